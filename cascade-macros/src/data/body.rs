@@ -1,0 +1,121 @@
+//! The fields of a struct or enum, and how each is compared.
+
+use darling::{FromMeta, util::Flag};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::{Data, DeriveInput, Error, Fields, Ident, Member, Type, spanned::Spanned};
+
+use super::Kind;
+use crate::options;
+
+pub struct Body<'a> {
+    pub is_enum: bool,
+    /// A struct has one.
+    pub variants: Vec<Variant<'a>>,
+}
+
+pub struct Variant<'a> {
+    pub name: &'a Ident,
+    /// `Self`, or `Self::Name`.
+    pub path: TokenStream,
+    pub fields: Vec<Field<'a>>,
+}
+
+pub struct Field<'a> {
+    pub member: Member,
+    pub ty: &'a Type,
+    /// The runtime's `Field<T>`, which is where a type that cannot be a field is refused.
+    pub operations: TokenStream,
+    pub is_priority: bool,
+}
+
+#[derive(FromMeta)]
+struct ValueOptions {
+    partial_eq: Flag,
+}
+
+impl<'a> Body<'a> {
+    /// `kind` is `None` in `derive(Value)`. A body comes back even with mistakes.
+    pub fn of(input: &'a DeriveInput, kind: Option<Kind>) -> (Self, Vec<Error>) {
+        let mut errors = Vec::new();
+        let variants = match &input.data {
+            Data::Struct(data) => vec![Variant::of(&input.ident, quote!(Self), &data.fields, kind, &mut errors)],
+            Data::Enum(data) => (data.variants.iter())
+                .map(|syn::Variant { ident, fields, .. }| {
+                    Variant::of(ident, quote!(Self::#ident), fields, kind, &mut errors)
+                })
+                .collect(),
+            Data::Union(data) => {
+                errors.push(Error::new(data.union_token.span, "a union cannot be compared: use an enum"));
+                Vec::new()
+            }
+        };
+        let mut body = Self { is_enum: !matches!(input.data, Data::Struct(_)), variants };
+
+        let representations = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
+        let mut words = representations
+            .filter_map(|attribute| attribute.meta.require_list().ok())
+            .flat_map(|list| list.tokens.clone());
+        if let Some(packed) = words.find(is_packed) {
+            errors.push(Error::new(
+                packed.span(),
+                "cascade reads fields by reference, so they must be aligned: drop `packed`",
+            ));
+            body.variants.iter_mut().for_each(|variant| variant.fields.clear());
+        }
+        (body, errors)
+    }
+}
+
+/// Also looks into what `macro_rules!` has wrapped.
+fn is_packed(word: &TokenTree) -> bool {
+    match word {
+        TokenTree::Ident(word) => word == "packed" || word == "r#packed",
+        TokenTree::Group(group) => group.stream().into_iter().any(|word| is_packed(&word)),
+        _ => false,
+    }
+}
+
+impl<'a> Variant<'a> {
+    fn of(name: &'a Ident, path: TokenStream, fields: &'a Fields, kind: Option<Kind>, errors: &mut Vec<Error>) -> Self {
+        let mut has_priority = false;
+        let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
+            let (ty, mut is_priority) = (&field.ty, false);
+            let mut way = match kind {
+                Some(Kind::Event) => quote!(Uncompared),
+                _ => quote!(Probe::<#ty>::WAY),
+            };
+            for attribute in &field.attrs {
+                let mut refuse = |message: &str| errors.push(Error::new_spanned(attribute, message));
+                match attribute.path().get_ident().map(Ident::to_string).as_deref() {
+                    Some("priority") if kind.is_none() => {}
+                    Some("priority") if kind != Some(Kind::Fact) => {
+                        refuse("only a fact has a priority: drop `#[priority]`")
+                    }
+                    Some("priority") if has_priority => {
+                        refuse("a fact has one `#[priority]` field: combine them into one number")
+                    }
+                    Some("priority") => (is_priority, has_priority) = (true, true),
+                    Some("value") => {
+                        way = quote!(ByPartialEq);
+                        let tokens = attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
+                        match options::parse_named::<ValueOptions>(tokens, "#[value(partial_eq)]") {
+                            Ok(options) if options.partial_eq.is_present() => {}
+                            Ok(_) => refuse("expected `#[value(partial_eq)]`"),
+                            Err(error) => errors.push(error),
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            let span = ty.span().resolved_at(Span::call_site());
+            Field {
+                member,
+                ty,
+                operations: quote_spanned!(span=> __cascade::Field::<#ty>::of(__cascade::#way)),
+                is_priority,
+            }
+        });
+        Self { name, path, fields: fields.collect() }
+    }
+}

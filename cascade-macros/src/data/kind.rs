@@ -1,0 +1,154 @@
+//! The options of `#[fact]`, `#[output]` and `#[event]`.
+
+use darling::{FromMeta, util::Flag};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{
+    DeriveInput, Error, Expr, Ident, Path, Token,
+    parse::{Parse, ParseStream},
+    token,
+};
+
+use crate::{
+    options::{self, List},
+    runtime::Sort,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Fact,
+    Output,
+    Event,
+}
+
+#[derive(FromMeta)]
+struct FactOptions {
+    bag: Flag,
+}
+
+#[derive(Default, FromMeta)]
+#[darling(default)]
+struct OutputOptions {
+    affected_by: List<Affecting>,
+    policy: Option<List<Ident>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Policy {
+    Fold,
+    Priority,
+    Latest,
+    Marker,
+}
+
+/// `Fact` or `Fact(priority = 1)`.
+struct Affecting {
+    fact: Path,
+    rank: Option<(priority, Expr)>,
+}
+
+syn::custom_keyword!(priority);
+
+impl Parse for Affecting {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let fact = input.parse()?;
+        if !input.peek(token::Paren) {
+            return Ok(Self { fact, rank: None });
+        }
+        let inside;
+        syn::parenthesized!(inside in input);
+        let keyword =
+            inside.parse().map_err(|error| Error::new(error.span(), "a rank is written `Fact(priority = 1)`"))?;
+        inside.parse::<Token![=]>()?;
+        Ok(Self { fact, rank: Some((keyword, inside.parse()?)) })
+    }
+}
+
+impl Kind {
+    pub fn attribute(self) -> Ident {
+        let name = match self {
+            Self::Fact => "fact",
+            Self::Output => "output",
+            Self::Event => "event",
+        };
+        Ident::new(name, Span::call_site())
+    }
+
+    pub fn sort(self) -> Sort {
+        match self {
+            Self::Fact => Sort::Fact,
+            Self::Output => Sort::Output,
+            Self::Event => Sort::Event,
+        }
+    }
+
+    /// The kind and the options that `forward` has left on the item.
+    pub fn of(input: &DeriveInput) -> syn::Result<(Self, TokenStream)> {
+        let mut attributes = input.attrs.iter().filter(|attribute| attribute.path().is_ident("cascade"));
+        let (Some(attribute), None) = (attributes.next(), attributes.next()) else {
+            return Err(Error::new_spanned(
+                &input.ident,
+                "a type is a `#[fact]`, an `#[output]` or an `#[event]`, not several: keep one",
+            ));
+        };
+        attribute.parse_args_with(|input: ParseStream<'_>| {
+            let name: Ident = input.parse()?;
+            let kind = [Self::Output, Self::Event].into_iter().find(|kind| kind.attribute() == name);
+            Ok((kind.unwrap_or(Self::Fact), input.parse()?))
+        })
+    }
+
+    /// The runtime's `Kind` for these options.
+    pub fn info(self, tokens: TokenStream) -> syn::Result<TokenStream> {
+        match self {
+            Self::Fact if options::parse_named::<FactOptions>(tokens.clone(), "#[fact(bag)]")?.bag.is_present() => {
+                Ok(quote!(__cascade::Kind::Bag))
+            }
+            Self::Fact => Ok(quote!(__cascade::Kind::Set)),
+            Self::Output => output_info(options::parse_named(tokens, "affected_by = Fact")?),
+            Self::Event if tokens.is_empty() => Ok(quote!(__cascade::Kind::Event)),
+            Self::Event => Err(Error::new_spanned(tokens, "an event has no options: write `#[event]`")),
+        }
+    }
+}
+
+fn output_info(OutputOptions { affected_by, policy }: OutputOptions) -> syn::Result<TokenStream> {
+    let policy = policy
+        .map(|list| Policy::named(&list.single("an output has one policy")?))
+        .transpose()?
+        .unwrap_or(Policy::Fold);
+    options::refuse_repeats(affected_by.items.iter().map(|item| &item.fact), |fact| {
+        format!("`{fact}` is in `affected_by` twice: drop one")
+    })?;
+    if let Some((keyword, _)) =
+        affected_by.items.iter().find_map(|item| item.rank.as_ref()).filter(|_| policy != Policy::Priority)
+    {
+        return Err(Error::new(
+            keyword.span,
+            "a rank counts only under `policy = priority`: add that option, or drop the rank",
+        ));
+    }
+    let facts = affected_by.items.iter().map(|Affecting { fact, rank }| {
+        let rank = rank.as_ref().map_or(quote!(0), |(_, rank)| rank.to_token_stream());
+        quote!(__cascade::Affecting::of::<#fact>(#rank))
+    });
+    let policy = Ident::new(&format!("{policy:?}"), Span::call_site());
+    Ok(
+        quote!(__cascade::Kind::Output(__cascade::OutputInfo { policy: __cascade::Policy::#policy, affected_by: &[#(#facts),*] })),
+    )
+}
+
+impl Policy {
+    fn named(name: &Ident) -> syn::Result<Self> {
+        match name.to_string().as_str() {
+            "fold" => Ok(Self::Fold),
+            "priority" => Ok(Self::Priority),
+            "latest" => Ok(Self::Latest),
+            "marker" => Ok(Self::Marker),
+            _ => Err(Error::new(
+                name.span(),
+                format!("unknown policy `{name}`: expected `fold`, `priority`, `latest` or `marker`"),
+            )),
+        }
+    }
+}

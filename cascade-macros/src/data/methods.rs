@@ -1,0 +1,123 @@
+//! The code that goes over a type's fields.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Member, ext::IdentExt};
+
+use super::body::{Body, Field, Variant};
+
+impl Field<'_> {
+    /// Empty in a tuple.
+    fn label(&self) -> String {
+        match &self.member {
+            Member::Named(name) => name.unraw().to_string(),
+            Member::Unnamed(_) => String::new(),
+        }
+    }
+}
+
+impl Variant<'_> {
+    /// A pattern that binds each field, and the bindings.
+    fn pattern(&self, prefix: &str) -> (TokenStream, Vec<Ident>) {
+        let names: Vec<_> = (0..self.fields.len())
+            .map(|position| format_ident!("__{prefix}{position}", span = Span::mixed_site()))
+            .collect();
+        let (path, members) = (&self.path, self.fields.iter().map(|field| &field.member));
+        (quote!(#path { #(#members: ref #names,)* .. }), names)
+    }
+
+    fn operations(&self) -> impl Iterator<Item = &TokenStream> {
+        self.fields.iter().map(|field| &field.operations)
+    }
+}
+
+impl Body<'_> {
+    /// The rows of a struct's table of fields.
+    pub fn table(&self) -> Vec<TokenStream> {
+        let rows = self.variants.iter().flat_map(|variant| &variant.fields).map(|field| {
+            let (Field { member, operations, .. }, label) = (field, field.label());
+            quote!(#operations.at(#label, __cascade::offset_of!(Self, #member)))
+        });
+        rows.collect()
+    }
+
+    /// An `Option` of the function that reads the `#[priority]` field.
+    pub fn priority(&self) -> TokenStream {
+        let arms = self.variants.iter().filter_map(|Variant { path, fields, .. }| {
+            let Field { member, ty, .. } = fields.iter().find(|field| field.is_priority)?;
+            Some(quote!(#path { #member: __priority, .. } => <#ty as __cascade::Priority>::widen(__priority),))
+        });
+        let arms: Vec<_> = arms.collect();
+        let others = (arms.len() < self.variants.len()).then(|| quote!(_ => 0,));
+        if arms.is_empty() {
+            quote!(__cascade::None)
+        } else {
+            quote!(__cascade::Some(|__fact| match __fact { #(#arms)* #others }))
+        }
+    }
+
+    /// A `match` on `self`, with `arm` for each variant and the bindings of its fields.
+    fn match_self(&self, arm: impl Fn(&Variant<'_>, &[Ident]) -> TokenStream) -> TokenStream {
+        let arms = self.variants.iter().map(|variant| {
+            let (pattern, names) = variant.pattern("a");
+            let body = arm(variant, &names);
+            quote!(#pattern => #body,)
+        });
+        quote!(match *self { #(#arms)* })
+    }
+
+    pub fn same(&self, method: &TokenStream) -> TokenStream {
+        let body = match self.variants.as_slice() {
+            [variant] if !self.is_enum => {
+                let (operations, members) = (variant.operations(), variant.fields.iter().map(|field| &field.member));
+                quote!(true #(&& #operations.same(&self.#members, &__other.#members))*)
+            }
+            _ => self.match_self(|variant, ours| {
+                let (operations, (pattern, theirs)) = (variant.operations(), variant.pattern("b"));
+                quote!(__cascade::matches!(*__other, #pattern if true #(&& #operations.same(#ours, #theirs))*))
+            }),
+        };
+        quote! {
+            #[inline]
+            fn #method(&self, __other: &Self) -> __cascade::bool { #body }
+        }
+    }
+
+    pub fn hash(&self, method: &TokenStream) -> TokenStream {
+        let variant = self.is_enum.then(|| quote!(__cascade::Hash::hash(&__cascade::discriminant(self), __hasher);));
+        let fields = self.match_self(|variant, names| {
+            let operations = variant.operations();
+            quote!({ #(#operations.hash(#names, __hasher);)* })
+        });
+        quote! {
+            #[inline]
+            fn #method(&self, __hasher: &mut __cascade::ValueHasher) { #variant #fields }
+        }
+    }
+
+    /// The methods of `FieldType`, for an enum.
+    pub fn operations(&self) -> TokenStream {
+        let (same, hash) = (self.same(&quote!(same)), self.hash(&quote!(hash)));
+        let duplicate = self.match_self(|variant, names| {
+            let (path, operations, members) =
+                (&variant.path, variant.operations(), variant.fields.iter().map(|field| &field.member));
+            quote!(#path { #(#members: #operations.duplicate(#names)),* })
+        });
+        let debug = self.match_self(|variant, names| {
+            let (name, operations, labels) =
+                (variant.name.unraw().to_string(), variant.operations(), variant.fields.iter().map(Field::label));
+            match variant.fields.first().map(|field| &field.member) {
+                Some(Member::Named(_)) => {
+                    quote!(__f.debug_struct(#name)#(.field(#labels, &#operations.debug(#names)))*.finish())
+                }
+                _ => quote!(__f.debug_tuple(#name)#(.field(&#operations.debug(#names)))*.finish()),
+            }
+        });
+        quote! {
+            #same
+            #hash
+            fn duplicate(&self) -> Self { #duplicate }
+            fn debug(&self, __f: &mut __cascade::Formatter<'_>) -> __cascade::FmtResult { #debug }
+        }
+    }
+}

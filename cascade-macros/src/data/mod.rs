@@ -1,0 +1,128 @@
+//! The attributes of facts, outputs and events, and the derives for their fields.
+
+mod body;
+mod kind;
+mod methods;
+
+pub use kind::Kind;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{DeriveInput, Error, GenericParam, Generics, ext::IdentExt, parse_quote};
+
+use self::body::Body;
+use crate::{
+    runtime::{self, Sort},
+    scan::{self, Outline},
+};
+
+/// Hands the item to a derive that runs after all its other attributes. So the table of fields,
+/// which must be exact, is made from the final struct, with `#[cfg]` already applied.
+pub fn forward(kind: Kind, options: TokenStream, item: TokenStream) -> TokenStream {
+    let tokens = scan::tokens(item);
+    let (outline, name) = (Outline::of(&tokens), kind.attribute());
+    if !outline.is("struct") && !outline.is("enum") {
+        let error =
+            Error::new(Span::call_site(), format!("`#[{name}]` belongs on a struct or an enum")).into_compile_error();
+        return quote!(#error #(#tokens)*);
+    }
+    let (private, (attributes, rest)) = (runtime::private(), tokens.split_at(outline.attributes_end));
+    quote!(#(#attributes)* #[derive(#private::Describe)] #[cascade(#name #options)] #(#rest)*)
+}
+
+pub fn describe(item: TokenStream) -> TokenStream {
+    let parsed = syn::parse2(item).and_then(|input: DeriveInput| Ok((Kind::of(&input)?, input)));
+    let ((kind, options), input) = match parsed {
+        Ok(parsed) => parsed,
+        Err(error) => return error.into_compile_error(),
+    };
+    if let Some(lifetime) = input.generics.lifetimes().next() {
+        let message = format!(
+            "a `#[{}]` type owns its values: drop the lifetime, and use an owned field or an `Arc`",
+            kind.attribute()
+        );
+        return Error::new_spanned(lifetime, message).into_compile_error();
+    }
+
+    let (body, mut errors) = Body::of(&input, Some(kind));
+    let info = kind.info(options).unwrap_or_else(|error| {
+        errors.push(error);
+        kind.info(TokenStream::new()).unwrap_or_default()
+    });
+    let ident = &input.ident;
+    let generics = with_bounds(&input.generics, &quote!(__cascade::Named + __cascade::Send + __cascade::Sync));
+    let (impl_generics, arguments, where_clause) = generics.split_for_impl();
+    let implement = |name: TokenStream, members: TokenStream| quote!(impl #impl_generics __cascade::#name for #ident #arguments #where_clause { #members });
+
+    let (name, priority) = (name(kind.sort(), &input), body.priority());
+    let (shape, operations) = if body.is_enum {
+        (
+            quote!(__cascade::Shape::of::<Self, __cascade::Generated>(#priority)),
+            Some(implement(quote!(FieldType<__cascade::Generated>), body.operations())),
+        )
+    } else {
+        let (label, fields) = (ident.unraw().to_string(), body.table());
+        (quote!(unsafe { __cascade::Shape::of_struct::<Self>(#label, &[#(#fields),*], #priority) }), None)
+    };
+    let info = quote!(const INFO: &'static __cascade::TypeInfo = &__cascade::TypeInfo { name: #name, kind: #info, shape: #shape };);
+    let data = |source: TokenStream| {
+        implement(quote!(Data), quote!(#info type Source<'__a> = __cascade::#source<'__a, Self>;))
+    };
+    let impls = match kind {
+        Kind::Fact => [data(quote!(FactSource)), implement(quote!(Fact), quote!())],
+        Kind::Output => [data(quote!(OutputSource)), implement(quote!(Output), body.same(&quote!(unchanged)))],
+        Kind::Event => [implement(quote!(Event), info), quote!()],
+    };
+    finish(errors, quote!(#(#impls)* #operations))
+}
+
+pub fn derive_value(item: TokenStream) -> TokenStream {
+    let input: DeriveInput = match syn::parse2(item) {
+        Ok(input) => input,
+        Err(error) => return error.into_compile_error(),
+    };
+    let (body, errors) = Body::of(&input, None);
+    let generics = with_bounds(
+        &input.generics,
+        &quote!(__cascade::Value + __cascade::FieldType<__cascade::ByValue> + __cascade::Clone + __cascade::Debug),
+    );
+    let (ident, (impl_generics, arguments, where_clause)) = (&input.ident, generics.split_for_impl());
+    let (same, hash) = (body.same(&quote!(same)), body.hash(&quote!(hash_value)));
+    finish(errors, quote!(impl #impl_generics __cascade::Value for #ident #arguments #where_clause { #same #hash }))
+}
+
+pub fn derive_named(item: TokenStream) -> TokenStream {
+    let input: DeriveInput = match syn::parse2(item) {
+        Ok(input) => input,
+        Err(error) => return error.into_compile_error(),
+    };
+    let (generics, name) = (with_bounds(&input.generics, &quote!(__cascade::Named)), name(Sort::Named, &input));
+    let (ident, (impl_generics, arguments, where_clause)) = (&input.ident, generics.split_for_impl());
+    runtime::scope(
+        quote!(impl #impl_generics __cascade::Named for #ident #arguments #where_clause { const NAME: __cascade::Name = #name; }),
+    )
+}
+
+fn finish(errors: Vec<Error>, impls: TokenStream) -> TokenStream {
+    let (errors, impls) = (errors.into_iter().map(Error::into_compile_error), runtime::scope(impls));
+    quote!(#(#errors)* #impls)
+}
+
+/// The type's `Name`, with its generic arguments.
+fn name(sort: Sort, input: &DeriveInput) -> TokenStream {
+    let site = runtime::site(sort, Some(&input.ident));
+    let arguments = input.generics.params.iter().filter_map(|param| match param {
+        GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(<#ident as __cascade::Named>::NAME)),
+        GenericParam::Const(syn::ConstParam { ident, .. }) => Some(quote!(__cascade::Name::constant(#ident as _))),
+        GenericParam::Lifetime(_) => None,
+    });
+    quote!(__cascade::Name::new(#site, &[#(#arguments),*]))
+}
+
+fn with_bounds(generics: &Generics, bounds: &TokenStream) -> Generics {
+    let mut bounded = generics.clone();
+    for syn::TypeParam { ident, .. } in generics.type_params() {
+        bounded.make_where_clause().predicates.push(parse_quote!(#ident: #bounds));
+    }
+    bounded
+}

@@ -1,0 +1,146 @@
+//! The attribute macros of cascade. Depend on `cascade`, which exports them.
+//!
+//! A macro only describes its item, as constant data and one small loop. Whatever depends on types
+//! is left to trait bounds, with the user's own tokens, so that an error points at the mistake. An
+//! item with a mistake is still emitted, with stubs, so that one mistake gives one error.
+
+mod data;
+mod feature;
+mod options;
+mod rule;
+mod runtime;
+mod scan;
+mod schema;
+
+use proc_macro::TokenStream;
+
+use crate::{data::Kind, rule::Attribute};
+
+/// Declares a fact: a struct or enum that lives for one tick.
+///
+/// **Equal facts on one entity collapse into one**, unless the fact is `#[fact(bag)]`. An integer
+/// field marked `#[priority]` ranks the fact (default 0, highest wins) under `policy = priority`
+/// and in admission.
+///
+/// The attribute derives nothing. Each field is `Clone + Debug + Send + Sync`, and `Eq + Hash` or
+/// `Value`. Mark a field that has only `PartialEq` with `#[value(partial_eq)]`. A generic fact's
+/// type arguments are `Named`.
+#[proc_macro_attribute]
+pub fn fact(options: TokenStream, item: TokenStream) -> TokenStream {
+    data::forward(Kind::Fact, options.into(), item.into()).into()
+}
+
+/// Declares an output: durable state of an entity, which only its committer writes.
+///
+/// - `affected_by = A` or `= [A, B(priority = 1)]` lists the committer's facts, and is checked
+///   against its parameters. Left out, it is taken from them.
+/// - `policy` says which of an entity's facts the committer sees: all (`fold`, the default), the one
+///   of highest rank and then highest `#[priority]` field (`priority`), the newest (`latest`), or
+///   all, with each value published even if it equals the last (`marker`).
+///
+/// An output without a committer is constant. Fields are as in a [`fact`](macro@fact).
+#[proc_macro_attribute]
+pub fn output(options: TokenStream, item: TokenStream) -> TokenStream {
+    data::forward(Kind::Output, options.into(), item.into()).into()
+}
+
+/// Declares an event: a notice for the host, delivered if its tick commits.
+///
+/// Each field is `Clone + Debug + Send + Sync`.
+#[proc_macro_attribute]
+pub fn event(options: TokenStream, item: TokenStream) -> TokenStream {
+    data::forward(Kind::Event, options.into(), item.into()).into()
+}
+
+/// Declares a rule that turns facts into facts. What it returns lands on its subject.
+///
+/// - `on = F` runs it once for each `F`; `on = Mutation<S>` in the tick after each change of `S`.
+/// - `each_tick` runs it for each entity that has the outputs that it takes as `&S`, and
+///   `every = n` spreads those calls over `n` ticks.
+/// - `unless = F` or `= [F, G]` skips an entity that has one of these facts.
+#[proc_macro_attribute]
+pub fn reducer(options: TokenStream, item: TokenStream) -> TokenStream {
+    rule::expand(Attribute::Reducer, options.into(), item.into()).into()
+}
+
+/// Declares a join: a reducer that runs once for each entity that has all the listed facts.
+///
+/// `any(A, B)` stands for either. `unless` is as for a [`reducer`](macro@reducer). In a cycle that
+/// `again` runs in passes, a join must be marked `each_pass`.
+#[proc_macro_attribute]
+pub fn reduce_when(options: TokenStream, item: TokenStream) -> TokenStream {
+    rule::expand(Attribute::Join, options.into(), item.into()).into()
+}
+
+/// Declares a batch: a reducer that runs once over all the entities that have the listed facts.
+///
+/// It takes them as `Batch<(Entity, &A, ..)>`, and emits through `Emit`. The options are those of
+/// [`reduce_when`](macro@reduce_when).
+#[proc_macro_attribute]
+pub fn reduce_batch_when(options: TokenStream, item: TokenStream) -> TokenStream {
+    rule::expand(Attribute::Batch, options.into(), item.into()).into()
+}
+
+/// Declares a veto: `#[veto(F)]` runs for each `F`, and returns `true` to drop it before any other
+/// rule reads it. One veto is enough. It may emit other facts, and may have `unless`.
+#[proc_macro_attribute]
+pub fn veto(options: TokenStream, item: TokenStream) -> TokenStream {
+    rule::expand(Attribute::Veto, options.into(), item.into()).into()
+}
+
+/// Declares the only writer of the output that the function returns.
+///
+/// It runs after closure, once for each entity that has one of the facts that it takes, and returns
+/// `S`, `Commit<S>`, or either in a `Result`. With `also_when_missing = F` it also runs for each
+/// holder of the output that got no `F`.
+#[proc_macro_attribute]
+pub fn committer(options: TokenStream, item: TokenStream) -> TokenStream {
+    rule::expand(Attribute::Committer, options.into(), item.into()).into()
+}
+
+/// Makes an inline module a feature of all that is declared in it and in its inline modules, other
+/// than a `#[cfg(test)]` one. Write it with its path: `#[cascade::feature]`.
+///
+/// - `include = [..]` adds other features, rules or types.
+/// - `again = [F]` lets a cycle through `F` run in passes.
+/// - `may_emit = [..]` and `may_read = [..]` confine its rules to these types and its own.
+#[proc_macro_attribute]
+pub fn feature(options: TokenStream, item: TokenStream) -> TokenStream {
+    feature::expand(options.into(), item.into()).into()
+}
+
+/// Makes the calling module a feature of the listed rules, types and features.
+///
+/// The types that a listed rule uses need no listing. A rule that is listed nowhere draws a
+/// dead-code warning. The options of [`feature`](macro@feature) may follow the list.
+#[proc_macro]
+pub fn register(list: TokenStream) -> TokenStream {
+    feature::register(list.into()).into()
+}
+
+/// Links the listed features at compile time, into `SCHEMA` on the unit struct that it marks.
+///
+/// - `without = [..]` leaves rules out, so that others can replace them.
+/// - `again = [F]` lets a cycle through `F` run in passes.
+#[proc_macro_attribute]
+pub fn schema(options: TokenStream, item: TokenStream) -> TokenStream {
+    schema::expand(options.into(), item.into()).into()
+}
+
+/// Derives `Value`, comparing each field as a [`fact`](macro@fact) would.
+#[proc_macro_derive(Value, attributes(value))]
+pub fn derive_value(item: TokenStream) -> TokenStream {
+    data::derive_value(item.into()).into()
+}
+
+/// Derives `Named`, so that the type can be an argument of a generic fact, output or event.
+#[proc_macro_derive(Named)]
+pub fn derive_named(item: TokenStream) -> TokenStream {
+    data::derive_named(item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(Describe, attributes(cascade, priority, value, index))]
+pub fn describe(item: TokenStream) -> TokenStream {
+    data::describe(item.into()).into()
+}

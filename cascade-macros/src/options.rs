@@ -1,0 +1,177 @@
+//! Parses what is inside an attribute's parentheses.
+//!
+//! darling reads a value as an expression, which `Mutation<S>` is not. So each `name = value` is
+//! handed to it as `name(value)`, and [`List`] parses the value with syn.
+
+use darling::{FromMeta, ast::NestedMeta};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::{
+    Ident, Meta, MetaList, Path, PathArguments, Token,
+    parse::{Parse, ParseStream, Parser},
+    punctuated::Punctuated,
+    spanned::Spanned,
+    token,
+};
+
+/// Parses positional arguments `P` and options `O`. `is_flag` tells a bare option from the former.
+pub fn parse<P: Parse, O: FromMeta>(tokens: TokenStream, is_flag: fn(&Ident) -> bool) -> syn::Result<(Vec<P>, O)> {
+    let (mut positional, mut options) = (Vec::new(), Vec::new());
+    let parser = |input: ParseStream<'_>| {
+        while !input.is_empty() {
+            let is_alone = || {
+                input
+                    .cursor()
+                    .ident()
+                    .is_some_and(|(name, rest)| is_flag(&name) && (rest.eof() || input.peek2(Token![,])))
+            };
+            if input.peek(Ident) && input.peek2(Token![=]) {
+                options.push(NestedMeta::Meta(named(input)?));
+            } else if is_alone() {
+                options.push(NestedMeta::Meta(Meta::Path(input.parse()?)));
+            } else {
+                positional.push(input.parse()?);
+            }
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        Ok(())
+    };
+    parser.parse2(tokens)?;
+    Ok((positional, O::from_list(&options).map_err(reword)?))
+}
+
+/// Parses an attribute that takes only options.
+pub fn parse_named<O: FromMeta>(tokens: TokenStream, example: &str) -> syn::Result<O> {
+    let (positional, options) = parse::<syn::Type, O>(tokens, is_lower_case)?;
+    match positional.first() {
+        Some(stray) => Err(syn::Error::new_spanned(stray, format!("expected an option, as in `{example}`"))),
+        None => Ok(options),
+    }
+}
+
+pub fn is_lower_case(name: &Ident) -> bool {
+    name.to_string().starts_with(char::is_lowercase)
+}
+
+fn named(input: ParseStream<'_>) -> syn::Result<Meta> {
+    if input.peek3(syn::Lit) {
+        return Ok(Meta::NameValue(input.parse()?));
+    }
+    let (name, equals): (Ident, Token![=]) = (input.parse()?, input.parse()?);
+    // The value ends at the first comma that is outside angle brackets.
+    let (mut tokens, mut depth) = (TokenStream::new(), 0);
+    while !input.is_empty() && (depth > 0 || !input.peek(Token![,])) {
+        depth += i32::from(input.peek(Token![<])) - i32::from(input.peek(Token![>]));
+        tokens.extend([input.parse::<proc_macro2::TokenTree>()?]);
+    }
+    if tokens.is_empty() {
+        return Err(syn::Error::new(equals.span, format!("`{name}` needs a value after `=`")));
+    }
+    let delimiter = syn::MacroDelimiter::Paren(token::Paren(name.span()));
+    Ok(Meta::List(MetaList { path: name.into(), delimiter, tokens }))
+}
+
+/// darling speaks of fields, which here are something else.
+fn reword(errors: darling::Error) -> syn::Error {
+    let reworded = errors.flatten().into_iter().map(|error| {
+        let message =
+            error.to_string().replace("Unknown field:", "unknown option").replace("Duplicate field", "repeated option");
+        syn::Error::new(
+            error.span(),
+            message.replace(". Did you", ": did you").replace(". Available values:", ": expected one of"),
+        )
+    });
+    combine(reworded).expect_err("darling reports at least one error")
+}
+
+/// Reports independent mistakes together.
+pub fn combine(errors: impl IntoIterator<Item = syn::Error>) -> syn::Result<()> {
+    let all = errors.into_iter().reduce(|mut all, error| {
+        all.combine(error);
+        all
+    });
+    all.map_or(Ok(()), Err)
+}
+
+/// The value of an option: one `T`, or `[T, ..]`.
+pub struct List<T> {
+    pub items: Vec<T>,
+    /// The option's name.
+    pub span: Span,
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), span: Span::call_site() }
+    }
+}
+
+impl<T: Parse> FromMeta for List<T> {
+    fn from_meta(meta: &Meta) -> darling::Result<Self> {
+        let name = meta.path().to_token_stream();
+        let Meta::List(list) = meta else {
+            return Err(
+                darling::Error::custom(format!("expected `{name} = ..`, with a name after the `=`")).with_span(meta)
+            );
+        };
+        let items = list.parse_args_with(|input: ParseStream<'_>| {
+            if !input.peek(token::Bracket) {
+                return Ok(vec![input.parse()?]);
+            }
+            let inside;
+            syn::bracketed!(inside in input);
+            Ok(Punctuated::<T, Token![,]>::parse_terminated(&inside)?.into_iter().collect())
+        })?;
+        Ok(Self { items, span: meta.path().span() })
+    }
+}
+
+impl<T: ToTokens> List<T> {
+    /// The one value. `several` says what to do instead of listing more.
+    pub fn single(mut self, several: &str) -> syn::Result<T> {
+        match self.items.get(1) {
+            Some(second) => Err(syn::Error::new_spanned(second, several)),
+            None => self.items.pop().ok_or_else(|| syn::Error::new(self.span, "expected one name, not an empty list")),
+        }
+    }
+}
+
+/// Refuses the first of `items` that is spelt like an earlier one.
+pub fn refuse_repeats<T: ToTokens>(
+    items: impl IntoIterator<Item = T>,
+    message: impl Fn(&str) -> String,
+) -> syn::Result<()> {
+    let mut seen = Vec::new();
+    for item in items {
+        let spelling = item.to_token_stream().to_string().replace(' ', "");
+        if seen.contains(&spelling) {
+            return Err(syn::Error::new_spanned(item, message(&spelling)));
+        }
+        seen.push(spelling);
+    }
+    Ok(())
+}
+
+/// The path of a feature, rule or type. It expands to that thing's `Item`.
+pub struct Listed(Path);
+
+impl Parse for Listed {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let mut path: Path = input.parse()?;
+        for segment in &mut path.segments {
+            if let PathArguments::AngleBracketed(arguments) = &mut segment.arguments {
+                arguments.colon2_token.get_or_insert_default();
+            }
+        }
+        Ok(Self(path))
+    }
+}
+
+impl ToTokens for Listed {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let path = &self.0;
+        tokens.extend(quote_spanned!(path.segments.last().span()=> #path::__CASCADE));
+    }
+}

@@ -1,0 +1,138 @@
+//! The function under a rule's attribute.
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{
+    Error, FnArg, PatType, ReturnType, Safety, Signature, Type, Visibility,
+    parse::{ParseStream, Parser},
+};
+
+use super::{Attribute, LISTED};
+use crate::{
+    options,
+    scan::{self, Outline},
+};
+
+pub struct Function {
+    visibility: Visibility,
+    pub signature: Signature,
+    is_listed: bool,
+}
+
+impl Function {
+    /// Gives back the item, and its signature. The body is not looked at.
+    pub fn parse(attribute: Attribute, item: TokenStream) -> (TokenStream, syn::Result<Self>) {
+        let mut tokens = scan::tokens(item);
+        let mut outline = Outline::of(&tokens);
+        let mut attributes = tokens[..outline.attributes_end].chunks(2).filter_map(scan::attribute);
+        let marker = attributes.position(|inside| scan::attribute_name(inside) == LISTED);
+        if let Some(position) = marker {
+            tokens.drain(2 * position..2 * position + 2);
+            outline.attributes_end -= 2;
+        }
+
+        let function = match &tokens[outline.attributes_end..] {
+            [head @ .., TokenTree::Group(body)] if outline.is("fn") && body.delimiter() == Delimiter::Brace => {
+                let parser = |input: ParseStream<'_>| {
+                    Ok(Self { visibility: input.parse()?, signature: input.parse()?, is_listed: marker.is_some() })
+                };
+                parser.parse2(head.iter().cloned().collect()).and_then(Self::refuse_method)
+            }
+            _ => Err(Error::new(
+                Span::call_site(),
+                format!("`#[{}]` belongs on a function with a body", attribute.name()),
+            )),
+        };
+        (tokens.into_iter().collect(), function)
+    }
+
+    fn refuse_method(self) -> syn::Result<Self> {
+        match self.signature.receiver() {
+            Some(receiver) => {
+                let message = "a rule cannot be a method: make it a free function, and take shared values as `Res<T>`";
+                Err(Error::new_spanned(receiver, message))
+            }
+            None => Ok(self),
+        }
+    }
+
+    /// Refuses a signature that no loop can call.
+    pub fn check(&self, attribute: Attribute) -> syn::Result<()> {
+        let Signature { asyncness, safety, generics, output, ident, .. } = &self.signature;
+        let mut errors = Vec::new();
+        let mut refuse = |tokens: &dyn ToTokens, message: &str| errors.push(Error::new_spanned(tokens, message));
+        if let Some(token) = asyncness {
+            refuse(
+                token,
+                "a rule cannot be `async`: it runs to its end within the tick, so keep a long job's progress in an output",
+            );
+        }
+        if let Safety::Unsafe(token) = safety {
+            refuse(token, "a rule cannot be `unsafe`, since cascade calls it: put an `unsafe` block inside");
+        }
+        if generics.lifetimes().count() < generics.params.len() {
+            refuse(
+                generics,
+                "a rule cannot be generic: write a rule for each type, and let them call one generic function",
+            );
+        } else if !generics.params.is_empty() {
+            refuse(generics, "a rule names no lifetime, as its parameters last for one call: leave the lifetime out");
+        }
+        let returned = if let ReturnType::Type(_, returned) = output { Some(&**returned) } else { None };
+        for ty in self.params().map(|param| &*param.ty).chain(returned) {
+            match ty {
+                Type::ImplTrait(_) => refuse(
+                    ty,
+                    "a rule's signature must name its types, as they are what it reads and emits: replace `impl ..`",
+                ),
+                Type::Reference(reference)
+                    if reference.lifetime.as_ref().is_some_and(|lifetime| lifetime.ident == "static") =>
+                {
+                    refuse(
+                        &reference.lifetime,
+                        "a rule's references last for one call: drop `'static`, and clone what must be kept",
+                    );
+                }
+                _ => {}
+            }
+        }
+        match (attribute, returned) {
+            (Attribute::Batch, Some(ty)) if !matches!(ty, Type::Tuple(unit) if unit.elems.is_empty()) => {
+                refuse(
+                    ty,
+                    "a batch rule has no single subject for a return value to land on: take `Emit<F>` and emit on each entity",
+                );
+            }
+            (Attribute::Committer, None) => {
+                refuse(ident, "a committer returns its output: add `-> S` or `-> Commit<S>`")
+            }
+            (Attribute::Veto, None) => refuse(ident, "a veto returns whether to drop the fact: add `-> bool`"),
+            _ => {}
+        }
+        options::combine(errors)
+    }
+
+    pub fn params(&self) -> impl Iterator<Item = &PatType> {
+        self.signature
+            .inputs
+            .iter()
+            .filter_map(|input| if let FnArg::Typed(param) = input { Some(param) } else { None })
+    }
+
+    pub fn returned(&self) -> TokenStream {
+        match &self.signature.output {
+            ReturnType::Default => quote_spanned!(self.signature.ident.span()=> ()),
+            ReturnType::Type(_, returned) => returned.to_token_stream(),
+        }
+    }
+
+    /// A listed rule can be named in another crate's `without`. Any other is not exported unless its
+    /// function is, so that the compiler notices if nothing lists it.
+    pub fn carrier_visibility(&self) -> TokenStream {
+        if self.is_listed || matches!(self.visibility, Visibility::Public(_)) {
+            quote!(pub)
+        } else {
+            quote!(pub(crate))
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! How expansions reach the runtime.
+
+use proc_macro_crate::{FoundCrate, crate_name};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::ext::IdentExt;
+
+/// The path of `cascade::__private`, under whatever name the user's manifest gives the crate.
+pub fn private() -> TokenStream {
+    let name = match crate_name("cascade") {
+        Ok(FoundCrate::Name(name)) => name,
+        Ok(FoundCrate::Itself) | Err(_) => "cascade".to_owned(),
+    };
+    let name = Ident::new(&name, Span::call_site());
+    quote!(::#name::__private)
+}
+
+/// Puts `items` in an anonymous scope in which `__cascade` is the runtime.
+pub fn scope(items: TokenStream) -> TokenStream {
+    let private = private();
+    quote! {
+        const _: () = {
+            use #private::{self as __cascade, traits::*};
+            #items
+        };
+    }
+}
+
+/// Which kind of thing a site belongs to. Two of different kinds never share a key.
+#[derive(Clone, Copy)]
+pub enum Sort {
+    Fact,
+    Output,
+    Event,
+    Named,
+    Rule,
+    Feature,
+    Schema,
+}
+
+/// The `Site` of the item `name` in the calling module, or of that module.
+pub fn site(sort: Sort, name: Option<&Ident>) -> TokenStream {
+    // The crate's version tells apart two versions of it in one program.
+    let version = std::env::var("CARGO_PKG_VERSION").unwrap_or_default();
+    let salt =
+        version.bytes().fold(0_u32, |salt, byte| salt.wrapping_mul(31).wrapping_add(byte.into())) << 3 | sort as u32;
+    let name = name.map(|name| name.unraw().to_string()).into_iter();
+    quote!(__cascade::site!(#salt #(, #name)*))
+}

@@ -1,0 +1,57 @@
+//! `#[cascade::schema]`.
+
+use darling::FromMeta;
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{ItemStruct, Type};
+
+use crate::{
+    feature,
+    options::{self, List, Listed},
+    runtime::{self, Sort},
+};
+
+#[derive(Default, FromMeta)]
+#[darling(default)]
+struct Options {
+    without: List<Listed>,
+    again: List<Type>,
+}
+
+pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    let Some(name) = syn::parse2::<ItemStruct>(item.clone())
+        .ok()
+        .filter(|item| item.generics.params.is_empty())
+        .map(|item| item.ident)
+    else {
+        let message = "`#[cascade::schema(..)]` belongs on a unit struct, such as `pub struct Game;`";
+        let error = syn::Error::new(Span::call_site(), message).into_compile_error();
+        return quote!(#error #item);
+    };
+    let (error, (listed, options)) = match options::parse::<Listed, Options>(options, |_| false) {
+        Ok(parsed) => (None, parsed),
+        Err(error) => (Some(error.into_compile_error()), Default::default()),
+    };
+    let without = options.without.items;
+    let root = feature::literal(Sort::Schema, &listed, &feature::Options::again(options.again));
+    let descriptor = runtime::scope(quote! {
+        const ROOT: &__cascade::Root<'static> = &__cascade::Root { feature: &#root, without: &[#(#without),*] };
+        #[allow(long_running_const_eval)]
+        const CENSUS: __cascade::Census = __cascade::Census::of(ROOT);
+        #[allow(long_running_const_eval)]
+        static TABLES: __cascade::tables!(CENSUS) = __cascade::Tables::link::<{ CENSUS.scratch() }>(ROOT, CENSUS);
+        static SCHEMA: __cascade::Schema = TABLES.schema();
+
+        impl #name {
+            /// The rules, linked at compile time.
+            pub const SCHEMA: &'static __cascade::Schema = &SCHEMA;
+        }
+
+        impl __cascade::From<#name> for __cascade::Schema {
+            fn from(_: #name) -> Self {
+                __cascade::From::from(#name::SCHEMA)
+            }
+        }
+    });
+    quote!(#error #item #descriptor)
+}

@@ -1,0 +1,1 @@
+//! Tests of cascade's behaviour, through its public API.

@@ -1,0 +1,116 @@
+//! A set of small numbers whose cost follows its members, not its range.
+
+use crate::link::NONE;
+
+/// Bits, and a summary that tells which of their words are not empty.
+#[derive(Clone, Default)]
+pub(crate) struct Bitset {
+    words: Vec<u64>,
+    summary: Vec<u64>,
+}
+
+impl Bitset {
+    /// An empty set that holds the numbers below `range` without allocating.
+    pub fn new(range: usize) -> Self {
+        let mut set = Self::default();
+        set.grow(range / 64);
+        set
+    }
+
+    #[cold]
+    fn grow(&mut self, word: usize) {
+        self.words.resize(word + 1, 0);
+        self.summary.resize(word / 64 + 1, 0);
+    }
+
+    #[inline]
+    pub fn insert(&mut self, number: u32) {
+        let word = number as usize / 64;
+        if word >= self.words.len() {
+            self.grow(word);
+        }
+        self.words[word] |= 1 << (number % 64);
+        self.summary[word / 64] |= 1 << (word % 64);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, number: u32) {
+        let word = number as usize / 64;
+        if let Some(bits) = self.words.get_mut(word) {
+            *bits &= !(1 << (number % 64));
+            self.summary[word / 64] &= !(u64::from(*bits == 0) << (word % 64));
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, number: u32) -> bool {
+        self.word(number / 64) >> (number % 64) & 1 == 1
+    }
+
+    /// The members from `64 * word` on, as bits.
+    #[inline]
+    pub fn word(&self, word: u32) -> u64 {
+        self.words.get(word as usize).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.summary.iter().all(|&bits| bits == 0)
+    }
+
+    /// The least member that is not below `number`, or [`NONE`].
+    #[inline]
+    pub fn first_from(&self, number: u32) -> u32 {
+        let near = self.word(number / 64) >> (number % 64);
+        if near != 0 {
+            return number + near.trailing_zeros();
+        }
+        let word = number / 64 + 1;
+        let mut unseen = u64::MAX << (word % 64);
+        for group in word / 64..self.summary.len() as u32 {
+            let bits = self.summary[group as usize] & unseen;
+            if bits != 0 {
+                let word = group * 64 + bits.trailing_zeros();
+                return word * 64 + self.words[word as usize].trailing_zeros();
+            }
+            unseen = u64::MAX;
+        }
+        NONE
+    }
+
+    /// The members, in order.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            let member = Some(self.first_from(from)).filter(|&member| member != NONE)?;
+            from = member + 1;
+            Some(member)
+        })
+    }
+
+    /// Empties the set, and passes its members to `visit` in order.
+    #[inline]
+    pub fn drain(&mut self, mut visit: impl FnMut(u32)) {
+        for (group, summary) in (0..).zip(&mut self.summary) {
+            for word in ones(std::mem::take(summary)).map(|bit| group * 64 + bit) {
+                ones(std::mem::take(&mut self.words[word as usize])).for_each(|bit| visit(word * 64 + bit));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.drain(|_| {});
+    }
+}
+
+/// The positions of the set bits, lowest first.
+#[inline]
+fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}

@@ -1,0 +1,84 @@
+//! The description of a feature.
+
+use super::{Data, Event, Fact, Rule, Site, TypeInfo};
+
+/// A named group of rules, types and other features.
+///
+/// Declare one with [`#[cascade::feature]`](crate::feature) or [`register!`](crate::register), and
+/// get it as a value, for [`Linker`](crate::Linker), with [`feature_of!`](crate::feature_of).
+pub struct Feature<'a> {
+    #[doc(hidden)]
+    pub site: Site,
+    #[doc(hidden)]
+    pub items: &'a [Item<'a>],
+    #[doc(hidden)]
+    pub again: &'a [&'static TypeInfo],
+    #[doc(hidden)]
+    pub confinement: Confinement<'a>,
+}
+
+impl Feature<'_> {
+    /// Where it is declared. The path is its module's.
+    pub const fn site(&self) -> &Site {
+        &self.site
+    }
+}
+
+/// What the rules of a feature may touch besides its own types. `None` allows everything.
+#[derive(Clone, Copy)]
+pub struct Confinement<'a> {
+    /// What they may emit, spawn, publish, commit or veto.
+    pub may_emit: Option<&'a [Item<'a>]>,
+    /// What they may read.
+    pub may_read: Option<&'a [Item<'a>]>,
+}
+
+impl Confinement<'_> {
+    /// No limits.
+    pub const NONE: Self = Self { may_emit: None, may_read: None };
+}
+
+/// Anything that a feature can list. Each is found as `path::__CASCADE`, whatever it is.
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    /// A rule.
+    Rule(&'static Rule),
+    /// A fact, output or event.
+    Type(&'static TypeInfo),
+    /// Another feature.
+    Feature(&'a Feature<'a>),
+    /// Stands in for a declaration whose mistake is already reported.
+    Broken,
+}
+
+impl<'a> Item<'a> {
+    /// The item as a feature, for `feature_of!`.
+    #[track_caller]
+    pub const fn feature(self) -> &'a Feature<'a> {
+        match self {
+            Self::Feature(feature) => feature,
+            _ => panic!("expected a feature: a module with `#[cascade::feature]` or `cascade::register!`"),
+        }
+    }
+
+    /// A fact named in `again`.
+    pub const fn fact<F: Fact>() -> &'static TypeInfo {
+        F::INFO
+    }
+}
+
+/// Makes a fact or an output an [`Item`].
+pub trait DeclaredData: Data {
+    /// The item.
+    const __CASCADE: Item<'static> = Item::Type(Self::INFO);
+}
+
+impl<T: Data> DeclaredData for T {}
+
+/// Makes an event an [`Item`].
+pub trait DeclaredEvent: Event {
+    /// The item.
+    const __CASCADE: Item<'static> = Item::Type(Self::INFO);
+}
+
+impl<T: Event> DeclaredEvent for T {}

@@ -1,0 +1,82 @@
+//! Identities for the arguments of generic facts.
+
+use std::fmt;
+
+use super::{
+    Site,
+    site::{key_of, mix},
+};
+use crate::Entity;
+
+/// A type that can be an argument of a generic fact, output or event.
+///
+/// The linker runs at compile time, where a plain type has no identity. This trait gives it one,
+/// so that `Damage<Fire>` and `Damage<Ice>` are two facts.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// #[derive(Named)]
+/// struct Fire;
+///
+/// #[fact]
+/// struct Damage<Element: Named>(u32, std::marker::PhantomData<Element>);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the argument of a generic fact, output or event",
+    label = "has no name at compile time",
+    note = "add `#[derive(cascade::Named)]` to `{Self}`"
+)]
+pub trait Named: 'static {
+    #[doc(hidden)]
+    const NAME: Name;
+}
+
+/// A type's name with its generic arguments, or the value of a const argument.
+#[derive(Clone, Copy)]
+pub struct Name {
+    pub(crate) site: Site,
+    pub(crate) arguments: &'static [Name],
+    /// The value, if this is a const argument.
+    pub(crate) constant: Option<i128>,
+}
+
+impl Name {
+    /// The name of the type declared at `site`. Its key takes in the arguments.
+    pub const fn new(mut site: Site, arguments: &'static [Name]) -> Self {
+        let mut rest = arguments;
+        while let [argument, tail @ ..] = rest {
+            site.key = mix(site.key, argument.site.key);
+            rest = tail;
+        }
+        Self { site, arguments, constant: None }
+    }
+
+    /// The name of a const argument.
+    pub const fn constant(value: i128) -> Self {
+        let mut name = Self::builtin("");
+        name.site.key = mix(mix(name.site.key, (value >> 64) as u64), value as u64);
+        name.constant = Some(value);
+        name
+    }
+
+    const fn builtin(path: &'static str) -> Self {
+        Self::new(Site { path, file: "", line: 0, key: key_of(path, 0) }, &[])
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(crate::link::Message::new().name(self).as_str())
+    }
+}
+
+macro_rules! named {
+    ($($type:ty),*) => {$(
+        impl Named for $type {
+            const NAME: Name = Name::builtin(stringify!($type));
+        }
+    )*};
+}
+
+named!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+named!(f32, f64, bool, char, (), String, Entity);

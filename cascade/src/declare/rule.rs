@@ -1,0 +1,63 @@
+//! The description of a rule.
+
+use super::{Access, Site};
+use crate::param::Context;
+
+/// A reducer, join, batch, veto or committer.
+pub struct Rule {
+    /// Where it is declared. Its path orders it among rules of equal depth.
+    pub site: Site,
+    /// When it runs.
+    pub kind: RuleKind,
+    /// The facts named in its attribute.
+    pub conditions: &'static [Access],
+    /// Its parameters, then its return type: the order in which `run` binds them.
+    pub signature: &'static [Access],
+    /// Calls the function for each of the context's calls.
+    pub run: fn(&Context<'_>),
+}
+
+/// When a rule runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    /// Once for each trigger.
+    Reducer,
+    /// Once for each trigger, before any other reader.
+    Veto,
+    /// Once for each holder of its outputs.
+    EachTick {
+        /// Over how many ticks the holders are spread.
+        every: u32,
+    },
+    /// Once for each entity that has the joined facts.
+    Join {
+        /// Whether it may run again in a later pass.
+        each_pass: bool,
+    },
+    /// Once for all the entities that have the joined facts.
+    Batch {
+        /// Whether it may run again in a later pass.
+        each_pass: bool,
+    },
+    /// Once for each entity that has an affecting fact, after closure.
+    Committer,
+}
+
+impl RuleKind {
+    /// Whether it runs for each fact of its first port, rather than for each entity.
+    #[inline]
+    pub(crate) const fn has_trigger(self) -> bool {
+        matches!(self, Self::Reducer | Self::Veto)
+    }
+
+    pub(crate) const fn noun(self) -> &'static str {
+        match self {
+            Self::Reducer => "reducer",
+            Self::Veto => "veto",
+            Self::EachTick { .. } => "each_tick reducer",
+            Self::Join { .. } => "join",
+            Self::Batch { .. } => "batch",
+            Self::Committer => "committer",
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The facts of the running tick.
+//!
+//! A fact is appended to its type's [`Inlet`]. When the schedule *closes* the type, its [`Column`]
+//! takes the rows in and drops those for dead entities and the duplicates. If a rule then wants
+//! them by entity, the column groups them. Each stage can stop after any row, and is skipped where
+//! it is known to find nothing.
+
+mod column;
+mod entity_map;
+mod groups;
+mod stamp;
+
+pub(crate) use column::{Column, Fate, Inlet, Pass};
+pub(crate) use entity_map::EntityMap;
+pub(crate) use groups::{Group, Link, Members};
+pub use stamp::Order;
+pub(crate) use stamp::{Origin, Stamp};

@@ -1,0 +1,242 @@
+//! The error of a failed tick.
+
+use std::{any::Any, error::Error, fmt};
+
+use super::AnyFact;
+use crate::{Entity, Guardrail, Site};
+
+/// The most blamed roots, or rules of a loop, that a message lists.
+const LISTED: usize = 8;
+
+/// Why a tick did not commit. State, ids and the tick number are as before, and nothing is published.
+///
+/// The next call retries the tick without what this error [blames](Self::blamed). `{:?}` prints
+/// the same text as `{}`, so `unwrap` and `?` in `main` show the explanation.
+pub struct TickError(pub(super) Box<Details>);
+
+pub(super) struct Details {
+    pub tick: u64,
+    pub cause: Cause,
+    pub rule: Option<&'static Site>,
+    pub entity: Option<Entity>,
+    pub chain: Chain,
+    pub blamed: Vec<Blamed>,
+}
+
+#[derive(Default)]
+pub(super) struct Chain {
+    pub links: Vec<ChainLink>,
+    /// How many links are left out of the middle.
+    pub omitted: usize,
+    pub looping: Vec<&'static Site>,
+}
+
+/// What went wrong in a tick.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Cause {
+    /// A rule takes `&F` or `Option<&F>`, and the entity has two different ones.
+    Conflict {
+        /// The older of the two.
+        older: AnyFact,
+        /// The newer.
+        newer: AnyFact,
+    },
+    /// Under `policy = priority`, two different facts share first place.
+    Tie {
+        /// The older of the two.
+        older: AnyFact,
+        /// The newer.
+        newer: AnyFact,
+    },
+    /// The tick went past one of its [`Guardrails`](crate::Guardrails).
+    Guardrail {
+        /// Which.
+        guardrail: Guardrail,
+        /// Its limit.
+        limit: u32,
+    },
+    /// A committer returned this error.
+    Committer(Box<dyn Error + Send + Sync>),
+    /// A rule panicked with this message.
+    Panic(String),
+    /// The budget ran out under [`OnIncomplete::Error`](crate::OnIncomplete::Error). Nothing is blamed.
+    OutOfBudget,
+}
+
+impl Cause {
+    pub(crate) fn of_panic(payload: Box<dyn Any + Send>) -> Self {
+        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Self::Panic(message.unwrap_or("(no message)").to_owned())
+    }
+}
+
+/// One step on the way from a root to a fault.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ChainLink {
+    /// The rule that ran. An input, timer or reaction has none.
+    pub rule: Option<&'static Site>,
+    /// The fact that it emitted. A call that is a root, an event and a spawn have none.
+    pub fact: Option<AnyFact>,
+    /// The entity of the fact, or the subject of the call.
+    pub entity: Entity,
+}
+
+/// A root that an error has taken out of its tick.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Blamed {
+    /// An input, handed back.
+    Input(AnyFact),
+    /// A timer or a reaction, handed back.
+    Timer(AnyFact),
+    /// An `each_tick` or `also_when_missing` call, which is skipped for this tick.
+    Call {
+        /// The rule.
+        rule: &'static Site,
+        /// Its subject.
+        entity: Entity,
+    },
+}
+
+impl Blamed {
+    /// The fact, unless this is a call.
+    pub fn fact(&self) -> Option<&AnyFact> {
+        match self {
+            Self::Input(fact) | Self::Timer(fact) => Some(fact),
+            Self::Call { .. } => None,
+        }
+    }
+}
+
+impl TickError {
+    pub(crate) fn out_of_budget(tick: u64) -> Self {
+        let (cause, chain) = (Cause::OutOfBudget, Chain::default());
+        Self(Box::new(Details { tick, cause, rule: None, entity: None, chain, blamed: Vec::new() }))
+    }
+
+    /// The number of the tick.
+    pub fn tick(&self) -> u64 {
+        self.0.tick
+    }
+
+    /// What went wrong.
+    pub fn cause(&self) -> &Cause {
+        &self.0.cause
+    }
+
+    /// The rule at fault.
+    pub fn rule(&self) -> Option<&'static Site> {
+        self.0.rule
+    }
+
+    /// The entity at fault. A batch's call has none.
+    pub fn entity(&self) -> Option<Entity> {
+        self.0.entity
+    }
+
+    /// The way from a blamed root to the fault. Of a long chain, only both ends.
+    pub fn chain(&self) -> &[ChainLink] {
+        &self.0.chain.links
+    }
+
+    /// The rules that are on the chain more than once.
+    pub fn looping_rules(&self) -> &[&'static Site] {
+        &self.0.chain.looping
+    }
+
+    /// What the retry will leave out, oldest first.
+    pub fn blamed(&self) -> &[Blamed] {
+        &self.0.blamed
+    }
+
+    /// Takes the blamed roots, for instance to mend an input and emit it again.
+    pub fn into_blamed(self) -> Vec<Blamed> {
+        self.0.blamed
+    }
+}
+
+impl Error for TickError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        if let Cause::Committer(error) = self.cause() { Some(&**error) } else { None }
+    }
+}
+
+impl fmt::Debug for TickError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Display for TickError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { tick, cause, rule, entity, chain, blamed } = &*self.0;
+        write!(f, "tick {tick} failed")?;
+        rule.iter().try_for_each(|rule| write!(f, " in {rule}"))?;
+        entity.iter().try_for_each(|entity| write!(f, " on {entity}"))?;
+        write!(f, ": {cause}")?;
+        write_list(f, "loop", &chain.looping)?;
+        for (position, link) in chain.links.iter().enumerate() {
+            if chain.omitted > 0 && position == chain.links.len() / 2 {
+                write!(f, "\n    ... {} more", chain.omitted)?;
+            }
+            write!(f, "{}{link}", if position == 0 { "\n  chain:\n    " } else { "\n    " })?;
+        }
+        write_list(f, "blamed", blamed)
+    }
+}
+
+fn write_list(f: &mut fmt::Formatter<'_>, heading: &str, items: &[impl fmt::Display]) -> fmt::Result {
+    if !items.is_empty() {
+        write!(f, "\n  {heading}:")?;
+    }
+    items.iter().take(LISTED).try_for_each(|item| write!(f, "\n    {item}"))?;
+    if items.len() > LISTED { write!(f, "\n    ... {} more", items.len() - LISTED) } else { Ok(()) }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Conflict { older, newer } => {
+                let name = older.name();
+                write!(
+                    f,
+                    "the rule takes one `{name}`, but there are {older} and {newer}; take `Facts<{name}>` to see them all"
+                )
+            }
+            Self::Tie { older, newer } => {
+                write!(
+                    f,
+                    "{older} and {newer} tie for first place; give them different priorities, or choose another policy"
+                )
+            }
+            Self::Guardrail { guardrail, limit } => {
+                write!(f, "the guardrail `{guardrail}` allows {limit}; if this is no runaway, raise it in `Guardrails`")
+            }
+            Self::Committer(error) => write!(f, "the committer refused: {error}"),
+            Self::Panic(message) => write!(f, "panicked: {message}"),
+            Self::OutOfBudget => f.write_str("the budget ran out; the tick is rolled back and keeps its inputs"),
+        }
+    }
+}
+
+impl fmt::Display for ChainLink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.rule, &self.fact) {
+            (Some(rule), Some(fact)) => write!(f, "{rule} emitted {fact}"),
+            (Some(rule), None) => write!(f, "{rule} ran for {}", self.entity),
+            (None, fact) => fact.iter().try_for_each(|fact| fact.fmt(f)),
+        }
+    }
+}
+
+impl fmt::Display for Blamed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Input(fact) => write!(f, "the input {fact}"),
+            Self::Timer(fact) => write!(f, "the timer or reaction {fact}"),
+            Self::Call { rule, entity } => write!(f, "the call of {rule} for {entity}"),
+        }
+    }
+}

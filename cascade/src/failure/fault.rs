@@ -1,0 +1,130 @@
+//! Records faults, and decides whether a tick that isolates them can look for more.
+//!
+//! After a fault, whatever the faulty call might have led to is *incomplete*. A rule with a closed
+//! read of such a fact could fail where the retry would not, so it does not run. The faults of all
+//! other rules are real, and one try finds them all.
+
+use std::{any::Any, cmp::Reverse};
+
+use hashbrown::HashMap;
+
+use super::Cause;
+use crate::{
+    Entity, Guardrail,
+    declare::{RuleKind, Usage},
+    facts::{Origin, Stamp},
+    schema::{DESTROY, LinkedRule, Port, Task},
+    tick::Driver,
+    world::World,
+};
+
+/// After this many guardrail failures of one tick, each blames twice as many roots as the last.
+/// One at a time, a tick that is overloaded by many equal roots would need a retry for each.
+const PATIENCE: u32 = 8;
+
+pub(crate) struct Fault {
+    pub cause: Cause,
+    /// If `None`, the rule that made the culprit.
+    pub rule: Option<u32>,
+    pub entity: Option<Entity>,
+    /// The facts behind it, or the call if that is a root. There is at least one.
+    pub culprits: Vec<Stamp>,
+}
+
+impl Driver {
+    /// Records that `culprit` is past a guardrail.
+    #[cold]
+    pub fn trip(&mut self, guardrail: Guardrail, culprit: Stamp) {
+        let cause = Cause::Guardrail { guardrail, limit: self.guardrails.limit(guardrail) };
+        self.faults.push(Fault { cause, rule: None, entity: Some(culprit.entity), culprits: vec![culprit] });
+    }
+
+    /// Records that the stamps that `counts` are together past a guardrail.
+    #[cold]
+    pub fn overload(&mut self, guardrail: Guardrail, rule: Option<u32>, counts: impl Fn(Stamp) -> bool) {
+        let cause = Cause::Guardrail { guardrail, limit: self.guardrails.limit(guardrail) };
+        self.blame_heaviest(cause, rule, &counts);
+    }
+
+    /// Records a fault against the root with the most stamps, and among equals the newest.
+    fn blame_heaviest(&mut self, cause: Cause, rule: Option<u32>, counts: &dyn Fn(Stamp) -> bool) {
+        let mut tallies: HashMap<u32, (u32, Stamp)> = HashMap::new();
+        self.for_each_stamp(|stamp| {
+            if counts(stamp) {
+                let (count, newest) = tallies.entry(stamp.root).or_insert((0, stamp));
+                *count += 1;
+                if stamp.serial > newest.serial {
+                    *newest = stamp;
+                }
+            }
+        });
+        let mut roots: Vec<(u32, Stamp)> = tallies.into_values().collect();
+        if roots.is_empty() {
+            roots
+                .extend((0..).zip(&self.callers).map(|(count, &entity)| (0, Stamp::root(entity, Origin::Call, count))));
+        }
+        roots.sort_unstable_by_key(|&(count, stamp)| Reverse((count, stamp.root)));
+        let (most, newest) = roots[0];
+        let wanted = 1_usize << self.overloads.saturating_sub(PATIENCE).min(30);
+        self.overloads += 1;
+        let alike =
+            roots.iter().filter(|&&(count, stamp)| count >= most.div_ceil(2) && stamp.origin() == newest.origin());
+        let culprits = alike.take(wanted).map(|&(_, stamp)| stamp).collect();
+        self.faults.push(Fault { cause, rule, entity: Some(newest.entity), culprits });
+    }
+
+    /// Records a panic in a field's `Eq` or `Hash`.
+    #[cold]
+    pub fn fault_in_comparison(&mut self, task: Task, payload: Box<dyn Any + Send>) {
+        let cause = Cause::of_panic(payload);
+        match task {
+            Task::Close(fact) => {
+                let column = &self.columns[fact as usize];
+                let culprit = column.stamp(column.compared());
+                self.faults.push(Fault { cause, rule: None, entity: Some(culprit.entity), culprits: vec![culprit] });
+            }
+            Task::Run(rule) => self.blame_heaviest(cause, Some(rule), &|_| true),
+        }
+    }
+
+    /// Records the fault of one call, and tells whether the tick goes on to look for more.
+    #[cold]
+    pub fn goes_on_after(&mut self, world: &World, fault: Fault) -> bool {
+        if let (Some(rule), true) = (fault.rule, self.isolates) {
+            self.mark_incomplete(world, &world.schema.rules[rule as usize]);
+        }
+        self.faults.push(fault);
+        self.isolates
+    }
+
+    pub fn reads_incomplete(&self, rule: &LinkedRule, ports: &[Port]) -> bool {
+        ports.iter().any(|port| port.usage.is_closed_read() && self.incomplete.contains(port.index))
+            || (rule.kind == RuleKind::Committer && self.incomplete.contains(DESTROY as u32))
+    }
+
+    /// Marks all that can follow from `faulty`.
+    fn mark_incomplete(&mut self, world: &World, faulty: &LinkedRule) {
+        let mut has_grown = self.mark_results(world, faulty);
+        while std::mem::take(&mut has_grown) {
+            for rule in world.schema.scheduled_rules() {
+                let is_read = |port: &Port| port.usage == Usage::Trigger || port.usage.is_closed_read();
+                if world.schema.ports_of(rule).iter().any(|port| is_read(port) && self.incomplete.contains(port.index))
+                {
+                    has_grown |= self.mark_results(world, rule);
+                }
+            }
+        }
+    }
+
+    /// Marks what `rule` emits or vetoes, and tells whether any of it is new.
+    fn mark_results(&mut self, world: &World, rule: &LinkedRule) -> bool {
+        let mut is_new = false;
+        for port in world.schema.ports_of(rule) {
+            if port.usage.emits() || (port.usage == Usage::Trigger && rule.kind == RuleKind::Veto) {
+                is_new |= !self.incomplete.contains(port.index);
+                self.incomplete.insert(port.index);
+            }
+        }
+        is_new
+    }
+}

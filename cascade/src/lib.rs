@@ -1,0 +1,107 @@
+//! A rule engine for games.
+//!
+//! Facts trigger pure reducers until nothing more follows, all within one tick. Then committers
+//! write each output once, and the host reads typed mutations. A rule's signature says all that it
+//! reads and emits, so the compiler orders the rules and no result depends on how they are listed.
+//!
+//! ```
+//! use cascade::prelude::*;
+//!
+//! #[cascade::feature]
+//! mod combat {
+//!     use cascade::prelude::*;
+//!
+//!     #[fact]
+//!     pub struct Attack {
+//!         pub target: Entity,
+//!         pub power: u32,
+//!     }
+//!
+//!     #[fact(bag)]
+//!     pub struct Damage(pub u32);
+//!
+//!     #[output(affected_by = Damage)]
+//!     pub struct Health(pub u32);
+//!
+//!     #[reducer(on = Attack)]
+//!     fn strike(attack: &Attack, damage: Emit<Damage>) {
+//!         damage.emit(attack.target, Damage(attack.power));
+//!     }
+//!
+//!     #[committer]
+//!     fn wound(health: &Health, hits: Facts<Damage>) -> Health {
+//!         Health(health.0.saturating_sub(hits.iter().map(|hit| hit.0).sum()))
+//!     }
+//! }
+//!
+//! #[cascade::schema(combat)]
+//! struct Game;
+//!
+//! fn main() -> Result<(), cascade::TickError> {
+//!     use combat::{Attack, Health};
+//!
+//!     let mut sim = Simulation::new(Game);
+//!     let (hero, troll) = (sim.spawn(Health(20)), sim.spawn(Health(30)));
+//!     sim.emit(hero, Attack { target: troll, power: 7 });
+//!     sim.tick()?;
+//!     assert_eq!(sim.get::<Health>(troll).map(|health| health.0), Some(23));
+//!     Ok(())
+//! }
+//! ```
+
+// The macros name the crate, also in its own declarations.
+extern crate self as cascade;
+
+mod bitset;
+mod declare;
+mod entity;
+mod facts;
+mod failure;
+mod link;
+mod mutation;
+mod param;
+mod pool;
+mod queue;
+mod schema;
+mod simulation;
+mod storage;
+mod tick;
+mod tuples;
+mod world;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use arrayvec::ArrayVec;
+pub use cascade_macros::{
+    Named, Value, committer, event, fact, feature, output, reduce_batch_when, reduce_when, reducer, register, schema,
+    veto,
+};
+pub use declare::{Bundle, Destroy, Event, Fact, Feature, Named, Output, Site, Value, ValueHasher};
+pub use entity::Entity;
+pub use facts::Order;
+pub use failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
+pub use link::{Confine, LinkError, Linker};
+pub use mutation::{Mutation, MutationRef};
+pub use param::{Batch, Commit, Emit, Facts, FactsIter, Publish, Res, Spawn, StateOf, Tick};
+pub use schema::{Lint, Schema};
+pub use simulation::{BuildError, Builder, Mutations, OutputId, Refusal, Simulation};
+pub use tick::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
+pub use world::{Relevance, State};
+
+/// What a feature and a simple host need: `use cascade::prelude::*`.
+pub mod prelude {
+    pub use crate::{
+        ArrayVec, Batch, Commit, Destroy, Emit, Entity, Facts, Mutation, Named, Publish, Res, Simulation, Spawn, State,
+        StateOf, Tick, Value, committer, event, fact, output, reduce_batch_when, reduce_when, reducer, veto,
+    };
+}
+
+/// The feature at a path, as a value for [`Linker`].
+#[macro_export]
+macro_rules! feature_of {
+    ($($segment:ident)::+) => {
+        const { $($segment)::+::__CASCADE.feature() }
+    };
+}

@@ -1,0 +1,152 @@
+//! What a committer or a veto can return.
+
+use std::error::Error;
+
+use super::{Call, Context};
+use crate::{
+    Entity, Output,
+    declare::{Access, Policy, Usage},
+    storage::{SinkOf, Table, TableOf},
+    tick::Plan,
+};
+
+/// What a committer decides for its output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Commit<S> {
+    /// Leaves the entity as it is, with or without the output.
+    Keep,
+    /// Gives the entity this value, as returning a plain `S` does.
+    Set(S),
+    /// Takes the output from the entity, if it has it.
+    Remove,
+}
+
+/// A committer's result.
+#[diagnostic::on_unimplemented(
+    message = "a committer cannot return `{Self}`",
+    label = "expected one output",
+    note = "a committer returns an `#[output]` `S`, `Commit<S>` (`Keep`, `Set` or `Remove`), \
+            or either in a `Result` whose error converts to `Box<dyn Error + Send + Sync>`",
+    note = "a committer cannot emit facts: do that in a reducer"
+)]
+pub trait Decision<'a> {
+    /// What it commits.
+    const ACCESS: Access;
+    /// Where it is planned.
+    type Outlet;
+
+    /// Takes the output's port from `cx`.
+    fn bind(cx: &'a Context<'a>) -> Self::Outlet;
+
+    /// Plans the change, if it is one.
+    fn land(self, outlet: &Self::Outlet, call: Call);
+}
+
+pub struct Planner<'a, S> {
+    table: TableOf<'a, S>,
+    updated: SinkOf<'a, Entity, S>,
+    created: SinkOf<'a, Entity, S>,
+}
+
+impl<'a> Context<'a> {
+    #[inline]
+    fn take_plan(&self) -> (&'a Table, &'a Plan) {
+        let output = self.take_index();
+        (&self.world.stores[output].table, &self.outbox.plans[output])
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, S: Output> Decision<'a> for S {
+    const ACCESS: Access = Access::Type(Usage::Commit, S::INFO);
+    type Outlet = Planner<'a, S>;
+
+    #[inline]
+    fn bind(cx: &'a Context<'a>) -> Self::Outlet {
+        let (table, plan) = cx.take_plan();
+        Planner { table: table.of(), updated: plan.updated.of(), created: plan.created.of() }
+    }
+
+    #[inline]
+    fn land(self, outlet: &Self::Outlet, call: Call) {
+        let entity = call.cause.entity;
+        match outlet.table.get(entity.slot()) {
+            Some(old) if const { !matches!(S::INFO.policy(), Policy::Marker) } && old.unchanged(&self) => {}
+            Some(_) => outlet.updated.push(entity, self),
+            None => outlet.created.push(entity, self),
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, S: Output> Decision<'a> for Commit<S> {
+    const ACCESS: Access = <S as Decision>::ACCESS;
+    type Outlet = (Planner<'a, S>, &'a Context<'a>);
+
+    #[inline]
+    fn bind(cx: &'a Context<'a>) -> Self::Outlet {
+        (S::bind(cx), cx)
+    }
+
+    #[inline]
+    fn land(self, (planner, cx): &Self::Outlet, call: Call) {
+        match self {
+            Self::Keep => {}
+            Self::Set(value) => value.land(planner, call),
+            Self::Remove => {
+                cx.outbox.removals.borrow_mut().push((cx.ports[cx.ports.len() - 1].index, call.cause.entity))
+            }
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, D: Decision<'a>, E: Into<Box<dyn Error + Send + Sync>>> Decision<'a> for Result<D, E> {
+    const ACCESS: Access = D::ACCESS;
+    type Outlet = (D::Outlet, &'a Context<'a>);
+
+    #[inline]
+    fn bind(cx: &'a Context<'a>) -> Self::Outlet {
+        (D::bind(cx), cx)
+    }
+
+    #[inline]
+    fn land(self, (outlet, cx): &Self::Outlet, call: Call) {
+        match self {
+            Ok(decision) => decision.land(outlet, call),
+            Err(error) => {
+                let error = error.into();
+                cx.outbox.error.set(Some((cx.next.replace(usize::MAX) - 1, error)));
+            }
+        }
+    }
+}
+
+/// A veto's result.
+#[diagnostic::on_unimplemented(
+    message = "a veto cannot return `{Self}`",
+    label = "expected `bool`",
+    note = "return `true` to drop the fact; to emit other facts, take `Emit<F>`"
+)]
+pub trait Verdict<'a> {
+    /// Nothing.
+    const ACCESS: Access = Access::NONE;
+
+    /// Gives `cx` back.
+    #[inline]
+    fn bind(cx: &'a Context<'a>) -> &'a Context<'a> {
+        cx
+    }
+
+    /// Records the verdict.
+    fn land(self, cx: &&'a Context<'a>, call: Call);
+}
+
+impl<'a> Verdict<'a> for bool {
+    #[inline]
+    fn land(self, cx: &&'a Context<'a>, call: Call) {
+        if self {
+            cx.outbox.vetoed.borrow_mut().push(call.index as u32);
+        }
+    }
+}

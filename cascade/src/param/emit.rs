@@ -1,0 +1,161 @@
+//! The parameters that add to the tick: `Emit<F>`, `Publish<E>` and `Spawn<B>`.
+
+use std::marker::PhantomData;
+
+use super::{Call, Context, Param, Source, role::Reduces};
+use crate::{
+    Bundle, Entity, Event, Fact,
+    declare::{Access, Usage},
+    facts::Stamp,
+    storage::{Sink, SinkOf},
+    tick::Outbox,
+    world::World,
+};
+
+/// Stands in a source until `fetch` puts in the call's cause.
+const NO_CAUSE: Stamp = Stamp { entity: Entity::GLOBAL, root: 0, serial: 0, parent: 0 };
+
+/// Writes facts or events on behalf of one call.
+struct Writer<'a, T> {
+    sink: SinkOf<'a, Stamp, T>,
+    outbox: &'a Outbox,
+    cause: Stamp,
+}
+
+impl<'a, T: 'static> Writer<'a, T> {
+    #[inline]
+    fn new(sink: &'a Sink<Stamp>, outbox: &'a Outbox) -> Self {
+        Self { sink: sink.of(), outbox, cause: NO_CAUSE }
+    }
+
+    #[inline]
+    fn write(&self, entity: Entity, value: T) {
+        if let Some(stamp) = self.outbox.try_stamp(entity, self.cause) {
+            self.sink.push(stamp, value);
+        }
+    }
+}
+
+/// Emits `F` on any entity. A fact for a dead one is rejected, and counted in the report.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact] struct Attack { target: Entity }
+/// # #[fact] struct Damage { source: Entity }
+/// #[reducer(on = Attack)]
+/// fn strike(attacker: Entity, attack: &Attack, damage: Emit<Damage>) {
+///     damage.emit(attack.target, Damage { source: attacker });
+/// }
+/// ```
+pub struct Emit<'a, F>(Writer<'a, F>);
+
+impl<F: 'static> Emit<'_, F> {
+    /// Emits `fact` on `entity`, in this tick.
+    #[inline]
+    pub fn emit(&self, entity: Entity, fact: F) {
+        self.0.write(entity, fact);
+    }
+}
+
+impl<'a, F: Fact, R: Reduces> Param<'a, R> for Emit<'a, F> {
+    const ACCESS: Access = Access::Type(Usage::Emit, F::INFO);
+    type Source = Self;
+}
+
+impl<'a, F: 'static> Source<'a> for Emit<'a, F> {
+    type Item = Self;
+
+    #[inline]
+    fn bind(cx: &'a Context<'a>) -> Self {
+        Self(Writer::new(cx.take_inlet(), cx.outbox))
+    }
+
+    #[inline]
+    fn fetch(&self, call: Call) -> Option<Self> {
+        Some(Self(Writer { cause: call.cause, ..self.0 }))
+    }
+}
+
+/// Publishes the event `E`, which the host reads with
+/// [`Simulation::events`](crate::Simulation::events) if the tick commits.
+pub struct Publish<'a, E>(Writer<'a, E>);
+
+impl<E: 'static> Publish<'_, E> {
+    /// Publishes `event` about `entity`. Equal events do not collapse.
+    #[inline]
+    pub fn publish(&self, entity: Entity, event: E) {
+        self.0.write(entity, event);
+    }
+}
+
+impl<'a, E: Event, R> Param<'a, R> for Publish<'a, E> {
+    const ACCESS: Access = Access::Type(Usage::Publish, E::INFO);
+    type Source = Self;
+}
+
+impl<'a, E: 'static> Source<'a> for Publish<'a, E> {
+    type Item = Self;
+
+    #[inline]
+    fn bind(cx: &'a Context<'a>) -> Self {
+        Self(Writer::new(&cx.outbox.events[cx.take_index()], cx.outbox))
+    }
+
+    #[inline]
+    fn fetch(&self, call: Call) -> Option<Self> {
+        Some(Self(Writer { cause: call.cause, ..self.0 }))
+    }
+}
+
+/// Spawns entities that are born with the outputs `B`.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[output] struct Gold(u32);
+/// # #[fact] struct Glitter;
+/// #[reducer(on = Destroy)]
+/// fn drop_loot(purse: &Gold, loot: Spawn<(Gold,)>, glitter: Emit<Glitter>) {
+///     let pile = loot.spawn((Gold(purse.0),));
+///     glitter.emit(pile, Glitter);
+/// }
+/// ```
+pub struct Spawn<'a, B> {
+    world: &'a World,
+    outbox: &'a Outbox,
+    cause: Stamp,
+    bundle: PhantomData<fn(B)>,
+}
+
+impl<B: Bundle> Spawn<'_, B> {
+    /// A new entity, which can receive facts at once. The commit gives it the bundle's outputs, so
+    /// until then rules find none on it; what a committer decides for it replaces the bundle's value.
+    pub fn spawn(&self, bundle: B) -> Entity {
+        let (entity, is_within_limit) = self.outbox.spawn(self.world, self.cause);
+        if is_within_limit {
+            bundle.unpack(&mut |info, value| {
+                let output = self.world.schema.number_of(info).expect("the bundle is in the rule's signature");
+                self.outbox.plans[output].created.push(entity, value);
+            });
+        }
+        entity
+    }
+}
+
+impl<'a, B: Bundle, R: Reduces> Param<'a, R> for Spawn<'a, B> {
+    const ACCESS: Access = B::ACCESS;
+    type Source = Self;
+}
+
+impl<'a, B: Bundle> Source<'a> for Spawn<'a, B> {
+    type Item = Self;
+
+    fn bind(cx: &'a Context<'a>) -> Self {
+        cx.port.set(cx.port.get() + const { B::ACCESS.types() });
+        Self { world: cx.world, outbox: cx.outbox, cause: NO_CAUSE, bundle: PhantomData }
+    }
+
+    #[inline]
+    fn fetch(&self, call: Call) -> Option<Self> {
+        Some(Self { cause: call.cause, ..*self })
+    }
+}

@@ -1,0 +1,192 @@
+//! `Facts<F>`.
+
+use std::fmt;
+
+use super::{Call, Context, Lane, Param, Source, role::HasSubject};
+use crate::{
+    Entity, Fact, Order,
+    declare::{Access, Usage},
+    facts::{Column, Group, Link, Members, Stamp},
+    storage::RowsOf,
+};
+
+/// All the `F` of one entity in this tick, oldest first. No more can come: the rule runs after
+/// every rule that can add to them.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[output] struct Health(u32);
+/// #[fact(bag)]
+/// struct Damage(u32);
+///
+/// #[committer]
+/// fn wound(health: &Health, hits: Facts<Damage>) -> Health {
+///     Health(health.0.saturating_sub(hits.iter().map(|hit| hit.0).sum()))
+/// }
+/// ```
+pub struct Facts<'a, F> {
+    rows: RowsOf<'a, Stamp, F>,
+    column: &'a Column,
+    links: &'a [Link],
+    group: Group,
+    /// The first row of the running pass.
+    fresh_from: u32,
+}
+
+impl<'a, F> Facts<'a, F> {
+    /// How many there are.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.group.len as usize
+    }
+
+    /// Whether there are none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.group.len == 0
+    }
+
+    /// The facts, oldest first.
+    #[inline]
+    pub fn iter(&self) -> FactsIter<'a, F> {
+        FactsIter { rows: self.rows, members: self.group.members(self.links) }
+    }
+
+    /// The newest, which follows from the latest input.
+    #[inline]
+    pub fn latest(&self) -> Option<&'a F> {
+        self.rows.get(self.group.last as usize)
+    }
+
+    /// The facts, oldest first, each with a key that orders it among facts of any type.
+    pub fn ordered(&self) -> impl Iterator<Item = (Order, &'a F)> + use<'a, F> {
+        let column = self.column;
+        self.group.members(self.links).map(move |row| column.stamp(row).order()).zip(self.iter())
+    }
+
+    /// Those of the running pass of an `again` cycle. In its first pass, and outside one, all.
+    pub fn fresh(&self) -> impl Iterator<Item = &'a F> + use<'a, F> {
+        self.by_age(true)
+    }
+
+    /// Those that are not [`fresh`](Self::fresh).
+    pub fn earlier(&self) -> impl Iterator<Item = &'a F> + use<'a, F> {
+        self.by_age(false)
+    }
+
+    fn by_age(&self, fresh: bool) -> impl Iterator<Item = &'a F> + use<'a, F> {
+        let Self { rows, fresh_from, .. } = *self;
+        let members = self.group.members(self.links).filter(move |&row| (row >= fresh_from) == fresh);
+        members.filter_map(move |row| rows.get(row as usize))
+    }
+
+    /// All the `F` of another entity, or of [`Entity::GLOBAL`].
+    #[inline]
+    #[must_use]
+    pub fn of(&self, entity: Entity) -> Self {
+        let links = self.column.links();
+        Self { links, group: Group::of(self.column.leader_of(entity), links), ..*self }
+    }
+
+    /// Each entity that has an `F`, once.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> + use<'a, F> {
+        let column = self.column;
+        (0..column.len()).filter(|&row| column.is_leader(row)).map(|row| column.stamp(row).entity)
+    }
+}
+
+impl<F> Clone for Facts<'_, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F> Copy for Facts<'_, F> {}
+
+impl<F: fmt::Debug> fmt::Debug for Facts<'_, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+impl<'a, F> IntoIterator for Facts<'a, F> {
+    type Item = &'a F;
+    type IntoIter = FactsIter<'a, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, F> IntoIterator for &Facts<'a, F> {
+    type Item = &'a F;
+    type IntoIter = FactsIter<'a, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+/// Iterates over [`Facts`].
+pub struct FactsIter<'a, F> {
+    rows: RowsOf<'a, Stamp, F>,
+    members: Members<'a>,
+}
+
+impl<'a, F: 'a> Iterator for FactsIter<'a, F> {
+    type Item = &'a F;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a F> {
+        self.rows.get(self.members.next()? as usize)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.members.size_hint()
+    }
+}
+
+impl<'a, F: 'a> ExactSizeIterator for FactsIter<'a, F> {}
+
+impl<F> Clone for FactsIter<'_, F> {
+    fn clone(&self) -> Self {
+        Self { rows: self.rows, members: self.members.clone() }
+    }
+}
+
+impl<'a, F: Fact, R: HasSubject> Param<'a, R> for Facts<'a, F> {
+    const ACCESS: Access = Access::Type(Usage::All, F::INFO);
+    type Source = FactsSource<'a, F>;
+}
+
+pub struct FactsSource<'a, F> {
+    /// With any group.
+    facts: Facts<'a, F>,
+    lane: Lane<'a>,
+}
+
+impl<'a, F: 'static> Source<'a> for FactsSource<'a, F> {
+    type Item = Facts<'a, F>;
+
+    #[inline]
+    fn bind(cx: &'a Context<'a>) -> Self {
+        let (port, position) = cx.take_port();
+        let column = &cx.columns[port.index as usize];
+        let facts = Facts {
+            rows: column.rows.of(),
+            column,
+            links: cx.picks.links(position, column),
+            group: Group::default(),
+            fresh_from: column.fresh_from(cx.pass),
+        };
+        Self { facts, lane: cx.picks.lane(port, position) }
+    }
+
+    #[inline]
+    fn fetch(&self, call: Call) -> Option<Facts<'a, F>> {
+        Some(Facts { group: Group::of(self.lane.get(call.index), self.facts.links), ..self.facts })
+    }
+}

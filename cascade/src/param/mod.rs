@@ -1,0 +1,68 @@
+//! What a rule can take and return, and the loop that a macro writes for it.
+//!
+//! ```text
+//! let request = <&MoveRequested as Param<Reducer>>::bind(cx);    // once for many calls
+//! let outlet = <MoveCandidate as Outcome>::bind(cx);
+//! while let Some(call) = cx.next_call() {
+//!     let Some(request) = request.fetch(call) else { cx.skip(); continue };
+//!     plan(request).land(&outlet, call);
+//! }
+//! ```
+//!
+//! This is the only code that is compiled once for each of a game's types, so it stays shallow:
+//! all that can be decided without the type is decided before, by the tick.
+
+mod batch;
+mod context;
+mod decision;
+mod emit;
+mod facts;
+mod outcome;
+mod plain;
+mod reference;
+pub mod role;
+
+pub use batch::Batch;
+pub use context::{Call, Context};
+pub(crate) use context::{Calls, Lane};
+pub use decision::{Commit, Decision, Verdict};
+pub use emit::{Emit, Publish, Spawn};
+pub use facts::{Facts, FactsIter};
+pub use outcome::Outcome;
+pub use plain::{Res, StateOf, Tick};
+pub use reference::{FactSource, OutputSource};
+
+use crate::declare::Access;
+
+/// A type that a rule of the given [`role`] can take.
+#[diagnostic::on_unimplemented(
+    message = "a rule cannot take `{Self}`",
+    label = "not a parameter that cascade can supply",
+    note = "a rule takes `Entity`, `&F`, `Option<&F>` or `Facts<F>` of a fact, `&S` or `Option<&S>` of an output, \
+            `State`, `Res<T>`, `Tick`, `Emit<F>`, `Spawn<B>` or `Publish<E>`",
+    note = "facts and outputs are taken by reference; a value from the host is taken as `Res<T>`"
+)]
+pub trait Param<'a, Role>: Sized {
+    /// What it reads or writes.
+    const ACCESS: Access;
+    /// Where it comes from.
+    type Source: Source<'a, Item = Self>;
+
+    /// Binds the source.
+    #[inline]
+    fn bind(cx: &'a Context<'a>) -> Self::Source {
+        Source::bind(cx)
+    }
+}
+
+/// Supplies one parameter to many calls.
+pub trait Source<'a> {
+    /// The parameter.
+    type Item;
+
+    /// Takes from `cx` one port for each type or resource in the parameter's access.
+    fn bind(cx: &'a Context<'a>) -> Self;
+
+    /// The argument, or `None` to skip the call.
+    fn fetch(&self, call: Call) -> Option<Self::Item>;
+}

@@ -1,0 +1,128 @@
+//! The parameters that read the world: `Entity`, `Tick`, `State`, `StateOf<S>` and `Res<T>`.
+
+use std::ops::Deref;
+
+use super::{Call, Context, Param, Source, role::HasSubject};
+use crate::{
+    Entity, Output, State,
+    declare::{Access, ResourceInfo, Usage},
+    storage::TableOf,
+    world::Entities,
+};
+
+impl<R: HasSubject> Param<'_, R> for Entity {
+    const ACCESS: Access = Access::NONE;
+    type Source = Subject;
+}
+
+pub struct Subject;
+
+impl Source<'_> for Subject {
+    type Item = Entity;
+
+    #[inline]
+    fn bind(_: &Context<'_>) -> Self {
+        Self
+    }
+
+    #[inline]
+    fn fetch(&self, call: Call) -> Option<Entity> {
+        Some(call.cause.entity)
+    }
+}
+
+/// Implements a parameter that is the same for every call, and so is its own source.
+macro_rules! constant {
+    ($([$($generics:tt)*] $type:ty, $access:expr, |$cx:ident| $bind:expr;)*) => {$(
+        impl<'a, R, $($generics)*> Param<'a, R> for $type {
+            const ACCESS: Access = $access;
+            type Source = Self;
+        }
+
+        impl<'a, $($generics)*> Source<'a> for $type {
+            type Item = Self;
+
+            #[inline]
+            fn bind($cx: &'a Context<'a>) -> Self {
+                $bind
+            }
+
+            #[inline]
+            fn fetch(&self, _: Call) -> Option<Self> {
+                Some(*self)
+            }
+        }
+    )*};
+}
+
+constant! {
+    [] Tick, Access::NONE, |cx| Tick(cx.world.tick);
+    [] State<'a>, Access::State, |cx| State { world: cx.world };
+    [S: Output] StateOf<'a, S>, Access::Type(Usage::MayHold, S::INFO),
+        |cx| StateOf { table: cx.take_table().of(), entities: &cx.world.entities };
+    [T: Send + Sync + 'static] Res<'a, T>, Access::Resource(ResourceInfo::of::<T>()),
+        |cx| Res(cx.world.resources.for_port(cx.take_index()).downcast_ref().expect("`build` matched the types"));
+}
+
+/// The number of the running tick. The first is 0, and a retry has the same number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tick(pub u64);
+
+/// Every entity's committed `S`: the part of [`State`] that a feature with `may_read` can take.
+pub struct StateOf<'a, S> {
+    table: TableOf<'a, S>,
+    entities: &'a Entities,
+}
+
+impl<'a, S> StateOf<'a, S> {
+    /// The entity's `S`, if it is alive and has one.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<&'a S> {
+        self.table.get(entity.slot()).filter(|_| self.entities.is_alive(entity))
+    }
+
+    /// Whether the entity is alive and has an `S`.
+    #[inline]
+    pub fn has(&self, entity: Entity) -> bool {
+        self.get(entity).is_some()
+    }
+}
+
+impl<S> Clone for StateOf<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for StateOf<'_, S> {}
+
+/// A read-only value from the host, such as a map, a table or the time step.
+///
+/// The host gives it to [`Builder::resource`](crate::Builder::resource), and can change it between
+/// ticks. A rule that changes it through a lock or an atomic forfeits determinism and rollback.
+#[derive(Debug)]
+pub struct Res<'a, T>(&'a T);
+
+impl<'a, T> Res<'a, T> {
+    /// Wraps `value`, so that a test can call a rule as the function that it is.
+    pub fn new(value: &'a T) -> Self {
+        Self(value)
+    }
+}
+
+impl<T> Deref for Res<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
+
+impl<T> Clone for Res<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Res<'_, T> {}

@@ -1,0 +1,60 @@
+//! The places in which a parameter can stand, and what each allows.
+
+/// A reducer, join or veto.
+pub struct Reducer;
+/// A batch rule, outside its `Batch`.
+pub struct Batch;
+/// Inside a `Batch<(..)>`.
+pub struct Member;
+/// A committer.
+pub struct Committer;
+
+/// A place that has one subject.
+#[diagnostic::on_unimplemented(
+    message = "a batch rule has no single subject",
+    label = "belongs to one entity",
+    note = "move this parameter into the rule's `Batch<(..)>`, which gives it for each entity"
+)]
+pub trait HasSubject {}
+
+#[diagnostic::do_not_recommend]
+impl HasSubject for Reducer {}
+#[diagnostic::do_not_recommend]
+impl HasSubject for Member {}
+#[diagnostic::do_not_recommend]
+impl HasSubject for Committer {}
+
+/// A place that runs before closure.
+#[diagnostic::on_unimplemented(
+    message = "a committer cannot emit facts, set timers or spawn entities",
+    label = "only for reducers",
+    note = "committers run after every fact is known: do this in a reducer on the same fact, \
+            or react in the next tick with `#[reducer(on = Mutation<S>)]`"
+)]
+pub trait Reduces {}
+
+#[diagnostic::do_not_recommend]
+impl Reduces for Reducer {}
+#[diagnostic::do_not_recommend]
+impl Reduces for Batch {}
+#[diagnostic::do_not_recommend]
+impl Reduces for Member {}
+
+/// The place of a `Batch`.
+#[diagnostic::on_unimplemented(
+    message = "only a `#[reduce_batch_when(..)]` rule can take a `Batch`",
+    label = "this rule runs for one entity at a time",
+    note = "take the tuple's parts as parameters, or make the rule a `#[reduce_batch_when(..)]`"
+)]
+pub trait TakesBatch {}
+
+#[diagnostic::do_not_recommend]
+impl TakesBatch for Batch {}
+
+/// Implemented by nothing, for the sake of its message.
+#[diagnostic::on_unimplemented(
+    message = "a rule cannot change `{Self}` in place",
+    label = "rules only read: take a shared reference",
+    note = "an output changes only by the value that its `#[committer]` returns: emit a fact that the committer reads"
+)]
+pub trait Mutable {}

@@ -1,0 +1,109 @@
+//! The rule graph in the languages of Mermaid and Graphviz.
+
+use std::fmt::{self, Write};
+
+use super::{LinkedRule, Schema};
+use crate::declare::{Kind, RuleKind, TypeInfo, Usage};
+
+/// How one language writes a graph. A node is named by its kind and number, as `f0` or `r3`.
+struct Language {
+    opening: &'static str,
+    closing: &'static str,
+    /// What goes before and after the label of a fact, an output, an event and a rule.
+    shapes: [[&'static str; 2]; 4],
+    /// Writes an edge from one node to another, with a label or none.
+    edge: fn(&str, &str, &str) -> String,
+    escape: fn(char) -> String,
+}
+
+const MERMAID: Language = Language {
+    opening: "flowchart LR\n",
+    closing: "",
+    shapes: [["([\"", "\"])"], ["[(\"", "\")]"], [">\"", "\"]"], ["[\"", "\"]"]],
+    edge: |from, to, label| match label {
+        "" => format!("{from} --> {to}"),
+        _ => format!("{from} -. {label} .-> {to}"),
+    },
+    // Labels are HTML and Markdown here, so `Damage<Fire>` would lose its argument.
+    escape: |c| if c.is_alphanumeric() || ": ,".contains(c) { c.into() } else { format!("#{};", c as u32) },
+};
+
+const DOT: Language = Language {
+    opening: "digraph schema {\n  rankdir=LR\n",
+    closing: "}\n",
+    shapes: [
+        [" [label=\"", "\", shape=ellipse]"],
+        [" [label=\"", "\", shape=cylinder]"],
+        [" [label=\"", "\", shape=note]"],
+        [" [label=\"", "\", shape=box]"],
+    ],
+    edge: |from, to, label| match label {
+        "" => format!("{from} -> {to}"),
+        _ => format!("{from} -> {to} [label=\"{label}\", style=dashed]"),
+    },
+    escape: |c| if "\"\\".contains(c) { format!("\\{c}") } else { c.into() },
+};
+
+impl Schema {
+    /// The rule graph as a Mermaid flowchart.
+    pub fn mermaid(&self) -> String {
+        fmt::from_fn(|f| self.write_graph(f, &MERMAID)).to_string()
+    }
+
+    /// The rule graph in Graphviz's DOT language.
+    pub fn dot(&self) -> String {
+        fmt::from_fn(|f| self.write_graph(f, &DOT)).to_string()
+    }
+
+    /// The types that a rule uses, without the parameters that only repeat a condition.
+    pub(crate) fn edges_of(&self, rule: &LinkedRule) -> impl Iterator<Item = (Usage, &'static TypeInfo)> {
+        let ports = self.ports_of(rule);
+        let is_joined = |fact: u32| ports.iter().any(|port| port.usage.is_joined() && port.index == fact);
+        ports
+            .iter()
+            .filter(move |port| port.usage != Usage::Itself && !(port.usage.is_fact_param() && is_joined(port.index)))
+            .filter_map(|port| Some((port.usage, self.type_at(port)?)))
+    }
+
+    fn write_graph(&self, out: &mut impl Write, language: &Language) -> fmt::Result {
+        let node = |id: &str, label: &str, shape: usize| {
+            let [before, after] = language.shapes[shape];
+            format!("  {id}{before}{}{after}\n", label.chars().map(language.escape).collect::<String>())
+        };
+        out.write_str(language.opening)?;
+        for linked in self.types.iter() {
+            let (id, shape) = self.node_of(linked.info);
+            out.write_str(&node(&id, &linked.info.name.to_string(), shape))?;
+        }
+        for (number, rule) in self.rules.iter().enumerate() {
+            let id = format!("r{number}");
+            out.write_str(&node(&id, rule.rule.site.path, 3))?;
+            for (usage, info) in self.edges_of(rule) {
+                let other = self.node_of(info).0;
+                let label = match usage {
+                    Usage::Trigger if rule.kind == RuleKind::Veto => "veto",
+                    _ if usage.is_fact_param() && rule.kind != RuleKind::Committer => "read",
+                    Usage::Holds | Usage::MayHold => "read",
+                    Usage::Unless => "unless",
+                    Usage::Missing => "missing",
+                    Usage::Later => "later",
+                    Usage::Spawn => "spawn",
+                    _ => "",
+                };
+                let (from, to) = if usage.writes() { (&id, &other) } else { (&other, &id) };
+                writeln!(out, "  {}", (language.edge)(from, to, label))?;
+            }
+        }
+        out.write_str(language.closing)
+    }
+
+    /// A type's node and the index of its shape.
+    fn node_of(&self, info: &TypeInfo) -> (String, usize) {
+        let (letter, shape) = match info.kind {
+            Kind::Output(_) => ('o', 1),
+            Kind::Event => ('e', 2),
+            _ => ('f', 0),
+        };
+        (format!("{letter}{}", self.number_of(info).expect("the type is linked")), shape)
+    }
+}

@@ -1,0 +1,106 @@
+//! The linked tables, and the ways to look at them.
+
+mod check;
+mod graph;
+mod lints;
+mod tables;
+mod text;
+
+use std::borrow::Cow;
+
+pub use lints::Lint;
+pub(crate) use tables::{LinkedRule, LinkedType, Mask, Port, Span, Step, Task, Window};
+
+use crate::{
+    Site,
+    declare::{TypeInfo, Usage},
+    link::{Entry, NONE, look_up},
+};
+
+/// A game's rules, linked: the schedule, the dispatch map, the masks and the vtables.
+///
+/// [`#[cascade::schema]`](crate::schema) makes one at compile time, as `Game::SCHEMA`, and
+/// [`Linker`](crate::Linker) at start-up. It prints its tables with `{}`.
+#[derive(Clone)]
+pub struct Schema {
+    /// In path order.
+    pub(crate) rules: Cow<'static, [LinkedRule]>,
+    /// The facts, then the outputs, then the events. Each kind is numbered from 0.
+    pub(crate) types: Cow<'static, [LinkedType]>,
+    pub(crate) steps: Cow<'static, [Step]>,
+    pub(crate) ports: Cow<'static, [Port]>,
+    /// The dispatch map: for each fact, the steps that it wakes.
+    pub(crate) wakes: Cow<'static, [u32]>,
+    pub(crate) masks: Cow<'static, [Mask]>,
+    /// From a type's key to its number.
+    pub(crate) directory: Cow<'static, [Entry]>,
+    pub(crate) fact_count: usize,
+    pub(crate) output_count: usize,
+}
+
+/// The number of the fact `Destroy` in every schema.
+pub(crate) const DESTROY: usize = 0;
+
+impl Schema {
+    /// The rules, in the order in which they run.
+    pub fn rules(&self) -> impl Iterator<Item = &'static Site> {
+        self.scheduled_rules().map(|linked| &linked.rule.site)
+    }
+
+    pub(crate) fn scheduled_rules(&self) -> impl Iterator<Item = &LinkedRule> {
+        self.steps.iter().filter_map(|step| match step.task {
+            Task::Run(rule) => Some(&self.rules[rule as usize]),
+            Task::Close(_) => None,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn facts(&self) -> &[LinkedType] {
+        &self.types[..self.fact_count]
+    }
+
+    #[inline]
+    pub(crate) fn outputs(&self) -> &[LinkedType] {
+        &self.types[self.fact_count..][..self.output_count]
+    }
+
+    pub(crate) fn events(&self) -> &[LinkedType] {
+        &self.types[self.fact_count + self.output_count..]
+    }
+
+    #[inline]
+    pub(crate) fn ports_of(&self, rule: &LinkedRule) -> &[Port] {
+        &self.ports[rule.ports.range()]
+    }
+
+    /// The type behind a port, unless it is a resource.
+    pub(crate) fn type_at(&self, port: &Port) -> Option<&'static TypeInfo> {
+        let types = match port.usage {
+            Usage::Resource => return None,
+            Usage::Holds | Usage::MayHold | Usage::Spawn | Usage::Commit => self.outputs(),
+            Usage::Publish => self.events(),
+            _ => self.facts(),
+        };
+        Some(types[port.index as usize].info)
+    }
+
+    /// The type's number among those of its kind. The typed view of its storage checks the match.
+    #[inline]
+    pub(crate) fn number_of(&self, info: &TypeInfo) -> Option<usize> {
+        self.number_by_key(info.name.site.key)
+    }
+
+    #[inline]
+    pub(crate) fn number_by_key(&self, key: u64) -> Option<usize> {
+        match look_up(&self.directory, key) {
+            NONE => None,
+            index => Some(index as usize),
+        }
+    }
+}
+
+impl From<&Schema> for Schema {
+    fn from(schema: &Schema) -> Self {
+        schema.clone()
+    }
+}

@@ -1,0 +1,122 @@
+//! Builds a simulation.
+
+use std::{error::Error, fmt};
+
+use super::{Refusal, Simulation};
+use crate::{
+    Bundle, Entity, Guardrail, Guardrails, Schema, Site,
+    queue::Queue,
+    tick::{Driver, Published},
+    world::{Resource, Resources, World},
+};
+
+type Setup = Box<dyn FnOnce(&mut Simulation) -> Result<(), Refusal>>;
+
+/// Gathers what a [`Simulation`] needs besides its schema.
+#[must_use]
+pub struct Builder {
+    schema: Schema,
+    resources: Vec<Resource>,
+    guardrails: Guardrails,
+    globals: Vec<Setup>,
+}
+
+impl Builder {
+    pub(super) fn new(schema: Schema) -> Self {
+        Self { schema, resources: Vec::new(), guardrails: Guardrails::default(), globals: Vec::new() }
+    }
+
+    /// Gives rules a value to take as [`Res<T>`](crate::Res), in place of an earlier `T`.
+    pub fn resource<T: Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.resources.retain(|resource| !resource.is::<T>());
+        self.resources.push(Box::new(value));
+        self
+    }
+
+    /// Sets the limits of a tick.
+    pub fn guardrails(self, guardrails: Guardrails) -> Self {
+        Self { guardrails, ..self }
+    }
+
+    /// Gives [`Entity::GLOBAL`] the outputs that it is born with.
+    pub fn global(mut self, bundle: impl Bundle + 'static) -> Self {
+        self.globals.push(Box::new(|simulation| simulation.give(bundle, Some(Entity::GLOBAL)).map(drop)));
+        self
+    }
+
+    /// Checks the schema against the resources, and allocates.
+    ///
+    /// # Errors
+    ///
+    /// See [`BuildError`].
+    pub fn build(self) -> Result<Simulation, BuildError> {
+        let Self { schema, resources, guardrails, globals } = self;
+        if let Some((&rule, &declaration)) = schema.confused_type() {
+            return Err(BuildError::ConfusedType { rule, declaration });
+        }
+        if let Some(guardrail) = guardrails.out_of_range() {
+            return Err(BuildError::GuardrailOutOfRange(guardrail));
+        }
+        let resources = Resources::new(&schema, resources)?;
+        let mut simulation = Simulation {
+            queue: Queue::new(&schema, guardrails.queued_inputs),
+            driver: Driver::new(&schema, guardrails),
+            published: Published::new(&schema),
+            world: World::new(schema, resources),
+            is_suspended: false,
+            later_relevances: Vec::new(),
+            failures: Vec::new(),
+        };
+        globals.into_iter().try_for_each(|give| give(&mut simulation)).map_err(BuildError::Global)?;
+        Ok(simulation)
+    }
+}
+
+/// Why a simulation could not be built. `{:?}` prints the same text as `{}`.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// A rule takes a `Res<T>`, and the builder was given no `T`.
+    MissingResource {
+        /// The rule.
+        rule: Site,
+        /// The name of `T`.
+        resource: &'static str,
+    },
+    /// Two different types have the same path, line and crate version, so the linker took them for one.
+    ConfusedType {
+        /// A rule that uses one of them.
+        rule: Site,
+        /// Where they are declared.
+        declaration: Site,
+    },
+    /// A limit is 0, or above [`Guardrails::MAX`].
+    GuardrailOutOfRange(Guardrail),
+    /// The bundle given to [`Builder::global`] was refused.
+    Global(Refusal),
+}
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MissingResource { rule, resource } => {
+                write!(f, "{rule} takes `Res<{resource}>`: give one to `Simulation::builder(..).resource(..)`")
+            }
+            Self::ConfusedType { rule, declaration } => {
+                write!(f, "{rule} uses one of two types that are both declared as {declaration}: rename one of them")
+            }
+            Self::GuardrailOutOfRange(guardrail) => {
+                write!(f, "the guardrail `{guardrail}` must be from 1 to {}", Guardrails::MAX)
+            }
+            Self::Global(refusal) => write!(f, "cannot give the global entity its outputs: {refusal}"),
+        }
+    }
+}
+
+impl fmt::Debug for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error for BuildError {}

@@ -1,0 +1,122 @@
+//! What the host calls.
+
+mod builder;
+mod input;
+mod output;
+mod refusal;
+mod ticking;
+
+pub use builder::{BuildError, Builder};
+pub use output::{Mutations, OutputId};
+pub use refusal::Refusal;
+
+use std::fmt;
+
+use crate::{
+    Entity, Output, Relevance, Schema, State, TickError,
+    queue::Queue,
+    tick::{Driver, Published},
+    world::World,
+};
+
+/// A world and its rules.
+///
+/// The host [spawns](Self::spawn) entities, [emits](Self::emit) facts on them, calls
+/// [`tick`](Self::tick), and reads the [mutations](Self::mutations) and [events](Self::events).
+/// The [crate's front page](crate) has a whole program.
+pub struct Simulation {
+    world: World,
+    queue: Queue,
+    driver: Driver,
+    published: Published,
+    is_suspended: bool,
+    /// Given while a tick was under way, and so for the next.
+    later_relevances: Vec<(Entity, Relevance)>,
+    /// What has been isolated and not yet reported.
+    failures: Vec<TickError>,
+}
+
+static_assertions::assert_impl_all!(Simulation: Send);
+static_assertions::assert_impl_all!(TickError: Send, Sync);
+
+impl Simulation {
+    /// A simulation of a schema that needs no resources.
+    ///
+    /// # Panics
+    ///
+    /// If a rule takes a resource: use [`builder`](Self::builder) then.
+    #[track_caller]
+    pub fn new(schema: impl Into<Schema>) -> Self {
+        match Self::builder(schema).build() {
+            Ok(simulation) => simulation,
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// Starts to build a simulation of a `#[cascade::schema]` struct, or of a linked [`Schema`].
+    pub fn builder(schema: impl Into<Schema>) -> Builder {
+        Builder::new(schema.into())
+    }
+
+    /// The linked rules.
+    pub fn schema(&self) -> &Schema {
+        &self.world.schema
+    }
+
+    /// The number of the next tick: how many have committed.
+    pub fn tick_number(&self) -> u64 {
+        self.world.tick
+    }
+
+    /// The committed state, as rules see it.
+    #[inline]
+    pub fn state(&self) -> State<'_> {
+        State { world: &self.world }
+    }
+
+    /// The entity's committed `S`, if it is alive and has one.
+    #[inline]
+    pub fn get<S: Output>(&self, entity: Entity) -> Option<&S> {
+        self.state().get(entity)
+    }
+
+    /// Whether the entity has been spawned, and no commit has destroyed it.
+    #[inline]
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.state().is_alive(entity)
+    }
+
+    /// The resource of type `T`, if the builder was given one.
+    pub fn resource<T: 'static>(&self) -> Option<&T> {
+        self.world.resources.get()
+    }
+
+    /// The resource of type `T`, to change between ticks.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_resource_mut`](Self::try_resource_mut) refuses.
+    #[track_caller]
+    pub fn resource_mut<T: 'static>(&mut self) -> &mut T {
+        refusal::or_panic(self.try_resource_mut())
+    }
+
+    /// Like [`resource_mut`](Self::resource_mut).
+    ///
+    /// # Errors
+    ///
+    /// If there is no such resource, or a tick is suspended.
+    pub fn try_resource_mut<T: 'static>(&mut self) -> Result<&mut T, Refusal> {
+        if self.is_suspended {
+            return Err(Refusal::Suspended);
+        }
+        self.world.resources.get_mut().ok_or(Refusal::NoResource(std::any::type_name::<T>()))
+    }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut simulation = f.debug_struct("Simulation");
+        simulation.field("tick", &self.world.tick).field("entities", &self.world.entities.len()).finish_non_exhaustive()
+    }
+}

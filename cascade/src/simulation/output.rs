@@ -1,0 +1,172 @@
+//! What the host reads of the last committed tick.
+
+use std::fmt;
+
+use super::Simulation;
+use crate::{
+    Entity, Event, MutationRef, Output,
+    declare::TypeInfo,
+    storage::{Heads, RowsOf, Table, TableOf},
+    tick::Changes,
+};
+
+impl Simulation {
+    /// How the last committed tick changed `S`: at most once for each entity. Reading does not
+    /// consume them, and the next commit replaces them.
+    ///
+    /// Changed values come first, then creations, then removals.
+    #[inline]
+    pub fn mutations<S: Output>(&self) -> Mutations<'_, S> {
+        let parts = match self.changes(const { S::INFO.name.site.key }) {
+            Some((changes, table)) => Some(Parts {
+                changes,
+                entities: changes.updated.heads(),
+                updated: changes.updated.of(),
+                table: table.of(),
+            }),
+            None => None,
+        };
+        Mutations { parts, position: 0 }
+    }
+
+    #[inline]
+    fn changes(&self, key: u64) -> Option<(&Changes, &Table)> {
+        let output = self.world.schema.number_by_key(key)?;
+        Some((&self.published.changes[output], &self.world.stores[output].table))
+    }
+
+    /// The outputs that have mutations, so that a consumer need not ask each.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// # #[output] struct Health(u32);
+    /// # #[cascade::schema(Health)] struct Game;
+    /// let mut sim = Simulation::new(Game);
+    /// sim.spawn(Health(10));
+    /// sim.tick()?;
+    /// assert!(sim.changed_outputs().eq(sim.output_id::<Health>()));
+    /// # Ok::<(), cascade::TickError>(())
+    /// ```
+    #[inline]
+    pub fn changed_outputs(&self) -> impl Iterator<Item = OutputId> {
+        let outputs = self.world.schema.outputs();
+        self.published.changed.iter().map(|index| OutputId { index, info: outputs[index as usize].info })
+    }
+
+    /// The id of `S`, if the schema knows it.
+    pub fn output_id<S: Output>(&self) -> Option<OutputId> {
+        self.id_of(S::INFO)
+    }
+
+    fn id_of(&self, info: &'static TypeInfo) -> Option<OutputId> {
+        Some(OutputId { index: self.world.schema.number_of(info)? as u32, info })
+    }
+
+    /// The `E` that the last committed tick published, oldest root first, each with its entity.
+    pub fn events<E: Event>(&self) -> impl Iterator<Item = (Entity, &E)> {
+        let events = self.world.schema.number_of(E::INFO).map(|event| &self.published.events[event]);
+        events.into_iter().flat_map(|events| {
+            let values = events.rows.of();
+            events
+                .order
+                .iter()
+                .filter_map(move |&row| Some((events.rows.head(row as usize).entity, values.get(row as usize)?)))
+        })
+    }
+}
+
+/// Stands for an output within one schema. It prints as the output's name.
+#[derive(Clone, Copy)]
+pub struct OutputId {
+    index: u32,
+    info: &'static TypeInfo,
+}
+
+impl OutputId {
+    /// The outputs of a schema are numbered from 0, so this can index a table of consumers.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+impl PartialEq for OutputId {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl Eq for OutputId {}
+
+impl std::hash::Hash for OutputId {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.index.hash(hasher);
+    }
+}
+
+impl fmt::Display for OutputId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.info.name.fmt(f)
+    }
+}
+
+impl fmt::Debug for OutputId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Iterates over [`Simulation::mutations`].
+pub struct Mutations<'a, S> {
+    /// `None` if the schema does not know `S`.
+    parts: Option<Parts<'a, S>>,
+    position: usize,
+}
+
+struct Parts<'a, S> {
+    changes: &'a Changes,
+    entities: Heads<'a, Entity>,
+    updated: RowsOf<'a, Entity, S>,
+    table: TableOf<'a, S>,
+}
+
+impl Changes {
+    /// The entity of a creation or a removal, and in the second case its row.
+    #[inline(never)]
+    fn rare(&self, position: usize) -> Option<(Entity, Option<usize>)> {
+        let position = position - self.updated.len();
+        match position.checked_sub(self.created.len()) {
+            None => Some((self.created[position], None)),
+            Some(row) => Some((self.removed.heads().try_get(row)?, Some(row))),
+        }
+    }
+}
+
+impl<'a, S: 'static> Iterator for Mutations<'a, S> {
+    type Item = MutationRef<'a, S>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let Some(parts) = &self.parts else { return None };
+        let (entity, previous) = match parts.entities.try_get(self.position) {
+            Some(entity) => (entity, parts.updated.get(self.position)),
+            None => match parts.changes.rare(self.position) {
+                None => return None,
+                Some((entity, None)) => (entity, None),
+                Some((entity, Some(row))) => {
+                    self.position += 1;
+                    return Some(MutationRef { entity, previous: parts.changes.removed.of().get(row), next: None });
+                }
+            },
+        };
+        self.position += 1;
+        Some(MutationRef { entity, previous, next: parts.table.get(entity.slot()) })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.parts.as_ref().map_or(0, |parts| parts.changes.len() - self.position);
+        (left, Some(left))
+    }
+}
+
+impl<S: 'static> ExactSizeIterator for Mutations<'_, S> {}

@@ -1,0 +1,65 @@
+//! Why a call of the host was refused.
+
+use std::{error::Error, fmt};
+
+use crate::{Guardrail, declare::TypeInfo};
+
+/// Why the simulation refused a call of the host. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// No rule or feature of the schema mentions the type with this name.
+    UnknownType(String),
+    /// The builder was given no resource of the type with this name.
+    NoResource(&'static str),
+    /// A tick is suspended, and must see the same world when it resumes.
+    Suspended,
+    /// There would be more entities or queued inputs than [`Guardrails`](crate::Guardrails) allows.
+    Guardrail {
+        /// Which.
+        guardrail: Guardrail,
+        /// Its limit.
+        limit: u32,
+    },
+}
+
+impl Refusal {
+    #[cold]
+    pub(super) fn unknown(info: &TypeInfo) -> Self {
+        Self::UnknownType(info.name.to_string())
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownType(name) => {
+                write!(f, "the schema does not know `{name}`: add the feature that declares or uses it")
+            }
+            Self::NoResource(name) => {
+                write!(f, "there is no resource `{name}`: give one to `Simulation::builder(..).resource(..)`")
+            }
+            Self::Suspended => f.write_str("a tick is suspended: call `tick` until it commits, then try again"),
+            Self::Guardrail { guardrail, limit } => {
+                write!(f, "the guardrail `{guardrail}` allows {limit}, and that many exist")
+            }
+        }
+    }
+}
+
+impl Error for Refusal {}
+
+#[inline]
+#[track_caller]
+pub(super) fn or_panic<T>(result: Result<T, Refusal>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(refusal) => refuse(&refusal),
+    }
+}
+
+#[cold]
+#[track_caller]
+fn refuse(refusal: &Refusal) -> ! {
+    panic!("{refusal}")
+}

@@ -1,0 +1,93 @@
+//! Runs ticks: tries, retries, suspension and the commit.
+
+use std::mem;
+
+use super::Simulation;
+use crate::{
+    OnFailure, OnIncomplete, TickError, TickOptions, TickReport, TickStatus,
+    tick::{Meter, Progress},
+};
+
+impl Simulation {
+    /// Runs the rules on the queued facts until nothing more follows, then commits every output at
+    /// once and publishes what has changed.
+    ///
+    /// # Errors
+    ///
+    /// After a conflict, a guardrail, a committer's error or a panic in a rule, nothing has changed.
+    /// The error hands back the inputs behind the fault, and the next call retries the tick with
+    /// the rest.
+    pub fn tick(&mut self) -> Result<TickReport, TickError> {
+        self.tick_with(&TickOptions::new())
+    }
+
+    /// Like [`tick`](Self::tick), within budgets. The report's status tells whether it committed.
+    ///
+    /// # Errors
+    ///
+    /// As for `tick`, unless failures are isolated, and under [`OnIncomplete::Error`].
+    pub fn tick_with(&mut self, options: &TickOptions) -> Result<TickReport, TickError> {
+        let mut meter = Meter::start(options);
+        if !self.queue.is_sealed() {
+            self.queue.seal(&self.world, &mut self.driver, options.input_budget);
+        }
+        let isolates = options.on_failure == OnFailure::Isolate;
+        loop {
+            if !mem::take(&mut self.is_suspended) {
+                self.driver.begin(&self.world, self.queue.roots());
+            }
+            match self.driver.advance(&self.world, &mut meter, isolates) {
+                Progress::Done => return Ok(self.commit()),
+                Progress::Paused => return self.pause(options.on_incomplete),
+                Progress::Failed => {
+                    let mut errors = self.driver.fail(&self.world);
+                    self.queue.hand_back(
+                        errors.iter().flat_map(TickError::blamed).filter(|root| root.fact().is_some()).count(),
+                    );
+                    if !isolates {
+                        return Err(errors.swap_remove(0));
+                    }
+                    self.failures.append(&mut errors);
+                }
+            }
+        }
+    }
+
+    /// Whether a tick has begun, run out of budget, and waits for the next call.
+    pub fn is_suspended(&self) -> bool {
+        self.is_suspended
+    }
+
+    fn commit(&mut self) -> TickReport {
+        let mut report = self.report(TickStatus::Committed);
+        self.driver.commit(&mut self.world, &mut self.published);
+        let changed = self.published.changed.iter();
+        report.mutations = changed.map(|output| self.published.changes[output as usize].len() as u64).sum();
+        self.queue.reopen(&self.world, &mut self.driver, &self.published);
+        for position in 0..self.later_relevances.len() {
+            let (entity, relevance) = self.later_relevances[position];
+            self.set_relevance(entity, relevance);
+        }
+        self.later_relevances.clear();
+        report
+    }
+
+    fn pause(&mut self, on_incomplete: OnIncomplete) -> Result<TickReport, TickError> {
+        if on_incomplete == OnIncomplete::Suspend {
+            self.is_suspended = true;
+            return Ok(self.report(TickStatus::Suspended));
+        }
+        self.driver.undo(&self.world, |_| true, |_, _, _| {});
+        match on_incomplete {
+            OnIncomplete::Error => Err(TickError::out_of_budget(self.world.tick)),
+            _ => Ok(self.report(TickStatus::RolledBack)),
+        }
+    }
+
+    #[inline]
+    fn report(&mut self, status: TickStatus) -> TickReport {
+        let mut report = self.driver.report(self.world.tick, status);
+        (report.backlog, report.failures) = (self.queue.waiting(), mem::take(&mut self.failures));
+        report
+    }
+}

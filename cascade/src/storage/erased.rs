@@ -1,0 +1,128 @@
+//! References to one value whose type is known only at run time.
+
+use std::{any::TypeId, fmt, marker::PhantomData, mem};
+
+use super::shape::{Shape, check_type};
+use crate::declare::ValueHasher;
+
+/// A shared reference.
+#[derive(Clone, Copy)]
+pub struct Borrowed<'a> {
+    pub(super) value: *const u8,
+    pub(super) shape: &'static Shape,
+    life: PhantomData<&'a ()>,
+}
+
+impl<'a> Borrowed<'a> {
+    /// # Safety
+    ///
+    /// `value` points to a value of `shape`'s type that nothing changes during `'a`.
+    #[inline]
+    pub(super) unsafe fn from_raw(value: *const u8, shape: &'static Shape) -> Self {
+        Self { value, shape, life: PhantomData }
+    }
+
+    /// Erases `value`, whose shape is `shape`.
+    #[inline]
+    pub fn new<T: 'static>(value: &'a T, shape: &'static Shape) -> Self {
+        check_type(shape.type_id, TypeId::of::<T>());
+        Self { value: value as *const T as _, shape, life: PhantomData }
+    }
+
+    /// Values of different types are never the same.
+    #[inline]
+    pub fn same(self, other: Borrowed<'_>) -> bool {
+        // SAFETY: both are valid, and of one type.
+        self.shape.type_id == other.shape.type_id && unsafe { self.shape.same(self.value, other.value) }
+    }
+
+    #[inline]
+    pub fn hash(self, hasher: &mut ValueHasher) {
+        // SAFETY: the value is valid.
+        unsafe { self.shape.hash(self.value, hasher) }
+    }
+
+    /// The `#[priority]` field, or 0.
+    #[inline]
+    pub fn priority(self) -> i128 {
+        // SAFETY: the value is valid.
+        self.shape.priority.map_or(0, |priority| unsafe { priority(self.value) })
+    }
+
+    #[inline]
+    pub fn downcast<T: 'static>(self) -> Option<&'a T> {
+        // SAFETY: the value is a `T`, valid for `'a`.
+        (self.shape.type_id == TypeId::of::<T>()).then(|| unsafe { &*self.value.cast() })
+    }
+
+    /// A typed clone, for types that do not implement `Clone` although their fields do.
+    pub fn duplicate<T: 'static>(self) -> T {
+        check_type(self.shape.type_id, TypeId::of::<T>());
+        let mut clone = mem::MaybeUninit::<T>::uninit();
+        // SAFETY: the value is a `T`, and `clone_to` initialises its target if it returns.
+        unsafe {
+            self.shape.clone_to(self.value, clone.as_mut_ptr().cast());
+            clone.assume_init()
+        }
+    }
+}
+
+impl fmt::Debug for Borrowed<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // SAFETY: the value is valid.
+        unsafe { self.shape.debug(self.value, f) }
+    }
+}
+
+/// A value on its way between containers. It is dropped unless one of them takes it.
+pub struct Owned<'a> {
+    value: *mut u8,
+    shape: &'static Shape,
+    life: PhantomData<&'a mut ()>,
+}
+
+impl<'a> Owned<'a> {
+    /// # Safety
+    ///
+    /// `value` points to a value of `shape`'s type that nothing else will use or drop, in memory
+    /// that nothing else touches during `'a`.
+    #[inline]
+    pub(super) unsafe fn from_raw(value: *mut u8, shape: &'static Shape) -> Self {
+        Self { value, shape, life: PhantomData }
+    }
+
+    /// Erases `value`, whose shape is `shape`, and keeps its bytes in `place`.
+    #[inline]
+    pub fn new<T: 'static>(place: &'a mut mem::MaybeUninit<T>, value: T, shape: &'static Shape) -> Self {
+        check_type(shape.type_id, const { TypeId::of::<T>() });
+        Self { value: place.write(value) as *mut T as _, shape, life: PhantomData }
+    }
+
+    #[inline]
+    pub fn borrow(&self) -> Borrowed<'_> {
+        // SAFETY: the value is valid until `self` is consumed.
+        unsafe { Borrowed::from_raw(self.value, self.shape) }
+    }
+
+    pub fn into_typed<T: 'static>(self) -> T {
+        // SAFETY: `release` checks that it is a `T`, and gives up the value.
+        unsafe { self.release(TypeId::of::<T>()).cast::<T>().read() }
+    }
+
+    /// Hands the value to a caller that will move it to a container of `type_id`.
+    #[inline]
+    pub(super) fn release(self, type_id: TypeId) -> *mut u8 {
+        check_type(type_id, self.shape.type_id);
+        mem::ManuallyDrop::new(self).value
+    }
+}
+
+impl Drop for Owned<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(drop) = self.shape.drop {
+            // SAFETY: nothing took the value.
+            unsafe { drop(self.value) }
+        }
+    }
+}

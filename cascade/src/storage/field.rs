@@ -1,0 +1,92 @@
+//! The operations on one field, shared by every struct with a field of that type.
+
+use std::{fmt, marker::PhantomData};
+
+use crate::declare::{FieldType, ValueHasher, Way};
+
+/// The operations of one type. Each takes pointers to valid values of it.
+pub(super) struct Ops {
+    pub same: unsafe fn(*const u8, *const u8) -> bool,
+    pub hash: unsafe fn(*const u8, &mut ValueHasher),
+    /// Writes a clone of the first to the second, which is uninitialised.
+    pub clone: unsafe fn(*const u8, *mut u8),
+    pub debug: unsafe fn(*const u8, &mut fmt::Formatter<'_>) -> fmt::Result,
+}
+
+impl Ops {
+    pub const fn of<T: FieldType<W>, W: Way>() -> Self {
+        Self {
+            // SAFETY: whoever calls these passes pointers to `T`s.
+            same: |a, b| unsafe { T::same(&*a.cast(), &*b.cast()) },
+            // SAFETY: as above.
+            hash: |value, hasher| unsafe { T::hash(&*value.cast(), hasher) },
+            // SAFETY: as above, and `to` has room for a `T`.
+            clone: |from, to| unsafe { to.cast::<T>().write(T::duplicate(&*from.cast())) },
+            // SAFETY: as above.
+            debug: |value, f| unsafe { T::debug(&*value.cast(), f) },
+        }
+    }
+}
+
+/// Proof that `T` may be a field, and the one place where the compiler says so if it may not.
+pub struct Field<T> {
+    ops: &'static Ops,
+    // Invariant, because the operations both take and make a `T`.
+    field: PhantomData<fn(T) -> T>,
+}
+
+impl<T> Field<T> {
+    /// The field type `T`, compared in the given way.
+    #[inline]
+    pub const fn of<W: Way>(_: W) -> Self
+    where
+        T: FieldType<W>,
+    {
+        Self { ops: const { &Ops::of::<T, W>() }, field: PhantomData }
+    }
+
+    /// Places the field in a struct.
+    pub const fn at(self, name: &'static str, offset: usize) -> FieldAt {
+        FieldAt { name, offset, ops: self.ops }
+    }
+
+    /// Whether `a` and `b` are the same value.
+    #[inline]
+    pub fn same(self, a: &T, b: &T) -> bool {
+        // SAFETY: the operations are `T`'s.
+        unsafe { (self.ops.same)(a as *const T as _, b as *const T as _) }
+    }
+
+    /// Hashes `value`, consistently with `same`.
+    #[inline]
+    pub fn hash(self, value: &T, hasher: &mut ValueHasher) {
+        // SAFETY: the operations are `T`'s.
+        unsafe { (self.ops.hash)(value as *const T as _, hasher) }
+    }
+
+    /// Clones `value`.
+    #[inline]
+    pub fn duplicate(self, value: &T) -> T {
+        let mut clone = std::mem::MaybeUninit::<T>::uninit();
+        // SAFETY: the operations are `T`'s, and `clone` initialises its target if it returns.
+        unsafe {
+            (self.ops.clone)(value as *const T as _, clone.as_mut_ptr().cast());
+            clone.assume_init()
+        }
+    }
+
+    /// Formats `value`.
+    pub fn debug(self, value: &T) -> impl fmt::Debug {
+        // SAFETY: the operations are `T`'s.
+        fmt::from_fn(move |f| unsafe { (self.ops.debug)(value as *const T as _, f) })
+    }
+}
+
+/// One row of a struct's table of fields.
+#[derive(Clone, Copy)]
+pub struct FieldAt {
+    /// Empty in a tuple struct.
+    pub(super) name: &'static str,
+    pub(super) offset: usize,
+    pub(super) ops: &'static Ops,
+}

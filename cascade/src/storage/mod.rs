@@ -1,0 +1,25 @@
+//! Type-erased containers: all of the crate's `unsafe`, behind a safe interface.
+//!
+//! A `Vec<F>` and a map for each of a game's 2,000 types would take minutes to compile. So a
+//! container holds raw bytes and the [`Shape`] of their type, and only its typed views are
+//! generic. Every typed view and every move between containers compares `TypeId`s first: a mistake
+//! elsewhere in the crate is a panic, never undefined behaviour.
+
+#![allow(unsafe_code)]
+
+mod erased;
+mod field;
+mod memory;
+mod rows;
+mod shape;
+mod sink;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use erased::{Borrowed, Owned};
+pub use field::Field;
+pub use rows::{Heads, Rows, RowsOf};
+pub use shape::Shape;
+pub use sink::{Sink, SinkOf};
+pub use table::{Table, TableOf};

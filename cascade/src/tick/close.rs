@@ -1,0 +1,78 @@
+//! The step that closes a fact: takes it in, checks it, and wakes its readers.
+
+use super::{Driver, Meter, Progress, walk::Stage};
+use crate::{
+    facts::{Origin, Stamp},
+    link::NONE,
+    schema::DESTROY,
+    world::World,
+};
+
+impl Driver {
+    #[inline]
+    pub(super) fn close(&mut self, world: &World, fact: u32, meter: &mut Meter) -> Progress {
+        let column = &mut self.columns[fact as usize];
+        if self.cursor.stage == Stage::Entering {
+            // An input budget may have emptied it.
+            if self.outbox.inlets[fact as usize].sink.is_empty() {
+                return Progress::Done;
+            }
+            // The cursor has no other use in this step.
+            (self.cursor.stage, self.cursor.next) = (Stage::Working, column.accepted());
+            column.take(&mut self.outbox.inlets[fact as usize], self.passes.running);
+            self.present.insert(fact);
+        }
+        if column.unchecked() > 0 && !self.check(world, fact as usize, meter) {
+            return Progress::Paused;
+        }
+        let column = &self.columns[fact as usize];
+        let accepted = column.accepted() - self.cursor.next;
+        self.counts.taken += column.len() - column.round_start;
+        self.counts.accepted += accepted;
+        if accepted > 0 {
+            world.schema.wakes[column.wakes.range()].iter().for_each(|&step| self.woken.insert(step));
+            if self.passes.is_empty && !self.count_pass(fact) {
+                return Progress::Failed;
+            }
+        }
+        Progress::Done
+    }
+
+    /// Tells whether it got to the end.
+    fn check(&mut self, world: &World, fact: usize, meter: &mut Meter) -> bool {
+        let column = &mut self.columns[fact];
+        let spawns = self.outbox.spawns.get_mut().len();
+        let slots = world.entities.slots() + spawns;
+        let exists =
+            |stamp: Stamp| world.entities.is_alive(stamp.entity) || world.entities.is_upcoming(stamp.entity, spawns);
+        while column.unchecked() > 0 {
+            if meter.is_spent() {
+                return false;
+            }
+            let count = column.unchecked().min(meter.quota());
+            self.counts.rejected += if fact == DESTROY {
+                column.check(count, slots, |stamp| exists(stamp) && stamp.entity.slot() != 0)
+            } else if self.doomed.len() == 0 {
+                column.check(count, slots, exists)
+            } else {
+                let is_input = |stamp: Stamp| stamp.is_root() && stamp.origin() == Origin::Input;
+                let is_doomed = |stamp: Stamp| self.doomed.get(stamp.entity.slot()) != NONE;
+                column.check(count, slots, |stamp| exists(stamp) && !(is_input(stamp) && is_doomed(stamp)))
+            };
+            meter.spend(count);
+        }
+        true
+    }
+
+    /// Notes whom the host has destroyed, since their other inputs are rejected.
+    pub(super) fn find_doomed(&mut self, world: &World) {
+        let rows = self.outbox.inlets[DESTROY].sink.rows();
+        self.doomed.reserve(rows.len(), world.entities.slots());
+        for row in 0..rows.len() {
+            let stamp = rows.head(row);
+            if stamp.origin() == Origin::Input && stamp.entity.slot() != 0 && world.entities.is_alive(stamp.entity) {
+                self.doomed.insert(stamp.entity.slot(), row as u32);
+            }
+        }
+    }
+}

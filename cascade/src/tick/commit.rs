@@ -1,0 +1,103 @@
+//! The final write. It runs no rule and cannot fail.
+
+use std::mem;
+
+use super::{Driver, Published};
+use crate::{Entity, schema::DESTROY, storage::Owned, world::World};
+
+impl Driver {
+    /// Applies the plan, publishes what has changed, and forgets the tick.
+    #[inline]
+    pub fn commit(&mut self, world: &mut World, published: &mut Published) {
+        published.clear();
+        self.outbox.spawns.get_mut().drain(..).for_each(|_| _ = world.spawn());
+        self.write(world, published);
+        let has_removed = self.remove(world, published);
+        publish_creations(world, published, has_removed);
+        self.publish_events(published);
+
+        self.present.drain(|fact| self.columns[fact as usize].clear(&mut self.outbox.inlets[fact as usize]));
+        self.doomed.clear();
+        self.blamed_calls.clear();
+        self.overloads = 0;
+        world.tick += 1;
+    }
+
+    #[inline]
+    fn write(&mut self, world: &mut World, published: &mut Published) {
+        let has_newborn = !world.newborn.is_empty();
+        self.planned.drain(|output| {
+            let plan = &mut self.outbox.plans[output as usize];
+            let updated = plan.updated.rows();
+            if !updated.is_empty() {
+                world.exchange(output, updated);
+                if has_newborn {
+                    // A spawn and a change are one creation.
+                    updated.retain(|entity| !world.newborn.contains(entity.slot()), |_, _| {});
+                }
+                if !updated.is_empty() {
+                    mem::swap(updated, &mut published.changes[output as usize].updated);
+                    published.changed.insert(output);
+                }
+            }
+            if !plan.created.is_empty() {
+                plan.created.rows().drain(|entity, value| world.give(output, entity, value));
+            }
+        });
+    }
+
+    /// Takes away outputs and entities, and tells whether there were any.
+    #[inline]
+    fn remove(&mut self, world: &mut World, published: &mut Published) -> bool {
+        let (removals, destroyed) = (self.outbox.removals.get_mut(), &self.columns[DESTROY]);
+        if removals.is_empty() && destroyed.len() == 0 {
+            return false;
+        }
+        // What was never published is not published as removed.
+        let mut publish = |is_newborn: bool, output: u32, entity: Entity, value: Owned<'_>| {
+            if !is_newborn {
+                published.changes[output as usize].removed.push(entity, value);
+                published.changed.insert(output);
+            }
+        };
+        for (output, entity) in removals.drain(..) {
+            let is_newborn = world.newborn.contains(entity.slot());
+            if let Some(value) = world.take(output, entity) {
+                publish(is_newborn, output, entity, value);
+            }
+        }
+        for entity in destroyed.accepted_stamps().map(|stamp| stamp.entity) {
+            let is_newborn = world.newborn.contains(entity.slot());
+            world.destroy(entity, |output, value| publish(is_newborn, output, entity, value));
+        }
+        true
+    }
+
+    #[inline]
+    fn publish_events(&mut self, published: &mut Published) {
+        self.announced.drain(|event| {
+            let (rows, events) = (self.outbox.events[event as usize].rows(), &mut published.events[event as usize]);
+            if !rows.is_empty() {
+                mem::swap(rows, &mut events.rows);
+                events.order.extend(0..events.rows.len() as u32);
+                events.order.sort_unstable_by_key(|&row| events.rows.head(row as usize).order());
+                published.announced.insert(event);
+            }
+        });
+    }
+}
+
+#[inline]
+fn publish_creations(world: &mut World, published: &mut Published, has_removed: bool) {
+    world.given.drain(|output| {
+        let store = &mut world.stores[output as usize];
+        if has_removed {
+            store.unpublished.retain(|entity| store.table.contains(entity.slot()));
+        }
+        if !store.unpublished.is_empty() {
+            mem::swap(&mut store.unpublished, &mut published.changes[output as usize].created);
+            published.changed.insert(output);
+        }
+    });
+    world.newborn.clear();
+}

@@ -1,0 +1,97 @@
+//! How the host wants one tick run.
+
+use std::time::Duration;
+
+/// The options of [`Simulation::tick_with`](crate::Simulation::tick_with). The default has no budget.
+///
+/// ```
+/// # use cascade::{Admission, OnFailure, TickOptions};
+/// let options = TickOptions::new()
+///     .time_budget(std::time::Duration::from_millis(2))
+///     .input_budget(10_000, Admission::VisibleFirst)
+///     .on_failure(OnFailure::Isolate);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct TickOptions {
+    pub(crate) time_budget: Option<Duration>,
+    pub(crate) work_budget: Option<u64>,
+    pub(crate) input_budget: Option<(usize, Admission)>,
+    pub(crate) on_incomplete: OnIncomplete,
+    pub(crate) on_failure: OnFailure,
+}
+
+impl TickOptions {
+    /// No budgets; a failure is returned.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops after about this long. The clock changes no result, and is read only with this option.
+    ///
+    /// One call of a rule and the final write are never split.
+    pub fn time_budget(self, time: Duration) -> Self {
+        Self { time_budget: Some(time), ..self }
+    }
+
+    /// Stops after this much work, at the same point on every machine. A unit is one call of a rule,
+    /// or one fact that is checked or grouped. At least one is always done.
+    pub fn work_budget(self, work: u64) -> Self {
+        Self { work_budget: Some(work), ..self }
+    }
+
+    /// Admits about this many inputs to the tick, and lets the others wait.
+    ///
+    /// A *unit* is one entity's inputs from one tick. The oldest unit is always admitted, so nothing
+    /// starves. Others follow in the given order, at most one for each entity, until the next one
+    /// does not fit. `Destroy` never waits, and is not counted.
+    pub fn input_budget(self, inputs: usize, order: Admission) -> Self {
+        Self { input_budget: Some((inputs, order)), ..self }
+    }
+
+    /// What to do when the time or work budget runs out.
+    pub fn on_incomplete(self, on_incomplete: OnIncomplete) -> Self {
+        Self { on_incomplete, ..self }
+    }
+
+    /// What to do when the tick fails.
+    pub fn on_failure(self, on_failure: OnFailure) -> Self {
+        Self { on_failure, ..self }
+    }
+}
+
+/// The order in which waiting inputs are admitted. Among equals, the oldest goes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Admission {
+    /// In the order of arrival.
+    #[default]
+    Fifo,
+    /// By the highest `#[priority]` field in the unit.
+    PriorityFirst,
+    /// By the score in the entity's [`Relevance`](crate::Relevance). Dormant entities come last.
+    RelevantFirst,
+    /// Visible entities, then the others, each as under `RelevantFirst`.
+    VisibleFirst,
+}
+
+/// What happens to a tick whose time or work budget runs out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OnIncomplete {
+    /// It is suspended, and the next call resumes it.
+    #[default]
+    Suspend,
+    /// It is rolled back and keeps its inputs. The next call starts it again.
+    RollBack,
+    /// Likewise, and the call returns [`Cause::OutOfBudget`](crate::Cause::OutOfBudget).
+    Error,
+}
+
+/// What happens when a tick fails.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OnFailure {
+    /// The call returns the error, and the next call retries without what was blamed.
+    #[default]
+    Return,
+    /// The call retries until the tick commits, and lists the errors in the report.
+    Isolate,
+}

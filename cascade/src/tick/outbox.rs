@@ -1,0 +1,114 @@
+//! All that rules write. Nothing can read it while one runs.
+
+use std::{
+    cell::{Cell, RefCell},
+    error::Error,
+};
+
+use crate::{
+    Entity, Schema,
+    facts::{Inlet, Stamp},
+    storage::Sink,
+    world::World,
+};
+
+pub(crate) struct Outbox {
+    /// The last serial given out. Facts, events and spawns all take one.
+    pub serial: Cell<u32>,
+    /// The last that the guardrail allows.
+    pub limit: u32,
+    pub inlets: Vec<Inlet>,
+    pub events: Vec<Sink<Stamp>>,
+    pub plans: Vec<Plan>,
+    /// The outputs that committers take from entities.
+    pub removals: RefCell<Vec<(u32, Entity)>>,
+    pub spawns: RefCell<Vec<Stamp>>,
+    /// The indexes of the calls in which the running veto has said yes.
+    pub vetoed: RefCell<Vec<u32>>,
+    /// A committer's error, and the position of its call.
+    pub error: Cell<Option<(usize, Box<dyn Error + Send + Sync>)>>,
+}
+
+/// The next values of one output.
+#[repr(C, align(64))]
+pub(crate) struct Plan {
+    /// For entities that have the output.
+    pub updated: Sink<Entity>,
+    /// For those that do not. Bundles come before the committer's values, which replace them.
+    pub created: Sink<Entity>,
+}
+
+/// Unwinds out of a call that emits without end.
+struct Runaway;
+
+impl Outbox {
+    pub fn new(schema: &Schema) -> Self {
+        let plans = schema.outputs().iter().map(|output| &output.info.shape);
+        Self {
+            serial: Cell::new(0),
+            limit: 0,
+            inlets: schema.facts().iter().map(Inlet::new).collect(),
+            events: schema.events().iter().map(|event| Sink::new(&event.info.shape)).collect(),
+            plans: plans.map(|shape| Plan { updated: Sink::new(shape), created: Sink::new(shape) }).collect(),
+            removals: RefCell::default(),
+            spawns: RefCell::default(),
+            vetoed: RefCell::default(),
+            error: Cell::new(None),
+        }
+    }
+
+    #[inline]
+    pub fn begin(&mut self, limit: u32) {
+        (self.serial, self.limit) = (Cell::new(0), limit);
+    }
+
+    /// The stamp of the next thing that `cause` leads to.
+    #[inline]
+    pub fn stamp(&self, entity: Entity, cause: Stamp) -> Stamp {
+        let serial = self.serial.get() + 1;
+        self.serial.set(serial);
+        Stamp { entity, root: cause.root, serial, parent: cause.serial }
+    }
+
+    /// Likewise, where one call can ask any number of times. Past the guardrail it gives `None`.
+    #[inline]
+    pub fn try_stamp(&self, entity: Entity, cause: Stamp) -> Option<Stamp> {
+        let stamp = self.stamp(entity, cause);
+        if stamp.serial <= self.limit + 1 {
+            Some(stamp)
+        } else {
+            self.stop_runaway();
+            None
+        }
+    }
+
+    /// Waits long before it unwinds, which a game built with `panic = "abort"` cannot survive.
+    #[cold]
+    fn stop_runaway(&self) {
+        if self.serial.get() - self.limit > 1 << 24 {
+            std::panic::resume_unwind(Box::new(Runaway));
+        }
+    }
+
+    /// The handle that the commit will bring to life, and whether the tick can still commit.
+    #[inline]
+    pub fn spawn(&self, world: &World, cause: Stamp) -> (Entity, bool) {
+        let mut spawns = self.spawns.borrow_mut();
+        let entity = world.entities.upcoming(spawns.len());
+        let stamp = self.try_stamp(entity, cause);
+        spawns.extend(stamp);
+        (entity, stamp.is_some())
+    }
+
+    /// Drops all but the facts.
+    pub fn discard(&mut self) {
+        self.events.iter_mut().for_each(|events| events.rows().clear());
+        for plan in &mut self.plans {
+            plan.updated.rows().clear();
+            plan.created.rows().clear();
+        }
+        self.removals.get_mut().clear();
+        self.spawns.get_mut().clear();
+        self.vetoed.get_mut().clear();
+    }
+}

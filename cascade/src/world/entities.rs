@@ -1,0 +1,109 @@
+//! Hands out entity handles.
+
+use crate::Entity;
+
+/// The slots and their generations. The slot that was freed last is reused first.
+pub(crate) struct Entities {
+    /// Odd while the slot is in use.
+    generations: Vec<u32>,
+    free: Vec<u32>,
+    /// For a free slot, its position in `free`.
+    positions: Vec<u32>,
+    alive: u32,
+}
+
+impl Entities {
+    pub fn new() -> Self {
+        Self { generations: Vec::new(), free: Vec::new(), positions: Vec::new(), alive: 0 }
+    }
+
+    /// How many are alive, not counting [`Entity::GLOBAL`].
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.alive as usize - 1
+    }
+
+    /// One more than the greatest slot so far.
+    #[inline]
+    pub fn slots(&self) -> usize {
+        self.generations.len()
+    }
+
+    #[inline]
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.generations.get(entity.slot() as usize) == Some(&entity.generation())
+    }
+
+    /// The entity in a slot that is in use.
+    #[inline]
+    pub fn in_slot(&self, slot: u32) -> Entity {
+        Entity::new(slot, self.generations[slot as usize])
+    }
+
+    /// What `spawn` will return after `earlier` other calls. A tick spawns by counting, so that a
+    /// failed one has nothing to undo.
+    #[inline]
+    pub fn upcoming(&self, earlier: usize) -> Entity {
+        match earlier.checked_sub(self.free.len()) {
+            Some(beyond) => Entity::new((self.slots() + beyond) as u32, 1),
+            None => {
+                let slot = self.free[self.free.len() - 1 - earlier];
+                Entity::new(slot, self.generations[slot as usize] + 1)
+            }
+        }
+    }
+
+    /// Whether one of the next `count` calls of `spawn` will return `entity`.
+    pub fn is_upcoming(&self, entity: Entity, count: usize) -> bool {
+        let earlier = match (entity.slot() as usize).checked_sub(self.slots()) {
+            Some(beyond) => Some(self.free.len() + beyond),
+            None => (self.positions.get(entity.slot() as usize))
+                .and_then(|&position| self.free.len().checked_sub(position as usize + 1)),
+        };
+        earlier.is_some_and(|earlier| earlier < count && self.upcoming(earlier) == entity)
+    }
+
+    #[inline]
+    pub fn spawn(&mut self) -> Entity {
+        let entity = self.upcoming(0);
+        match self.free.pop() {
+            Some(slot) => self.generations[slot as usize] += 1,
+            None => self.generations.push(1),
+        }
+        self.alive += 1;
+        entity
+    }
+
+    pub fn destroy(&mut self, entity: Entity) {
+        let slot = entity.slot() as usize;
+        self.generations[slot] = entity.generation().wrapping_add(1);
+        self.alive -= 1;
+        // A slot that has run out of generations is retired, or an old handle would come alive.
+        if self.generations[slot] != 0 {
+            self.positions.resize(self.generations.len(), 0);
+            self.positions[slot] = self.free.len() as u32;
+            self.free.push(entity.slot());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Through the public API this would take two billion ticks.
+    #[test]
+    fn a_slot_whose_generation_is_at_its_maximum_is_retired() {
+        let mut entities = Entities::new();
+        let first = entities.spawn();
+        entities.generations[0] = u32::MAX;
+        let last = entities.in_slot(0);
+
+        entities.destroy(last);
+        assert!(!entities.is_upcoming(first, 10));
+        let next = entities.spawn();
+
+        assert_ne!(next.slot(), last.slot());
+        assert!(entities.is_alive(next) && !entities.is_alive(first) && !entities.is_alive(last));
+    }
+}

@@ -1,0 +1,134 @@
+//! Committed state: entities, their outputs, and the host's resources.
+//!
+//! A running tick only reads the world. It is written by the commit, and by the host between ticks.
+
+mod entities;
+mod holdings;
+mod relevance;
+mod resources;
+mod roster;
+mod slot_set;
+mod state;
+
+pub(crate) use entities::Entities;
+pub use relevance::Relevance;
+pub(crate) use resources::{Resource, Resources};
+pub(crate) use slot_set::SlotSet;
+pub use state::State;
+
+use holdings::Holdings;
+use roster::Roster;
+
+use crate::{
+    Entity, Output, Schema,
+    bitset::Bitset,
+    storage::{Owned, Rows, Table},
+};
+
+pub(crate) struct World {
+    pub schema: Schema,
+    pub entities: Entities,
+    /// All but [`Entity::GLOBAL`].
+    pub living: Roster,
+    /// By the output's number.
+    pub stores: Vec<Store>,
+    pub resources: Resources,
+    /// How many ticks have committed, and so the number of the next.
+    pub tick: u64,
+    /// The slots of the entities that no commit has published yet.
+    pub newborn: Bitset,
+    /// The outputs that have `unpublished` holders.
+    pub given: Bitset,
+    holdings: Holdings,
+    /// By slot. It ends early, and is empty in a game that sets none.
+    relevances: Vec<Relevance>,
+}
+
+/// The values of one output.
+#[repr(C, align(64))]
+pub(crate) struct Store {
+    /// By slot.
+    pub table: Table,
+    pub holders: Roster,
+    /// Who has got the output since the last commit.
+    pub unpublished: Vec<Entity>,
+}
+
+impl World {
+    pub fn new(schema: Schema, resources: Resources) -> Self {
+        let stores = schema.outputs().iter().map(|output| Store {
+            table: Table::new(&output.info.shape),
+            holders: Roster::new(),
+            unpublished: Vec::new(),
+        });
+        let mut world = Self {
+            stores: stores.collect(),
+            given: Bitset::new(schema.output_count),
+            schema,
+            entities: Entities::new(),
+            resources,
+            tick: 0,
+            newborn: Bitset::default(),
+            holdings: Holdings::new(),
+            living: Roster::new(),
+            relevances: Vec::new(),
+        };
+        let global = world.entities.spawn();
+        world.newborn.insert(global.slot());
+        world
+    }
+
+    #[inline]
+    pub fn spawn(&mut self) -> Entity {
+        let entity = self.entities.spawn();
+        self.newborn.insert(entity.slot());
+        self.living.insert(entity.slot(), true);
+        entity
+    }
+
+    /// Gives `entity` an output, in place of any that it has.
+    pub fn give(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
+        let is_awake = self.is_awake(entity.slot());
+        let store = &mut self.stores[output as usize];
+        if store.table.insert(entity.slot(), value) {
+            store.holders.insert(entity.slot(), is_awake);
+            store.unpublished.push(entity);
+            self.holdings.add(entity.slot(), output);
+            self.given.insert(output);
+        }
+    }
+
+    /// Exchanges each row's value with the one that its entity has.
+    #[inline]
+    pub fn exchange(&mut self, output: u32, rows: &mut Rows<Entity>) {
+        self.stores[output as usize].table.exchange(rows, Entity::slot);
+    }
+
+    /// Takes an output from `entity`.
+    pub fn take(&mut self, output: u32, entity: Entity) -> Option<Owned<'_>> {
+        let is_awake = self.is_awake(entity.slot());
+        let store = &mut self.stores[output as usize];
+        let value = store.table.remove(entity.slot())?;
+        store.holders.remove(entity.slot(), is_awake);
+        self.holdings.remove(entity.slot(), output);
+        Some(value)
+    }
+
+    /// Destroys `entity`, and passes each of its outputs to `take`.
+    pub fn destroy(&mut self, entity: Entity, mut take: impl FnMut(u32, Owned<'_>)) {
+        while let Some(output) = self.holdings.first(entity.slot()) {
+            take(output, self.take(output, entity).expect("the holdings match the stores"));
+        }
+        self.living.remove(entity.slot(), self.is_awake(entity.slot()));
+        if let Some(relevance) = self.relevances.get_mut(entity.slot() as usize) {
+            *relevance = Relevance::default();
+        }
+        self.entities.destroy(entity);
+    }
+
+    /// `None` if the schema does not know `S`.
+    #[inline]
+    pub fn store<S: Output>(&self) -> Option<&Store> {
+        self.stores.get(self.schema.number_of(S::INFO)?)
+    }
+}

@@ -1,0 +1,37 @@
+//! The values that the host lends to rules.
+
+use std::any::Any;
+
+use crate::{BuildError, Schema};
+
+pub(crate) type Resource = Box<dyn Any + Send + Sync>;
+
+pub(crate) struct Resources {
+    values: Vec<Resource>,
+    /// For each `Res` parameter of the schema, its value.
+    uses: Vec<u32>,
+}
+
+impl Resources {
+    /// Matches each use in `schema` with one of `values`.
+    pub fn new(schema: &Schema, values: Vec<Resource>) -> Result<Self, BuildError> {
+        let uses = schema.resource_uses().into_iter().map(|(&rule, wanted)| {
+            let position = values.iter().position(|value| (**value).type_id() == wanted.type_id);
+            position.map(|at| at as u32).ok_or(BuildError::MissingResource { rule, resource: (wanted.name)() })
+        });
+        Ok(Self { uses: uses.collect::<Result<_, _>>()?, values })
+    }
+
+    #[inline]
+    pub fn for_port(&self, port: usize) -> &dyn Any {
+        &*self.values[self.uses[port] as usize]
+    }
+
+    pub fn get<T: 'static>(&self) -> Option<&T> {
+        self.values.iter().find_map(|value| value.downcast_ref())
+    }
+
+    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        self.values.iter_mut().find_map(|value| value.downcast_mut())
+    }
+}

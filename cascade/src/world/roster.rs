@@ -1,0 +1,54 @@
+//! Who has an output, and which of them are awake.
+
+use super::SlotSet;
+
+/// A set of slots. It keeps its awake members apart, but only once one has been dormant.
+pub(crate) struct Roster {
+    all: SlotSet,
+    awake: Option<Box<SlotSet>>,
+}
+
+impl Roster {
+    pub fn new() -> Self {
+        Self { all: SlotSet::new(), awake: None }
+    }
+
+    #[inline]
+    pub fn all(&self) -> &SlotSet {
+        &self.all
+    }
+
+    #[inline]
+    pub fn awake(&self) -> &SlotSet {
+        self.awake.as_deref().unwrap_or(&self.all)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, slot: u32, is_awake: bool) {
+        self.all.insert(slot);
+        if let Some(awake) = &mut self.awake {
+            awake.insert(slot);
+        }
+        if !is_awake {
+            self.set_awake(slot, false);
+        }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, slot: u32, is_awake: bool) {
+        self.all.remove(slot);
+        if let (Some(awake), true) = (&mut self.awake, is_awake) {
+            awake.remove(slot);
+        }
+    }
+
+    /// Wakes a dormant member, or the reverse.
+    pub fn set_awake(&mut self, slot: u32, is_awake: bool) {
+        let awake = self.awake.get_or_insert_with(|| {
+            let mut awake = Box::new(SlotSet::new());
+            self.all.from(0).for_each(|slot| awake.insert(slot));
+            awake
+        });
+        if is_awake { awake.insert(slot) } else { awake.remove(slot) }
+    }
+}

@@ -1,0 +1,89 @@
+//! An ordered set of slots that is small when it is sparse.
+
+use std::mem::MaybeUninit;
+
+use crate::{
+    bitset::Bitset,
+    declare::ByHash,
+    link::NONE,
+    storage::{Owned, Shape, Table, TableOf},
+};
+
+const LEAF: &Shape = &Shape::of::<u32, ByHash>(None);
+
+/// A plain bitset for each output would take outputs x entities bits, so only the 32-bit *leaves*
+/// that are not empty are stored.
+pub(crate) struct SlotSet {
+    leaves: Table,
+    present: Bitset,
+    len: usize,
+}
+
+impl SlotSet {
+    pub fn new() -> Self {
+        Self { leaves: Table::new(LEAF), present: Bitset::default(), len: 0 }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Adds a slot that is absent.
+    #[inline]
+    pub fn insert(&mut self, slot: u32) {
+        let bit = 1 << (slot % 32);
+        if let Some(leaf) = self.leaves.get_mut::<u32>(slot / 32) {
+            *leaf |= bit;
+        } else {
+            self.leaves.insert(slot / 32, Owned::new(&mut MaybeUninit::<u32>::uninit(), bit, LEAF));
+            self.present.insert(slot / 32);
+        }
+        self.len += 1;
+    }
+
+    /// Removes a slot that is present.
+    #[inline]
+    pub fn remove(&mut self, slot: u32) {
+        let leaf = self.leaves.get_mut::<u32>(slot / 32).expect("the slot is present");
+        *leaf &= !(1 << (slot % 32));
+        if *leaf == 0 {
+            self.leaves.remove(slot / 32);
+            self.present.remove(slot / 32);
+        }
+        self.len -= 1;
+    }
+
+    /// The members from `slot` on, in order.
+    #[inline]
+    pub fn from(&self, slot: u32) -> Slots<'_> {
+        let leaves = self.leaves.of();
+        let bits = leaves.get(slot / 32).map_or(0, |leaf| leaf & u32::MAX << (slot % 32));
+        Slots { leaves, present: &self.present, leaf: slot / 32, bits }
+    }
+}
+
+/// Iterates over a [`SlotSet`].
+#[derive(Clone)]
+pub(crate) struct Slots<'a> {
+    leaves: TableOf<'a, u32>,
+    present: &'a Bitset,
+    leaf: u32,
+    /// What is left of the leaf.
+    bits: u32,
+}
+
+impl Iterator for Slots<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        if self.bits == 0 {
+            self.leaf = Some(self.present.first_from(self.leaf + 1)).filter(|&leaf| leaf != NONE)?;
+            self.bits = *self.leaves.get(self.leaf)?;
+        }
+        let bit = self.bits.trailing_zeros();
+        self.bits &= self.bits - 1;
+        Some(self.leaf * 32 + bit)
+    }
+}

@@ -1,0 +1,53 @@
+//! The read-only view of committed state.
+
+use super::World;
+use crate::{Entity, Output};
+
+/// All committed state, read-only: a rule's parameter, or
+/// [`Simulation::state`](crate::Simulation::state).
+///
+/// In a rule it is the state of the previous commit, whatever this tick has decided so far. An
+/// entity spawned in this tick is not alive here yet. No entity has an output that the schema does
+/// not know.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[output] struct Armour(u32);
+/// # #[fact] struct Attack { target: Entity, power: u32 }
+/// # #[fact] struct Damage(u32);
+/// #[reducer(on = Attack)]
+/// fn strike(attack: &Attack, state: State, damage: Emit<Damage>) {
+///     let armour = state.get::<Armour>(attack.target).map_or(0, |armour| armour.0);
+///     damage.emit(attack.target, Damage(attack.power.saturating_sub(armour)));
+/// }
+/// ```
+#[derive(Clone, Copy)]
+pub struct State<'a> {
+    pub(crate) world: &'a World,
+}
+
+impl<'a> State<'a> {
+    /// The entity's `S`, if it is alive and has one.
+    #[inline]
+    pub fn get<S: Output>(&self, entity: Entity) -> Option<&'a S> {
+        let value = self.world.store::<S>()?.table.of().get(entity.slot())?;
+        self.is_alive(entity).then_some(value)
+    }
+
+    /// Whether the entity is alive and has an `S`.
+    #[inline]
+    pub fn has<S: Output>(&self, entity: Entity) -> bool {
+        self.get::<S>(entity).is_some()
+    }
+
+    /// Whether the entity has been spawned and not destroyed.
+    #[inline]
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.world.entities.is_alive(entity)
+    }
+
+    /// How many entities are alive, not counting [`Entity::GLOBAL`].
+    pub fn entity_count(&self) -> usize {
+        self.world.entities.len()
+    }
+}

@@ -1,0 +1,1 @@
+//! Games and patterns written in cascade.
