@@ -57,10 +57,12 @@ mod declare;
 mod entity;
 mod facts;
 mod failure;
+mod index;
 mod link;
 mod mutation;
 mod param;
 mod pool;
+mod query;
 mod queue;
 mod schema;
 mod simulation;
@@ -78,15 +80,17 @@ pub use cascade_macros::{
     Named, Value, committer, event, fact, feature, output, reduce_batch_when, reduce_when, reducer, register, schema,
     veto,
 };
-pub use declare::{Bundle, Destroy, Event, Fact, Feature, Named, Output, Site, Value, ValueHasher};
+pub use declare::{Bundle, Destroy, Event, Fact, Feature, Named, Output, Prefab, Site, Value, ValueHasher};
 pub use entity::Entity;
 pub use facts::Order;
 pub use failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
+pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
 pub use link::{Confine, LinkError, Linker};
 pub use mutation::{Mutation, MutationRef};
 pub use param::{Batch, Commit, Emit, Facts, FactsIter, Publish, Res, Spawn, StateOf, Tick};
+pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
 pub use schema::{Lint, Schema};
-pub use simulation::{BuildError, Builder, Mutations, OutputId, Refusal, Simulation};
+pub use simulation::{BuildError, Builder, EventSubscription, Mutations, OutputId, Refusal, Simulation, Subscription};
 pub use tick::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
 pub use world::{Relevance, State};
 

@@ -25,6 +25,7 @@ pub use crate::{
         Kind, Name, Named, Output, OutputInfo, Policy, Priority, Probe, Rule, RuleKind, Site, TypeInfo, Uncompared,
         Usage, Value, ValueHasher,
     },
+    index::{MultiIndex, SpatialIndex, UniqueIndex},
     link::{Census, Root, Tables},
     param::{Context, Decision, FactSource, Outcome, OutputSource, Param, Verdict, role},
     schema::Schema,

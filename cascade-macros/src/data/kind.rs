@@ -9,6 +9,7 @@ use syn::{
     token,
 };
 
+use super::index::Index;
 use crate::{
     options::{self, List},
     runtime::Sort,
@@ -99,20 +100,20 @@ impl Kind {
     }
 
     /// The runtime's `Kind` for these options.
-    pub fn info(self, tokens: TokenStream) -> syn::Result<TokenStream> {
+    pub fn info(self, tokens: TokenStream, indexes: &[Index]) -> syn::Result<TokenStream> {
         match self {
             Self::Fact if options::parse_named::<FactOptions>(tokens.clone(), "#[fact(bag)]")?.bag.is_present() => {
                 Ok(quote!(__cascade::Kind::Bag))
             }
             Self::Fact => Ok(quote!(__cascade::Kind::Set)),
-            Self::Output => output_info(options::parse_named(tokens, "affected_by = Fact")?),
+            Self::Output => output_info(options::parse_named(tokens, "affected_by = Fact")?, indexes),
             Self::Event if tokens.is_empty() => Ok(quote!(__cascade::Kind::Event)),
             Self::Event => Err(Error::new_spanned(tokens, "an event has no options: write `#[event]`")),
         }
     }
 }
 
-fn output_info(OutputOptions { affected_by, policy }: OutputOptions) -> syn::Result<TokenStream> {
+fn output_info(OutputOptions { affected_by, policy }: OutputOptions, indexes: &[Index]) -> syn::Result<TokenStream> {
     let policy = policy
         .map(|list| Policy::named(&list.single("an output has one policy")?))
         .transpose()?
@@ -132,9 +133,10 @@ fn output_info(OutputOptions { affected_by, policy }: OutputOptions) -> syn::Res
         let rank = rank.as_ref().map_or(quote!(0), |(_, rank)| rank.to_token_stream());
         quote!(__cascade::Affecting::of::<#fact>(#rank))
     });
+    let indexes = indexes.iter().map(|index| &index.info);
     let policy = Ident::new(&format!("{policy:?}"), Span::call_site());
     Ok(
-        quote!(__cascade::Kind::Output(__cascade::OutputInfo { policy: __cascade::Policy::#policy, affected_by: &[#(#facts),*] })),
+        quote!(__cascade::Kind::Output(__cascade::OutputInfo { policy: __cascade::Policy::#policy, affected_by: &[#(#facts),*], indexes: &[#(#indexes),*] })),
     )
 }
 

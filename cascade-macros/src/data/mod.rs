@@ -1,6 +1,7 @@
 //! The attributes of facts, outputs and events, and the derives for their fields.
 
 mod body;
+mod index;
 mod kind;
 mod methods;
 
@@ -45,9 +46,10 @@ pub fn describe(item: TokenStream) -> TokenStream {
     }
 
     let (body, mut errors) = Body::of(&input, Some(kind));
-    let info = kind.info(options).unwrap_or_else(|error| {
+    let indexes = index::all(&input, kind, &mut errors);
+    let info = kind.info(options, &indexes).unwrap_or_else(|error| {
         errors.push(error);
-        kind.info(TokenStream::new()).unwrap_or_default()
+        kind.info(TokenStream::new(), &indexes).unwrap_or_default()
     });
     let ident = &input.ident;
     let generics = with_bounds(&input.generics, &quote!(__cascade::Named + __cascade::Send + __cascade::Sync));
@@ -73,7 +75,10 @@ pub fn describe(item: TokenStream) -> TokenStream {
         Kind::Output => [data(quote!(OutputSource)), implement(quote!(Output), body.same(&quote!(unchanged)))],
         Kind::Event => [implement(quote!(Event), info), quote!()],
     };
-    finish(errors, quote!(#(#impls)* #operations))
+    let constants = indexes.iter().map(|index| &index.constant);
+    let constants =
+        (!indexes.is_empty()).then(|| quote!(impl #impl_generics #ident #arguments #where_clause { #(#constants)* }));
+    finish(errors, quote!(#(#impls)* #operations #constants))
 }
 
 pub fn derive_value(item: TokenStream) -> TokenStream {

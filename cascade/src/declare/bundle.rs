@@ -3,7 +3,10 @@
 use std::mem::MaybeUninit;
 
 use super::{Access, Output, TypeInfo, Usage};
-use crate::{link::each, storage::Owned};
+use crate::{
+    link::each,
+    storage::{Borrowed, Owned},
+};
 
 /// The outputs of a new entity: one output, or a tuple of outputs or of other bundles. `()` is none.
 ///
@@ -17,6 +20,10 @@ pub trait Bundle {
     #[doc(hidden)]
     const ACCESS: Access;
 
+    /// Shows each output to `visit`.
+    #[doc(hidden)]
+    fn peek(&self, visit: &mut dyn FnMut(&'static TypeInfo, Borrowed<'_>));
+
     /// Passes each output to `take`.
     #[doc(hidden)]
     fn unpack(self, take: &mut dyn FnMut(&'static TypeInfo, Owned<'_>));
@@ -27,6 +34,11 @@ impl<S: Output> Bundle for S {
     const ACCESS: Access = Access::Type(Usage::Spawn, S::INFO);
 
     #[inline]
+    fn peek(&self, visit: &mut dyn FnMut(&'static TypeInfo, Borrowed<'_>)) {
+        visit(S::INFO, Borrowed::new(self, &S::INFO.shape));
+    }
+
+    #[inline]
     fn unpack(self, take: &mut dyn FnMut(&'static TypeInfo, Owned<'_>)) {
         take(S::INFO, Owned::new(&mut MaybeUninit::uninit(), self, &S::INFO.shape));
     }
@@ -35,6 +47,11 @@ impl<S: Output> Bundle for S {
 #[diagnostic::do_not_recommend]
 impl<B: Bundle> Bundle for Option<B> {
     const ACCESS: Access = B::ACCESS;
+
+    #[inline]
+    fn peek(&self, visit: &mut dyn FnMut(&'static TypeInfo, Borrowed<'_>)) {
+        self.iter().for_each(|bundle| bundle.peek(visit));
+    }
 
     #[inline]
     fn unpack(self, take: &mut dyn FnMut(&'static TypeInfo, Owned<'_>)) {
@@ -50,6 +67,11 @@ macro_rules! tuple {
         #[allow(unused_variables, reason = "the empty tuple")]
         impl<$($B: Bundle),*> Bundle for ($($B,)*) {
             const ACCESS: Access = without_repeats(Access::Many(&[$($B::ACCESS),*]));
+
+            #[inline]
+            fn peek(&self, visit: &mut dyn FnMut(&'static TypeInfo, Borrowed<'_>)) {
+                $(self.$index.peek(visit);)*
+            }
 
             #[inline]
             fn unpack(self, take: &mut dyn FnMut(&'static TypeInfo, Owned<'_>)) {

@@ -1,7 +1,7 @@
 //! Facts, outputs and events.
 
 use super::{Name, Site};
-use crate::{param::Source, storage::Shape};
+use crate::{index::IndexInfo, param::Source, storage::Shape};
 
 /// Something that happened or was requested. It lives for one tick. Declare one with
 /// [`#[fact]`](crate::fact).
@@ -112,6 +112,8 @@ pub struct OutputInfo {
     pub policy: Policy,
     /// Empty if the list was left out.
     pub affected_by: &'static [Affecting],
+    /// The indexes on its fields.
+    pub indexes: &'static [IndexInfo],
 }
 
 /// One entry of `affected_by`.

@@ -6,6 +6,7 @@ mod data;
 mod feature;
 mod field;
 mod named;
+mod prefab;
 mod rule;
 mod site;
 mod value;
@@ -16,6 +17,8 @@ pub use data::{Affecting, Data, Destroy, Event, Fact, Kind, Output, OutputInfo, 
 pub use feature::{Confinement, DeclaredData, DeclaredEvent, Feature, Item};
 pub use field::{ByHash, ByPartialEq, ByValue, FieldType, Generated, OrByHash, Priority, Probe, Uncompared, Way};
 pub use named::{Name, Named};
+pub use prefab::Prefab;
 pub use rule::{Rule, RuleKind};
 pub use site::Site;
+pub(crate) use site::mix;
 pub use value::{Value, ValueHasher};

@@ -56,7 +56,7 @@ const fn last_segment(path: &str) -> &str {
     path.split_at(start).1
 }
 
-pub(super) const fn mix(key: u64, word: u64) -> u64 {
+pub(crate) const fn mix(key: u64, word: u64) -> u64 {
     let product = (key ^ word ^ 0xa076_1d64_78bd_642f) as u128 * 0xe703_7ed1_a0b4_28db;
     (product >> 64) as u64 ^ product as u64 | 1 << 63
 }

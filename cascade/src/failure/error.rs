@@ -49,6 +49,13 @@ pub enum Cause {
         /// The newer.
         newer: AnyFact,
     },
+    /// Two entities would have the same key in a unique index.
+    Clash {
+        /// The output, the field and the key, such as `Position.cell = (1, 2)`.
+        key: String,
+        /// The two. If one had the key already, it comes first.
+        entities: [Entity; 2],
+    },
     /// The tick went past one of its [`Guardrails`](crate::Guardrails).
     Guardrail {
         /// Which.
@@ -209,6 +216,12 @@ impl fmt::Display for Cause {
                 write!(
                     f,
                     "{older} and {newer} tie for first place; give them different priorities, or choose another policy"
+                )
+            }
+            Self::Clash { key, entities: [first, second] } => {
+                write!(
+                    f,
+                    "`{key}` is unique, but both {first} and {second} would have it; settle who gets it in a reducer"
                 )
             }
             Self::Guardrail { guardrail, limit } => {

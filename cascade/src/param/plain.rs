@@ -4,10 +4,9 @@ use std::ops::Deref;
 
 use super::{Call, Context, Param, Source, role::HasSubject};
 use crate::{
-    Entity, Output, State,
+    Entity, Index, Output, State,
     declare::{Access, ResourceInfo, Usage},
     storage::TableOf,
-    world::Entities,
 };
 
 impl<R: HasSubject> Param<'_, R> for Entity {
@@ -59,7 +58,7 @@ constant! {
     [] Tick, Access::NONE, |cx| Tick(cx.world.tick);
     [] State<'a>, Access::State, |cx| State { world: cx.world };
     [S: Output] StateOf<'a, S>, Access::Type(Usage::MayHold, S::INFO),
-        |cx| StateOf { table: cx.take_table().of(), entities: &cx.world.entities };
+        |cx| StateOf { table: cx.take_table().of(), state: State { world: cx.world } };
     [T: Send + Sync + 'static] Res<'a, T>, Access::Resource(ResourceInfo::of::<T>()),
         |cx| Res(cx.world.resources.for_port(cx.take_index()).downcast_ref().expect("`build` matched the types"));
 }
@@ -71,20 +70,31 @@ pub struct Tick(pub u64);
 /// Every entity's committed `S`: the part of [`State`] that a feature with `may_read` can take.
 pub struct StateOf<'a, S> {
     table: TableOf<'a, S>,
-    entities: &'a Entities,
+    state: State<'a>,
 }
 
-impl<'a, S> StateOf<'a, S> {
+impl<'a, S: Output> StateOf<'a, S> {
     /// The entity's `S`, if it is alive and has one.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&'a S> {
-        self.table.get(entity.slot()).filter(|_| self.entities.is_alive(entity))
+        self.table.get(entity.slot()).filter(|_| self.state.is_alive(entity))
     }
 
     /// Whether the entity is alive and has an `S`.
     #[inline]
     pub fn has(&self, entity: Entity) -> bool {
         self.get(entity).is_some()
+    }
+
+    /// Each entity that has an `S`, in slot order.
+    pub fn iter(&self) -> impl Iterator<Item = (Entity, &'a S)> + use<'a, S> {
+        self.state.query().into_iter()
+    }
+
+    /// The look-ups of an index on `S`.
+    #[inline]
+    pub fn index<I: Index<Output = S>>(&self, index: I) -> I::View<'a> {
+        self.state.index(index)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{error::Error, fmt};
 
-use super::{Refusal, Simulation};
+use super::{Refusal, Simulation, subscription::Subscribers};
 use crate::{
     Bundle, Entity, Guardrail, Guardrails, Schema, Site,
     queue::Queue,
@@ -63,6 +63,7 @@ impl Builder {
             driver: Driver::new(&schema, guardrails),
             published: Published::new(&schema),
             world: World::new(schema, resources),
+            subscribers: Subscribers::default(),
             is_suspended: false,
             later_relevances: Vec::new(),
             failures: Vec::new(),

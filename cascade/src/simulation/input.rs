@@ -4,11 +4,13 @@ use std::mem::MaybeUninit;
 
 use super::{Refusal, Simulation, refusal::or_panic};
 use crate::{
-    Bundle, Destroy, Entity, Fact, Guardrail, Relevance,
-    declare::{Access, TypeInfo},
+    Bundle, Destroy, Entity, Fact, Guardrail, Prefab, Relevance,
+    declare::TypeInfo,
     facts::Stamp,
-    storage::{Owned, Sink},
+    storage::{Borrowed, Owned, Sink},
 };
+
+type Visitor<'a> = dyn FnMut(&'static TypeInfo, Borrowed<'_>) + 'a;
 
 impl Simulation {
     /// A new entity with these outputs: one, or a tuple. It can be read at once, and its outputs are
@@ -26,30 +28,46 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If the schema does not know one of the outputs, a tick is suspended, or there are as many
-    /// entities as the guardrail allows.
+    /// If the schema does not know one of the outputs, a unique key is taken, a tick is suspended,
+    /// or there are as many entities as the guardrail allows.
     pub fn try_spawn(&mut self, bundle: impl Bundle) -> Result<Entity, Refusal> {
         self.give(bundle, None)
     }
 
+    /// Like [`try_spawn`](Self::try_spawn), with outputs that are chosen at run time.
+    ///
+    /// # Errors
+    ///
+    /// As for `try_spawn`.
+    pub fn spawn_prefab(&mut self, prefab: Prefab) -> Result<Entity, Refusal> {
+        let entity = self.prepare_birth(None, &|visit| prefab.peek(visit))?;
+        prefab.unpack(&mut |info, value| self.give_output(info, entity, value));
+        Ok(entity)
+    }
+
     /// Gives the bundle to `entity`, or to a new one.
-    pub(super) fn give<B: Bundle>(&mut self, bundle: B, entity: Option<Entity>) -> Result<Entity, Refusal> {
-        let entity = self.prepare_birth(&B::ACCESS, entity)?;
+    pub(super) fn give(&mut self, bundle: impl Bundle, entity: Option<Entity>) -> Result<Entity, Refusal> {
+        let entity = self.prepare_birth(entity, &|visit| bundle.peek(visit))?;
         bundle.unpack(&mut |info, value| self.give_output(info, entity, value));
         Ok(entity)
     }
 
-    fn prepare_birth(&mut self, bundle: &Access, entity: Option<Entity>) -> Result<Entity, Refusal> {
-        let mut refusal = self.is_suspended.then_some(Refusal::Suspended);
-        bundle.for_each(&mut |access| match access {
-            Access::Type(_, info) if self.world.schema.number_of(info).is_none() => {
-                refusal = Some(Refusal::unknown(info))
-            }
-            _ => {}
-        });
-        if self.world.entities.len() >= self.driver.guardrails.entities as usize {
-            refusal = Some(self.past(Guardrail::Entities));
+    fn prepare_birth(&mut self, entity: Option<Entity>, peek: &dyn Fn(&mut Visitor<'_>)) -> Result<Entity, Refusal> {
+        if self.is_suspended {
+            return Err(Refusal::Suspended);
         }
+        if self.world.entities.len() >= self.driver.guardrails.entities as usize {
+            return Err(self.past(Guardrail::Entities));
+        }
+        let mut refusal = None;
+        peek(&mut |info, value| {
+            let Some(output) = self.world.schema.number_of(info) else { return refusal = Some(Refusal::unknown(info)) };
+            for index in self.world.stores[output].indexes.iter().filter_map(|index| index.as_unique()) {
+                if let Some(holder) = index.holder(value).filter(|&holder| Some(holder) != entity) {
+                    refusal = Some(Refusal::KeyTaken { key: index.describe(value), holder });
+                }
+            }
+        });
         refusal.map_or_else(|| Ok(entity.unwrap_or_else(|| self.world.spawn())), Err)
     }
 

@@ -4,11 +4,13 @@ mod builder;
 mod input;
 mod output;
 mod refusal;
+mod subscription;
 mod ticking;
 
 pub use builder::{BuildError, Builder};
 pub use output::{Mutations, OutputId};
 pub use refusal::Refusal;
+pub use subscription::{EventSubscription, Subscription};
 
 use std::fmt;
 
@@ -29,6 +31,7 @@ pub struct Simulation {
     queue: Queue,
     driver: Driver,
     published: Published,
+    subscribers: subscription::Subscribers,
     is_suspended: bool,
     /// Given while a tick was under way, and so for the next.
     later_relevances: Vec<(Entity, Relevance)>,

@@ -2,7 +2,7 @@
 
 use std::{error::Error, fmt};
 
-use crate::{Guardrail, declare::TypeInfo};
+use crate::{Entity, Guardrail, declare::TypeInfo};
 
 /// Why the simulation refused a call of the host. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +12,13 @@ pub enum Refusal {
     UnknownType(String),
     /// The builder was given no resource of the type with this name.
     NoResource(&'static str),
+    /// Another entity has a key that a unique index allows only once.
+    KeyTaken {
+        /// The output, the field and the key, such as `Position.cell = (1, 2)`.
+        key: String,
+        /// Who has it.
+        holder: Entity,
+    },
     /// A tick is suspended, and must see the same world when it resumes.
     Suspended,
     /// There would be more entities or queued inputs than [`Guardrails`](crate::Guardrails) allows.
@@ -39,6 +46,7 @@ impl fmt::Display for Refusal {
             Self::NoResource(name) => {
                 write!(f, "there is no resource `{name}`: give one to `Simulation::builder(..).resource(..)`")
             }
+            Self::KeyTaken { key, holder } => write!(f, "`{key}` is unique, and {holder} has it"),
             Self::Suspended => f.write_str("a tick is suspended: call `tick` until it commits, then try again"),
             Self::Guardrail { guardrail, limit } => {
                 write!(f, "the guardrail `{guardrail}` allows {limit}, and that many exist")

@@ -69,6 +69,7 @@ impl Simulation {
             self.set_relevance(entity, relevance);
         }
         self.later_relevances.clear();
+        self.subscribers.feed(&self.world, &self.published);
         report
     }
 

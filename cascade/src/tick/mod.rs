@@ -7,6 +7,7 @@
 //! [`select`] finds the calls, [`resolve`] their arguments, and the rule's own loop makes them.
 
 mod audit;
+mod clashes;
 mod close;
 mod commit;
 mod guardrails;
@@ -74,6 +75,7 @@ pub(crate) struct Driver {
     pub callers: Vec<Entity>,
     counts: report::Counts,
     audit: audit::Audit,
+    claims: clashes::Claims,
 
     pub faults: Vec<Fault>,
     /// Whether to look for more faults after one.
@@ -130,6 +132,7 @@ impl Driver {
             callers: Vec::new(),
             counts: report::Counts::default(),
             audit: audit::Audit::default(),
+            claims: clashes::Claims::default(),
             faults: Vec::new(),
             isolates: false,
             incomplete: Bitset::default(),

@@ -73,7 +73,7 @@ impl Driver {
             if self.cursor.stage == Stage::Done {
                 let Ok(step) = self.next_step(world, steps) else { return Progress::Failed };
                 if step == NONE {
-                    let is_sound = self.faults.is_empty() && self.passes_audit(world, true);
+                    let is_sound = self.faults.is_empty() && self.passes_audit(world, true) && self.has_no_clash(world);
                     return if is_sound { Progress::Done } else { Progress::Failed };
                 }
                 self.woken.remove(step);

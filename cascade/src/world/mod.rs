@@ -13,7 +13,7 @@ mod state;
 pub(crate) use entities::Entities;
 pub use relevance::Relevance;
 pub(crate) use resources::{Resource, Resources};
-pub(crate) use slot_set::SlotSet;
+pub(crate) use slot_set::{SlotSet, Slots};
 pub use state::State;
 
 use holdings::Holdings;
@@ -22,6 +22,7 @@ use roster::Roster;
 use crate::{
     Entity, Output, Schema,
     bitset::Bitset,
+    index::AnyIndex,
     storage::{Owned, Rows, Table},
 };
 
@@ -32,6 +33,7 @@ pub(crate) struct World {
     pub living: Roster,
     /// By the output's number.
     pub stores: Vec<Store>,
+    pub has_unique_index: bool,
     pub resources: Resources,
     /// How many ticks have committed, and so the number of the next.
     pub tick: u64,
@@ -49,6 +51,7 @@ pub(crate) struct World {
 pub(crate) struct Store {
     /// By slot.
     pub table: Table,
+    pub indexes: Vec<Box<dyn AnyIndex>>,
     pub holders: Roster,
     /// Who has got the output since the last commit.
     pub unpublished: Vec<Entity>,
@@ -58,11 +61,14 @@ impl World {
     pub fn new(schema: Schema, resources: Resources) -> Self {
         let stores = schema.outputs().iter().map(|output| Store {
             table: Table::new(&output.info.shape),
+            indexes: output.info.output().iter().flat_map(|output| output.indexes).map(|create| create()).collect(),
             holders: Roster::new(),
             unpublished: Vec::new(),
         });
+        let stores: Vec<Store> = stores.collect();
         let mut world = Self {
-            stores: stores.collect(),
+            has_unique_index: stores.iter().flat_map(|store| &store.indexes).any(|index| index.as_unique().is_some()),
+            stores,
             given: Bitset::new(schema.output_count),
             schema,
             entities: Entities::new(),
@@ -90,6 +96,12 @@ impl World {
     pub fn give(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
         let is_awake = self.is_awake(entity.slot());
         let store = &mut self.stores[output as usize];
+        for index in &mut store.indexes {
+            match store.table.get(entity.slot()) {
+                Some(previous) => index.update(entity, previous, value.borrow()),
+                None => index.insert(entity, value.borrow()),
+            }
+        }
         if store.table.insert(entity.slot(), value) {
             store.holders.insert(entity.slot(), is_awake);
             store.unpublished.push(entity);
@@ -101,7 +113,14 @@ impl World {
     /// Exchanges each row's value with the one that its entity has.
     #[inline]
     pub fn exchange(&mut self, output: u32, rows: &mut Rows<Entity>) {
-        self.stores[output as usize].table.exchange(rows, Entity::slot);
+        let Store { table, indexes, .. } = &mut self.stores[output as usize];
+        for index in indexes {
+            for row in 0..rows.len() {
+                let entity = rows.head(row);
+                index.update(entity, table.get(entity.slot()).expect("the entity has the output"), rows.value(row));
+            }
+        }
+        table.exchange(rows, Entity::slot);
     }
 
     /// Takes an output from `entity`.
@@ -109,6 +128,7 @@ impl World {
         let is_awake = self.is_awake(entity.slot());
         let store = &mut self.stores[output as usize];
         let value = store.table.remove(entity.slot())?;
+        store.indexes.iter_mut().for_each(|index| index.remove(entity, value.borrow()));
         store.holders.remove(entity.slot(), is_awake);
         self.holdings.remove(entity.slot(), output);
         Some(value)

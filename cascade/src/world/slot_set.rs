@@ -6,7 +6,7 @@ use crate::{
     bitset::Bitset,
     declare::ByHash,
     link::NONE,
-    storage::{Owned, Shape, Table, TableOf},
+    storage::{Owned, Shape, Table},
 };
 
 const LEAF: &Shape = &Shape::of::<u32, ByHash>(None);
@@ -54,20 +54,29 @@ impl SlotSet {
         self.len -= 1;
     }
 
+    /// The members among the slots from `32 * leaf` on.
+    #[inline]
+    pub fn leaf(&self, leaf: u32) -> u32 {
+        self.leaves.of().get(leaf).copied().unwrap_or(0)
+    }
+
+    /// The first leaf from `leaf` on that is not empty, or [`NONE`].
+    #[inline]
+    pub fn first_leaf(&self, leaf: u32) -> u32 {
+        self.present.first_from(leaf)
+    }
+
     /// The members from `slot` on, in order.
     #[inline]
     pub fn from(&self, slot: u32) -> Slots<'_> {
-        let leaves = self.leaves.of();
-        let bits = leaves.get(slot / 32).map_or(0, |leaf| leaf & u32::MAX << (slot % 32));
-        Slots { leaves, present: &self.present, leaf: slot / 32, bits }
+        Slots { set: self, leaf: slot / 32, bits: self.leaf(slot / 32) & u32::MAX << (slot % 32) }
     }
 }
 
 /// Iterates over a [`SlotSet`].
 #[derive(Clone)]
 pub(crate) struct Slots<'a> {
-    leaves: TableOf<'a, u32>,
-    present: &'a Bitset,
+    set: &'a SlotSet,
     leaf: u32,
     /// What is left of the leaf.
     bits: u32,
@@ -79,8 +88,8 @@ impl Iterator for Slots<'_> {
     #[inline]
     fn next(&mut self) -> Option<u32> {
         if self.bits == 0 {
-            self.leaf = Some(self.present.first_from(self.leaf + 1)).filter(|&leaf| leaf != NONE)?;
-            self.bits = *self.leaves.get(self.leaf)?;
+            self.leaf = Some(self.set.first_leaf(self.leaf + 1)).filter(|&leaf| leaf != NONE)?;
+            self.bits = self.set.leaf(self.leaf);
         }
         let bit = self.bits.trailing_zeros();
         self.bits &= self.bits - 1;

@@ -1,7 +1,7 @@
 //! The read-only view of committed state.
 
 use super::World;
-use crate::{Entity, Output};
+use crate::{Entity, Fetch, Index, Output, Query};
 
 /// All committed state, read-only: a rule's parameter, or
 /// [`Simulation::state`](crate::Simulation::state).
@@ -44,6 +44,18 @@ impl<'a> State<'a> {
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
         self.world.entities.is_alive(entity)
+    }
+
+    /// The entities that have the outputs in `D`. See [`Query`].
+    #[inline]
+    pub fn query<D: Fetch<'a>>(&self) -> Query<'a, D> {
+        Query::new(*self)
+    }
+
+    /// The look-ups of an index. See [`Index`].
+    #[inline]
+    pub fn index<I: Index>(&self, index: I) -> I::View<'a> {
+        index.view(*self)
     }
 
     /// How many entities are alive, not counting [`Entity::GLOBAL`].

@@ -1,0 +1,222 @@
+//! Spatial indexes: a hash grid.
+//!
+//! A game's things move every tick, which in a grid is one write and in a tree a removal and an
+//! insertion. And a tree's shape, and so the order of its answers, would depend on its history.
+
+use std::marker::PhantomData;
+
+use super::{
+    AnyIndex, Getter, Index, Point,
+    buckets::{Buckets, Members},
+    field,
+};
+use crate::{
+    Entity, Output, State,
+    storage::{Borrowed, TableOf},
+    world::{Entities, SlotSet, Slots},
+};
+
+type Coordinates = [f64; 3];
+type Cell = [i32; 3];
+
+/// Finds entities by the position in their `S`: `#[index(spatial)]`. See [`Index`].
+///
+/// Space is cut into cells of side `cell`, by default 1. Look-ups are quickest when that is about
+/// their usual radius. Their answers are exact whatever it is.
+pub struct SpatialIndex<S, P>(usize, PhantomData<Getter<S, P>>);
+
+struct Grid<S, P> {
+    get: Getter<S, P>,
+    side: f64,
+    buckets: Buckets<Cell, Coordinates>,
+}
+
+impl<S, P> SpatialIndex<S, P> {
+    #[doc(hidden)]
+    pub const fn at(position: usize) -> Self {
+        Self(position, PhantomData)
+    }
+
+    #[doc(hidden)]
+    pub fn create(side: f64, get: Getter<S, P>) -> Box<dyn AnyIndex>
+    where
+        S: Output,
+        P: Point,
+    {
+        Box::new(Grid { get, side, buckets: Buckets::default() })
+    }
+}
+
+impl<S, P> Clone for SpatialIndex<S, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S, P> Copy for SpatialIndex<S, P> {}
+
+impl<S: Output, P: Point> Index for SpatialIndex<S, P> {
+    type Output = S;
+    type View<'a> = SpatialView<'a, S, P>;
+
+    #[inline]
+    fn view(self, state: State<'_>) -> Self::View<'_> {
+        let found = super::find::<S, Grid<S, P>>(state, self.0);
+        let entities = &state.world.entities;
+        SpatialView(found.map(|(grid, store)| Parts {
+            grid,
+            values: store.table.of(),
+            holders: store.holders.all(),
+            entities,
+        }))
+    }
+}
+
+impl<S: 'static, P: Point> Grid<S, P> {
+    /// The outermost cells reach to infinity, and NaN is in cell 0.
+    #[inline]
+    fn cell(&self, point: Coordinates) -> Cell {
+        std::array::from_fn(|axis| if axis < P::DIMENSIONS { (point[axis] / self.side).floor() as i32 } else { 0 })
+    }
+
+    #[inline]
+    fn locate(&self, value: Borrowed<'_>) -> (Cell, Coordinates) {
+        let point = field(self.get, value).coordinates();
+        (self.cell(point), point)
+    }
+}
+
+impl<S: Output, P: Point> AnyIndex for Grid<S, P> {
+    fn insert(&mut self, entity: Entity, value: Borrowed<'_>) {
+        let (cell, point) = self.locate(value);
+        self.buckets.insert(&cell, entity, point);
+    }
+
+    fn remove(&mut self, entity: Entity, value: Borrowed<'_>) {
+        self.buckets.remove(&self.locate(value).0, entity);
+    }
+
+    fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>) {
+        let ((from, _), (to, point)) = (self.locate(previous), self.locate(next));
+        if from == to {
+            self.buckets.set(&to, entity, point);
+        } else {
+            self.buckets.remove(&from, entity);
+            self.buckets.insert(&to, entity, point);
+        }
+    }
+}
+
+/// The look-ups of a [`SpatialIndex`]. Bounds are inclusive, and nothing is near a NaN.
+///
+/// The order of an answer is the same for the same state. It is not by distance.
+pub struct SpatialView<'a, S, P>(Option<Parts<'a, S, P>>);
+
+struct Parts<'a, S, P> {
+    grid: &'a Grid<S, P>,
+    values: TableOf<'a, S>,
+    holders: &'a SlotSet,
+    entities: &'a Entities,
+}
+
+impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
+    /// The entities exactly at `point`.
+    #[inline]
+    pub fn at(&self, point: &P) -> impl Iterator<Item = Entity> + use<'a, S, P> {
+        self.within_box(point, point)
+    }
+
+    /// The entities in the cell that `point` is in.
+    #[inline]
+    pub fn in_cell(&self, point: &P) -> impl ExactSizeIterator<Item = Entity> + use<'a, S, P> {
+        let members = self.0.as_ref().map(|parts| parts.grid.buckets.get(&parts.grid.cell(point.coordinates())));
+        members.unwrap_or_default().map(|(entity, _)| entity)
+    }
+
+    /// The entities that are from `min` to `max` on every axis.
+    #[inline]
+    pub fn within_box(&self, min: &P, max: &P) -> impl Iterator<Item = Entity> + use<'a, S, P> {
+        let (min, max) = (min.coordinates(), max.coordinates());
+        self.search(min, max, move |point| {
+            (0..P::DIMENSIONS).all(|axis| (min[axis]..=max[axis]).contains(&point[axis]))
+        })
+    }
+
+    /// The entities that are at most `radius` from `centre`, in a straight line.
+    #[inline]
+    pub fn within_radius<R: Into<f64>>(
+        &self,
+        centre: &P,
+        radius: R,
+    ) -> impl Iterator<Item = Entity> + use<'a, S, P, R> {
+        let (centre, radius) = (centre.coordinates(), radius.into());
+        // A little wider, so that rounding cannot hide what the distance lets in.
+        let reach = radius * (1.0 + 1e-9);
+        self.search(centre.map(|at| at - reach), centre.map(|at| at + reach), move |point| {
+            let square = |axis: usize| (point[axis] - centre[axis]) * (point[axis] - centre[axis]);
+            radius >= 0.0 && (0..P::DIMENSIONS).map(square).sum::<f64>() <= radius * radius
+        })
+    }
+
+    #[inline]
+    fn search<F: Fn(Coordinates) -> bool>(
+        &self,
+        min: Coordinates,
+        max: Coordinates,
+        accepts: F,
+    ) -> impl Iterator<Item = Entity> + use<'a, S, P, F> {
+        let candidates = self.0.as_ref().map_or(Candidates::None, |&Parts { grid, values, holders, entities }| {
+            let (min, max) = (grid.cell(min), grid.cell(max));
+            let cells: f64 = (0..3).map(|axis| (f64::from(max[axis]) - f64::from(min[axis]) + 1.0).max(0.0)).product();
+            if cells == 0.0 {
+                Candidates::None
+            } else if cells > holders.len() as f64 {
+                Candidates::Holders { slots: holders.from(0), parts: Parts { grid, values, holders, entities } }
+            } else {
+                Candidates::Cells { grid, min, max, cell: min, members: grid.buckets.get(&min) }
+            }
+        });
+        candidates.filter(move |&(_, point)| accepts(point)).map(|(entity, _)| entity)
+    }
+}
+
+/// The entities that a search must look at.
+enum Candidates<'a, S, P> {
+    None,
+    Cells {
+        grid: &'a Grid<S, P>,
+        min: Cell,
+        max: Cell,
+        cell: Cell,
+        members: Members<'a, Coordinates>,
+    },
+    /// All, when they are fewer than the cells.
+    Holders {
+        slots: Slots<'a>,
+        parts: Parts<'a, S, P>,
+    },
+}
+
+impl<S, P: Point> Iterator for Candidates<'_, S, P> {
+    type Item = (Entity, Coordinates);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        match self {
+            Self::None => None,
+            Self::Cells { grid, min, max, cell, members } => loop {
+                if let Some((entity, &point)) = members.next() {
+                    return Some((entity, point));
+                }
+                let axis = (0..P::DIMENSIONS).find(|&axis| cell[axis] < max[axis])?;
+                cell[axis] += 1;
+                cell[..axis].copy_from_slice(&min[..axis]);
+                *members = grid.buckets.get(&*cell);
+            },
+            Self::Holders { slots, parts } => {
+                let slot = slots.next()?;
+                Some((parts.entities.in_slot(slot), (parts.grid.get)(parts.values.get(slot)?).coordinates()))
+            }
+        }
+    }
+}

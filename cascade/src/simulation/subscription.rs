@@ -1,0 +1,206 @@
+//! Consumers that read at their own pace.
+
+use std::{
+    fmt, mem,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+};
+
+use hashbrown::{HashMap, hash_map::Entry};
+
+use super::Simulation;
+use crate::{Entity, Event, Mutation, Output, declare::Policy, storage::Borrowed, tick::Published, world::World};
+
+/// Gives one consumer the changes of `S` since it last read, however many ticks ran meanwhile.
+///
+/// They are coalesced: an entity has one mutation, from the value that the consumer last saw to the
+/// value now, and none if those are equal, unless `S` is a marker. So memory is bounded by the
+/// entities, not the ticks. A subscription can be read on any thread, and ends when it is dropped.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact] struct Earn(u32);
+/// # #[output] struct Gold(u32);
+/// # #[committer] fn earn(gold: &Gold, earned: &Earn) -> Gold { Gold(gold.0 + earned.0) }
+/// # #[cascade::schema(earn)] struct Game;
+/// # let mut sim = Simulation::new(Game);
+/// let hero = sim.spawn(Gold(0));
+/// sim.tick()?;
+/// let purse = sim.subscribe::<Gold>();
+/// for coins in [1, 2] {
+///     sim.emit(hero, Earn(coins));
+///     sim.tick()?;
+/// }
+/// let [change] = &purse.read()[..] else { panic!("one change") };
+/// assert_eq!((change.previous().unwrap().0, change.next().unwrap().0), (0, 3));
+/// # Ok::<(), cascade::TickError>(())
+/// ```
+pub struct Subscription<S>(Arc<Mutex<Unread<S>>>);
+
+struct Unread<S> {
+    mutations: Vec<Mutation<S>>,
+    /// Where each entity is among them.
+    positions: HashMap<Entity, usize>,
+}
+
+impl<S> Subscription<S> {
+    /// Takes what is unread, as a batch that can go to another thread.
+    pub fn read(&self) -> Vec<Mutation<S>> {
+        let mut batch = Vec::new();
+        self.read_into(&mut batch);
+        batch
+    }
+
+    /// Like [`read`](Self::read), but replaces the contents of `batch` and reuses its memory.
+    pub fn read_into(&self, batch: &mut Vec<Mutation<S>>) {
+        batch.clear();
+        let Unread { mutations, positions } = &mut *lock(&self.0);
+        // `clear` would cost the capacity that the largest batch has left.
+        mutations.iter().for_each(|mutation| _ = positions.remove(&mutation.entity));
+        batch.append(mutations);
+    }
+}
+
+/// Gives one consumer the events `E` since it last read, in order, each with its entity.
+///
+/// It keeps all of them until they are read. It can be read on any thread, and ends when it is dropped.
+pub struct EventSubscription<E>(Arc<Mutex<Vec<(Entity, E)>>>);
+
+impl<E> EventSubscription<E> {
+    /// Takes what is unread, as a batch that can go to another thread.
+    pub fn read(&self) -> Vec<(Entity, E)> {
+        mem::take(&mut lock(&self.0))
+    }
+
+    /// Like [`read`](Self::read), but replaces the contents of `batch` and reuses its memory.
+    pub fn read_into(&self, batch: &mut Vec<(Entity, E)>) {
+        batch.clear();
+        batch.append(&mut lock(&self.0));
+    }
+}
+
+impl<S> fmt::Debug for Subscription<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Subscription").field("unread", &lock(&self.0).mutations.len()).finish()
+    }
+}
+
+impl<E> fmt::Debug for EventSubscription<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EventSubscription").field("unread", &lock(&self.0).len()).finish()
+    }
+}
+
+/// Only a user's `clone` can panic under these locks, and that leaves the lists whole.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<S: Output> Unread<S> {
+    fn add(&mut self, entity: Entity, previous: Option<Borrowed<'_>>, next: Option<Borrowed<'_>>) {
+        let next = next.map(Borrowed::duplicate::<S>);
+        let entry = match self.positions.entry(entity) {
+            Entry::Occupied(entry) => entry,
+            Entry::Vacant(entry) => {
+                self.mutations.push(Mutation { entity, previous: previous.map(Borrowed::duplicate), next });
+                entry.insert(self.mutations.len() - 1);
+                return;
+            }
+        };
+        let mutation = &mut self.mutations[*entry.get()];
+        mutation.next = next;
+        let is_undone = match (&mutation.previous, &mutation.next) {
+            (Some(previous), Some(next)) => S::INFO.policy() != Policy::Marker && previous.unchanged(next),
+            (previous, next) => previous.is_none() && next.is_none(),
+        };
+        if is_undone {
+            let position = entry.remove();
+            self.mutations.swap_remove(position);
+            if let Some(moved) = self.mutations.get(position) {
+                self.positions.insert(moved.entity, position);
+            }
+        }
+    }
+}
+
+/// Copies a commit to one subscription, and tells whether that still exists.
+type Feed = Box<dyn FnMut(&World, &Published) -> bool + Send + Sync>;
+
+/// By the number of the output or event. Both are empty in a game without subscriptions.
+#[derive(Default)]
+pub(super) struct Subscribers {
+    outputs: Vec<Vec<Feed>>,
+    events: Vec<Vec<Feed>>,
+}
+
+impl Subscribers {
+    #[inline]
+    pub fn feed(&mut self, world: &World, published: &Published) {
+        for (feeds, numbers) in [(&mut self.outputs, &published.changed), (&mut self.events, &published.announced)] {
+            let subscribed = feeds.len() as u32;
+            if subscribed > 0 {
+                for number in numbers.iter().take_while(|&number| number < subscribed) {
+                    feeds[number as usize].retain_mut(|feed| feed(world, published));
+                }
+            }
+        }
+    }
+}
+
+fn add_feed<T: Send + 'static>(
+    feeds: &mut Vec<Vec<Feed>>,
+    number: usize,
+    unread: Weak<Mutex<T>>,
+    copy: impl Fn(&mut T, &World, &Published) + Send + Sync + 'static,
+) {
+    feeds.resize_with(feeds.len().max(number + 1), Vec::new);
+    feeds[number].push(Box::new(move |world, published| {
+        unread.upgrade().map(|unread| copy(&mut lock(&unread), world, published)).is_some()
+    }));
+}
+
+impl Simulation {
+    /// Subscribes to the changes of `S` from the next commit on. An output that the schema does not
+    /// know never changes.
+    pub fn subscribe<S: Output + Send>(&mut self) -> Subscription<S> {
+        let unread = Arc::new(Mutex::new(Unread { mutations: Vec::new(), positions: HashMap::new() }));
+        if let Some(output) = self.world.schema.number_of(S::INFO) {
+            add_feed(
+                &mut self.subscribers.outputs,
+                output,
+                Arc::downgrade(&unread),
+                move |unread, world, published| {
+                    published.changes[output].for_each(&world.stores[output].table, |entity, previous, next| {
+                        unread.add(entity, previous, next)
+                    });
+                },
+            );
+        }
+        Subscription(unread)
+    }
+
+    /// Like [`subscribe`](Self::subscribe), and the first read also gives each `S` that has been
+    /// published so far, as a creation.
+    pub fn subscribe_from_state<S: Output + Send>(&mut self) -> Subscription<S> {
+        let subscription = self.subscribe();
+        if let Some(store) = self.world.store::<S>() {
+            let mut unread = lock(&subscription.0);
+            for slot in store.holders.all().from(0).filter(|&slot| !self.world.newborn.contains(slot)) {
+                unread.add(self.world.entities.in_slot(slot), None, store.table.get(slot));
+            }
+        }
+        subscription
+    }
+
+    /// Subscribes to the events `E` from the next commit on.
+    pub fn subscribe_events<E: Event + Send>(&mut self) -> EventSubscription<E> {
+        let unread = Arc::new(Mutex::new(Vec::new()));
+        if let Some(event) = self.world.schema.number_of(E::INFO) {
+            add_feed(&mut self.subscribers.events, event, Arc::downgrade(&unread), move |unread, _, published| {
+                let events = &published.events[event];
+                let rows = events.order.iter().map(|&row| row as usize);
+                unread.extend(rows.map(|row| (events.rows.head(row).entity, events.rows.value(row).duplicate())));
+            });
+        }
+        EventSubscription(unread)
+    }
+}
