@@ -1,0 +1,70 @@
+//! `chain`: two reducers and two committers.
+
+use cascade::prelude::*;
+use workloads::{
+    Checksum, Engine,
+    chain::{self, Chain, Input, Setup, Walls},
+};
+
+use crate::host;
+
+#[fact]
+struct MoveRequested(chain::MoveRequested);
+#[fact]
+struct MoveCandidate(chain::MoveCandidate);
+#[fact]
+struct MoveResolved(chain::MoveResolved);
+#[fact]
+struct MoveBlocked(chain::MoveBlocked);
+
+#[output(affected_by = MoveResolved, policy = latest)]
+struct Position(chain::Position);
+#[output(affected_by = [MoveResolved, MoveBlocked], policy = latest)]
+struct Movement(chain::Movement);
+
+#[reducer(on = MoveRequested)]
+fn propose(request: &MoveRequested, at: &Position) -> MoveCandidate {
+    MoveCandidate(chain::propose(at.0, request.0))
+}
+
+#[reducer(on = MoveCandidate)]
+fn collide(candidate: &MoveCandidate, walls: Res<Walls>) -> Result<MoveResolved, MoveBlocked> {
+    walls.collide(candidate.0).map(MoveResolved).map_err(MoveBlocked)
+}
+
+#[committer]
+fn place(moved: &MoveResolved) -> Position {
+    Position(chain::Position::resolved(moved.0))
+}
+
+#[committer]
+fn track(moved: Option<&MoveResolved>, blocked: Option<&MoveBlocked>) -> Commit<Movement> {
+    match (moved, blocked) {
+        (Some(moved), _) => Commit::Set(Movement(chain::Movement::resolved(moved.0))),
+        (_, Some(blocked)) => Commit::Set(Movement(chain::Movement::blocked(blocked.0))),
+        (None, None) => Commit::Keep,
+    }
+}
+
+#[cascade::schema(propose, collide, place, track)]
+struct Game;
+
+pub struct Entry(Simulation);
+
+impl Engine<Chain> for Entry {
+    fn new(setup: &Setup) -> Self {
+        let sim = Simulation::builder(Game).resource(setup.walls.clone()).build().unwrap();
+        Self(host::populate(sim, setup.positions.iter().map(|&at| (Position(at), Movement(chain::Movement::IDLE)))))
+    }
+
+    fn tick(&mut self, inputs: &[Input]) -> Checksum {
+        let (sim, mut sum) = (&mut self.0, Checksum::default());
+        for input in inputs {
+            sim.emit(host::handle(input.entity), MoveRequested(input.request));
+        }
+        sim.tick().unwrap();
+        host::changes::<Position>(sim).for_each(|(index, next)| next.0.record(index, &mut sum));
+        host::changes::<Movement>(sim).for_each(|(index, next)| next.0.record(index, &mut sum));
+        sum
+    }
+}

@@ -1,0 +1,51 @@
+//! Times cascade beside the peers: through the public macros, with default settings, one `emit`
+//! for each input.
+
+mod chain;
+mod combat;
+mod host;
+mod join;
+mod spread;
+mod summary;
+
+use std::process::ExitCode;
+
+use workloads::{
+    Entrant, Workload,
+    harness::{Mismatch, Options, Report, run},
+};
+
+fn main() -> ExitCode {
+    match run_all(&Options::from_args()) {
+        Ok(reports) => {
+            summary::print(&reports);
+            ExitCode::SUCCESS
+        }
+        Err(mismatch) => {
+            eprintln!("{mismatch}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run_all(options: &Options) -> Result<Vec<Report>, Mismatch> {
+    let combat = [Entrant::of::<combat::bag::Entry>("cascade"), Entrant::of::<combat::set::Entry>("cascade-set")];
+    let reports = [
+        beside(engines::chain(), [Entrant::of::<chain::Entry>("cascade")], options)?,
+        #[cfg(feature = "wide")]
+        beside(engines::wide(), [Entrant::of::<wide_cascade::Entry>("cascade")], options)?,
+        beside(engines::join(), [Entrant::of::<join::Entry>("cascade")], options)?,
+        beside(engines::combat(), combat, options)?,
+        beside(engines::spread(), [Entrant::of::<spread::Entry>("cascade")], options)?,
+    ];
+    Ok(reports.concat())
+}
+
+fn beside<W: Workload>(
+    mut peers: Vec<Entrant<W>>,
+    ours: impl IntoIterator<Item = Entrant<W>>,
+    options: &Options,
+) -> Result<Vec<Report>, Mismatch> {
+    peers.extend(ours);
+    run(&peers, options)
+}
