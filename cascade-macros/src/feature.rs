@@ -6,8 +6,10 @@ use quote::{ToTokens, quote};
 use syn::Type;
 
 use crate::{
+    blame,
+    data::Kind,
     options::{self, List, Listed},
-    rule::LISTED,
+    rule::{Attribute, LISTED},
     runtime::{self, Sort},
     scan::{self, Outline},
 };
@@ -39,7 +41,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let (items, listed) = list_declarations(body.stream());
     let descriptor = match options::parse_named(options, "include = [other]") {
         Ok(options) => describe(&listed, &options),
-        Err(error) => broken(&error, &listed),
+        Err(error) => broken(&error),
     };
     replace_inside(body, quote!(#items #descriptor));
     tokens.into_iter().collect()
@@ -48,24 +50,27 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 pub fn register(list: TokenStream) -> TokenStream {
     match options::parse::<Listed, Options>(list, |_| false) {
         Ok((listed, options)) => describe(&listed, &options),
-        Err(error) => broken(&error, &[]),
+        Err(error) => broken(&error),
     }
 }
 
-/// Lists the rules all the same, or each would be reported as dead code.
-fn broken(error: &syn::Error, listed: &[TokenStream]) -> TokenStream {
-    let (error, descriptor) = (error.to_compile_error(), describe(listed, &Options::default()));
-    quote!(#error #descriptor)
+fn broken(error: &syn::Error) -> TokenStream {
+    constant(&blame::poison(error))
 }
 
 fn describe(listed: &[impl ToTokens], options: &Options) -> TokenStream {
     let (private, feature) = (runtime::private(), literal(Sort::Feature, listed, options));
+    constant(&quote!({
+        use #private::{self as __cascade, traits::*};
+        __cascade::Item::Feature(&#feature)
+    }))
+}
+
+fn constant(item: &TokenStream) -> TokenStream {
+    let private = runtime::private();
     quote! {
         #[doc(hidden)]
-        pub const __CASCADE: #private::Item<'static> = {
-            use #private::{self as __cascade, traits::*};
-            __cascade::Item::Feature(&#feature)
-        };
+        pub const __CASCADE: #private::Item<'static> = #item;
     }
 }
 
@@ -104,14 +109,14 @@ fn list_declarations(body: TokenStream) -> (TokenStream, Vec<TokenStream>) {
         let outline = Outline::of(item);
         let (attributes, rest) = item.split_at(outline.attributes_end);
         let names: Vec<String> = attributes.chunks(2).filter_map(scan::attribute).map(scan::attribute_name).collect();
-        let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.as_str()));
+        let has = |is_wanted: fn(&str) -> bool| names.iter().any(|name| is_wanted(name));
         let conditions = attributes.chunks(2).zip(&names).filter(|(_, name)| *name == "cfg").flat_map(|(pair, _)| pair);
         let conditions: TokenStream = conditions.cloned().collect();
         items.extend_from_slice(attributes);
 
         let is_declared = match &outline.keyword {
             Some((keyword, _)) if keyword == "fn" => {
-                let is_rule = has(&["reducer", "reduce_when", "reduce_batch_when", "veto", "committer"]);
+                let is_rule = has(Attribute::is_named);
                 if is_rule {
                     let listed = syn::Ident::new(LISTED, proc_macro2::Span::call_site());
                     items.extend(quote!(#[#listed]));
@@ -122,14 +127,14 @@ fn list_declarations(body: TokenStream) -> (TokenStream, Vec<TokenStream>) {
             Some((keyword, _)) if keyword == "mod" => {
                 let mut rest = rest.to_vec();
                 let is_test = conditions.to_string().replace(' ', "") == "#[cfg(test)]";
-                let is_feature = has(&["feature"]) || (!is_test && make_feature(rest.last_mut()));
+                let is_feature = has(|name| name == "feature") || (!is_test && make_feature(rest.last_mut()));
                 items.extend(rest);
                 is_feature
             }
             // A generic type is registered by the rules that use it.
             Some((_, position)) => {
                 items.extend_from_slice(rest);
-                has(&["fact", "output", "event"])
+                has(Kind::is_named)
                     && !matches!(item.get(position + 2), Some(TokenTree::Punct(angle)) if angle.as_char() == '<')
             }
             None => {

@@ -4,6 +4,7 @@
 //! is left to trait bounds, with the user's own tokens, so that an error points at the mistake. An
 //! item with a mistake is still emitted, with stubs, so that one mistake gives one error.
 
+mod blame;
 mod data;
 mod feature;
 mod options;
@@ -11,6 +12,8 @@ mod rule;
 mod runtime;
 mod scan;
 mod schema;
+#[cfg(test)]
+mod snapshots;
 
 use proc_macro::TokenStream;
 

@@ -29,6 +29,11 @@ pub fn parse<P: Parse, O: FromMeta>(tokens: TokenStream, is_flag: fn(&Ident) -> 
                 options.push(NestedMeta::Meta(named(input)?));
             } else if is_alone() {
                 options.push(NestedMeta::Meta(Meta::Path(input.parse()?)));
+            } else if let Some(NestedMeta::Meta(Meta::List(option))) = options.last() {
+                let name = spelling(&option.path);
+                return Err(input.error(format!(
+                    "expected an option: several values of `{name}` go in brackets, as in `{name} = [A, B]`"
+                )));
             } else {
                 positional.push(input.parse()?);
             }
@@ -76,14 +81,26 @@ fn named(input: ParseStream<'_>) -> syn::Result<Meta> {
 /// darling speaks of fields, which here are something else.
 fn reword(errors: darling::Error) -> syn::Error {
     let reworded = errors.flatten().into_iter().map(|error| {
-        let message =
-            error.to_string().replace("Unknown field:", "unknown option").replace("Duplicate field", "repeated option");
-        syn::Error::new(
-            error.span(),
-            message.replace(". Did you", ": did you").replace(". Available values:", ": expected one of"),
-        )
+        let text = error.to_string();
+        let message = match text.strip_prefix("Unexpected meta-item format `list` at ") {
+            Some(name) => format!("`{name}` cannot be given a name or an expression: write a literal after the `=`"),
+            None => [
+                ("Unknown field:", "unknown option"),
+                ("Duplicate field", "repeated option"),
+                (". Did you", ": did you"),
+                (". Available values:", ": expected one of"),
+            ]
+            .iter()
+            .fold(without_location(&text).to_owned(), |text, (old, new)| text.replace(old, new)),
+        };
+        syn::Error::new(error.span(), message)
     });
     combine(reworded).expect_err("darling reports at least one error")
+}
+
+/// darling may end a message with " at option", which the span already shows.
+fn without_location(message: &str) -> &str {
+    message.rsplit_once(" at ").filter(|(_, option)| !option.contains(' ')).map_or(message, |(message, _)| message)
 }
 
 /// Reports independent mistakes together.
@@ -112,9 +129,10 @@ impl<T: Parse> FromMeta for List<T> {
     fn from_meta(meta: &Meta) -> darling::Result<Self> {
         let name = meta.path().to_token_stream();
         let Meta::List(list) = meta else {
-            return Err(
-                darling::Error::custom(format!("expected `{name} = ..`, with a name after the `=`")).with_span(meta)
-            );
+            return Err(darling::Error::custom(format!(
+                "expected `{name} = ..`, with a name after the `=` and no quotes"
+            ))
+            .with_span(meta));
         };
         let items = list.parse_args_with(|input: ParseStream<'_>| {
             if !input.peek(token::Bracket) {
@@ -138,6 +156,11 @@ impl<T: ToTokens> List<T> {
     }
 }
 
+/// The tokens as text, for comparing them.
+pub fn spelling(tokens: &impl ToTokens) -> String {
+    tokens.to_token_stream().to_string().replace(' ', "")
+}
+
 /// Refuses the first of `items` that is spelt like an earlier one.
 pub fn refuse_repeats<T: ToTokens>(
     items: impl IntoIterator<Item = T>,
@@ -145,7 +168,7 @@ pub fn refuse_repeats<T: ToTokens>(
 ) -> syn::Result<()> {
     let mut seen = Vec::new();
     for item in items {
-        let spelling = item.to_token_stream().to_string().replace(' ', "");
+        let spelling = spelling(&item);
         if seen.contains(&spelling) {
             return Err(syn::Error::new_spanned(item, message(&spelling)));
         }

@@ -49,6 +49,19 @@ pub fn attribute(pair: &[TokenTree]) -> Option<TokenStream> {
     }
 }
 
+/// Takes from an item the outer attributes whose names are `wanted`.
+pub fn take_attributes(item: &mut Vec<TokenTree>, wanted: impl Fn(&str) -> bool) -> Vec<TokenStream> {
+    let (mut taken, mut position) = (Vec::new(), 0);
+    while let Some(inside) = item.get(position..position + 2).and_then(attribute) {
+        if wanted(&attribute_name(inside)) {
+            taken.push(item.drain(position..position + 2).collect());
+        } else {
+            position += 2;
+        }
+    }
+    taken
+}
+
 /// The last segment of an attribute's path.
 pub fn attribute_name(inside: TokenStream) -> String {
     let mut name = String::new();

@@ -1,9 +1,9 @@
 //! The fields of a struct or enum, and how each is compared.
 
 use darling::{FromMeta, util::Flag};
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
-use syn::{Data, DeriveInput, Error, Fields, Ident, Member, Type, spanned::Spanned};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+use syn::{Data, DeriveInput, Error, Fields, Ident, Member, Type};
 
 use super::Kind;
 use crate::options;
@@ -108,13 +108,7 @@ impl<'a> Variant<'a> {
                     _ => {}
                 }
             }
-            let span = ty.span().resolved_at(Span::call_site());
-            Field {
-                member,
-                ty,
-                operations: quote_spanned!(span=> __cascade::Field::<#ty>::of(__cascade::#way)),
-                is_priority,
-            }
+            Field { member, ty, operations: quote!(__cascade::#way.field::<#ty>()), is_priority }
         });
         Self { name, path, fields: fields.collect() }
     }

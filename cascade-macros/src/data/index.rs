@@ -9,7 +9,7 @@ use quote::{format_ident, quote};
 use syn::{Attribute, Data, DeriveInput, Error, Field, Lit, Member, Meta, ext::IdentExt};
 
 use super::Kind;
-use crate::options;
+use crate::{blame, options};
 
 pub struct Index {
     /// The associated constant that names it.
@@ -90,9 +90,14 @@ impl Index {
         };
         let (Field { vis, ty, .. }, name) = (field, format_ident!("{prefix}_{stem}", span = Span::call_site()));
         let doc = format!("The index on `{label}`, for `State::index`.");
+        let create = blame::call(
+            ty,
+            quote!(__cascade::#handle::<Self, #ty>::create),
+            quote!(#argument, |__output| &__output.#member),
+        );
         Ok(Self {
             constant: quote!(#[doc = #doc] #vis const #name: __cascade::#handle<Self, #ty> = __cascade::#handle::at(#position);),
-            info: quote!(|| __cascade::#handle::<Self, #ty>::create(#argument, |__output| &__output.#member)),
+            info: quote!(|| #create),
             name: name.to_string(),
         })
     }

@@ -15,6 +15,8 @@ use crate::{
     runtime::Sort,
 };
 
+pub const SEVERAL: &str = "a type is a `#[fact]`, an `#[output]` or an `#[event]`, not several: keep one";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Fact,
@@ -66,6 +68,11 @@ impl Parse for Affecting {
 }
 
 impl Kind {
+    /// Whether `name` is that of a kind's attribute.
+    pub fn is_named(name: &str) -> bool {
+        matches!(name, "fact" | "output" | "event")
+    }
+
     pub fn attribute(self) -> Ident {
         let name = match self {
             Self::Fact => "fact",
@@ -83,14 +90,22 @@ impl Kind {
         }
     }
 
+    /// The traits of this kind, each with its members. `info` is the type's `&TypeInfo`.
+    pub fn impls(self, info: &TokenStream, unchanged: impl Fn() -> TokenStream) -> Vec<(TokenStream, TokenStream)> {
+        let info = quote!(const INFO: &'static __cascade::TypeInfo = #info;);
+        let data = |source| (quote!(Data), quote!(#info type Source<'__a> = __cascade::#source<'__a, Self>;));
+        match self {
+            Self::Fact => vec![data(quote!(FactSource)), (quote!(Fact), quote!())],
+            Self::Output => vec![data(quote!(OutputSource)), (quote!(Output), unchanged())],
+            Self::Event => vec![(quote!(Event), info)],
+        }
+    }
+
     /// The kind and the options that `forward` has left on the item.
     pub fn of(input: &DeriveInput) -> syn::Result<(Self, TokenStream)> {
         let mut attributes = input.attrs.iter().filter(|attribute| attribute.path().is_ident("cascade"));
         let (Some(attribute), None) = (attributes.next(), attributes.next()) else {
-            return Err(Error::new_spanned(
-                &input.ident,
-                "a type is a `#[fact]`, an `#[output]` or an `#[event]`, not several: keep one",
-            ));
+            return Err(Error::new_spanned(&input.ident, SEVERAL));
         };
         attribute.parse_args_with(|input: ParseStream<'_>| {
             let name: Ident = input.parse()?;

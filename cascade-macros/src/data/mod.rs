@@ -8,11 +8,12 @@ mod methods;
 pub use kind::Kind;
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{DeriveInput, Error, GenericParam, Generics, ext::IdentExt, parse_quote};
 
 use self::body::Body;
 use crate::{
+    blame,
     runtime::{self, Sort},
     scan::{self, Outline},
 };
@@ -20,7 +21,9 @@ use crate::{
 /// Hands the item to a derive that runs after all its other attributes. So the table of fields,
 /// which must be exact, is made from the final struct, with `#[cfg]` already applied.
 pub fn forward(kind: Kind, options: TokenStream, item: TokenStream) -> TokenStream {
-    let tokens = scan::tokens(item);
+    let mut tokens = scan::tokens(item);
+    let surplus = scan::take_attributes(&mut tokens, Kind::is_named);
+    let errors = surplus.iter().map(|attribute| Error::new_spanned(attribute, kind::SEVERAL).into_compile_error());
     let (outline, name) = (Outline::of(&tokens), kind.attribute());
     if !outline.is("struct") && !outline.is("enum") {
         let error =
@@ -28,7 +31,7 @@ pub fn forward(kind: Kind, options: TokenStream, item: TokenStream) -> TokenStre
         return quote!(#error #(#tokens)*);
     }
     let (private, (attributes, rest)) = (runtime::private(), tokens.split_at(outline.attributes_end));
-    quote!(#(#attributes)* #[derive(#private::Describe)] #[cascade(#name #options)] #(#rest)*)
+    quote!(#(#errors)* #(#attributes)* #[derive(#private::Describe)] #[cascade(#name #options)] #(#rest)*)
 }
 
 pub fn describe(item: TokenStream) -> TokenStream {
@@ -42,7 +45,7 @@ pub fn describe(item: TokenStream) -> TokenStream {
             "a `#[{}]` type owns its values: drop the lifetime, and use an owned field or an `Arc`",
             kind.attribute()
         );
-        return Error::new_spanned(lifetime, message).into_compile_error();
+        return stub(kind, &input, &Error::new_spanned(lifetime, message));
     }
 
     let (body, mut errors) = Body::of(&input, Some(kind));
@@ -66,19 +69,31 @@ pub fn describe(item: TokenStream) -> TokenStream {
         let (label, fields) = (ident.unraw().to_string(), body.table());
         (quote!(unsafe { __cascade::Shape::of_struct::<Self>(#label, &[#(#fields),*], #priority) }), None)
     };
-    let info = quote!(const INFO: &'static __cascade::TypeInfo = &__cascade::TypeInfo { name: #name, kind: #info, shape: #shape };);
-    let data = |source: TokenStream| {
-        implement(quote!(Data), quote!(#info type Source<'__a> = __cascade::#source<'__a, Self>;))
-    };
-    let impls = match kind {
-        Kind::Fact => [data(quote!(FactSource)), implement(quote!(Fact), quote!())],
-        Kind::Output => [data(quote!(OutputSource)), implement(quote!(Output), body.same(&quote!(unchanged)))],
-        Kind::Event => [implement(quote!(Event), info), quote!()],
-    };
+    let info = quote!(&__cascade::TypeInfo { name: #name, kind: #info, shape: #shape });
+    let impls =
+        kind.impls(&info, || body.same(&quote!(unchanged))).into_iter().map(|(name, members)| implement(name, members));
     let constants = indexes.iter().map(|index| &index.constant);
     let constants =
         (!indexes.is_empty()).then(|| quote!(impl #impl_generics #ident #arguments #where_clause { #(#constants)* }));
     finish(errors, quote!(#(#impls)* #operations #constants))
+}
+
+/// Declares a type that borrows as if its lifetimes were `'static`, so that its uses still compile.
+fn stub(kind: Kind, input: &DeriveInput, error: &Error) -> TokenStream {
+    let (ident, mut generics) = (&input.ident, with_bounds(&input.generics, &quote!('static)));
+    generics.lifetimes_mut().for_each(|param| param.lifetime = parse_quote!('static));
+    let arguments = generics.split_for_impl().1.into_token_stream();
+    generics.params = generics.params.into_iter().filter(|param| !matches!(param, GenericParam::Lifetime(_))).collect();
+    let (impl_generics, _, where_clause) = generics.split_for_impl();
+    let unchanged = || {
+        quote!(
+            fn unchanged(&self, _: &Self) -> __cascade::bool {
+                true
+            }
+        )
+    };
+    let (names, members): (Vec<_>, Vec<_>) = kind.impls(&blame::poison(error), unchanged).into_iter().unzip();
+    runtime::scope(quote!(#(impl #impl_generics __cascade::#names for #ident #arguments #where_clause { #members })*))
 }
 
 pub fn derive_value(item: TokenStream) -> TokenStream {

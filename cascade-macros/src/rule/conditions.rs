@@ -20,6 +20,8 @@ pub struct Conditions {
     /// A variant of `RuleKind`.
     pub kind: TokenStream,
     pub accesses: Vec<TokenStream>,
+    /// The facts that make the rule run.
+    pub causes: Vec<Type>,
 }
 
 #[derive(Default, FromMeta)]
@@ -96,6 +98,12 @@ impl Conditions {
                 Self::new(quote!(Veto), &[(quote!(Trigger), &fact)], &options.unless)
             }
             Attribute::Committer => {
+                if let Some(on) = tokens.clone().into_iter().next().filter(|first| first.to_string() == "on") {
+                    return Err(Error::new(
+                        on.span(),
+                        "a committer runs for the facts that it takes as parameters: drop `on`",
+                    ));
+                }
                 let options: CommitterOptions = options::parse_named(tokens, "also_when_missing = Fact")?;
                 let missing = options
                     .also_when_missing
@@ -167,8 +175,9 @@ impl Conditions {
                 format!("`{fact}` would both make the rule run and stop it: take it out of `unless`")
             })?;
         }
+        let causes = facts.iter().map(|&(_, fact)| fact.clone()).collect();
         let facts = facts.iter().cloned().chain(unless.items.iter().map(|fact| (quote!(Unless), fact)));
         let accesses = facts.map(|(usage, fact)| quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::#usage)));
-        Ok(Self { kind, accesses: accesses.collect() })
+        Ok(Self { kind, accesses: accesses.collect(), causes })
     }
 }

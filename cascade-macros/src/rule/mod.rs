@@ -4,12 +4,12 @@ mod conditions;
 mod signature;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
+use quote::{format_ident, quote};
+use syn::{PatType, ReturnType, Type};
 
 use self::{conditions::Conditions, signature::Function};
 use crate::{
-    options,
+    blame, options,
     runtime::{self, Sort},
 };
 
@@ -26,6 +26,11 @@ pub enum Attribute {
 }
 
 impl Attribute {
+    /// Whether `name` is that of a rule's attribute.
+    pub fn is_named(name: &str) -> bool {
+        [Self::Reducer, Self::Join, Self::Batch, Self::Veto, Self::Committer].iter().any(|known| known.name() == name)
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Reducer => "reducer",
@@ -56,17 +61,13 @@ pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> 
             return quote!(#error #item);
         }
     };
-    let (error, members) = match (Conditions::parse(attribute, options), function.check(attribute)) {
-        (Ok(conditions), Ok(())) => (None, describe(attribute, &conditions, &function)),
-        (conditions, checked) => {
-            let error = options::combine(conditions.err().into_iter().chain(checked.err())).err();
-            (
-                error.map(syn::Error::into_compile_error),
-                quote!(
-                    pub const __CASCADE: __cascade::Item<'static> = __cascade::Item::Broken;
-                ),
-            )
+    let members = match (Conditions::parse(attribute, options), function.check(attribute)) {
+        (Ok(conditions), Ok(())) => describe(attribute, &conditions, &function),
+        (Err(mut error), Err(other)) => {
+            error.combine(other);
+            constant(&blame::poison(&error))
         }
+        (Err(error), _) | (_, Err(error)) => constant(&blame::poison(&error)),
     };
 
     // A type can share the function's name, and so carry its description wherever that is imported.
@@ -75,7 +76,6 @@ pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> 
         Ident::new_raw(&syn::ext::IdentExt::unraw(name).to_string(), name.span().resolved_at(Span::call_site()));
     let descriptor = runtime::scope(quote!(impl #carrier { #members }));
     quote! {
-        #error
         #item
         #[doc(hidden)]
         #visibility enum #carrier {}
@@ -83,54 +83,83 @@ pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> 
     }
 }
 
+fn constant(item: &TokenStream) -> TokenStream {
+    quote!(pub const __CASCADE: __cascade::Item<'static> = #item;)
+}
+
 fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) -> TokenStream {
+    let [cx, call, outlet] = ["__cx", "__call", "__outlet"].map(|name| Ident::new(name, Span::mixed_site()));
     let (role, landing) = attribute.traits();
-    let name = &function.signature.ident;
-    let (site, kind, accesses) = (runtime::site(Sort::Rule, Some(name)), &conditions.kind, &conditions.accesses);
-    let returned = function.returned();
+    let (name, returned) = (&function.signature.ident, function.returned());
     let outcome = quote!(<#returned as __cascade::#landing>);
 
-    let params: Vec<_> = function.params().collect();
-    let conditional: Vec<_> = params
-        .iter()
-        .map(|param| param.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")))
-        .map(|cfg| quote!(#(#cfg)*))
-        .collect();
-    let types: Vec<_> = params
-        .iter()
-        .map(|param| &param.ty)
-        .map(|ty| quote!(<#ty as __cascade::Param<__cascade::role::#role>>))
-        .collect();
-    let locals: Vec<_> =
-        (0..params.len()).map(|position| format_ident!("__{position}", span = Span::mixed_site())).collect();
-    let [cx, call, outlet] = ["__cx", "__call", "__outlet"].map(|name| Ident::new(name, Span::mixed_site()));
+    let [mut signature, mut checks, mut binds, mut fetches, mut arguments] = [const { Vec::new() }; 5];
+    for (position, PatType { attrs, ty, .. }) in function.params().enumerate() {
+        let cfgs = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        let (cfgs, local) = (quote!(#(#cfgs)*), format_ident!("__{position}", span = Span::mixed_site()));
+        let (access, bind) = match cause_behind(ty, attribute, conditions) {
+            Some(fact) => (
+                quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::One)),
+                quote!(__cascade::FactSource::<#fact>::bind(#cx)),
+            ),
+            None => {
+                let param = quote!(<#ty as __cascade::Param<__cascade::role::#role>>);
+                checks.push(quote!(#cfgs #param::ACCESS));
+                (quote!(#param::ACCESS), blame::call(ty, quote!(#param::bind), quote!(#cx)))
+            }
+        };
+        signature.push(quote!(#cfgs #access));
+        binds.push(quote!(#cfgs let #local = #bind;));
+        fetches.push(quote!(#cfgs let __cascade::Some(#local) = #local.fetch(#call) else { #cx.skip(); continue };));
+        arguments.push(quote!(#cfgs #local));
+    }
 
+    let (site, kind, accesses) = (runtime::site(Sort::Rule, Some(name)), &conditions.kind, &conditions.accesses);
     let mut rule = quote! {
         __cascade::Rule {
             site: #site,
             kind: __cascade::RuleKind::#kind,
             conditions: &[#(#accesses),*],
-            signature: &[#(#conditional #types::ACCESS,)* #outcome::ACCESS],
+            signature: &[#(#signature,)* #outcome::ACCESS],
             run: Self::run,
         }
     };
     if attribute == Attribute::Committer {
-        // Each check reports at its own span.
-        for (position, param) in params.iter().take_while(|param| param.attrs.is_empty()).enumerate() {
-            rule = quote_spanned!(param.ty.span()=> __cascade::Rule::check_param(#rule, #position));
+        for (position, param) in function.params().take_while(|param| param.attrs.is_empty()).enumerate() {
+            rule = blame::call(&param.ty, quote!(__cascade::Rule::check_param), quote!(#rule, #position));
         }
-        rule = quote_spanned!(returned.span()=> __cascade::Rule::check_output(#rule));
+        rule = blame::call(&returned, quote!(__cascade::Rule::check_output), rule);
     }
+    let constant = constant(&quote!(__cascade::Item::Rule(&#rule)));
+    let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(#cx));
+    let lent = blame::on(&returned, quote!(&(#outlet)));
+    let land = blame::call(&returned, quote!(#outcome::land), quote!(#name(#(#arguments),*), #lent, #call));
+    // An unfit type fails in the constant and again in `run`, and the compiler merges the two errors
+    // only if they are equal. They are if `run` first meets the type just as the constant does.
+    checks.extend(matches!(function.signature.output, ReturnType::Type(..)).then(|| quote!(#outcome::ACCESS)));
+    let checks = (!checks.is_empty()).then(|| quote!(let _ = (#(#checks,)*);));
     quote! {
-        pub const __CASCADE: __cascade::Item<'static> = __cascade::Item::Rule(&#rule);
+        #constant
 
         fn run(#cx: &__cascade::Context<'_>) {
-            #(#conditional let #locals = #types::bind(#cx);)*
-            let #outlet = #outcome::bind(#cx);
+            #checks
+            #(#binds)*
+            let #outlet = #bind_outlet;
             while let __cascade::Some(#call) = #cx.next_call() {
-                #(#conditional let __cascade::Some(#locals) = #locals.fetch(#call) else { #cx.skip(); continue };)*
-                #outcome::land(#name(#(#conditional #locals),*), &#outlet, #call);
+                #(#fetches)*
+                #land;
             }
         }
     }
+}
+
+/// If `ty` is `&F` of a fact that makes the rule run, that fact as the attribute spells it.
+///
+/// Such a parameter needs no check of its own, so a forgotten `#[fact]` is one error and not two.
+fn cause_behind<'a>(ty: &Type, attribute: Attribute, conditions: &'a Conditions) -> Option<&'a Type> {
+    let (Type::Reference(reference), Attribute::Reducer | Attribute::Join | Attribute::Veto) = (ty, attribute) else {
+        return None;
+    };
+    let spelling = options::spelling(&reference.elem);
+    conditions.causes.iter().find(|cause| options::spelling(cause) == spelling)
 }

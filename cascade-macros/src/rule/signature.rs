@@ -3,7 +3,8 @@
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{
-    Error, FnArg, PatType, ReturnType, Safety, Signature, Type, Visibility,
+    Error, FnArg, GenericArgument, Lifetime, PatType, PathArguments, ReturnType, Safety, Signature, Type,
+    TypeReference, Visibility,
     parse::{ParseStream, Parser},
 };
 
@@ -13,28 +14,29 @@ use crate::{
     scan::{self, Outline},
 };
 
+const MUTABLE: &str = "a rule cannot take `&mut`: to change an output, emit a fact that its `#[committer]` reads, \
+                       and return the new value from there; take `Emit<F>` and the like by value";
+
 pub struct Function {
     visibility: Visibility,
     pub signature: Signature,
     is_listed: bool,
+    /// Any further attributes of rules, which have been taken off the item.
+    surplus: Vec<TokenStream>,
 }
 
 impl Function {
     /// Gives back the item, and its signature. The body is not looked at.
     pub fn parse(attribute: Attribute, item: TokenStream) -> (TokenStream, syn::Result<Self>) {
         let mut tokens = scan::tokens(item);
-        let mut outline = Outline::of(&tokens);
-        let mut attributes = tokens[..outline.attributes_end].chunks(2).filter_map(scan::attribute);
-        let marker = attributes.position(|inside| scan::attribute_name(inside) == LISTED);
-        if let Some(position) = marker {
-            tokens.drain(2 * position..2 * position + 2);
-            outline.attributes_end -= 2;
-        }
+        let is_listed = !scan::take_attributes(&mut tokens, |name| name == LISTED).is_empty();
+        let surplus = scan::take_attributes(&mut tokens, Attribute::is_named);
+        let outline = Outline::of(&tokens);
 
         let function = match &tokens[outline.attributes_end..] {
             [head @ .., TokenTree::Group(body)] if outline.is("fn") && body.delimiter() == Delimiter::Brace => {
                 let parser = |input: ParseStream<'_>| {
-                    Ok(Self { visibility: input.parse()?, signature: input.parse()?, is_listed: marker.is_some() })
+                    Ok(Self { visibility: input.parse()?, signature: input.parse()?, is_listed, surplus })
                 };
                 parser.parse2(head.iter().cloned().collect()).and_then(Self::refuse_method)
             }
@@ -61,6 +63,12 @@ impl Function {
         let Signature { asyncness, safety, generics, output, ident, .. } = &self.signature;
         let mut errors = Vec::new();
         let mut refuse = |tokens: &dyn ToTokens, message: &str| errors.push(Error::new_spanned(tokens, message));
+        for attribute in &self.surplus {
+            refuse(
+                attribute,
+                "a function is one rule: write another for this attribute, and let both call one function",
+            );
+        }
         if let Some(token) = asyncness {
             refuse(
                 token,
@@ -80,20 +88,15 @@ impl Function {
         }
         let returned = if let ReturnType::Type(_, returned) = output { Some(&**returned) } else { None };
         for ty in self.params().map(|param| &*param.ty).chain(returned) {
-            match ty {
-                Type::ImplTrait(_) => refuse(
+            if let Type::ImplTrait(_) = ty {
+                refuse(
                     ty,
-                    "a rule's signature must name its types, as they are what it reads and emits: replace `impl ..`",
-                ),
-                Type::Reference(reference)
-                    if reference.lifetime.as_ref().is_some_and(|lifetime| lifetime.ident == "static") =>
-                {
-                    refuse(
-                        &reference.lifetime,
-                        "a rule's references last for one call: drop `'static`, and clone what must be kept",
-                    );
-                }
-                _ => {}
+                    "a rule's signature must name its types, as they are what it reads and emits: replace `impl ..`, and for any number of facts take `Emit<F>`",
+                );
+            } else if let Type::Reference(TypeReference { mutability: Some(_), .. }) = ty {
+                refuse(ty, MUTABLE);
+            } else if let Some(lifetime) = outer_lifetime(ty).filter(|lifetime| lifetime.ident == "static") {
+                refuse(lifetime, "a rule's references last for one call: drop `'static`, and clone what must be kept");
             }
         }
         match (attribute, returned) {
@@ -134,5 +137,20 @@ impl Function {
         } else {
             quote!(pub(crate))
         }
+    }
+}
+
+/// The `'a` of `&'a T` or of `State<'a>`.
+fn outer_lifetime(ty: &Type) -> Option<&Lifetime> {
+    match ty {
+        Type::Reference(reference) => reference.lifetime.as_ref(),
+        Type::Path(path) => match &path.path.segments.last()?.arguments {
+            PathArguments::AngleBracketed(list) => match list.args.first()? {
+                GenericArgument::Lifetime(lifetime) => Some(lifetime),
+                _ => None,
+            },
+            _ => None,
+        },
+        _ => None,
     }
 }

@@ -9,7 +9,8 @@ use crate::{index::IndexInfo, param::Source, storage::Shape};
     message = "`{Self}` is not a fact",
     label = "expected a fact",
     note = "to make it one, put `#[fact]` on its declaration",
-    note = "if it is an output, only its `#[committer]` may write it: emit a fact that the committer reads"
+    note = "if it is an output, read it as `&{Self}`, react to its changes with `on = Mutation<{Self}>`, \
+            or change it by emitting a fact that its `#[committer]` reads"
 )]
 pub trait Fact: Data {}
 

@@ -3,6 +3,7 @@
 use std::{fmt, hash::Hash, marker::PhantomData};
 
 use super::{Value, ValueHasher};
+use crate::storage::Field;
 
 /// A way to compare a field. Being a type argument, it lets the blanket impls below coexist.
 pub trait Way: Copy {}
@@ -13,6 +14,15 @@ macro_rules! ways {
         #[derive(Clone, Copy)]
         pub struct $way;
         impl Way for $way {}
+
+        impl $way {
+            /// The field type `T`. Here the compiler knows the way before it looks at `T`, so a
+            /// type that lacks something is refused, and not tried in another way.
+            #[inline]
+            pub const fn field<T: Plain<Self>>(self) -> Field<T> {
+                Field::of(self)
+            }
+        }
     )*};
 }
 
@@ -45,7 +55,7 @@ pub trait OrByHash {
 
 impl<T> OrByHash for Probe<T> {}
 
-/// A type that can be a field when compared in the way `W`.
+/// [`FieldType`], with an error that lists no implementors.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a field of a fact, output or event",
     label = "not a plain value that cascade can compare",
@@ -54,6 +64,12 @@ impl<T> OrByHash for Probe<T> {}
     note = "for a foreign type that has only `PartialEq`, mark the field `#[value(partial_eq)]`",
     note = "`Cell`, `Mutex` and atomics are refused, as only a committer may change state: store the plain value"
 )]
+pub trait Plain<W: Way>: FieldType<W> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: FieldType<W>, W: Way> Plain<W> for T {}
+
+/// A type that can be a field when compared in the way `W`.
 pub trait FieldType<W: Way>: Sized + Send + Sync {
     /// Whether the two count as one value.
     fn same(&self, other: &Self) -> bool;

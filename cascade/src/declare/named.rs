@@ -72,6 +72,7 @@ impl fmt::Display for Name {
 
 macro_rules! named {
     ($($type:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Named for $type {
             const NAME: Name = Name::builtin(stringify!($type));
         }

@@ -27,6 +27,7 @@ pub enum Commit<S> {
     label = "expected one output",
     note = "a committer returns an `#[output]` `S`, `Commit<S>` (`Keep`, `Set` or `Remove`), \
             or either in a `Result` whose error converts to `Box<dyn Error + Send + Sync>`",
+    note = "in place of `None`, return `Commit::Keep` or `Commit::Remove`",
     note = "a committer cannot emit facts: do that in a reducer"
 )]
 pub trait Decision<'a> {
@@ -142,6 +143,7 @@ pub trait Verdict<'a> {
     fn land(self, cx: &&'a Context<'a>, call: Call);
 }
 
+#[diagnostic::do_not_recommend]
 impl<'a> Verdict<'a> for bool {
     #[inline]
     fn land(self, cx: &&'a Context<'a>, call: Call) {

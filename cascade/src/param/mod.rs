@@ -40,7 +40,8 @@ use crate::declare::Access;
     label = "not a parameter that cascade can supply",
     note = "a rule takes `Entity`, `&F`, `Option<&F>` or `Facts<F>` of a fact, `&S` or `Option<&S>` of an output, \
             `State`, `Res<T>`, `Tick`, `Emit<F>`, `Spawn<B>` or `Publish<E>`",
-    note = "facts and outputs are taken by reference; a value from the host is taken as `Res<T>`"
+    note = "a `#[fact]` or an `#[output]` is taken by shared reference, and a value from the host as `Res<T>`",
+    note = "a rule changes nothing in place: to change an output, emit a fact that its `#[committer]` reads"
 )]
 pub trait Param<'a, Role>: Sized {
     /// What it reads or writes.

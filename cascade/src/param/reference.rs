@@ -1,9 +1,6 @@
 //! `&T` and `Option<&T>`, of a fact or an output.
 
-use super::{
-    Call, Context, Lane, Param, Source,
-    role::{HasSubject, Mutable},
-};
+use super::{Call, Context, Lane, Param, Source, role::HasSubject};
 use crate::{
     declare::{Access, Data},
     facts::Stamp,
@@ -18,11 +15,6 @@ impl<'a, T: Data, R: HasSubject> Param<'a, R> for &'a T {
 impl<'a, T: Data, R: HasSubject> Param<'a, R> for Option<&'a T> {
     const ACCESS: Access = Access::reference(T::INFO, false);
     type Source = Optional<T::Source<'a>>;
-}
-
-impl<'a, T: Mutable, R> Param<'a, R> for &'a mut T {
-    const ACCESS: Access = Access::NONE;
-    type Source = Never<Self>;
 }
 
 /// Supplies `&F`.
@@ -90,20 +82,5 @@ impl<'a, S: Source<'a>> Source<'a> for Optional<S> {
     #[inline]
     fn fetch(&self, call: Call) -> Option<Self::Item> {
         Some(self.0.fetch(call))
-    }
-}
-
-/// The source of a parameter that exists only to be refused.
-pub struct Never<T>(Option<T>);
-
-impl<'a, T> Source<'a> for Never<T> {
-    type Item = T;
-
-    fn bind(_: &'a Context<'a>) -> Self {
-        Self(None)
-    }
-
-    fn fetch(&self, _: Call) -> Option<T> {
-        None
     }
 }

@@ -50,11 +50,3 @@ pub trait TakesBatch {}
 
 #[diagnostic::do_not_recommend]
 impl TakesBatch for Batch {}
-
-/// Implemented by nothing, for the sake of its message.
-#[diagnostic::on_unimplemented(
-    message = "a rule cannot change `{Self}` in place",
-    label = "rules only read: take a shared reference",
-    note = "an output changes only by the value that its `#[committer]` returns: emit a fact that the committer reads"
-)]
-pub trait Mutable {}

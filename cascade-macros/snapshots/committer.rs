@@ -1,0 +1,53 @@
+#[committer]
+fn place(moved: &Moved) -> Position {
+    Position { cell: moved.to }
+}
+
+// expands to
+
+fn place(moved: &Moved) -> Position {
+    Position { cell: moved.to }
+}
+#[doc(hidden)]
+pub(crate) enum r#place {}
+const _: () = {
+    use ::cascade::__private::{self as __cascade, traits::*};
+    impl r#place {
+        pub const __CASCADE: __cascade::Item<'static> = __cascade::Item::Rule(
+            &__cascade::Rule::check_output(
+                __cascade::Rule::check_param(
+                    __cascade::Rule {
+                        site: __cascade::site!(365983660u32, "place"),
+                        kind: __cascade::RuleKind::Committer,
+                        conditions: &[],
+                        signature: &[
+                            <&Moved as __cascade::Param<
+                                __cascade::role::Committer,
+                            >>::ACCESS,
+                            <Position as __cascade::Decision>::ACCESS,
+                        ],
+                        run: Self::run,
+                    },
+                    0usize,
+                ),
+            ),
+        );
+        fn run(__cx: &__cascade::Context<'_>) {
+            let _ = (
+                <&Moved as __cascade::Param<__cascade::role::Committer>>::ACCESS,
+                <Position as __cascade::Decision>::ACCESS,
+            );
+            let __0 = <&Moved as __cascade::Param<
+                __cascade::role::Committer,
+            >>::bind(__cx);
+            let __outlet = <Position as __cascade::Decision>::bind(__cx);
+            while let __cascade::Some(__call) = __cx.next_call() {
+                let __cascade::Some(__0) = __0.fetch(__call) else {
+                    __cx.skip();
+                    continue;
+                };
+                <Position as __cascade::Decision>::land(place(__0), &(__outlet), __call);
+            }
+        }
+    }
+};

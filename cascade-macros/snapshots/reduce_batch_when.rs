@@ -1,0 +1,60 @@
+#[reduce_batch_when(Bid)]
+fn auction(bids: Batch<(Entity, &Bid)>, won: Emit<Won>) {
+    award(bids, won);
+}
+
+// expands to
+
+fn auction(bids: Batch<(Entity, &Bid)>, won: Emit<Won>) {
+    award(bids, won);
+}
+#[doc(hidden)]
+pub(crate) enum r#auction {}
+const _: () = {
+    use ::cascade::__private::{self as __cascade, traits::*};
+    impl r#auction {
+        pub const __CASCADE: __cascade::Item<'static> = __cascade::Item::Rule(
+            &__cascade::Rule {
+                site: __cascade::site!(365983660u32, "auction"),
+                kind: __cascade::RuleKind::Batch {
+                    each_pass: false,
+                },
+                conditions: &[__cascade::Access::fact::<Bid>(__cascade::Usage::Joined)],
+                signature: &[
+                    <Batch<
+                        (Entity, &Bid),
+                    > as __cascade::Param<__cascade::role::Batch>>::ACCESS,
+                    <Emit<Won> as __cascade::Param<__cascade::role::Batch>>::ACCESS,
+                    <() as __cascade::Outcome>::ACCESS,
+                ],
+                run: Self::run,
+            },
+        );
+        fn run(__cx: &__cascade::Context<'_>) {
+            let _ = (
+                <Batch<
+                    (Entity, &Bid),
+                > as __cascade::Param<__cascade::role::Batch>>::ACCESS,
+                <Emit<Won> as __cascade::Param<__cascade::role::Batch>>::ACCESS,
+            );
+            let __0 = <Batch<
+                (Entity, &Bid),
+            > as __cascade::Param<__cascade::role::Batch>>::bind(__cx);
+            let __1 = <Emit<
+                Won,
+            > as __cascade::Param<__cascade::role::Batch>>::bind(__cx);
+            let __outlet = <() as __cascade::Outcome>::bind(__cx);
+            while let __cascade::Some(__call) = __cx.next_call() {
+                let __cascade::Some(__0) = __0.fetch(__call) else {
+                    __cx.skip();
+                    continue;
+                };
+                let __cascade::Some(__1) = __1.fetch(__call) else {
+                    __cx.skip();
+                    continue;
+                };
+                <() as __cascade::Outcome>::land(auction(__0, __1), &(__outlet), __call);
+            }
+        }
+    }
+};

@@ -1,0 +1,47 @@
+#[reduce_when(Hit, Guard, unless = Stunned)]
+fn parry(guard: &Guard) -> Parried {
+    Parried(guard.0)
+}
+
+// expands to
+
+fn parry(guard: &Guard) -> Parried {
+    Parried(guard.0)
+}
+#[doc(hidden)]
+pub(crate) enum r#parry {}
+const _: () = {
+    use ::cascade::__private::{self as __cascade, traits::*};
+    impl r#parry {
+        pub const __CASCADE: __cascade::Item<'static> = __cascade::Item::Rule(
+            &__cascade::Rule {
+                site: __cascade::site!(365983660u32, "parry"),
+                kind: __cascade::RuleKind::Join {
+                    each_pass: false,
+                },
+                conditions: &[
+                    __cascade::Access::fact::<Hit>(__cascade::Usage::Joined),
+                    __cascade::Access::fact::<Guard>(__cascade::Usage::Joined),
+                    __cascade::Access::fact::<Stunned>(__cascade::Usage::Unless),
+                ],
+                signature: &[
+                    __cascade::Access::fact::<Guard>(__cascade::Usage::One),
+                    <Parried as __cascade::Outcome>::ACCESS,
+                ],
+                run: Self::run,
+            },
+        );
+        fn run(__cx: &__cascade::Context<'_>) {
+            let _ = (<Parried as __cascade::Outcome>::ACCESS,);
+            let __0 = __cascade::FactSource::<Guard>::bind(__cx);
+            let __outlet = <Parried as __cascade::Outcome>::bind(__cx);
+            while let __cascade::Some(__call) = __cx.next_call() {
+                let __cascade::Some(__0) = __0.fetch(__call) else {
+                    __cx.skip();
+                    continue;
+                };
+                <Parried as __cascade::Outcome>::land(parry(__0), &(__outlet), __call);
+            }
+        }
+    }
+};

@@ -1,0 +1,60 @@
+#[reducer(on = MoveRequested)]
+fn plan(request: &MoveRequested, at: &Position) -> MoveCandidate {
+    MoveCandidate { to: at.cell.step(request.dir) }
+}
+
+// expands to
+
+fn plan(request: &MoveRequested, at: &Position) -> MoveCandidate {
+    MoveCandidate {
+        to: at.cell.step(request.dir),
+    }
+}
+#[doc(hidden)]
+pub(crate) enum r#plan {}
+const _: () = {
+    use ::cascade::__private::{self as __cascade, traits::*};
+    impl r#plan {
+        pub const __CASCADE: __cascade::Item<'static> = __cascade::Item::Rule(
+            &__cascade::Rule {
+                site: __cascade::site!(365983660u32, "plan"),
+                kind: __cascade::RuleKind::Reducer,
+                conditions: &[
+                    __cascade::Access::fact::<MoveRequested>(__cascade::Usage::Trigger),
+                ],
+                signature: &[
+                    __cascade::Access::fact::<MoveRequested>(__cascade::Usage::One),
+                    <&Position as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
+                    <MoveCandidate as __cascade::Outcome>::ACCESS,
+                ],
+                run: Self::run,
+            },
+        );
+        fn run(__cx: &__cascade::Context<'_>) {
+            let _ = (
+                <&Position as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
+                <MoveCandidate as __cascade::Outcome>::ACCESS,
+            );
+            let __0 = __cascade::FactSource::<MoveRequested>::bind(__cx);
+            let __1 = <&Position as __cascade::Param<
+                __cascade::role::Reducer,
+            >>::bind(__cx);
+            let __outlet = <MoveCandidate as __cascade::Outcome>::bind(__cx);
+            while let __cascade::Some(__call) = __cx.next_call() {
+                let __cascade::Some(__0) = __0.fetch(__call) else {
+                    __cx.skip();
+                    continue;
+                };
+                let __cascade::Some(__1) = __1.fetch(__call) else {
+                    __cx.skip();
+                    continue;
+                };
+                <MoveCandidate as __cascade::Outcome>::land(
+                    plan(__0, __1),
+                    &(__outlet),
+                    __call,
+                );
+            }
+        }
+    }
+};

@@ -1,0 +1,37 @@
+#[cascade::schema(movement, traps, without = [traps::spike])]
+pub struct Game;
+
+// expands to
+
+pub struct Game;
+const _: () = {
+    use ::cascade::__private::{self as __cascade, traits::*};
+    const ROOT: &__cascade::Root<'static> = &__cascade::Root {
+        feature: &__cascade::Feature {
+            site: __cascade::site!(365983662u32),
+            items: &[movement::__CASCADE, traps::__CASCADE],
+            again: &[],
+            confinement: __cascade::Confinement {
+                may_emit: __cascade::None,
+                may_read: __cascade::None,
+            },
+        },
+        without: &[traps::spike::__CASCADE],
+    };
+    #[allow(long_running_const_eval)]
+    const CENSUS: __cascade::Census = __cascade::Census::of(ROOT);
+    #[allow(long_running_const_eval)]
+    static TABLES: __cascade::tables!(CENSUS) = __cascade::Tables::link::<
+        { CENSUS.scratch() },
+    >(ROOT, CENSUS);
+    static SCHEMA: __cascade::Schema = TABLES.schema();
+    impl Game {
+        /// The rules, linked at compile time.
+        pub const SCHEMA: &'static __cascade::Schema = &SCHEMA;
+    }
+    impl __cascade::From<Game> for __cascade::Schema {
+        fn from(_: Game) -> Self {
+            __cascade::From::from(Game::SCHEMA)
+        }
+    }
+};
