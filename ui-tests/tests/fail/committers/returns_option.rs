@@ -1,0 +1,14 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Hit;
+
+#[output]
+struct Health(u32);
+
+#[committer]
+fn wound(_: &Hit) -> Option<Health> {
+    None
+}
+
+fn main() {}

@@ -1,0 +1,17 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Hit;
+
+#[fact]
+struct Heal;
+
+#[output(affected_by = Hit)]
+struct Health(usize);
+
+#[committer]
+fn wound(hits: Facts<Hit>, heals: Facts<Heal>) -> Health {
+    Health(heals.len() - hits.len())
+}
+
+fn main() {}

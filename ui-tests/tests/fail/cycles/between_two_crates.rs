@@ -1,0 +1,4 @@
+#[cascade::schema(armour::rules, thorns::rules)]
+struct Game;
+
+fn main() {}

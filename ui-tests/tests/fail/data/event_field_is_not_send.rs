@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[event]
+struct Said(std::rc::Rc<str>);
+
+fn main() {}

@@ -1,0 +1,10 @@
+use cascade::prelude::*;
+
+#[fact]
+#[output]
+struct Health(u32);
+
+#[reducer(on = Health)]
+fn watch(_: &Health) {}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Walk {
+    #[priority]
+    urgency: f32,
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[output]
+struct Height(#[index] f32);
+
+fn main() {}

@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[output(policy = "latest")]
+struct Position(i32);
+
+fn main() {}

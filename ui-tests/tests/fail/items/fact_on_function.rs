@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[fact]
+fn hit() {}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[cascade::feature]
+fn combat() {}
+
+fn main() {}

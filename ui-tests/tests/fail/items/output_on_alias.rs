@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[output]
+type Health = u32;
+
+fn main() {}

@@ -1,0 +1,9 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Hit;
+
+#[reducer(on = Hit)]
+struct Flinch;
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[cascade::schema()]
+mod game {}
+
+fn main() {}

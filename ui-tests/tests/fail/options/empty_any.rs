@@ -1,0 +1,9 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Hit;
+
+#[reduce_when(Hit, any())]
+fn combine() {}
+
+fn main() {}

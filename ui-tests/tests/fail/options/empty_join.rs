@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[reduce_when()]
+fn combine() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[reducer(each_tick, every = 0)]
+fn think() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[reducer(each_tik)]
+fn think() {}
+
+fn main() {}

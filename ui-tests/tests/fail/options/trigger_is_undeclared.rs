@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[reducer(on = Hit)]
+fn flinch() {}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Hit;
+
+#[reducer(on = Hit, unless = Hit)]
+fn flinch() {}
+
+fn main() {}

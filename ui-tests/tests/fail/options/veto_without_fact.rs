@@ -1,0 +1,8 @@
+use cascade::prelude::*;
+
+#[veto]
+fn forbid() -> bool {
+    true
+}
+
+fn main() {}

@@ -1,0 +1,22 @@
+use cascade::prelude::*;
+
+#[cascade::feature]
+mod combat {
+    use super::*;
+
+    #[fact]
+    pub struct Hit;
+
+    #[output(affected_by = Hit)]
+    pub struct Health(u32);
+
+    #[committer]
+    async fn wound(_: &Hit) -> Health {
+        Health(0)
+    }
+}
+
+#[cascade::schema(combat)]
+struct Game;
+
+fn main() {}

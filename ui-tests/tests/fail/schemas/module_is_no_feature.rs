@@ -1,0 +1,6 @@
+mod combat {}
+
+#[cascade::schema(combat)]
+struct Game;
+
+fn main() {}

@@ -1,0 +1,7 @@
+mod combat {
+    fn flinch() {}
+
+    cascade::register!(flinch);
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[cascade::schema(combat)]
+struct Game;
+
+fn main() {}

@@ -1,0 +1,12 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Hit;
+
+#[reducer(on = Hit)]
+fn flinch() {}
+
+#[cascade::schema(Hit, without = [flinch])]
+struct Game;
+
+fn main() {}

@@ -1,0 +1,9 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Hit;
+
+#[reducer(on = Hit)]
+async fn flinch() {}
+
+fn main() {}

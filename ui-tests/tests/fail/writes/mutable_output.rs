@@ -1,0 +1,14 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Hit;
+
+#[output]
+struct Health(u32);
+
+#[reducer(on = Hit)]
+fn wound(health: &mut Health) {
+    health.0 -= 1;
+}
+
+fn main() {}

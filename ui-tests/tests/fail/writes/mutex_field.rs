@@ -1,0 +1,8 @@
+use std::sync::{Arc, Mutex};
+
+use cascade::prelude::*;
+
+#[output]
+struct Health(Arc<Mutex<u32>>);
+
+fn main() {}
