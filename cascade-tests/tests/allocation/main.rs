@@ -1,0 +1,5 @@
+//! What the engine does with memory. These tests have a binary of their own, since they replace the allocator.
+
+mod counter;
+mod drops;
+mod warm;

@@ -1,0 +1,68 @@
+//! What `build` and the host's calls refuse.
+
+use cascade::{BuildError, Guardrail, Guardrails, Refusal, prelude::*};
+use cascade_tests::{assert_mentions, schema, simulation};
+
+struct Gravity(i32);
+
+#[fact]
+struct Fall;
+
+#[output]
+#[derive(Debug, PartialEq)]
+struct Speed(i32);
+
+#[committer]
+fn accelerate(_: &Fall, gravity: Res<Gravity>) -> Speed {
+    Speed(gravity.0)
+}
+
+#[test]
+fn a_missing_resource_names_the_rule_that_takes_it() {
+    let error = Simulation::builder(schema!(accelerate)).resource(9_i32).build().unwrap_err();
+    assert!(matches!(error, BuildError::MissingResource { rule, .. } if rule.name() == "accelerate"), "{error}");
+    assert_mentions(error, &["Gravity>`", "building.rs:", ".resource(..)"]);
+}
+
+#[test]
+#[should_panic = "Gravity>`: give one to `Simulation::builder"]
+fn new_panics_where_build_would_fail() {
+    simulation!(accelerate);
+}
+
+#[test]
+fn a_later_resource_replaces_an_earlier_one() {
+    let mut sim = Simulation::builder(schema!(accelerate)).resource(Gravity(1)).resource(Gravity(2)).build().unwrap();
+    sim.emit(Entity::GLOBAL, Fall);
+    sim.tick().unwrap();
+    assert_eq!(sim.get(Entity::GLOBAL), Some(&Speed(2)));
+    assert_eq!(sim.try_resource_mut::<u8>(), Err(Refusal::NoResource("u8")));
+}
+
+#[test]
+fn a_guardrail_must_be_in_range() {
+    let build = |depth| Simulation::builder(schema!()).guardrails(Guardrails { depth, ..Guardrails::strict() }).build();
+    let refused = Some(BuildError::GuardrailOutOfRange(Guardrail::Depth));
+    let errors = [0, 1, Guardrails::MAX, Guardrails::MAX + 1].map(|depth| build(depth).err());
+    assert_eq!(errors, [refused.clone(), None, None, refused]);
+}
+
+#[test]
+fn a_global_output_must_be_in_the_schema() {
+    let error = Simulation::builder(schema!(Fall)).global(Speed(0)).build().unwrap_err();
+    assert_eq!(error, BuildError::Global(Refusal::UnknownType("Speed".into())));
+}
+
+#[test]
+fn an_unknown_fact_or_output_is_refused() {
+    let mut sim = simulation!();
+    assert_eq!(sim.try_emit(Entity::GLOBAL, Fall), Err(Refusal::UnknownType("Fall".into())));
+    assert_eq!(sim.try_spawn(Speed(0)), Err(Refusal::UnknownType("Speed".into())));
+    assert_eq!((sim.state().entity_count(), sim.mutations::<Speed>().len()), (0, 0));
+}
+
+#[test]
+#[should_panic = "the schema does not know `Fall`"]
+fn emitting_an_unknown_fact_is_never_silent() {
+    simulation!(Speed).emit(Entity::GLOBAL, Fall);
+}

@@ -1,0 +1,30 @@
+//! The engine's behaviour by example, one topic a module. Most tests declare the rules that they are about.
+
+mod admission;
+mod blame;
+mod building;
+mod commit;
+mod confinement;
+mod cycles;
+mod declarations;
+mod each_tick;
+mod entities;
+mod failures;
+mod guardrails;
+mod indexes;
+mod inspection;
+mod joins;
+mod linker;
+mod mutations;
+mod order;
+mod parameters;
+mod prefabs;
+mod queries;
+mod reactions;
+mod report;
+mod runaways;
+mod sets;
+mod spatial;
+mod subscriptions;
+mod suspension;
+mod vetoes;
