@@ -84,6 +84,16 @@ pub fn reduce_batch_when(options: TokenStream, item: TokenStream) -> TokenStream
     rule::expand(Attribute::Batch, options.into(), item.into()).into()
 }
 
+/// Declares an invariant: a function that judges the state about to be committed.
+///
+/// It runs for each living entity on which the tick changes an output that its signature names. There
+/// `&S` and `State` give the next state, and `Previous<S>` the last published value. It returns `bool`
+/// or `Result<(), E>`. If it does not hold, the tick fails and nothing changes.
+#[proc_macro_attribute]
+pub fn invariant(options: TokenStream, item: TokenStream) -> TokenStream {
+    rule::expand(rule::Attribute::Invariant, options.into(), item.into()).into()
+}
+
 /// Declares a veto: `#[veto(F)]` runs for each `F`, and returns `true` to drop it before any other
 /// rule reads it. One veto is enough. It may emit other facts, and may have `unless`.
 #[proc_macro_attribute]

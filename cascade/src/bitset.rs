@@ -53,11 +53,6 @@ impl Bitset {
         self.words.get(word as usize).copied().unwrap_or(0)
     }
 
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.summary.iter().all(|&bits| bits == 0)
-    }
-
     /// The least member that is not below `number`, or [`NONE`].
     #[inline]
     pub fn first_from(&self, number: u32) -> u32 {

@@ -53,10 +53,12 @@
 extern crate self as cascade;
 
 mod bitset;
+mod copy;
 mod declare;
 mod entity;
 mod facts;
 mod failure;
+pub mod hierarchy;
 mod index;
 mod link;
 mod mutation;
@@ -65,7 +67,9 @@ mod pool;
 mod query;
 mod queue;
 mod schema;
+mod shelf;
 mod simulation;
+mod stacks;
 mod storage;
 mod tick;
 mod tuples;
@@ -77,8 +81,8 @@ pub mod __private;
 
 pub use arrayvec::ArrayVec;
 pub use cascade_macros::{
-    Named, Value, committer, event, fact, feature, output, reduce_batch_when, reduce_when, reducer, register, schema,
-    veto,
+    Named, Value, committer, event, fact, feature, invariant, output, reduce_batch_when, reduce_when, reducer,
+    register, schema, veto,
 };
 pub use declare::{Bundle, Destroy, Event, Fact, Feature, Named, Output, Prefab, Site, Value, ValueHasher};
 pub use entity::Entity;
@@ -87,18 +91,25 @@ pub use failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
 pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
 pub use link::{Confine, LinkError, Linker};
 pub use mutation::{Mutation, MutationRef};
-pub use param::{Batch, Commit, Emit, Facts, FactsIter, Publish, Res, Spawn, StateOf, Tick};
+pub use param::{
+    Batch, Commit, Emit, Facts, FactsIter, Later, Previous, Publish, Res, Rng, Spawn, StateOf, Tick, Timer,
+};
 pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
+pub use rand_core;
 pub use schema::{Lint, Schema};
-pub use simulation::{BuildError, Builder, EventSubscription, Mutations, OutputId, Refusal, Simulation, Subscription};
+pub use simulation::{
+    BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Refusal, Simulation, Snapshot,
+    Subscription,
+};
 pub use tick::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
 pub use world::{Relevance, State};
 
 /// What a feature and a simple host need: `use cascade::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        ArrayVec, Batch, Commit, Destroy, Emit, Entity, Facts, Mutation, Named, Publish, Res, Simulation, Spawn, State,
-        StateOf, Tick, Value, committer, event, fact, output, reduce_batch_when, reduce_when, reducer, veto,
+        ArrayVec, Batch, Commit, Destroy, Emit, Entity, Facts, Later, Mutation, Named, Previous, Publish, Res, Rng,
+        Simulation, Spawn, State, StateOf, Tick, TickError, Timer, Value, committer, event, fact, invariant, output,
+        reduce_batch_when, reduce_when, reducer, veto,
     };
 }
 

@@ -82,13 +82,7 @@ impl<'a, S> MutationRef<'a, S> {
     }
 }
 
-impl<S> Clone for MutationRef<'_, S> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<S> Copy for MutationRef<'_, S> {}
+crate::copy::copy!([S] MutationRef<'_, S>);
 
 /// Adds to a sink the `Mutation<S>` with this stamp, previous value and next value.
 pub type React = fn(&Sink<Stamp>, Stamp, Option<Borrowed<'_>>, Option<Borrowed<'_>>);
@@ -123,6 +117,7 @@ impl<S: Output + Send + Sync> FieldType<Generated> for Mutation<S> {
     }
 
     fn hash(&self, hasher: &mut ValueHasher) {
+        std::hash::Hash::hash(&self.previous.is_some(), hasher);
         self.values().into_iter().flatten().for_each(|value| value.hash(hasher));
     }
 

@@ -19,6 +19,10 @@ impl<T> Pool<T> {
         self.places.len() - self.free.len()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.places.iter().flatten()
+    }
+
     pub fn insert(&mut self, value: T) -> u32 {
         let place = self.free.pop().unwrap_or_else(|| {
             self.places.push(None);

@@ -97,6 +97,10 @@ impl Conditions {
                     .single("a veto is for one fact: write another veto for this one")?;
                 Self::new(quote!(Veto), &[(quote!(Trigger), &fact)], &options.unless)
             }
+            Attribute::Invariant if tokens.is_empty() => Self::new(quote!(Invariant), &[], &List::default()),
+            Attribute::Invariant => {
+                Err(Error::new_spanned(tokens, "an invariant has no options: write `#[invariant]`"))
+            }
             Attribute::Committer => {
                 if let Some(on) = tokens.clone().into_iter().next().filter(|first| first.to_string() == "on") {
                     return Err(Error::new(

@@ -23,12 +23,15 @@ pub enum Attribute {
     Batch,
     Veto,
     Committer,
+    Invariant,
 }
 
 impl Attribute {
     /// Whether `name` is that of a rule's attribute.
     pub fn is_named(name: &str) -> bool {
-        [Self::Reducer, Self::Join, Self::Batch, Self::Veto, Self::Committer].iter().any(|known| known.name() == name)
+        [Self::Reducer, Self::Join, Self::Batch, Self::Veto, Self::Committer, Self::Invariant]
+            .iter()
+            .any(|known| known.name() == name)
     }
 
     fn name(self) -> &'static str {
@@ -38,6 +41,7 @@ impl Attribute {
             Self::Batch => "reduce_batch_when",
             Self::Veto => "veto",
             Self::Committer => "committer",
+            Self::Invariant => "invariant",
         }
     }
 
@@ -48,6 +52,7 @@ impl Attribute {
             Self::Batch => (quote!(Batch), quote!(Outcome)),
             Self::Veto => (quote!(Reducer), quote!(Verdict)),
             Self::Committer => (quote!(Committer), quote!(Decision)),
+            Self::Invariant => (quote!(Invariant), quote!(Judgement)),
         }
     }
 }
@@ -124,11 +129,16 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
             run: Self::run,
         }
     };
-    if attribute == Attribute::Committer {
+    let const_checks = match attribute {
+        Attribute::Committer => Some((quote!(check_param), quote!(check_output))),
+        Attribute::Invariant => Some((quote!(check_invariant_param), quote!(check_invariant))),
+        _ => None,
+    };
+    if let Some((each, last)) = const_checks {
         for (position, param) in function.params().take_while(|param| param.attrs.is_empty()).enumerate() {
-            rule = blame::call(&param.ty, quote!(__cascade::Rule::check_param), quote!(#rule, #position));
+            rule = blame::call(&param.ty, quote!(__cascade::Rule::#each), quote!(#rule, #position));
         }
-        rule = blame::call(&returned, quote!(__cascade::Rule::check_output), rule);
+        rule = blame::call(&returned, quote!(__cascade::Rule::#last), rule);
     }
     let constant = constant(&quote!(__cascade::Item::Rule(&#rule)));
     let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(#cx));

@@ -109,6 +109,7 @@ impl Function {
             (Attribute::Committer, None) => {
                 refuse(ident, "a committer returns its output: add `-> S` or `-> Commit<S>`")
             }
+            (Attribute::Invariant, None) => refuse(ident, "an invariant returns whether it holds: add `-> bool`"),
             (Attribute::Veto, None) => refuse(ident, "a veto returns whether to drop the fact: add `-> bool`"),
             _ => {}
         }

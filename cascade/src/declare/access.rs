@@ -14,6 +14,8 @@ pub enum Access {
     Resource(ResourceInfo),
     /// All committed state.
     State,
+    /// A random stream.
+    Random,
     /// Several, in the order in which they are bound.
     Many(&'static [Access]),
     /// A return type that can land more than once a call.
@@ -113,6 +115,8 @@ pub enum Usage {
     Commit,
     /// `Res<T>`.
     Resource,
+    /// `Rng`.
+    Random,
 }
 
 impl Usage {
@@ -146,7 +150,9 @@ impl Usage {
             Self::Joined | Self::OrJoined => "joins",
             Self::Unless => "runs unless",
             Self::Missing => "also runs without",
-            Self::One | Self::Maybe | Self::All | Self::Holds | Self::MayHold | Self::Resource => "reads",
+            Self::One | Self::Maybe | Self::All | Self::Holds | Self::MayHold | Self::Resource | Self::Random => {
+                "reads"
+            }
             Self::Emit | Self::Return | Self::Returns => "emits",
             Self::Later => "sets a timer for",
             Self::Spawn => "spawns",

@@ -1,6 +1,6 @@
 //! Facts, outputs and events.
 
-use super::{Name, Site};
+use super::{Name, Site, named::StableName};
 use crate::{index::IndexInfo, param::Source, storage::Shape};
 
 /// Something that happened or was requested. It lives for one tick. Declare one with
@@ -49,13 +49,14 @@ pub trait Data: Sized + 'static {
     /// Its description.
     const INFO: &'static TypeInfo;
     /// Where a `&Self` parameter comes from.
-    type Source<'a>: Source<'a, Item = &'a Self>;
+    type Source<'a>: Source<'a, Item = &'a Self> + Copy;
 }
 
 /// The built-in fact that destroys its entity when the tick commits.
 ///
 /// Until then rules still see the entity, and can clean up (`on = Destroy`) or stand back
-/// (`unless = Destroy`).
+/// (`unless = Destroy`). A rule that itself leads to a destruction cannot stand back, since that is
+/// a cycle through a closed read: give it `unless` on a fact of your own, such as `Died`.
 #[crate::fact]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Destroy;
@@ -73,6 +74,11 @@ pub struct TypeInfo {
 impl TypeInfo {
     pub(crate) const fn site(&self) -> &Site {
         &self.name.site
+    }
+
+    /// What stays the same when the type moves to another module or crate.
+    pub(crate) fn stable_name(&self) -> impl std::hash::Hash {
+        StableName(&self.name)
     }
 
     /// An output's policy. Any other type is treated as `Fold`.

@@ -114,7 +114,9 @@ field_types! {
     Uncompared [] never_same, hash_nothing;
 }
 
-fn hash_nothing<T>(_: &T, _: &mut ValueHasher) {}
+fn hash_nothing<T>(_: &T, hasher: &mut ValueHasher) {
+    hasher.leave_gap();
+}
 
 fn never_same<T>(_: &T, _: &T) -> bool {
     false

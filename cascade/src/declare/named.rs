@@ -70,6 +70,17 @@ impl fmt::Display for Name {
     }
 }
 
+/// Hashes as the name without its path.
+pub(super) struct StableName<'a>(pub &'a Name);
+
+impl std::hash::Hash for StableName<'_> {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write(self.0.site.name().as_bytes());
+        self.0.constant.into_iter().for_each(|value| hasher.write(&value.to_le_bytes()));
+        self.0.arguments.iter().for_each(|argument| Self(argument).hash(hasher));
+    }
+}
+
 macro_rules! named {
     ($($type:ty),*) => {$(
         #[diagnostic::do_not_recommend]

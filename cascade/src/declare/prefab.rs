@@ -39,7 +39,7 @@ impl Prefab {
         self.put(S::INFO, Owned::new(&mut MaybeUninit::uninit(), output, &S::INFO.shape));
     }
 
-    fn put(&mut self, info: &'static TypeInfo, value: Owned<'_>) {
+    pub(crate) fn put(&mut self, info: &'static TypeInfo, value: Owned<'_>) {
         let mut rows = Rows::new(&info.shape);
         rows.push((), value);
         self.outputs.retain(|(other, _)| other.shape.id() != info.shape.id());

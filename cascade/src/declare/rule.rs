@@ -1,9 +1,9 @@
 //! The description of a rule.
 
-use super::{Access, Site};
+use super::{Access, Site, Usage};
 use crate::param::Context;
 
-/// A reducer, join, batch, veto or committer.
+/// A reducer, join, batch, veto, committer or invariant.
 pub struct Rule {
     /// Where it is declared. Its path orders it among rules of equal depth.
     pub site: Site,
@@ -41,6 +41,8 @@ pub enum RuleKind {
     },
     /// Once for each entity that has an affecting fact, after closure.
     Committer,
+    /// Once for each entity on which the commit changes one of its outputs.
+    Invariant,
 }
 
 impl RuleKind {
@@ -58,6 +60,30 @@ impl RuleKind {
             Self::Join { .. } => "join",
             Self::Batch { .. } => "batch",
             Self::Committer => "committer",
+            Self::Invariant => "invariant",
         }
+    }
+}
+
+impl Rule {
+    /// Checks the invariant's parameter at `position`.
+    #[track_caller]
+    pub const fn check_invariant_param(self, position: usize) -> Self {
+        assert!(
+            !matches!(self.signature[position], Access::Type(usage, _) if !matches!(usage, Usage::Holds | Usage::MayHold)),
+            "an invariant only reads outputs: take `&S` for the next value and `Previous<S>` for the last, \
+             or move this to a reducer"
+        );
+        self
+    }
+
+    /// Checks that the invariant names an output.
+    #[track_caller]
+    pub const fn check_invariant(self) -> Self {
+        assert!(
+            Access::Many(self.signature).types() > 0,
+            "this invariant names no output, so it would never run: add a parameter `&S` for the one that it judges"
+        );
+        self
     }
 }

@@ -2,13 +2,13 @@
 
 use std::{
     collections::{BTreeMap, VecDeque},
-    hash::{BuildHasher, Hash, Hasher},
+    hash::Hash,
     sync::Arc,
 };
 
 use arrayvec::ArrayVec;
-use foldhash::fast::{FixedState, FoldHasher};
 
+use super::ValueHasher;
 use crate::Entity;
 
 /// A type that can be compared and hashed although it is not `Eq`, usually because it holds floats.
@@ -32,35 +32,6 @@ pub trait Value {
 
     /// Feeds the value to `hasher`. Values that are the same must feed it the same.
     fn hash_value(&self, hasher: &mut ValueHasher);
-}
-
-/// The [`Hasher`] that a [`Value`] feeds. No result depends on its output.
-pub struct ValueHasher(FoldHasher<'static>);
-
-impl ValueHasher {
-    #[inline]
-    pub(crate) fn new() -> Self {
-        const STATE: &FixedState = &FixedState::with_seed(0);
-        Self(STATE.build_hasher())
-    }
-}
-
-macro_rules! forward {
-    ($($write:ident: $type:ty),*) => {$(
-        #[inline]
-        fn $write(&mut self, value: $type) {
-            self.0.$write(value);
-        }
-    )*};
-}
-
-impl Hasher for ValueHasher {
-    forward!(write: &[u8], write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64, write_usize: usize);
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0.finish()
-    }
 }
 
 macro_rules! by_eq {
@@ -153,6 +124,7 @@ impl<T: Value> Value for VecDeque<T> {
     }
 
     fn hash_value(&self, hasher: &mut ValueHasher) {
+        self.len().hash(hasher);
         self.iter().for_each(|item| item.hash_value(hasher));
     }
 }
@@ -163,6 +135,7 @@ impl<K: Eq + Hash, V: Value> Value for BTreeMap<K, V> {
     }
 
     fn hash_value(&self, hasher: &mut ValueHasher) {
+        self.len().hash(hasher);
         for (key, value) in self {
             key.hash(hasher);
             value.hash_value(hasher);

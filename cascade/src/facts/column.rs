@@ -82,6 +82,9 @@ pub(crate) struct Column {
     /// The first row of each pass but the first.
     pass_starts: Vec<u32>,
     pub(super) groups: Groups,
+    /// For each row, how many of its entity's came before. Only for a rule that takes an `Rng`.
+    places: Vec<u32>,
+    tallies: EntityMap,
 }
 
 impl Column {
@@ -105,6 +108,8 @@ impl Column {
             others: HashTable::new(),
             pass_starts: Vec::new(),
             groups: Groups::default(),
+            places: Vec::new(),
+            tallies: EntityMap::default(),
         }
     }
 
@@ -262,6 +267,26 @@ impl Column {
         other.copied().unwrap_or_else(|| self.leaders.get(self.stamp(row).entity.slot()))
     }
 
+    /// Empty if all are 0.
+    pub fn places(&self) -> &[u32] {
+        &self.places
+    }
+
+    /// Extends [`places`](Self::places) to the rows below `end`, of entities below `slots`.
+    pub fn count_places(&mut self, end: u32, slots: usize) {
+        if self.distinct {
+            return;
+        }
+        self.has_details = true;
+        self.tallies.reserve(self.rows.len() - self.places.len(), slots);
+        for row in self.places.len() as u32..end {
+            let slot = self.stamp(row).entity.slot();
+            let place = self.was_accepted(row).then(|| self.tallies.insert(slot, 0));
+            place.into_iter().for_each(|place| self.tallies.replace(slot, place + 1));
+            self.places.push(place.unwrap_or(0));
+        }
+    }
+
     /// Drops a row for a veto, and tells whether it is the first to do so.
     pub fn veto(&mut self, row: u32) -> bool {
         let is_first = self.is_accepted(row);
@@ -332,6 +357,8 @@ impl Column {
             self.leaders.clear();
             self.pass_starts.clear();
             self.groups.clear();
+            self.places.clear();
+            self.tallies.clear();
         }
     }
 }

@@ -199,6 +199,11 @@ impl Column {
         if leader != NONE && self.stamp(leader).entity == entity { leader } else { NONE }
     }
 
+    /// The entity's accepted rows, oldest first.
+    pub fn rows_of(&self, entity: Entity) -> Members<'_> {
+        Group::of(self.leader_of(entity), self.links()).members(self.links())
+    }
+
     /// No entity has more accepted rows than this.
     pub fn most_on_one_entity(&self) -> u32 {
         let others = if self.has_vetoed { 0 } else { self.leaders.len().saturating_sub(1) as u32 };

@@ -15,6 +15,9 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// Stands in a parameter's source until `fetch` puts in the call's cause.
+    pub(crate) const NO_CAUSE: Self = Self::root(Entity::GLOBAL, Origin::Call, 0);
+
     /// The stamp of the root itself.
     #[inline]
     pub(crate) const fn root(entity: Entity, origin: Origin, count: u32) -> Self {

@@ -4,7 +4,11 @@ use std::mem;
 
 use hashbrown::HashMap;
 
-use super::{AnyFact, Blamed, Cause, TickError, error::Details, trace::Trace};
+use super::{
+    AnyFact, Blamed, Cause, TickError,
+    error::{Chain, Details},
+    trace::Trace,
+};
 use crate::{
     facts::{Origin, Stamp},
     storage::Rows,
@@ -14,7 +18,7 @@ use crate::{
 
 impl Driver {
     /// Turns the faults into errors, and makes ready for a retry without what they blame.
-    pub fn fail(&mut self, world: &World) -> Vec<TickError> {
+    pub fn fail(&mut self, world: &mut World) -> Vec<TickError> {
         let mut faults = mem::take(&mut self.faults);
         faults.truncate(if self.isolates { usize::MAX } else { 1 });
         // A sink cannot be read while it is shared, so its rows come out for a while.
@@ -27,7 +31,22 @@ impl Driver {
         let (mut errors, mut calls) = (Vec::new(), Vec::new());
         // For each blamed root, its error.
         let mut blamed = HashMap::new();
+        let mut spawns = HashMap::new();
         for fault in faults {
+            if let (true, Some(entity)) = (fault.culprits.is_empty(), fault.entity) {
+                if spawns.try_insert(entity, errors.len()).is_ok() {
+                    let (rule, chain) = (fault.rule.map(|rule| trace.site(rule)), Chain::default());
+                    errors.push(Details {
+                        tick: world.tick,
+                        cause: fault.cause,
+                        rule,
+                        entity: fault.entity,
+                        chain,
+                        blamed: Vec::new(),
+                    });
+                }
+                continue;
+            }
             let mut culprits =
                 if is_guardrail(&fault.cause) { fault.culprits } else { trace.with_duplicates(&fault.culprits) };
             // The retry may not have this fault at all.
@@ -66,6 +85,11 @@ impl Driver {
         for (stamp, fact) in handed_back {
             let root = if stamp.origin() == Origin::Input { Blamed::Input(fact) } else { Blamed::Timer(fact) };
             errors[blamed[&stamp.root]].blamed.push(root);
+        }
+        let mut spawns = Vec::from_iter(spawns);
+        spawns.sort_unstable();
+        for (entity, error) in spawns {
+            errors[error].blamed.push(Blamed::Spawn { entity, outputs: world.take_back(entity) });
         }
         errors.into_iter().map(|details| TickError(Box::new(details))).collect()
     }

@@ -3,7 +3,7 @@
 use std::{any::Any, error::Error, fmt};
 
 use super::AnyFact;
-use crate::{Entity, Guardrail, Site};
+use crate::{Entity, Guardrail, Prefab, Site};
 
 /// The most blamed roots, or rules of a loop, that a message lists.
 const LISTED: usize = 8;
@@ -65,6 +65,8 @@ pub enum Cause {
     },
     /// A committer returned this error.
     Committer(Box<dyn Error + Send + Sync>),
+    /// An invariant does not hold, for this reason.
+    Invariant(Box<dyn Error + Send + Sync>),
     /// A rule panicked with this message.
     Panic(String),
     /// The budget ran out under [`OnIncomplete::Error`](crate::OnIncomplete::Error). Nothing is blamed.
@@ -105,14 +107,21 @@ pub enum Blamed {
         /// Its subject.
         entity: Entity,
     },
+    /// An entity that the host has spawned since the last commit. It is dead now.
+    Spawn {
+        /// Its handle.
+        entity: Entity,
+        /// Its outputs, handed back.
+        outputs: Prefab,
+    },
 }
 
 impl Blamed {
-    /// The fact, unless this is a call.
+    /// The fact, unless this is a call or a spawn.
     pub fn fact(&self) -> Option<&AnyFact> {
         match self {
             Self::Input(fact) | Self::Timer(fact) => Some(fact),
-            Self::Call { .. } => None,
+            Self::Call { .. } | Self::Spawn { .. } => None,
         }
     }
 }
@@ -166,7 +175,7 @@ impl TickError {
 
 impl Error for TickError {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        if let Cause::Committer(error) = self.cause() { Some(&**error) } else { None }
+        if let Cause::Committer(error) | Cause::Invariant(error) = self.cause() { Some(&**error) } else { None }
     }
 }
 
@@ -228,6 +237,7 @@ impl fmt::Display for Cause {
                 write!(f, "the guardrail `{guardrail}` allows {limit}; if this is no runaway, raise it in `Guardrails`")
             }
             Self::Committer(error) => write!(f, "the committer refused: {error}"),
+            Self::Invariant(error) => write!(f, "the invariant does not hold: {error}"),
             Self::Panic(message) => write!(f, "panicked: {message}"),
             Self::OutOfBudget => f.write_str("the budget ran out; the tick is rolled back and keeps its inputs"),
         }
@@ -250,6 +260,7 @@ impl fmt::Display for Blamed {
             Self::Input(fact) => write!(f, "the input {fact}"),
             Self::Timer(fact) => write!(f, "the timer or reaction {fact}"),
             Self::Call { rule, entity } => write!(f, "the call of {rule} for {entity}"),
+            Self::Spawn { entity, .. } => write!(f, "the spawn of {entity}"),
         }
     }
 }

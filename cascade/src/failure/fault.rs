@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use super::Cause;
 use crate::{
     Entity, Guardrail,
-    declare::{RuleKind, Usage},
+    declare::{Policy, RuleKind, Usage},
     facts::{Origin, Stamp},
     schema::{DESTROY, LinkedRule, Port, Task},
     tick::Driver,
@@ -27,7 +27,7 @@ pub(crate) struct Fault {
     /// If `None`, the rule that made the culprit.
     pub rule: Option<u32>,
     pub entity: Option<Entity>,
-    /// The facts behind it, or the call if that is a root. There is at least one.
+    /// The facts behind it, or the call if that is a root. Only a host's spawn has none.
     pub culprits: Vec<Stamp>,
 }
 
@@ -71,6 +71,37 @@ impl Driver {
             roots.iter().filter(|&&(count, stamp)| count >= most.div_ceil(2) && stamp.origin() == newest.origin());
         let culprits = alike.take(wanted).map(|&(_, stamp)| stamp).collect();
         self.faults.push(Fault { cause, rule, entity: Some(newest.entity), culprits });
+    }
+
+    /// For each of `entities`, what made the committer of `output` run for it, and its spawn by a rule.
+    #[cold]
+    pub fn behind(
+        &mut self,
+        world: &World,
+        output: u32,
+        entities: impl Iterator<Item = Entity>,
+    ) -> HashMap<Entity, Vec<Stamp>> {
+        let mut behind: HashMap<Entity, Vec<Stamp>> = entities.map(|entity| (entity, Vec::new())).collect();
+        let mut note = |stamp: Stamp| behind.get_mut(&stamp.entity).into_iter().for_each(|stamps| stamps.push(stamp));
+        let number = world.schema.outputs()[output as usize].committer;
+        if let Some(rule) = world.schema.rules.get(number as usize) {
+            let facts = world.schema.ports_of(rule).iter().filter(|port| port.usage.is_fact_param());
+            facts.flat_map(|port| self.columns[port.index as usize].accepted_stamps()).for_each(&mut note);
+            if let Some(run) = self.log.iter().position(|run| run.rule == number) {
+                let end = self.log.get(run + 1).map_or(self.callers.len() as u32, |next| next.first_caller);
+                (self.log[run].first_caller..end)
+                    .for_each(|count| note(Stamp::root(self.callers[count as usize], Origin::Call, count)));
+            }
+            if rule.policy == Policy::Latest {
+                for stamps in behind.values_mut() {
+                    *stamps = Vec::from_iter(stamps.iter().copied().max_by_key(|stamp| stamp.order()));
+                }
+            }
+        }
+        for spawn in self.outbox.spawns.get_mut() {
+            behind.get_mut(&spawn.entity).into_iter().for_each(|stamps| stamps.push(*spawn));
+        }
+        behind
     }
 
     /// Records a panic in a field's `Eq` or `Hash`.

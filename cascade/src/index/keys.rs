@@ -90,13 +90,7 @@ macro_rules! indexes {
             }
         }
 
-        impl<S, K> Clone for $Index<S, K> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<S, K> Copy for $Index<S, K> {}
+        crate::copy::copy!([S, K] $Index<S, K>);
 
         impl<S: Output, K: Key> Index for $Index<S, K> {
             type Output = S;

@@ -19,6 +19,8 @@ use crate::{
 type Coordinates = [f64; 3];
 type Cell = [i32; 3];
 
+const NOWHERE: i32 = i32::MIN;
+
 /// Finds entities by the position in their `S`: `#[index(spatial)]`. See [`Index`].
 ///
 /// Space is cut into cells of side `cell`, by default 1. Look-ups are quickest when that is about
@@ -47,13 +49,7 @@ impl<S, P> SpatialIndex<S, P> {
     }
 }
 
-impl<S, P> Clone for SpatialIndex<S, P> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<S, P> Copy for SpatialIndex<S, P> {}
+crate::copy::copy!([S, P] SpatialIndex<S, P>);
 
 impl<S: Output, P: Point> Index for SpatialIndex<S, P> {
     type Output = S;
@@ -73,10 +69,11 @@ impl<S: Output, P: Point> Index for SpatialIndex<S, P> {
 }
 
 impl<S: 'static, P: Point> Grid<S, P> {
-    /// The outermost cells reach to infinity, and NaN is in cell 0.
+    /// The outermost cells reach to infinity, and a NaN is beyond them.
     #[inline]
     fn cell(&self, point: Coordinates) -> Cell {
-        std::array::from_fn(|axis| if axis < P::DIMENSIONS { (point[axis] / self.side).floor() as i32 } else { 0 })
+        let along = |at: f64| if at.is_nan() { NOWHERE } else { ((at / self.side).floor() as i32).max(NOWHERE + 1) };
+        std::array::from_fn(|axis| if axis < P::DIMENSIONS { along(point[axis]) } else { 0 })
     }
 
     #[inline]
@@ -129,7 +126,11 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
     /// The entities in the cell that `point` is in.
     #[inline]
     pub fn in_cell(&self, point: &P) -> impl ExactSizeIterator<Item = Entity> + use<'a, S, P> {
-        let members = self.0.as_ref().map(|parts| parts.grid.buckets.get(&parts.grid.cell(point.coordinates())));
+        let members = self.0.as_ref().and_then(|Parts { grid, .. }| {
+            Some(grid.cell(point.coordinates()))
+                .filter(|cell| !cell.contains(&NOWHERE))
+                .map(|cell| grid.buckets.get(&cell))
+        });
         members.unwrap_or_default().map(|(entity, _)| entity)
     }
 
@@ -152,9 +153,11 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
         let (centre, radius) = (centre.coordinates(), radius.into());
         // A little wider, so that rounding cannot hide what the distance lets in.
         let reach = radius * (1.0 + 1e-9);
+        // A power of two, which keeps huge squares finite and rounds nothing.
+        let scale = if radius > 1e150 { f64::from_bits(423 << 52) } else { 1.0 };
         self.search(centre.map(|at| at - reach), centre.map(|at| at + reach), move |point| {
-            let square = |axis: usize| (point[axis] - centre[axis]) * (point[axis] - centre[axis]);
-            radius >= 0.0 && (0..P::DIMENSIONS).map(square).sum::<f64>() <= radius * radius
+            let square = |axis: usize| squared(point[axis] * scale - centre[axis] * scale);
+            radius >= 0.0 && (0..P::DIMENSIONS).map(square).sum::<f64>() <= squared(radius * scale)
         })
     }
 
@@ -178,6 +181,12 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
         });
         candidates.filter(move |&(_, point)| accepts(point)).map(|(entity, _)| entity)
     }
+}
+
+/// `powi` may round differently on each platform.
+#[inline]
+fn squared(length: f64) -> f64 {
+    length * length
 }
 
 /// The entities that a search must look at.

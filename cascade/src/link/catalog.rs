@@ -97,8 +97,11 @@ impl Link<'_> {
                 _ => {}
             }
         });
-        let mut reads = false;
-        each!(port in start, end => { reads |= self.ports[port].usage.is_closed_read() });
+        let (mut reads, mut draws) = (false, false);
+        each!(port in start, end => {
+            let usage = self.ports[port].usage;
+            (reads, draws) = (reads | usage.is_closed_read(), draws | matches!(usage, Usage::Random));
+        });
         let ports = Span { start: start as u32, end: end as u32 };
         LinkedRule {
             rule,
@@ -107,6 +110,7 @@ impl Link<'_> {
             ports,
             first_param: first_param as u32,
             reads,
+            draws,
             ..LinkedRule::UNSET
         }
     }
@@ -116,6 +120,7 @@ impl Link<'_> {
             let (usage, index) = match *access {
                 Access::Type(Usage::Return, info) if repeated => (Usage::Returns, self.number(info)),
                 Access::Type(usage, info) => (usage, self.number(info)),
+                Access::Random => (Usage::Random, 0),
                 Access::Resource(_) => {
                     self.used.resources += 1;
                     (Usage::Resource, self.used.resources - 1)

@@ -95,7 +95,7 @@ impl Census {
                     self.joined += usage.is_joined() as usize;
                     self.count_type(info, seen);
                 }
-                Access::Resource(_) => self.ports += 1,
+                Access::Resource(_) | Access::Random => self.ports += 1,
                 _ => self.count_accesses(access.parts(), seen),
             }
         });

@@ -41,11 +41,11 @@ impl Link<'_> {
     }
 
     /// Orders by depth, then path. A fact closes after the rules of its depth, a cycle stays
-    /// together, and committers come last.
+    /// together, and committers and invariants come last.
     const fn sort_steps(&mut self) {
         const BITS: u32 = 20;
         let (rules, len) = (self.rules.len(), self.steps.len());
-        let last_bucket = 2 * rules + 2;
+        let last_bucket = 2 * rules + 3;
         // A counting sort by depth leaves the merge sort only the cycles to put in order.
         each!(bucket in 0, last_bucket + 2 => { self.sorter.spare[bucket] = 0 });
         each!(node in 0, len => {
@@ -58,6 +58,10 @@ impl Link<'_> {
                 true => match self.rules[node].kind {
                     RuleKind::Veto => 1,
                     RuleKind::Committer => {
+                        bucket = last_bucket - 1;
+                        2
+                    }
+                    RuleKind::Invariant => {
                         bucket = last_bucket;
                         2
                     }

@@ -1,26 +1,41 @@
 //! `Batch<(..)>`.
 
 use super::{
-    Call, Calls, Context, Param, Source,
-    role::{Member, TakesBatch},
+    Call, Calls, Context, Facts, Param, Source,
+    facts::FactsSource,
+    plain::Subject,
+    reference::Optional,
+    role::{self, TakesBatch},
 };
-use crate::declare::Access;
+use crate::{
+    Entity,
+    declare::{Access, Data},
+};
 
 /// The entities of a [`#[reduce_batch_when]`](crate::reduce_batch_when) rule: an iterator over the
 /// parameters `T` of each. An entity that lacks a `&F` or a `&S` in `T` is left out.
 ///
 /// A fact emitted on one of these entities has that entity's newest root, and any other fact the
 /// newest root of the batch. Clone the batch to go over it twice.
-pub struct Batch<'a, T: Members<'a>> {
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact] struct Bid(u32);
+/// # #[fact] struct Won;
+/// #[reduce_batch_when(Bid)]
+/// fn auction(bids: Batch<(Entity, &Bid)>, won: Emit<Won>) {
+///     if let Some((winner, _)) = bids.max_by_key(|(_, bid)| bid.0) {
+///         won.emit(winner, Won);
+///     }
+/// }
+/// ```
+pub struct Batch<'a, T: Member> {
     source: T::Source,
     calls: Calls<'a>,
-    /// Where the source was bound, so that a clone can bind its own.
-    cx: &'a Context<'a>,
-    first_port: usize,
     position: usize,
 }
 
-impl<'a, T: Members<'a>> Iterator for Batch<'a, T> {
+impl<T: Member> Iterator for Batch<'_, T> {
     type Item = T;
 
     #[inline]
@@ -28,7 +43,7 @@ impl<'a, T: Members<'a>> Iterator for Batch<'a, T> {
         let call = self.calls.get(self.position)?;
         self.position += 1;
         // The tick has left out the entities that would be skipped.
-        self.source.fetch(call)
+        T::fetch(&self.source, call)
     }
 
     #[inline]
@@ -38,25 +53,27 @@ impl<'a, T: Members<'a>> Iterator for Batch<'a, T> {
     }
 }
 
-impl<'a, T: Members<'a>> ExactSizeIterator for Batch<'a, T> {}
+impl<T: Member> ExactSizeIterator for Batch<'_, T> {}
 
-impl<'a, T: Members<'a>> Clone for Batch<'a, T> {
+impl<T: Member> Clone for Batch<'_, T> {
     fn clone(&self) -> Self {
-        self.cx.port.set(self.first_port);
-        Self { position: self.position, ..Source::bind(self.cx) }
+        Self { ..*self }
     }
 }
 
-impl<'a, T: Members<'a>, R: TakesBatch> Param<'a, R> for Batch<'a, T> {
+impl<'a, T, R: TakesBatch> Param<'a, R> for Batch<'a, T>
+where
+    T: Param<'a, role::Member> + Member<Source = <T as Param<'a, role::Member>>::Source>,
+{
     const ACCESS: Access = T::ACCESS;
     type Source = Self;
 }
 
-impl<'a, T: Members<'a>> Source<'a> for Batch<'a, T> {
+impl<'a, T: Member<Source: Source<'a>>> Source<'a> for Batch<'a, T> {
     type Item = Self;
 
     fn bind(cx: &'a Context<'a>) -> Self {
-        Self { cx, first_port: cx.port.get(), source: Source::bind(cx), calls: cx.picks.members(), position: 0 }
+        Self { source: Source::bind(cx), calls: cx.picks.members(), position: 0 }
     }
 
     fn fetch(&self, _: Call) -> Option<Self> {
@@ -64,24 +81,60 @@ impl<'a, T: Members<'a>> Source<'a> for Batch<'a, T> {
     }
 }
 
-/// A tuple of parameters.
+/// A parameter that a batch gives for each entity, or a tuple of those.
+///
+/// Unlike [`Param`] it has no lifetime, since elision gives each part of a signature its own.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a tuple of parameters",
-    label = "expected a tuple",
-    note = "write `Batch<(Entity, &A, Facts<B>)>`, or `Batch<(&A,)>` for one parameter"
+    message = "a `Batch` cannot give `{Self}` for each entity",
+    label = "not a parameter of one entity",
+    note = "a `Batch` holds `Entity`, `&F`, `Option<&F>`, `Facts<F>`, `&S` or `Option<&S>`; \
+            take anything else beside it"
 )]
-pub trait Members<'a>: Sized {
-    /// What they read.
-    const ACCESS: Access;
-    /// Their sources.
-    type Source: Source<'a, Item = Self>;
+pub trait Member: Sized {
+    /// The same as its [`Param::Source`].
+    type Source: Copy;
+
+    /// The argument for one entity.
+    fn fetch(source: &Self::Source, call: Call) -> Option<Self>;
+}
+
+macro_rules! members {
+    ($([$($generics:tt)*] $type:ty, $source:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Member for $type {
+            type Source = $source;
+
+            #[inline]
+            fn fetch(source: &$source, call: Call) -> Option<Self> {
+                source.fetch(call)
+            }
+        }
+    )*};
+}
+
+members! {
+    [] Entity, Subject;
+    ['a, T: Data] &'a T, T::Source<'a>;
+    ['a, T: Data] Option<&'a T>, Optional<T::Source<'a>>;
+    ['a, F: 'static] Facts<'a, F>, FactsSource<'a, F>;
 }
 
 macro_rules! tuple {
     ($($P:ident $index:tt),*) => {
-        impl<'a, $($P: Param<'a, Member>),*> Members<'a> for ($($P,)*) {
+        #[diagnostic::do_not_recommend]
+        impl<'a, $($P: Param<'a, role::Member>),*> Param<'a, role::Member> for ($($P,)*) {
             const ACCESS: Access = Access::Many(&[$($P::ACCESS),*]);
             type Source = ($($P::Source,)*);
+        }
+
+        #[allow(unused_variables, reason = "the empty tuple")]
+        impl<$($P: Member),*> Member for ($($P,)*) {
+            type Source = ($($P::Source,)*);
+
+            #[inline]
+            fn fetch(source: &Self::Source, call: Call) -> Option<Self> {
+                Some(($($P::fetch(&source.$index, call)?,)*))
+            }
         }
 
         #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple")]

@@ -1,11 +1,11 @@
 //! What the tick hands to a rule's loop.
 
-use std::cell::Cell;
+use std::{cell::Cell, error::Error};
 
 use crate::{
     facts::{Column, Pass, Stamp},
     link::NONE,
-    schema::Port,
+    schema::{LinkedRule, Port},
     storage::{Heads, Sink},
     tick::{Outbox, Picks},
     world::World,
@@ -17,7 +17,10 @@ pub struct Context<'a> {
     pub(crate) columns: &'a [Column],
     pub(crate) outbox: &'a Outbox,
     pub(crate) picks: &'a Picks,
+    pub(crate) rule: &'a LinkedRule,
     pub(crate) pass: Pass,
+    /// Which pass of its cycle that is, from 1.
+    pub(crate) pass_count: u32,
     pub(crate) calls: Calls<'a>,
     pub(crate) ports: &'a [Port],
     /// The next port to bind.
@@ -82,6 +85,12 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn skip(&self) {
         self.skipped.set(self.skipped.get() + 1);
+    }
+
+    /// Ends the loop with the running call's error.
+    #[cold]
+    pub(crate) fn refuse(&self, error: Box<dyn Error + Send + Sync>) {
+        self.outbox.error.set(Some((self.next.replace(usize::MAX) - 1, error)));
     }
 
     /// The next port, and its position in the rule.

@@ -115,10 +115,7 @@ impl<'a, D: Decision<'a>, E: Into<Box<dyn Error + Send + Sync>>> Decision<'a> fo
     fn land(self, (outlet, cx): &Self::Outlet, call: Call) {
         match self {
             Ok(decision) => decision.land(outlet, call),
-            Err(error) => {
-                let error = error.into();
-                cx.outbox.error.set(Some((cx.next.replace(usize::MAX) - 1, error)));
-            }
+            Err(error) => cx.refuse(error.into()),
         }
     }
 }

@@ -12,9 +12,6 @@ use crate::{
     world::World,
 };
 
-/// Stands in a source until `fetch` puts in the call's cause.
-const NO_CAUSE: Stamp = Stamp { entity: Entity::GLOBAL, root: 0, serial: 0, parent: 0 };
-
 /// Writes facts or events on behalf of one call.
 struct Writer<'a, T> {
     sink: SinkOf<'a, Stamp, T>,
@@ -25,7 +22,7 @@ struct Writer<'a, T> {
 impl<'a, T: 'static> Writer<'a, T> {
     #[inline]
     fn new(sink: &'a Sink<Stamp>, outbox: &'a Outbox) -> Self {
-        Self { sink: sink.of(), outbox, cause: NO_CAUSE }
+        Self { sink: sink.of(), outbox, cause: Stamp::NO_CAUSE }
     }
 
     #[inline]
@@ -151,7 +148,7 @@ impl<'a, B: Bundle> Source<'a> for Spawn<'a, B> {
 
     fn bind(cx: &'a Context<'a>) -> Self {
         cx.port.set(cx.port.get() + const { B::ACCESS.types() });
-        Self { world: cx.world, outbox: cx.outbox, cause: NO_CAUSE, bundle: PhantomData }
+        Self { world: cx.world, outbox: cx.outbox, cause: Stamp::NO_CAUSE, bundle: PhantomData }
     }
 
     #[inline]

@@ -52,6 +52,12 @@ impl<'a, F> Facts<'a, F> {
         FactsIter { rows: self.rows, members: self.group.members(self.links) }
     }
 
+    /// The oldest.
+    #[inline]
+    pub fn oldest(&self) -> Option<&'a F> {
+        self.rows.get(self.group.first as usize)
+    }
+
     /// The newest, which follows from the latest input.
     #[inline]
     pub fn latest(&self) -> Option<&'a F> {
@@ -95,13 +101,7 @@ impl<'a, F> Facts<'a, F> {
     }
 }
 
-impl<F> Clone for Facts<'_, F> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<F> Copy for Facts<'_, F> {}
+crate::copy::copy!([F] Facts<'_, F>);
 
 impl<F: fmt::Debug> fmt::Debug for Facts<'_, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -190,3 +190,5 @@ impl<'a, F: 'static> Source<'a> for FactsSource<'a, F> {
         Some(Facts { group: Group::of(self.lane.get(call.index), self.facts.links), ..self.facts })
     }
 }
+
+crate::copy::copy!([F] FactsSource<'_, F>);

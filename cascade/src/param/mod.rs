@@ -17,9 +17,12 @@ mod context;
 mod decision;
 mod emit;
 mod facts;
+mod later;
 mod outcome;
 mod plain;
+mod previous;
 mod reference;
+mod rng;
 pub mod role;
 
 pub use batch::Batch;
@@ -28,9 +31,12 @@ pub(crate) use context::{Calls, Lane};
 pub use decision::{Commit, Decision, Verdict};
 pub use emit::{Emit, Publish, Spawn};
 pub use facts::{Facts, FactsIter};
+pub use later::{Later, Timer};
 pub use outcome::Outcome;
 pub use plain::{Res, StateOf, Tick};
+pub use previous::{Judgement, Previous};
 pub use reference::{FactSource, OutputSource};
+pub use rng::Rng;
 
 use crate::declare::Access;
 
@@ -39,7 +45,7 @@ use crate::declare::Access;
     message = "a rule cannot take `{Self}`",
     label = "not a parameter that cascade can supply",
     note = "a rule takes `Entity`, `&F`, `Option<&F>` or `Facts<F>` of a fact, `&S` or `Option<&S>` of an output, \
-            `State`, `Res<T>`, `Tick`, `Emit<F>`, `Spawn<B>` or `Publish<E>`",
+            `State`, `Res<T>`, `Tick`, `Rng`, `Emit<F>`, `Later<F>`, `Spawn<B>` or `Publish<E>`",
     note = "a `#[fact]` or an `#[output]` is taken by shared reference, and a value from the host as `Res<T>`",
     note = "a rule changes nothing in place: to change an output, emit a fact that its `#[committer]` reads"
 )]

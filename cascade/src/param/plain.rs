@@ -14,6 +14,7 @@ impl<R: HasSubject> Param<'_, R> for Entity {
     type Source = Subject;
 }
 
+#[derive(Clone, Copy)]
 pub struct Subject;
 
 impl Source<'_> for Subject {
@@ -98,13 +99,7 @@ impl<'a, S: Output> StateOf<'a, S> {
     }
 }
 
-impl<S> Clone for StateOf<'_, S> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<S> Copy for StateOf<'_, S> {}
+crate::copy::copy!([S] StateOf<'_, S>);
 
 /// A read-only value from the host, such as a map, a table or the time step.
 ///
@@ -129,10 +124,4 @@ impl<T> Deref for Res<'_, T> {
     }
 }
 
-impl<T> Clone for Res<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Res<'_, T> {}
+crate::copy::copy!([T] Res<'_, T>);

@@ -69,6 +69,7 @@ impl<'a, S: 'static> Source<'a> for OutputSource<'a, S> {
 }
 
 /// Supplies `None` where its source would skip the call.
+#[derive(Clone, Copy)]
 pub struct Optional<S>(S);
 
 impl<'a, S: Source<'a>> Source<'a> for Optional<S> {
@@ -84,3 +85,6 @@ impl<'a, S: Source<'a>> Source<'a> for Optional<S> {
         Some(self.0.fetch(call))
     }
 }
+
+crate::copy::copy!([F] FactSource<'_, F>);
+crate::copy::copy!([S] OutputSource<'_, S>);

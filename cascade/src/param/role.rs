@@ -8,6 +8,8 @@ pub struct Batch;
 pub struct Member;
 /// A committer.
 pub struct Committer;
+/// An invariant. What it may not take is refused by `Rule::check_invariant_param`.
+pub struct Invariant;
 
 /// A place that has one subject.
 #[diagnostic::on_unimplemented(
@@ -23,6 +25,8 @@ impl HasSubject for Reducer {}
 impl HasSubject for Member {}
 #[diagnostic::do_not_recommend]
 impl HasSubject for Committer {}
+#[diagnostic::do_not_recommend]
+impl HasSubject for Invariant {}
 
 /// A place that runs before closure.
 #[diagnostic::on_unimplemented(
@@ -39,6 +43,19 @@ impl Reduces for Reducer {}
 impl Reduces for Batch {}
 #[diagnostic::do_not_recommend]
 impl Reduces for Member {}
+#[diagnostic::do_not_recommend]
+impl Reduces for Invariant {}
+
+/// The place of a `Previous`.
+#[diagnostic::on_unimplemented(
+    message = "only an `#[invariant]` can take `Previous<S>`",
+    label = "this rule runs before the commit",
+    note = "here `&S` is the previous value: take that"
+)]
+pub trait Judges {}
+
+#[diagnostic::do_not_recommend]
+impl Judges for Invariant {}
 
 /// The place of a `Batch`.
 #[diagnostic::on_unimplemented(

@@ -132,13 +132,7 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
     }
 }
 
-impl<'a, D: Fetch<'a>, F: Copy> Clone for Query<'a, D, F> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<'a, D: Fetch<'a>, F: Copy> Copy for Query<'a, D, F> {}
+crate::copy::copy!(['a, D: Fetch<'a>, F: Copy] Query<'a, D, F>);
 
 impl<'a, D: Fetch<'a>, F: Filter> IntoIterator for Query<'a, D, F> {
     type Item = D;

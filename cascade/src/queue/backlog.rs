@@ -59,13 +59,26 @@ impl Backlog {
         self.inputs.len()
     }
 
-    /// Adds an input of the coming tick.
-    pub fn push(&mut self, waiting: Waiting, priority: i128) {
+    /// Each input with its arrival, and whether it is the first of its unit. In no order.
+    pub fn iter(&self) -> impl Iterator<Item = (u64, Waiting, bool)> {
+        self.units.iter().flat_map(|unit| {
+            let inputs = std::iter::successors(self.inputs.get(unit.first), |input| self.inputs.get(input.next));
+            inputs.map(|input| (input.arrival, input.waiting, input.arrival == unit.arrival))
+        })
+    }
+
+    /// Lets no later input join a unit that is here.
+    pub fn end_tick(&mut self) {
+        self.first_new = self.arrivals;
+    }
+
+    /// Adds an input of the coming tick. It joins its entity's unit of that tick, unless it `opens_unit`.
+    pub fn push(&mut self, waiting: Waiting, priority: i128, opens_unit: bool) {
         let (entity, arrival) = (waiting.entity, self.arrivals);
         self.arrivals += 1;
         let input = self.inputs.insert(Input { waiting, arrival, next: NONE });
         let line = self.lines.entry(entity).or_insert((NONE, NONE));
-        if let Some(unit) = self.units.get_mut(line.1).filter(|unit| unit.arrival >= self.first_new) {
+        if let Some(unit) = self.units.get_mut(line.1).filter(|unit| unit.arrival >= self.first_new && !opens_unit) {
             self.inputs[std::mem::replace(&mut unit.last, input)].next = input;
             (unit.len, unit.priority) = (unit.len + 1, unit.priority.max(priority));
             return;
@@ -83,7 +96,7 @@ impl Backlog {
 
     /// Moves to `admitted` the inputs that the budget allows, each with its arrival.
     pub fn admit(&mut self, world: &World, budget: Option<(usize, Admission)>, admitted: &mut Vec<(u64, Waiting)>) {
-        self.first_new = self.arrivals;
+        self.end_tick();
         let Some((budget, order)) = budget else {
             while let Some(unit) = self.oldest() {
                 self.take(unit, admitted);

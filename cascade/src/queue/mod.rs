@@ -1,13 +1,13 @@
-//! The facts that wait for a tick: inputs, and reactions to the last commit.
+//! The facts that wait for a tick: inputs, and reactions to the last commit. Timers join them when due.
 //!
 //! An input normally goes straight to its inlet. Once a tick has begun, its inputs are *sealed*
 //! until it commits, and newer ones are parked. Under an input budget, all go through the backlog.
 
 mod backlog;
-mod shelf;
+mod contents;
 
 use backlog::Backlog;
-use shelf::{Shelf, Ticket};
+pub(crate) use contents::Queued;
 
 use crate::{
     Admission, Entity, Schema,
@@ -15,6 +15,7 @@ use crate::{
     facts::{Origin, Stamp},
     mutation::React,
     schema::{DESTROY, Task},
+    shelf::{Shelf, Ticket},
     storage::{Owned, Sink},
     tick::{Driver, Published},
     world::World,
@@ -30,6 +31,8 @@ pub(crate) struct Queue {
     room: u32,
     is_sealed: bool,
     limit: u32,
+    /// Whether every input must take the slow way, for the sake of middleware.
+    is_guarded: bool,
     /// By output, the fact `Mutation<S>` if the schema has it. Empty if it has none.
     reactions: Vec<Option<(u32, React)>>,
 
@@ -63,6 +66,7 @@ impl Queue {
             room: limit,
             is_sealed: false,
             limit,
+            is_guarded: false,
             reactions,
             shelf: Shelf::default(),
             parked: Vec::new(),
@@ -109,20 +113,54 @@ impl Queue {
         (driver.wake_inlet(fact), Stamp::root(entity, Origin::Input, self.inputs - 1))
     }
 
-    /// Keeps an input for the tick after the sealed one, and tells whether there was room.
-    pub fn park(&mut self, schema: &Schema, fact: usize, entity: Entity, value: Owned<'_>) -> bool {
-        let has_room = self.is_sealed && self.waiting() < self.limit as usize;
-        if has_room {
+    /// Closes [`open_inlet`](Self::open_inlet) for good.
+    pub fn guard(&mut self) {
+        (self.is_guarded, self.room) = (true, 0);
+    }
+
+    /// Queues an input, or parks it for the tick after the sealed one. Tells whether there was room.
+    pub fn push(
+        &mut self,
+        schema: &Schema,
+        driver: &mut Driver,
+        fact: usize,
+        entity: Entity,
+        value: Owned<'_>,
+    ) -> bool {
+        let has_room = self.waiting() + if self.is_sealed { 0 } else { self.inputs as usize } < self.limit as usize;
+        if has_room && self.is_sealed {
             self.parked.push(Waiting { entity, ticket: self.shelf.put(schema, fact, value) });
+        } else if has_room {
+            let (sink, stamp) = self.next_input(driver, fact, entity);
+            sink.push(stamp, value);
         }
         has_room
     }
 
+    fn push_timer(&mut self, driver: &mut Driver, fact: usize, entity: Entity, value: Owned<'_>) {
+        driver.wake_inlet(fact).push(Stamp::root(entity, Origin::Timer, self.timers), value);
+        self.timers += 1;
+    }
+
+    #[inline]
+    fn unseal(&mut self) {
+        (self.inputs, self.timers, self.handed_back, self.is_sealed) = (0, 0, 0, false);
+        self.measure_room();
+    }
+
+    #[inline]
+    fn measure_room(&mut self) {
+        self.room = if self.is_guarded { 0 } else { self.limit.saturating_sub(self.backlog.len() as u32) };
+    }
+
     /// Fixes the inputs of the tick that begins.
     #[inline]
-    pub fn seal(&mut self, world: &World, driver: &mut Driver, budget: Option<(usize, Admission)>) {
+    pub fn seal(&mut self, world: &mut World, driver: &mut Driver, budget: Option<(usize, Admission)>) {
         if self.backlog.len() > 0 || budget.is_some_and(|(inputs, _)| self.inputs as usize > inputs) {
             self.admit(world, driver, budget);
+        }
+        while let Some((timer, value)) = world.next_due() {
+            self.push_timer(driver, timer.key.0 as usize, timer.entity, value);
         }
         (self.is_sealed, self.room) = (true, 0);
     }
@@ -141,7 +179,7 @@ impl Queue {
         moving.sort_unstable_by_key(|&(root, _)| root);
         let destroys = self.inputs - moving.len() as u32;
         for (_, input) in moving.drain(..) {
-            self.backlog.push(input, self.shelf.get(input.ticket).priority());
+            self.backlog.push(input, self.shelf.get(input.ticket).priority(), false);
         }
 
         self.backlog.admit(world, budget, &mut moving);
@@ -166,8 +204,7 @@ impl Queue {
     /// After a commit, queues the reactions to it, then the parked inputs.
     #[inline]
     pub fn reopen(&mut self, world: &World, driver: &mut Driver, published: &Published) {
-        (self.inputs, self.timers, self.handed_back) = (0, 0, 0);
-        (self.is_sealed, self.room) = (false, self.limit.saturating_sub(self.backlog.len() as u32));
+        self.unseal();
         if !self.reactions.is_empty() {
             self.react(world, driver, published);
         }

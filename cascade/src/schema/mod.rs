@@ -73,10 +73,10 @@ impl Schema {
         &self.ports[rule.ports.range()]
     }
 
-    /// The type behind a port, unless it is a resource.
+    /// The type behind a port, if it has one.
     pub(crate) fn type_at(&self, port: &Port) -> Option<&'static TypeInfo> {
         let types = match port.usage {
-            Usage::Resource => return None,
+            Usage::Resource | Usage::Random => return None,
             Usage::Holds | Usage::MayHold | Usage::Spawn | Usage::Commit => self.outputs(),
             Usage::Publish => self.events(),
             _ => self.facts(),

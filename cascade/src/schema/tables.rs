@@ -67,6 +67,8 @@ pub(crate) struct LinkedRule {
     pub window: Window,
     /// Whether it has a closed read.
     pub reads: bool,
+    /// Whether it takes an `Rng`.
+    pub draws: bool,
     /// For a committer, its output's.
     pub policy: Policy,
 }
@@ -91,6 +93,7 @@ impl LinkedRule {
             step: 0,
             window: Window::Tick,
             reads: false,
+            draws: false,
             policy: Policy::Fold,
         }
     };

@@ -2,7 +2,7 @@
 
 use std::{error::Error, fmt};
 
-use super::{Refusal, Simulation, subscription::Subscribers};
+use super::{Refusal, Simulation, middleware::Middleware, snapshot::Snapshots, subscription::Subscribers};
 use crate::{
     Bundle, Entity, Guardrail, Guardrails, Schema, Site,
     queue::Queue,
@@ -19,11 +19,20 @@ pub struct Builder {
     resources: Vec<Resource>,
     guardrails: Guardrails,
     globals: Vec<Setup>,
+    seed: u64,
+    pub(super) middleware: Vec<Middleware>,
 }
 
 impl Builder {
     pub(super) fn new(schema: Schema) -> Self {
-        Self { schema, resources: Vec::new(), guardrails: Guardrails::default(), globals: Vec::new() }
+        Self {
+            schema,
+            resources: Vec::new(),
+            guardrails: Guardrails::default(),
+            globals: Vec::new(),
+            seed: 0,
+            middleware: Vec::new(),
+        }
     }
 
     /// Gives rules a value to take as [`Res<T>`](crate::Res), in place of an earlier `T`.
@@ -38,6 +47,11 @@ impl Builder {
         Self { guardrails, ..self }
     }
 
+    /// Sets the seed of every [`Rng`](crate::Rng). The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     /// Gives [`Entity::GLOBAL`] the outputs that it is born with.
     pub fn global(mut self, bundle: impl Bundle + 'static) -> Self {
         self.globals.push(Box::new(|simulation| simulation.give(bundle, Some(Entity::GLOBAL)).map(drop)));
@@ -50,7 +64,7 @@ impl Builder {
     ///
     /// See [`BuildError`].
     pub fn build(self) -> Result<Simulation, BuildError> {
-        let Self { schema, resources, guardrails, globals } = self;
+        let Self { schema, resources, guardrails, globals, seed, middleware } = self;
         if let Some((&rule, &declaration)) = schema.confused_type() {
             return Err(BuildError::ConfusedType { rule, declaration });
         }
@@ -62,12 +76,17 @@ impl Builder {
             queue: Queue::new(&schema, guardrails.queued_inputs),
             driver: Driver::new(&schema, guardrails),
             published: Published::new(&schema),
-            world: World::new(schema, resources),
+            world: World::new(schema, resources, seed),
             subscribers: Subscribers::default(),
+            middleware,
+            snapshots: Snapshots::default(),
             is_suspended: false,
             later_relevances: Vec::new(),
             failures: Vec::new(),
         };
+        if !simulation.middleware.is_empty() {
+            simulation.queue.guard();
+        }
         globals.into_iter().try_for_each(|give| give(&mut simulation)).map_err(BuildError::Global)?;
         Ok(simulation)
     }

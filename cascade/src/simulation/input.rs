@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Refusal, Simulation, refusal::or_panic};
+use super::{Input, Next, Refusal, Simulation, refusal::or_panic};
 use crate::{
     Bundle, Destroy, Entity, Fact, Guardrail, Prefab, Relevance,
     declare::TypeInfo,
@@ -57,7 +57,7 @@ impl Simulation {
             return Err(Refusal::Suspended);
         }
         if self.world.entities.len() >= self.driver.guardrails.entities as usize {
-            return Err(self.past(Guardrail::Entities));
+            return Err(Refusal::past(Guardrail::Entities, &self.driver.guardrails));
         }
         let mut refusal = None;
         peek(&mut |info, value| {
@@ -136,19 +136,21 @@ impl Simulation {
 
     #[cold]
     #[track_caller]
-    fn park_or_panic(&mut self, info: &TypeInfo, entity: Entity, value: Owned<'_>) {
+    fn park_or_panic(&mut self, info: &'static TypeInfo, entity: Entity, value: Owned<'_>) {
         or_panic(self.park(info, entity, value));
     }
 
     #[cold]
-    fn park(&mut self, info: &TypeInfo, entity: Entity, value: Owned<'_>) -> Result<(), Refusal> {
-        let fact = self.world.schema.number_of(info).ok_or_else(|| Refusal::unknown(info))?;
-        let has_room = self.queue.park(&self.world.schema, fact, entity, value);
-        if has_room { Ok(()) } else { Err(self.past(Guardrail::QueuedInputs)) }
-    }
-
-    fn past(&self, guardrail: Guardrail) -> Refusal {
-        Refusal::Guardrail { guardrail, limit: self.driver.guardrails.limit(guardrail) }
+    fn park(&mut self, info: &'static TypeInfo, entity: Entity, value: Owned<'_>) -> Result<(), Refusal> {
+        let mut next = Next {
+            rest: &mut self.middleware,
+            world: &self.world,
+            queue: &mut self.queue,
+            driver: &mut self.driver,
+            refusal: &mut None,
+        };
+        next.pass(Input { info, entity, value });
+        next.refusal.take().map_or(Ok(()), Err)
     }
 
     /// Tells how much an entity matters, from the next tick that begins. A dead entity has none.

@@ -1,15 +1,21 @@
 //! What the host calls.
 
 mod builder;
+mod hash;
 mod input;
+mod middleware;
 mod output;
 mod refusal;
+mod snapshot;
 mod subscription;
 mod ticking;
+mod timers;
 
 pub use builder::{BuildError, Builder};
+pub use middleware::{Input, Next};
 pub use output::{Mutations, OutputId};
 pub use refusal::Refusal;
+pub use snapshot::Snapshot;
 pub use subscription::{EventSubscription, Subscription};
 
 use std::fmt;
@@ -32,6 +38,8 @@ pub struct Simulation {
     driver: Driver,
     published: Published,
     subscribers: subscription::Subscribers,
+    middleware: Vec<middleware::Middleware>,
+    snapshots: snapshot::Snapshots,
     is_suspended: bool,
     /// Given while a tick was under way, and so for the next.
     later_relevances: Vec<(Entity, Relevance)>,
@@ -87,6 +95,11 @@ impl Simulation {
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
         self.state().is_alive(entity)
+    }
+
+    /// Refuses what needs the world and the queue as they are between ticks.
+    fn check_between_ticks(&self) -> Result<(), Refusal> {
+        if self.queue.is_sealed() { Err(Refusal::Unfinished) } else { Ok(()) }
     }
 
     /// The resource of type `T`, if the builder was given one.

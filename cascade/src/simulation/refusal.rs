@@ -2,7 +2,7 @@
 
 use std::{error::Error, fmt};
 
-use crate::{Entity, Guardrail, declare::TypeInfo};
+use crate::{Entity, Guardrail, Guardrails, declare::TypeInfo};
 
 /// Why the simulation refused a call of the host. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +21,13 @@ pub enum Refusal {
     },
     /// A tick is suspended, and must see the same world when it resumes.
     Suspended,
-    /// There would be more entities or queued inputs than [`Guardrails`](crate::Guardrails) allows.
+    /// A tick has begun, and is suspended, rolled back or waiting for its retry.
+    Unfinished,
+    /// The snapshot is of another simulation, or of ticks that a restore or a load has undone.
+    StaleSnapshot,
+    /// A value of the type with this name has a `#[value(partial_eq)]` field, which has no hash.
+    Unhashable(String),
+    /// There would be more entities, queued inputs or timers than [`Guardrails`] allows.
     Guardrail {
         /// Which.
         guardrail: Guardrail,
@@ -31,6 +37,10 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    pub(super) fn past(guardrail: Guardrail, guardrails: &Guardrails) -> Self {
+        Self::Guardrail { guardrail, limit: guardrails.limit(guardrail) }
+    }
+
     #[cold]
     pub(super) fn unknown(info: &TypeInfo) -> Self {
         Self::UnknownType(info.name.to_string())
@@ -48,6 +58,16 @@ impl fmt::Display for Refusal {
             }
             Self::KeyTaken { key, holder } => write!(f, "`{key}` is unique, and {holder} has it"),
             Self::Suspended => f.write_str("a tick is suspended: call `tick` until it commits, then try again"),
+            Self::Unfinished => f.write_str("a tick has begun: call `tick` until it commits, then try again"),
+            Self::StaleSnapshot => {
+                f.write_str("the snapshot is of another simulation, or of ticks that a restore or a load has undone")
+            }
+            Self::Unhashable(name) => {
+                write!(
+                    f,
+                    "`{name}` has a `#[value(partial_eq)]` field, which has no hash: wrap that field's type in a `Value`"
+                )
+            }
             Self::Guardrail { guardrail, limit } => {
                 write!(f, "the guardrail `{guardrail}` allows {limit}, and that many exist")
             }

@@ -8,7 +8,13 @@ use std::{
 use hashbrown::{HashMap, hash_map::Entry};
 
 use super::Simulation;
-use crate::{Entity, Event, Mutation, Output, declare::Policy, storage::Borrowed, tick::Published, world::World};
+use crate::{
+    Entity, Event, Mutation, Output,
+    declare::Policy,
+    storage::Borrowed,
+    tick::{Changes, Published},
+    world::World,
+};
 
 /// Gives one consumer the changes of `S` since it last read, however many ticks ran meanwhile.
 ///
@@ -133,6 +139,14 @@ pub(super) struct Subscribers {
 }
 
 impl Subscribers {
+    pub fn want_any(&self) -> bool {
+        !self.outputs.is_empty()
+    }
+
+    pub fn want(&self, output: u32) -> bool {
+        self.outputs.get(output as usize).is_some_and(|feeds| !feeds.is_empty())
+    }
+
     #[inline]
     pub fn feed(&mut self, world: &World, published: &Published) {
         for (feeds, numbers) in [(&mut self.outputs, &published.changed), (&mut self.events, &published.announced)] {
@@ -202,5 +216,33 @@ impl Simulation {
             });
         }
         EventSubscription(unread)
+    }
+}
+
+impl Simulation {
+    /// Runs `jump`, which changes the world by other means than a tick, and gives subscribers the
+    /// difference. `touched` lists, at least once, each output and entity that may differ.
+    pub(super) fn jump(&mut self, mut touched: Vec<(u32, Entity)>, jump: impl FnOnce(&mut Self)) {
+        touched.retain(|&(output, _)| self.subscribers.want(output));
+        touched.sort_unstable();
+        touched.dedup();
+        // A removal and a creation, which each subscription coalesces.
+        self.feed_values(&touched, |changes, entity, value| changes.removed.push_clone(entity, value));
+        jump(self);
+        self.feed_values(&touched, |changes, entity, _| changes.created.push(entity));
+    }
+
+    fn feed_values(&mut self, wanted: &[(u32, Entity)], add: impl Fn(&mut Changes, Entity, Borrowed<'_>)) {
+        let Self { world, published, subscribers, .. } = self;
+        published.clear();
+        for &(output, entity) in wanted {
+            let is_published = world.entities.is_alive(entity) && !world.newborn.contains(entity.slot());
+            if let Some(value) = world.stores[output as usize].table.get(entity.slot()).filter(|_| is_published) {
+                add(&mut published.changes[output as usize], entity, value);
+                published.changed.insert(output);
+            }
+        }
+        subscribers.feed(world, published);
+        published.clear();
     }
 }

@@ -14,7 +14,7 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// After a conflict, a guardrail, a committer's error or a panic in a rule, nothing has changed.
+    /// After a conflict, a guardrail, a committer's error, a failed invariant or a panic in a rule, nothing has changed.
     /// The error hands back the inputs behind the fault, and the next call retries the tick with
     /// the rest.
     pub fn tick(&mut self) -> Result<TickReport, TickError> {
@@ -29,7 +29,7 @@ impl Simulation {
     pub fn tick_with(&mut self, options: &TickOptions) -> Result<TickReport, TickError> {
         let mut meter = Meter::start(options);
         if !self.queue.is_sealed() {
-            self.queue.seal(&self.world, &mut self.driver, options.input_budget);
+            self.queue.seal(&mut self.world, &mut self.driver, options.input_budget);
         }
         let isolates = options.on_failure == OnFailure::Isolate;
         loop {
@@ -37,10 +37,12 @@ impl Simulation {
                 self.driver.begin(&self.world, self.queue.roots());
             }
             match self.driver.advance(&self.world, &mut meter, isolates) {
-                Progress::Done => return Ok(self.commit()),
+                Progress::Done if self.driver.commit(&mut self.world, &mut self.published) => {
+                    return Ok(self.conclude());
+                }
                 Progress::Paused => return self.pause(options.on_incomplete),
-                Progress::Failed => {
-                    let mut errors = self.driver.fail(&self.world);
+                Progress::Done | Progress::Failed => {
+                    let mut errors = self.driver.fail(&mut self.world);
                     self.queue.hand_back(
                         errors.iter().flat_map(TickError::blamed).filter(|root| root.fact().is_some()).count(),
                     );
@@ -58,9 +60,11 @@ impl Simulation {
         self.is_suspended
     }
 
-    fn commit(&mut self) -> TickReport {
+    /// What follows a commit.
+    fn conclude(&mut self) -> TickReport {
         let mut report = self.report(TickStatus::Committed);
-        self.driver.commit(&mut self.world, &mut self.published);
+        report.tick -= 1;
+        self.snapshots.trim(&mut self.world);
         let changed = self.published.changed.iter();
         report.mutations = changed.map(|output| self.published.changes[output as usize].len() as u64).sum();
         self.queue.reopen(&self.world, &mut self.driver, &self.published);

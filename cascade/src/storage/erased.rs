@@ -29,6 +29,11 @@ impl<'a> Borrowed<'a> {
         Self { value: value as *const T as _, shape, life: PhantomData }
     }
 
+    #[inline]
+    pub fn shape(self) -> &'static Shape {
+        self.shape
+    }
+
     /// Values of different types are never the same.
     #[inline]
     pub fn same(self, other: Borrowed<'_>) -> bool {

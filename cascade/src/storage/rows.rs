@@ -56,6 +56,15 @@ impl<H: Copy> Rows<H> {
         unsafe { Borrowed::from_raw(self.memory.value(row), self.memory.shape) }
     }
 
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (H, Borrowed<'_>)> {
+        (0..self.len).map(|row| (self.head(row), self.value(row)))
+    }
+
+    pub fn shape(&self) -> &'static Shape {
+        self.memory.shape
+    }
+
     /// The typed view. Panics unless the values are `T`s.
     #[inline]
     pub fn of<T: 'static>(&self) -> RowsOf<'_, H, T> {
@@ -75,6 +84,7 @@ impl<H: Copy> Rows<H> {
         self.len += 1;
     }
 
+    #[inline]
     pub fn push_clone(&mut self, head: H, value: Borrowed<'_>) {
         self.reserve(1);
         check_type(self.memory.type_id, value.shape.type_id);
@@ -84,6 +94,25 @@ impl<H: Copy> Rows<H> {
             self.memory.shape.clone_to(value.value, self.memory.value(self.len));
         }
         self.len += 1;
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<(H, Owned<'_>)> {
+        let head = self.heads().try_get(self.len.checked_sub(1)?)?;
+        self.len -= 1;
+        // SAFETY: the row was in use and is now forgotten, and `self` stays borrowed.
+        Some((head, unsafe { Owned::from_raw(self.memory.value(self.len), self.memory.shape) }))
+    }
+
+    /// A clone of a row's value.
+    pub fn duplicate(&mut self, row: usize) -> Owned<'_> {
+        self.reserve(1);
+        let (value, spare) = (self.value(row), self.memory.value(self.len));
+        // SAFETY: the cell after the last exists and is not in use, and `self` stays borrowed.
+        unsafe {
+            self.memory.shape.clone_to(value.value, spare);
+            Owned::from_raw(spare, self.memory.shape)
+        }
     }
 
     /// Moves all of `other`'s rows to the end of these.
@@ -143,10 +172,16 @@ impl<H: Copy> Rows<H> {
 impl<H> Rows<H> {
     #[inline]
     pub fn clear(&mut self) {
-        let len = mem::take(&mut self.len);
-        if let (1.., Some(drop)) = (len, self.memory.shape.drop) {
+        self.truncate(0);
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, kept: usize) {
+        let len = self.len;
+        self.len = len.min(kept);
+        if let (true, Some(drop)) = (len > kept, self.memory.shape.drop) {
             // SAFETY: the rows were in use, and are forgotten even if a destructor panics.
-            (0..len).for_each(|row| unsafe { drop(self.memory.value(row)) });
+            (kept..len).for_each(|row| unsafe { drop(self.memory.value(row)) });
         }
     }
 }
@@ -218,13 +253,7 @@ impl<'a, H, T> RowsOf<'a, H, T> {
     }
 }
 
-impl<H, T> Clone for RowsOf<'_, H, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<H, T> Copy for RowsOf<'_, H, T> {}
+crate::copy::copy!([H, T] RowsOf<'_, H, T>);
 
 // SAFETY: it is a shared borrow of `T`s, and a type that has a shape is `Sync`.
 unsafe impl<H, T> Send for RowsOf<'_, H, T> {}

@@ -73,6 +73,11 @@ pub struct SinkOf<'a, H, T> {
 
 impl<H: Copy, T> SinkOf<'_, H, T> {
     #[inline]
+    pub fn len(&self) -> usize {
+        self.sink.len()
+    }
+
+    #[inline]
     pub fn push(&self, head: H, value: T) {
         let cell = self.sink.claim(const { size_of::<Cell<H, T>>() }) as *mut Cell<H, ManuallyDrop<T>>;
         // SAFETY: the sink holds `T`s, and the claimed cell is laid out as this struct.
@@ -80,10 +85,4 @@ impl<H: Copy, T> SinkOf<'_, H, T> {
     }
 }
 
-impl<H, T> Clone for SinkOf<'_, H, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<H, T> Copy for SinkOf<'_, H, T> {}
+crate::copy::copy!([H, T] SinkOf<'_, H, T>);

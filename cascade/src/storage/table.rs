@@ -111,15 +111,15 @@ impl Table {
         }
     }
 
-    /// Exchanges each row's value with the one stored under its key, which must exist.
-    pub fn exchange<H: Copy>(&mut self, rows: &mut Rows<H>, key: impl Fn(H) -> u32) {
+    /// Exchanges the value of each row from `start` on with the one stored under its key, which must exist.
+    pub fn exchange<H: Copy>(&mut self, rows: &mut Rows<H>, start: usize, key: impl Fn(H) -> u32) {
         check_type(self.memory.type_id, rows.memory.type_id);
         let (size, heads, probe) = (self.memory.value_size(), rows.heads(), self.probe());
         let (stride, offset) = (self.memory.stride as usize, self.memory.offset as usize);
         let (first, step) = (rows.memory.value(0), rows.memory.stride as usize);
         with_known_size!(
             size,
-            for row in 0..rows.len {
+            for row in start..rows.len {
                 let cell = probe.find(key(heads.get(row)), stride);
                 assert!(!cell.is_null(), "the key exists");
                 // SAFETY: two values of one type, in containers that we borrow exclusively.
@@ -269,13 +269,7 @@ impl<'a, T> TableOf<'a, T> {
     }
 }
 
-impl<T> Clone for TableOf<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for TableOf<'_, T> {}
+crate::copy::copy!([T] TableOf<'_, T>);
 
 // SAFETY: it is a shared borrow of a table, which is `Sync`.
 unsafe impl<T> Send for TableOf<'_, T> {}

@@ -56,7 +56,7 @@ fn a_value_is_dropped_once_wherever_it_has_been() {
     }
     rows.append(sink.rows());
     rows.retain(|key| key % 2 == 0, |key, value| _ = table.insert(key - 1, value));
-    table.exchange(&mut rows, |key| key);
+    table.exchange(&mut rows, 0, |key| key);
     assert_eq!(rows.of::<Counted>().get(3).map(|counted| counted.id), Some(7));
     assert_eq!(table.of::<Counted>().get(6).map(|counted| counted.id), Some(6));
 

@@ -4,6 +4,8 @@
 //! fact something, so they are *audited*: counted exactly, but only when a cheap bound is over the
 //! limit, and then at the end and, in a cycle, each time the tick has doubled.
 
+use hashbrown::HashSet;
+
 use super::{Driver, Guardrail};
 use crate::{
     declare::RuleKind,
@@ -71,6 +73,12 @@ impl Driver {
     #[inline]
     pub(super) fn passes_audit(&mut self, world: &World, is_last: bool) -> bool {
         let limits = &self.guardrails;
+        let settings = self.outbox.later.settings.get();
+        if is_last && settings > 0 && world.timers.len() + settings > limits.timers as usize {
+            let serials: HashSet<u32> = self.outbox.later.stamps().map(|stamp| stamp.serial).collect();
+            self.overload(Guardrail::Timers, None, |stamp| serials.contains(&stamp.serial));
+            return false;
+        }
         let (facts, runs) = (self.counts.accepted, self.log.len());
         let counts_are_due = facts > limits.facts_per_entity.min(limits.facts_per_type_and_entity)
             && (is_last || facts / 2 >= self.audit.facts);

@@ -1,18 +1,10 @@
 //! Checks the plan against the unique indexes, as the state would be after the commit.
 
-use hashbrown::{HashMap, HashSet, HashTable, hash_table::Entry};
+use hashbrown::{HashSet, HashTable, hash_table::Entry};
 
 use super::Driver;
 use crate::{
-    Cause, Entity,
-    declare::Policy,
-    facts::{Origin, Stamp},
-    failure::Fault,
-    index::Unique,
-    link::NONE,
-    schema::DESTROY,
-    storage::Borrowed,
-    world::World,
+    Cause, Entity, failure::Fault, index::Unique, link::NONE, schema::DESTROY, storage::Borrowed, world::World,
 };
 
 /// Working memory, kept for its capacity.
@@ -108,34 +100,10 @@ impl Driver {
         clashes
     }
 
-    /// Blames what made each entity's committer run, and its spawn.
     #[cold]
     fn record_clashes(&mut self, world: &World, output: u32, clashes: Vec<Clash>) {
         let committer = Some(world.schema.outputs()[output as usize].committer).filter(|&rule| rule != NONE);
-        let mut behind: HashMap<Entity, Vec<Stamp>> =
-            clashes.iter().flat_map(|clash| clash.entities).map(|entity| (entity, Vec::new())).collect();
-        let mut note = |stamp: Stamp| behind.get_mut(&stamp.entity).into_iter().for_each(|stamps| stamps.push(stamp));
-        let mut sees_newest = false;
-        if let Some(number) = committer {
-            let rule = &world.schema.rules[number as usize];
-            sees_newest = rule.policy == Policy::Latest;
-            let facts = world.schema.ports_of(rule).iter().filter(|port| port.usage.is_fact_param());
-            facts.flat_map(|port| self.columns[port.index as usize].accepted_stamps()).for_each(&mut note);
-            if let Some(run) = self.log.iter().position(|run| run.rule == number) {
-                let end = self.log.get(run + 1).map_or(self.callers.len() as u32, |next| next.first_caller);
-                (self.log[run].first_caller..end)
-                    .for_each(|count| note(Stamp::root(self.callers[count as usize], Origin::Call, count)));
-            }
-        }
-        if sees_newest {
-            behind
-                .values_mut()
-                .for_each(|stamps| *stamps = Vec::from_iter(stamps.iter().copied().max_by_key(|stamp| stamp.order())));
-        }
-        for spawn in self.outbox.spawns.get_mut() {
-            behind.get_mut(&spawn.entity).into_iter().for_each(|stamps| stamps.push(*spawn));
-        }
-
+        let behind = self.behind(world, output, clashes.iter().flat_map(|clash| clash.entities));
         for Clash { key, entities, first_has_planned } in clashes {
             let planners = entities.iter().rev().take(1 + usize::from(first_has_planned));
             let culprits = planners.flat_map(|entity| &behind[entity]).copied().collect();

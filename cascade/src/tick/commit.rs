@@ -1,4 +1,4 @@
-//! The final write. It runs no rule and cannot fail.
+//! The final write. Only an invariant can stop it.
 
 use std::mem;
 
@@ -6,26 +6,44 @@ use super::{Driver, Published};
 use crate::{Entity, schema::DESTROY, storage::Owned, world::World};
 
 impl Driver {
-    /// Applies the plan, publishes what has changed, and forgets the tick.
+    /// Applies the plan, publishes what has changed, and forgets the tick. Tells whether it did.
     #[inline]
-    pub fn commit(&mut self, world: &mut World, published: &mut Published) {
-        published.clear();
-        self.outbox.spawns.get_mut().drain(..).for_each(|_| _ = world.spawn());
-        self.write(world, published);
-        let has_removed = self.remove(world, published);
-        publish_creations(world, published, has_removed);
+    pub fn commit(&mut self, world: &mut World, published: &mut Published) -> bool {
+        if self.outbox.draft.is_none() {
+            self.write(world, published);
+        } else if !self.write_if_sound(world, published) {
+            return false;
+        }
         self.publish_events(published);
+        self.outbox.later.commit(world);
 
+        self.outbox.spawns.get_mut().clear();
         self.present.drain(|fact| self.columns[fact as usize].clear(&mut self.outbox.inlets[fact as usize]));
         self.doomed.clear();
-        self.blamed_calls.clear();
-        self.overloads = 0;
+        self.forget_tries();
         world.tick += 1;
+        true
     }
 
     #[inline]
-    fn write(&mut self, world: &mut World, published: &mut Published) {
-        let has_newborn = !world.newborn.is_empty();
+    pub fn forget_tries(&mut self) {
+        self.blamed_calls.clear();
+        self.overloads = 0;
+    }
+
+    /// Writes the entities and outputs.
+    #[inline]
+    pub(super) fn write(&mut self, world: &mut World, published: &mut Published) {
+        published.clear();
+        self.outbox.spawns.get_mut().iter().for_each(|_| _ = world.spawn());
+        self.set(world, published);
+        let has_removed = self.remove(world, published);
+        publish_creations(world, published, has_removed);
+    }
+
+    #[inline]
+    fn set(&mut self, world: &mut World, published: &mut Published) {
+        let has_newborn = !world.births.is_empty();
         self.planned.drain(|output| {
             let plan = &mut self.outbox.plans[output as usize];
             let updated = plan.updated.rows();
@@ -91,13 +109,15 @@ impl Driver {
 fn publish_creations(world: &mut World, published: &mut Published, has_removed: bool) {
     world.given.drain(|output| {
         let store = &mut world.stores[output as usize];
-        if has_removed {
-            store.unpublished.retain(|entity| store.table.contains(entity.slot()));
+        if has_removed || !world.births.is_empty() {
+            store.unpublished.retain(|&entity| world.entities.is_alive(entity) && store.table.contains(entity.slot()));
         }
         if !store.unpublished.is_empty() {
             mem::swap(&mut store.unpublished, &mut published.changes[output as usize].created);
             published.changed.insert(output);
         }
     });
-    world.newborn.clear();
+    if !world.births.is_empty() {
+        world.set_births(&[]);
+    }
 }

@@ -33,6 +33,8 @@ pub struct Guardrails {
     pub entities: u32,
     /// Inputs that wait for a tick. Past it, `emit` refuses.
     pub queued_inputs: u32,
+    /// Pending timers.
+    pub timers: u32,
 }
 
 impl Guardrails {
@@ -63,6 +65,7 @@ impl Guardrails {
         passes: 4_096,
         entities: 1 << 24,
         queued_inputs: 1 << 24,
+        timers: 1 << 24,
     };
 
     /// The limit of one guardrail.
@@ -77,15 +80,27 @@ impl Guardrails {
             Guardrail::Passes => self.passes,
             Guardrail::Entities => self.entities,
             Guardrail::QueuedInputs => self.queued_inputs,
+            Guardrail::Timers => self.timers,
         }
     }
 
     /// A guardrail whose limit is 0 or above [`MAX`](Self::MAX).
     pub(crate) fn out_of_range(&self) -> Option<Guardrail> {
         use Guardrail::*;
-        [Facts, FactsPerEntity, FactsPerTypeAndEntity, ReducerCalls, JoinCalls, Depth, Passes, Entities, QueuedInputs]
-            .into_iter()
-            .find(|&guardrail| !(1..=Self::MAX).contains(&self.limit(guardrail)))
+        [
+            Facts,
+            FactsPerEntity,
+            FactsPerTypeAndEntity,
+            ReducerCalls,
+            JoinCalls,
+            Depth,
+            Passes,
+            Entities,
+            QueuedInputs,
+            Timers,
+        ]
+        .into_iter()
+        .find(|&guardrail| !(1..=Self::MAX).contains(&self.limit(guardrail)))
     }
 }
 
@@ -109,6 +124,7 @@ pub enum Guardrail {
     Passes,
     Entities,
     QueuedInputs,
+    Timers,
 }
 
 /// Prints the name of the field.
@@ -124,6 +140,7 @@ impl fmt::Display for Guardrail {
             Self::Passes => "passes",
             Self::Entities => "entities",
             Self::QueuedInputs => "queued_inputs",
+            Self::Timers => "timers",
         })
     }
 }

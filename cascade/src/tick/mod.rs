@@ -11,6 +11,8 @@ mod clashes;
 mod close;
 mod commit;
 mod guardrails;
+mod judge;
+mod later;
 mod meter;
 mod options;
 mod outbox;
@@ -23,6 +25,8 @@ mod select;
 mod walk;
 
 pub use guardrails::{Guardrail, Guardrails};
+pub(crate) use judge::Draft;
+pub(crate) use later::Setting;
 pub(crate) use meter::Meter;
 pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
 pub(crate) use outbox::{Outbox, Plan};
@@ -206,13 +210,13 @@ impl Driver {
         (self.woken, self.blamed_calls, self.overloads) = (old.woken, old.blamed_calls, old.overloads);
     }
 
-    /// Visits the stamp of each fact, event and spawn of the tick.
+    /// Visits the stamp of each fact, event, timer and spawn of the tick.
     pub fn for_each_stamp(&mut self, mut visit: impl FnMut(Stamp)) {
-        let Outbox { inlets, events, spawns, .. } = &mut self.outbox;
+        let Outbox { inlets, events, spawns, later, .. } = &mut self.outbox;
         let sinks = inlets.iter_mut().map(|inlet| &mut inlet.sink).chain(events).map(|sink| &*sink.rows());
         for rows in self.columns.iter().map(|column| &column.rows).chain(sinks) {
             (0..rows.len()).for_each(|row| visit(rows.head(row)));
         }
-        spawns.get_mut().iter().copied().for_each(&mut visit);
+        spawns.get_mut().iter().copied().chain(later.stamps()).for_each(&mut visit);
     }
 }

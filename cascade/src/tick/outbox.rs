@@ -5,6 +5,7 @@ use std::{
     error::Error,
 };
 
+use super::{Draft, later::LaterPlan};
 use crate::{
     Entity, Schema,
     facts::{Inlet, Stamp},
@@ -23,9 +24,12 @@ pub(crate) struct Outbox {
     /// The outputs that committers take from entities.
     pub removals: RefCell<Vec<(u32, Entity)>>,
     pub spawns: RefCell<Vec<Stamp>>,
+    pub later: LaterPlan,
+    /// Only in a schema that has invariants.
+    pub draft: Option<Box<Draft>>,
     /// The indexes of the calls in which the running veto has said yes.
     pub vetoed: RefCell<Vec<u32>>,
-    /// A committer's error, and the position of its call.
+    /// A committer's or an invariant's error, and the position of its call.
     pub error: Cell<Option<(usize, Box<dyn Error + Send + Sync>)>>,
 }
 
@@ -52,6 +56,8 @@ impl Outbox {
             plans: plans.map(|shape| Plan { updated: Sink::new(shape), created: Sink::new(shape) }).collect(),
             removals: RefCell::default(),
             spawns: RefCell::default(),
+            later: LaterPlan::new(schema),
+            draft: Draft::new(schema),
             vetoed: RefCell::default(),
             error: Cell::new(None),
         }
@@ -110,5 +116,6 @@ impl Outbox {
         self.removals.get_mut().clear();
         self.spawns.get_mut().clear();
         self.vetoed.get_mut().clear();
+        self.later.discard();
     }
 }

@@ -24,7 +24,7 @@ pub(crate) struct Picks {
     /// The fact whose rows, from `base` on, are the candidates and their causes. Without one,
     /// `causes` lists them.
     pub(super) source: Option<u32>,
-    pub(super) base: u32,
+    pub base: u32,
     pub(super) causes: Vec<Stamp>,
     /// By the position of a port.
     pub(super) views: Vec<View>,
@@ -144,6 +144,14 @@ impl Picks {
             lanes: vec![Vec::new(); 2 * ports],
             conflicts: Vec::new(),
         }
+    }
+
+    /// Makes each of `causes` a call.
+    pub(super) fn list(&mut self, causes: impl Iterator<Item = Stamp>) {
+        self.causes.clear();
+        self.causes.extend(causes);
+        self.source = None;
+        self.order.all(self.causes.len());
     }
 
     #[inline]

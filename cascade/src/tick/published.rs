@@ -71,6 +71,17 @@ impl Changes {
         self.updated.len() + self.created.len() + self.removed.len()
     }
 
+    /// The entity and previous value of a change: first the updates, then creations, then removals.
+    pub fn get(&self, position: usize) -> (Entity, Option<Borrowed<'_>>) {
+        let Some(later) = position.checked_sub(self.updated.len()) else {
+            return (self.updated.head(position), Some(self.updated.value(position)));
+        };
+        match later.checked_sub(self.created.len()) {
+            None => (self.created[later], None),
+            Some(row) => (self.removed.head(row), Some(self.removed.value(row))),
+        }
+    }
+
     /// Visits each entity with its previous and next value.
     pub fn for_each(&self, table: &Table, mut visit: impl FnMut(Entity, Option<Borrowed<'_>>, Option<Borrowed<'_>>)) {
         for row in 0..self.updated.len() {

@@ -20,7 +20,7 @@ pub struct TickReport {
     pub rejected: u64,
     /// Facts that a veto dropped.
     pub vetoed: u64,
-    /// Calls of rules, committers included.
+    /// Calls of rules, committers and invariants included.
     pub calls: u64,
     /// Entities for which a committer did not run, because they lack an output that it takes as `&S`.
     pub skipped: u64,
@@ -67,6 +67,7 @@ impl Counts {
                 self.committer_calls += u64::from(calls);
                 self.skipped += u64::from(skipped);
             }
+            RuleKind::Invariant => self.committer_calls += u64::from(calls),
             RuleKind::Join { .. } | RuleKind::Batch { .. } => self.join_calls += calls,
             _ => self.reducer_calls += calls,
         }

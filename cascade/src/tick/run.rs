@@ -19,19 +19,25 @@ use crate::{
 
 /// A rule of the schema, with what every stage wants of it.
 #[derive(Clone, Copy)]
-struct Running<'a> {
+pub(super) struct Running<'a> {
     world: &'a World,
     number: u32,
     rule: &'a LinkedRule,
     ports: &'a [Port],
 }
 
+impl<'a> Running<'a> {
+    #[inline]
+    pub fn new(world: &'a World, number: u32) -> Self {
+        let rule = &world.schema.rules[number as usize];
+        Self { world, number, rule, ports: world.schema.ports_of(rule) }
+    }
+}
+
 impl Driver {
     #[inline]
     pub(super) fn run(&mut self, world: &World, number: u32, meter: &mut Meter) -> Progress {
-        let rule = &world.schema.rules[number as usize];
-        let ports = world.schema.ports_of(rule);
-        let running = Running { world, number, rule, ports };
+        let running @ Running { rule, ports, .. } = Running::new(world, number);
         if self.cursor.stage == Stage::Entering
             && let Some(progress) = self.enter(running)
         {
@@ -161,7 +167,7 @@ impl Driver {
 
     /// Runs the rule's loop over the calls at `positions`. Gives the position at which it failed.
     #[inline]
-    fn call(
+    pub(super) fn call(
         &mut self,
         Running { world, rule, ports, .. }: Running<'_>,
         positions: std::ops::Range<usize>,
@@ -178,7 +184,9 @@ impl Driver {
             columns: &self.columns,
             outbox: &self.outbox,
             picks,
+            rule,
             pass: self.passes.running,
+            pass_count: self.passes.count,
             calls: Calls { order: &calls.order[..positions.end], ..calls },
             ports,
             port: Cell::new((rule.first_param - rule.ports.start) as usize),
@@ -187,7 +195,12 @@ impl Driver {
         };
         let stop = match panic::catch_unwind(AssertUnwindSafe(|| (rule.run)(&cx))) {
             Ok(()) if cx.next.get() == positions.end => None,
-            Ok(()) => self.outbox.error.take().map(|(position, error)| (position, Cause::Committer(error))),
+            Ok(()) => self.outbox.error.take().map(|(position, error)| {
+                (
+                    position,
+                    if rule.kind == RuleKind::Invariant { Cause::Invariant(error) } else { Cause::Committer(error) },
+                )
+            }),
             Err(payload) => Some((cx.next.get().max(positions.start + 1) - 1, Cause::of_panic(payload))),
         };
         let end = stop.as_ref().map_or(positions.end, |(position, _)| position + 1);
@@ -279,6 +292,20 @@ impl Driver {
         });
         let entity = Some(older.entity());
         let cause = if conflict.is_tie { Cause::Tie { older, newer } } else { Cause::Conflict { older, newer } };
-        Fault { cause, rule: Some(running.number), entity, culprits: facts.map(stamp).into() }
+        // Every party, or the retry would pick among those that are left.
+        let value = |(fact, row): (u32, u32)| self.columns[fact as usize].rows.value(row as usize);
+        let reads = || running.ports.iter().filter(|port| port.usage.is_fact_param());
+        let place = |fact: (u32, u32)| {
+            reads().find(|port| port.index == fact.0).map(|port| (port.rank, value(fact).priority()))
+        };
+        let mut culprits = Vec::from(facts.map(stamp));
+        for port in reads().filter(|port| conflict.is_tie || port.index == facts[0].0) {
+            let column = &self.columns[port.index as usize];
+            if !column.is_simple() || conflict.is_tie {
+                let rows = column.rows_of(stamp(facts[0]).entity).map(|row| (port.index, row));
+                culprits.extend(rows.filter(|&fact| !conflict.is_tie || place(fact) == place(facts[0])).map(stamp));
+            }
+        }
+        Fault { cause, rule: Some(running.number), entity, culprits }
     }
 }

@@ -104,9 +104,12 @@ impl Driver {
 
     #[inline]
     fn take_rows(&mut self, world: &World, rule: &LinkedRule, fact: u32, quota: u32) -> u32 {
-        let (column, base) = (&self.columns[fact as usize], self.cursor.next);
+        let (column, base) = (&mut self.columns[fact as usize], self.cursor.next);
         let count = quota.min(column.len() - base);
         self.cursor.next += count;
+        if rule.draws && rule.kind.has_trigger() {
+            column.count_places(base + count, world.entities.slots() + self.outbox.spawns.get_mut().len());
+        }
         (self.picks.source, self.picks.base) = (Some(fact), base);
         let (order, row) = (&mut self.picks.order, |index: usize| base + index as u32);
         order.all(count as usize);

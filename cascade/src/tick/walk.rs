@@ -44,7 +44,7 @@ pub(super) struct Passes {
     /// Whether the running pass has yet to accept a fact. One that never does is not counted.
     pub is_empty: bool,
     /// How many the running cycle has had.
-    count: u32,
+    pub count: u32,
     pub most: u32,
 }
 

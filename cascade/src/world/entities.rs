@@ -74,15 +74,41 @@ impl Entities {
         entity
     }
 
-    pub fn destroy(&mut self, entity: Entity) {
-        let slot = entity.slot() as usize;
-        self.generations[slot] = entity.generation().wrapping_add(1);
+    /// The handle that each free slot will give. The last is given first.
+    pub fn free(&self) -> impl ExactSizeIterator<Item = Entity> {
+        self.free.iter().map(|&slot| Entity::new(slot, self.generations[slot as usize] + 1))
+    }
+
+    /// Undoes the last `spawn`.
+    pub fn unspawn(&mut self, entity: Entity) {
         self.alive -= 1;
+        if entity.generation() == 1 {
+            self.generations.pop();
+        } else {
+            self.release(entity.slot(), entity.generation() - 1);
+        }
+    }
+
+    /// Undoes the last `destroy`.
+    pub fn revive(&mut self, entity: Entity) {
+        self.alive += 1;
+        if std::mem::replace(&mut self.generations[entity.slot() as usize], entity.generation()) != 0 {
+            self.free.pop();
+        }
+    }
+
+    pub fn destroy(&mut self, entity: Entity) {
+        self.alive -= 1;
+        self.release(entity.slot(), entity.generation().wrapping_add(1));
+    }
+
+    fn release(&mut self, slot: u32, generation: u32) {
+        self.generations[slot as usize] = generation;
         // A slot that has run out of generations is retired, or an old handle would come alive.
-        if self.generations[slot] != 0 {
+        if generation != 0 {
             self.positions.resize(self.generations.len(), 0);
-            self.positions[slot] = self.free.len() as u32;
-            self.free.push(entity.slot());
+            self.positions[slot as usize] = self.free.len() as u32;
+            self.free.push(slot);
         }
     }
 }

@@ -9,21 +9,25 @@ mod resources;
 mod roster;
 mod slot_set;
 mod state;
+mod timers;
+mod watch;
 
 pub(crate) use entities::Entities;
 pub use relevance::Relevance;
 pub(crate) use resources::{Resource, Resources};
 pub(crate) use slot_set::{SlotSet, Slots};
 pub use state::State;
+pub(crate) use timers::{Pending, TimerKey, Timers};
+pub(crate) use watch::{Digest, Edit, Watch};
 
 use holdings::Holdings;
 use roster::Roster;
 
 use crate::{
-    Entity, Output, Schema,
+    Entity, Output, Prefab, Schema,
     bitset::Bitset,
     index::AnyIndex,
-    storage::{Owned, Rows, Table},
+    storage::{Borrowed, Owned, Rows, Table},
 };
 
 pub(crate) struct World {
@@ -37,7 +41,12 @@ pub(crate) struct World {
     pub resources: Resources,
     /// How many ticks have committed, and so the number of the next.
     pub tick: u64,
-    /// The slots of the entities that no commit has published yet.
+    pub seed: u64,
+    pub timers: Timers,
+    pub watch: Watch,
+    /// The entities that no commit has published yet, oldest first. Some may be dead.
+    pub births: Vec<Entity>,
+    /// Their slots.
     pub newborn: Bitset,
     /// The outputs that have `unpublished` holders.
     pub given: Bitset,
@@ -57,8 +66,15 @@ pub(crate) struct Store {
     pub unpublished: Vec<Entity>,
 }
 
+impl Store {
+    /// Each holder with its value, in slot order.
+    pub fn iter<'a>(&'a self, entities: &'a Entities) -> impl Iterator<Item = (Entity, Borrowed<'a>)> {
+        self.holders.all().from(0).filter_map(|slot| Some((entities.in_slot(slot), self.table.get(slot)?)))
+    }
+}
+
 impl World {
-    pub fn new(schema: Schema, resources: Resources) -> Self {
+    pub fn new(schema: Schema, resources: Resources, seed: u64) -> Self {
         let stores = schema.outputs().iter().map(|output| Store {
             table: Table::new(&output.info.shape),
             indexes: output.info.output().iter().flat_map(|output| output.indexes).map(|create| create()).collect(),
@@ -74,13 +90,17 @@ impl World {
             entities: Entities::new(),
             resources,
             tick: 0,
+            seed,
+            timers: Timers::default(),
+            watch: Watch::default(),
+            births: Vec::new(),
             newborn: Bitset::default(),
             holdings: Holdings::new(),
             living: Roster::new(),
             relevances: Vec::new(),
         };
         let global = world.entities.spawn();
-        world.newborn.insert(global.slot());
+        world.set_births(&[global]);
         world
     }
 
@@ -88,14 +108,66 @@ impl World {
     pub fn spawn(&mut self) -> Entity {
         let entity = self.entities.spawn();
         self.newborn.insert(entity.slot());
+        self.births.push(entity);
         self.living.insert(entity.slot(), true);
+        self.watch.tell(&self.schema, || Edit::Spawned(entity, self.entities.free().len() as u32));
         entity
+    }
+
+    fn unspawn(&mut self, entity: Entity) {
+        self.living.remove(entity.slot(), true);
+        self.entities.unspawn(entity);
+    }
+
+    fn revive(&mut self, entity: Entity) {
+        self.living.insert(entity.slot(), true);
+        self.entities.revive(entity);
+    }
+
+    /// Makes these entities, and no others, wait to be published.
+    pub fn set_births(&mut self, births: &[Entity]) {
+        self.newborn.clear();
+        self.given.drain(|output| self.stores[output as usize].unpublished.clear());
+        self.births.clear();
+        for &entity in births.iter().filter(|&&entity| self.entities.is_alive(entity)) {
+            self.births.push(entity);
+            self.newborn.insert(entity.slot());
+            for output in self.holdings.of(entity.slot()) {
+                self.stores[output as usize].unpublished.push(entity);
+                self.given.insert(output);
+            }
+        }
+    }
+
+    /// The numbers of the outputs that a living entity has, in no order.
+    pub fn outputs_of(&self, entity: Entity) -> impl Iterator<Item = u32> {
+        self.holdings.of(entity.slot())
+    }
+
+    /// Undoes a spawn of the host's, and gives its outputs back. The global entity only loses them.
+    pub fn take_back(&mut self, entity: Entity) -> Prefab {
+        let mut outputs = Prefab::new();
+        while let Some(output) = self.holdings.first(entity.slot()) {
+            let info = self.schema.outputs()[output as usize].info;
+            outputs.put(info, self.take(output, entity).expect("the holdings match the stores"));
+        }
+        if entity != Entity::GLOBAL {
+            self.destroy(entity, |_, _| {});
+        }
+        outputs
     }
 
     /// Gives `entity` an output, in place of any that it has.
     pub fn give(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
         let is_awake = self.is_awake(entity.slot());
         let store = &mut self.stores[output as usize];
+        let previous = || store.table.get(entity.slot());
+        self.watch.tell(&self.schema, || Edit::Output {
+            output,
+            entity,
+            previous: previous(),
+            next: Some(value.borrow()),
+        });
         for index in &mut store.indexes {
             match store.table.get(entity.slot()) {
                 Some(previous) => index.update(entity, previous, value.borrow()),
@@ -113,14 +185,24 @@ impl World {
     /// Exchanges each row's value with the one that its entity has.
     #[inline]
     pub fn exchange(&mut self, output: u32, rows: &mut Rows<Entity>) {
+        self.exchange_from(output, rows, 0);
+        self.watch.tell(&self.schema, || Edit::Exchanged {
+            output,
+            previous: rows,
+            next: &self.stores[output as usize].table,
+        });
+    }
+
+    #[inline]
+    fn exchange_from(&mut self, output: u32, rows: &mut Rows<Entity>, first: usize) {
         let Store { table, indexes, .. } = &mut self.stores[output as usize];
         for index in indexes {
-            for row in 0..rows.len() {
+            for row in first..rows.len() {
                 let entity = rows.head(row);
                 index.update(entity, table.get(entity.slot()).expect("the entity has the output"), rows.value(row));
             }
         }
-        table.exchange(rows, Entity::slot);
+        table.exchange(rows, first, Entity::slot);
     }
 
     /// Takes an output from `entity`.
@@ -128,6 +210,7 @@ impl World {
         let is_awake = self.is_awake(entity.slot());
         let store = &mut self.stores[output as usize];
         let value = store.table.remove(entity.slot())?;
+        self.watch.tell(&self.schema, || Edit::Output { output, entity, previous: Some(value.borrow()), next: None });
         store.indexes.iter_mut().for_each(|index| index.remove(entity, value.borrow()));
         store.holders.remove(entity.slot(), is_awake);
         self.holdings.remove(entity.slot(), output);
@@ -139,10 +222,11 @@ impl World {
         while let Some(output) = self.holdings.first(entity.slot()) {
             take(output, self.take(output, entity).expect("the holdings match the stores"));
         }
-        self.living.remove(entity.slot(), self.is_awake(entity.slot()));
-        if let Some(relevance) = self.relevances.get_mut(entity.slot() as usize) {
-            *relevance = Relevance::default();
+        if self.relevance(entity.slot()) != Relevance::default() {
+            self.set_relevance(entity, Relevance::default());
         }
+        self.living.remove(entity.slot(), true);
+        self.watch.tell(&self.schema, || Edit::Destroyed(entity, self.entities.free().len() as u32));
         self.entities.destroy(entity);
     }
 

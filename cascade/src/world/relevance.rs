@@ -1,6 +1,6 @@
 //! How much the host cares about each entity.
 
-use super::World;
+use super::{Edit, World};
 use crate::Entity;
 
 /// How much an entity matters now, as the host sees it. A new entity is `Hidden(0)`.
@@ -36,6 +36,8 @@ impl World {
     /// Sets the relevance of a living entity.
     pub fn set_relevance(&mut self, entity: Entity, relevance: Relevance) {
         let (slot, is_awake) = (entity.slot(), relevance != Relevance::Dormant);
+        let previous = self.relevance(slot);
+        self.watch.tell(&self.schema, || Edit::Relevance { entity, previous, next: relevance });
         if is_awake != self.is_awake(slot) {
             if entity != Entity::GLOBAL {
                 self.living.set_awake(slot, is_awake);

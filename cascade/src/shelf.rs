@@ -6,7 +6,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(crate) struct Shelf {
     /// By fact. A type gets its bin when it first has to wait.
     bins: Vec<Option<Box<Bin>>>,
 }
@@ -19,7 +19,7 @@ struct Bin {
 
 /// Where a fact is on the shelf.
 #[derive(Clone, Copy)]
-pub(super) struct Ticket {
+pub(crate) struct Ticket {
     pub fact: u32,
     key: u32,
 }

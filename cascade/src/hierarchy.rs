@@ -1,0 +1,150 @@
+//! Parents and children: a feature that ships with cascade, written as any game's would be.
+//!
+//! An entity is born with a [`Parent`], or gets one by [`Reparent`]. Destroying an entity destroys
+//! its descendants in the same tick, as the hierarchy stands after that tick's moves. A tick that
+//! would close a loop fails.
+//!
+//! ```
+//! use cascade::{hierarchy::{self, Parent, Reparent}, prelude::*};
+//!
+//! #[cascade::schema(hierarchy)]
+//! struct Game;
+//!
+//! let mut sim = Simulation::new(Game);
+//! let ship = sim.spawn(());
+//! let (engine, debris) = (sim.spawn(Parent(ship)), sim.spawn(Parent(ship)));
+//! assert!(sim.state().index(Parent::CHILDREN).get(&ship).eq([engine, debris]));
+//!
+//! sim.emit(debris, Reparent(None));
+//! sim.destroy(ship);
+//! sim.tick()?;
+//! assert!(!sim.is_alive(engine) && sim.is_alive(debris));
+//! # Ok::<(), cascade::TickError>(())
+//! ```
+//!
+//! Destruction waits for the tick's moves, so a rule that emits `Reparent` because of a `Destroy`
+//! makes a cycle. Allow it with `again = [Destroy]` on the feature or schema.
+
+use std::{error::Error, fmt, iter};
+
+use crate::{MultiIndex, prelude::*};
+
+crate::register!(choose, adopt, set_parent, destroy_children, destroy_orphan, has_no_loop);
+
+/// The entity's parent. A root has none.
+#[output]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Parent(#[index] pub Entity);
+
+impl Parent {
+    /// Finds the children of an entity, in slot order: `state.index(Parent::CHILDREN).get(&parent)`.
+    pub const CHILDREN: MultiIndex<Self, Entity> = Self::BY_VALUE;
+}
+
+/// Gives the entity another parent, or none. Of several in one tick the newest counts, and one that
+/// names a dead entity is rejected.
+#[fact]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Reparent(pub Option<Entity>);
+
+/// On the new parent, so that a dead one rejects it.
+#[fact]
+struct Adopts(Entity);
+
+/// The move that takes effect in this tick, for rules that follow the hierarchy as it will be.
+#[fact]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Reparented(Option<Entity>);
+
+impl Reparented {
+    /// The new parent.
+    pub fn parent(&self) -> Option<Entity> {
+        self.0
+    }
+}
+
+/// The error of a tick that would make an entity its own ancestor.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loop {
+    /// Each is the child of the next, and the last of the first.
+    pub entities: Vec<Entity>,
+}
+
+impl fmt::Display for Loop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 8;
+        f.write_str("the parents would form a loop: ")?;
+        self.entities.iter().take(SHOWN).try_for_each(|entity| write!(f, "{entity} -> "))?;
+        if self.entities.len() > SHOWN {
+            write!(f, "{} more -> ", self.entities.len() - SHOWN)?;
+        }
+        self.entities.first().into_iter().try_for_each(|first| first.fmt(f))
+    }
+}
+
+impl Error for Loop {}
+
+/// The entity's parent, then that one's, and so on.
+pub fn ancestors(state: State<'_>, entity: Entity) -> impl Iterator<Item = Entity> {
+    iter::successors(state.get::<Parent>(entity), move |parent| state.get(parent.0)).map(|parent| parent.0)
+}
+
+#[reduce_when(Reparent)]
+fn choose(child: Entity, moves: Facts<Reparent>, adopts: Emit<Adopts>) -> Option<Reparented> {
+    let Some(parent) = moves.latest()?.0 else { return Some(Reparented(None)) };
+    adopts.emit(parent, Adopts(child));
+    None
+}
+
+#[reducer(on = Adopts)]
+fn adopt(parent: Entity, child: &Adopts, moved: Emit<Reparented>) {
+    moved.emit(child.0, Reparented(Some(parent)));
+}
+
+#[committer]
+fn set_parent(moves: Facts<Reparented>) -> Commit<Parent> {
+    moves.latest().and_then(Reparented::parent).map_or(Commit::Remove, |parent| Commit::Set(Parent(parent)))
+}
+
+#[reducer(on = Destroy)]
+fn destroy_children(
+    parent: Entity,
+    parents: StateOf<Parent>,
+    adopted: Facts<Adopts>,
+    moves: Facts<Reparented>,
+    destroy: Emit<Destroy>,
+) {
+    for child in parents.index(Parent::CHILDREN).get(&parent).chain(adopted.iter().map(|child| child.0)) {
+        if moves.of(child).latest().is_none_or(|moved| moved.0 == Some(parent)) {
+            destroy.emit(child, Destroy);
+        }
+    }
+}
+
+/// A bundle can name a parent that is dead, or dies in the tick of the birth. Its child follows it a
+/// tick later.
+#[reducer(on = Mutation<Parent>, unless = Reparented)]
+fn destroy_orphan(parent: &Parent, state: State) -> Option<Destroy> {
+    (!state.is_alive(parent.0)).then_some(Destroy)
+}
+
+/// Each entity that has moved climbs until it meets a root, itself, or a mover that outranks it.
+/// The top-ranked mover of a loop meets itself. Ranks are scattered, so that building a chain of n
+/// takes n log n steps.
+#[invariant]
+fn has_no_loop(entity: Entity, parent: &Parent, previous: Previous<Parent>, state: State) -> Result<(), Loop> {
+    if previous.get() == Some(parent) || state.index(Parent::CHILDREN).get(&entity).next().is_none() {
+        return Ok(());
+    }
+    let rank = |entity: Entity| entity.slot().wrapping_mul(0x9e37_79b9);
+    let has_moved = |other: Entity| previous.of(other) != state.get(other);
+    // The limit ends a climb into a loop of others.
+    let mut climb = ancestors(state, entity).take(state.entity_count() + 1);
+    match climb.find(|&other| other == entity || (rank(other) < rank(entity) && has_moved(other))) {
+        Some(other) if other == entity => {
+            let others = ancestors(state, entity).take_while(|&other| other != entity);
+            Err(Loop { entities: iter::once(entity).chain(others).collect() })
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,92 @@
+//! What only an invariant takes and returns.
+
+use std::error::Error;
+
+use super::{Call, Context, Param, Source, role::Judges};
+use crate::{
+    Entity, Output, State,
+    declare::{Access, Usage},
+    tick::Draft,
+};
+
+/// In an [`#[invariant]`](crate::invariant), the last published `S`.
+pub struct Previous<'a, S> {
+    value: Option<&'a S>,
+    draft: &'a Draft,
+    state: State<'a>,
+    output: u32,
+}
+
+impl<'a, S: Output> Previous<'a, S> {
+    /// The subject's. `None` if it had none, or is new.
+    pub fn get(&self) -> Option<&'a S> {
+        self.value
+    }
+
+    /// Another entity's.
+    pub fn of(&self, entity: Entity) -> Option<&'a S> {
+        match self.draft.previous(self.output, entity) {
+            Some(previous) => previous?.downcast(),
+            None => self.state.get(entity),
+        }
+    }
+}
+
+impl<'a, S: Output, R: Judges> Param<'a, R> for Previous<'a, S> {
+    const ACCESS: Access = Access::Type(Usage::MayHold, S::INFO);
+    type Source = Self;
+}
+
+impl<'a, S: Output> Source<'a> for Previous<'a, S> {
+    type Item = Self;
+
+    fn bind(cx: &'a Context<'a>) -> Self {
+        let draft = cx.outbox.draft.as_deref().expect("the schema has an invariant");
+        Self { value: None, draft, state: State { world: cx.world }, output: cx.take_index() as u32 }
+    }
+
+    fn fetch(&self, call: Call) -> Option<Self> {
+        Some(Self { value: self.of(call.cause.entity), ..*self })
+    }
+}
+
+/// An invariant's result.
+#[diagnostic::on_unimplemented(
+    message = "an invariant cannot return `{Self}`",
+    label = "expected `bool` or `Result<(), E>`",
+    note = "return `true` if it holds; to say what is wrong, return an `Err` that converts to \
+            `Box<dyn Error + Send + Sync>`, such as a `String`"
+)]
+pub trait Judgement<'a> {
+    /// Nothing.
+    const ACCESS: Access = Access::NONE;
+
+    /// Gives `cx` back.
+    #[inline]
+    fn bind(cx: &'a Context<'a>) -> &'a Context<'a> {
+        cx
+    }
+
+    /// Ends the loop if the invariant does not hold.
+    fn land(self, cx: &&'a Context<'a>, call: Call);
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a> Judgement<'a> for bool {
+    #[inline]
+    fn land(self, cx: &&'a Context<'a>, _: Call) {
+        if !self {
+            cx.refuse("it returned `false`".into());
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, E: Into<Box<dyn Error + Send + Sync>>> Judgement<'a> for Result<(), E> {
+    #[inline]
+    fn land(self, cx: &&'a Context<'a>, _: Call) {
+        if let Err(error) = self {
+            cx.refuse(error.into());
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! `Rng`.
+
+use std::{convert::Infallible, hash::Hasher};
+
+use rand_core::{Rng as _, SeedableRng, TryRng};
+use rand_xoshiro::SplitMix64;
+
+use super::{Call, Context, Param, Source};
+use crate::{
+    ValueHasher,
+    declare::{Access, Usage, mix},
+};
+
+/// Random numbers for one call of a rule, the same on every platform.
+///
+/// The stream is fixed by the [seed](crate::Builder::seed), the tick, the pass, the rule's path, the
+/// subject, and the trigger's place among the subject's facts. So no other rule or entity changes
+/// it, and a retry or a rollback draws the same numbers. It implements the traits of `rand_core`,
+/// so all of `rand` works on it. It is not fit for secrets.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact] struct Swing;
+/// # #[fact] struct Hit(u32);
+/// #[reducer(on = Swing)]
+/// fn roll(mut rng: Rng) -> Option<Hit> {
+///     rng.chance(0.8).then(|| Hit(1 + rng.below(6)))
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rng(SplitMix64);
+
+impl Rng {
+    /// A stream of its own, so that a test can call a rule as the function that it is.
+    #[inline]
+    pub fn new(seed: u64) -> Self {
+        Self(SplitMix64::seed_from_u64(seed))
+    }
+
+    /// A number from 0 up to `end`, but not `end` itself unless that is 0.
+    #[inline]
+    pub fn below(&mut self, end: u32) -> u32 {
+        ((u128::from(self.next_u64()) * u128::from(end)) >> 64) as u32
+    }
+
+    /// `true` with this probability.
+    #[inline]
+    pub fn chance(&mut self, probability: f64) -> bool {
+        ((self.next_u64() >> 11) as f64) < probability * (1_u64 << 53) as f64
+    }
+}
+
+impl TryRng for Rng {
+    type Error = Infallible;
+
+    #[inline]
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        self.0.try_next_u32()
+    }
+
+    #[inline]
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        self.0.try_next_u64()
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        self.0.try_fill_bytes(bytes)
+    }
+}
+
+impl<'a, R> Param<'a, R> for Rng {
+    const ACCESS: Access = Access::Random;
+    type Source = RngSource<'a>;
+}
+
+pub struct RngSource<'a> {
+    /// All that the rule's calls have in common.
+    key: u64,
+    /// By the index of a call. Empty if each trigger is its subject's first.
+    places: &'a [u32],
+}
+
+impl<'a> Source<'a> for RngSource<'a> {
+    type Item = Rng;
+
+    fn bind(cx: &'a Context<'a>) -> Self {
+        let (_, position) = cx.take_port();
+        let earlier = cx.ports[..position].iter().filter(|port| port.usage == Usage::Random).count();
+        let mut hasher = ValueHasher::new();
+        hasher.write(cx.rule.rule.site.path.as_bytes());
+        for word in [cx.world.seed, cx.world.tick, cx.pass_count.into(), earlier as u64] {
+            hasher.write_u64(word);
+        }
+        let places = cx.rule.kind.has_trigger().then(|| cx.columns[cx.ports[0].index as usize].places());
+        Self {
+            key: hasher.finish(),
+            places: places.and_then(|places| places.get(cx.picks.base as usize..)).unwrap_or(&[]),
+        }
+    }
+
+    #[inline]
+    fn fetch(&self, call: Call) -> Option<Rng> {
+        let place = self.places.get(call.index).copied().unwrap_or(0);
+        Some(Rng::new(mix(mix(self.key, call.cause.entity.to_bits()), place.into())))
+    }
+}

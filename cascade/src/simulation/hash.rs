@@ -1,0 +1,56 @@
+//! The state hash.
+
+use std::hash::{Hash, Hasher};
+
+use super::{Refusal, Simulation};
+use crate::{ValueHasher, declare::TypeInfo, storage::Borrowed, world::Digest};
+
+impl Simulation {
+    /// A hash of all that decides later ticks, except resources: outputs, ids, timers, relevance,
+    /// the seed, the tick number, and the queued inputs and reactions. Peers can compare it to find
+    /// out that they have diverged.
+    ///
+    /// It is the same on every platform and in every build. The first call goes over the whole
+    /// world; from then on each change keeps the hash up to date. It relies on the fields' `Hash`,
+    /// so they must not hash an address, or a slice of `usize`.
+    ///
+    /// # Errors
+    ///
+    /// If a value cannot be hashed, or a tick has begun and not committed.
+    pub fn state_hash(&mut self) -> Result<u64, Refusal> {
+        self.check_between_ticks()?;
+        let mut digest = self.digest();
+        for (place, (queued, fact, entity, value)) in self.queue.contents(&self.world, &mut self.driver).enumerate() {
+            digest.add(self.world.schema.facts()[fact as usize].info, (place, queued, entity), value);
+        }
+        self.finish_hash(digest)
+    }
+
+    fn digest(&mut self) -> Digest {
+        let digest = self.world.watch.digest.unwrap_or_else(|| Digest::of(&self.world));
+        *self.world.watch.digest.insert(digest)
+    }
+
+    fn finish_hash(&mut self, digest: Digest) -> Result<u64, Refusal> {
+        let Some(sum) = digest.sum() else { return Err(Refusal::Unhashable(self.unhashable_type())) };
+        let mut hasher = ValueHasher::new();
+        (sum, self.world.tick, self.world.seed, self.world.entities.slots(), &self.world.births).hash(&mut hasher);
+        Ok(hasher.finish())
+    }
+
+    #[cold]
+    fn unhashable_type(&mut self) -> String {
+        let Self { world, queue, driver, .. } = self;
+        let fact = |fact: u32| world.schema.facts()[fact as usize].info;
+        let outputs = (world.stores.iter().zip(world.schema.outputs()))
+            .flat_map(|(store, output)| store.iter(&world.entities).map(|(_, value)| (output.info, value)));
+        let timers = world.timers.iter().map(|(timer, value)| (fact(timer.key.0), value));
+        let queued = queue.contents(world, driver).map(|(_, number, _, value)| (fact(number), value));
+        let has_gap = |&(_, value): &(&TypeInfo, Borrowed<'_>)| {
+            let mut hasher = ValueHasher::new();
+            value.hash(&mut hasher);
+            hasher.has_gap()
+        };
+        outputs.chain(timers).chain(queued).find(has_gap).expect("the digest has a gap").0.name.to_string()
+    }
+}

@@ -1,0 +1,112 @@
+//! The host's chain that every input passes before it is queued.
+
+use std::{fmt, mem::MaybeUninit};
+
+use super::{Builder, Refusal};
+use crate::{
+    Entity, Fact, Guardrail, State, declare::TypeInfo, queue::Queue, storage::Owned, tick::Driver, world::World,
+};
+
+pub(super) type Middleware = Box<dyn FnMut(Input<'_>, &mut Next<'_>) + Send>;
+
+impl Builder {
+    /// Adds a link to the end of the chain that each input passes when the host emits it.
+    ///
+    /// A link drops an input by not passing it on. What it passes or emits goes through the later
+    /// links only. Timers, reactions and the facts of rules pass no link.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// # #[fact] struct Walk { steps: u32 }
+    /// # #[cascade::schema(Walk)] struct Game;
+    /// let sim = Simulation::builder(Game)
+    ///     .middleware(|input, next| match input.get::<Walk>() {
+    ///         Some(Walk { steps: 0 }) => {}
+    ///         Some(Walk { steps: 4.. }) => next.emit(input.entity(), Walk { steps: 3 }),
+    ///         _ => next.pass(input),
+    ///     })
+    ///     .build()?;
+    /// # Ok::<(), cascade::BuildError>(())
+    /// ```
+    pub fn middleware(mut self, link: impl FnMut(Input<'_>, &mut Next<'_>) + Send + 'static) -> Self {
+        self.middleware.push(Box::new(link));
+        self
+    }
+}
+
+/// A fact of any type on its way through the [middleware](Builder::middleware). `{:?}` prints its value.
+pub struct Input<'a> {
+    pub(super) info: &'static TypeInfo,
+    pub(super) entity: Entity,
+    pub(super) value: Owned<'a>,
+}
+
+impl Input<'_> {
+    /// The entity that it is on.
+    pub fn entity(&self) -> Entity {
+        self.entity
+    }
+
+    /// The same fact on another entity.
+    #[must_use]
+    pub fn on(self, entity: Entity) -> Self {
+        Self { entity, ..self }
+    }
+
+    /// The value, if it is an `F`.
+    pub fn get<F: Fact>(&self) -> Option<&F> {
+        self.value.borrow().downcast()
+    }
+
+    /// Takes the value, if it is an `F`.
+    ///
+    /// # Errors
+    ///
+    /// Gives the input back if it is of another type.
+    pub fn take<F: Fact>(self) -> Result<F, Self> {
+        if self.get::<F>().is_some() { Ok(self.value.into_typed()) } else { Err(self) }
+    }
+}
+
+impl fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.borrow().fmt(f)
+    }
+}
+
+/// The rest of the [middleware](Builder::middleware), and then the queue. If the queue refuses
+/// something, the host's `emit` reports it.
+pub struct Next<'a> {
+    pub(super) rest: &'a mut [Middleware],
+    pub(super) world: &'a World,
+    pub(super) queue: &'a mut Queue,
+    pub(super) driver: &'a mut Driver,
+    pub(super) refusal: &'a mut Option<Refusal>,
+}
+
+impl<'a> Next<'a> {
+    /// Passes an input on.
+    pub fn pass(&mut self, input: Input<'_>) {
+        let Self { rest, world, queue, driver, refusal } = self;
+        if let [link, rest @ ..] = rest {
+            return link(input, &mut Next { rest, world, queue, driver, refusal });
+        }
+        let Input { info, entity, value } = input;
+        let refused = match world.schema.number_of(info) {
+            None => Refusal::unknown(info),
+            Some(fact) if queue.push(&world.schema, driver, fact, entity, value) => return,
+            Some(_) => Refusal::past(Guardrail::QueuedInputs, &driver.guardrails),
+        };
+        refusal.get_or_insert(refused);
+    }
+
+    /// Passes a new input on.
+    pub fn emit<F: Fact>(&mut self, entity: Entity, fact: F) {
+        self.pass(Input { info: F::INFO, entity, value: Owned::new(&mut MaybeUninit::uninit(), fact, &F::INFO.shape) });
+    }
+
+    /// The committed state.
+    pub fn state(&self) -> State<'a> {
+        State { world: self.world }
+    }
+}

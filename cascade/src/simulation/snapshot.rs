@@ -1,0 +1,120 @@
+//! Points in time that the simulation can go back to.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use super::{Refusal, Simulation};
+use crate::{Entity, queue::Queued, stacks::Stacks, world::World};
+
+/// A point in time that [`Simulation::restore`] can go back to.
+///
+/// It copies nothing but the queue. While it or a clone exists, the simulation keeps the previous
+/// value of all that changes, so drop it when it is no longer needed.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[output] struct Health(u32);
+/// # #[cascade::schema(Health)] struct Game;
+/// let mut sim = Simulation::new(Game);
+/// let start = sim.snapshot()?;
+/// let bullet = sim.spawn(Health(1));
+/// sim.tick()?;
+/// sim.restore(&start)?;
+/// assert!(!sim.is_alive(bullet));
+/// assert_eq!(sim.tick_number(), 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    /// Its address is its identity, and its count tells the simulation when to let go.
+    tick: Arc<u64>,
+}
+
+impl Snapshot {
+    /// The number of the tick that comes next from here.
+    pub fn tick(&self) -> u64 {
+        *self.tick
+    }
+}
+
+/// One for each page of the world's journal.
+#[derive(Default)]
+pub(super) struct Snapshots(VecDeque<Point>);
+
+struct Point {
+    snapshot: Snapshot,
+    /// The queued facts, each with its row in `values`.
+    queued: Vec<((Queued, u32, Entity), usize)>,
+    values: Stacks,
+}
+
+impl Snapshots {
+    /// Forgets the past that no snapshot reaches.
+    #[inline]
+    pub fn trim(&mut self, world: &mut World) {
+        while self.0.pop_front_if(|point| Arc::strong_count(&point.snapshot.tick) == 1).is_some() {
+            world.watch.journal.forget_oldest();
+        }
+    }
+}
+
+impl Simulation {
+    /// Marks now as a point to go back to: outputs, ids, timers, relevance, and the queued inputs
+    /// and reactions. Resources are not part of it.
+    ///
+    /// # Errors
+    ///
+    /// If a tick has begun and not committed.
+    pub fn snapshot(&mut self) -> Result<Snapshot, Refusal> {
+        self.check_between_ticks()?;
+        self.snapshots.trim(&mut self.world);
+        let (snapshot, mut values) = (Snapshot { tick: Arc::new(self.world.tick) }, Stacks::default());
+        let contents = self.queue.contents(&self.world, &mut self.driver);
+        let queued =
+            contents.map(|(queued, fact, entity, value)| ((queued, fact, entity), values.push(fact, entity, value)));
+        self.snapshots.0.push_back(Point { snapshot: snapshot.clone(), queued: queued.collect(), values });
+        self.world.open_page();
+        Ok(snapshot)
+    }
+
+    /// Goes back to `snapshot`, at the cost of what has changed since. A tick that has begun is
+    /// dropped, and so is every newer input. The snapshot can be used again; later ones cannot.
+    ///
+    /// [Subscriptions](Self::subscribe) get the mutations that take them to the restored state.
+    /// [`mutations`](Self::mutations) and [`events`](Self::events) are empty until the next commit.
+    ///
+    /// # Errors
+    ///
+    /// [`Refusal::StaleSnapshot`].
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Refusal> {
+        let position = self.snapshots.0.iter().rposition(|point| Arc::ptr_eq(&point.snapshot.tick, &snapshot.tick));
+        let position = position.ok_or(Refusal::StaleSnapshot)?;
+        let (world, mut touched) = (&self.world, Vec::new());
+        if self.subscribers.want_any() {
+            world.watch.journal.for_each_touched(position, |output, entity| touched.push((output, entity)));
+            // They are unpublished again.
+            for &entity in
+                world.watch.journal.births(position).iter().filter(|&&entity| world.entities.is_alive(entity))
+            {
+                touched.extend(world.outputs_of(entity).map(|output| (output, entity)));
+            }
+        }
+        self.abandon_queue();
+        self.jump(touched, |sim| sim.world.go_back(position));
+
+        self.snapshots.0.truncate(position + 1);
+        let Point { queued, values, .. } = &mut self.snapshots.0[position];
+        for &(entry, row) in &*queued {
+            self.queue.refill(&self.world, &mut self.driver, entry, values.rows(entry.1).duplicate(row));
+        }
+        self.queue.end_refill();
+        Ok(())
+    }
+
+    /// Drops the queue, and the tick that has begun.
+    pub(super) fn abandon_queue(&mut self) {
+        self.queue.clear(&self.world, &mut self.driver);
+        self.is_suspended = false;
+        self.later_relevances.clear();
+        self.failures.clear();
+    }
+}

@@ -1,0 +1,61 @@
+//! The host's timers.
+
+use std::mem::MaybeUninit;
+
+use super::{Refusal, Simulation, refusal::or_panic};
+use crate::{Entity, Fact, Guardrail, Timer, declare::TypeInfo, storage::Owned, world::TimerKey};
+
+impl Simulation {
+    /// Emits `fact` on `entity` in the `ticks`th tick from now, as [`Later`](crate::Later) does in a
+    /// rule. With 1 or 0 that is the tick that an input would be for.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_after`](Self::try_after) refuses.
+    #[track_caller]
+    pub fn after<F: Fact>(&mut self, ticks: u32, entity: Entity, fact: F) -> Timer<F> {
+        or_panic(self.try_after(ticks, entity, fact))
+    }
+
+    /// Like [`after`](Self::after).
+    ///
+    /// # Errors
+    ///
+    /// If the schema does not know `F`, a tick is suspended, or as many timers are pending as the
+    /// guardrail allows.
+    pub fn try_after<F: Fact>(&mut self, ticks: u32, entity: Entity, fact: F) -> Result<Timer<F>, Refusal> {
+        self.set_timer(F::INFO, ticks, entity, Owned::new(&mut MaybeUninit::uninit(), fact, &F::INFO.shape))
+            .map(Timer::new)
+    }
+
+    fn set_timer(&mut self, info: &TypeInfo, ticks: u32, entity: Entity, value: Owned<'_>) -> Result<u64, Refusal> {
+        let fact = self.world.schema.number_of(info).ok_or_else(|| Refusal::unknown(info))?;
+        if self.is_suspended {
+            return Err(Refusal::Suspended);
+        }
+        if self.world.timers.len() >= self.driver.guardrails.timers as usize {
+            return Err(Refusal::past(Guardrail::Timers, &self.driver.guardrails));
+        }
+        let due = self.world.tick + u64::from(self.queue.is_sealed()) + u64::from(ticks.max(1) - 1);
+        Ok(self.world.set_timer(fact as u32, entity, (due, self.world.timers.sequence()), value))
+    }
+
+    /// Cancels `timer`, and tells whether it was pending. It is too late once its tick has begun.
+    pub fn cancel<F: Fact>(&mut self, timer: Timer<F>) -> bool {
+        self.key_of(timer).is_some_and(|key| self.world.end_timer(key).is_some())
+    }
+
+    /// The number of the tick in which `timer` fires, if it is pending.
+    pub fn due<F: Fact>(&self, timer: Timer<F>) -> Option<u64> {
+        Some(self.world.timers.get(self.key_of(timer)?)?.due)
+    }
+
+    /// How many timers are pending.
+    pub fn timer_count(&self) -> usize {
+        self.world.timers.len()
+    }
+
+    fn key_of<F: Fact>(&self, timer: Timer<F>) -> Option<TimerKey> {
+        Some((self.world.schema.number_of(F::INFO)? as u32, timer.number))
+    }
+}

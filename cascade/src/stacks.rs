@@ -1,0 +1,59 @@
+//! Clones of values of many types, in a stack for each type.
+
+use hashbrown::HashMap;
+
+use crate::{
+    Entity,
+    storage::{Borrowed, Owned, Rows},
+};
+
+/// By the type's number. It costs the types that it has held, not those of the schema.
+#[derive(Default)]
+pub(crate) struct Stacks(HashMap<u32, Rows<Entity>>);
+
+impl Stacks {
+    pub fn len(&self, number: u32) -> usize {
+        self.0.get(&number).map_or(0, Rows::len)
+    }
+
+    /// Returns the clone's row.
+    pub fn push(&mut self, number: u32, entity: Entity, value: Borrowed<'_>) -> usize {
+        let rows = self.0.entry(number).or_insert_with(|| Rows::new(value.shape()));
+        rows.push_clone(entity, value);
+        rows.len() - 1
+    }
+
+    /// Returns the first clone's row.
+    pub fn extend(&mut self, number: u32, values: &Rows<Entity>) -> usize {
+        let rows = self.like(number, values);
+        values.iter().for_each(|(entity, value)| rows.push_clone(entity, value));
+        rows.len() - values.len()
+    }
+
+    /// Moves each of `other`'s stacks on top of ours.
+    pub fn append(&mut self, other: &mut Self) {
+        other.0.iter_mut().for_each(|(&number, rows)| self.like(number, rows).append(rows));
+    }
+
+    fn like(&mut self, number: u32, other: &Rows<Entity>) -> &mut Rows<Entity> {
+        self.0.entry(number).or_insert_with(|| Rows::new(other.shape()))
+    }
+
+    /// A stack that has been pushed to.
+    pub fn rows(&mut self, number: u32) -> &mut Rows<Entity> {
+        self.0.get_mut(&number).expect("the stack has been pushed to")
+    }
+
+    pub fn pop(&mut self, number: u32) -> (Entity, Owned<'_>) {
+        self.rows(number).pop().expect("the stack has been pushed to")
+    }
+
+    /// The number and entity of each value, in no order.
+    pub fn heads(&self) -> impl Iterator<Item = (u32, Entity)> {
+        self.0.iter().flat_map(|(&number, rows)| rows.iter().map(move |(entity, _)| (number, entity)))
+    }
+
+    pub fn clear(&mut self) {
+        self.0.values_mut().for_each(Rows::clear);
+    }
+}

@@ -1,0 +1,135 @@
+//! A hash of the world that each edit keeps up to date.
+//!
+//! It is the sum of one *term* for each slot, output, relevance and timer. So an edit subtracts the
+//! terms that it ends and adds those that it begins, and the order of edits does not matter.
+
+use std::hash::{Hash, Hasher};
+
+use super::Edit;
+use crate::{
+    Entity, Relevance, Schema, ValueHasher,
+    declare::TypeInfo,
+    storage::Borrowed,
+    world::{Pending, World},
+};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Digest {
+    sum: u64,
+    /// How many of the values have a field that cannot be hashed.
+    gaps: u64,
+}
+
+/// Tells the kinds of term apart.
+#[repr(u8)]
+enum Term {
+    Living,
+    Free,
+    Relevance,
+    Value,
+    TimerCount,
+}
+
+const ADD: u64 = 1;
+const SUBTRACT: u64 = u64::MAX;
+
+impl Digest {
+    /// Goes over the whole world.
+    pub fn of(world: &World) -> Self {
+        let mut digest = Self::default();
+        for entity in std::iter::once(0).chain(world.living.all().from(0)).map(|slot| world.entities.in_slot(slot)) {
+            digest.term(ADD, Term::Living, entity);
+            digest.relevance(ADD, entity, world.relevance(entity.slot()));
+        }
+        (0..).zip(world.entities.free()).for_each(|(place, next)| digest.free(ADD, next, place));
+        for (store, output) in world.stores.iter().zip(world.schema.outputs()) {
+            store.iter(&world.entities).for_each(|(entity, value)| digest.value(ADD, output.info, entity, value));
+        }
+        world.timers.iter().for_each(|(timer, value)| digest.timer(ADD, &world.schema, timer, value));
+        world.timers.counts().for_each(|(fact, count)| digest.timer_count(ADD, &world.schema, fact, count));
+        digest
+    }
+
+    /// `None` if a value cannot be hashed.
+    pub fn sum(self) -> Option<u64> {
+        (self.gaps == 0).then_some(self.sum)
+    }
+
+    pub(super) fn note(&mut self, schema: &Schema, edit: Edit<'_>) {
+        let info = |output: u32| schema.outputs()[output as usize].info;
+        match edit {
+            Edit::Spawned(entity, place) => {
+                self.free(SUBTRACT, entity, place);
+                self.term(ADD, Term::Living, entity);
+            }
+            Edit::Destroyed(entity, place) => {
+                self.term(SUBTRACT, Term::Living, entity);
+                self.free(ADD, Entity::new(entity.slot(), entity.generation().wrapping_add(2)), place);
+            }
+            Edit::Output { output, entity, previous, next } => {
+                previous.into_iter().for_each(|value| self.value(SUBTRACT, info(output), entity, value));
+                next.into_iter().for_each(|value| self.value(ADD, info(output), entity, value));
+            }
+            Edit::Exchanged { output, previous, next } => {
+                for (entity, previous) in previous.iter() {
+                    self.note(
+                        schema,
+                        Edit::Output { output, entity, previous: Some(previous), next: next.get(entity.slot()) },
+                    );
+                }
+            }
+            Edit::Relevance { entity, previous, next } => {
+                self.relevance(SUBTRACT, entity, previous);
+                self.relevance(ADD, entity, next);
+            }
+            Edit::TimerSet(timer, value) => {
+                self.timer(ADD, schema, timer, value);
+                self.timer_count(SUBTRACT, schema, timer.key.0, timer.key.1);
+                self.timer_count(ADD, schema, timer.key.0, timer.key.1 + 1);
+            }
+            Edit::TimerEnded(timer, value) => self.timer(SUBTRACT, schema, timer, value),
+        }
+    }
+
+    /// Adds a value that is not the world's, at a place that tells it from others.
+    pub fn add(&mut self, info: &TypeInfo, place: impl Hash, value: Borrowed<'_>) {
+        self.value(ADD, info, place, value);
+    }
+
+    /// A free slot, by the handle that it will give. A new or retired one has no term.
+    fn free(&mut self, sign: u64, next: Entity, place: u32) {
+        if next.generation() > 1 {
+            self.term(sign, Term::Free, (next, place));
+        }
+    }
+
+    fn relevance(&mut self, sign: u64, entity: Entity, relevance: Relevance) {
+        if relevance != Relevance::default() {
+            self.term(sign, Term::Relevance, (entity, relevance));
+        }
+    }
+
+    fn timer(&mut self, sign: u64, schema: &Schema, timer: Pending, value: Borrowed<'_>) {
+        let Pending { key: (fact, number), entity, due, sequence } = timer;
+        self.value(sign, schema.facts()[fact as usize].info, (entity, number, due, sequence), value);
+    }
+
+    fn timer_count(&mut self, sign: u64, schema: &Schema, fact: u32, count: u64) {
+        if count > 0 {
+            self.term(sign, Term::TimerCount, (schema.facts()[fact as usize].info.stable_name(), count));
+        }
+    }
+
+    fn value(&mut self, sign: u64, info: &TypeInfo, place: impl Hash, value: Borrowed<'_>) {
+        let mut hasher = ValueHasher::new();
+        value.hash(&mut hasher);
+        self.gaps = self.gaps.wrapping_add(sign * u64::from(hasher.has_gap()));
+        self.term(sign, Term::Value, (info.stable_name(), place, hasher.finish()));
+    }
+
+    fn term(&mut self, sign: u64, kind: Term, parts: impl Hash) {
+        let mut hasher = ValueHasher::new();
+        (kind as u8, parts).hash(&mut hasher);
+        self.sum = self.sum.wrapping_add(hasher.finish().wrapping_mul(sign));
+    }
+}

@@ -1,0 +1,66 @@
+//! Those who follow the world's edits. Each is off until a game uses what needs it.
+
+mod digest;
+mod journal;
+
+pub(crate) use digest::Digest;
+pub(crate) use journal::Journal;
+
+use super::Pending;
+use crate::{
+    Entity, Relevance, Schema,
+    storage::{Borrowed, Rows, Table},
+};
+
+/// One change of the world.
+#[derive(Clone, Copy)]
+pub(crate) enum Edit<'a> {
+    /// With how many slots are free while the entity lives.
+    Spawned(Entity, u32),
+    /// Likewise. Its outputs and relevance have gone before.
+    Destroyed(Entity, u32),
+    /// An entity gets, changes or loses an output.
+    Output {
+        output: u32,
+        entity: Entity,
+        previous: Option<Borrowed<'a>>,
+        next: Option<Borrowed<'a>>,
+    },
+    /// Different entities change one output.
+    Exchanged {
+        output: u32,
+        previous: &'a Rows<Entity>,
+        next: &'a Table,
+    },
+    Relevance {
+        entity: Entity,
+        previous: Relevance,
+        next: Relevance,
+    },
+    TimerSet(Pending, Borrowed<'a>),
+    /// Fired or cancelled.
+    TimerEnded(Pending, Borrowed<'a>),
+}
+
+#[derive(Default)]
+pub(crate) struct Watch {
+    pub journal: Journal,
+    pub digest: Option<Digest>,
+}
+
+impl Watch {
+    #[inline]
+    pub fn tell<'a>(&mut self, schema: &Schema, edit: impl FnOnce() -> Edit<'a>) {
+        if self.journal.is_open() || self.digest.is_some() {
+            self.pass_on(schema, edit());
+        }
+    }
+
+    #[inline(never)]
+    fn pass_on(&mut self, schema: &Schema, edit: Edit<'_>) {
+        self.journal.note(edit);
+        if let Some(digest) = &mut self.digest {
+            digest.note(schema, edit);
+        }
+    }
+}
