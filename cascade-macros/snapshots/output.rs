@@ -24,7 +24,7 @@ const _: () = {
                     || __cascade::MultiIndex::<
                         Self,
                         Cell,
-                    >::create("cell", |__output| &__output.cell),
+                    >::create("cell", |__output| { &__output.cell }),
                 ],
             }),
             shape: unsafe {

@@ -1,7 +1,7 @@
 //! Reads the outline of an item from its tokens, which is far quicker than parsing it and survives
 //! a body that is half typed.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 
 /// The start of an item.
 pub struct Outline {
@@ -76,14 +76,14 @@ pub fn attribute_name(inside: TokenStream) -> String {
     name
 }
 
-/// The tokens, with each item that `macro_rules!` has wrapped in an invisible group unwrapped.
+/// The tokens, with each item or block that `macro_rules!` has wrapped in an invisible group unwrapped.
 pub fn tokens(stream: TokenStream) -> Vec<TokenTree> {
     let mut list = Vec::new();
     for token in stream {
         match &token {
             TokenTree::Group(group)
                 if group.delimiter() == Delimiter::None
-                    && (list.is_empty() || ends_item(&list[list.len() - 1]) || follows_attribute(&list)) =>
+                    && (list.last().is_none_or(ends_item) || follows_attribute(&list) || is_block(group)) =>
             {
                 list.extend(tokens(group.stream()));
             }
@@ -91,6 +91,10 @@ pub fn tokens(stream: TokenStream) -> Vec<TokenTree> {
         }
     }
     list
+}
+
+fn is_block(wrapper: &Group) -> bool {
+    matches!(&tokens(wrapper.stream())[..], [TokenTree::Group(only)] if only.delimiter() == Delimiter::Brace)
 }
 
 fn follows_attribute(tokens: &[TokenTree]) -> bool {

@@ -90,11 +90,8 @@ impl Index {
         };
         let (Field { vis, ty, .. }, name) = (field, format_ident!("{prefix}_{stem}", span = Span::call_site()));
         let doc = format!("The index on `{label}`, for `State::index`.");
-        let create = blame::call(
-            ty,
-            quote!(__cascade::#handle::<Self, #ty>::create),
-            quote!(#argument, |__output| &__output.#member),
-        );
+        let getter = blame::on(ty, quote!(|__output| { &__output.#member }));
+        let create = blame::call(ty, quote!(__cascade::#handle::<Self, #ty>::create), quote!(#argument, #getter));
         Ok(Self {
             constant: quote!(#[doc = #doc] #vis const #name: __cascade::#handle<Self, #ty> = __cascade::#handle::at(#position);),
             info: quote!(|| #create),

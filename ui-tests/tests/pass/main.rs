@@ -5,6 +5,7 @@
 
 mod attributes;
 mod crates;
+mod generated;
 mod generics;
 
 /// The names of a schema's rules, in the order in which they run.

@@ -11,7 +11,7 @@ mod combat {
     pub struct Health(u32);
 
     #[reducer(on = Hit)]
-    fn wound(_: &mut Health) {}
+    fn wound(_: Emit<Health>) {}
 }
 
 #[cascade::schema(combat)]
