@@ -1,0 +1,158 @@
+//! The real engine, linked and driven in several ways.
+
+use std::collections::BTreeSet;
+
+use cascade::{
+    Blamed, Cause, Entity, Linker, OnFailure, OnIncomplete, Prefab, Relevance, Schema, Simulation, TickError,
+    TickOptions, TickReport, TickStatus,
+};
+
+use super::{
+    Action, Port, Program,
+    view::{Failure, View},
+};
+use crate::{
+    model::{Counts, FaultKind, Outputs, Root, Value, Weather},
+    rule_sets::Born,
+};
+
+/// What the first engine does about a failure, and what the others do.
+#[derive(Clone, Copy)]
+pub struct Modes {
+    pub first: OnFailure,
+    pub others: OnFailure,
+}
+
+pub struct Engine<'a> {
+    pub name: &'static str,
+    sim: Simulation,
+    ports: &'a [Port],
+    on_failure: OnFailure,
+    /// Draws the work budgets, if there are any.
+    budgets: Option<fastrand::Rng>,
+}
+
+impl<'a> Engine<'a> {
+    pub fn variants(program: &'a Program, global: &Value, modes: Modes, seed: u64) -> Vec<Self> {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let [forwards, backwards] = program.schemas.clone();
+        let variants = [
+            ("first", forwards, modes.first, None),
+            ("reversed", backwards, modes.others, None),
+            ("shuffled and suspended", shuffled(program, &mut rng), modes.others, Some(rng.fork())),
+        ];
+        let ports = &program.ports[..];
+        let start = |(name, schema, on_failure, budgets)| {
+            let builder = Simulation::builder(schema).resource(Weather::default());
+            let builder = Port::find(ports, global.ty).give_global.expect("an output is given")(builder, global);
+            Self { name, sim: builder.build().unwrap(), ports, on_failure, budgets }
+        };
+        variants.into_iter().map(start).collect()
+    }
+
+    pub fn spawn(&mut self, outputs: &[Value]) -> Entity {
+        let mut prefab = Prefab::new();
+        for output in outputs {
+            Port::find(self.ports, output.ty).insert.expect("an output is given")(&mut prefab, output);
+        }
+        self.sim.spawn_prefab(prefab).unwrap()
+    }
+
+    pub fn act(&mut self, action: &Action) {
+        match *action {
+            Action::Emit(entity, ref fact) => {
+                Port::find(self.ports, fact.ty).emit.expect("an input is a fact")(&mut self.sim, entity, fact);
+            }
+            Action::SetDormant(entity, true) => self.sim.set_relevance(entity, Relevance::Dormant),
+            Action::SetDormant(entity, false) => self.sim.set_relevance(entity, Relevance::default()),
+            Action::SetWeather(weather) => *self.sim.resource_mut() = weather,
+        }
+    }
+
+    /// Calls `tick_with` until the tick commits. The `late` inputs are for the next tick, and are
+    /// given as soon as this one has begun.
+    pub fn tick(&mut self, handles: &BTreeSet<Entity>, mut late: &[Action]) -> View {
+        let (tick, before) = (self.sim.tick_number(), self.view(handles));
+        let mut failures = Vec::new();
+        for call in 0.. {
+            let options = self.options(call);
+            let result = self.sim.tick_with(&options);
+            std::mem::take(&mut late).iter().for_each(|action| self.act(action));
+            match result {
+                Err(error) => failures.push(self.failure(&error)),
+                Ok(report) => {
+                    failures.extend(report.failures.iter().map(|error| self.failure(error)));
+                    if report.status == TickStatus::Committed {
+                        let born = self.sim.events::<Born>().map(|(entity, _)| entity);
+                        let view = self.view(&handles.iter().copied().chain(born).collect());
+                        assert_eq!((report.tick, self.sim.tick_number()), (tick, tick + 1));
+                        assert_eq!(report.mutations, view.mutations.values().flatten().count() as u64);
+                        return View { failures, counts: counts(&report), ..view };
+                    }
+                }
+            }
+            if call < 2 {
+                self.view(handles)
+                    .assert_eq(&before, &|| format!("the {} engine shows part of tick {tick}", self.name));
+            }
+        }
+        unreachable!("the calls are endless")
+    }
+
+    /// Budgets grow with the calls, so that a storm ends soon.
+    fn options(&mut self, call: u64) -> TickOptions {
+        let options = TickOptions::new().on_failure(self.on_failure);
+        let Some(rng) = &mut self.budgets else { return options };
+        let on_incomplete = if call < 8 && rng.u8(..8) == 0 { OnIncomplete::RollBack } else { OnIncomplete::Suspend };
+        options.work_budget(rng.u64(1..8 + call)).on_incomplete(on_incomplete)
+    }
+
+    fn view(&self, handles: &BTreeSet<Entity>) -> View {
+        let outputs_of =
+            |entity| self.ports.iter().filter_map(move |port| Some((port.ty, (port.get)(&self.sim, entity)?)));
+        let (living, dead): (Vec<_>, Vec<_>) = handles.iter().partition(|&&entity| self.sim.is_alive(entity));
+        assert_eq!(living.len(), self.sim.state().entity_count() + 1, "an unknown entity is alive");
+        assert_eq!(dead.into_iter().flat_map(outputs_of).next(), None, "a dead entity has an output");
+
+        let outputs: Outputs = living.into_iter().map(|entity| (entity, outputs_of(entity).collect())).collect();
+        let mutations = self.ports.iter().map(|port| (port.ty, (port.mutations)(&self.sim)));
+        let events = self.ports.iter().map(|port| (port.ty, (port.events)(&self.sim)));
+        View {
+            outputs,
+            mutations: mutations.filter(|(_, list)| !list.is_empty()).collect(),
+            events: events.filter(|(_, list)| !list.is_empty()).collect(),
+            ..View::default()
+        }
+    }
+
+    fn failure(&self, error: &TickError) -> Failure {
+        let kind = match error.cause() {
+            Cause::Conflict { .. } => FaultKind::Conflict,
+            Cause::Tie { .. } => FaultKind::Tie,
+            Cause::Committer(_) => FaultKind::Committer,
+            Cause::Panic(_) => FaultKind::Panic,
+            _ => panic!("no game fails in this way: {error}"),
+        };
+        assert!(!error.blamed().is_empty(), "the failure would repeat for ever: {error}");
+        let value = |fact| self.ports.iter().find_map(|port| (port.recognise)(fact)).expect("each type has a port");
+        let blamed = error.blamed().iter().map(|blamed| match blamed {
+            Blamed::Input(fact) => Root::Input(fact.entity(), value(fact)),
+            Blamed::Timer(fact) => Root::Reaction(fact.entity(), value(fact)),
+            Blamed::Call { rule, entity } => Root::Call(rule.name(), *entity),
+            _ => panic!("no game has such a root: {error}"),
+        });
+        let rule = error.rule().expect("each of these causes has a rule").name();
+        Failure { kind, rule, entity: error.entity(), blamed: blamed.collect() }
+    }
+}
+
+fn shuffled(program: &Program, rng: &mut fastrand::Rng) -> Schema {
+    let mut features = program.features.clone();
+    rng.shuffle(&mut features);
+    features.into_iter().fold(Linker::new(), Linker::feature).link().unwrap()
+}
+
+fn counts(report: &TickReport) -> Counts {
+    let &TickReport { accepted, duplicates, rejected, vetoed, calls, skipped, passes, .. } = report;
+    Counts { accepted, duplicates, rejected, vetoed, calls, skipped, passes }
+}

@@ -1,0 +1,90 @@
+//! Carries the model's untyped values to and from the engine's typed API.
+
+use cascade::{AnyFact, Builder, Destroy, Entity, Event, Fact, Output, Prefab, Simulation};
+
+use crate::{
+    model::{Change, Datum, Mutation, Type, Value, type_of},
+    rule_sets,
+};
+
+/// The engine's API for one type. What does not apply to the type finds nothing.
+pub struct Port {
+    pub ty: Type,
+    pub emit: Option<fn(&mut Simulation, Entity, &Value)>,
+    pub insert: Option<fn(&mut Prefab, &Value)>,
+    pub give_global: Option<fn(Builder, &Value) -> Builder>,
+    pub reaction: Option<fn(&Change) -> Value>,
+    /// Recognises the fact, or the output's reaction.
+    pub recognise: fn(&AnyFact) -> Option<Value>,
+    pub get: fn(&Simulation, Entity) -> Option<Value>,
+    pub mutations: fn(&Simulation) -> Vec<Change>,
+    pub events: fn(&Simulation) -> Vec<(Entity, Value)>,
+}
+
+impl Port {
+    /// The types that every game has.
+    pub fn common() -> impl Iterator<Item = Self> {
+        rule_sets::common_ports().into_iter().chain([Self::fact::<Destroy>()])
+    }
+
+    pub fn find(ports: &[Self], ty: Type) -> &Self {
+        ports.iter().find(|port| port.ty == ty).expect("each type has a port")
+    }
+
+    pub fn fact<F: Fact + Datum>() -> Self {
+        Self {
+            emit: Some(|sim, entity, fact| sim.emit(entity, fact.get::<F>().clone())),
+            recognise: |fact| copy(fact.get::<F>()),
+            ..Self::closed::<F>()
+        }
+    }
+
+    pub fn output<S: Output + Datum + Send + Sync>() -> Self {
+        Self {
+            insert: Some(|prefab, output| prefab.insert(output.get::<S>().clone())),
+            give_global: Some(|builder, output| builder.global(output.get::<S>().clone())),
+            reaction: Some(|change| {
+                let [previous, next] =
+                    [&change.previous, &change.next].map(|value| value.as_ref().map(Value::get::<S>));
+                Value::new(Mutation(previous.cloned(), next.cloned()))
+            }),
+            recognise: |fact| {
+                let (previous, next) = fact.get::<cascade::Mutation<S>>()?.clone().into_values();
+                Some(Value::new(Mutation(previous, next)))
+            },
+            get: |sim, entity| copy(sim.get::<S>(entity)),
+            mutations: |sim| {
+                let changes = sim.mutations::<S>();
+                changes
+                    .map(|m| Change { entity: m.entity(), previous: copy(m.previous()), next: copy(m.next()) })
+                    .collect()
+            },
+            ..Self::closed::<S>()
+        }
+    }
+
+    pub fn event<E: Event + Datum>() -> Self {
+        Self {
+            events: |sim| sim.events::<E>().map(|(entity, event)| (entity, Value::new(event.clone()))).collect(),
+            ..Self::closed::<E>()
+        }
+    }
+
+    fn closed<T>() -> Self {
+        Self {
+            ty: type_of::<T>(),
+            emit: None,
+            insert: None,
+            give_global: None,
+            reaction: None,
+            recognise: |_| None,
+            get: |_, _| None,
+            mutations: |_| Vec::new(),
+            events: |_| Vec::new(),
+        }
+    }
+}
+
+fn copy<T: Datum>(datum: Option<&T>) -> Option<Value> {
+    datum.cloned().map(Value::new)
+}

@@ -1,0 +1,49 @@
+//! All that a host can see of a tick.
+
+use std::{collections::BTreeMap, fmt::Debug};
+
+use cascade::Entity;
+
+use crate::model::{Change, Counts, FaultKind, Outputs, Root, Type, Value};
+
+#[derive(Debug, PartialEq)]
+pub struct Failure {
+    pub kind: FaultKind,
+    pub rule: &'static str,
+    pub entity: Option<Entity>,
+    pub blamed: Vec<Root>,
+}
+
+/// The maps have no empty entries.
+#[derive(Default)]
+pub struct View {
+    pub failures: Vec<Failure>,
+    pub events: BTreeMap<Type, Vec<(Entity, Value)>>,
+    pub mutations: BTreeMap<Type, Vec<Change>>,
+    pub outputs: Outputs,
+    pub counts: Counts,
+}
+
+/// Says where a difference was found.
+pub type Context<'a> = &'a dyn Fn() -> String;
+
+impl View {
+    pub fn assert_eq(&self, expected: &Self, context: Context) {
+        assert_same(&self.failures, &expected.failures, context);
+        assert_same(self.events.values().flatten(), expected.events.values().flatten(), context);
+        assert_same(self.mutations.values().flatten(), expected.mutations.values().flatten(), context);
+        assert_same(&self.outputs, &expected.outputs, context);
+        assert_same([self.counts], [expected.counts], context);
+    }
+}
+
+/// Prints only a few items from the first difference on, since a list can have thousands of items.
+fn assert_same<I: IntoIterator<Item: Debug + PartialEq>>(got: I, expected: I, context: Context) {
+    let (mut got, mut expected) = (got.into_iter().peekable(), expected.into_iter().peekable());
+    while got.peek().is_some() && got.peek() == expected.peek() {
+        got.next();
+        expected.next();
+    }
+    let [got, expected] = [got, expected].map(|rest| Vec::from_iter(rest.take(6)));
+    assert!(got == expected, "{}\n     got {got:?}\nexpected {expected:?}", context());
+}

@@ -1,0 +1,336 @@
+//! One try at a tick. It goes on past a fault, so as to find each one that the engine may report.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet, VecDeque},
+};
+
+use cascade::{Destroy, Entity};
+
+use super::{
+    Kind, Policy, Root, Rule, Schedule, Type, Value, World,
+    call::{Call, Effects, Subject},
+    facts::{FactId, Ledger, Origin},
+    rule::Role,
+    schedule::Step,
+    type_of,
+    world::Decisions,
+};
+
+/// The handles that the engine gave to each rule's spawns, in order.
+pub type Births = BTreeMap<&'static str, VecDeque<Entity>>;
+
+/// The counts of a `TickReport`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Counts {
+    pub accepted: u64,
+    pub duplicates: u64,
+    pub rejected: u64,
+    pub vetoed: u64,
+    pub calls: u64,
+    pub skipped: u64,
+    pub passes: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FaultKind {
+    Conflict,
+    Tie,
+    Committer,
+    Panic,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub rule: &'static str,
+    pub entity: Option<Entity>,
+    pub blamed: BTreeSet<usize>,
+}
+
+pub struct Event {
+    pub root: usize,
+    /// The rule, if its calls have no order among themselves but that of their roots.
+    pub tie: Option<&'static str>,
+    pub entity: Entity,
+    pub value: Value,
+}
+
+pub struct Attempt<'a> {
+    pub world: &'a World,
+    pub facts: Ledger,
+    pub decisions: Decisions,
+    pub events: Vec<Event>,
+    pub faults: Vec<Fault>,
+    pub counts: Counts,
+    /// The rules that had an effect.
+    pub effective: BTreeSet<&'static str>,
+    schedule: &'a Schedule<'a>,
+    /// By age, without those that are blamed.
+    roots: &'a BTreeMap<usize, Root>,
+    births: RefCell<Births>,
+    /// The triggers that each rule has had.
+    handled: BTreeMap<&'static str, BTreeSet<FactId>>,
+    /// The pass of the running `again` cycle, from 0.
+    pass: Option<u32>,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn run(world: &'a World, schedule: &'a Schedule, roots: &'a BTreeMap<usize, Root>, births: Births) -> Self {
+        let mut attempt = Self {
+            world,
+            facts: Ledger::default(),
+            decisions: Decisions::default(),
+            events: Vec::new(),
+            faults: Vec::new(),
+            counts: Counts { passes: 1, ..Counts::default() },
+            effective: BTreeSet::new(),
+            schedule,
+            roots,
+            births: RefCell::new(births),
+            handled: BTreeMap::new(),
+            pass: None,
+        };
+        attempt.emit_roots();
+        schedule.steps.iter().for_each(|step| attempt.step(step));
+        attempt.finish();
+        attempt
+    }
+
+    pub fn is_fresh(&self, fact: FactId) -> bool {
+        self.facts.all[fact].pass == self.pass.unwrap_or(0)
+    }
+
+    /// A try that fails may spawn more than the one that committed. Those handles are made up.
+    pub fn next_handle(&self, rule: &Rule) -> Entity {
+        let given = self.births.borrow_mut().get_mut(rule.name).and_then(VecDeque::pop_front);
+        given.or(Entity::from_bits(1_000_000 + self.decisions.spawned.len() as u64)).expect("a slot is a handle")
+    }
+
+    fn emit_roots(&mut self) {
+        let doomed = self.roots.values().filter_map(|root| match root {
+            Root::Input(entity, fact) if is_destroy(fact) && *entity != Entity::GLOBAL => Some(entity),
+            _ => None,
+        });
+        let doomed: BTreeSet<_> = doomed.collect();
+        for (&root, source) in self.roots {
+            match source {
+                Root::Call(..) => {}
+                Root::Input(entity, fact) if doomed.contains(entity) && !is_destroy(fact) => self.counts.rejected += 1,
+                Root::Input(entity, fact) | Root::Reaction(entity, fact) => {
+                    self.send(*entity, fact.clone(), Origin { root, cause: None });
+                }
+            }
+        }
+    }
+
+    fn send(&mut self, entity: Entity, value: Value, origin: Origin) {
+        let exists = self.world.outputs.contains_key(&entity) || self.decisions.spawned.contains_key(&entity);
+        if !exists || (entity == Entity::GLOBAL && is_destroy(&value)) {
+            self.counts.rejected += 1;
+        } else {
+            self.facts.emit(entity, value, origin);
+        }
+    }
+
+    fn step(&mut self, step: &Step) {
+        match step {
+            Step::Once(rule) => {
+                self.admit_for(rule);
+                self.run_rule(rule);
+            }
+            Step::Rounds(rules) => loop {
+                let emitted = self.facts.all.len();
+                rules.iter().for_each(|rule| self.admit_for(rule));
+                let (vetoes, others): (Vec<&Rule>, Vec<_>) = rules.iter().partition(|rule| rule.role == Role::Veto);
+                vetoes.into_iter().chain(others).for_each(|rule| self.run_rule(rule));
+                if self.facts.all.len() == emitted {
+                    break;
+                }
+            },
+            Step::Passes(steps) => {
+                for pass in 0.. {
+                    let again = self.schedule.again;
+                    let visible = |facts: &Ledger| again.iter().flat_map(|ty| facts.admitted(ty)).count();
+                    let before = visible(&self.facts);
+                    again.iter().for_each(|ty| self.facts.admit(ty, pass));
+                    if pass > 0 && visible(&self.facts) == before {
+                        break;
+                    }
+                    self.pass = Some(pass);
+                    self.counts.passes = self.counts.passes.max(pass + 1);
+                    steps.iter().for_each(|step| self.step(step));
+                }
+                self.pass = None;
+                self.facts.all.iter_mut().for_each(|fact| fact.pass = 0);
+            }
+        }
+    }
+
+    fn admit_for(&mut self, rule: &Rule) {
+        for ty in rule.reads().chain((rule.role == Role::Committer).then(type_of::<Destroy>)) {
+            if self.pass.is_none() || !self.schedule.again.contains(&ty) {
+                self.facts.admit(ty, self.pass.unwrap_or(0));
+            }
+        }
+    }
+
+    fn run_rule(&mut self, rule: &Rule) {
+        let mut subjects = match rule.role {
+            Role::Reducer | Role::Veto => self.triggers(rule),
+            Role::EachTick => self.calls_of(rule).collect(),
+            Role::Join | Role::Batch => self.joined(rule),
+            Role::Committer => self.affected(rule),
+        };
+        subjects.retain(|subject| self.facts.on(subject.entity, &rule.unless).is_empty());
+        subjects.sort_by_key(|subject| subject.origin);
+        let size = if rule.role == Role::Batch { subjects.len().max(1) } else { 1 };
+        subjects.chunks(size).for_each(|batch| self.call(rule, batch));
+    }
+
+    fn triggers(&mut self, rule: &Rule) -> Vec<Subject> {
+        let handled = self.handled.entry(rule.name).or_default();
+        let facts = self.facts.admitted(rule.when[0][0]).filter(|&id| handled.insert(id));
+        let facts = facts.filter(|&id| rule.role == Role::Veto || !self.facts.all[id].vetoed);
+        facts.map(|id| Subject::new(self.facts.all[id].entity, self.facts.age(id))).collect()
+    }
+
+    fn calls_of(&self, rule: &Rule) -> impl Iterator<Item = Subject> {
+        self.roots.iter().filter_map(|(&root, source)| match *source {
+            Root::Call(name, entity) if name == rule.name => Some(Subject::new(entity, Origin { root, cause: None })),
+            _ => None,
+        })
+    }
+
+    fn joined(&self, rule: &Rule) -> Vec<Subject> {
+        let joins = rule.when.concat();
+        let watches = [&joins[..], &rule.takes].concat();
+        let mut entities = self.facts.holders(&joins);
+        entities.retain(|&entity| rule.when.iter().all(|any| !self.facts.on(entity, any).is_empty()));
+        entities.retain(|&entity| self.facts.on(entity, &watches).into_iter().any(|id| self.is_fresh(id)));
+        entities.into_iter().map(|entity| self.with_newest(entity, &joins)).collect()
+    }
+
+    fn affected(&self, rule: &Rule) -> Vec<Subject> {
+        let holders = self.facts.holders(&rule.takes);
+        let missing = self.calls_of(rule).filter(|subject| {
+            !holders.contains(&subject.entity)
+                && self.facts.on(subject.entity, rule.also_when_missing.as_slice()).is_empty()
+        });
+        let subjects = holders.iter().map(|&entity| self.with_newest(entity, &rule.takes)).chain(missing);
+        let destroyed = self.facts.holders(&[type_of::<Destroy>()]);
+        subjects
+            .filter(|subject| !destroyed.contains(&subject.entity))
+            .map(|subject| self.pick(rule, subject))
+            .collect()
+    }
+
+    fn with_newest(&self, entity: Entity, types: &[Type]) -> Subject {
+        let newest = self.facts.on(entity, types).pop().expect("the entity holds one of the types");
+        Subject::new(entity, self.facts.age(newest))
+    }
+
+    /// Applies the commit policy.
+    fn pick(&self, rule: &Rule, mut subject: Subject) -> Subject {
+        let mut facts = self.facts.on(subject.entity, &rule.takes);
+        let value = |id: FactId| &self.facts.all[id].value;
+        match rule.commits.expect("a committer returns an output").1 {
+            Policy::Fold | Policy::Marker => return subject,
+            Policy::Latest => facts = facts.pop().into_iter().collect(),
+            Policy::Priority(ranks) => {
+                let ranks = BTreeMap::from_iter(ranks());
+                let place = |id| (ranks.get(value(id).ty).copied().unwrap_or(0), value(id).priority);
+                let first = facts.iter().map(|&id| place(id)).max();
+                facts.retain(|&id| Some(place(id)) == first);
+            }
+        }
+        if let Some(&winner) = facts.last() {
+            subject.origin = self.facts.age(winner);
+            subject.winner = Some(winner);
+            if facts.iter().any(|&id| !value(id).equals(value(winner))) {
+                subject.tied = facts;
+            }
+        }
+        subject
+    }
+
+    fn call(&mut self, rule: &Rule, batch: &[Subject]) {
+        let subject = &batch[0];
+        let fault = (!subject.tied.is_empty()).then_some(FaultKind::Tie);
+        let effects = RefCell::new(Effects { fault, at_odds: subject.tied.clone(), ..Effects::default() });
+        if (rule.body)(Call { attempt: self, rule, subject, batch, effects: &effects }).is_none() {
+            self.counts.skipped += u64::from(rule.role == Role::Committer);
+            return;
+        }
+        self.counts.calls += 1;
+        let mut effects = effects.into_inner();
+        if rule.role != Role::Batch {
+            effects.members.push((subject.entity, subject.origin));
+        }
+        match effects.fault {
+            Some(kind) => self.blame(rule, kind, effects),
+            None => self.apply(rule, subject, effects),
+        }
+    }
+
+    fn apply(&mut self, rule: &Rule, subject: &Subject, effects: Effects) {
+        if effects.vetoed || effects.written.is_some() || !effects.sent.is_empty() {
+            self.effective.insert(rule.name);
+        }
+        for (entity, outputs) in effects.spawned {
+            self.decisions.spawned.insert(entity, outputs.into_iter().map(|value| (value.ty, value)).collect());
+        }
+        for (entity, value) in effects.sent {
+            let member = effects.members.iter().find(|member| member.0 == entity).or(effects.members.last());
+            let &(_, origin) = member.expect("a call has a subject");
+            if matches!(value.kind, Kind::Event) {
+                let tie = rule.trigger().is_none().then_some(rule.name);
+                self.events.push(Event { root: origin.root, tie, entity, value });
+            } else {
+                self.send(entity, value, origin);
+            }
+        }
+        if let (true, Some(trigger)) = (effects.vetoed, subject.origin.cause) {
+            self.facts.all[trigger].vetoed = true;
+        }
+        if let (Some(value), Some((output, _))) = (effects.written, rule.commits) {
+            self.decisions.written.insert((subject.entity, output), value);
+        }
+    }
+
+    /// Blames the inputs behind a fault, failing that the reactions, failing that the calls.
+    fn blame(&mut self, rule: &Rule, kind: FaultKind, mut effects: Effects) {
+        let mut blamed = self.facts.roots_behind(effects.at_odds);
+        if blamed.is_empty() {
+            effects.saw.extend(effects.members.iter().filter_map(|(_, origin)| origin.cause));
+            if rule.trigger().is_none() {
+                let joins = rule.when.concat();
+                effects.saw.extend(effects.members.iter().flat_map(|&(entity, _)| self.facts.on(entity, &joins)));
+            }
+            blamed = self.facts.roots_behind(effects.saw);
+            blamed.extend(effects.members.iter().map(|(_, origin)| origin.root));
+        }
+        let class = |root: &usize| std::mem::discriminant(&self.roots[root]);
+        let newest = blamed.last().map(class);
+        blamed.retain(|root| Some(class(root)) == newest);
+        let entity = (rule.role != Role::Batch).then(|| effects.members[0].0);
+        self.faults.push(Fault { kind, rule: rule.name, entity, blamed });
+    }
+
+    fn finish(&mut self) {
+        while let Some(&ty) = self.facts.waiting.keys().next() {
+            self.facts.admit(ty, 0);
+        }
+        for fact in self.facts.types().flat_map(|ty| self.facts.admitted(ty)).map(|id| &self.facts.all[id]) {
+            self.counts.duplicates += fact.duplicates.len() as u64;
+            self.counts.vetoed += u64::from(fact.vetoed);
+            self.counts.accepted += u64::from(!fact.vetoed);
+        }
+        self.decisions.destroyed = self.facts.holders(&[type_of::<Destroy>()]);
+        self.events.sort_by_key(|event| event.root);
+    }
+}
+
+fn is_destroy(fact: &Value) -> bool {
+    fact.ty == type_of::<Destroy>()
+}

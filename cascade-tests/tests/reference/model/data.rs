@@ -1,0 +1,105 @@
+//! Facts, outputs and events as values of one type.
+
+use std::{any::Any, fmt, rc::Rc};
+
+use cascade::Destroy;
+
+/// The path of a fact, output or event.
+pub type Type = &'static str;
+
+pub fn type_of<T>() -> Type {
+    std::any::type_name::<T>()
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Set,
+    Bag,
+    Output(Policy),
+    Event,
+}
+
+#[derive(Clone, Copy)]
+pub enum Policy {
+    Fold,
+    /// With the ranks that are given in `affected_by`.
+    Priority(fn() -> Vec<(Type, i32)>),
+    Latest,
+    Marker,
+}
+
+/// A fact, output or event.
+pub trait Datum: Any + Clone + fmt::Debug + PartialEq {
+    const KIND: Kind;
+
+    fn priority(&self) -> i64 {
+        0
+    }
+}
+
+impl Datum for Destroy {
+    const KIND: Kind = Kind::Set;
+}
+
+/// Any [`Datum`]. `==` compares the printed text, so it tells `0.0` from `-0.0`.
+#[derive(Clone)]
+pub struct Value {
+    pub ty: Type,
+    pub kind: Kind,
+    pub priority: i64,
+    text: Rc<str>,
+    datum: Rc<dyn Any>,
+    partial_eq: fn(&Value, &Value) -> bool,
+}
+
+impl Value {
+    pub fn new<T: Datum>(datum: T) -> Self {
+        Self {
+            ty: type_of::<T>(),
+            kind: T::KIND,
+            priority: datum.priority(),
+            text: format!("{datum:?}").into(),
+            datum: Rc::new(datum),
+            partial_eq: |a, b| a.get::<T>() == b.get::<T>(),
+        }
+    }
+
+    pub fn get<T: Datum>(&self) -> &T {
+        self.datum.downcast_ref().expect("values are filed by type")
+    }
+
+    /// The contract's equality, for data with at most one float: NaNs print alike, and zeros are `==`.
+    pub fn equals(&self, other: &Self) -> bool {
+        self.ty == other.ty && (self == other || (self.partial_eq)(self, other))
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// The fact that a change of `S` becomes in the next tick.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mutation<S>(pub Option<S>, pub Option<S>);
+
+impl<S> Mutation<S> {
+    pub fn previous(&self) -> Option<&S> {
+        self.0.as_ref()
+    }
+
+    pub fn next(&self) -> Option<&S> {
+        self.1.as_ref()
+    }
+}
+
+impl<S: Datum> Datum for Mutation<S> {
+    const KIND: Kind = Kind::Set;
+}

@@ -1,0 +1,69 @@
+//! What a rule's attribute and signature say.
+
+use super::{Policy, Type, call::Call};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Reducer,
+    EachTick,
+    Veto,
+    Join,
+    Batch,
+    Committer,
+}
+
+pub struct Rule {
+    pub feature: &'static str,
+    pub name: &'static str,
+    pub role: Role,
+    /// The subject needs one fact of each list. For a reducer or veto, that is the trigger.
+    pub when: Vec<Vec<Type>>,
+    pub unless: Vec<Type>,
+    pub every: u64,
+    pub also_when_missing: Option<Type>,
+    /// The facts among the parameters.
+    pub takes: Vec<Type>,
+    /// Whether a parameter is a bare `&S`.
+    pub needs_output: bool,
+    pub emits: Vec<Type>,
+    pub commits: Option<(Type, Policy)>,
+    /// Binds the parameters and calls the function, or gives `None` if an argument is missing.
+    pub body: fn(Call<'_>) -> Option<()>,
+}
+
+impl Rule {
+    pub fn new(feature: &'static str, name: &'static str, body: fn(Call<'_>) -> Option<()>) -> Self {
+        Self {
+            feature,
+            name,
+            role: Role::Reducer,
+            when: Vec::new(),
+            unless: Vec::new(),
+            every: 1,
+            also_when_missing: None,
+            takes: Vec::new(),
+            needs_output: false,
+            emits: Vec::new(),
+            commits: None,
+            body,
+        }
+    }
+
+    pub fn path(&self) -> (&'static str, &'static str) {
+        (self.feature, self.name)
+    }
+
+    pub fn trigger(&self) -> Option<Type> {
+        matches!(self.role, Role::Reducer | Role::Veto).then(|| self.when[0][0])
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = Type> {
+        self.when.iter().flatten().chain(&self.unless).chain(&self.takes).chain(&self.also_when_missing).copied()
+    }
+
+    /// Whether this rule decides which `fact`s the `reader` finds.
+    pub fn feeds(&self, reader: &Self, fact: Type) -> bool {
+        let vetoes = |rule: &Self| rule.role == Role::Veto && rule.trigger() == Some(fact);
+        self.emits.contains(&fact) || (vetoes(self) && !vetoes(reader))
+    }
+}

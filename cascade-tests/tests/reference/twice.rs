@@ -1,0 +1,136 @@
+//! Macros that give one text two readings: the engine's attributes, and the model's descriptions.
+
+/// Declares tuple structs as facts, outputs and events, and lists them in `fn ports`.
+macro_rules! data {
+    ($(#[$kind:ident $(($($option:tt)*))?] struct $name:ident $fields:tt;)*) => {
+        $(
+            #[cascade::$kind $(($($option)*))?]
+            #[derive(Clone, Debug, PartialEq)]
+            pub struct $name $fields;
+
+            impl crate::model::Datum for $name {
+                data!(@kind $kind $($($option)*)?);
+                data!(@priority $fields);
+            }
+        )*
+
+        fn ports() -> Vec<crate::host::Port> {
+            vec![$(crate::host::Port::$kind::<$name>()),*]
+        }
+    };
+
+    (@kind fact) => { data!(@is Set); };
+    (@kind fact bag) => { data!(@is Bag); };
+    (@kind event) => { data!(@is Event); };
+    (@kind output $(policy = fold)?) => { data!(@is Output(crate::model::Policy::Fold)); };
+    (@kind output policy = latest) => { data!(@is Output(crate::model::Policy::Latest)); };
+    (@kind output policy = marker) => { data!(@is Output(crate::model::Policy::Marker)); };
+    (@kind output policy = priority, affected_by = [$($fact:ident $((priority = $rank:literal))?),*]) => {
+        data!(@is Output(crate::model::Policy::Priority(|| {
+            vec![$($((crate::model::type_of::<$fact>(), $rank),)?)*]
+        })));
+    };
+    (@is $($kind:tt)*) => { const KIND: crate::model::Kind = crate::model::Kind::$($kind)*; };
+
+    (@priority (#[priority] $($fields:tt)*)) => { fn priority(&self) -> i64 { self.0.into() } };
+    (@priority $fields:tt) => {};
+}
+
+/// Declares features in `mod engine` and in `mod naive`, and gathers both in `fn program`.
+macro_rules! rules {
+    ($(
+        #[cascade::feature $((again = [$($again:ident),*]))?]
+        mod $feature:ident {$(
+            #[$kind:ident $(($($option:tt)*))?]
+            fn $name:ident($($argument:ident: $ty:ty),* $(,)?) $(-> $outcome:ty)? { $($body:tt)* }
+        )*}
+    )*) => {
+        mod engine {
+            $(
+                #[cascade::feature $((again = [$($again),*]))?]
+                pub mod $feature {
+                    use cascade::prelude::*;
+                    use super::super::*;
+
+                    $(#[$kind $(($($option)*))?] fn $name($($argument: $ty),*) $(-> $outcome)? { $($body)* })*
+                }
+            )*
+
+            #[cascade::schema($($feature),*)]
+            pub struct Forwards;
+
+            rules!(@backwards [$($feature)*]);
+        }
+
+        mod naive {
+            use super::*;
+            use crate::model::prelude::*;
+
+            $($(fn $name($($argument: $ty),*) $(-> $outcome)? { $($body)* })*)*
+
+            pub fn rules() -> Vec<Rule> {
+                vec![$($({
+                    let mut rule = Rule::new(stringify!($feature), stringify!($name), |call| {
+                        $(let $argument = <$ty as Param>::bind(call)?;)*
+                        call.enter(|| self::$name($($argument),*));
+                        Some(())
+                    });
+                    $(<$ty as Param>::declare(&mut rule);)*
+                    $(<$outcome as Outcome>::declare(&mut rule);)?
+                    rule.role = rules!(@role $kind);
+                    rules!(@options rule $($($option)*,)?);
+                    rule
+                }),*),*]
+            }
+        }
+
+        fn program() -> crate::host::Program {
+            crate::host::Program {
+                schemas: [engine::Forwards.into(), engine::Backwards.into()],
+                features: vec![$(cascade::feature_of!(engine::$feature)),*],
+                ports: ports().into_iter().chain(crate::host::Port::common()).collect(),
+                rules: naive::rules(),
+                again: vec![$($($(crate::model::type_of::<$again>(),)*)?)*],
+            }
+        }
+    };
+
+    (@backwards [$next:ident $($rest:ident)*] $($done:ident)*) => { rules!(@backwards [$($rest)*] $next $($done)*); };
+    (@backwards [] $($feature:ident)*) => {
+        #[cascade::schema($($feature),*)]
+        pub struct Backwards;
+    };
+
+    (@role reducer) => { Role::Reducer };
+    (@role veto) => { Role::Veto };
+    (@role reduce_when) => { Role::Join };
+    (@role reduce_batch_when) => { Role::Batch };
+    (@role committer) => { Role::Committer };
+
+    (@options $rule:ident) => {};
+    (@options $rule:ident each_tick, $($rest:tt)*) => {
+        $rule.role = Role::EachTick;
+        rules!(@options $rule $($rest)*);
+    };
+    // The model runs every join of a cycle in each pass, and leaves it to the engine to demand the mark.
+    (@options $rule:ident each_pass, $($rest:tt)*) => { rules!(@options $rule $($rest)*); };
+    (@options $rule:ident every = $ticks:literal, $($rest:tt)*) => {
+        $rule.every = $ticks;
+        rules!(@options $rule $($rest)*);
+    };
+    (@options $rule:ident also_when_missing = $fact:ty, $($rest:tt)*) => {
+        $rule.also_when_missing = Some(type_of::<$fact>());
+        rules!(@options $rule $($rest)*);
+    };
+    (@options $rule:ident unless = [$($fact:ty),*], $($rest:tt)*) => {
+        $rule.unless = vec![$(type_of::<$fact>()),*];
+        rules!(@options $rule $($rest)*);
+    };
+    (@options $rule:ident unless = $fact:ty, $($rest:tt)*) => { rules!(@options $rule unless = [$fact], $($rest)*); };
+    (@options $rule:ident any($($fact:ty),*), $($rest:tt)*) => {
+        $rule.when.push(vec![$(type_of::<$fact>()),*]);
+        rules!(@options $rule $($rest)*);
+    };
+    (@options $rule:ident on = $($rest:tt)*) => { rules!(@options $rule $($rest)*); };
+    (@options $rule:ident $fact:ty, $($rest:tt)*) => { rules!(@options $rule any($fact), $($rest)*); };
+}
