@@ -1,1 +1,3 @@
 //! Games and patterns written in cascade.
+
+pub mod dungeon;

@@ -1,0 +1,86 @@
+//! The game as text. Like any consumer, it only reads state, mutations and events.
+
+use std::fmt::{self, Display};
+
+use cascade::{Entity, Event, Output, TickReport};
+
+use super::{
+    Game,
+    files::{ITEMS, SPECIES},
+    grid::{Cell, Tile},
+    rules::{
+        combat::{Health, Slain, Species},
+        footsteps::Footstep,
+        inventory::{Inventory, Pile, Refused, Stack},
+        movement::{Blocked, Position},
+        physics::Velocity,
+    },
+};
+
+/// The last tick: a heading with `title`, its mutations, its events and the board.
+pub fn tick(game: &Game, title: &str, report: &TickReport) -> impl Display {
+    fmt::from_fn(move |f| {
+        writeln!(f, "tick {}: {title}", report.tick)?;
+        mutations(f, game, |species: &Species| format!("{species:?}"))?;
+        mutations(f, game, |position: &Position| position.0.to_string())?;
+        mutations(f, game, |&Velocity(offset)| format!("({:+}, {:+})", offset.0, offset.1))?;
+        mutations(f, game, |footstep: &Footstep| format!("{footstep:?}"))?;
+        mutations(f, game, |health: &Health| health.0.to_string())?;
+        mutations(f, game, |&Inventory(slots)| format!("[{}]", slots.map(slot).join(", ")))?;
+        mutations(f, game, |pile: &Pile| format!("{} at {}", slot(Some(pile.stack)), pile.cell))?;
+        events(f, game, |Blocked(cell)| format!("is blocked at {cell}"))?;
+        events(f, game, |reason: &Refused| format!("is refused: {reason}"))?;
+        events(f, game, |Slain| "is slain".to_owned())?;
+        if report.vetoed > 0 {
+            writeln!(f, "  moves ignored during a dash or a slide: {}", report.vetoed)?;
+        }
+        if report.rejected > 0 {
+            writeln!(f, "  commands ignored for the dead: {}", report.rejected)?;
+        }
+        board(game).fmt(f)
+    })
+}
+
+/// The map with the creatures and piles on it, in the glyphs of a map file.
+pub fn board(game: &Game) -> impl Display {
+    let state = game.simulation().state();
+    let creature = move |cell| glyph(&SPECIES, state.get(state.index(Position::BY_VALUE).get(&cell)?)?);
+    let pile = move |cell| glyph(&ITEMS, &state.get::<Pile>(state.index(Pile::NEAR_CELL).at(&cell).min()?)?.stack.item);
+    fmt::from_fn(move |f| {
+        for (row, tiles) in (1..).zip(&game.map().rows) {
+            for (column, tile) in (1..).zip(tiles) {
+                let cell = Cell(column, row);
+                let topmost = creature(cell).or_else(|| pile(cell)).or_else(|| glyph(&Tile::GLYPHS, tile));
+                write!(f, "{}", topmost.unwrap_or('?'))?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    })
+}
+
+fn mutations<S: Output>(f: &mut fmt::Formatter<'_>, game: &Game, show: impl Fn(&S) -> String) -> fmt::Result {
+    let sim = game.simulation();
+    let Some(output) = sim.output_id::<S>() else { return Ok(()) };
+    for change in sim.mutations::<S>() {
+        let [previous, next] = [change.previous(), change.next()].map(|value| value.map_or("none".to_owned(), &show));
+        writeln!(f, "  {} {output}: {previous} -> {next}", label(game, change.entity()))?;
+    }
+    Ok(())
+}
+
+fn events<E: Event>(f: &mut fmt::Formatter<'_>, game: &Game, show: impl Fn(&E) -> String) -> fmt::Result {
+    game.simulation().events().try_for_each(|(entity, event)| writeln!(f, "  {} {}", label(game, entity), show(event)))
+}
+
+fn label(game: &Game, entity: Entity) -> String {
+    game.name(entity).map_or_else(|| entity.to_string(), str::to_owned)
+}
+
+fn slot(stack: Option<Stack>) -> String {
+    stack.map_or("-".to_owned(), |Stack { item, count }| format!("{count} {item:?}"))
+}
+
+fn glyph<T: PartialEq>(table: &[(char, T)], wanted: &T) -> Option<char> {
+    table.iter().find(|(_, value)| value == wanted).map(|&(glyph, _)| glyph)
+}
