@@ -151,7 +151,11 @@ fn path(start: Cell, Offset(east, south): Offset) -> impl Iterator<Item = Cell> 
 
 /// A creature glides on only if its claim held and no teleport overruled it.
 #[committer]
-fn keep_momentum(momentum: Option<&Momentum>, step: Option<&Stepped>, teleport: Option<&Teleported>) -> Commit<Velocity> {
+fn keep_momentum(
+    momentum: Option<&Momentum>,
+    step: Option<&Stepped>,
+    teleport: Option<&Teleported>,
+) -> Commit<Velocity> {
     match (momentum, step, teleport) {
         (Some(&Momentum(Some(velocity))), Some(_), None) => Commit::Set(Velocity(velocity)),
         _ => Commit::Remove,
