@@ -48,6 +48,7 @@ pub struct Game {
     sim: Simulation,
     /// In the level's order, with their names. The dead stay listed.
     creatures: Vec<(Entity, String)>,
+    ignored: Vec<Entity>,
 }
 
 impl Game {
@@ -63,10 +64,10 @@ impl Game {
         for pile in &level.piles {
             sim.spawn(pile.clone());
         }
-        Self { sim, creatures }
+        Self { sim, creatures, ignored: Vec::new() }
     }
 
-    /// Runs one tick with these commands. Those for the dead are rejected, and counted in the report.
+    /// Runs one tick with these commands. Those for the dead are [`ignored`](Self::ignored).
     ///
     /// # Errors
     ///
@@ -76,9 +77,11 @@ impl Game {
     ///
     /// If an actor is not one of the level's creatures.
     pub fn play(&mut self, commands: &[Command]) -> Result<TickReport, TickError> {
+        self.ignored.clear();
         for &Command { actor, action } in commands {
             let actor = self.creature(actor);
             match action {
+                _ if !self.sim.is_alive(actor) => self.ignored.push(actor),
                 Action::Wait => {}
                 Action::Move(direction) => self.sim.emit(actor, Walk(direction)),
                 Action::Dash(direction) => self.sim.emit(actor, Dash(direction)),
@@ -89,6 +92,11 @@ impl Game {
             }
         }
         self.sim.tick()
+    }
+
+    /// The actor of each command of the last tick that came after its death.
+    pub fn ignored(&self) -> &[Entity] {
+        &self.ignored
     }
 
     /// The state, and the last tick's mutations and events.

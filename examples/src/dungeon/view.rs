@@ -34,8 +34,8 @@ pub fn tick(game: &Game, title: &str, report: &TickReport) -> impl Display {
         if report.vetoed > 0 {
             writeln!(f, "  moves ignored during a dash or a slide: {}", report.vetoed)?;
         }
-        if report.rejected > 0 {
-            writeln!(f, "  commands ignored for the dead: {}", report.rejected)?;
+        for &actor in game.ignored() {
+            writeln!(f, "  {} is dead, and ignores a command", label(game, actor))?;
         }
         board(game).fmt(f)
     })

@@ -50,7 +50,8 @@ fn two_creatures_can_kill_each_other() {
 }
 
 #[test]
-fn commands_for_the_dead_are_rejected() {
-    let report = Play::on("@g.").run("attack east\nattack east\ngoblin1 move east");
-    assert_eq!((report.rejected, report.mutations), (1, 0));
+fn commands_for_the_dead_are_ignored() {
+    let mut play = Play::on("@g.");
+    assert_eq!(play.run("attack east\nattack east\ngoblin1 move east").mutations, 0);
+    assert_eq!(play.game.ignored(), [play.game.creature(1)]);
 }

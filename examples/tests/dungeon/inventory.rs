@@ -85,12 +85,14 @@ fn what_the_dying_pick_up_falls_with_the_rest() {
 
 fn random_action(rng: &mut Rng) -> Action {
     let way = [Offset::NORTH, Offset::EAST, Offset::SOUTH, Offset::WEST][rng.usize(..4)];
-    match rng.u8(..12) {
+    match rng.u8(..16) {
         0..2 => Action::Move(way),
         2 => Action::Dash(way),
         3 => Action::Teleport(Cell(rng.i32(0..7), rng.i32(0..6))),
         4 => Action::Attack(way),
-        5..8 => Action::Take,
+        5..7 => Action::Take,
+        // Small splits fill the slots, so that some piles do not fit.
+        7..12 => Action::Drag(0, rng.usize(1..SLOTS), Some(1)),
         _ => Action::Drag(rng.usize(..=SLOTS), rng.usize(..=SLOTS), rng.bool().then(|| rng.u32(..4))),
     }
 }
