@@ -93,7 +93,6 @@ fn many_facts_on_one_entity() {
     assert_ticks_settle(schema!(visit, count, travel, Pawn));
 }
 
-#[cfg(false)] // engine fault: a `Batch` cannot hold a reference
 #[test]
 fn joins_batches_and_vetoes() {
     #[veto(Push)]

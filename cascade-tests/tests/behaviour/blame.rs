@@ -49,7 +49,6 @@ fn isolate() -> TickOptions {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn inputs_are_blamed_first_then_reactions_then_calls() {
     let mut sim = simulation!(place, advance, retreat, flee);
     let monster = sim.spawn((Position(0), Monster, Scared));
@@ -63,7 +62,6 @@ fn inputs_are_blamed_first_then_reactions_then_calls() {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn every_party_to_a_conflict_is_blamed() {
     #[reduce_when(Move)]
     fn watch(_: &Move) {}

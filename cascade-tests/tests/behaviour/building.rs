@@ -66,3 +66,44 @@ fn an_unknown_fact_or_output_is_refused() {
 fn emitting_an_unknown_fact_is_never_silent() {
     simulation!(Speed).emit(Entity::GLOBAL, Fall);
 }
+
+trait Tag {
+    type Twin;
+}
+
+/// Declares facts that share their path and line, which is all that the linker knows of a type.
+macro_rules! twins {
+    ($($tag:ty),*) => {$(
+        const _: () = {
+            #[fact]
+            #[derive(Default)]
+            pub struct Twin($tag);
+
+            impl Tag for $tag {
+                type Twin = Twin;
+            }
+        };
+    )*};
+}
+
+twins!(u8, u64);
+
+type Twin<T> = <T as Tag>::Twin;
+
+#[reducer(on = Twin<u8>)]
+fn narrow() {}
+
+#[test]
+fn a_schema_with_two_types_of_one_path_and_line_is_refused() {
+    #[reducer(on = Twin<u64>)]
+    fn wide() {}
+
+    let error = Simulation::builder(schema!(narrow, wide)).build().unwrap_err();
+    assert!(matches!(error, BuildError::ConfusedType { declaration, .. } if declaration.name() == "Twin"), "{error}");
+}
+
+#[test]
+#[should_panic = "a type that it does not hold"]
+fn an_input_is_never_taken_for_its_twin() {
+    simulation!(narrow).emit(Entity::GLOBAL, Twin::<u64>::default());
+}

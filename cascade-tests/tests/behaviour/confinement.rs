@@ -94,7 +94,6 @@ fn may_emit_covers_every_way_to_have_an_effect() {
     );
 }
 
-#[cfg(false)] // engine fault: a `Batch` cannot hold a reference
 #[test]
 fn may_read_covers_every_way_to_learn_something() {
     let base = || Confine::new().may_read::<Greet>();

@@ -147,7 +147,6 @@ fn a_join_runs_again_only_where_facts_grew_and_one_downstream_runs_once() {
     assert_eq!((notes(&sim), sim.get(unit)), (vec!["1", "1", "2"], Some(&Taken(12))));
 }
 
-#[cfg(false)] // engine fault: a `Batch` cannot hold a reference
 #[test]
 fn in_passes_a_reference_is_the_newest_passs_fact() {
     #[reduce_when(Ping, each_pass)]

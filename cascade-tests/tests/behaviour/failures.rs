@@ -199,7 +199,6 @@ fn inputs_after_a_failure_wait_for_the_tick_after_the_retry() {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn an_error_stays_short_though_its_facts_are_huge_and_many() {
     #[fact]
     struct Shout(String);

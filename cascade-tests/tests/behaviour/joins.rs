@@ -15,7 +15,6 @@ struct C;
 #[event]
 struct Ran;
 
-#[cfg(false)] // engine fault: a `Batch` cannot hold a reference
 #[output]
 struct Mass(u32);
 
@@ -118,7 +117,6 @@ fn facts_of_different_ticks_do_not_join() {
     assert_eq!(sim.tick().unwrap().calls, 0);
 }
 
-#[cfg(false)] // engine fault: a `Batch` cannot hold a reference
 #[reduce_batch_when(A, B)]
 fn weigh(batch: Batch<(Entity, &A, Facts<B>, &Mass)>, out: Publish<Note>) {
     let (len, total) = (batch.len(), batch.clone().map(|(.., mass)| mass.0).sum::<u32>());
@@ -127,7 +125,6 @@ fn weigh(batch: Batch<(Entity, &A, Facts<B>, &Mass)>, out: Publish<Note>) {
     }
 }
 
-#[cfg(false)] // engine fault: a `Batch` cannot hold a reference
 #[test]
 fn a_batch_is_one_call_over_the_entities_that_have_everything() {
     let mut sim = simulation!(weigh);
@@ -139,7 +136,6 @@ fn a_batch_is_one_call_over_the_entities_that_have_everything() {
     assert_eq!(notes(&sim), ["A(2), 2 B, 3 of 4 in 2", "A(1), 1 B, 1 of 4 in 2"]);
 }
 
-#[cfg(false)] // engine fault: a `Batch` cannot hold a reference
 #[test]
 fn a_batch_of_nobody_is_not_called() {
     let mut sim = simulation!(weigh);
@@ -149,7 +145,6 @@ fn a_batch_of_nobody_is_not_called() {
     assert_eq!(sim.tick().unwrap().calls, 0);
 }
 
-#[cfg(false)] // engine fault: a `Batch` cannot hold a reference
 #[test]
 fn a_large_batch_is_still_one_call() {
     let mut sim = simulation!(weigh);

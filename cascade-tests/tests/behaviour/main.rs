@@ -24,6 +24,7 @@ mod reactions;
 mod report;
 mod runaways;
 mod sets;
+mod slicing;
 mod spatial;
 mod subscriptions;
 mod suspension;

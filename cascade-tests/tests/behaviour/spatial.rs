@@ -87,7 +87,6 @@ fn huge_coordinates_are_told_apart() {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn a_huge_radius_is_exact() {
     let mut sim = simulation!(fly);
     let [inside, ..] = [1e200, f64::MAX, f64::INFINITY].map(|x| sim.spawn(Spot((x, 0.0, 0.0))));
@@ -95,7 +94,6 @@ fn a_huge_radius_is_exact() {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn a_nan_is_in_no_cell() {
     let mut sim = simulation!(fly);
     let [_, home] = [f64::NAN, 0.0].map(|x| sim.spawn(Spot((x, 0.0, 0.0))));
