@@ -63,8 +63,9 @@ impl<'a> Referee<'a> {
         let mut roots = all_roots.iter().cloned().enumerate().collect();
         self.excuse(&std::mem::take(&mut view.failures), &mut roots, &births, &context);
 
-        let Attempt { decisions, events, faults, counts, effective, facts, .. } =
-            Attempt::run(&self.world, self.schedule, &roots, births);
+        let attempt = Attempt::run(&self.world, self.schedule, &roots, births);
+        self.reached.extend(storm(&attempt));
+        let Attempt { decisions, events, faults, counts, effective, .. } = attempt;
         assert!(faults.is_empty(), "{}\nthe engine missed {faults:?}", context());
         let mut expected = View { mutations: self.world.commit(decisions), counts, ..View::default() };
         expected.outputs = self.world.outputs.clone();
@@ -82,7 +83,6 @@ impl<'a> Referee<'a> {
             ("rejected", counts.rejected > 0),
             ("skipped", counts.skipped > 0),
             ("three passes", counts.passes >= 3),
-            ("over 2,000 facts", facts.all.len() > 2_000),
         ];
         let marks = marks.into_iter().filter_map(|(mark, is_reached)| is_reached.then_some(mark));
         self.reached.extend(marks.chain(effective).map(String::from));
@@ -98,7 +98,9 @@ impl<'a> Referee<'a> {
             };
             // One try can find several faults.
             if !faults.iter().any(|fault| is_reported(&fault)) {
-                faults = Attempt::run(&self.world, self.schedule, roots, births.clone()).faults;
+                let attempt = Attempt::run(&self.world, self.schedule, roots, births.clone());
+                self.reached.extend(storm(&attempt));
+                faults = attempt.faults;
             }
             let Some(fault) = faults.iter().find(is_reported) else {
                 panic!("{}\n     got {failure:?}\nexpected one of {faults:?}\nin {failures:?}", context());
@@ -129,6 +131,10 @@ impl<'a> Referee<'a> {
         let mut living = self.world.outputs.keys();
         assert!(living.all(|other| other.slot() != entity.slot()), "{entity} has the slot of a living entity");
     }
+}
+
+fn storm(attempt: &Attempt) -> Option<String> {
+    (attempt.facts.all.len() > 2_000).then(|| "over 2,000 facts".into())
 }
 
 /// Lists the events by type. Tied ones follow the order of their entities in `view`.

@@ -54,7 +54,6 @@ rules! {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn conflicts_and_their_blame_match_the_model() {
     Game {
         program: program(),

@@ -79,7 +79,6 @@ rules! {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn commit_policies_match_the_model() {
     Game {
         program: program(),
