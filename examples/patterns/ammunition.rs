@@ -3,7 +3,7 @@
 //! If each request were judged alone, each would find the store full, since reducers read the state
 //! from before the tick. So a pawn only states what it wants, and one batch answers them all.
 
-use cascade::{TickError, prelude::*};
+use cascade::prelude::*;
 
 use supply::{Ammo, Refused, Request, Stock};
 

@@ -18,7 +18,7 @@
 //!
 //! Below, the rules could be in any order, and nothing is left to clean up.
 
-use cascade::{TickError, prelude::*};
+use cascade::prelude::*;
 
 use poison::{Health, Immune, Score, Sting};
 
@@ -53,16 +53,18 @@ mod poison {
     #[fact(bag)]
     pub struct Damage(pub u32);
 
+    /// A committer runs only for an entity that has one of its facts, so this wakes `dose`.
     #[fact]
-    struct WoreOff;
+    struct Elapsed;
 
+    /// It names the victim, or two kills in one tick would be equal and count once.
     #[fact]
     struct Kill(Entity);
 
     /// `PoisonTickSystem`. The parameters are the matcher.
     #[reducer(each_tick)]
-    fn fester(_: &Poison, immune: Option<&Immune>) -> (WoreOff, Option<Damage>) {
-        (WoreOff, immune.is_none().then_some(Damage(2)))
+    fn fester(_: &Poison, immune: Option<&Immune>) -> (Elapsed, Option<Damage>) {
+        (Elapsed, immune.is_none().then_some(Damage(2)))
     }
 
     /// `DeathSystem`. It runs after all that can emit `Damage`, in whichever feature.
@@ -76,7 +78,7 @@ mod poison {
 
     /// Every `ReplacePoison` and `RemovePoison`, from two systems, in one place.
     #[committer]
-    fn dose(poison: Option<&Poison>, stings: Facts<Sting>, _: Facts<WoreOff>) -> Commit<Poison> {
+    fn dose(poison: Option<&Poison>, stings: Facts<Sting>, _: Facts<Elapsed>) -> Commit<Poison> {
         let left = poison.map_or(0, |poison| poison.ticks_left.saturating_sub(1));
         match stings.iter().map(|sting| sting.ticks).fold(left, u32::max) {
             0 => Commit::Remove,
@@ -92,7 +94,7 @@ mod poison {
 
     #[committer]
     fn tally(score: &Score, kills: Facts<Kill>) -> Score {
-        Score(score.0 + kills.iter().map(|_| 10).sum::<u32>())
+        Score(score.0 + 10 * kills.len() as u32)
     }
 
     fn total(hits: Facts<Damage>) -> u32 {

@@ -1,6 +1,6 @@
 //! The host: it spawns a level, and turns commands into facts.
 
-use cascade::{TickError, TickReport, prelude::*};
+use cascade::{TickReport, prelude::*};
 
 use super::{
     Level,
