@@ -30,6 +30,8 @@ pub struct Engine<'a> {
     on_failure: OnFailure,
     /// Draws the work budgets, if there are any.
     budgets: Option<fastrand::Rng>,
+    /// Whether it mispredicts each tick, and goes back to a snapshot.
+    rewinds: bool,
 }
 
 impl<'a> Engine<'a> {
@@ -37,15 +39,15 @@ impl<'a> Engine<'a> {
         let mut rng = fastrand::Rng::with_seed(seed);
         let [forwards, backwards] = program.schemas.clone();
         let variants = [
-            ("first", forwards, modes.first, None),
-            ("reversed", backwards, modes.others, None),
-            ("shuffled and suspended", shuffled(program, &mut rng), modes.others, Some(rng.fork())),
+            ("first", forwards, modes.first, None, false),
+            ("reversed and rewound", backwards, modes.others, None, true),
+            ("shuffled and suspended", shuffled(program, &mut rng), modes.others, Some(rng.fork()), false),
         ];
         let ports = &program.ports[..];
-        let start = |(name, schema, on_failure, budgets)| {
+        let start = |(name, schema, on_failure, budgets, rewinds)| {
             let builder = Simulation::builder(schema).resource(Weather::default());
             let builder = Port::find(ports, global.ty).give_global.expect("an output is given")(builder, global);
-            Self { name, sim: builder.build().unwrap(), ports, on_failure, budgets }
+            Self { name, sim: builder.build().unwrap(), ports, on_failure, budgets, rewinds }
         };
         variants.into_iter().map(start).collect()
     }
@@ -72,6 +74,9 @@ impl<'a> Engine<'a> {
     /// Calls `tick_with` until the tick commits. The `late` inputs are for the next tick, and are
     /// given as soon as this one has begun.
     pub fn tick(&mut self, handles: &BTreeSet<Entity>, mut late: &[Action]) -> View {
+        if self.rewinds {
+            self.mispredict(late);
+        }
         let (tick, before) = (self.sim.tick_number(), self.view(handles));
         let mut failures = Vec::new();
         for call in 0.. {
@@ -97,6 +102,20 @@ impl<'a> Engine<'a> {
             }
         }
         unreachable!("the calls are endless")
+    }
+
+    fn mispredict(&mut self, inputs: &[Action]) {
+        let snapshot = self.sim.snapshot().unwrap();
+        for input in inputs {
+            self.spawn(&[]);
+            self.act(input);
+            self.sim.tick_with(&TickOptions::new().on_failure(OnFailure::Isolate)).unwrap();
+        }
+        self.sim.restore(&snapshot).unwrap();
+    }
+
+    pub fn state_hash(&mut self) -> u64 {
+        self.sim.state_hash().unwrap()
     }
 
     /// Budgets grow with the calls, so that a storm ends soon.
@@ -137,7 +156,7 @@ impl<'a> Engine<'a> {
         let value = |fact| self.ports.iter().find_map(|port| (port.recognise)(fact)).expect("each type has a port");
         let blamed = error.blamed().iter().map(|blamed| match blamed {
             Blamed::Input(fact) => Root::Input(fact.entity(), value(fact)),
-            Blamed::Timer(fact) => Root::Reaction(fact.entity(), value(fact)),
+            Blamed::Timer(fact) => Root::Due(fact.entity(), value(fact)),
             Blamed::Call { rule, entity } => Root::Call(rule.name(), *entity),
             _ => panic!("no game has such a root: {error}"),
         });

@@ -114,6 +114,8 @@ impl Game {
                 other.assert_eq(&first, &|| format!("seed {seed}, tick {tick}: the {name} engine against the first"));
             }
             referee.judge(first, seed);
+            let hashes: Vec<_> = engines.iter_mut().map(Engine::state_hash).collect();
+            assert!(hashes.iter().all(|&hash| hash == hashes[0]), "seed {seed}, tick {tick}: hashes {hashes:?}");
             late.into_iter().for_each(|action| referee.act(action));
             (dice.living, dice.dead) = referee.handles.iter().partition(|&&entity| referee.is_alive(entity));
         }

@@ -108,7 +108,7 @@ impl<'a> Referee<'a> {
             roots.retain(|root, _| !fault.blamed.contains(root));
             let blamed = match failure.blamed[0] {
                 Root::Call(..) => "blamed call",
-                Root::Reaction(..) => "blamed reaction",
+                Root::Due(..) => "blamed timer or reaction",
                 Root::Input(..) => "blamed input",
             };
             self.reached.extend([format!("{:?}", fault.kind), blamed.into()]);

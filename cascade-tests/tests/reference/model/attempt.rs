@@ -117,7 +117,7 @@ impl<'a> Attempt<'a> {
             match source {
                 Root::Call(..) => {}
                 Root::Input(entity, fact) if doomed.contains(entity) && !is_destroy(fact) => self.counts.rejected += 1,
-                Root::Input(entity, fact) | Root::Reaction(entity, fact) => {
+                Root::Input(entity, fact) | Root::Due(entity, fact) => {
                     self.send(*entity, fact.clone(), Origin { root, cause: None });
                 }
             }
@@ -274,12 +274,13 @@ impl<'a> Attempt<'a> {
     }
 
     fn apply(&mut self, rule: &Rule, subject: &Subject, effects: Effects) {
-        if effects.vetoed || effects.written.is_some() || !effects.sent.is_empty() {
+        if effects.vetoed || effects.written.is_some() || effects.sent.len() + effects.timers.len() > 0 {
             self.effective.insert(rule.name);
         }
         for (entity, outputs) in effects.spawned {
             self.decisions.spawned.insert(entity, outputs.into_iter().map(|value| (value.ty, value)).collect());
         }
+        self.decisions.timers.extend(effects.timers.into_iter().map(|timer| (subject.origin.root, timer)));
         for (entity, value) in effects.sent {
             let member = effects.members.iter().find(|member| member.0 == entity).or(effects.members.last());
             let &(_, origin) = member.expect("a call has a subject");
@@ -298,7 +299,7 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// Blames the inputs behind a fault, failing that the reactions, failing that the calls.
+    /// Blames the inputs behind a fault, failing that the timers and reactions, failing that the calls.
     fn blame(&mut self, rule: &Rule, kind: FaultKind, mut effects: Effects) {
         let mut blamed = self.facts.roots_behind(effects.at_odds);
         if blamed.is_empty() {
@@ -327,6 +328,7 @@ impl<'a> Attempt<'a> {
             self.counts.accepted += u64::from(!fact.vetoed);
         }
         self.decisions.destroyed = self.facts.holders(&[type_of::<Destroy>()]);
+        self.decisions.timers.sort_by_key(|(root, _)| *root);
         self.events.sort_by_key(|event| event.root);
     }
 }

@@ -11,6 +11,7 @@ use super::{
     Attempt, FaultKind, Rule, Type, Value,
     facts::{FactId, Origin},
     outcome::Outcome,
+    world::Timer,
 };
 
 /// An entity for which a rule is due.
@@ -40,6 +41,7 @@ pub struct Effects {
     /// Facts and events.
     pub sent: Vec<(Entity, Value)>,
     pub spawned: Vec<(Entity, Vec<Value>)>,
+    pub timers: Vec<Timer>,
     pub vetoed: bool,
     /// `Some(None)` removes the output.
     pub written: Option<Option<Value>>,

@@ -29,7 +29,7 @@ pub mod prelude {
     pub use super::{
         data::{Mutation, type_of},
         outcome::Outcome,
-        param::{Emit, Facts, Param, Publish, Spawn, State, StateOf},
+        param::{Batch, Emit, Facts, Later, Param, Publish, Spawn, State, StateOf},
         rule::{Role, Rule},
     };
 }

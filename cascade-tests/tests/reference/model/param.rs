@@ -9,6 +9,7 @@ use super::{
     call::Call,
     facts::{FactId, Origin},
     type_of,
+    world::Timer,
 };
 
 pub trait Param<'a>: Sized {
@@ -208,6 +209,21 @@ impl<T: Datum> Emit<'_, T> {
 
     pub fn publish(&self, entity: Entity, event: T) {
         self.emit(entity, event);
+    }
+}
+
+pub struct Later<'a, F>(Call<'a>, PhantomData<F>);
+
+impl<'a, F> Param<'a> for Later<'a, F> {
+    fn bind(call: Call<'a>) -> Option<Self> {
+        Some(Self(call, PhantomData))
+    }
+}
+
+impl<F: Datum> Later<'_, F> {
+    pub fn after(&self, ticks: u32, entity: Entity, fact: F) {
+        let due = self.0.attempt.world.tick + u64::from(ticks.max(1));
+        self.0.effects.borrow_mut().timers.push(Timer { due, entity, fact: Value::new(fact) });
     }
 }
 

@@ -16,7 +16,8 @@ pub type Outputs = BTreeMap<Entity, BTreeMap<Type, Value>>;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Root {
     Call(&'static str, Entity),
-    Reaction(Entity, Value),
+    /// A timer or a reaction.
+    Due(Entity, Value),
     Input(Entity, Value),
 }
 
@@ -27,6 +28,13 @@ pub struct Change {
     pub next: Option<Value>,
 }
 
+#[derive(Clone)]
+pub struct Timer {
+    pub due: u64,
+    pub entity: Entity,
+    pub fact: Value,
+}
+
 /// What a tick without faults has decided.
 #[derive(Default)]
 pub struct Decisions {
@@ -34,6 +42,8 @@ pub struct Decisions {
     /// `None` removes the output.
     pub written: BTreeMap<(Entity, Type), Option<Value>>,
     pub destroyed: BTreeSet<Entity>,
+    /// Each with its root.
+    pub timers: Vec<(usize, Timer)>,
 }
 
 #[derive(Default)]
@@ -44,6 +54,8 @@ pub struct World {
     pub weather: Weather,
     pub reactions: Vec<(Entity, Value)>,
     pub inputs: Vec<(Entity, Value)>,
+    /// In the order in which they were set.
+    timers: Vec<Timer>,
     /// The outputs at the last commit, before the host's spawns.
     published: Outputs,
 }
@@ -60,7 +72,9 @@ impl World {
             let due = self.outputs.keys().filter(|&&entity| self.is_due(rule, entity));
             roots.extend(due.map(|&entity| Root::Call(rule.name, entity)));
         }
-        roots.extend(self.reactions.iter().cloned().map(|(entity, fact)| Root::Reaction(entity, fact)));
+        let due = self.timers.iter().filter(|timer| timer.due == self.tick);
+        roots.extend(due.map(|timer| Root::Due(timer.entity, timer.fact.clone())));
+        roots.extend(self.reactions.iter().cloned().map(|(entity, fact)| Root::Due(entity, fact)));
         roots.extend(self.inputs.iter().cloned().map(|(entity, fact)| Root::Input(entity, fact)));
         roots
     }
@@ -104,6 +118,8 @@ impl World {
                 mutations.entry(output).or_default().push(Change { entity, previous, next });
             }
         }
+        self.timers.retain(|timer| timer.due > self.tick);
+        self.timers.extend(decisions.timers.into_iter().map(|(_, timer)| timer));
         self.inputs.clear();
         self.tick += 1;
         mutations

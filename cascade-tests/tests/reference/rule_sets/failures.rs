@@ -61,6 +61,12 @@ rules! {
             pay.0 == gold.0
         }
 
+        #[reduce_batch_when(Enter)]
+        fn admit(guests: Batch<(Entity, Facts<Enter>, &Gold, Option<&Desk>)>, log: Publish<Saw>) {
+            panic_if(guests.len() == 3);
+            guests.for_each(|(guest, entries, ..)| log.publish(guest, saw(entries.iter())));
+        }
+
         #[committer]
         fn book(gold: &Gold, payments: Facts<Pay>) -> Result<Gold, Refused> {
             let gold = payments.iter().fold(gold.0, |gold, pay| (gold + pay.0) % 5);
@@ -109,7 +115,7 @@ fn game() -> Game {
                 Drift(bit)
             ]
         },
-        must_reach: &["Committer", "Panic", "blamed input", "blamed reaction", "blamed call"],
+        must_reach: &["Committer", "Panic", "blamed input", "blamed timer or reaction", "blamed call"],
     }
 }
 

@@ -58,6 +58,24 @@ rules! {
 
     #[cascade::feature]
     mod auction {
+        #[reduce_batch_when(Bid, unless = Jam)]
+        fn settle(bidders: Batch<(Entity, Facts<Bid>, &Skill, Facts<Hit>)>, award: Emit<Award>) {
+            award.emit(Entity::GLOBAL, Award(bidders.len() as u8));
+            for (bidder, bids, skill, hits) in bidders {
+                award.emit(bidder, Award((digest(bids.iter().map(|bid| bid.0)) ^ skill.0 ^ hits.len() as u8) % 4));
+            }
+        }
+
+        #[reduce_batch_when(Aim, any(Ready, Stun))]
+        fn survey(aimers: Batch<(Entity, Facts<Aim>, &Ready, Option<&Skill>)>, hit: Emit<Hit>) {
+            // The contract does not order a batch.
+            let mut aimers = Vec::from_iter(aimers);
+            aimers.sort_by_key(|aimer| aimer.0);
+            for (_, aims, _, skill) in aimers {
+                aims.iter().for_each(|aim| hit.emit(aim.0, Hit(skill.map_or(9, |skill| skill.0))));
+            }
+        }
+
         #[committer]
         fn tally(me: Entity, hits: Facts<Hit>, awards: Facts<Award>, log: Publish<Saw>) -> Score {
             let hits = hits.ordered().map(|(order, hit)| (order, format!("{hit:?}")));

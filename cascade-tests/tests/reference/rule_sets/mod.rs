@@ -14,6 +14,7 @@ mod passes;
 mod policies;
 mod recursion;
 mod ticking;
+mod timers;
 mod vetoes;
 
 use std::fmt::Debug;

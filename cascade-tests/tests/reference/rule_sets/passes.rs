@@ -45,6 +45,13 @@ rules! {
             brace.is_none().then(|| Wound(digest(sorted(hits.iter().map(|hit| hit.0))) % 4))
         }
 
+        #[reduce_batch_when(Hit, each_pass)]
+        fn provoke(victims: Batch<(Entity, Facts<Hit>, &Shield, &Near)>, rage: Emit<Rage>) {
+            for (_, hits, shield, near) in victims {
+                rage.emit(near.0, Rage((hits.fresh().count() as u8 ^ shield.0) % 3));
+            }
+        }
+
         #[veto(Hit)]
         fn glance(hit: &Hit, shield: &Shield) -> bool {
             hit.0 < shield.0
