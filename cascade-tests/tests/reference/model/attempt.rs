@@ -65,18 +65,17 @@ pub struct Attempt<'a> {
     pub counts: Counts,
     /// The rules that had an effect.
     pub effective: BTreeSet<&'static str>,
-    schedule: &'a Schedule<'a>,
     /// By age, without those that are blamed.
     roots: &'a BTreeMap<usize, Root>,
     births: RefCell<Births>,
     /// The triggers that each rule has had.
     handled: BTreeMap<&'static str, BTreeSet<FactId>>,
     /// The pass of the running `again` cycle, from 0.
-    pass: Option<u32>,
+    pass: u32,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn run(world: &'a World, schedule: &'a Schedule, roots: &'a BTreeMap<usize, Root>, births: Births) -> Self {
+    pub fn run(world: &'a World, schedule: &Schedule, roots: &'a BTreeMap<usize, Root>, births: Births) -> Self {
         let mut attempt = Self {
             world,
             facts: Ledger::default(),
@@ -85,20 +84,19 @@ impl<'a> Attempt<'a> {
             faults: Vec::new(),
             counts: Counts { passes: 1, ..Counts::default() },
             effective: BTreeSet::new(),
-            schedule,
             roots,
             births: RefCell::new(births),
             handled: BTreeMap::new(),
-            pass: None,
+            pass: 0,
         };
         attempt.emit_roots();
-        schedule.steps.iter().for_each(|step| attempt.step(step));
+        schedule.steps.iter().for_each(|step| attempt.step(step, &[]));
         attempt.finish();
         attempt
     }
 
     pub fn is_fresh(&self, fact: FactId) -> bool {
-        self.facts.all[fact].pass == self.pass.unwrap_or(0)
+        self.facts.all[fact].pass == self.pass
     }
 
     /// A try that fails may spawn more than the one that committed. Those handles are made up.
@@ -133,44 +131,44 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    fn step(&mut self, step: &Step) {
+    /// The facts that are `held_back` wait for the next pass.
+    fn step(&mut self, step: &Step, held_back: &[Type]) {
         match step {
             Step::Once(rule) => {
-                self.admit_for(rule);
+                self.admit_for(rule, held_back);
                 self.run_rule(rule);
             }
             Step::Rounds(rules) => loop {
                 let emitted = self.facts.all.len();
-                rules.iter().for_each(|rule| self.admit_for(rule));
+                rules.iter().for_each(|rule| self.admit_for(rule, held_back));
                 let (vetoes, others): (Vec<&Rule>, Vec<_>) = rules.iter().partition(|rule| rule.role == Role::Veto);
                 vetoes.into_iter().chain(others).for_each(|rule| self.run_rule(rule));
                 if self.facts.all.len() == emitted {
                     break;
                 }
             },
-            Step::Passes(steps) => {
+            Step::Passes(again, steps) => {
                 for pass in 0.. {
-                    let again = self.schedule.again;
                     let visible = |facts: &Ledger| again.iter().flat_map(|ty| facts.admitted(ty)).count();
                     let before = visible(&self.facts);
                     again.iter().for_each(|ty| self.facts.admit(ty, pass));
                     if pass > 0 && visible(&self.facts) == before {
                         break;
                     }
-                    self.pass = Some(pass);
+                    self.pass = pass;
                     self.counts.passes = self.counts.passes.max(pass + 1);
-                    steps.iter().for_each(|step| self.step(step));
+                    steps.iter().for_each(|step| self.step(step, again));
                 }
-                self.pass = None;
+                self.pass = 0;
                 self.facts.all.iter_mut().for_each(|fact| fact.pass = 0);
             }
         }
     }
 
-    fn admit_for(&mut self, rule: &Rule) {
+    fn admit_for(&mut self, rule: &Rule, held_back: &[Type]) {
         for ty in rule.reads().chain((rule.role == Role::Committer).then(type_of::<Destroy>)) {
-            if self.pass.is_none() || !self.schedule.again.contains(&ty) {
-                self.facts.admit(ty, self.pass.unwrap_or(0));
+            if !held_back.contains(&ty) {
+                self.facts.admit(ty, self.pass);
             }
         }
     }
@@ -256,8 +254,12 @@ impl<'a> Attempt<'a> {
 
     fn call(&mut self, rule: &Rule, batch: &[Subject]) {
         let subject = &batch[0];
-        let fault = (!subject.tied.is_empty()).then_some(FaultKind::Tie);
-        let effects = RefCell::new(Effects { fault, at_odds: subject.tied.clone(), ..Effects::default() });
+        let mut effects = Effects::default();
+        if !subject.tied.is_empty() {
+            effects.fault = Some(FaultKind::Tie);
+            effects.at_odds.insert(subject.entity, subject.tied.clone());
+        }
+        let effects = RefCell::new(effects);
         if (rule.body)(Call { attempt: self, rule, subject, batch, effects: &effects }).is_none() {
             self.counts.skipped += u64::from(rule.role == Role::Committer);
             return;
@@ -268,7 +270,7 @@ impl<'a> Attempt<'a> {
             effects.members.push((subject.entity, subject.origin));
         }
         match effects.fault {
-            Some(kind) => self.blame(rule, kind, effects),
+            Some(kind) => self.note_faults(rule, kind, effects),
             None => self.apply(rule, subject, effects),
         }
     }
@@ -299,23 +301,30 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// Blames the inputs behind a fault, failing that the timers and reactions, failing that the calls.
-    fn blame(&mut self, rule: &Rule, kind: FaultKind, mut effects: Effects) {
-        let mut blamed = self.facts.roots_behind(effects.at_odds);
-        if blamed.is_empty() {
-            effects.saw.extend(effects.members.iter().filter_map(|(_, origin)| origin.cause));
-            if rule.trigger().is_none() {
-                let joins = rule.when.concat();
-                effects.saw.extend(effects.members.iter().flat_map(|&(entity, _)| self.facts.on(entity, &joins)));
+    fn note_faults(&mut self, rule: &Rule, kind: FaultKind, effects: Effects) {
+        let Effects { at_odds, members, mut saw, .. } = effects;
+        if at_odds.is_empty() {
+            let joins = if rule.trigger().is_some() { Vec::new() } else { rule.when.concat() };
+            for &(entity, origin) in &members {
+                saw.extend(self.facts.on(entity, &joins).into_iter().chain(origin.cause));
             }
-            blamed = self.facts.roots_behind(effects.saw);
-            blamed.extend(effects.members.iter().map(|(_, origin)| origin.root));
+            let mut roots = self.facts.roots_behind(saw);
+            roots.extend(members.iter().map(|(_, origin)| origin.root));
+            let entity = (rule.role != Role::Batch).then_some(members[0].0);
+            self.faults.push(Fault { kind, rule: rule.name, entity, blamed: self.blame(roots) });
         }
+        for (entity, facts) in at_odds {
+            let blamed = self.blame(self.facts.roots_behind(facts));
+            self.faults.push(Fault { kind, rule: rule.name, entity: Some(entity), blamed });
+        }
+    }
+
+    /// The inputs among the roots, failing that the timers and reactions, failing that the calls.
+    fn blame(&self, mut roots: BTreeSet<usize>) -> BTreeSet<usize> {
         let class = |root: &usize| std::mem::discriminant(&self.roots[root]);
-        let newest = blamed.last().map(class);
-        blamed.retain(|root| Some(class(root)) == newest);
-        let entity = (rule.role != Role::Batch).then(|| effects.members[0].0);
-        self.faults.push(Fault { kind, rule: rule.name, entity, blamed });
+        let newest = roots.last().map(class);
+        roots.retain(|root| Some(class(root)) == newest);
+        roots
     }
 
     fn finish(&mut self) {

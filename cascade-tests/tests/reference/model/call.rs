@@ -2,6 +2,7 @@
 
 use std::{
     cell::RefCell,
+    collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
@@ -36,8 +37,8 @@ pub struct Effects {
     /// The subjects of a batch that had all their arguments.
     pub members: Vec<(Entity, Origin)>,
     pub saw: Vec<FactId>,
-    /// The facts of a conflict or tie. The function does not run then, so they alone are blamed.
-    pub at_odds: Vec<FactId>,
+    /// Each subject's facts that conflict or tie. The function does not run then, so they alone are blamed.
+    pub at_odds: BTreeMap<Entity, Vec<FactId>>,
     /// Facts and events.
     pub sent: Vec<(Entity, Value)>,
     pub spawned: Vec<(Entity, Vec<Value>)>,
@@ -82,9 +83,9 @@ impl<'a> Call<'a> {
         facts.retain(|&id| pass(id) == newest_pass);
         let newest = self.value(*facts.last()?);
         let mut effects = self.effects.borrow_mut();
-        if effects.fault.is_none() && facts.iter().any(|&id| !self.value(id).equals(newest)) {
+        if facts.iter().any(|&id| !self.value(id).equals(newest)) {
             effects.fault = Some(FaultKind::Conflict);
-            effects.at_odds = facts.clone();
+            effects.at_odds.entry(self.subject.entity).or_insert_with(|| facts.clone());
         }
         effects.saw.extend(facts);
         Some(newest)

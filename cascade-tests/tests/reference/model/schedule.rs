@@ -3,7 +3,6 @@
 use super::{Rule, Type, rule::Role};
 
 pub struct Schedule<'a> {
-    pub again: &'a [Type],
     pub steps: Vec<Step<'a>>,
 }
 
@@ -11,18 +10,18 @@ pub enum Step<'a> {
     Once(&'a Rule),
     /// Plain recursion.
     Rounds(Vec<&'a Rule>),
-    /// A cycle through an `again` fact, with the steps of one pass.
-    Passes(Vec<Step<'a>>),
+    /// A cycle through these `again` facts, with the steps of one pass.
+    Passes(Vec<Type>, Vec<Step<'a>>),
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(rules: &'a [Rule], again: &'a [Type]) -> Self {
+    pub fn new(rules: &'a [Rule], again: &[Type]) -> Self {
         let mut by_path: Vec<_> = rules.iter().collect();
         by_path.sort_by_key(|rule| rule.path());
         let (committers, reducers): (Vec<_>, Vec<_>) = by_path.iter().partition(|rule| rule.role == Role::Committer);
         let mut steps = order(&reducers, again, false);
         steps.extend(committers.into_iter().map(Step::Once));
-        Self { again, steps }
+        Self { steps }
     }
 
     /// The rules, in order.
@@ -36,7 +35,7 @@ impl<'a> Step<'a> {
         match self {
             Step::Once(rule) => vec![rule],
             Step::Rounds(rules) => rules.clone(),
-            Step::Passes(steps) => steps.iter().flat_map(Step::rules).collect(),
+            Step::Passes(_, steps) => steps.iter().flat_map(Step::rules).collect(),
         }
     }
 }
@@ -69,11 +68,12 @@ fn order<'a>(rules: &[&'a Rule], again: &[Type], within_pass: bool) -> Vec<Step<
     for rule in all() {
         let cycle: Vec<_> = all().filter(|&other| reaches[rule][other] && reaches[other][rule]).collect();
         let members: Vec<_> = cycle.iter().map(|&member| rules[member]).collect();
-        let has_again = members.iter().flat_map(|member| &member.emits).any(|fact| again.contains(fact));
+        let emitted = members.iter().flat_map(|member| member.emits.clone());
+        let opens_pass: Vec<_> = emitted.filter(|fact| again.contains(fact)).collect();
         let step = match cycle.first() {
             None => Step::Once(rules[rule]),
             Some(&first) if first != rule => continue,
-            Some(_) if has_again && !within_pass => Step::Passes(order(&members, again, true)),
+            Some(_) if !opens_pass.is_empty() && !within_pass => Step::Passes(opens_pass, order(&members, again, true)),
             Some(_) => Step::Rounds(members),
         };
         steps.push((depth[rule], step));

@@ -2,7 +2,7 @@
 
 use cascade::Entity;
 
-use super::{Saw, saw};
+use super::{Saw, panic_if, saw};
 use crate::{host::Game, model::Refused};
 
 data! {
@@ -17,13 +17,6 @@ data! {
     #[output] struct Gold(u8);
     #[output] struct Fuel(u8);
     #[output] struct Heading(u8);
-}
-
-/// Panics without the hook, which would print.
-fn panic_if(condition: bool) {
-    if condition {
-        std::panic::resume_unwind(Box::new("unlucky"));
-    }
 }
 
 rules! {

@@ -13,6 +13,7 @@ mod lifecycle;
 mod passes;
 mod policies;
 mod recursion;
+mod tangles;
 mod ticking;
 mod timers;
 mod vetoes;
@@ -32,6 +33,13 @@ pub fn common_ports() -> Vec<crate::host::Port> {
 
 fn saw(items: impl IntoIterator<Item: Debug>) -> Saw {
     Saw(format!("{:?}", Vec::from_iter(items)))
+}
+
+/// Panics without the hook, which would print.
+fn panic_if(condition: bool) {
+    if condition {
+        std::panic::resume_unwind(Box::new("unlucky"));
+    }
 }
 
 fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
