@@ -18,7 +18,7 @@ const _: () = {
                 >(
                     "Died",
                     &[
-                        __cascade::Uncompared
+                        __cascade::Probe::<Entity>::choose(__cascade::Uncompared)
                             .field::<Entity>()
                             .at("", __cascade::offset_of!(Self, 0)),
                     ],

@@ -50,6 +50,7 @@ fn expand_attribute(attribute: TokenStream, item: TokenStream) -> TokenStream {
         ("reduce_batch_when", _) => rule::expand(Attribute::Batch, options, item),
         ("veto", _) => rule::expand(Attribute::Veto, options, item),
         ("committer", _) => rule::expand(Attribute::Committer, options, item),
+        ("invariant", _) => rule::expand(Attribute::Invariant, options, item),
         ("feature", _) => feature::expand(options, item),
         ("schema", _) => schema::expand(options, item),
         ("derive", "Value") => data::derive_value(item),

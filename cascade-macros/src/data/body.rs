@@ -82,8 +82,8 @@ impl<'a> Variant<'a> {
         let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
             let (ty, mut is_priority) = (&field.ty, false);
             let mut way = match kind {
-                Some(Kind::Event) => quote!(Uncompared),
-                _ => quote!(Probe::<#ty>::WAY),
+                Some(Kind::Event) => quote!(choose(__cascade::Uncompared)),
+                _ => quote!(WAY),
             };
             for attribute in &field.attrs {
                 let mut refuse = |message: &str| errors.push(Error::new_spanned(attribute, message));
@@ -97,7 +97,7 @@ impl<'a> Variant<'a> {
                     }
                     Some("priority") => (is_priority, has_priority) = (true, true),
                     Some("value") => {
-                        way = quote!(ByPartialEq);
+                        way = quote!(choose(__cascade::ByPartialEq));
                         let tokens = attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
                         match options::parse_named::<ValueOptions>(tokens, "#[value(partial_eq)]") {
                             Ok(options) if options.partial_eq.is_present() => {}
@@ -108,7 +108,7 @@ impl<'a> Variant<'a> {
                     _ => {}
                 }
             }
-            Field { member, ty, operations: quote!(__cascade::#way.field::<#ty>()), is_priority }
+            Field { member, ty, operations: quote!(__cascade::Probe::<#ty>::#way.field::<#ty>()), is_priority }
         });
         Self { name, path, fields: fields.collect() }
     }

@@ -14,15 +14,6 @@ macro_rules! ways {
         #[derive(Clone, Copy)]
         pub struct $way;
         impl Way for $way {}
-
-        impl $way {
-            /// The field type `T`. Here the compiler knows the way before it looks at `T`, so a
-            /// type that lacks something is refused, and not tried in another way.
-            #[inline]
-            pub const fn field<T: Plain<Self>>(self) -> Field<T> {
-                Field::of(self)
-            }
-        }
     )*};
 }
 
@@ -39,18 +30,38 @@ ways! {
     Generated
 }
 
+/// A way that is settled before the field's type is looked at. Otherwise the compiler would infer
+/// whichever way the type allows, and report a mismatch of ways in place of what the type lacks.
+pub struct Chosen<W>(W);
+
+impl<W: Way> Chosen<W> {
+    /// The field type `T`.
+    #[inline]
+    pub const fn field<T: Plain<W>>(self) -> Field<T> {
+        Field::of(self.0)
+    }
+}
+
 /// Chooses a way for `T`: the inherent `WAY` if `T` is a [`Value`], else [`OrByHash`]'s.
 pub struct Probe<T>(PhantomData<T>);
 
+impl<T> Probe<T> {
+    /// This way, whatever `T` is.
+    #[inline]
+    pub const fn choose<W: Way>(way: W) -> Chosen<W> {
+        Chosen(way)
+    }
+}
+
 impl<T: Value> Probe<T> {
     /// Shadows the trait's constant.
-    pub const WAY: ByValue = ByValue;
+    pub const WAY: Chosen<ByValue> = Chosen(ByValue);
 }
 
 /// The fallback of [`Probe`].
 pub trait OrByHash {
     /// Used when the inherent constant does not apply.
-    const WAY: ByHash = ByHash;
+    const WAY: Chosen<ByHash> = Chosen(ByHash);
 }
 
 impl<T> OrByHash for Probe<T> {}

@@ -102,6 +102,12 @@ pub mod archery {
         Score(scored.0)
     }
 
+    /// An invariant.
+    #[::engine::invariant]
+    pub fn bounded(score: &Score) -> ::core::primitive::bool {
+        score.0 < 1000
+    }
+
     /// A feature by listing.
     pub mod crowd {
         use super::{Applause, Cheered, Entity, Publish, Scored};

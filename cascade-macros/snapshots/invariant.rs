@@ -1,0 +1,53 @@
+#[invariant]
+fn solvent(purse: &Purse) -> bool {
+    purse.0 >= 0
+}
+
+// expands to
+
+fn solvent(purse: &Purse) -> bool {
+    purse.0 >= 0
+}
+#[doc(hidden)]
+pub(crate) enum r#solvent {}
+const _: () = {
+    use ::cascade::__private::{self as __cascade, traits::*};
+    impl r#solvent {
+        pub const __CASCADE: __cascade::Item<'static> = __cascade::Item::Rule(
+            &__cascade::Rule::check_invariant(
+                __cascade::Rule::check_invariant_param(
+                    __cascade::Rule {
+                        site: __cascade::site!(365983660u32, "solvent"),
+                        kind: __cascade::RuleKind::Invariant,
+                        conditions: &[],
+                        signature: &[
+                            <&Purse as __cascade::Param<
+                                __cascade::role::Invariant,
+                            >>::ACCESS,
+                            <bool as __cascade::Judgement>::ACCESS,
+                        ],
+                        run: Self::run,
+                    },
+                    0usize,
+                ),
+            ),
+        );
+        fn run(__cx: &__cascade::Context<'_>) {
+            let _ = (
+                <&Purse as __cascade::Param<__cascade::role::Invariant>>::ACCESS,
+                <bool as __cascade::Judgement>::ACCESS,
+            );
+            let __0 = <&Purse as __cascade::Param<
+                __cascade::role::Invariant,
+            >>::bind(__cx);
+            let __outlet = <bool as __cascade::Judgement>::bind(__cx);
+            while let __cascade::Some(__call) = __cx.next_call() {
+                let __cascade::Some(__0) = __0.fetch(__call) else {
+                    __cx.skip();
+                    continue;
+                };
+                <bool as __cascade::Judgement>::land(solvent(__0), &(__outlet), __call);
+            }
+        }
+    }
+};
