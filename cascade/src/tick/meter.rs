@@ -1,6 +1,12 @@
 //! Measures out a call's budget in chunks of work.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+use std::time::Instant;
+
+// There the standard `Instant` panics.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+use web_time::Instant;
 
 use super::{TickOptions, picks::CHUNK};
 
