@@ -171,7 +171,6 @@ fn the_order_of_an_answer_does_not_depend_on_history() {
     assert_eq!((born.len(), &born), (places.len(), &moved));
 }
 
-#[cfg(feature = "glam")]
 #[test]
 fn glam_vectors_are_fields_and_points() {
     use glam::{IVec2, Vec3};
