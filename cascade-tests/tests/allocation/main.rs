@@ -2,4 +2,5 @@
 
 mod counter;
 mod drops;
+mod time;
 mod warm;

@@ -53,7 +53,7 @@ fn push(sim: &mut Simulation, pawns: &[Entity]) {
 
 /// Asserts that `frame` stops allocating. It returns how many mutations or the like it saw, which must be some.
 #[track_caller]
-fn assert_settles(mut frame: impl FnMut() -> u64) {
+pub fn assert_settles(mut frame: impl FnMut() -> u64) {
     let mut frames = |count| (0..count).map(|_| frame()).sum::<u64>();
     frames(24);
     let mut seen = 0;

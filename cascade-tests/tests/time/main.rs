@@ -1,0 +1,11 @@
+//! What reaches beyond one tick, and the features that ship with cascade. One topic a module.
+
+mod atomicity;
+mod hash;
+mod hierarchy;
+mod invariants;
+mod middleware;
+mod random;
+mod rollback;
+mod snapshots;
+mod timers;
