@@ -1,0 +1,267 @@
+//! Who may use what.
+
+use std::collections::BTreeSet;
+
+use cascade::{
+    prelude::*,
+    reservation::{self, Capacity, Denial, Granted, Holders, Loss, Lost, Mode, Refused, Release, Reserve, Reserved},
+};
+use cascade_tests::simulation;
+use fastrand::Rng as Dice;
+
+use Mode::{Exclusive, Shared, Units};
+use Told::{No, Over, Yes};
+
+/// What an owner was told about a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Told {
+    Yes,
+    No(Denial),
+    Over(Loss),
+}
+
+#[event]
+struct Heard(Entity, Told);
+
+#[reduce_when(any(Granted, Refused, Lost))]
+fn listen(me: Entity, granted: Facts<Granted>, refused: Facts<Refused>, lost: Facts<Lost>, out: Publish<Heard>) {
+    lost.iter().for_each(|it| out.publish(me, Heard(it.target, Over(it.reason))));
+    granted.iter().for_each(|it| out.publish(me, Heard(it.target, Yes)));
+    refused.iter().for_each(|it| out.publish(me, Heard(it.target, No(it.reason))));
+}
+
+/// A target with room for 4, and three pawns.
+struct Yard {
+    sim: Simulation,
+    target: Entity,
+    pawns: [Entity; 3],
+}
+
+impl Yard {
+    fn new() -> Self {
+        Self::of(simulation!(reservation, listen))
+    }
+
+    fn of(mut sim: Simulation) -> Self {
+        Self { target: sim.spawn(Capacity(4)), pawns: [(); 3].map(|()| sim.spawn(())), sim }
+    }
+
+    fn ask(&mut self, pawn: usize, mode: Mode, priority: i32) -> &mut Self {
+        self.sim.emit(self.pawns[pawn], Reserve { priority, ..Reserve::new(self.target, mode) });
+        self
+    }
+
+    fn rent(&mut self, pawn: usize, ticks: u32) -> &mut Self {
+        self.sim.emit(self.pawns[pawn], Reserve { ticks: Some(ticks), ..Reserve::new(self.target, Units(2)) });
+        self
+    }
+
+    /// Runs a tick, and gives what each pawn was told, by pawn.
+    fn tick(&mut self) -> Vec<(usize, Told)> {
+        self.sim.tick().unwrap();
+        let mut told = Vec::from_iter(self.sim.events::<Heard>().map(|(pawn, heard)| (self.number(pawn), heard.1)));
+        told.sort_by_key(|&(pawn, _)| pawn);
+        told
+    }
+
+    fn number(&self, pawn: Entity) -> usize {
+        self.pawns.iter().position(|&other| other == pawn).unwrap()
+    }
+
+    fn holders(&self) -> Vec<usize> {
+        let holders = self.sim.get::<Holders>(self.target).into_iter().flat_map(Holders::iter);
+        holders.map(|held| self.number(held.owner)).collect()
+    }
+}
+
+#[test]
+fn only_an_exclusive_reservation_or_a_full_capacity_keeps_another_out() {
+    let modes = [Exclusive, Shared, Units(2), Units(3)];
+    let fits = [[false; 4], [false, true, true, true], [false, true, true, false], [false, true, false, false]];
+    for (first, fits) in modes.into_iter().zip(fits) {
+        for (second, fits) in modes.into_iter().zip(fits) {
+            let answer = |denial| (1, if fits { Yes } else { No(denial) });
+            assert_eq!(Yard::new().ask(0, first, 0).ask(1, second, 0).tick(), [(0, Yes), answer(Denial::LostConflict)]);
+
+            let mut yard = Yard::new();
+            yard.ask(0, first, 0).tick();
+            assert_eq!(yard.ask(1, second, 0).tick(), [answer(Denial::Blocked)]);
+        }
+    }
+}
+
+#[test]
+fn a_request_that_can_never_be_granted_is_rejected() {
+    let mut yard = Yard::new();
+    yard.sim.emit(yard.pawns[1], Reserve::new(yard.pawns[2], Units(1)));
+    assert_eq!(yard.ask(0, Units(5), 9).tick(), [0, 1].map(|pawn| (pawn, No(Denial::Rejected))));
+    yard.sim.destroy(yard.target);
+    yard.tick();
+    assert_eq!(yard.ask(0, Shared, 0).tick(), [(0, No(Denial::Rejected))]);
+}
+
+#[test]
+fn a_higher_priority_is_served_first_and_a_smaller_request_gets_what_is_left() {
+    let told = Yard::new().ask(0, Units(2), 0).ask(1, Units(1), 0).ask(2, Units(3), 1).tick();
+    assert_eq!(told, [(0, No(Denial::LostConflict)), (1, Yes), (2, Yes)]);
+}
+
+#[test]
+fn a_higher_priority_displaces_the_newest_of_the_lowest_and_no_more() {
+    let mut yard = Yard::new();
+    yard.ask(0, Units(2), 0).ask(1, Units(2), 0).tick();
+    assert_eq!(yard.ask(2, Units(1), 1).tick(), [(1, Over(Loss::Displaced(yard.pawns[2]))), (2, Yes)]);
+    assert_eq!((yard.holders(), yard.sim.get::<Reserved>(yard.pawns[1])), (vec![2, 0], None));
+}
+
+#[test]
+fn nobody_is_displaced_unless_that_makes_room() {
+    let mut yard = Yard::new();
+    yard.ask(0, Shared, 0).ask(1, Shared, 5).tick();
+    assert_eq!(yard.ask(2, Exclusive, 5).tick(), [(2, No(Denial::Blocked))]);
+    assert_eq!(yard.holders(), [1, 0]);
+}
+
+#[test]
+fn an_owners_newest_request_replaces_its_reservation_unless_it_is_refused() {
+    let mut yard = Yard::new();
+    yard.ask(0, Units(1), 0).ask(1, Units(1), 0).tick();
+    assert_eq!(yard.ask(0, Units(2), 7).ask(0, Units(3), 0).tick(), [(0, Yes)]);
+    assert_eq!(yard.ask(0, Units(4), 0).tick(), [(0, No(Denial::Blocked))]);
+    assert_eq!(yard.sim.get::<Holders>(yard.target).unwrap().of(yard.pawns[0]).unwrap().mode, Units(3));
+}
+
+#[test]
+fn each_reservation_expires_in_its_own_tick_and_frees_the_target_at_once() {
+    let mut yard = Yard::new();
+    yard.rent(0, 3).rent(1, 0).tick();
+    assert_eq!(yard.tick(), [(1, Over(Loss::Expired))]);
+    assert_eq!(yard.ask(2, Exclusive, 0).tick(), [(2, No(Denial::Blocked))]);
+    assert_eq!(yard.ask(2, Exclusive, 0).tick(), [(0, Over(Loss::Expired)), (2, Yes)]);
+    assert_eq!(yard.sim.timer_count(), 0);
+}
+
+#[test]
+fn renewing_puts_the_expiry_off_and_leaves_no_timers_behind() {
+    let mut yard = Yard::new();
+    for _ in 0..9 {
+        assert_eq!((yard.rent(0, 3).tick(), yard.sim.timer_count()), (vec![(0, Yes)], 1));
+    }
+    assert_eq!([yard.tick(), yard.tick(), yard.tick()], [vec![], vec![], vec![(0, Over(Loss::Expired))]]);
+}
+
+#[test]
+fn a_release_or_the_owners_end_frees_the_target_from_the_next_tick() {
+    let endings: [fn(&mut Yard); 3] = [
+        |yard| yard.sim.emit(yard.pawns[0], Release::Target(yard.target)),
+        |yard| yard.sim.emit(yard.pawns[0], Release::All),
+        |yard| yard.sim.destroy(yard.pawns[0]),
+    ];
+    for end in endings {
+        let mut yard = Yard::new();
+        yard.ask(0, Exclusive, 0).tick();
+        end(&mut yard);
+        assert_eq!(yard.ask(1, Exclusive, 0).tick(), [(1, No(Denial::Blocked))]);
+        assert_eq!((yard.sim.get::<Holders>(yard.target), yard.sim.get::<Reserved>(yard.pawns[0])), (None, None));
+        assert_eq!(yard.ask(1, Exclusive, 0).tick(), [(1, Yes)]);
+    }
+}
+
+#[test]
+fn releasing_one_target_keeps_the_others() {
+    let Yard { mut sim, target, pawns: [owner, other, _] } = Yard::new();
+    sim.emit_all([target, other].map(|target| (owner, Reserve::new(target, Exclusive))));
+    sim.emit(owner, Release::Target(target));
+    sim.tick().unwrap();
+    assert_eq!(sim.get::<Reserved>(owner).unwrap().targets(), [other]);
+}
+
+#[test]
+fn a_grant_may_lead_to_the_end_of_the_target_in_its_tick() {
+    #[reducer(on = Granted)]
+    fn eat(granted: &Granted, destroy: Emit<Destroy>) {
+        destroy.emit(granted.target, Destroy);
+    }
+
+    let mut yard = Yard::of(simulation!(reservation, listen, eat));
+    assert_eq!(yard.rent(0, 5).tick(), [(0, Over(Loss::Destroyed)), (0, Yes)]);
+    assert_eq!((yard.sim.get::<Reserved>(yard.pawns[0]), yard.sim.timer_count()), (None, 0));
+}
+
+#[test]
+fn a_lowered_capacity_displaces_nobody_and_admits_only_those_who_need_none() {
+    #[fact]
+    struct Crumble;
+
+    #[committer]
+    fn crumble(_: &Crumble) -> Capacity {
+        Capacity(1)
+    }
+
+    let mut yard = Yard::of(simulation!(reservation, listen, crumble));
+    yard.sim.emit(yard.target, Crumble);
+    yard.ask(0, Units(3), 0).tick();
+    assert_eq!(yard.ask(1, Units(1), 0).ask(2, Shared, 1).tick(), [(1, No(Denial::Blocked)), (2, Yes)]);
+}
+
+/// Asserts that no target is overbooked, and that owners and targets agree.
+fn check_books(sim: &Simulation) {
+    let (state, mut pairs) = (sim.state(), 0);
+    for (target, holders, capacity) in state.query::<(Entity, &Holders, &Capacity)>() {
+        let units = holders.iter().map(|held| if let Units(units) = held.mode { units } else { 0 });
+        assert!(units.sum::<u32>() <= capacity.0);
+        for held in holders.iter() {
+            assert!(held.mode != Exclusive || holders.iter().len() == 1);
+            assert!(held.expires.is_none_or(|expires| expires >= sim.tick_number()));
+            assert!(state.get::<Reserved>(held.owner).unwrap().targets().contains(&target));
+            pairs += 1;
+        }
+    }
+    assert_eq!(state.query::<&Reserved>().iter().map(|reserved| reserved.targets().len()).sum::<usize>(), pairs);
+}
+
+#[test]
+fn at_random_no_target_is_overbooked_and_each_request_gets_one_answer() {
+    /// Unlike `sim.destroy`, it spares the entity's other inputs.
+    #[fact]
+    struct Perish;
+
+    #[reducer(on = Perish)]
+    fn perish() -> Destroy {
+        Destroy
+    }
+
+    let mut displaced = 0;
+    for seed in 0..40 {
+        let (mut dice, mut sim) = (Dice::with_seed(seed), simulation!(reservation, listen, perish));
+        let mut all = Vec::new();
+        for _ in 0..40 {
+            all.retain(|&entity| sim.is_alive(entity));
+            all.extend((all.len()..6).map(|_| sim.spawn(Capacity(dice.u32(..6)))));
+            let mut asked = Vec::new();
+            for _ in 0..8 {
+                let [owner, target] = [(); 2].map(|()| all[dice.usize(..all.len())]);
+                let mode = [Exclusive, Shared, Units(1), Units(2), Units(3)][dice.usize(..5)];
+                let ticks = dice.bool().then(|| dice.u32(..5));
+                match dice.u8(..20) {
+                    0 => sim.emit(owner, Perish),
+                    1 => sim.emit(owner, Release::All),
+                    2 | 3 => sim.emit(owner, Release::Target(target)),
+                    _ => {
+                        sim.emit(owner, Reserve { target, mode, priority: dice.i32(0..3), ticks });
+                        asked.push((owner, target));
+                    }
+                }
+            }
+            sim.tick().unwrap();
+            check_books(&sim);
+
+            let answers = sim.events::<Heard>().filter(|(_, heard)| !matches!(heard.1, Over(_)));
+            let mut answered = Vec::from_iter(answers.map(|(owner, heard)| (owner, heard.0)));
+            answered.sort();
+            assert_eq!(answered, Vec::from_iter(BTreeSet::from_iter(asked)), "seed {seed}");
+            displaced += sim.events::<Heard>().filter(|(_, heard)| matches!(heard.1, Over(Loss::Displaced(_)))).count();
+        }
+    }
+    assert!(displaced > 300, "{displaced} displacements are too tame");
+}

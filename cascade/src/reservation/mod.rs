@@ -1,0 +1,193 @@
+//! Who may use what: a feature that ships with cascade, written as any game's would be.
+//!
+//! An *owner* emits [`Reserve`] for a *target*, and gets [`Granted`] or [`Refused`] in the same tick.
+//! The reservation lasts until the owner emits [`Release`] or is destroyed, or until it is [`Lost`].
+//! What a tick releases can be reserved from the next one on.
+//!
+//! ```
+//! use cascade::{prelude::*, reservation::{self, Capacity, Holders, Mode, Reserve}};
+//!
+//! #[cascade::schema(reservation)]
+//! struct Game;
+//!
+//! let mut sim = Simulation::new(Game);
+//! let bench = sim.spawn(Capacity(2));
+//! let [early, late, queen] = [(); 3].map(|()| sim.spawn(()));
+//! let seat = Reserve::new(bench, Mode::Units(1));
+//! sim.emit_all([(early, seat), (late, seat), (queen, Reserve { priority: 1, ..seat })]);
+//! sim.tick()?;
+//!
+//! let seated = sim.get::<Holders>(bench).unwrap().iter().map(|held| held.owner);
+//! assert!(seated.eq([queen, early]));
+//! # Ok::<(), TickError>(())
+//! ```
+//!
+//! The answers wait for all the tick's requests, so a rule that emits `Reserve` because of one makes
+//! a cycle. Let it ask through [`Later`]. A request costs as much as its target has holders.
+
+mod rules;
+
+use crate::prelude::*;
+use rules::Review;
+
+crate::register!(rules);
+
+/// How an owner uses a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// Alone.
+    Exclusive,
+    /// Beside any number of others, none of them exclusive.
+    Shared,
+    /// As `Shared`, and takes this much of the target's [`Capacity`].
+    Units(u32),
+}
+
+impl Mode {
+    fn units(self) -> u64 {
+        if let Self::Units(units) = self { units.into() } else { 0 }
+    }
+}
+
+/// How many [units](Mode::Units) of a target can be reserved at once. Without it, none.
+///
+/// A game may write a committer for it. Lowering it takes no reservation away.
+#[output]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Capacity(pub u32);
+
+/// Asks for a reservation, on the owner. If granted, it replaces the owner's old one of that target.
+///
+/// A tick's requests are answered by priority, and then oldest first. Of one owner's for one target,
+/// the newest counts.
+#[fact]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Reserve {
+    /// What to reserve.
+    pub target: Entity,
+    /// How.
+    pub mode: Mode,
+    /// It displaces reservations of a lower one, if that makes room.
+    #[priority]
+    pub priority: i32,
+    /// It expires this many ticks after the grant, and others can have the target in that very tick.
+    /// 0 counts as 1.
+    pub ticks: Option<u32>,
+}
+
+impl Reserve {
+    /// With priority 0 and no expiry.
+    pub fn new(target: Entity, mode: Mode) -> Self {
+        Self { target, mode, priority: 0, ticks: None }
+    }
+}
+
+/// Gives reservations up, on the owner. That includes those granted in this tick.
+#[fact]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Release {
+    /// The one of this target, if there is one.
+    Target(Entity),
+    /// Every one.
+    All,
+}
+
+/// Tells an owner that it has the reservation.
+#[fact]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Granted {
+    /// What it asked for.
+    pub target: Entity,
+}
+
+/// Tells an owner that it does not get the reservation.
+#[fact]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Refused {
+    /// What it asked for.
+    pub target: Entity,
+    /// Why not.
+    pub reason: Denial,
+}
+
+/// Why a request was [`Refused`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Denial {
+    /// Waiting will not help: the target is not alive, or its whole capacity is too small.
+    Rejected,
+    /// Reservations from earlier ticks are in the way.
+    Blocked,
+    /// There was room, but another request of this tick took it.
+    LostConflict,
+}
+
+/// Tells an owner that its reservation ends with this tick, though it has not released it.
+#[fact]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Lost {
+    /// What it had.
+    pub target: Entity,
+    /// Why.
+    pub reason: Loss,
+}
+
+/// Why a reservation was [`Lost`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Loss {
+    /// Its time is up.
+    Expired,
+    /// This owner's request has a higher priority.
+    Displaced(Entity),
+    /// The target is being destroyed.
+    Destroyed,
+}
+
+/// One owner's hold on a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Reservation {
+    /// Who has it.
+    pub owner: Entity,
+    /// How.
+    pub mode: Mode,
+    /// That of its request.
+    pub priority: i32,
+    /// The tick in which it expires.
+    pub expires: Option<u64>,
+}
+
+/// The reservations of a target. One that nobody holds has no such output.
+#[output]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Holders {
+    held: Vec<Reservation>,
+    /// For the earliest expiry, so that renewals leave no timers behind.
+    review: Option<Timer<Review>>,
+}
+
+impl Holders {
+    /// The reservations, by falling priority and then oldest first. The last is the first to be displaced.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Reservation> {
+        self.held.iter()
+    }
+
+    /// That of `owner`.
+    pub fn of(&self, owner: Entity) -> Option<&Reservation> {
+        self.iter().find(|held| held.owner == owner)
+    }
+}
+
+/// The targets of an owner's reservations. One that holds none has no such output.
+#[output]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reserved(Vec<Entity>);
+
+impl Reserved {
+    /// The targets, in the order of their handles.
+    pub fn targets(&self) -> &[Entity] {
+        &self.0
+    }
+}

@@ -1,0 +1,167 @@
+//! The rules that answer requests, and keep owners and targets in step.
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use super::{Capacity, Denial, Granted, Holders, Loss, Lost, Mode, Refused, Release, Reservation, Reserve, Reserved};
+use crate::prelude::*;
+
+crate::register!(claim, decide, release, evict_all, set_holders, set_reserved);
+
+/// A request, on its target.
+#[fact]
+struct Claim(Reservation);
+
+/// A reservation of this target may have expired.
+#[fact]
+pub(super) struct Review;
+
+/// The target's holders after this tick's claims, and before its releases.
+#[fact]
+struct Decided(Holders);
+
+/// On the target: this owner lets go.
+#[fact]
+struct Vacated(Entity);
+
+/// On the owner: it lets go of this target.
+#[fact]
+struct Dropped(Entity);
+
+#[reducer(on = Reserve)]
+fn claim(owner: Entity, request: &Reserve, state: State, tick: Tick, claims: Emit<Claim>) -> Option<Refused> {
+    let Reserve { target, mode, priority, ticks } = *request;
+    if !state.is_alive(target) {
+        return Some(Refused { target, reason: Denial::Rejected });
+    }
+    let expires = ticks.map(|ticks| tick.0 + u64::from(ticks.max(1)));
+    claims.emit(target, Claim(Reservation { owner, mode, priority, expires }));
+    None
+}
+
+/// It reads neither `Release` nor `Destroy`, so an answer may lead to both without a cycle.
+#[reduce_when(any(Claim, Review))]
+#[expect(clippy::too_many_arguments, reason = "a signature lists all that its rule reads and emits")]
+fn decide(
+    target: Entity,
+    claims: Facts<Claim>,
+    holders: Option<&Holders>,
+    capacity: Option<&Capacity>,
+    tick: Tick,
+    later: Later<Review>,
+    granted: Emit<Granted>,
+    refused: Emit<Refused>,
+    lost: Emit<Lost>,
+) -> Decided {
+    let capacity = capacity.map_or(0, |capacity| capacity.0.into());
+    let Holders { mut held, review } = holders.cloned().unwrap_or_default();
+    for expired in held.extract_if(.., |held| held.expires.is_some_and(|expires| expires <= tick.0)) {
+        lost.emit(expired.owner, Lost { target, reason: Loss::Expired });
+    }
+
+    let before = held.clone();
+    for claim in in_turn(claims) {
+        match make_room(&held, claim, capacity) {
+            Ok(displaced) => {
+                displaced
+                    .iter()
+                    .for_each(|&owner| lost.emit(owner, Lost { target, reason: Loss::Displaced(claim.owner) }));
+                held.retain(|held| held.owner != claim.owner && !displaced.contains(&held.owner));
+                held.insert(held.partition_point(|held| held.priority >= claim.priority), claim);
+                granted.emit(claim.owner, Granted { target });
+            }
+            Err(reason) => {
+                let reason = make_room(&before, claim, capacity).map_or(reason, |_| Denial::LostConflict);
+                refused.emit(claim.owner, Refused { target, reason });
+            }
+        }
+    }
+
+    review.into_iter().for_each(|review| later.cancel(review));
+    let earliest = held.iter().filter_map(|held| held.expires).min();
+    Decided(Holders { held, review: earliest.map(|expires| later.after((expires - tick.0) as u32, target, Review)) })
+}
+
+/// Each owner's newest claim, by priority and then oldest first.
+fn in_turn(claims: Facts<'_, Claim>) -> Vec<Reservation> {
+    let (mut queue, mut owners) = (Vec::from_iter(claims.iter().map(|claim| claim.0)), BTreeSet::new());
+    queue.reverse();
+    queue.retain(|claim| owners.insert(claim.owner));
+    queue.reverse();
+    queue.sort_by_key(|claim| Reverse(claim.priority));
+    queue
+}
+
+/// The owners that must go for `claim` to fit. Each holder in turn stays if it fits beside it.
+fn make_room(held: &[Reservation], claim: Reservation, capacity: u64) -> Result<BTreeSet<Entity>, Denial> {
+    let mut left = capacity.checked_sub(claim.mode.units()).ok_or(Denial::Rejected)?;
+    let mut displaced = BTreeSet::new();
+    for other in held.iter().filter(|other| other.owner != claim.owner) {
+        let is_exclusive = [claim.mode, other.mode].contains(&Mode::Exclusive);
+        if !is_exclusive && (claim.mode.units() == 0 || other.mode.units() <= left) {
+            left = left.saturating_sub(other.mode.units());
+        } else if other.priority < claim.priority {
+            displaced.insert(other.owner);
+        } else {
+            return Err(Denial::Blocked);
+        }
+    }
+    Ok(displaced)
+}
+
+#[reduce_when(any(Release, Destroy))]
+fn release(
+    owner: Entity,
+    releases: Facts<Release>,
+    destroy: Option<&Destroy>,
+    reserved: Option<&Reserved>,
+    grants: Facts<Granted>,
+    vacated: Emit<Vacated>,
+    dropped: Emit<Dropped>,
+) {
+    let is_released = |target| releases.iter().any(|release| [Release::All, Release::Target(target)].contains(release));
+    let targets = reserved.into_iter().flat_map(Reserved::targets).copied().chain(grants.iter().map(|it| it.target));
+    for target in targets.filter(|&target| destroy.is_some() || is_released(target)) {
+        vacated.emit(target, Vacated(owner));
+        dropped.emit(owner, Dropped(target));
+    }
+}
+
+#[reducer(on = Destroy)]
+fn evict_all(
+    target: Entity,
+    holders: Option<&Holders>,
+    decided: Option<&Decided>,
+    later: Later<Review>,
+    lost: Emit<Lost>,
+    dropped: Emit<Dropped>,
+) {
+    let Some(holders) = decided.map(|decided| &decided.0).or(holders) else { return };
+    holders.review.into_iter().for_each(|review| later.cancel(review));
+    for held in holders.iter() {
+        lost.emit(held.owner, Lost { target, reason: Loss::Destroyed });
+        dropped.emit(held.owner, Dropped(target));
+    }
+}
+
+#[committer]
+fn set_holders(holders: Option<&Holders>, decided: Option<&Decided>, vacated: Facts<Vacated>) -> Commit<Holders> {
+    let mut holders = decided.map(|decided| &decided.0).or(holders).cloned().unwrap_or_default();
+    let gone = BTreeSet::from_iter(vacated.iter().map(|owner| owner.0));
+    holders.held.retain(|held| !gone.contains(&held.owner));
+    if holders.held.is_empty() { Commit::Remove } else { Commit::Set(holders) }
+}
+
+/// An owner can lose a target and be granted it again in one tick, but not after it has dropped it.
+#[committer]
+fn set_reserved(
+    reserved: Option<&Reserved>,
+    losses: Facts<Lost>,
+    grants: Facts<Granted>,
+    dropped: Facts<Dropped>,
+) -> Commit<Reserved> {
+    let mut targets = BTreeSet::from_iter(reserved.into_iter().flat_map(Reserved::targets).copied());
+    losses.iter().for_each(|lost| _ = targets.remove(&lost.target));
+    targets.extend(grants.iter().map(|granted| granted.target));
+    dropped.iter().for_each(|target| _ = targets.remove(&target.0));
+    if targets.is_empty() { Commit::Remove } else { Commit::Set(Reserved(Vec::from_iter(targets))) }
+}
