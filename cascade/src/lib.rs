@@ -52,6 +52,8 @@
 // The macros name the crate, also in its own declarations.
 extern crate self as cascade;
 
+#[cfg(feature = "bevy")]
+pub mod bevy;
 mod bitset;
 mod copy;
 mod declare;

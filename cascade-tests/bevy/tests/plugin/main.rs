@@ -1,0 +1,6 @@
+//! The Bevy plugin, in an app whose fixed steps Bevy's own `TimePlugin` runs.
+
+mod entities;
+mod failures;
+mod frames;
+mod mirrors;

@@ -1,0 +1,5 @@
+//! Prints the transcript.
+
+fn main() {
+    println!("{}", portable::transcript());
+}

@@ -1,0 +1,62 @@
+//! The feature that has moved to cascade.
+
+use bevy_ecs::component::Component;
+use cascade::prelude::*;
+
+// No signature names `Thorns`, so it is listed.
+cascade::register!(Thorns, strike, prick, judge, wound);
+
+#[cascade::schema(crate::combat)]
+pub struct Combat;
+
+/// Still a component, so the systems that read it have not changed. One that writes it no longer
+/// compiles, and emits a fact instead.
+#[output]
+#[derive(Component, Clone, Debug)]
+#[component(immutable)]
+pub struct Health(pub u32);
+
+#[output]
+pub struct Strength(pub u32);
+
+/// The damage that an attacker takes.
+#[output]
+pub struct Thorns(pub u32);
+
+#[fact]
+pub struct Attack {
+    pub target: Entity,
+}
+
+#[fact(bag)]
+pub struct Damage(pub u32);
+
+#[event]
+pub struct Slain;
+
+#[reducer(on = Attack)]
+fn strike(attack: &Attack, strength: &Strength, damage: Emit<Damage>) {
+    damage.emit(attack.target, Damage(strength.0));
+}
+
+#[reducer(on = Attack)]
+fn prick(attack: &Attack, state: State) -> Option<Damage> {
+    state.get::<Thorns>(attack.target).map(|thorns| Damage(thorns.0))
+}
+
+#[reduce_when(Damage)]
+fn judge(entity: Entity, health: &Health, damage: Facts<Damage>, slain: Publish<Slain>) -> Option<Destroy> {
+    (total(damage) >= health.0).then(|| {
+        slain.publish(entity, Slain);
+        Destroy
+    })
+}
+
+#[committer]
+fn wound(health: &Health, damage: Facts<Damage>) -> Health {
+    Health(health.0.saturating_sub(total(damage)))
+}
+
+fn total(damage: Facts<Damage>) -> u32 {
+    damage.iter().map(|damage| damage.0).sum()
+}
