@@ -25,6 +25,7 @@ const _: () = {
                     __cascade::None,
                 )
             },
+            codec: __cascade::None,
         };
     }
 };

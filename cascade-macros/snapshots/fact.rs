@@ -35,6 +35,7 @@ const _: () = {
                     }),
                 )
             },
+            codec: __cascade::Probe::<Self>::CODEC,
         };
         type Source<'__a> = __cascade::FactSource<'__a, Self>;
     }

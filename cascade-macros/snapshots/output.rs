@@ -40,6 +40,7 @@ const _: () = {
                     __cascade::None,
                 )
             },
+            codec: __cascade::Probe::<Self>::CODEC,
         };
         type Source<'__a> = __cascade::OutputSource<'__a, Self>;
     }

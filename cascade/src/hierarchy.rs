@@ -32,8 +32,9 @@ use crate::{MultiIndex, prelude::*};
 crate::register!(choose, adopt, set_parent, destroy_children, destroy_orphan, has_no_loop);
 
 /// The entity's parent. A root has none.
-#[output]
+#[output(name = "hierarchy::Parent")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Parent(#[index] pub Entity);
 
 impl Parent {
@@ -43,8 +44,9 @@ impl Parent {
 
 /// Gives the entity another parent, or none. Of several in one tick the newest counts, and one that
 /// names a dead entity is rejected.
-#[fact]
+#[fact(name = "hierarchy::Reparent")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reparent(pub Option<Entity>);
 
 /// On the new parent, so that a dead one rejects it.
@@ -52,8 +54,9 @@ pub struct Reparent(pub Option<Entity>);
 struct Adopts(Entity);
 
 /// The move that takes effect in this tick, for rules that follow the hierarchy as it will be.
-#[fact]
+#[fact(name = "hierarchy::Reparented")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reparented(Option<Entity>);
 
 impl Reparented {

@@ -70,6 +70,8 @@ pub mod process;
 mod query;
 mod queue;
 pub mod reservation;
+#[cfg(feature = "serde")]
+mod save;
 mod schema;
 mod shelf;
 mod simulation;
@@ -100,6 +102,8 @@ pub use param::{
 };
 pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
 pub use rand_core;
+#[cfg(feature = "serde")]
+pub use save::{SaveError, SaveFormat};
 pub use schema::{Lint, Schema};
 pub use simulation::{
     BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Refusal, Simulation, Snapshot,

@@ -25,6 +25,7 @@ use crate::{
 /// }
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Mutation<S> {
     pub(crate) entity: Entity,
     pub(crate) previous: Option<S>,
@@ -95,6 +96,10 @@ impl<S: Output + Send + Sync> Data for Mutation<S> {
             sink.of().push(stamp, Self { entity: stamp.entity, previous, next });
         }),
         shape: Shape::of::<Self, Generated>(None),
+        codec: cfg_select! {
+            feature = "serde" => Some(crate::declare::Codec::of_mutation::<S>()),
+            _ => None,
+        },
     };
     type Source<'a> = FactSource<'a, Self>;
 }
@@ -103,7 +108,7 @@ impl<S: Output + Send + Sync> Fact for Mutation<S> {}
 
 impl<S: Output> Mutation<S> {
     /// Outputs derive nothing, so their operations come from their shape.
-    fn values(&self) -> [Option<Borrowed<'_>>; 2] {
+    pub(crate) fn values(&self) -> [Option<Borrowed<'_>>; 2] {
         [&self.previous, &self.next].map(|value| value.as_ref().map(|value| Borrowed::new(value, &S::INFO.shape)))
     }
 }

@@ -35,7 +35,7 @@ pub use crate::{
 /// The traits that must be in scope, without their names.
 pub mod traits {
     pub use crate::{
-        declare::{DeclaredData as _, DeclaredEvent as _, OrByHash as _},
+        declare::{DeclaredData as _, DeclaredEvent as _, OrByHash as _, OrNoCodec as _},
         param::Source as _,
     };
 }

@@ -43,6 +43,7 @@ crate::register!(complete, run, change_stride, abandon, set_process);
 
 /// What a process is to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Job {
     /// Tells the game's kinds of job apart.
     pub kind: u32,
@@ -53,8 +54,9 @@ pub struct Job {
 }
 
 /// Steers the entity's process. A tick's commands are obeyed oldest first.
-#[fact(bag)]
+#[fact(bag, name = "process::Command")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Command {
     /// Starts a process, if there is none.
     Start(Job),
@@ -71,8 +73,9 @@ pub enum Command {
 }
 
 /// The answer to a [`Command`], in its tick.
-#[fact(bag)]
+#[fact(bag, name = "process::Outcome")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Outcome {
     /// To `Start`.
     Started(Job),
@@ -96,9 +99,10 @@ pub enum Outcome {
 }
 
 /// Work has been done since the last such fact. Over a whole process they add up to the job's.
-#[fact]
+#[fact(name = "process::Advanced")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Advanced {
     /// On what.
     pub job: Job,
@@ -107,9 +111,10 @@ pub struct Advanced {
 }
 
 /// All the work is done, and the process ends.
-#[fact]
+#[fact(name = "process::Completed")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Completed {
     /// What it has done.
     pub job: Job,
@@ -119,12 +124,14 @@ pub struct Completed {
 ///
 /// A game may write a committer for it, for instance by distance. After a change the process catches
 /// up in the next tick.
-#[output]
+#[output(name = "process::Stride")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stride(pub u32);
 
 /// Whether a process is working.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Status {
     /// It works in each tick.
     Running,
@@ -135,8 +142,9 @@ pub enum Status {
 }
 
 /// The job that an entity is busy with.
-#[output]
+#[output(name = "process::Process")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Process {
     job: Job,
     status: Status,
@@ -189,7 +197,8 @@ impl Process {
 }
 
 /// It is time to count the work.
-#[fact]
+#[fact(name = "process::Step")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Step;
 
 /// The process after this tick.

@@ -4,7 +4,7 @@ use darling::{FromMeta, util::Flag};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{
-    DeriveInput, Error, Expr, Ident, Path, Token,
+    DeriveInput, Error, Expr, Ident, LitStr, Path, Token,
     parse::{Parse, ParseStream},
     token,
 };
@@ -27,6 +27,8 @@ pub enum Kind {
 #[derive(FromMeta)]
 struct FactOptions {
     bag: Flag,
+    name: Option<LitStr>,
+    version: Option<u32>,
 }
 
 #[derive(Default, FromMeta)]
@@ -34,6 +36,8 @@ struct FactOptions {
 struct OutputOptions {
     affected_by: List<Affecting>,
     policy: Option<List<Ident>>,
+    name: Option<LitStr>,
+    version: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,21 +118,35 @@ impl Kind {
         })
     }
 
-    /// The runtime's `Kind` for these options.
-    pub fn info(self, tokens: TokenStream, indexes: &[Index]) -> syn::Result<TokenStream> {
+    /// The runtime's `Kind` for these options, and the calls that they add to the type's `Name`.
+    pub fn info(self, tokens: TokenStream, indexes: &[Index]) -> syn::Result<(TokenStream, TokenStream)> {
         match self {
-            Self::Fact if options::parse_named::<FactOptions>(tokens.clone(), "#[fact(bag)]")?.bag.is_present() => {
-                Ok(quote!(__cascade::Kind::Bag))
+            Self::Fact => {
+                let FactOptions { bag, name, version } = options::parse_named(tokens, "#[fact(bag)]")?;
+                let kind = if bag.is_present() { quote!(__cascade::Kind::Bag) } else { quote!(__cascade::Kind::Set) };
+                Ok((kind, pin(name, version)))
             }
-            Self::Fact => Ok(quote!(__cascade::Kind::Set)),
-            Self::Output => output_info(options::parse_named(tokens, "affected_by = Fact")?, indexes),
-            Self::Event if tokens.is_empty() => Ok(quote!(__cascade::Kind::Event)),
+            Self::Output => {
+                let OutputOptions { affected_by, policy, name, version } =
+                    options::parse_named(tokens, "affected_by = Fact")?;
+                Ok((output_info(&affected_by, policy, indexes)?, pin(name, version)))
+            }
+            Self::Event if tokens.is_empty() => Ok((quote!(__cascade::Kind::Event), quote!())),
             Self::Event => Err(Error::new_spanned(tokens, "an event has no options: write `#[event]`")),
         }
     }
 }
 
-fn output_info(OutputOptions { affected_by, policy }: OutputOptions, indexes: &[Index]) -> syn::Result<TokenStream> {
+fn pin(name: Option<LitStr>, version: Option<u32>) -> TokenStream {
+    let (name, version) = (name.into_iter(), version.into_iter());
+    quote!(#(.pinned(#name))* #(.version(#version))*)
+}
+
+fn output_info(
+    affected_by: &List<Affecting>,
+    policy: Option<List<Ident>>,
+    indexes: &[Index],
+) -> syn::Result<TokenStream> {
     let policy = policy
         .map(|list| Policy::named(&list.single("an output has one policy")?))
         .transpose()?

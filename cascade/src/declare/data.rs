@@ -1,6 +1,6 @@
 //! Facts, outputs and events.
 
-use super::{Name, Site, named::StableName};
+use super::{Codec, Name, Site, named::StableName};
 use crate::{index::IndexInfo, param::Source, storage::Shape};
 
 /// Something that happened or was requested. It lives for one tick. Declare one with
@@ -59,6 +59,7 @@ pub trait Data: Sized + 'static {
 /// a cycle through a closed read: give it `unless` on a fact of your own, such as `Died`.
 #[crate::fact]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Destroy;
 
 /// The description of a fact, output or event.
@@ -69,6 +70,8 @@ pub struct TypeInfo {
     pub kind: Kind,
     /// Its vtable.
     pub shape: Shape,
+    /// How it is saved, if the macro could see that it implements serde's traits.
+    pub codec: Option<Codec>,
 }
 
 impl TypeInfo {
@@ -77,7 +80,7 @@ impl TypeInfo {
     }
 
     /// What stays the same when the type moves to another module or crate.
-    pub(crate) fn stable_name(&self) -> impl std::hash::Hash {
+    pub(crate) fn stable_name(&self) -> impl std::hash::Hash + std::fmt::Display {
         StableName(&self.name)
     }
 

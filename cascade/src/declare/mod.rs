@@ -2,6 +2,7 @@
 
 mod access;
 mod bundle;
+mod codec;
 mod data;
 mod feature;
 mod field;
@@ -14,6 +15,7 @@ mod value;
 
 pub use access::{Access, ResourceInfo, Usage};
 pub use bundle::Bundle;
+pub use codec::{Codec, OrNoCodec};
 pub use data::{Affecting, Data, Destroy, Event, Fact, Kind, Output, OutputInfo, Policy, TypeInfo};
 pub use feature::{Confinement, DeclaredData, DeclaredEvent, Feature, Item};
 pub use field::{ByHash, ByPartialEq, ByValue, FieldType, Generated, OrByHash, Priority, Probe, Uncompared, Way};

@@ -38,6 +38,10 @@ pub struct Name {
     pub(crate) arguments: &'static [Name],
     /// The value, if this is a const argument.
     pub(crate) constant: Option<i128>,
+    /// What stands for the type's own name in saves and in the state hash.
+    pinned: Option<&'static str>,
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only saves read it"))]
+    pub(crate) version: u32,
 }
 
 impl Name {
@@ -48,7 +52,17 @@ impl Name {
             site.key = mix(site.key, argument.site.key);
             rest = tail;
         }
-        Self { site, arguments, constant: None }
+        Self { site, arguments, constant: None, pinned: None, version: 1 }
+    }
+
+    /// The option `name`.
+    pub const fn pinned(self, name: &'static str) -> Self {
+        Self { pinned: Some(name), ..self }
+    }
+
+    /// The option `version`.
+    pub const fn version(self, version: u32) -> Self {
+        Self { version, ..self }
     }
 
     /// The name of a const argument.
@@ -70,12 +84,29 @@ impl fmt::Display for Name {
     }
 }
 
-/// Hashes as the name without its path.
+/// The pinned name, or else the name without its path.
 pub(super) struct StableName<'a>(pub &'a Name);
+
+impl StableName<'_> {
+    fn head(&self) -> &'static str {
+        self.0.pinned.unwrap_or_else(|| self.0.site.name())
+    }
+}
+
+impl fmt::Display for StableName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.head())?;
+        self.0.constant.into_iter().try_for_each(|value| write!(f, "{value}"))?;
+        for (position, argument) in self.0.arguments.iter().enumerate() {
+            write!(f, "{}{}", if position == 0 { "<" } else { ", " }, Self(argument))?;
+        }
+        f.write_str(if self.0.arguments.is_empty() { "" } else { ">" })
+    }
+}
 
 impl std::hash::Hash for StableName<'_> {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        hasher.write(self.0.site.name().as_bytes());
+        hasher.write(self.head().as_bytes());
         self.0.constant.into_iter().for_each(|value| hasher.write(&value.to_le_bytes()));
         self.0.arguments.iter().for_each(|argument| Self(argument).hash(hasher));
     }

@@ -85,8 +85,10 @@ impl<'a, F: 'static> Source<'a> for Later<'a, F> {
 }
 
 /// The handle of a timer for the fact `F`, by which it can be cancelled. An output can keep it.
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent, bound = ""))]
 pub struct Timer<F> {
     pub(crate) number: u64,
+    #[cfg_attr(feature = "serde", serde(skip))]
     fact: PhantomData<fn() -> F>,
 }
 

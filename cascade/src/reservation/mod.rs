@@ -34,6 +34,7 @@ crate::register!(rules);
 
 /// How an owner uses a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Mode {
     /// Alone.
     Exclusive,
@@ -52,16 +53,18 @@ impl Mode {
 /// How many [units](Mode::Units) of a target can be reserved at once. Without it, none.
 ///
 /// A game may write a committer for it. Lowering it takes no reservation away.
-#[output]
+#[output(name = "reservation::Capacity")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Capacity(pub u32);
 
 /// Asks for a reservation, on the owner. If granted, it replaces the owner's old one of that target.
 ///
 /// A tick's requests are answered by priority, and then oldest first. Of one owner's for one target,
 /// the newest counts.
-#[fact]
+#[fact(name = "reservation::Reserve")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reserve {
     /// What to reserve.
     pub target: Entity,
@@ -83,8 +86,9 @@ impl Reserve {
 }
 
 /// Gives reservations up, on the owner. That includes those granted in this tick.
-#[fact]
+#[fact(name = "reservation::Release")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Release {
     /// The one of this target, if there is one.
     Target(Entity),
@@ -93,18 +97,20 @@ pub enum Release {
 }
 
 /// Tells an owner that it has the reservation.
-#[fact]
+#[fact(name = "reservation::Granted")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Granted {
     /// What it asked for.
     pub target: Entity,
 }
 
 /// Tells an owner that it does not get the reservation.
-#[fact]
+#[fact(name = "reservation::Refused")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Refused {
     /// What it asked for.
     pub target: Entity,
@@ -114,6 +120,7 @@ pub struct Refused {
 
 /// Why a request was [`Refused`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Denial {
     /// Waiting will not help: the target is not alive, or its whole capacity is too small.
     Rejected,
@@ -124,9 +131,10 @@ pub enum Denial {
 }
 
 /// Tells an owner that its reservation ends with this tick, though it has not released it.
-#[fact]
+#[fact(name = "reservation::Lost")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lost {
     /// What it had.
     pub target: Entity,
@@ -136,6 +144,7 @@ pub struct Lost {
 
 /// Why a reservation was [`Lost`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Loss {
     /// Its time is up.
     Expired,
@@ -148,6 +157,7 @@ pub enum Loss {
 /// One owner's hold on a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reservation {
     /// Who has it.
     pub owner: Entity,
@@ -160,8 +170,9 @@ pub struct Reservation {
 }
 
 /// The reservations of a target. One that nobody holds has no such output.
-#[output]
+#[output(name = "reservation::Holders")]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Holders {
     held: Vec<Reservation>,
     /// For the earliest expiry, so that renewals leave no timers behind.
@@ -181,8 +192,9 @@ impl Holders {
 }
 
 /// The targets of an owner's reservations. One that holds none has no such output.
-#[output]
+#[output(name = "reservation::Reserved")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reserved(Vec<Entity>);
 
 impl Reserved {

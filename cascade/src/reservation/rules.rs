@@ -12,7 +12,8 @@ crate::register!(claim, decide, release, evict_all, set_holders, set_reserved);
 struct Claim(Reservation);
 
 /// A reservation of this target may have expired.
-#[fact]
+#[fact(name = "reservation::Review")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Review;
 
 /// The target's holders after this tick's claims, and before its releases.

@@ -21,6 +21,8 @@ pub struct Builder {
     globals: Vec<Setup>,
     seed: u64,
     pub(super) middleware: Vec<Middleware>,
+    #[cfg(feature = "serde")]
+    pub(super) catalog: crate::save::Catalog,
 }
 
 impl Builder {
@@ -32,6 +34,8 @@ impl Builder {
             globals: Vec::new(),
             seed: 0,
             middleware: Vec::new(),
+            #[cfg(feature = "serde")]
+            catalog: crate::save::Catalog::default(),
         }
     }
 
@@ -64,7 +68,7 @@ impl Builder {
     ///
     /// See [`BuildError`].
     pub fn build(self) -> Result<Simulation, BuildError> {
-        let Self { schema, resources, guardrails, globals, seed, middleware } = self;
+        let Self { schema, resources, guardrails, globals, seed, middleware, .. } = self;
         if let Some((&rule, &declaration)) = schema.confused_type() {
             return Err(BuildError::ConfusedType { rule, declaration });
         }
@@ -80,6 +84,8 @@ impl Builder {
             subscribers: Subscribers::default(),
             middleware,
             snapshots: Snapshots::default(),
+            #[cfg(feature = "serde")]
+            catalog: self.catalog,
             is_suspended: false,
             later_relevances: Vec::new(),
             failures: Vec::new(),

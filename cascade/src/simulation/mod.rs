@@ -6,6 +6,8 @@ mod input;
 mod middleware;
 mod output;
 mod refusal;
+#[cfg(feature = "serde")]
+mod saves;
 mod snapshot;
 mod subscription;
 mod ticking;
@@ -40,6 +42,8 @@ pub struct Simulation {
     subscribers: subscription::Subscribers,
     middleware: Vec<middleware::Middleware>,
     snapshots: snapshot::Snapshots,
+    #[cfg(feature = "serde")]
+    catalog: crate::save::Catalog,
     is_suspended: bool,
     /// Given while a tick was under way, and so for the next.
     later_relevances: Vec<(Entity, Relevance)>,

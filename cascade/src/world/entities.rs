@@ -5,11 +5,11 @@ use crate::Entity;
 /// The slots and their generations. The slot that was freed last is reused first.
 pub(crate) struct Entities {
     /// Odd while the slot is in use.
-    generations: Vec<u32>,
+    pub(super) generations: Vec<u32>,
     free: Vec<u32>,
     /// For a free slot, its position in `free`.
     positions: Vec<u32>,
-    alive: u32,
+    pub(super) alive: u32,
 }
 
 impl Entities {
@@ -102,7 +102,7 @@ impl Entities {
         self.release(entity.slot(), entity.generation().wrapping_add(1));
     }
 
-    fn release(&mut self, slot: u32, generation: u32) {
+    pub(super) fn release(&mut self, slot: u32, generation: u32) {
         self.generations[slot as usize] = generation;
         // A slot that has run out of generations is retired, or an old handle would come alive.
         if generation != 0 {

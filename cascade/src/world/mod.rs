@@ -4,6 +4,8 @@
 
 mod entities;
 mod holdings;
+#[cfg(feature = "serde")]
+mod loading;
 mod relevance;
 mod resources;
 mod roster;

@@ -7,6 +7,7 @@ use crate::Entity;
 ///
 /// The score orders [`Admission::RelevantFirst`](crate::Admission::RelevantFirst), highest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Relevance {
     /// `each_tick` rules and `also_when_missing` skip it, at no cost. Facts still reach it.
     Dormant,

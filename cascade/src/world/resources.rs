@@ -6,6 +6,7 @@ use crate::{BuildError, Schema};
 
 pub(crate) type Resource = Box<dyn Any + Send + Sync>;
 
+#[derive(Default)]
 pub(crate) struct Resources {
     values: Vec<Resource>,
     /// For each `Res` parameter of the schema, its value.

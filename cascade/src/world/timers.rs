@@ -33,8 +33,8 @@ pub(crate) struct Timers {
     agenda: BinaryHeap<Reverse<(u64, u64, TimerKey)>>,
     shelf: Shelf,
     /// How many have been set, of each fact and in all.
-    counts: HashMap<u32, u64>,
-    sequence: u64,
+    pub(super) counts: HashMap<u32, u64>,
+    pub(super) sequence: u64,
 }
 
 impl Timers {

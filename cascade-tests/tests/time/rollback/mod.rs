@@ -128,7 +128,7 @@ fn check_indexes(state: State<'_>) {
     for key in 0..12 {
         let tagged = state.query::<(Entity, &Tag)>().into_iter().find(|(_, tag)| tag.number == key);
         assert_eq!(state.index(Tag::BY_NUMBER).get(&key), tagged.map(|(entity, _)| entity));
-        let sized = state.query::<(Entity, &Size)>().into_iter().filter(|(_, size)| size.0 == key.into());
+        let sized = state.query::<(Entity, &Size)>().into_iter().filter(|(_, size)| size.0 == i32::from(key));
         assert!(state.index(Size::BY_VALUE).get(&i32::from(key)).eq(sized.map(|(entity, _)| entity)));
     }
 }

@@ -1,0 +1,21 @@
+//! Saves and recordings.
+
+mod damage;
+mod files;
+mod fuzz;
+mod game;
+mod migrations;
+mod resuming;
+mod values;
+
+use cascade::SaveFormat;
+
+const FORMATS: [SaveFormat; 2] = [SaveFormat::Binary, SaveFormat::Json];
+
+/// Asserts that `result` is an error whose text has each of `parts`.
+#[track_caller]
+fn assert_says<T>(result: Result<T, impl std::error::Error>, parts: &[&str]) {
+    let Err(error) = result else { panic!("expected an error that says {parts:?}") };
+    let text = error.to_string();
+    assert!(parts.iter().all(|part| text.contains(part)), "expected {parts:?} in: {text}");
+}

@@ -1,0 +1,18 @@
+//! Finds out whether a type can be saved.
+
+use super::Probe;
+#[cfg(feature = "serde")]
+pub use crate::save::Codec;
+
+/// Without the feature no type has one, and an `Option<Codec>` takes no room.
+#[cfg(not(feature = "serde"))]
+#[derive(Clone, Copy)]
+pub enum Codec {}
+
+/// The fallback of [`Probe`], whose inherent `CODEC` needs serde's traits.
+pub trait OrNoCodec {
+    /// Used when the inherent constant does not apply.
+    const CODEC: Option<Codec> = None;
+}
+
+impl<T> OrNoCodec for Probe<T> {}

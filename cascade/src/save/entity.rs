@@ -1,0 +1,41 @@
+//! Serde for [`Entity`].
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+use crate::Entity;
+
+/// In a readable format it is the text that it prints, which can also be a map's key. In any other
+/// it is its slot and how often that has been reused.
+impl Serialize for Entity {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            serializer.collect_str(self)
+        } else {
+            (self.slot(), self.generation() / 2).serialize(serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Entity {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return from_parts(Deserialize::deserialize(deserializer)?).ok_or_else(|| Error::custom("not an entity"));
+        }
+        let text = String::deserialize(deserializer)?;
+        parse(&text).ok_or_else(|| Error::custom(format!("{text:?} is not an entity such as #7, #7v2 or #global")))
+    }
+}
+
+fn from_parts((slot, reuses): (u32, u32)) -> Option<Entity> {
+    Some(Entity::new(slot, reuses.checked_mul(2)?))
+}
+
+fn parse(text: &str) -> Option<Entity> {
+    match text.strip_prefix('#')? {
+        "global" => Some(Entity::GLOBAL),
+        numbers => {
+            let (slot, reuses) = numbers.split_once('v').unwrap_or((numbers, "0"));
+            from_parts((slot.parse().ok()?, reuses.parse().ok()?))
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A document as a file, in either form.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Catalog, Loaded, SaveError, Source,
+    document::Document,
+    encoded::{Binary, Encoded, Json},
+    error::invalid,
+    frame::{self, Magic},
+};
+use crate::{Guardrails, Schema};
+
+const MAGIC: Magic = *b"\x89CASSAV\n";
+const EXPECTED: &str = "a cascade save, binary or JSON in UTF-8";
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// The form in which a save is written. Loading tells them apart by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SaveFormat {
+    /// Compact, and guarded by a checksum.
+    Binary,
+    /// For people to read and edit. It has no NaN or infinity, and a map's keys must be text or numbers.
+    Json,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct JsonFile {
+    cascade_save: u32,
+    world: Document<Json>,
+}
+
+/// What every version of [`JsonFile`] has.
+#[derive(Deserialize)]
+struct JsonHeader {
+    cascade_save: Option<u32>,
+}
+
+pub(crate) fn to_bytes(source: Source<'_>, format: SaveFormat) -> Result<Vec<u8>, SaveError> {
+    Ok(match format {
+        SaveFormat::Binary => {
+            let mut bytes = frame::header(MAGIC);
+            frame::append(
+                &mut bytes,
+                &Binary::encode(&source.document::<Binary>()?).expect("a document can be written"),
+            );
+            bytes
+        }
+        SaveFormat::Json => {
+            let file = JsonFile { cascade_save: frame::VERSION, world: source.document()? };
+            let mut bytes = serde_json::to_vec_pretty(&file).expect("a document can be written");
+            bytes.push(b'\n');
+            bytes
+        }
+    })
+}
+
+pub(crate) fn from_bytes(
+    mut bytes: &[u8],
+    schema: &Schema,
+    catalog: &Catalog,
+    guardrails: &Guardrails,
+) -> Result<Loaded, SaveError> {
+    let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    if text.trim_ascii_start().starts_with(b"{") {
+        return Loaded::new(&parse_json(text)?, schema, catalog, guardrails);
+    }
+    frame::read_header(&mut bytes, MAGIC, EXPECTED)?;
+    let payload = frame::read(&mut bytes)?.ok_or(SaveError::CutOff)?;
+    if !bytes.is_empty() {
+        return invalid!("{} bytes follow its end", bytes.len());
+    }
+    Loaded::new::<Binary>(&payload.parse().map_err(SaveError::Invalid)?, schema, catalog, guardrails)
+}
+
+fn parse_json(text: &[u8]) -> Result<Document<Json>, SaveError> {
+    // serde_json takes a cut inside a number for a mistake in it.
+    let ends_in_number = text.last().is_some_and(|last| b"+-.eE".contains(last));
+    let explain = |error: serde_json::Error| {
+        if error.is_eof() || ends_in_number { SaveError::CutOff } else { SaveError::Invalid(error.to_string()) }
+    };
+    let header: JsonHeader = serde_json::from_slice(text).map_err(explain)?;
+    frame::check_version(header.cascade_save.ok_or(SaveError::WrongFile(EXPECTED))?)?;
+    serde_json::from_slice(text).map(|file: JsonFile| file.world).map_err(explain)
+}
+
+/// Whatever happens meanwhile, `path` holds all of the old bytes or all of the new.
+pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A link stays a link.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    // Unlike `tempfile_in`, this gives the permissions of any new file.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    // The new name lasts only once its folder is written. Windows cannot open one.
+    if cfg!(unix) { fs::File::open(folder)?.sync_all() } else { Ok(()) }
+}

@@ -1,0 +1,71 @@
+//! The outside of a binary file: a header, then frames that are checked one by one.
+
+use std::io::{self, Read};
+
+use crc32fast::hash as checksum;
+
+use super::{SaveError, error::invalid};
+
+/// The version of the format, for saves and recordings alike.
+pub(crate) const VERSION: u32 = 1;
+
+/// What a file starts with. The first byte is no text, and the last shows converted line ends.
+pub(crate) type Magic = [u8; 8];
+
+pub(crate) fn header(magic: Magic) -> Vec<u8> {
+    [&magic[..], &VERSION.to_le_bytes()].concat()
+}
+
+/// `expected` says what the file should be.
+pub(crate) fn read_header(reader: &mut impl Read, magic: Magic, expected: &'static str) -> Result<(), SaveError> {
+    let start = read_up_to(reader, magic.len() as u64)?;
+    if !magic.starts_with(&start) {
+        return Err(SaveError::WrongFile(expected));
+    }
+    let version = read_up_to(reader, 4)?.try_into().map_err(|_| SaveError::CutOff)?;
+    check_version(u32::from_le_bytes(version))
+}
+
+pub(super) fn check_version(version: u32) -> Result<(), SaveError> {
+    match version {
+        0 => invalid!("there is no format 0"),
+        VERSION => Ok(()),
+        _ => Err(SaveError::NewerFormat(version)),
+    }
+}
+
+/// The length has a checksum of its own, so that a damaged one is not taken for a cut.
+pub(crate) fn append(bytes: &mut Vec<u8>, payload: &[u8]) {
+    for part in [&(payload.len() as u64).to_le_bytes(), payload] {
+        bytes.extend(part);
+        bytes.extend(checksum(part).to_le_bytes());
+    }
+}
+
+/// The next frame's payload, or `None` at the end.
+pub(crate) fn read(reader: &mut impl Read) -> Result<Option<Vec<u8>>, SaveError> {
+    let start = read_up_to(reader, 8 + 4)?;
+    if start.is_empty() {
+        return Ok(None);
+    }
+    let length = u64::from_le_bytes(checked(start, 8)?.try_into().expect("it has eight bytes"));
+    checked(read_up_to(reader, length.saturating_add(4))?, length).map(Some)
+}
+
+/// Takes the checksum off `length` bytes.
+fn checked(mut bytes: Vec<u8>, length: u64) -> Result<Vec<u8>, SaveError> {
+    let (part, sum) =
+        bytes.split_last_chunk().filter(|(part, _)| part.len() as u64 == length).ok_or(SaveError::CutOff)?;
+    if checksum(part) != u32::from_le_bytes(*sum) {
+        return Err(SaveError::Corrupt);
+    }
+    bytes.truncate(part.len());
+    Ok(bytes)
+}
+
+/// Memory grows with the bytes that come, whatever `length` claims.
+fn read_up_to(reader: &mut impl Read, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,29 @@
+//! Saves: a world and its queue as bytes, and back.
+//!
+//! [`write`] turns them into a [`Document`](document::Document), [`file`] that into bytes and back,
+//! and [`read`] checks it and builds a new world. The game's own values pass through an [`Encoder`]
+//! or a [`Decoder`], which find each type's [`Codec`] in the [`Catalog`].
+
+mod catalog;
+mod codec;
+mod decoder;
+mod document;
+mod encoded;
+mod encoder;
+mod entity;
+mod error;
+mod file;
+pub(crate) mod frame;
+mod layout;
+mod read;
+mod write;
+
+pub(crate) use catalog::Catalog;
+pub use codec::Codec;
+pub(crate) use decoder::Decoder;
+pub(crate) use encoder::Encoder;
+pub use error::SaveError;
+pub use file::SaveFormat;
+pub(crate) use file::{from_bytes, replace_file, to_bytes};
+pub(crate) use read::Loaded;
+pub(crate) use write::Source;

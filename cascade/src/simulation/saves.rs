@@ -1,0 +1,161 @@
+//! Saving and loading.
+
+use std::{fs, mem, path::Path};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Builder, Simulation, snapshot::Snapshots};
+use crate::{
+    SaveError, SaveFormat,
+    declare::Data,
+    queue::Queued,
+    save::{self, Loaded, Source},
+};
+
+impl Builder {
+    /// Lets a generic fact or output be saved, such as `Damage<Fire>`. Any other type only needs to
+    /// implement `Serialize` and `Deserialize`.
+    pub fn saveable<T: Data + Serialize + DeserializeOwned>(mut self) -> Self {
+        self.catalog.add::<T>();
+        self
+    }
+
+    /// Loads what was saved under this `name` and `version` as an `Old`, and converts it to one of
+    /// today's facts or outputs. `Old` has the fields that the type had then.
+    ///
+    /// ```
+    /// # use cascade::{SaveFormat, prelude::*};
+    /// # use serde::{Deserialize, Serialize};
+    /// # #[output] #[derive(Serialize, Deserialize)] struct Hp(u32);
+    /// # #[cascade::schema(Hp)] struct LastYear;
+    /// # let mut old = Simulation::new(LastYear);
+    /// # let hero = old.spawn(Hp(7));
+    /// # let save = old.save(SaveFormat::Binary)?;
+    /// #[output]
+    /// #[derive(Serialize, Deserialize)]
+    /// struct Health {
+    ///     now: u32,
+    ///     most: u32,
+    /// }
+    ///
+    /// #[derive(Deserialize)]
+    /// struct OldHp(u32);
+    ///
+    /// # #[cascade::schema(Health)] struct Game;
+    /// let mut sim = Simulation::builder(Game).migrate("Hp", 1, |OldHp(now)| Health { now, most: 10 }).build()?;
+    /// sim.load(&save)?;
+    /// assert_eq!(sim.get::<Health>(hero).map(|health| health.now), Some(7));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn migrate<Old: DeserializeOwned, New: Data>(
+        mut self,
+        name: &str,
+        version: u32,
+        convert: impl Fn(Old) -> New + Send + Sync + 'static,
+    ) -> Self {
+        self.catalog.migrate(name, version, convert);
+        self
+    }
+
+    /// Drops what was saved under this `name`, in any version that has no migration.
+    pub fn discard(mut self, name: &str) -> Self {
+        self.catalog.discard(name);
+        self
+    }
+}
+
+impl Simulation {
+    /// Saves all that decides later ticks, except resources: outputs, ids, timers, relevance, the
+    /// seed, the tick number, and the queued inputs and reactions.
+    ///
+    /// A type is saved under its name without the path. The options `name = ".."` and `version = 2`
+    /// of `#[fact]` and `#[output]` pin that, for [`Builder::migrate`].
+    ///
+    /// ```
+    /// # use cascade::{SaveFormat, prelude::*};
+    /// #[output]
+    /// #[derive(serde::Serialize, serde::Deserialize)]
+    /// struct Gold(u32);
+    /// # #[cascade::schema(Gold)] struct Game;
+    ///
+    /// let mut sim = Simulation::new(Game);
+    /// let hero = sim.spawn(Gold(12));
+    /// let save = sim.save(SaveFormat::Binary)?;
+    ///
+    /// let mut later = Simulation::new(Game);
+    /// later.load(&save)?;
+    /// assert_eq!(later.get::<Gold>(hero).map(|gold| gold.0), Some(12));
+    /// # Ok::<(), cascade::SaveError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a value lacks serde's traits or would not load back the same, two saved types have one
+    /// name, or a tick has begun and not committed.
+    pub fn save(&mut self, format: SaveFormat) -> Result<Vec<u8>, SaveError> {
+        self.save_with(format, |_| true)
+    }
+
+    /// Saves only the queued facts that `keep` wants.
+    pub(super) fn save_with(&mut self, format: SaveFormat, keep: fn(Queued) -> bool) -> Result<Vec<u8>, SaveError> {
+        self.check_between_ticks()?;
+        let queue = self.queue.contents(&self.world, &mut self.driver).filter(|&(queued, ..)| keep(queued)).collect();
+        save::to_bytes(Source { world: &self.world, queue, catalog: &self.catalog }, format)
+    }
+
+    /// [Saves](Self::save) to a file. Even after a crash, the file is the old one or the new one, whole.
+    ///
+    /// # Errors
+    ///
+    /// As for `save`, or if the file cannot be written.
+    pub fn save_to(&mut self, path: impl AsRef<Path>, format: SaveFormat) -> Result<(), SaveError> {
+        let path = path.as_ref();
+        save::replace_file(path, &self.save(format)?).map_err(|error| SaveError::Io { path: Some(path.into()), error })
+    }
+
+    /// Replaces the world and the queue with a save's, in either format. A tick that has begun is
+    /// dropped, and snapshots become stale. Resources, middleware and guardrails stay.
+    ///
+    /// [Subscriptions](Self::subscribe) get the mutations that take them to the loaded state.
+    /// [`mutations`](Self::mutations) and [`events`](Self::events) are empty until the next commit.
+    ///
+    /// # Errors
+    ///
+    /// If the save is damaged or does not fit the game. Nothing has changed then.
+    pub fn load(&mut self, save: &[u8]) -> Result<(), SaveError> {
+        self.read_save(save).map(|loaded| self.install(loaded))
+    }
+
+    /// [Loads](Self::load) a file.
+    ///
+    /// # Errors
+    ///
+    /// As for `load`, or if the file cannot be read.
+    pub fn load_from(&mut self, path: impl AsRef<Path>) -> Result<(), SaveError> {
+        let path = path.as_ref();
+        self.load(&fs::read(path).map_err(|error| SaveError::Io { path: Some(path.into()), error })?)
+    }
+
+    pub(super) fn read_save(&self, save: &[u8]) -> Result<Loaded, SaveError> {
+        save::from_bytes(save, &self.world.schema, &self.catalog, &self.driver.guardrails)
+    }
+
+    pub(super) fn install(&mut self, Loaded { mut world, queue, mut values, .. }: Loaded) {
+        let mut touched = Vec::new();
+        for world in [&self.world, &world] {
+            for (output, store) in (0..).zip(&world.stores).filter(|&(output, _)| self.subscribers.want(output)) {
+                touched.extend(store.iter(&world.entities).map(|(entity, _)| (output, entity)));
+            }
+        }
+        self.abandon_queue();
+        self.snapshots = Snapshots::default();
+        self.jump(touched, |sim| {
+            world.resources = mem::take(&mut sim.world.resources);
+            sim.world = world;
+        });
+        for (entry, row) in queue {
+            self.queue.refill(&self.world, &mut self.driver, entry, values.rows(entry.1).duplicate(row));
+        }
+        self.queue.end_refill();
+    }
+}
