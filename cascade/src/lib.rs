@@ -58,6 +58,7 @@ mod bitset;
 mod copy;
 mod declare;
 mod entity;
+mod explain;
 mod facts;
 mod failure;
 pub mod hierarchy;
@@ -92,6 +93,7 @@ pub use cascade_macros::{
 };
 pub use declare::{Bundle, Destroy, Event, Fact, Feature, Named, Output, Prefab, Site, Value, ValueHasher};
 pub use entity::Entity;
+pub use explain::{AnyEvent, AnyMutation, AnyValue, Fate, Reason, RuleCost, Source, Unexplained, What, Why, WhyNot};
 pub use facts::Order;
 pub use failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
 pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};

@@ -61,6 +61,17 @@ pub fn assert_settles(mut frame: impl FnMut() -> u64) {
     assert_ne!(seen, 0, "the frames did nothing");
 }
 
+#[test]
+fn tracing_reuses_its_buffers() {
+    let (mut sim, pawns) = crowd(schema!(Pawn, nudge, travel));
+    sim.set_tracing(true);
+    assert_settles(|| {
+        push(&mut sim, &pawns);
+        sim.tick().unwrap();
+        sim.rule_costs().map(|cost| cost.calls).sum()
+    });
+}
+
 #[track_caller]
 fn assert_ticks_settle(schema: Schema) {
     let (mut sim, pawns) = crowd(schema);

@@ -61,6 +61,15 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// The item's path, for `rule_of!`.
+    #[track_caller]
+    pub const fn rule_path(self) -> &'static str {
+        match self {
+            Self::Rule(rule) => rule.site.path,
+            _ => panic!("expected a rule: a function with `#[reducer]`, `#[committer]` or the like"),
+        }
+    }
+
     /// A fact named in `again`.
     pub const fn fact<F: Fact>() -> &'static TypeInfo {
         F::INFO

@@ -1,16 +1,13 @@
 //! A fact of any type.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use crate::{
-    Entity, Fact,
+    AnyValue, Entity, Fact,
     declare::TypeInfo,
     facts::Stamp,
     storage::{Owned, Rows},
 };
-
-/// The most characters of a value that a message shows.
-const SHOWN: usize = 160;
 
 /// A fact of any type, with its entity, as an error carries it.
 ///
@@ -71,11 +68,6 @@ impl fmt::Debug for AnyFact {
 
 impl fmt::Display for AnyFact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = format!("{self:?}");
-        f.write_str(&text[..text.floor_char_boundary(SHOWN)])?;
-        if text.len() > SHOWN {
-            f.write_char('…')?;
-        }
-        write!(f, " on {}", self.entity())
+        write!(f, "{} on {}", AnyValue { info: self.info, value: self.rows.value(0) }, self.entity())
     }
 }

@@ -54,6 +54,16 @@ impl Queue {
         all.into_iter().map(|(_, entry)| entry)
     }
 
+    /// The type and entity of each input that an input budget holds back.
+    pub fn held(&self) -> impl Iterator<Item = (u32, Entity)> {
+        self.backlog.iter().map(|(_, input, _)| (input.ticket.fact, input.entity))
+    }
+
+    /// Likewise for those that came after the running tick began.
+    pub fn parked(&self) -> impl Iterator<Item = (u32, Entity)> {
+        self.parked.iter().map(|input| (input.ticket.fact, input.entity))
+    }
+
     /// Drops every fact, and the tick that has begun, if one has.
     pub fn clear(&mut self, world: &World, driver: &mut Driver) {
         if self.is_sealed || self.roots() > 0 {

@@ -20,6 +20,7 @@ pub struct Builder {
     guardrails: Guardrails,
     globals: Vec<Setup>,
     seed: u64,
+    is_tracing: bool,
     pub(super) middleware: Vec<Middleware>,
     #[cfg(feature = "serde")]
     pub(super) catalog: crate::save::Catalog,
@@ -33,6 +34,7 @@ impl Builder {
             guardrails: Guardrails::default(),
             globals: Vec::new(),
             seed: 0,
+            is_tracing: false,
             middleware: Vec::new(),
             #[cfg(feature = "serde")]
             catalog: crate::save::Catalog::default(),
@@ -56,6 +58,11 @@ impl Builder {
         Self { seed, ..self }
     }
 
+    /// Turns on [tracing](Simulation::set_tracing), which explanations need. The default is off.
+    pub fn tracing(self, is_tracing: bool) -> Self {
+        Self { is_tracing, ..self }
+    }
+
     /// Gives [`Entity::GLOBAL`] the outputs that it is born with.
     pub fn global(mut self, bundle: impl Bundle + 'static) -> Self {
         self.globals.push(Box::new(|simulation| simulation.give(bundle, Some(Entity::GLOBAL)).map(drop)));
@@ -68,7 +75,7 @@ impl Builder {
     ///
     /// See [`BuildError`].
     pub fn build(self) -> Result<Simulation, BuildError> {
-        let Self { schema, resources, guardrails, globals, seed, middleware, .. } = self;
+        let Self { schema, resources, guardrails, globals, seed, is_tracing, middleware, .. } = self;
         if let Some((&rule, &declaration)) = schema.confused_type() {
             return Err(BuildError::ConfusedType { rule, declaration });
         }
@@ -93,6 +100,7 @@ impl Builder {
         if !simulation.middleware.is_empty() {
             simulation.queue.guard();
         }
+        simulation.set_tracing(is_tracing);
         globals.into_iter().try_for_each(|give| give(&mut simulation)).map_err(BuildError::Global)?;
         Ok(simulation)
     }

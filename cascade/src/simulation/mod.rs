@@ -1,6 +1,7 @@
 //! What the host calls.
 
 mod builder;
+mod explaining;
 mod hash;
 mod input;
 mod middleware;

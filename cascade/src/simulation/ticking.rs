@@ -67,6 +67,7 @@ impl Simulation {
         self.snapshots.trim(&mut self.world);
         let changed = self.published.changed.iter();
         report.mutations = changed.map(|output| self.published.changes[output as usize].len() as u64).sum();
+        self.driver.tracer.iter_mut().for_each(|tracer| tracer.note_late(self.queue.parked()));
         self.queue.reopen(&self.world, &mut self.driver, &self.published);
         for position in 0..self.later_relevances.len() {
             let (entity, relevance) = self.later_relevances[position];

@@ -16,6 +16,9 @@ impl Driver {
         }
         self.publish_events(published);
         self.outbox.later.commit(world);
+        if self.tracer.is_some() {
+            self.keep_trace(world);
+        }
 
         self.outbox.spawns.get_mut().clear();
         self.present.drain(|fact| self.columns[fact as usize].clear(&mut self.outbox.inlets[fact as usize]));

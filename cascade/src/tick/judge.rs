@@ -7,7 +7,7 @@ use std::mem;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Driver, Published, picks::CHUNK};
+use super::{Driver, Progress, Published, picks::CHUNK};
 use crate::{
     Entity, Schema,
     declare::{RuleKind, Usage},
@@ -83,7 +83,7 @@ impl Driver {
         let cases = mem::take(&mut draft.cases);
         self.outbox.draft = Some(draft);
         let mut chunks = cases.chunk_by(|a, b| a.0 == b.0).flat_map(|cases| cases.chunks(CHUNK as usize));
-        _ = chunks.all(|cases| self.judge(world, cases));
+        _ = chunks.all(|cases| self.watch(world, cases[0].0, |driver| driver.judge(world, cases)) == Progress::Done);
 
         let draft = self.outbox.draft.as_mut().expect("it was put back");
         draft.cases = cases;
@@ -100,8 +100,8 @@ impl Driver {
         is_sound
     }
 
-    /// Runs one invariant, and tells whether to look further.
-    fn judge(&mut self, world: &World, cases: &[(u32, Entity)]) -> bool {
+    /// Runs one invariant. It has failed if there is no need to look further.
+    fn judge(&mut self, world: &World, cases: &[(u32, Entity)]) -> Progress {
         let number = cases[0].0;
         self.picks.list(cases.iter().map(|&(_, entity)| Stamp::root(entity, Origin::Call, 0)));
         let mut from = 0;
@@ -113,11 +113,11 @@ impl Driver {
                 culprits: Vec::new(),
             });
             if !self.isolates {
-                return false;
+                return Progress::Failed;
             }
             from = position + 1;
         }
-        true
+        Progress::Done
     }
 
     /// Blames what changed the outputs that each failed invariant names. A host's spawn leaves no stamp.

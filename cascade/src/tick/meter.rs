@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-use std::time::Instant;
+pub(crate) use std::time::Instant;
 
 // There the standard `Instant` panics.
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
-use web_time::Instant;
+pub(crate) use web_time::Instant;
 
 use super::{TickOptions, picks::CHUNK};
 

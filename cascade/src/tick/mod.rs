@@ -27,7 +27,7 @@ mod walk;
 pub use guardrails::{Guardrail, Guardrails};
 pub(crate) use judge::Draft;
 pub(crate) use later::Setting;
-pub(crate) use meter::Meter;
+pub(crate) use meter::{Instant, Meter};
 pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
 pub(crate) use outbox::{Outbox, Plan};
 pub(crate) use picks::Picks;
@@ -40,6 +40,7 @@ use crate::{
     Entity, Schema,
     bitset::Bitset,
     declare::{RuleKind, Usage},
+    explain::Tracer,
     facts::{Column, EntityMap, Stamp},
     failure::Fault,
     schema::DESTROY,
@@ -90,6 +91,8 @@ pub(crate) struct Driver {
     /// often a guardrail had to pick a root.
     pub blamed_calls: HashSet<(u32, Entity)>,
     pub overloads: u32,
+
+    pub tracer: Option<Box<Tracer>>,
 }
 
 /// One run of a rule. It made all from `first_serial` and `first_caller` up to the next run's.
@@ -142,6 +145,7 @@ impl Driver {
             incomplete: Bitset::default(),
             blamed_calls: HashSet::new(),
             overloads: 0,
+            tracer: None,
         }
     }
 
@@ -163,6 +167,7 @@ impl Driver {
         self.log.clear();
         self.callers.clear();
         self.audit.begin();
+        self.tracer.iter_mut().for_each(|tracer| tracer.begin(world));
         self.outbox.begin(self.guardrails.facts.saturating_sub(roots));
         if !self.outbox.inlets[DESTROY].sink.is_empty() {
             self.find_doomed(world);
@@ -208,6 +213,7 @@ impl Driver {
             inlet.sink.rows().append(old.sink.rows());
         }
         (self.woken, self.blamed_calls, self.overloads) = (old.woken, old.blamed_calls, old.overloads);
+        self.tracer = old.tracer;
     }
 
     /// Visits the stamp of each fact, event, timer and spawn of the tick.

@@ -82,7 +82,7 @@ impl Driver {
             }
             let progress = match steps[self.cursor.step as usize].task {
                 Task::Close(fact) => self.close(world, fact, meter),
-                Task::Run(rule) => self.run(world, rule, meter),
+                Task::Run(rule) => self.watch(world, rule, |driver| driver.run(world, rule, meter)),
             };
             if progress != Progress::Done {
                 return progress;

@@ -1,0 +1,106 @@
+//! What stopped a rule, as data and as text.
+
+use std::fmt;
+
+use super::Why;
+use crate::{Entity, Site};
+
+/// The most rules that a line lists.
+const LISTED: usize = 4;
+
+/// Whether a rule ran for an entity in a tick, and what stood in its way.
+///
+/// `{}` and `{:?}` print the answer, then the reasons.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct WhyNot<'a> {
+    /// The rule.
+    pub rule: &'static Site,
+    /// The subject.
+    pub entity: Entity,
+    /// The number of the tick.
+    pub tick: u64,
+    /// Whether it did run, at least once.
+    pub ran: bool,
+    /// Everything that stopped it. If it ran, why it did not run more often or change more.
+    pub reasons: Vec<Reason<'a>>,
+}
+
+/// One thing that stood in a rule's way.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Reason<'a> {
+    /// The entity was dead, or not yet spawned.
+    NotAlive,
+    /// It lacked a trigger, a fact of a join, a `&F`, or any fact of a committer.
+    NoFact {
+        /// The names of the facts, of which one would do.
+        facts: Vec<String>,
+        /// The rules that can emit one, to ask about next.
+        emitters: Vec<&'static Site>,
+    },
+    /// A fact that the rule wants came, but was dropped: its [`Fate`](super::Fate) says whether as a
+    /// duplicate, by a veto, or for a dead entity. At most a few are listed for each type.
+    Dropped(Why<'a>),
+    /// It had this fact, which is in the rule's `unless`.
+    Unless(Why<'a>),
+    /// It lacked the output of this name, which the rule takes as `&S`.
+    NoOutput(String),
+    /// An input of this name, which can lead to a fact that it lacked, was kept for a later tick: by
+    /// an input budget, or because it came after the tick began.
+    Deferred(String),
+    /// This fact destroyed the entity, whose committers then do not run.
+    Destroyed(Why<'a>),
+    /// The rule spreads its calls over this many ticks, and it was another's turn.
+    NotItsTurn(u32),
+    /// It was [dormant](crate::Relevance::Dormant).
+    Dormant,
+    /// It is [`Entity::GLOBAL`], for which an `each_tick` rule runs only if it takes an output.
+    Global,
+    /// The call was blamed for a failure, and left out of the retry.
+    Blamed,
+    /// None of the outputs that the rule commits or judges changed.
+    Unchanged,
+}
+
+impl fmt::Display for WhyNot<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { rule, entity, tick, ran, reasons } = self;
+        write!(f, "{rule} {} for {entity} in tick {tick}", if *ran { "ran" } else { "did not run" })?;
+        reasons.iter().try_for_each(|reason| write!(f, "\n- {reason}"))
+    }
+}
+
+impl fmt::Debug for WhyNot<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Display for Reason<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut with_tree = |words: &str, why: &Why<'_>| f.write_str(words).and_then(|()| why.write(f, "  "));
+        match self {
+            Self::Dropped(why) => with_tree("it missed ", why),
+            Self::Unless(why) => with_tree("it runs unless there is ", why),
+            Self::Destroyed(why) => with_tree("no committer runs after ", why),
+            Self::NotAlive => f.write_str("the entity was not alive"),
+            Self::NoFact { facts, emitters } => {
+                write!(f, "there was no `{}`", facts.join("` or `"))?;
+                if emitters.is_empty() {
+                    return f.write_str(", which no rule emits");
+                }
+                let listed = Vec::from_iter(emitters.iter().take(LISTED).map(ToString::to_string));
+                write!(f, ", which can come from {}", listed.join(", "))?;
+                if emitters.len() > LISTED { write!(f, " and {} more", emitters.len() - LISTED) } else { Ok(()) }
+            }
+            Self::NoOutput(output) => write!(f, "the entity had no `{output}`"),
+            Self::Deferred(input) => write!(f, "an input `{input}` was kept for a later tick"),
+            Self::NotItsTurn(every) => write!(f, "it runs every {every} ticks, and this was not the entity's turn"),
+            Self::Dormant => f.write_str("the entity was dormant"),
+            Self::Global => f.write_str("it takes no output, so it leaves out the global entity"),
+            Self::Blamed => f.write_str("the call was blamed for a failure, and left out of the retry"),
+            Self::Unchanged => f.write_str("none of its outputs changed"),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! What the host asks about the last committed tick.
+
+use super::Simulation;
+use crate::{
+    Entity, Output,
+    explain::{AnyEvent, AnyMutation, AnyValue, Explainer, RuleCost, Tracer, Unexplained, Why, WhyNot},
+    link::NONE,
+};
+
+impl Simulation {
+    /// Turns tracing on or off, from the next tick that begins.
+    ///
+    /// While it is on, rules are timed and each commit keeps a copy of the tick's facts, for
+    /// [`why`](Self::why), [`why_not`](Self::why_not) and [`rule_costs`](Self::rule_costs). It
+    /// changes no result.
+    pub fn set_tracing(&mut self, is_on: bool) {
+        if is_on != self.is_tracing() {
+            self.driver.tracer = is_on.then(|| Box::new(Tracer::new(&self.world.schema)));
+        }
+    }
+
+    /// Whether tracing is on.
+    pub fn is_tracing(&self) -> bool {
+        self.driver.tracer.is_some()
+    }
+
+    pub(crate) fn explainer(&self) -> Result<Explainer<'_>, Unexplained> {
+        let tracer = self.driver.tracer.as_deref();
+        let explainer = tracer.and_then(|tracer| Explainer::new(tracer, &self.world, &self.published, &self.queue));
+        explainer.ok_or(Unexplained::NoTrace)
+    }
+
+    /// Why the last committed tick changed the entity's `S`: the tree from the mutation back
+    /// through facts and rules to the inputs.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// # #[fact] struct Fall(u32);
+    /// # #[fact] struct Damage(u32);
+    /// # #[output] struct Health(u32);
+    /// # #[reducer(on = Fall)] fn land(fall: &Fall) -> Damage { Damage(fall.0 * 2) }
+    /// # #[committer] fn wound(health: &Health, hit: &Damage) -> Health { Health(health.0 - hit.0) }
+    /// # #[cascade::schema(land, wound)] struct Game;
+    /// let mut sim = Simulation::builder(Game).tracing(true).build()?;
+    /// let hero = sim.spawn(Health(20));
+    /// sim.tick()?;
+    /// sim.emit(hero, Fall(3));
+    /// sim.tick()?;
+    ///
+    /// let why = sim.why::<Health>(hero)?;
+    /// let steps: Vec<_> = why.nodes().map(|node| node.what.to_string()).collect();
+    /// assert_eq!(steps, ["Health(20) -> Health(14)", "Damage(6)", "Fall(3)"]);
+    /// println!("{why}");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If that tick was not [traced](Self::set_tracing), or has no such mutation.
+    pub fn why<S: Output>(&self, entity: Entity) -> Result<Why<'_>, Unexplained> {
+        let (explainer, schema) = (self.explainer()?, &self.world.schema);
+        let output = schema.number_of(S::INFO);
+        let mut mutations = output.into_iter().flat_map(|output| self.mutations_of(output as u32));
+        let mutation = mutations.find(|mutation| mutation.entity == entity).ok_or_else(|| {
+            let committer = output.map(|output| schema.outputs()[output].committer).filter(|&rule| rule != NONE);
+            let committer = committer.map(|rule| &schema.rules[rule as usize].rule.site);
+            Unexplained::Unchanged { output: S::INFO.name.to_string(), entity, committer }
+        })?;
+        Ok(explainer.why_mutation(mutation))
+    }
+
+    /// What stopped a rule for the entity in the last committed tick.
+    ///
+    /// `rule` is the rule's path, or enough of its end to tell it from the others, such as
+    /// `"combat::strike"`. [`rule_of!`](crate::rule_of) gives one that the compiler has checked.
+    ///
+    /// ```
+    /// # use cascade::{Reason, prelude::*, rule_of};
+    /// # #[fact] struct Jump;
+    /// # #[fact] struct Rise;
+    /// # #[fact] struct Stunned;
+    /// #[reducer(on = Jump, unless = Stunned)]
+    /// fn jump() -> Rise {
+    ///     Rise
+    /// }
+    /// # #[cascade::schema(jump)] struct Game;
+    /// # let mut sim = Simulation::builder(Game).tracing(true).build()?;
+    /// # let hero = sim.spawn(());
+    /// sim.emit(hero, Jump);
+    /// sim.emit(hero, Stunned);
+    /// sim.tick()?;
+    ///
+    /// let answer = sim.why_not(rule_of!(jump), hero)?;
+    /// assert!(!answer.ran && matches!(answer.reasons[..], [Reason::Unless(_)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If that tick was not [traced](Self::set_tracing), or `rule` does not name one rule.
+    pub fn why_not(&self, rule: &str, entity: Entity) -> Result<WhyNot<'_>, Unexplained> {
+        self.explainer()?.why_not(rule, entity)
+    }
+
+    /// The calls and time of each rule that the last committed tick woke, in the order in which
+    /// they first ran. There are none unless that tick was [traced](Self::set_tracing).
+    pub fn rule_costs(&self) -> impl Iterator<Item = RuleCost> {
+        self.explainer().into_iter().flat_map(Explainer::costs)
+    }
+
+    /// The last committed tick's [`mutations`](Self::mutations) of every output, one output after
+    /// another. It needs no tracing.
+    pub fn all_mutations(&self) -> impl Iterator<Item = AnyMutation<'_>> {
+        self.published.changed.iter().flat_map(|output| self.mutations_of(output))
+    }
+
+    fn mutations_of(&self, output: u32) -> impl Iterator<Item = AnyMutation<'_>> {
+        let (changes, table) = (&self.published.changes[output as usize], &self.world.stores[output as usize].table);
+        let info = self.world.schema.outputs()[output as usize].info;
+        (0..changes.len()).map(move |position| {
+            let (entity, previous) = changes.get(position);
+            let is_removal = position >= changes.len() - changes.removed.len();
+            let next = table.get(entity.slot()).filter(|_| !is_removal);
+            let [previous, next] = [previous, next].map(|value| value.map(|value| AnyValue { info, value }));
+            AnyMutation { simulation: self, output, entity, previous, next }
+        })
+    }
+
+    /// The last committed tick's [`events`](Self::events) of every type, oldest root first. It needs
+    /// no tracing.
+    pub fn all_events(&self) -> impl Iterator<Item = AnyEvent<'_>> {
+        let mut events = Vec::from_iter(self.published.announced.iter().flat_map(|event| {
+            let info = self.world.schema.events()[event as usize].info;
+            let rows = self.published.events[event as usize].rows.iter();
+            rows.map(move |(stamp, value)| AnyEvent { simulation: self, stamp, value: AnyValue { info, value } })
+        }));
+        events.sort_unstable_by_key(|event| event.stamp.order());
+        events.into_iter()
+    }
+}
