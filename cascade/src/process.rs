@@ -173,11 +173,16 @@ impl Process {
             Status::Waiting(until) => tick.saturating_sub(until),
             Status::Interrupted => 0,
         };
-        self.done + worked.min((self.job.work - self.done).into()) as u32
+        self.done + worked.min(self.left().into()) as u32
+    }
+
+    /// An edited save can have done more than there is to do.
+    fn left(&self) -> u32 {
+        self.job.work.saturating_sub(self.done)
     }
 
     fn is_complete(&self, tick: u64) -> bool {
-        self.status == Status::Running && self.done(tick) == self.job.work
+        self.status == Status::Running && self.done(tick) >= self.job.work
     }
 
     fn caught_up(self, tick: u64) -> Self {
@@ -189,7 +194,7 @@ impl Process {
     /// The last step is cut short, so that no stride puts the end off.
     fn ticks_to_next_step(&self, stride: u32) -> Option<u32> {
         match self.status {
-            Status::Running => Some(stride.min(self.job.work - self.done)),
+            Status::Running => Some(stride.min(self.left())),
             Status::Waiting(until) => Some((until - self.counted) as u32),
             Status::Interrupted => None,
         }

@@ -1,11 +1,13 @@
 //! Jobs that take many ticks.
 
 use cascade::{
+    SaveFormat,
     prelude::*,
     process::{self, Advanced, Command, Completed, Job, Outcome, Process, Status, Stride},
 };
 use cascade_tests::simulation;
 use fastrand::Rng as Dice;
+use serde::{Deserialize, Serialize};
 
 use Command::{Abort, Fail, Interrupt, Resume, Start, Wait};
 
@@ -14,6 +16,7 @@ struct Move(u32);
 
 /// All the work that the entity has reported.
 #[output]
+#[derive(Serialize, Deserialize)]
 struct Worked(u32);
 
 #[event]
@@ -225,6 +228,33 @@ fn a_destroyed_entity_leaves_no_timer() {
         worker.tick(&[]);
         assert_eq!(worker.sim.timer_count(), 0);
     }
+}
+
+#[test]
+fn a_process_survives_a_save_in_any_tick() {
+    let script: [&[Command]; 8] = [&[Start(job(12))], &[], &[Wait(2)], &[], &[], &[Interrupt], &[], &[Resume]];
+    for format in [SaveFormat::Binary, SaveFormat::Json] {
+        let (mut straight, mut saved) = (Worker::new(4), Worker::new(4));
+        for commands in script.into_iter().chain([&[][..]; 9]) {
+            saved.sim.emit_all(commands.iter().map(|&command| (saved.me, command)));
+            let save = saved.sim.save(format).unwrap();
+            saved.sim = simulation!(workshop);
+            saved.sim.load(&save).unwrap();
+            assert_eq!(saved.tick(&[]), straight.tick(commands));
+            assert_eq!(saved.sim.state_hash(), straight.sim.state_hash());
+        }
+        assert!(saved.has_finished() && saved.worked() == 12);
+    }
+}
+
+#[test]
+fn a_process_whose_save_was_edited_to_less_work_than_is_done_completes() {
+    let mut worker = Worker::new(1);
+    worker.tick(&[Start(job(7_777))]);
+    (0..3).for_each(|_| _ = worker.tick(&[]));
+    let save = String::from_utf8(worker.sim.save(SaveFormat::Json).unwrap()).unwrap();
+    worker.sim.load(save.replace("7777", "2").as_bytes()).unwrap();
+    assert_eq!(worker.finish(), [3]);
 }
 
 #[test]

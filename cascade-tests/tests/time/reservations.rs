@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use cascade::{
+    SaveFormat,
     prelude::*,
     reservation::{self, Capacity, Denial, Granted, Holders, Loss, Lost, Mode, Refused, Release, Reserve, Reserved},
 };
@@ -202,6 +203,20 @@ fn a_lowered_capacity_displaces_nobody_and_admits_only_those_who_need_none() {
     yard.sim.emit(yard.target, Crumble);
     yard.ask(0, Units(3), 0).tick();
     assert_eq!(yard.ask(1, Units(1), 0).ask(2, Shared, 1).tick(), [(1, No(Denial::Blocked)), (2, Yes)]);
+}
+
+#[test]
+fn reservations_their_expiry_and_queued_requests_survive_a_save() {
+    for format in [SaveFormat::Binary, SaveFormat::Json] {
+        let mut yard = Yard::new();
+        yard.rent(0, 2).ask(1, Units(2), 0).tick();
+        yard.sim.emit(yard.pawns[1], Release::All);
+        let save = yard.ask(2, Units(1), 0).sim.save(format).unwrap();
+        yard.sim = simulation!(reservation, listen);
+        yard.sim.load(&save).unwrap();
+        assert_eq!([yard.tick(), yard.tick()], [[(2, No(Denial::Blocked))], [(0, Over(Loss::Expired))]]);
+        assert!(yard.holders().is_empty());
+    }
 }
 
 /// Asserts that no target is overbooked, and that owners and targets agree.
