@@ -3,8 +3,13 @@
 
 mod chain;
 mod combat;
+mod each_tick;
 mod host;
 mod join;
+mod key;
+mod query;
+mod radius;
+mod spawn;
 mod spread;
 mod summary;
 
@@ -17,10 +22,7 @@ use workloads::{
 
 fn main() -> ExitCode {
     match run_all(&Options::from_args()) {
-        Ok(reports) => {
-            summary::print(&reports);
-            ExitCode::SUCCESS
-        }
+        Ok(()) => ExitCode::SUCCESS,
         Err(mismatch) => {
             eprintln!("{mismatch}");
             ExitCode::FAILURE
@@ -28,7 +30,12 @@ fn main() -> ExitCode {
     }
 }
 
-fn run_all(options: &Options) -> Result<Vec<Report>, Mismatch> {
+fn run_all(options: &Options) -> Result<(), Mismatch> {
+    summary::print(&run_rules(options)?, &run_parity(options)?);
+    Ok(())
+}
+
+fn run_rules(options: &Options) -> Result<Vec<Report>, Mismatch> {
     let combat = [Entrant::of::<combat::bag::Entry>("cascade"), Entrant::of::<combat::set::Entry>("cascade-set")];
     let reports = [
         beside(engines::chain(), [Entrant::of::<chain::Entry>("cascade")], options)?,
@@ -37,6 +44,18 @@ fn run_all(options: &Options) -> Result<Vec<Report>, Mismatch> {
         beside(engines::join(), [Entrant::of::<join::Entry>("cascade")], options)?,
         beside(engines::combat(), combat, options)?,
         beside(engines::spread(), [Entrant::of::<spread::Entry>("cascade")], options)?,
+    ];
+    Ok(reports.concat())
+}
+
+fn run_parity(options: &Options) -> Result<Vec<Report>, Mismatch> {
+    let spawn = [Entrant::of::<spawn::Entry<false>>("cascade"), Entrant::of::<spawn::Entry<true>>("cascade-rule")];
+    let reports = [
+        beside(parity::each_tick::peers(), [Entrant::of::<each_tick::Entry>("cascade")], options)?,
+        beside(parity::query::peers(), [Entrant::of::<query::Entry>("cascade")], options)?,
+        beside(parity::key::peers(), [Entrant::of::<key::Entry>("cascade")], options)?,
+        beside(parity::radius::peers(), [Entrant::of::<radius::Entry>("cascade")], options)?,
+        beside(parity::spawn::peers(), spawn, options)?,
     ];
     Ok(reports.concat())
 }

@@ -1,0 +1,40 @@
+//! Measurements of cascade that have no peer, or need a process of their own. Each uses the public
+//! API with default settings, checks what it has run, and prints a small table.
+
+mod admission;
+mod army;
+mod breadth;
+mod capacity;
+mod clock;
+mod isolation;
+mod memory;
+mod process;
+mod rollback;
+mod runaways;
+mod slices;
+mod table;
+mod timers;
+
+use std::{env, process::ExitCode};
+
+const PROBES: &[(&str, fn())] = &[
+    ("runaways", runaways::run),
+    ("capacity", capacity::run),
+    ("slices", slices::run),
+    ("isolation", isolation::run),
+    ("admission", admission::run),
+    ("memory", memory::run),
+    ("timers", timers::run),
+    ("rollback", rollback::run),
+    ("breadth", breadth::run),
+];
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    let Some((_, run)) = PROBES.iter().find(|(name, _)| arguments == [*name]) else {
+        eprintln!("usage: probes {}", Vec::from_iter(PROBES.iter().map(|probe| probe.0)).join(" | "));
+        return ExitCode::from(2);
+    };
+    run();
+    ExitCode::SUCCESS
+}
