@@ -62,8 +62,7 @@ fn a_failure_reaches_the_error_handler() {
 
 #[test]
 fn a_despawn_waits_while_the_queue_is_full() {
-    let mut guardrails = Guardrails::default();
-    guardrails.queued_inputs = 1;
+    let guardrails = Guardrails { queued_inputs: 1, ..Guardrails::default() };
     let mut app = app_with(CascadePlugin::new(Simulation::builder(Game).guardrails(guardrails).build().unwrap()));
     app.record(|cry: &Published<Cry>| cry.event);
     let (troll, imp) = (app.creature(5), app.creature(5));
