@@ -62,6 +62,8 @@ mod explain;
 mod facts;
 mod failure;
 pub mod hierarchy;
+#[cfg(feature = "serde")]
+pub mod history;
 mod index;
 mod link;
 mod mutation;

@@ -2,63 +2,73 @@
 
 use std::{fs, path::Path};
 
-use cascade::{Admission, Relevance, SaveFormat, TickOptions, prelude::*};
+use cascade::{Relevance, SaveFormat, history::History, prelude::*};
 
 use crate::{assert_says, game::*};
 
 pub const BINARY: &[u8] = include_bytes!("fixtures/format-1.save");
 pub const JSON: &str = include_str!("fixtures/format-1.json");
+const RECORDING: &[u8] = include_bytes!("fixtures/format-1.history");
 
-/// The game in the fixtures. It has something in every part of a save.
-fn fixture_game() -> Simulation {
-    let mut sim = new_game(7);
-    let hero = sim.spawn((Health(30), Position { x: 0.5, y: -2.0 }, Badge(1)));
-    let (troll, rat) = (sim.spawn((Health(50), Badge(2))), sim.spawn(Health(1)));
-    let bat = sim.spawn(());
-    [hero, troll, rat].into_iter().for_each(|entity| sim.set_relevance(entity, Relevance::Dormant));
-    sim.tick().unwrap();
-    sim.emit(troll, Damage(25));
-    sim.emit(hero, Act::Walk { dx: 1.5 });
-    sim.destroy(rat);
-    sim.destroy(bat);
-    sim.tick_with(&TickOptions::new().input_budget(1, Admission::Fifo)).unwrap();
-    let timer = sim.after(3, hero, Explode(troll));
-    let bomb = sim.spawn(Fuse(timer));
-    sim.emit(bomb, Act::Defuse);
+const HERO: Entity = Entity::from_bits(1).unwrap();
+const TROLL: Entity = Entity::from_bits(2).unwrap();
+
+fn loaded(save: impl AsRef<[u8]>) -> Simulation {
+    let mut sim = new_game(0);
+    sim.load(save.as_ref()).unwrap();
     sim
 }
 
+/// Both hold one game, which has something in every part of a save.
 #[test]
-fn the_files_of_format_1_load() {
-    for save in [BINARY, JSON.as_bytes()] {
-        let mut sim = new_game(0);
-        sim.load(save).unwrap();
-        assert_eq!(sim.state_hash(), fixture_game().state_hash());
+fn the_saves_of_format_1_load() {
+    for mut sim in [loaded(BINARY), loaded(JSON)] {
+        assert_eq!((sim.tick_number(), sim.timer_count(), sim.get(TROLL)), (2, 1, Some(&Health(25))));
+        assert_eq!(sim.relevance(HERO), Some(Relevance::Dormant));
+        assert_eq!(sim.spawn(()).to_string(), "#3v1");
+        sim.tick().unwrap();
+        // The step that was held back is taken, and the queued input has put out the fuse.
+        assert_eq!((sim.get::<Position>(HERO).unwrap().x, sim.timer_count()), (2.0, 0));
     }
 }
 
 #[test]
 fn the_format_has_not_changed_without_a_new_version() {
-    let mut sim = fixture_game();
-    assert_eq!(sim.save(SaveFormat::Binary).unwrap(), BINARY);
-    assert_eq!(String::from_utf8(sim.save(SaveFormat::Json).unwrap()).unwrap(), JSON);
+    assert_eq!(loaded(JSON).save(SaveFormat::Binary).unwrap(), BINARY);
+    assert_eq!(String::from_utf8(loaded(BINARY).save(SaveFormat::Json).unwrap()).unwrap(), JSON);
+}
+
+#[test]
+fn the_recording_of_format_1_rebuilds_and_replays() {
+    for follow in [History::rebuild, History::replay] {
+        let mut sim = new_game(0);
+        follow(&mut History::open(RECORDING).unwrap(), &mut sim).unwrap();
+        assert_eq!((sim.tick_number(), sim.get(HERO), sim.is_alive(TROLL)), (6, Some(&Health(30)), false));
+    }
+    assert!(
+        History::open(RECORDING).unwrap().flat_map(|tick| tick.unwrap().events).map(|event| event.entity).eq([TROLL])
+    );
+}
+
+#[test]
+fn the_example_in_the_guide_loads() {
+    let guide = include_str!("../../../docs/saves.md");
+    let (example, _) = guide.split_once("```json").unwrap().1.split_once("```").unwrap();
+    assert_eq!(loaded(example).get(TROLL), Some(&Health(25)));
 }
 
 #[test]
 fn json_loads_as_editors_and_tools_rewrite_it() {
     let with_sorted_keys = serde_json::from_str::<serde_json::Value>(JSON).unwrap().to_string();
     for text in [format!("\u{feff}{}", JSON.replace('\n', "\r\n")), format!("\n\t{JSON}\n\n"), with_sorted_keys] {
-        let mut sim = new_game(0);
-        sim.load(text.as_bytes()).unwrap();
-        assert_eq!(sim.state_hash(), fixture_game().state_hash());
+        assert_eq!(loaded(text).state_hash(), loaded(BINARY).state_hash());
     }
 }
 
 #[test]
 fn a_value_edited_by_hand_is_loaded() {
-    let mut sim = new_game(0);
-    sim.load(JSON.replace(r##""#1": 30"##, r##""#1": 45"##).as_bytes()).unwrap();
-    assert_eq!(sim.get(Entity::from_bits(1).unwrap()), Some(&Health(45)));
+    let sim = loaded(JSON.replace(r##""#1": 30"##, r##""#1": 45"##));
+    assert_eq!(sim.get(HERO), Some(&Health(45)));
 }
 
 fn names_in(folder: &Path) -> Vec<String> {
@@ -104,7 +114,7 @@ fn the_old_file_is_never_written_into_and_passes_on_its_links_and_permissions() 
     symlink(&path, &link).unwrap();
     let reader = fs::File::open(&path).unwrap();
 
-    fixture_game().save_to(&link, SaveFormat::Binary).unwrap();
+    loaded(JSON).save_to(&link, SaveFormat::Binary).unwrap();
 
     assert_eq!(std::io::read_to_string(reader).unwrap(), "the old save");
     assert_eq!((fs::read(&path).unwrap(), link.is_symlink()), (BINARY.to_vec(), true));

@@ -1,6 +1,12 @@
 //! Damages files at random, behind their checksums. Whatever is accepted must be a game that runs.
 
-use cascade::{OnFailure, SaveFormat, TickOptions, prelude::*};
+use std::io::Cursor;
+
+use cascade::{
+    OnFailure, SaveFormat, TickOptions,
+    history::{History, Level},
+    prelude::*,
+};
 
 use crate::{
     damage::{HEADER, frame},
@@ -81,4 +87,19 @@ fn no_binary_save_makes_the_engine_panic() {
 #[test]
 fn no_json_save_makes_the_engine_panic() {
     fuzz_saves(SaveFormat::Json, mutate);
+}
+
+#[test]
+fn no_recording_makes_the_engine_panic() {
+    let recordings = [1, 2, 3].map(|seed| recorded(seed, 6, Level::Replay).0);
+    let mut refused = 0;
+    for round in 0..rounds() / 4 {
+        let (whole, mut sim) = (&recordings[round as usize % 3], new_game(0));
+        let damaged = mutate_frame(whole, &mut fastrand::Rng::with_seed(round));
+        refused += u64::from(History::open(&damaged[..]).and_then(|mut history| history.rebuild(&mut sim)).is_err());
+        assert_runs(&mut sim);
+        _ = History::open(&damaged[..]).and_then(|mut history| history.replay(&mut sim));
+        _ = sim.compare(Cursor::new(whole), Cursor::new(&damaged));
+    }
+    assert!((1..rounds() / 4).contains(&refused));
 }

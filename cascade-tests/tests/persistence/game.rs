@@ -1,8 +1,9 @@
 //! A game that uses all that a save holds and fails in every way, and a host that plays it at random.
 
 use cascade::{
-    Admission, OnFailure, OnIncomplete, Relevance, TickOptions, TickStatus,
+    Admission, OnFailure, OnIncomplete, Relevance, SaveFormat, TickOptions, TickStatus,
     hierarchy::{self, Parent, Reparent},
+    history::Level,
     prelude::*,
 };
 pub use rules::*;
@@ -213,4 +214,21 @@ pub fn finish_tick(sim: &mut Simulation, seed: u64) -> Vec<TickError> {
             act(sim, &mut rng);
         }
     }
+}
+
+/// Records a game from its tenth tick on. Gives the bytes and the game.
+pub fn recorded(seed: u64, ticks: u64, level: Level) -> (Vec<u8>, Simulation) {
+    let mut sim = played(seed, 10);
+    let recording = sim.record(Vec::new(), level).unwrap();
+    (0..ticks).for_each(|_| _ = play(&mut sim, seed));
+    (recording.finish().unwrap(), sim)
+}
+
+/// All of the state but the inputs that wait, which no recording holds.
+pub fn without_inputs(sim: &mut Simulation) -> serde_json::Value {
+    let save: serde_json::Value = serde_json::from_slice(&sim.save(SaveFormat::Json).unwrap()).unwrap();
+    let mut world = save["world"].clone();
+    world["queue"].as_array_mut().unwrap().retain(|fact| fact["waits"] == "reaction");
+    world["types"].take();
+    world
 }

@@ -1,10 +1,14 @@
 //! Saves and recordings.
 
+mod audit;
+mod comparing;
 mod damage;
 mod files;
 mod fuzz;
 mod game;
 mod migrations;
+mod playback;
+mod recording;
 mod resuming;
 mod values;
 

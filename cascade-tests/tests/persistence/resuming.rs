@@ -129,3 +129,18 @@ fn a_tick_that_has_begun_refuses_a_save_and_is_dropped_by_a_load() {
     (finish_tick(&mut sim, 2), finish_tick(&mut fresh, 2));
     assert_eq!(seen(&mut sim), seen(&mut fresh));
 }
+
+#[test]
+fn a_slot_that_has_run_out_of_generations_stays_retired() {
+    let mut sim = new_game(0);
+    sim.load(crate::files::JSON.replace("#3v1", "#3v2147483647").as_bytes()).unwrap();
+    let last = sim.spawn(());
+    sim.destroy(last);
+    sim.tick().unwrap();
+    for format in FORMATS {
+        let mut loaded = new_game(0);
+        loaded.load(&sim.save(format).unwrap()).unwrap();
+        assert_eq!(loaded.state_hash(), sim.state_hash());
+        assert_eq!((last.slot(), loaded.spawn(()).slot()), (3, 5));
+    }
+}

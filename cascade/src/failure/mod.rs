@@ -5,6 +5,8 @@
 
 mod any_fact;
 mod blame;
+#[cfg(feature = "serde")]
+mod causes;
 mod error;
 mod fault;
 mod trace;

@@ -3,7 +3,7 @@
 use super::{Queue, Waiting};
 use crate::{
     Entity,
-    facts::Origin,
+    facts::{Origin, Stamp},
     schema::Task,
     storage::{Borrowed, Owned},
     tick::Driver,
@@ -34,22 +34,10 @@ impl Queue {
             ((0, arrival), (Queued::Held { opens_unit }, ticket.fact, entity, self.shelf.get(ticket)))
         });
         let mut all = Vec::from_iter(held);
-        // Before a tick begins, the woken steps are the inlets that have something.
-        let mut facts =
-            Vec::from_iter(driver.woken.iter().filter_map(|step| match world.schema.steps[step as usize].task {
-                Task::Close(fact) => Some(fact),
-                Task::Run(_) => None,
-            }));
-        facts.sort_unstable();
-        let (mut inlets, mut passed) = (driver.outbox.inlets.iter_mut(), 0);
-        for fact in facts {
-            let inlet =
-                inlets.nth((fact - std::mem::replace(&mut passed, fact + 1)) as usize).expect("each fact has one");
-            all.extend(inlet.sink.rows().iter().map(|(stamp, value)| {
-                let queued = if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction };
-                ((1, stamp.root.into()), (queued, fact, stamp.entity, value))
-            }));
-        }
+        all.extend(in_inlets(world, driver).map(|(stamp, fact, value)| {
+            let queued = if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction };
+            ((1, stamp.root.into()), (queued, fact, stamp.entity, value))
+        }));
         all.sort_unstable_by_key(|&(place, _)| place);
         all.into_iter().map(|(_, entry)| entry)
     }
@@ -103,4 +91,23 @@ impl Queue {
         self.backlog.end_tick();
         self.measure_room();
     }
+}
+
+/// The facts in the inlets before a try begins, each with the number of its type.
+pub(super) fn in_inlets<'a>(
+    world: &World,
+    driver: &'a mut Driver,
+) -> impl Iterator<Item = (Stamp, u32, Borrowed<'a>)> + use<'a> {
+    // The woken steps are the inlets that have something.
+    let mut facts =
+        Vec::from_iter(driver.woken.iter().filter_map(|step| match world.schema.steps[step as usize].task {
+            Task::Close(fact) => Some(fact),
+            Task::Run(_) => None,
+        }));
+    facts.sort_unstable();
+    let (mut inlets, mut passed) = (driver.outbox.inlets.iter_mut(), 0);
+    facts.into_iter().flat_map(move |fact| {
+        let inlet = inlets.nth((fact - std::mem::replace(&mut passed, fact + 1)) as usize).expect("each fact has one");
+        inlet.sink.rows().iter().map(move |(stamp, value)| (stamp, fact, value))
+    })
 }

@@ -5,6 +5,8 @@
 
 mod backlog;
 mod contents;
+#[cfg(feature = "serde")]
+mod roots;
 
 use backlog::Backlog;
 pub(crate) use contents::Queued;

@@ -9,13 +9,12 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Catalog, Loaded, SaveError, Source,
+    Game, Loaded, SaveError, Source,
     document::Document,
     encoded::{Binary, Encoded, Json},
     error::invalid,
     frame::{self, Magic},
 };
-use crate::{Guardrails, Schema};
 
 const MAGIC: Magic = *b"\x89CASSAV\n";
 const EXPECTED: &str = "a cascade save, binary or JSON in UTF-8";
@@ -62,22 +61,20 @@ pub(crate) fn to_bytes(source: Source<'_>, format: SaveFormat) -> Result<Vec<u8>
     })
 }
 
-pub(crate) fn from_bytes(
-    mut bytes: &[u8],
-    schema: &Schema,
-    catalog: &Catalog,
-    guardrails: &Guardrails,
-) -> Result<Loaded, SaveError> {
-    let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    if text.trim_ascii_start().starts_with(b"{") {
-        return Loaded::new(&parse_json(text)?, schema, catalog, guardrails);
+impl Game<'_> {
+    /// Reads a save in either form.
+    pub fn load(self, mut bytes: &[u8]) -> Result<Loaded, SaveError> {
+        let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+        if text.trim_ascii_start().starts_with(b"{") {
+            return Loaded::new(&parse_json(text)?, self);
+        }
+        frame::read_header(&mut bytes, MAGIC, EXPECTED)?;
+        let payload = frame::read(&mut bytes)?.ok_or(SaveError::CutOff)?;
+        if !bytes.is_empty() {
+            return invalid!("{} bytes follow its end", bytes.len());
+        }
+        Loaded::new::<Binary>(&payload.parse().map_err(SaveError::Invalid)?, self)
     }
-    frame::read_header(&mut bytes, MAGIC, EXPECTED)?;
-    let payload = frame::read(&mut bytes)?.ok_or(SaveError::CutOff)?;
-    if !bytes.is_empty() {
-        return invalid!("{} bytes follow its end", bytes.len());
-    }
-    Loaded::new::<Binary>(&payload.parse().map_err(SaveError::Invalid)?, schema, catalog, guardrails)
 }
 
 fn parse_json(text: &[u8]) -> Result<Document<Json>, SaveError> {

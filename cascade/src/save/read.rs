@@ -20,6 +20,14 @@ use crate::{
 /// No game counts this far, and from here nothing overflows.
 const MAX_COUNT: u64 = 1 << 63;
 
+/// What a file must fit.
+#[derive(Clone, Copy)]
+pub(crate) struct Game<'a> {
+    pub schema: &'a Schema,
+    pub catalog: &'a Catalog,
+    pub guardrails: &'a Guardrails,
+}
+
 /// A save that has passed every check.
 pub(crate) struct Loaded {
     /// It has no resources yet.
@@ -34,9 +42,7 @@ pub(crate) struct Loaded {
 impl Loaded {
     pub(super) fn new<V: Encoded>(
         document: &Document<V>,
-        schema: &Schema,
-        catalog: &Catalog,
-        guardrails: &Guardrails,
+        Game { schema, catalog, guardrails }: Game<'_>,
     ) -> Result<Self, SaveError> {
         check_sizes(document, guardrails)?;
         let mut decoder = Decoder::new(schema, catalog, &document.types)?;

@@ -93,6 +93,8 @@ impl Builder {
             snapshots: Snapshots::default(),
             #[cfg(feature = "serde")]
             catalog: self.catalog,
+            #[cfg(feature = "serde")]
+            recorder: None,
             is_suspended: false,
             later_relevances: Vec::new(),
             failures: Vec::new(),

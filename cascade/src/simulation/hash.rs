@@ -26,6 +26,13 @@ impl Simulation {
         self.finish_hash(digest)
     }
 
+    /// The hash without the queue.
+    #[cfg(feature = "serde")]
+    pub(super) fn world_hash(&mut self) -> Result<u64, Refusal> {
+        let digest = self.digest();
+        self.finish_hash(digest)
+    }
+
     fn digest(&mut self) -> Digest {
         let digest = self.world.watch.digest.unwrap_or_else(|| Digest::of(&self.world));
         *self.world.watch.digest.insert(digest)

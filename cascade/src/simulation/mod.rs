@@ -6,6 +6,10 @@ mod hash;
 mod input;
 mod middleware;
 mod output;
+#[cfg(feature = "serde")]
+mod playback;
+#[cfg(feature = "serde")]
+mod recording;
 mod refusal;
 #[cfg(feature = "serde")]
 mod saves;
@@ -45,6 +49,8 @@ pub struct Simulation {
     snapshots: snapshot::Snapshots,
     #[cfg(feature = "serde")]
     catalog: crate::save::Catalog,
+    #[cfg(feature = "serde")]
+    recorder: Option<Box<crate::history::Recorder>>,
     is_suspended: bool,
     /// Given while a tick was under way, and so for the next.
     later_relevances: Vec<(Entity, Relevance)>,

@@ -4,12 +4,12 @@ use std::{fs, mem, path::Path};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Builder, Simulation, snapshot::Snapshots};
+use super::{Builder, Simulation, snapshot::Snapshots, ticking::Moment};
 use crate::{
     SaveError, SaveFormat,
     declare::Data,
     queue::Queued,
-    save::{self, Loaded, Source},
+    save::{self, Game, Loaded, Source},
 };
 
 impl Builder {
@@ -123,7 +123,7 @@ impl Simulation {
     ///
     /// If the save is damaged or does not fit the game. Nothing has changed then.
     pub fn load(&mut self, save: &[u8]) -> Result<(), SaveError> {
-        self.read_save(save).map(|loaded| self.install(loaded))
+        self.game().load(save).map(|loaded| self.install(loaded))
     }
 
     /// [Loads](Self::load) a file.
@@ -136,8 +136,8 @@ impl Simulation {
         self.load(&fs::read(path).map_err(|error| SaveError::Io { path: Some(path.into()), error })?)
     }
 
-    pub(super) fn read_save(&self, save: &[u8]) -> Result<Loaded, SaveError> {
-        save::from_bytes(save, &self.world.schema, &self.catalog, &self.driver.guardrails)
+    pub(super) fn game(&self) -> Game<'_> {
+        Game { schema: &self.world.schema, catalog: &self.catalog, guardrails: &self.driver.guardrails }
     }
 
     pub(super) fn install(&mut self, Loaded { mut world, queue, mut values, .. }: Loaded) {
@@ -157,5 +157,6 @@ impl Simulation {
             self.queue.refill(&self.world, &mut self.driver, entry, values.rows(entry.1).duplicate(row));
         }
         self.queue.end_refill();
+        self.note(Moment::Jumped);
     }
 }

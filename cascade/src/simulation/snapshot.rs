@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{Refusal, Simulation};
+use super::{Refusal, Simulation, ticking::Moment};
 use crate::{Entity, queue::Queued, stacks::Stacks, world::World};
 
 /// A point in time that [`Simulation::restore`] can go back to.
@@ -107,6 +107,7 @@ impl Simulation {
             self.queue.refill(&self.world, &mut self.driver, entry, values.rows(entry.1).duplicate(row));
         }
         self.queue.end_refill();
+        self.note(Moment::Jumped);
         Ok(())
     }
 

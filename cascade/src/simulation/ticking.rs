@@ -4,9 +4,25 @@ use std::mem;
 
 use super::Simulation;
 use crate::{
-    OnFailure, OnIncomplete, TickError, TickOptions, TickReport, TickStatus,
+    Admission, OnFailure, OnIncomplete, TickError, TickOptions, TickReport, TickStatus,
     tick::{Meter, Progress},
 };
+
+/// What a recording must hear of.
+#[derive(Clone, Copy)]
+pub(super) enum Moment {
+    /// The due timers are about to fire.
+    Sealing,
+    /// A try is about to begin, with its roots in the inlets.
+    Trying,
+    /// The rules have run, and the plan is about to be written.
+    Committing,
+    /// The try has failed, and what it wrote has been taken back.
+    Failed,
+    Committed,
+    /// The world has changed by other means than a tick.
+    Jumped,
+}
 
 impl Simulation {
     /// Runs the rules on the queued facts until nothing more follows, then commits every output at
@@ -29,19 +45,19 @@ impl Simulation {
     pub fn tick_with(&mut self, options: &TickOptions) -> Result<TickReport, TickError> {
         let mut meter = Meter::start(options);
         if !self.queue.is_sealed() {
-            self.queue.seal(&mut self.world, &mut self.driver, options.input_budget);
+            self.seal(options.input_budget);
         }
         let isolates = options.on_failure == OnFailure::Isolate;
         loop {
             if !mem::take(&mut self.is_suspended) {
+                self.note(Moment::Trying);
                 self.driver.begin(&self.world, self.queue.roots());
             }
             match self.driver.advance(&self.world, &mut meter, isolates) {
-                Progress::Done if self.driver.commit(&mut self.world, &mut self.published) => {
-                    return Ok(self.conclude());
-                }
+                Progress::Done if self.commit() => return Ok(self.conclude()),
                 Progress::Paused => return self.pause(options.on_incomplete),
                 Progress::Done | Progress::Failed => {
+                    self.note(Moment::Failed);
                     let mut errors = self.driver.fail(&mut self.world);
                     self.queue.hand_back(
                         errors.iter().flat_map(TickError::blamed).filter(|root| root.fact().is_some()).count(),
@@ -60,8 +76,25 @@ impl Simulation {
         self.is_suspended
     }
 
+    #[cfg(not(feature = "serde"))]
+    #[inline]
+    pub(super) fn note(&mut self, _: Moment) {}
+
+    #[inline]
+    pub(super) fn seal(&mut self, budget: Option<(usize, Admission)>) {
+        self.note(Moment::Sealing);
+        self.queue.seal(&mut self.world, &mut self.driver, budget);
+    }
+
+    #[inline]
+    fn commit(&mut self) -> bool {
+        self.note(Moment::Committing);
+        self.driver.commit(&mut self.world, &mut self.published)
+    }
+
     /// What follows a commit.
     fn conclude(&mut self) -> TickReport {
+        self.note(Moment::Committed);
         let mut report = self.report(TickStatus::Committed);
         report.tick -= 1;
         self.snapshots.trim(&mut self.world);

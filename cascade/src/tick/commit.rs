@@ -109,7 +109,7 @@ impl Driver {
 }
 
 #[inline]
-fn publish_creations(world: &mut World, published: &mut Published, has_removed: bool) {
+pub(crate) fn publish_creations(world: &mut World, published: &mut Published, has_removed: bool) {
     world.given.drain(|output| {
         let store = &mut world.stores[output as usize];
         if has_removed || !world.births.is_empty() {

@@ -24,6 +24,8 @@ mod run;
 mod select;
 mod walk;
 
+#[cfg(feature = "serde")]
+pub(crate) use commit::publish_creations;
 pub use guardrails::{Guardrail, Guardrails};
 pub(crate) use judge::Draft;
 pub(crate) use later::Setting;

@@ -20,6 +20,8 @@ pub(crate) use resources::{Resource, Resources};
 pub(crate) use slot_set::{SlotSet, Slots};
 pub use state::State;
 pub(crate) use timers::{Pending, TimerKey, Timers};
+#[cfg(feature = "serde")]
+pub(crate) use watch::{Action, Change, Tape, Track};
 pub(crate) use watch::{Digest, Edit, Watch};
 
 use holdings::Holdings;

@@ -2,9 +2,13 @@
 
 mod digest;
 mod journal;
+#[cfg(feature = "serde")]
+mod tape;
 
 pub(crate) use digest::Digest;
 pub(crate) use journal::Journal;
+#[cfg(feature = "serde")]
+pub(crate) use tape::{Action, Change, Tape, Track};
 
 use super::Pending;
 use crate::{
@@ -46,12 +50,18 @@ pub(crate) enum Edit<'a> {
 pub(crate) struct Watch {
     pub journal: Journal,
     pub digest: Option<Digest>,
+    #[cfg(feature = "serde")]
+    pub tape: Option<Box<Tape>>,
 }
 
 impl Watch {
     #[inline]
     pub fn tell<'a>(&mut self, schema: &Schema, edit: impl FnOnce() -> Edit<'a>) {
-        if self.journal.is_open() || self.digest.is_some() {
+        let is_taped = cfg_select! {
+            feature = "serde" => self.tape.is_some(),
+            _ => false,
+        };
+        if self.journal.is_open() || self.digest.is_some() || is_taped {
             self.pass_on(schema, edit());
         }
     }
@@ -61,6 +71,10 @@ impl Watch {
         self.journal.note(edit);
         if let Some(digest) = &mut self.digest {
             digest.note(schema, edit);
+        }
+        #[cfg(feature = "serde")]
+        if let Some(tape) = &mut self.tape {
+            tape.note(schema, edit);
         }
     }
 }

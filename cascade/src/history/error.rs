@@ -1,0 +1,79 @@
+//! Why a recording could not be followed.
+
+use std::{error::Error, fmt};
+
+use super::Level;
+use crate::{Refusal, SaveError, TickError};
+
+/// Why a recording could not be read, rebuilt, replayed or compared. `{:?}` prints the same text as `{}`.
+#[non_exhaustive]
+pub enum HistoryError {
+    /// The file cannot be read, or does not fit the game.
+    File(SaveError),
+    /// The recording failed here while it was being written, for this reason.
+    Stopped(String),
+    /// The recording holds too little.
+    LevelTooLow {
+        /// Its level.
+        recorded: Level,
+        /// The least that would do.
+        needed: Level,
+    },
+    /// The simulation is not where the recording left it.
+    OutOfStep {
+        /// The tick that the recording has next.
+        recorded: u64,
+        /// The tick that the simulation has next.
+        simulated: u64,
+    },
+    /// After the tick with this number, the state is not the recorded one.
+    Diverged(u64),
+    /// A tick that committed in the recording has failed in the replay.
+    Failed(TickError),
+    /// The two recordings have no tick in common.
+    NoCommonTick,
+}
+
+impl From<SaveError> for HistoryError {
+    fn from(error: SaveError) -> Self {
+        Self::File(error)
+    }
+}
+
+impl From<Refusal> for HistoryError {
+    fn from(refusal: Refusal) -> Self {
+        Self::File(refusal.into())
+    }
+}
+
+impl fmt::Display for HistoryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(error) => error.fmt(f),
+            Self::Stopped(reason) => write!(f, "the recording stopped here: {reason}"),
+            Self::LevelTooLow { recorded, needed } => {
+                write!(f, "this needs a recording at `Level::{needed:?}`, and it is at `Level::{recorded:?}`")
+            }
+            Self::OutOfStep { recorded, simulated } => write!(
+                f,
+                "the recording is at tick {recorded}, and the simulation at {simulated}: \
+                 let nothing else advance either"
+            ),
+            Self::Diverged(tick) => write!(
+                f,
+                "after tick {tick} the state is not the recorded one: the rules, types or resources differ, \
+                 or a rule is not deterministic"
+            ),
+            Self::Failed(error) => write!(f, "a tick that committed in the recording has failed: {error}"),
+            Self::NoCommonTick => f.write_str("the recordings have no tick in common"),
+        }
+    }
+}
+
+impl fmt::Debug for HistoryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error for HistoryError {}

@@ -1,0 +1,155 @@
+//! Takes a simulation through a recording.
+
+use std::io::{Read, Seek};
+
+use super::{Simulation, ticking::Moment};
+use crate::{
+    history::{self, Difference, Effect, History, HistoryError, Level, RecordedTick, Step},
+    queue::Queued,
+    save::invalid,
+    world::{Change, Track},
+};
+
+impl<R: Read> History<R> {
+    /// Takes `sim` to the end of the recording by its recorded changes. No rule runs.
+    ///
+    /// # Errors
+    ///
+    /// As for [`rebuild_tick`](Self::rebuild_tick).
+    pub fn rebuild(&mut self, sim: &mut Simulation) -> Result<(), HistoryError> {
+        while self.rebuild_tick(sim)?.is_some() {}
+        Ok(())
+    }
+
+    /// Takes `sim` over the next tick by its recorded changes, and returns `None` at the end. The
+    /// first call replaces the world, as [`Simulation::load`] does.
+    ///
+    /// Mutations, subscriptions and the queued reactions are as they were after the tick, so a game
+    /// can go on from there. Events are only in the tick's record.
+    ///
+    /// # Errors
+    ///
+    /// If the recording is below [`Level::Rebuild`], is damaged or does not fit the game. `sim` then
+    /// has the state of the last good tick.
+    pub fn rebuild_tick(&mut self, sim: &mut Simulation) -> Result<Option<RecordedTick>, HistoryError> {
+        let Some((record, effect)) = self.next_tick(sim, Level::Rebuild)? else { return Ok(None) };
+        let edits = effect.edits(sim.game(), &mut self.is_verbatim)?;
+        sim.all_or_nothing(|sim| {
+            edits.commit(&mut sim.world, &mut sim.published)?;
+            // A migration changes the hash.
+            if self.is_verbatim { sim.check_hash(&record, &effect) } else { Ok(()) }
+        })?;
+        sim.abandon_queue();
+        sim.queue.reopen(&sim.world, &mut sim.driver, &sim.published);
+        sim.subscribers.feed(&sim.world, &sim.published);
+        sim.note(Moment::Jumped);
+        Ok(Some(record))
+    }
+
+    /// Takes `sim` to the end of the recording by running its rules, and checks each tick's hash.
+    ///
+    /// # Errors
+    ///
+    /// As for [`replay_tick`](Self::replay_tick).
+    pub fn replay(&mut self, sim: &mut Simulation) -> Result<(), HistoryError> {
+        while self.replay_tick(sim)?.is_some() {}
+        Ok(())
+    }
+
+    /// Runs the next tick again and checks its hash, and returns `None` at the end. The first call
+    /// replaces the world, as [`Simulation::load`] does.
+    ///
+    /// The tick gets what the try that committed had, so nothing waits, fails or passes through
+    /// middleware again. Resources are not recorded: `sim` must have the same, and a host that
+    /// changed one does so again between the calls.
+    ///
+    /// # Errors
+    ///
+    /// If the recording is below [`Level::Replay`], is damaged or does not fit the game, or if the
+    /// tick fails or gives another state. That state stays, to be looked at.
+    pub fn replay_tick(&mut self, sim: &mut Simulation) -> Result<Option<RecordedTick>, HistoryError> {
+        let Some((record, effect)) = self.next_tick(sim, Level::Replay)? else { return Ok(None) };
+        let by_host = effect.by_host.decode(sim.game(), &mut self.is_verbatim)?;
+        let inputs = effect.inputs.decode(sim.game(), &mut self.is_verbatim)?;
+        sim.all_or_nothing(|sim| Ok(history::apply(by_host, &mut sim.world, &mut sim.published)?))?;
+        sim.queue_inputs(inputs)?;
+        sim.seal(None);
+        sim.queue.leave_out(&sim.world, &mut sim.driver, &effect.blamed_timers);
+        for (path, entity) in &effect.blamed_calls {
+            let rule = sim.world.schema.rules.iter().position(|linked| linked.rule.site.path() == path);
+            sim.driver.blamed_calls.extend(rule.map(|rule| (rule as u32, *entity)));
+        }
+        sim.tick().map_err(HistoryError::Failed)?;
+        sim.check_hash(&record, &effect).map(|()| Some(record))
+    }
+
+    /// Loads the key frames that come before it.
+    fn next_tick(
+        &mut self,
+        sim: &mut Simulation,
+        needed: Level,
+    ) -> Result<Option<(RecordedTick, Box<Effect>)>, HistoryError> {
+        while let Some(step) = self.next_step(needed)? {
+            match step {
+                Step::Key(save) => {
+                    let loaded = sim.game().load(&save)?;
+                    self.is_verbatim = loaded.is_verbatim;
+                    sim.install(loaded);
+                }
+                Step::Tick(record, effect) => {
+                    sim.check_between_ticks()?;
+                    record.check_follows(&sim.world)?;
+                    return Ok(Some((record, effect)));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Simulation {
+    /// Finds the first tick, entity and output in which two recordings of this game differ, or
+    /// `None` if they agree in all the ticks that both have. The simulation only lends its types.
+    ///
+    /// Ticks that a restore or a load has undone do not count. To know them, each recording is read twice.
+    ///
+    /// # Errors
+    ///
+    /// If a recording is below [`Level::Rebuild`], is damaged or does not fit the game, or if they
+    /// have no tick in common.
+    pub fn compare(
+        &self,
+        first: impl Read + Seek,
+        second: impl Read + Seek,
+    ) -> Result<Option<Difference>, HistoryError> {
+        history::compare(self.game(), first, second)
+    }
+
+    /// Takes the world back if `edit` fails.
+    fn all_or_nothing(&mut self, edit: impl FnOnce(&mut Self) -> Result<(), HistoryError>) -> Result<(), HistoryError> {
+        self.world.open_page();
+        let outcome = edit(self);
+        if outcome.is_err() {
+            self.world.go_back(self.world.watch.journal.len() - 1);
+            self.published.clear();
+            self.note(Moment::Jumped);
+        }
+        self.world.watch.journal.forget_newest();
+        self.snapshots.trim(&mut self.world);
+        outcome
+    }
+
+    fn queue_inputs(&mut self, Track { changes, mut values }: Track) -> Result<(), HistoryError> {
+        for Change { entity, of, value, .. } in changes {
+            let fact = of.filter(|&number| (number as usize) < self.world.schema.fact_count);
+            let Some((fact, row)) = fact.zip(value) else { return invalid!("an input of {entity} is no fact")? };
+            let value = values.rows(fact).duplicate(row);
+            self.queue.refill(&self.world, &mut self.driver, (Queued::Input, fact, entity), value);
+        }
+        Ok(())
+    }
+
+    fn check_hash(&mut self, record: &RecordedTick, effect: &Effect) -> Result<(), HistoryError> {
+        if self.world_hash()? == effect.hash { Ok(()) } else { Err(HistoryError::Diverged(record.tick)) }
+    }
+}

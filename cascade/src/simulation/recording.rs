@@ -1,0 +1,88 @@
+//! Records ticks as they commit.
+
+use std::{io::Write, mem};
+
+use super::{Simulation, ticking::Moment};
+use crate::{
+    SaveError, SaveFormat,
+    history::{Frame, Level, Recorder, Recording},
+    queue::Queued,
+};
+
+impl Simulation {
+    /// Records each tick that commits from now on, in place of any earlier recording.
+    /// [`History`](crate::history::History) reads it.
+    ///
+    /// Each tick is one write and one flush, so a crash loses at most the tick that was running.
+    /// Above [`Level::Audit`] the recording starts with a save, and each [`restore`](Self::restore)
+    /// or [`load`](Self::load) adds another.
+    ///
+    /// # Errors
+    ///
+    /// If a tick has begun and not committed, the writer fails, or the level needs a save and a
+    /// hash that the state cannot give. [`Recording::finish`] returns any later error.
+    pub fn record<W: Write + Send + 'static>(&mut self, writer: W, level: Level) -> Result<Recording<W>, SaveError> {
+        let (recorder, recording) = Recorder::start(writer, level, &self.key_frame(level)?)?;
+        self.set_recorder(Some(Box::new(recorder)));
+        Ok(recording)
+    }
+
+    /// Gives it an empty tape, if its level needs one.
+    fn set_recorder(&mut self, recorder: Option<Box<Recorder>>) {
+        self.world.watch.tape =
+            recorder.as_ref().filter(|recorder| recorder.level > Level::Audit).map(|_| Box::default());
+        self.recorder = recorder;
+    }
+
+    fn key_frame(&mut self, level: Level) -> Result<Frame, SaveError> {
+        self.check_between_ticks()?;
+        let mut save = Vec::new();
+        if level > Level::Audit {
+            self.world_hash()?;
+            // An input is recorded with the tick that admits it.
+            save = self.save_with(SaveFormat::Binary, |queued| queued == Queued::Reaction)?;
+        }
+        Ok(Frame::Key { level, tick: self.world.tick, save })
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, moment: Moment) {
+        if self.recorder.is_some() {
+            self.tell_recorder(moment);
+        }
+    }
+
+    #[inline(never)]
+    fn tell_recorder(&mut self, moment: Moment) {
+        let Some(recorder) = &mut self.recorder else { return };
+        if let Some(tape) = &mut self.world.watch.tape {
+            let was_ticking =
+                mem::replace(&mut tape.is_ticking, matches!(moment, Moment::Sealing | Moment::Committing));
+            match moment {
+                Moment::Committing => recorder.fired = tape.by_tick.changes.len(),
+                // An invariant has taken the commit back.
+                Moment::Failed if was_ticking => tape.by_tick.changes.truncate(recorder.fired),
+                _ => {}
+            }
+        }
+        match moment {
+            Moment::Sealing | Moment::Failed => {}
+            Moment::Trying => recorder.begin_try(&self.world, &self.queue, &mut self.driver),
+            Moment::Committing => recorder.note_events(&self.world.schema, &mut self.driver),
+            Moment::Committed => self.send(Self::tick_frame),
+            Moment::Jumped => self.send(|sim, recorder| sim.key_frame(recorder.level)),
+        }
+    }
+
+    fn tick_frame(&mut self, recorder: &mut Recorder) -> Result<Frame, SaveError> {
+        let taped = self.world.watch.tape.take().map(|tape| self.world_hash().map(|hash| (*tape, hash))).transpose()?;
+        recorder.frame(self.game(), taped)
+    }
+
+    fn send(&mut self, frame: fn(&mut Self, &mut Recorder) -> Result<Frame, SaveError>) {
+        let Some(mut recorder) = self.recorder.take() else { return };
+        let frame = frame(self, &mut recorder);
+        let goes_on = recorder.send(frame);
+        self.set_recorder(goes_on.then_some(recorder));
+    }
+}

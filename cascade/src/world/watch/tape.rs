@@ -1,0 +1,81 @@
+//! Keeps the edits of one tick, for a recording.
+
+use serde::{Deserialize, Serialize};
+
+use super::Edit;
+use crate::{Entity, Relevance, Schema, stacks::Stacks, storage::Borrowed};
+
+/// A replay repeats the host's edits and makes the tick's again, so they are kept apart. The host's
+/// can all go first: only the firing of timers comes between them, and it touches nothing of theirs.
+#[derive(Default)]
+pub(crate) struct Tape {
+    pub by_host: Track,
+    pub by_tick: Track,
+    pub is_ticking: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Track {
+    /// A type is its position among all of the schema's, and a value its row in `values`.
+    pub changes: Vec<Change<usize>>,
+    pub values: Stacks,
+}
+
+/// An edit or an input. It is part of the format of recordings.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Change<V> {
+    pub action: Action,
+    pub entity: Entity,
+    /// The type of the output or fact.
+    pub of: Option<u32>,
+    pub value: Option<V>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Action {
+    Spawn,
+    Destroy,
+    SetRelevance(Relevance),
+    /// Without a value, it takes the output away.
+    SetOutput,
+    SetTimer {
+        due: u64,
+        sequence: u64,
+    },
+    EndTimer {
+        number: u64,
+    },
+    Emit,
+}
+
+impl Tape {
+    pub(super) fn note(&mut self, schema: &Schema, edit: Edit<'_>) {
+        let track = if self.is_ticking { &mut self.by_tick } else { &mut self.by_host };
+        let of = |output: u32| Some(schema.fact_count as u32 + output);
+        match edit {
+            Edit::Spawned(entity, _) => track.push(Action::Spawn, entity, None, None),
+            Edit::Destroyed(entity, _) => track.push(Action::Destroy, entity, None, None),
+            Edit::Relevance { entity, next, .. } => track.push(Action::SetRelevance(next), entity, None, None),
+            Edit::Output { output, entity, next, .. } => track.push(Action::SetOutput, entity, of(output), next),
+            Edit::Exchanged { output, previous, next } => {
+                for (entity, _) in previous.iter() {
+                    track.push(Action::SetOutput, entity, of(output), next.get(entity.slot()));
+                }
+            }
+            Edit::TimerSet(timer, value) => {
+                let action = Action::SetTimer { due: timer.due, sequence: timer.sequence };
+                track.push(action, timer.entity, Some(timer.key.0), Some(value));
+            }
+            Edit::TimerEnded(timer, _) => {
+                track.push(Action::EndTimer { number: timer.key.1 }, timer.entity, Some(timer.key.0), None);
+            }
+        }
+    }
+}
+
+impl Track {
+    pub fn push(&mut self, action: Action, entity: Entity, of: Option<u32>, value: Option<Borrowed<'_>>) {
+        let value = of.zip(value).map(|(number, value)| self.values.push(number, entity, value));
+        self.changes.push(Change { action, entity, of, value });
+    }
+}
