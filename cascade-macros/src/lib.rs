@@ -28,6 +28,9 @@ use crate::{data::Kind, rule::Attribute};
 /// The attribute derives nothing. Each field is `Clone + Debug + Send + Sync`, and `Eq + Hash` or
 /// `Value`. Mark a field that has only `PartialEq` with `#[value(partial_eq)]`. A generic fact's
 /// type arguments are `Named`.
+///
+/// `name = ".."` pins the name that saves and the state hash know the type by, and `version = 2`
+/// tells its saved values from those of an older form.
 #[proc_macro_attribute]
 pub fn fact(options: TokenStream, item: TokenStream) -> TokenStream {
     data::forward(Kind::Fact, options.into(), item.into()).into()
@@ -41,7 +44,8 @@ pub fn fact(options: TokenStream, item: TokenStream) -> TokenStream {
 ///   of highest rank and then highest `#[priority]` field (`priority`), the newest (`latest`), or
 ///   all, with each value published even if it equals the last (`marker`).
 ///
-/// An output without a committer is constant. Fields are as in a [`fact`](macro@fact).
+/// An output without a committer is constant. Fields, `name` and `version` are as in a
+/// [`fact`](macro@fact).
 #[proc_macro_attribute]
 pub fn output(options: TokenStream, item: TokenStream) -> TokenStream {
     data::forward(Kind::Output, options.into(), item.into()).into()
