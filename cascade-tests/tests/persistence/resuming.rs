@@ -80,7 +80,8 @@ fn a_loaded_game_saves_to_the_same_bytes() {
 fn a_load_rebuilds_the_indexes() {
     let (mut sim, mut loaded) = (new_game(0), new_game(0));
     let holder = sim.spawn(Badge(7));
-    (loaded.spawn(Badge(8)), loaded.spawn(Badge(7)));
+    loaded.spawn(Badge(8));
+    loaded.spawn(Badge(7));
     loaded.load(&sim.save(SaveFormat::Binary).unwrap()).unwrap();
     let badges = loaded.state().index(Badge::BY_VALUE);
     assert_eq!((badges.get(&7), badges.get(&8)), (Some(holder), None));
@@ -126,7 +127,8 @@ fn a_tick_that_has_begun_refuses_a_save_and_is_dropped_by_a_load() {
     assert!(matches!(sim.save(SaveFormat::Binary), Err(SaveError::Refused(Refusal::Unfinished))));
 
     sim.load(&fresh.save(SaveFormat::Binary).unwrap()).unwrap();
-    (finish_tick(&mut sim, 2), finish_tick(&mut fresh, 2));
+    finish_tick(&mut sim, 2);
+    finish_tick(&mut fresh, 2);
     assert_eq!(seen(&mut sim), seen(&mut fresh));
 }
 

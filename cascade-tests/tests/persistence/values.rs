@@ -53,6 +53,10 @@ mod types {
     #[derive(Serialize, Deserialize)]
     pub struct Pose(pub glam::Vec3, pub glam::Quat);
 
+    #[output]
+    #[derive(Serialize, Deserialize)]
+    pub struct Tally(pub Vec<()>);
+
     pub mod ours {
         #[cascade::output]
         #[derive(serde::Serialize, serde::Deserialize)]
@@ -172,6 +176,12 @@ fn a_value_too_deep_to_load_is_not_saved() {
 }
 
 #[test]
+fn a_length_that_no_bytes_stand_behind_ends_early() {
+    round_trip(Tally(vec![(); 1000]), SaveFormat::Binary).unwrap();
+    assert_says(round_trip(Tally(vec![(); 70_000]), SaveFormat::Binary), &["`Tally`", "too many empty items"]);
+}
+
+#[test]
 fn two_saved_types_with_one_name_must_be_told_apart_by_a_pin() {
     assert_says(round_trip(ours::Gold(1), SaveFormat::Binary), &["ours::Gold", "theirs::Gold", "name = "]);
     let (sim, entity) = round_trip((Speed(None), theirs::Speed(4)), SaveFormat::Json).unwrap();
@@ -184,4 +194,10 @@ fn glam_types_are_saved() {
         let (sim, entity) = round_trip(Pose(glam::Vec3::new(0.1, 2.0, -3.0), glam::Quat::IDENTITY), format).unwrap();
         assert_eq!(sim.get::<Pose>(entity).unwrap().0.x, 0.1);
     }
+}
+
+#[test]
+fn an_error_shows_only_the_start_of_a_large_value() {
+    let error = round_trip(Tally(vec![(); 70_000]), SaveFormat::Binary).unwrap_err();
+    assert!(error.to_string().len() < 400);
 }

@@ -75,10 +75,10 @@ impl<'a> Encoder<'a> {
                 let Written { layout, scratch, .. } = &mut self.types[place as usize];
                 let encoded = V::encode(view(value)).map_err(unfit)?;
                 let outcome = encoded.read(layout, &mut |from| read(from, scratch));
-                outcome.map_err(|reason| unfit(format!("{value:?} would not load: {reason}")))?;
+                outcome.map_err(|reason| unfit(format!("{} would not load: {reason}", brief(value))))?;
                 let (_, copy) = scratch.pop().expect("a value has been read");
                 if !is_copy(copy.borrow(), value) {
-                    return Err(unfit(format!("{value:?} would load as {:?}", copy.borrow())));
+                    return Err(unfit(format!("{} would load as {}", brief(value), brief(copy.borrow()))));
                 }
                 Ok(encoded)
             }
@@ -108,4 +108,11 @@ impl<'a> Encoder<'a> {
 /// A NaN in a `#[value(partial_eq)]` field is not even the same as itself. Then the text decides.
 fn is_copy(copy: Borrowed<'_>, value: Borrowed<'_>) -> bool {
     copy.same(value) || (!value.same(value) && format!("{copy:?}") == format!("{value:?}"))
+}
+
+/// The start of a value, for a message.
+fn brief(value: Borrowed<'_>) -> String {
+    const SHOWN: usize = 160;
+    let text = format!("{value:?}");
+    if text.len() > SHOWN { format!("{}…", &text[..text.floor_char_boundary(SHOWN)]) } else { text }
 }
