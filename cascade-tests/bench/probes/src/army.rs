@@ -1,29 +1,30 @@
 //! An ordinary world: each soldier has five outputs, of 80 bytes together.
 
 use cascade::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// Changes the position and the health.
 #[fact]
 pub struct March;
 
 #[output]
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Position([f32; 3]);
 
 #[output]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Velocity([f32; 3]);
 
 #[output]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Rotation([f32; 4]);
 
 #[output]
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Health([u32; 2]);
 
 #[output]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Inventory([u16; 16]);
 
 pub type Soldier = (Position, Velocity, Rotation, Health, Inventory);

@@ -11,9 +11,11 @@ mod memory;
 mod process;
 mod rollback;
 mod runaways;
+mod saves;
 mod slices;
 mod table;
 mod timers;
+mod tracing;
 
 use std::{env, process::ExitCode};
 
@@ -26,7 +28,9 @@ const PROBES: &[(&str, fn())] = &[
     ("memory", memory::run),
     ("timers", timers::run),
     ("rollback", rollback::run),
+    ("saves", saves::run),
     ("breadth", breadth::run),
+    ("tracing", tracing::run),
 ];
 
 fn main() -> ExitCode {

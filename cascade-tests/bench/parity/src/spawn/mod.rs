@@ -34,7 +34,11 @@ impl Workload for Spawn {
 }
 
 pub fn peers() -> Vec<Entrant<Spawn>> {
-    vec![Entrant::of::<floor::Peer>("floor"), Entrant::of::<bevy::Peer>("bevy")]
+    vec![
+        Entrant::of::<floor::Peer>("floor"),
+        Entrant::of::<bevy::Peer<false>>("bevy"),
+        Entrant::of::<bevy::Peer<true>>("bevy-sweep"),
+    ]
 }
 
 pub type Motion = [i32; 2];

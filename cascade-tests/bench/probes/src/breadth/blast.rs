@@ -1,14 +1,19 @@
-//! A cycle that runs in passes, with the last eight ticks kept for rollback.
+//! A cycle that runs in passes, with history on at its highest level, written to nowhere.
 
-use std::collections::VecDeque;
+use std::io;
 
-use cascade::{Snapshot, prelude::*};
+use cascade::{
+    history::{Level, Recording},
+    prelude::*,
+};
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::Game;
 
 /// An input is a hit of 8 to 15 and each blast halves it, so a tick has several passes.
 #[fact]
+#[derive(Serialize, Deserialize)]
 struct Hit {
     from: Entity,
     force: u32,
@@ -18,12 +23,14 @@ struct Hit {
 struct Damage(u32);
 
 #[output]
+#[derive(Serialize, Deserialize)]
 struct Barrel {
     shield: u32,
     neighbour: Entity,
 }
 
 #[output]
+#[derive(Serialize, Deserialize)]
 struct Dents(u64);
 
 #[reduce_when(Hit, each_pass)]
@@ -50,14 +57,15 @@ struct Rules;
 pub struct Blast {
     sim: Simulation,
     newest: Entity,
-    snapshots: VecDeque<Snapshot>,
+    recording: Recording<io::Sink>,
 }
 
 impl Game for Blast {
     const NAME: &str = "blast";
 
     fn new() -> Self {
-        Self { sim: Simulation::new(Rules), newest: Entity::GLOBAL, snapshots: VecDeque::new() }
+        let mut sim = Simulation::new(Rules);
+        Self { recording: sim.record(io::sink(), Level::Replay).unwrap(), sim, newest: Entity::GLOBAL }
     }
 
     fn sim(&mut self) -> &mut Simulation {
@@ -70,15 +78,12 @@ impl Game for Blast {
     }
 
     fn play(&mut self, entities: &[Entity], rng: &mut Rng) -> u64 {
-        if self.snapshots.len() == 8 {
-            self.snapshots.pop_front();
-        }
-        self.snapshots.push_back(self.sim.snapshot().unwrap());
         for &entity in entities {
             self.sim.emit(entity, Hit { from: Entity::GLOBAL, force: rng.u32(8..16) });
         }
         let report = self.sim.tick().unwrap();
         assert!(report.passes > 1 && self.sim.mutations::<Dents>().count() == entities.len());
+        assert!(!self.recording.has_failed());
         report.accepted
     }
 }

@@ -7,6 +7,7 @@ mod steering;
 use cascade::{Entity, Simulation};
 use fastrand::Rng;
 
+pub use self::{blast::Blast, mail::Mail, steering::Steering};
 use crate::{
     clock::{median, timed},
     table::{self, figure},
@@ -27,9 +28,9 @@ pub trait Game {
 
 pub fn run() {
     table::header("ns a fact, host included, by entities with inputs", &["10", "10,000", "100,000", "1,000,000"]);
-    row::<mail::Mail>();
-    row::<steering::Steering>();
-    row::<blast::Blast>();
+    row::<Mail>();
+    row::<Steering>();
+    row::<Blast>();
 }
 
 fn row<G: Game>() {
@@ -37,7 +38,7 @@ fn row<G: Game>() {
 }
 
 /// Every entity of the world is active, in random order.
-fn nanoseconds_a_fact(mut game: impl Game, size: usize) -> f64 {
+pub fn nanoseconds_a_fact(mut game: impl Game, size: usize) -> f64 {
     let mut rng = Rng::with_seed(6);
     let mut entities = Vec::from_iter((0..size).map(|_| game.spawn(&mut rng)));
     rng.shuffle(&mut entities);
