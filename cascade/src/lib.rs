@@ -65,6 +65,8 @@ pub mod hierarchy;
 #[cfg(feature = "serde")]
 pub mod history;
 mod index;
+#[cfg(feature = "inspector")]
+mod inspector;
 mod link;
 mod mutation;
 mod param;
@@ -99,6 +101,8 @@ pub use explain::{AnyEvent, AnyMutation, AnyValue, Fate, Reason, RuleCost, Sourc
 pub use facts::Order;
 pub use failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
 pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
+#[cfg(feature = "inspector")]
+pub use inspector::Inspector;
 pub use link::{Confine, LinkError, Linker};
 pub use mutation::{Mutation, MutationRef};
 pub use param::{

@@ -33,6 +33,8 @@ pub(crate) struct Tracer {
     places: Vec<u32>,
     trace: Trace,
     has_trace: bool,
+    /// How often the state was restored or loaded.
+    pub jumps: u64,
 }
 
 /// What the facts alone will not tell once the tick is over.
@@ -66,7 +68,7 @@ pub(super) struct Horizon {
 impl Tracer {
     pub fn new(schema: &Schema) -> Self {
         let (places, trace) = (vec![0; schema.rules.len()], Trace::new(schema));
-        Self { notes: Notes::default(), is_watching: false, places, trace, has_trace: false }
+        Self { notes: Notes::default(), is_watching: false, places, trace, has_trace: false, jumps: 0 }
     }
 
     /// The last committed tick, if it was traced from start to end.
@@ -77,6 +79,7 @@ impl Tracer {
     /// The state no longer follows from the last tick.
     pub fn forget(&mut self) {
         self.has_trace = false;
+        self.jumps += 1;
     }
 
     /// Starts to watch a try.

@@ -138,3 +138,22 @@ impl Simulation {
         events.into_iter()
     }
 }
+
+#[cfg(feature = "inspector")]
+impl Simulation {
+    /// How often the state has jumped while tracing, and the tick number. Together they tell
+    /// whether one tick follows another.
+    pub(crate) fn moment(&self) -> (u64, u64) {
+        (self.driver.tracer.as_ref().map_or(0, |tracer| tracer.jumps), self.world.tick)
+    }
+
+    /// Every output of every entity that a commit has published.
+    pub(crate) fn published_state(&self) -> impl Iterator<Item = (Entity, AnyValue<'_>)> {
+        let world = &self.world;
+        let outputs = world.schema.outputs().iter().map(|output| output.info).zip(&world.stores);
+        let values = outputs.flat_map(|(info, store)| {
+            store.iter(&world.entities).map(move |(entity, value)| (entity, AnyValue { info, value }))
+        });
+        values.filter(|(entity, _)| !world.newborn.contains(entity.slot()))
+    }
+}

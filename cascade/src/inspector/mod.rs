@@ -1,0 +1,124 @@
+//! Writes a traced run as one HTML page.
+//!
+//! The [`Inspector`] turns each tick into a [`frame`] of plain numbers and text. The page carries
+//! those and the rule [`graph`] as JSON, and the scripts in `page/` draw them.
+
+mod frame;
+mod graph;
+mod names;
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use crate::{Entity, Simulation, TickError, TickReport, TickStatus};
+use frame::Frame;
+use graph::Graph;
+use names::Names;
+
+/// Each may use what the earlier ones declare.
+const SCRIPTS: &str = concat!(
+    include_str!("page/run.js"),
+    include_str!("page/dom.js"),
+    include_str!("page/timeline.js"),
+    include_str!("page/panels.js"),
+    include_str!("page/layout.js"),
+    include_str!("page/graph.js"),
+    include_str!("page/search.js"),
+    include_str!("page/main.js"),
+);
+
+/// Records a run, and writes it as one HTML file that needs no server and no network.
+///
+/// The page has a timeline with the failures, each tick's mutations and events with their causal
+/// trees, an entity's outputs before and after, the rule graph, the slowest rules, and search.
+///
+/// It keeps every mutation of every tick that it is given, so in a long game record only the ticks
+/// of interest. Trees are kept for the entities that have a [name](Self::name), and for the first 200
+/// other mutations and events of a tick.
+///
+/// ```
+/// # use cascade::{Inspector, prelude::*};
+/// # #[fact] struct Earn(u32);
+/// # #[output] struct Gold(u32);
+/// # #[committer] fn earn(gold: &Gold, earned: &Earn) -> Gold { Gold(gold.0 + earned.0) }
+/// # #[cascade::schema(earn)] struct Game;
+/// let mut sim = Simulation::new(Game);
+/// let mut inspector = Inspector::new("Treasure hunt", &mut sim);
+/// let hero = sim.spawn(Gold(0));
+/// inspector.name(hero, "hero");
+/// for coins in [3, 4] {
+///     sim.emit(hero, Earn(coins));
+///     let result = sim.tick();
+///     inspector.record(&sim, &result, "a chest is opened");
+/// }
+/// assert!(inspector.html().to_string().contains("Gold(7)"));
+/// ```
+#[derive(Serialize)]
+pub struct Inspector {
+    title: String,
+    #[serde(flatten)]
+    graph: Graph,
+    #[serde(flatten)]
+    names: Names,
+    frames: Vec<Frame>,
+    /// The simulation's [`moment`](Simulation::moment) after the last commit that was recorded.
+    #[serde(skip)]
+    moment: Option<(u64, u64)>,
+}
+
+impl Inspector {
+    /// Starts to record `sim`, whose [tracing](Simulation::set_tracing) it turns on.
+    pub fn new(title: &str, sim: &mut Simulation) -> Self {
+        sim.set_tracing(true);
+        let graph = Graph::new(sim.schema());
+        Self { title: title.to_owned(), graph, names: Names::default(), frames: Vec::new(), moment: None }
+    }
+
+    /// Gives an entity a name to be shown and found by.
+    pub fn name(&mut self, entity: Entity, name: &str) {
+        self.names.name(entity, name);
+    }
+
+    /// Records what a call of `tick` has just returned, under a caption such as the player's command.
+    ///
+    /// A call that neither committed nor failed leaves no mark. Ticks may be left out, and the
+    /// simulation may be restored or loaded in between.
+    ///
+    /// # Panics
+    ///
+    /// If `sim` has rules that the one given to [`new`](Self::new) did not.
+    pub fn record(&mut self, sim: &Simulation, result: &Result<TickReport, TickError>, caption: &str) {
+        let mut recorder = frame::Recorder { sim, graph: &self.graph, names: &mut self.names };
+        let frame = match result {
+            Ok(report) if report.status == TickStatus::Committed => {
+                let (jumps, tick) = sim.moment();
+                let follows = self.moment.replace((jumps, tick)) == Some((jumps, report.tick));
+                recorder.committed(report, !follows)
+            }
+            Ok(report) if report.failures.is_empty() => return,
+            Ok(report) => recorder.failed(report.tick, &report.failures),
+            Err(error) => recorder.failed(error.tick(), std::slice::from_ref(error)),
+        };
+        self.frames.push(Frame { caption: caption.to_owned(), ..frame });
+    }
+
+    /// The page, with all that has been recorded so far.
+    pub fn html(&self) -> impl Display {
+        fmt::from_fn(|f| {
+            // Only a `<` can end the script element, or start a comment in it.
+            let run = serde_json::to_string(self).map_err(|_| fmt::Error)?.replace('<', "\\u003c");
+            let style = include_str!("page/style.css");
+            write!(f, include_str!("page/index.html"), style = style, run = run, scripts = SCRIPTS)
+        })
+    }
+}
+
+impl fmt::Debug for Inspector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inspector")
+            .field("title", &self.title)
+            .field("ticks", &self.frames.len())
+            .finish_non_exhaustive()
+    }
+}

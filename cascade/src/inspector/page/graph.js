@@ -1,0 +1,86 @@
+// The rule graph: all features as tiles, or the rules of one feature or one type as a diagram.
+
+/** More rules than this are illegible in one diagram, or in one tile. */
+const MOST_RULES = 40;
+/** A diagram shrinks to fit, but no further than this. */
+const LEAST_SCALE = 0.78;
+
+const usersOf = (type) => rules.flatMap((rule, number) => (rule.uses.some((use) => use.type === type) ? [number] : []));
+const showType = (type) => show({ scope: { type } });
+
+/** Of too many rules, those nearest to the chosen one, then those that matter to this tick. */
+function narrow(members, standing) {
+  const near = new Set(view.rule === null ? [] : drawnUses(view.rule).map((use) => use.type));
+  const weight = (rule) =>
+    (rule === view.rule) * 8 + (standing(rule) === "cause") * 4 + drawnUses(rule).some((use) => near.has(use.type)) * 2 + (standing(rule) === "ran");
+  const weighed = members.map((rule) => [rule, weight(rule)]).sort((a, b) => b[1] - a[1]);
+  return weighed.slice(0, MOST_RULES).map(([rule]) => rule).sort((a, b) => a - b);
+}
+
+function diagram(members, standing) {
+  const { nodes, edges, width, height } = layOut(members);
+  const lines = edges.map((edge) => {
+    const isAside = /reads|unless|without|timer/.test(edge.verb);
+    const style = ["edge", isAside && "aside", standing(edge.rule) === "cause" && "lit"];
+    return svg("path", { class: style, d: edgePath(edge) }, svg("title", {}, `${rules[edge.rule].name} ${edge.verb}`));
+  });
+  const boxes = nodes.map(({ rule, type, label, x, y, width }) => {
+    const isRule = rule !== undefined;
+    const { path, kind } = isRule ? rules[rule] : types[type];
+    const isForeign = view.scope.feature && moduleOf(path).join("::") !== view.scope.feature.module;
+    const style = isRule ? ["rule", standing(rule), rule === view.rule && "picked"] : [kind, isForeign && "foreign"];
+    return svg(
+      "g",
+      { class: style, onclick: () => (isRule ? showRule(rule) : showType(type)) },
+      svg("title", {}, `${kind} ${path}`),
+      svg("rect", { x: x - width / 2, y: y - NODE.height / 2, width, height: NODE.height, rx: isRule ? 3 : NODE.height / 2 }),
+      svg("text", { x, y }, label),
+    );
+  });
+  const marker = { id: "arrow", viewBox: "0 0 6 6", refX: 6, refY: 3, markerWidth: 6, markerHeight: 6, orient: "auto" };
+  const arrow = svg("marker", { ...marker, markerUnits: "userSpaceOnUse" }, svg("path", { d: "M0 0L6 3L0 6z" }));
+  const room = byId("graph").getBoundingClientRect();
+  const scale = Math.max(Math.min(1.15, (room.width - 2) / width, (room.height - 2) / height), LEAST_SCALE);
+  return svg("svg", { viewBox: `0 0 ${width} ${height}`, width: width * scale, height: height * scale }, arrow, lines, boxes);
+}
+
+function tile(feature, standing) {
+  const dots = feature.rules.slice(0, MOST_RULES).map((rule) => html("i", { class: standing(rule), title: rules[rule].name }));
+  const onclick = () => show({ scope: { feature } });
+  return html("button", { class: "tile", onclick }, html("div", { class: "clip" }, feature.name), dots, feature.rules.length > MOST_RULES && "…");
+}
+
+function drawGraph(frame) {
+  const [behind, ran] = [causes(frame), new Set(frame.costs.filter(([, calls]) => calls).map(([rule]) => rule))];
+  const standing = (rule) => (behind.has(rule) ? "cause" : ran.has(rule) ? "ran" : "idle");
+  const { feature, type } = view.scope;
+  const members = feature?.rules ?? (type === undefined ? null : usersOf(type));
+  const subject = feature?.name ?? (members ? `all that use ${types[type].name}` : "all features");
+  const shown = members?.length > MOST_RULES && `, ${MOST_RULES} of ${count(members.length, "rule")}`;
+  fill("graph-heading", "Rules", span("faint", subject, shown), span("end faint", "solid: behind this change · tinted: ran in this tick"));
+
+  const entry = (it) => {
+    const style = it.rules.some((rule) => behind.has(rule)) ? "rule" : "";
+    const tally = `${it.rules.filter((rule) => ran.has(rule)).length}/${it.rules.length}`;
+    return row(() => show({ scope: { feature: it } }), it === feature, span(style, it.name), span("faint", tally));
+  };
+  fill("features", row(() => show({ scope: {} }), !members, span("", "All features")), features.map(entry));
+  if (!members) fill("graph", html("div", { class: "tiles" }, features.map((it) => tile(it, standing))));
+  else fill("graph", members.length ? diagram(narrow(members, standing), standing) : note("No rule names this type."));
+  reveal(byId("features"), byId("features").querySelector(".chosen"));
+  reveal(byId("graph"), byId("graph").querySelector(".picked"));
+}
+
+function drawRule() {
+  const rule = rules[view.rule];
+  if (!rule) return fill("rule", span("faint", "Click a rule to see what it reads and writes, or a type to see who uses it."));
+  const uses = rule.uses.map(({ type, verb }, place) => [
+    span("faint", `${place ? "," : ""} ${verb} `),
+    html("button", { class: ["link value", types[type].kind], onclick: () => showType(type) }, types[type].name),
+  ]);
+  const facts = span("faint", `${rule.kind} · ${rule.site} · ${count(rule.calls, "call")} in ${duration(rule.time)}`);
+  fill("rule", html("b", { class: "rule" }, ruleName(view.rule)), uses, html("br", {}), facts);
+}
+
+// The rule's line first, since the diagram takes the room that is left.
+panels.push(drawRule, drawGraph);
