@@ -195,6 +195,19 @@ fn there_is_no_tree_without_a_trace_or_a_mutation() {
 }
 
 #[test]
+fn a_variant_is_shown_with_its_enums_name() {
+    #[output]
+    enum Door {
+        Open,
+    }
+
+    let mut sim = traced(schema!(Door));
+    sim.spawn(Door::Open);
+    sim.tick().unwrap();
+    assert_eq!(sim.all_mutations().next().unwrap().to_string(), "none -> Door::Open on #1");
+}
+
+#[test]
 fn mutations_and_events_of_any_type_need_no_tracing() {
     let (mut sim, [troll, a]) = arena([1, 30]);
     sim.set_tracing(false);

@@ -10,7 +10,7 @@ const SHOWN: usize = 160;
 
 /// A reference to a fact, output or event of any type.
 ///
-/// `{:?}` prints the whole value, and `{}` the start of it.
+/// `{:?}` prints the whole value, and `{}` the start of it, with an enum's name before its variant.
 #[derive(Clone, Copy)]
 pub struct AnyValue<'a> {
     pub(crate) info: &'static TypeInfo,
@@ -27,6 +27,13 @@ impl<'a> AnyValue<'a> {
     pub fn get<T: 'static>(self) -> Option<&'a T> {
         self.value.downcast()
     }
+
+    /// The whole value. `Debug` leaves out an enum's name, without which a variant says little.
+    pub(crate) fn text(self) -> String {
+        let (text, name) = (format!("{self:?}"), self.info.site().name());
+        let word = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+        if word != Some(name) && text.starts_with(char::is_uppercase) { format!("{name}::{text}") } else { text }
+    }
 }
 
 impl fmt::Debug for AnyValue<'_> {
@@ -37,7 +44,7 @@ impl fmt::Debug for AnyValue<'_> {
 
 impl fmt::Display for AnyValue<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = format!("{self:?}");
+        let text = self.text();
         f.write_str(&text[..text.floor_char_boundary(SHOWN)])?;
         if text.len() > SHOWN { f.write_char('…') } else { Ok(()) }
     }

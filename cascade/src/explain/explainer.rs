@@ -35,12 +35,20 @@ pub(super) enum Parent {
 
 impl<'a> Explainer<'a> {
     pub fn new(tracer: &'a Tracer, world: &'a World, published: &'a Published, queue: &'a Queue) -> Option<Self> {
-        Some(Self { trace: tracer.trace()?, world, published, queue })
+        // A rebuild from a recording goes on without any rule.
+        let trace = tracer.trace().filter(|trace| trace.report.tick + 1 == world.tick)?;
+        Some(Self { trace, world, published, queue })
     }
 
     pub fn costs(self) -> impl Iterator<Item = RuleCost> + use<'a> {
         let tallies = self.trace.notes.tallies.iter();
         tallies.map(move |tally| RuleCost { rule: self.site(tally.rule), calls: tally.calls, time: tally.time })
+    }
+
+    /// The tick's counts, without its failures.
+    #[cfg(feature = "inspector")]
+    pub fn report(self) -> &'a crate::TickReport {
+        &self.trace.report
     }
 
     pub(super) fn index(self) -> &'a Index {

@@ -64,7 +64,7 @@ impl<'a> Explainer<'a> {
             let dropped = self.facts(fact, entity, 0..u32::MAX).filter(|&place| !self.counts_for(number, place));
             reasons.extend(dropped.take(DROPPED).map(|place| Reason::Dropped(self.why_fact(place))));
         }
-        Ok(WhyNot { rule: self.site(number), entity, tick: self.trace.tick, ran, reasons })
+        Ok(WhyNot { rule: self.site(number), entity, tick: self.trace.report.tick, ran, reasons })
     }
 
     fn find_rule(self, name: &str) -> Result<u32, Unexplained> {
@@ -106,7 +106,9 @@ impl<'a> Explainer<'a> {
             _ if self.trace.blamed_calls.contains(&(rule, entity)) => Reason::Blamed,
             _ if self.index().spawns.contains_key(&entity) => Reason::NotAlive,
             RuleKind::EachTick { .. } if entity == Entity::GLOBAL && !takes_output => Reason::Global,
-            RuleKind::EachTick { every } if u64::from(entity.slot() % every) != self.trace.tick % u64::from(every) => {
+            RuleKind::EachTick { every }
+                if u64::from(entity.slot() % every) != self.trace.report.tick % u64::from(every) =>
+            {
                 Reason::NotItsTurn(every)
             }
             _ => Reason::Dormant,

@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::tracer::Notes;
 use crate::{
-    Entity, Schema,
+    Entity, Schema, TickReport, TickStatus,
     facts::{Fate, Stamp},
     storage::Rows,
     tick::{Driver, Run},
@@ -17,7 +17,7 @@ pub(super) type Place = (u32, u32);
 
 /// It is filled again by every commit, so it has only flat lists, which keep their memory.
 pub(super) struct Trace {
-    pub tick: u64,
+    pub report: TickReport,
     /// By the fact's number.
     pub facts: Vec<Rows<Stamp>>,
     /// The facts that have rows.
@@ -60,9 +60,9 @@ pub(super) struct Index {
 }
 
 impl Trace {
-    pub fn new(schema: &Schema) -> Self {
+    pub fn new(schema: &Schema, driver: &Driver) -> Self {
         Self {
-            tick: 0,
+            report: driver.report(0, TickStatus::Committed),
             facts: schema.facts().iter().map(|fact| Rows::new(&fact.info.shape)).collect(),
             present: Vec::new(),
             dropped: Vec::new(),
@@ -80,7 +80,7 @@ impl Trace {
 
     /// Replaces the contents with the driver's tick.
     pub fn keep(&mut self, driver: &Driver, tick: u64) {
-        self.tick = tick;
+        self.report = driver.report(tick, TickStatus::Committed);
         (self.index, self.changes, self.batches) = Default::default();
         self.present.drain(..).for_each(|fact| self.facts[fact as usize].clear());
         self.dropped.clear();

@@ -66,8 +66,8 @@ pub(super) struct Horizon {
 }
 
 impl Tracer {
-    pub fn new(schema: &Schema) -> Self {
-        let (places, trace) = (vec![0; schema.rules.len()], Trace::new(schema));
+    pub fn new(schema: &Schema, driver: &Driver) -> Self {
+        let (places, trace) = (vec![0; schema.rules.len()], Trace::new(schema, driver));
         Self { notes: Notes::default(), is_watching: false, places, trace, has_trace: false, jumps: 0 }
     }
 

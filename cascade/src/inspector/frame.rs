@@ -10,23 +10,23 @@ const TREES: usize = 200;
 
 #[derive(Default, Serialize)]
 pub(super) struct Frame {
-    pub tick: u64,
-    pub caption: String,
+    tick: u64,
+    caption: String,
     /// `None` unless the tick committed.
-    pub counts: Option<Counts>,
-    pub failures: Vec<Failure>,
+    counts: Option<Counts>,
+    failures: Vec<Failure>,
     /// Rule, calls and nanoseconds.
-    pub costs: Vec<(u32, u64, u128)>,
+    costs: Vec<(u32, u64, u128)>,
     /// The mutations, then the events: entity, type, previous value and next value.
-    pub changes: Vec<(u32, u32, Option<u32>, Option<u32>)>,
+    changes: Vec<(u32, u32, Option<u32>, Option<u32>)>,
     /// Each entity, output and value after the commit, where the earlier frames cannot tell.
-    pub state: Option<Vec<(u32, u32, u32)>>,
+    state: Option<Vec<(u32, u32, u32)>>,
     /// For each change, a [`Node`] or null. It is JSON within JSON, which the page parses on demand.
-    pub trees: String,
+    trees: String,
 }
 
 #[derive(Serialize)]
-pub(super) struct Counts {
+struct Counts {
     facts: u64,
     duplicates: u64,
     vetoed: u64,
@@ -35,7 +35,7 @@ pub(super) struct Counts {
 }
 
 #[derive(Serialize)]
-pub(super) struct Failure {
+struct Failure {
     text: String,
     rule: Option<u32>,
     entity: Option<u32>,
@@ -51,6 +51,7 @@ struct Phrase(u32, Option<u32>);
 
 pub(super) struct Recorder<'a> {
     pub sim: &'a Simulation,
+    pub caption: &'a str,
     pub graph: &'a Graph,
     pub names: &'a mut Names,
 }
@@ -62,7 +63,7 @@ impl Recorder<'_> {
             rule: error.rule().map(|rule| self.graph.number(rule)),
             entity: error.entity().map(|entity| self.names.entity(entity)),
         });
-        Frame { tick, failures: failures.collect(), ..Frame::default() }
+        Frame { tick, caption: self.caption.to_owned(), failures: failures.collect(), ..Frame::default() }
     }
 
     pub fn committed(&mut self, report: &TickReport, with_state: bool) -> Frame {
@@ -94,7 +95,7 @@ impl Recorder<'_> {
     }
 
     fn value(&mut self, value: AnyValue<'_>) -> u32 {
-        self.names.text(format!("{value:?}"))
+        self.names.text(value.text())
     }
 
     fn node(&mut self, why: &Why<'_>) -> Node {

@@ -12,7 +12,7 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 use crate::{Entity, Simulation, TickError, TickReport, TickStatus};
-use frame::Frame;
+use frame::{Frame, Recorder};
 use graph::Graph;
 use names::Names;
 
@@ -89,18 +89,40 @@ impl Inspector {
     ///
     /// If `sim` has rules that the one given to [`new`](Self::new) did not.
     pub fn record(&mut self, sim: &Simulation, result: &Result<TickReport, TickError>, caption: &str) {
-        let mut recorder = frame::Recorder { sim, graph: &self.graph, names: &mut self.names };
-        let frame = match result {
-            Ok(report) if report.status == TickStatus::Committed => {
-                let (jumps, tick) = sim.moment();
-                let follows = self.moment.replace((jumps, tick)) == Some((jumps, report.tick));
-                recorder.committed(report, !follows)
-            }
-            Ok(report) if report.failures.is_empty() => return,
-            Ok(report) => recorder.failed(report.tick, &report.failures),
-            Err(error) => recorder.failed(error.tick(), std::slice::from_ref(error)),
+        let (tick, failures) = match result {
+            Ok(report) if report.status == TickStatus::Committed => return self.add_commit(sim, report, caption),
+            Ok(report) => (report.tick, &report.failures[..]),
+            Err(error) => (error.tick(), std::slice::from_ref(error)),
         };
-        self.frames.push(Frame { caption: caption.to_owned(), ..frame });
+        if !failures.is_empty() {
+            let frame = self.recorder(sim, caption).failed(tick, failures);
+            self.frames.push(frame);
+        }
+    }
+
+    /// Records the last committed tick, where something else calls `tick`, such as a replay. It
+    /// knows nothing of failures, and does nothing if that tick is recorded already or was not traced.
+    ///
+    /// # Panics
+    ///
+    /// As [`record`](Self::record) does.
+    pub fn record_last(&mut self, sim: &Simulation, caption: &str) {
+        if let Ok(explainer) = sim.explainer()
+            && self.moment != Some(sim.moment())
+        {
+            self.add_commit(sim, explainer.report(), caption);
+        }
+    }
+
+    fn add_commit(&mut self, sim: &Simulation, report: &TickReport, caption: &str) {
+        let moment @ (jumps, _) = sim.moment();
+        let follows = self.moment.replace(moment) == Some((jumps, report.tick));
+        let frame = self.recorder(sim, caption).committed(report, !follows);
+        self.frames.push(frame);
+    }
+
+    fn recorder<'a>(&'a mut self, sim: &'a Simulation, caption: &'a str) -> Recorder<'a> {
+        Recorder { sim, caption, graph: &self.graph, names: &mut self.names }
     }
 
     /// The page, with all that has been recorded so far.

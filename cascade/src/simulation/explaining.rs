@@ -15,7 +15,7 @@ impl Simulation {
     /// changes no result.
     pub fn set_tracing(&mut self, is_on: bool) {
         if is_on != self.is_tracing() {
-            self.driver.tracer = is_on.then(|| Box::new(Tracer::new(&self.world.schema)));
+            self.driver.tracer = is_on.then(|| Box::new(Tracer::new(&self.world.schema, &self.driver)));
         }
     }
 

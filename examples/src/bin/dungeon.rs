@@ -1,14 +1,15 @@
-//! Plays a script on a map, and prints each tick.
+//! Plays a map from a script, a recording or the keyboard.
 
 use std::{
     error::Error,
+    fmt::Display,
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
 };
 
 use clap::Parser;
-use examples::dungeon::{Game, Level, Script, Source, view};
+use examples::dungeon::{Level, Outputs, Script, Session, Source, terminal, view};
 
 /// Plays a script on a dungeon map, and prints the board and each tick's mutations.
 ///
@@ -17,17 +18,27 @@ use examples::dungeon::{Game, Level, Script, Source, view};
 #[command(name = "dungeon", version)]
 struct Options {
     /// A text file with one row of tiles a line
-    #[arg(requires = "script")]
+    #[arg(requires = "player")]
     map: Option<PathBuf>,
     /// A text file with one tick's commands a line
+    #[arg(group = "player")]
     script: Option<PathBuf>,
+    /// Play in the terminal, in place of a script
+    #[arg(long, group = "player")]
+    play: bool,
+    /// Play a recording again, in place of a script, and check each tick against it
+    #[arg(long, group = "player", value_name = "FILE", conflicts_with_all = ["load", "record"])]
+    replay: Option<PathBuf>,
+    /// Start from a save that was made on the same map
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
 }
 
 fn main() -> ExitCode {
-    match play(&Options::parse()) {
+    match run(Options::parse()) {
         Ok(()) => ExitCode::SUCCESS,
-        // The reader has seen enough, as in `dungeon | head`.
-        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
@@ -35,22 +46,43 @@ fn main() -> ExitCode {
     }
 }
 
-fn play(options: &Options) -> Result<(), Box<dyn Error>> {
-    let (map, script) = match (&options.map, &options.script) {
-        (Some(map), Some(script)) => (Source::read(map)?, Source::read(script)?),
-        _ => (Source::built_in_map(), Source::built_in_script()),
+fn run(options: Options) -> Result<(), Box<dyn Error>> {
+    let level = Level::parse(&options.map.as_deref().map_or_else(|| Ok(Source::built_in_map()), Source::read)?)?;
+    let script = match &options.script {
+        Some(script) => Some(Source::read(script)?),
+        None => (!options.play && options.replay.is_none()).then(Source::built_in_script),
     };
-    let level = Level::parse(&map)?;
-    let script = Script::parse(&script, &level)?;
+    let script = script.map(|script| Script::parse(&script, &level)).transpose()?;
+    if options.play {
+        terminal::check()?;
+    }
 
-    let mut out = io::stdout().lock();
-    let mut game = Game::new(&level);
-    // The first tick has no commands, and publishes what the level starts with.
-    let report = game.play(&[])?;
-    write!(out, "{}", view::tick(&game, "start", &report))?;
+    let mut session = Session::start(&level, options.load.as_deref(), options.outputs)?;
+    let played = match (script, &options.replay) {
+        (Some(script), _) => play(&mut session, &script),
+        (None, Some(recording)) => {
+            session.replay(recording, |game, tick| print(format_args!("{}\n", view::replayed(game, tick))))
+        }
+        (None, None) => terminal::play(&mut session),
+    };
+    // Also after a failure, which is what one would inspect.
+    played.and(session.finish())
+}
+
+fn play(session: &mut Session, script: &Script) -> Result<(), Box<dyn Error>> {
+    match session.open()? {
+        Some(report) => print(view::tick(&session.game, "start", &report))?,
+        None => print(format_args!("loaded\n{}", view::board(&session.game)))?,
+    }
     for turn in &script.turns {
-        let report = game.play(&turn.commands)?;
-        write!(out, "\n{}", view::tick(&game, &turn.text, &report))?;
+        let report = session.play(turn)?;
+        print(format_args!("\n{}", view::tick(&session.game, &turn.text, &report)))?;
     }
     Ok(())
+}
+
+/// A reader may have seen enough, as in `dungeon | head`. The game goes on, for the sake of its files.
+fn print(text: impl Display) -> io::Result<()> {
+    write!(io::stdout(), "{text}")
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }

@@ -6,7 +6,7 @@ use super::{
     Level,
     grid::{Cell, Map, Offset},
     rules::{
-        Dungeon,
+        Dungeon, LevelId,
         combat::{Attack, Species},
         inventory::{Drag, Inventory, Item, Stack, Take},
         movement::{Position, Teleport, Walk},
@@ -49,12 +49,14 @@ pub struct Game {
     /// In the level's order, with their names. The dead stay listed.
     creatures: Vec<(Entity, String)>,
     ignored: Vec<Entity>,
+    level: LevelId,
 }
 
 impl Game {
     /// Spawns the level. The first tick publishes it.
     pub fn new(level: &Level) -> Self {
-        let builder = Simulation::builder(Dungeon).resource(level.map.clone());
+        let id = LevelId(crc32fast::hash(format!("{level:?}").as_bytes()));
+        let builder = Simulation::builder(Dungeon).resource(level.map.clone()).global(id);
         let mut sim = builder.build().expect("the map is the only resource that the rules take");
         let mut creatures = Vec::new();
         for (name, species, cell) in &level.creatures {
@@ -64,7 +66,7 @@ impl Game {
         for pile in &level.piles {
             sim.spawn(pile.clone());
         }
-        Self { sim, creatures, ignored: Vec::new() }
+        Self { sim, creatures, ignored: Vec::new(), level: id }
     }
 
     /// Runs one tick with these commands. Those for the dead are [`ignored`](Self::ignored).
@@ -104,9 +106,24 @@ impl Game {
         &self.sim
     }
 
+    /// For snapshots, subscriptions, saves and recordings. Commands go through [`play`](Self::play).
+    pub fn simulation_mut(&mut self) -> &mut Simulation {
+        &mut self.sim
+    }
+
+    /// Whether the state is of this game's level, which after a load it need not be.
+    pub fn fits_level(&self) -> bool {
+        self.sim.get(Entity::GLOBAL) == Some(&self.level)
+    }
+
     /// The terrain.
     pub fn map(&self) -> &Map {
         self.sim.resource().expect("`new` gave the map")
+    }
+
+    /// The level's creatures in order, living or dead, with their names.
+    pub fn creatures(&self) -> impl Iterator<Item = (Entity, &str)> {
+        self.creatures.iter().map(|(creature, name)| (*creature, name.as_str()))
     }
 
     /// The entity of the level's creature with this index.

@@ -5,8 +5,10 @@ use std::{
     ops::{Add, Mul},
 };
 
+use serde::{Deserialize, Serialize};
+
 /// A place on the map: its column and its row, both from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Cell(pub i32, pub i32);
 
 impl cascade::Point for Cell {
@@ -24,7 +26,7 @@ impl fmt::Display for Cell {
 }
 
 /// So many cells to the east, and so many to the south.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Offset(pub i32, pub i32);
 
 impl Offset {

@@ -2,7 +2,8 @@
 //!
 //! [`rules`] is the gameplay, and the place to start reading. The rest is its host: [`Level`] and
 //! [`Script`] come from text files, [`Game`] turns commands into facts, and [`view`] turns
-//! mutations into text.
+//! mutations into text. A [`Session`] adds saves, recordings and the inspector, and [`terminal`] a
+//! player.
 //!
 //! ```
 //! use examples::dungeon::{Game, Level, Script, Source, view};
@@ -19,7 +20,10 @@ mod files;
 mod game;
 pub mod grid;
 pub mod rules;
+mod session;
+pub mod terminal;
 pub mod view;
 
 pub use files::{FileError, Level, Script, Source, Turn};
 pub use game::{Action, Command, Game};
+pub use session::{Outputs, Session};

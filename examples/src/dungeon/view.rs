@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use cascade::{Entity, Event, Output, TickReport};
+use cascade::{Entity, Event, Output, TickReport, history::RecordedTick};
 
 use super::{
     Game,
@@ -21,16 +21,7 @@ use super::{
 pub fn tick(game: &Game, title: &str, report: &TickReport) -> impl Display {
     fmt::from_fn(move |f| {
         writeln!(f, "tick {}: {title}", report.tick)?;
-        mutations(f, game, |species: &Species| format!("{species:?}"))?;
-        mutations(f, game, |position: &Position| position.0.to_string())?;
-        mutations(f, game, |&Velocity(offset)| format!("({:+}, {:+})", offset.0, offset.1))?;
-        mutations(f, game, |footstep: &Footstep| format!("{footstep:?}"))?;
-        mutations(f, game, |health: &Health| health.0.to_string())?;
-        mutations(f, game, |&Inventory(slots)| format!("[{}]", slots.map(slot).join(", ")))?;
-        mutations(f, game, |pile: &Pile| format!("{} at {}", slot(Some(pile.stack)), pile.cell))?;
-        events(f, game, |Blocked(cell)| format!("is blocked at {cell}"))?;
-        events(f, game, |reason: &Refused| format!("is refused: {reason}"))?;
-        events(f, game, |Slain| "is slain".to_owned())?;
+        write!(f, "{}{}", changes(game), news(game))?;
         if report.vetoed > 0 {
             writeln!(f, "  moves ignored during a dash or a slide: {}", report.vetoed)?;
         }
@@ -38,6 +29,41 @@ pub fn tick(game: &Game, title: &str, report: &TickReport) -> impl Display {
             writeln!(f, "  {} is dead, and ignores a command", label(game, actor))?;
         }
         board(game).fmt(f)
+    })
+}
+
+/// The same for a tick that was replayed, with its inputs as the title.
+pub fn replayed(game: &Game, record: &RecordedTick) -> impl Display {
+    let (tick, title) = (record.tick, inputs(game, record));
+    fmt::from_fn(move |f| write!(f, "tick {tick}: {title}\n{}{}{}", changes(game), news(game), board(game)))
+}
+
+/// A recorded tick's inputs, in one line.
+pub fn inputs(game: &Game, record: &RecordedTick) -> String {
+    let inputs =
+        Vec::from_iter(record.inputs.iter().map(|input| format!("{} {}", label(game, input.entity), input.text)));
+    if inputs.is_empty() { "no input".to_owned() } else { inputs.join("; ") }
+}
+
+/// The last tick's mutations, a line each.
+fn changes(game: &Game) -> impl Display {
+    fmt::from_fn(move |f| {
+        mutations(f, game, |species: &Species| format!("{species:?}"))?;
+        mutations(f, game, |position: &Position| position.0.to_string())?;
+        mutations(f, game, |&Velocity(offset)| format!("({:+}, {:+})", offset.0, offset.1))?;
+        mutations(f, game, |footstep: &Footstep| format!("{footstep:?}"))?;
+        mutations(f, game, |health: &Health| health.0.to_string())?;
+        mutations(f, game, |&Inventory(slots)| format!("[{}]", slots.map(slot).join(", ")))?;
+        mutations(f, game, |pile: &Pile| format!("{} at {}", slot(Some(pile.stack)), pile.cell))
+    })
+}
+
+/// The last tick's events, a line each.
+pub fn news(game: &Game) -> impl Display {
+    fmt::from_fn(move |f| {
+        events(f, game, |Blocked(cell)| format!("is blocked at {cell}"))?;
+        events(f, game, |reason: &Refused| format!("is refused: {reason}"))?;
+        events(f, game, |Slain| "is slain".to_owned())
     })
 }
 
@@ -73,14 +99,15 @@ fn events<E: Event>(f: &mut fmt::Formatter<'_>, game: &Game, show: impl Fn(&E) -
     game.simulation().events().try_for_each(|(entity, event)| writeln!(f, "  {} {}", label(game, entity), show(event)))
 }
 
-fn label(game: &Game, entity: Entity) -> String {
+/// A creature's name, or any other entity's handle.
+pub fn label(game: &Game, entity: Entity) -> String {
     game.name(entity).map_or_else(|| entity.to_string(), str::to_owned)
 }
 
-fn slot(stack: Option<Stack>) -> String {
+pub(super) fn slot(stack: Option<Stack>) -> String {
     stack.map_or("-".to_owned(), |Stack { item, count }| format!("{count} {item:?}"))
 }
 
-fn glyph<T: PartialEq>(table: &[(char, T)], wanted: &T) -> Option<char> {
+pub(super) fn glyph<T: PartialEq>(table: &[(char, T)], wanted: &T) -> Option<char> {
     table.iter().find(|(_, value)| value == wanted).map(|&(glyph, _)| glyph)
 }

@@ -1,12 +1,22 @@
 use std::{fs, process::Command};
 
-/// The exit code, the output and the errors of a run in a folder that has these files.
-fn run(arguments: &[&str], files: &[(&str, &[u8])]) -> (i32, String, String) {
+use tempfile::TempDir;
+
+pub fn folder_with(files: &[(&str, &[u8])]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
         fs::write(folder.path().join(name), bytes).unwrap();
     }
-    let output = Command::new(env!("CARGO_BIN_EXE_dungeon")).args(arguments).current_dir(&folder).output().unwrap();
+    folder
+}
+
+fn run(arguments: &[&str], files: &[(&str, &[u8])]) -> (i32, String, String) {
+    run_in(&folder_with(files), arguments)
+}
+
+/// The exit code, the output and the errors of a run.
+pub fn run_in(folder: &TempDir, arguments: &[&str]) -> (i32, String, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_dungeon")).args(arguments).current_dir(folder).output().unwrap();
     let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     (output.status.code().unwrap(), out, errors)
 }
@@ -76,5 +86,5 @@ fn a_bad_file_fails_before_anything_is_played() {
 #[test]
 fn a_map_needs_a_script() {
     let (code, _, errors) = run(&["my.map"], &[("my.map", b"@")]);
-    assert!(code == 2 && errors.contains("<SCRIPT>"), "{errors}");
+    assert!(code == 2 && errors.contains("<SCRIPT|--play|--replay <FILE>>"), "{errors}");
 }

@@ -6,6 +6,8 @@ mod files;
 mod inventory;
 mod movement;
 mod physics;
+mod session;
+mod terminal;
 
 use cascade::{Event, Output, TickReport};
 use examples::dungeon::{Game, Level, Script, Source, view};

@@ -4,6 +4,7 @@
 //! behind is the business of [`inventory`](super::inventory), which hears of it through `Destroy`.
 
 use cascade::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{
     inventory::{Inventory, Item},
@@ -17,7 +18,7 @@ const SWORD_BONUS: u32 = 3;
 
 /// What a creature is.
 #[output]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Species {
     /// The player, who strikes only when told to.
     Hero,
@@ -48,11 +49,12 @@ impl Species {
 
 /// How much damage kills the creature.
 #[output(affected_by = Damage)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Health(pub u32);
 
 /// Input: strike whoever stands one cell this way when the tick begins.
 #[fact]
+#[derive(Serialize, Deserialize)]
 pub struct Attack(pub Offset);
 
 /// The creature strikes at this one. Equal facts collapse, and that is the rule of the game: one

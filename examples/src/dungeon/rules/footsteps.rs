@@ -1,6 +1,7 @@
 //! Cues for the sound of steps. Movement does not know that this feature exists.
 
 use cascade::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::movement::{Stepped, Teleported};
 use crate::dungeon::grid::{Map, Tile};
@@ -10,7 +11,7 @@ cascade::register!(tread, cue);
 /// The sound of a creature's last step. A marker is published even if it equals the last value, so
 /// two steps on stone are two sounds.
 #[output(affected_by = Footfall, policy = marker)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Footstep {
     /// On a floor or a slope.
     Tap,

@@ -5,6 +5,7 @@
 //! committer for a slot, and the pile for what lies on the ground.
 
 use cascade::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::movement::Position;
 use crate::dungeon::grid::Cell;
@@ -12,7 +13,7 @@ use crate::dungeon::grid::Cell;
 cascade::register!(reach, award, spill, pack);
 
 /// A kind of thing to carry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Item {
     /// Worth having.
     Gold,
@@ -23,7 +24,7 @@ pub enum Item {
 }
 
 /// One or more of an item.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stack {
     /// Of what.
     pub item: Item,
@@ -36,12 +37,12 @@ pub const SLOTS: usize = 4;
 
 /// What a creature carries.
 #[output(affected_by = [Received, Drag])]
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Inventory(pub [Option<Stack>; SLOTS]);
 
 /// Items on the ground. It has no committer: a pile is born, and destroyed when it is taken.
 #[output]
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pile {
     /// Where it lies.
     #[index(spatial)]
@@ -52,6 +53,7 @@ pub struct Pile {
 
 /// Input: move items between two slots. It is a bag, since the same drag twice means twice.
 #[fact(bag)]
+#[derive(Serialize, Deserialize)]
 pub struct Drag {
     /// The index of the slot that they leave.
     pub from: usize,
@@ -63,6 +65,7 @@ pub struct Drag {
 
 /// Input: pick up one pile, from the creature's cell or one beside it.
 #[fact]
+#[derive(Serialize, Deserialize)]
 pub struct Take;
 
 /// On a pile: this creature wants it, and has room.

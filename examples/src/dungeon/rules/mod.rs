@@ -14,6 +14,12 @@ pub mod inventory;
 pub mod movement;
 pub mod physics;
 
+/// A checksum of the level, on the global entity. The map is a resource, which a save leaves out, so
+/// this tells whether a save belongs to it.
+#[cascade::output]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct LevelId(pub u32);
+
 /// The whole game. The order of the list does not matter.
-#[cascade::schema(combat, footsteps, inventory, movement, physics)]
+#[cascade::schema(combat, footsteps, inventory, movement, physics, LevelId)]
 pub struct Dungeon;

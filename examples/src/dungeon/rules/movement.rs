@@ -9,6 +9,7 @@
 use std::collections::HashMap;
 
 use cascade::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::dungeon::grid::{Cell, Map, Offset, Tile};
 
@@ -16,15 +17,17 @@ cascade::register!(walk, teleport, collide, place);
 
 /// Where a creature stands. The index finds who is at a cell, and would fail a tick that put two there.
 #[output(affected_by = [Stepped, Teleported(priority = 1)], policy = priority)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Position(#[index(unique)] pub Cell);
 
 /// Input: go one cell this way.
 #[fact]
+#[derive(Serialize, Deserialize)]
 pub struct Walk(pub Offset);
 
 /// Input: go to this cell, whatever lies between.
 #[fact]
+#[derive(Serialize, Deserialize)]
 pub struct Teleport(pub Cell);
 
 /// The creature tries to enter a cell. Any feature can move a creature by emitting this.

@@ -14,6 +14,7 @@
 use std::{collections::HashSet, iter};
 
 use cascade::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{
     inventory::{Inventory, Item},
@@ -29,11 +30,12 @@ const TOP_SPEED: i32 = 4;
 
 /// How far the creature will slide in the next tick. One at rest has none.
 #[output]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Velocity(pub Offset);
 
 /// Input: run this way.
 #[fact]
+#[derive(Serialize, Deserialize)]
 pub struct Dash(pub Offset);
 
 /// There may be three causes at once, but equal facts collapse, so each force is worked out once.
