@@ -1,8 +1,8 @@
 //! Saves: a world and its queue as bytes, and back.
 //!
-//! [`write`] turns them into a [`Document`](document::Document), [`file`] that into bytes and back,
-//! and [`read`] checks it and builds a new world. The game's own values pass through an [`Encoder`]
-//! or a [`Decoder`], which find each type's [`Codec`] in the [`Catalog`].
+//! [`Source`] turns them into a [`Document`](document::Document), which is written in either
+//! [form](SaveFormat), and [`Loaded`] checks one and builds a new world. The game's own values pass
+//! through an [`Encoder`] or a [`Decoder`], which find each type's [`Codec`] in the [`Catalog`].
 
 mod catalog;
 mod codec;
