@@ -72,8 +72,9 @@ onPage("dungeon", "the graph goes from all features to one, and through a type t
   await page.click(".tile:has-text('physics')");
   await shoot("physics");
   await page.click("#graph g:has(text:text-is('Claim'))");
-  assert.deepEqual((await texts("#graph .rule text")).sort(), ["collide", "integrate", "teleport", "walk"]);
-  await page.click("#graph g:has(text:text-is('collide'))");
+  const users = ["movement::collide", "movement::teleport", "movement::walk", "physics::integrate"];
+  assert.deepEqual((await texts("#graph .row > :first-child")).sort(), users);
+  await page.click("#graph .row:has-text('collide')");
   assert.match(await text("#rule"), /^movement::collide joins Claim,.* publishes Blocked.*batch · .*movement\.rs:\d+ · \d+ calls/);
 }, { colorScheme: "dark" });
 
@@ -139,7 +140,7 @@ onPage("large", "1,500 rules and 1,000 ticks draw only what can be read", async 
   await find("isles::loom::audit");
   assert.equal((await texts("#graph .rule text")).length, 10);
   await page.click("#graph g:has(text:text-is('Alarm'))");
-  assert.match(await text("#graph-heading"), /40 of 450 rules/);
+  assert.deepEqual(await texts("#graph .note"), ["Written by 150 rules", "Read by 300 rules"]);
   await shoot("large-type");
   assert.ok((await elements()) < 5_000);
   await page.click("text=All features");
@@ -158,8 +159,11 @@ onPage("large", "the slowest rules are in order, for the run or the tick", async
   assert.ok(ofRun.length === 40 && ofRun.at(-1) > ofTick.at(-1));
 });
 
-onPage("empty", "a page without ticks still has the rules", async ({ page, text, texts }) => {
-  assert.equal(await text("#summary"), "0 ticks · 4 rules · 1 feature");
+onPage("empty", "without ticks there are still the rules, and a crowded diagram has the chosen one", async ({ page, text, find }) => {
+  assert.equal(await text("#summary"), "0 ticks · 41 rules · 1 feature");
   await page.click(".tile");
-  assert.equal((await texts("#graph .rule text")).length, 4);
+  assert.match(await text("#graph-heading"), /40 of 41 rules/);
+  assert.doesNotMatch(await text("#graph"), /last/);
+  await find("last");
+  assert.equal(await text("#graph .picked text"), "last");
 });

@@ -4,6 +4,7 @@ use std::{error::Error, fs, path::PathBuf};
 
 use cascade::{Inspector, OnFailure, TickOptions, prelude::*};
 
+mod crowded;
 mod large;
 
 /// Would run a script, or end one, if it were ever taken as markup.
@@ -86,9 +87,9 @@ fn small() -> Result<Inspector, Box<dyn Error>> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("give the folder to write to")?);
-    let empty = Inspector::new("Empty", &mut Simulation::new(Shop));
-    for (name, inspector) in [("small.html", small()?), ("large.html", large::run()), ("empty.html", empty)] {
-        fs::write(folder.join(name), inspector.html().to_string())?;
+    let empty = Inspector::new("Empty", &mut Simulation::new(crowded::Crowded));
+    for (name, inspector) in [("small", small()?), ("large", large::run()), ("empty", empty)] {
+        fs::write(folder.join(name).with_extension("html"), inspector.html().to_string())?;
     }
     Ok(())
 }

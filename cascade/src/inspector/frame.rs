@@ -57,33 +57,33 @@ pub(super) struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    pub fn failed(&mut self, tick: u64, errors: &[TickError]) -> Frame {
+    /// What a tick has whether or not it committed.
+    pub fn frame(&mut self, tick: u64, errors: &[TickError], with_state: bool) -> Frame {
         let failures = errors.iter().map(|error| Failure {
             text: error.to_string(),
             rule: error.rule().map(|rule| self.graph.number(rule)),
             entity: error.entity().map(|entity| self.names.entity(entity)),
         });
-        Frame { tick, caption: self.caption.to_owned(), failures: failures.collect(), ..Frame::default() }
+        let failures = failures.collect();
+        let entry = |(entity, value): (Entity, AnyValue<'_>)| {
+            (self.names.entity(entity), self.graph.number(value.info.site()), self.names.text(value.text()))
+        };
+        let state = with_state.then(|| self.sim.published_state().map(entry).collect());
+        Frame { tick, caption: self.caption.to_owned(), failures, state, ..Frame::default() }
     }
 
     pub fn committed(&mut self, report: &TickReport, with_state: bool) -> Frame {
-        let (sim, mut frame) = (self.sim, self.failed(report.tick, &report.failures));
+        let (sim, mut frame) = (self.sim, self.frame(report.tick, &report.failures, with_state));
         let TickReport { accepted: facts, duplicates, vetoed, rejected, calls, .. } = *report;
         frame.counts = Some(Counts { facts, duplicates, vetoed, rejected, calls });
         frame
             .costs
             .extend(sim.rule_costs().map(|cost| (self.graph.number(cost.rule), cost.calls, cost.time.as_nanos())));
-        if with_state {
-            let state = sim.published_state().map(|(entity, value)| {
-                (self.names.entity(entity), self.graph.number(value.info.site()), self.value(value))
-            });
-            frame.state = Some(state.collect());
-        }
 
         let (mut trees, mut left) = (Vec::new(), TREES);
         let mut add = |entity: Entity, values: [Option<AnyValue<'_>>; 2], why: &Asking<'_>| {
             let info = values[0].or(values[1]).expect("a change has a value").info;
-            let [previous, next] = values.map(|value| value.map(|value| self.value(value)));
+            let [previous, next] = values.map(|value| value.map(|value| self.names.text(value.text())));
             let entity = self.names.entity(entity);
             frame.changes.push((entity, self.graph.number(info.site()), previous, next));
             let is_wanted = self.names.is_named(entity) || left.checked_sub(1).map(|fewer| left = fewer).is_some();
@@ -92,10 +92,6 @@ impl Recorder<'_> {
         sim.all_mutations().for_each(|it| add(it.entity(), [it.previous(), it.next()], &move || it.why()));
         sim.all_events().for_each(|it| add(it.entity(), [None, Some(it.value())], &move || it.why()));
         Frame { trees: serde_json::to_string(&trees).expect("a node is numbers and lists"), ..frame }
-    }
-
-    fn value(&mut self, value: AnyValue<'_>) -> u32 {
-        self.names.text(value.text())
     }
 
     fn node(&mut self, why: &Why<'_>) -> Node {

@@ -62,7 +62,7 @@ pub struct Inspector {
     #[serde(flatten)]
     names: Names,
     frames: Vec<Frame>,
-    /// The simulation's [`moment`](Simulation::moment) after the last commit that was recorded.
+    /// The simulation's [`moment`](Simulation::moment) at the last frame.
     #[serde(skip)]
     moment: Option<(u64, u64)>,
 }
@@ -95,7 +95,8 @@ impl Inspector {
             Err(error) => (error.tick(), std::slice::from_ref(error)),
         };
         if !failures.is_empty() {
-            let frame = self.recorder(sim, caption).failed(tick, failures);
+            let follows = self.moment.replace(sim.moment()) == Some(sim.moment());
+            let frame = self.recorder(sim, caption).frame(tick, failures, !follows);
             self.frames.push(frame);
         }
     }

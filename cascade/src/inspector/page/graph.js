@@ -1,11 +1,10 @@
-// The rule graph: all features as tiles, or the rules of one feature or one type as a diagram.
+// The rule graph: all features as tiles, one feature as a diagram, or who uses one type as two lists.
 
 /** More rules than this are illegible in one diagram, or in one tile. */
 const MOST_RULES = 40;
 /** A diagram shrinks to fit, but no further than this. */
 const LEAST_SCALE = 0.78;
 
-const usersOf = (type) => rules.flatMap((rule, number) => (rule.uses.some((use) => use.type === type) ? [number] : []));
 const showType = (type) => show({ scope: { type } });
 
 /** Of too many rules, those nearest to the chosen one, then those that matter to this tick. */
@@ -20,14 +19,14 @@ function narrow(members, standing) {
 function diagram(members, standing) {
   const { nodes, edges, width, height } = layOut(members);
   const lines = edges.map((edge) => {
-    const isAside = /reads|unless|without|timer/.test(edge.verb);
+    const isAside = /unless|without|timer/.test(edge.verb) || (edge.verb === "reads" && rules[edge.rule].kind !== "committer");
     const style = ["edge", isAside && "aside", standing(edge.rule) === "cause" && "lit"];
     return svg("path", { class: style, d: edgePath(edge) }, svg("title", {}, `${rules[edge.rule].name} ${edge.verb}`));
   });
   const boxes = nodes.map(({ rule, type, label, x, y, width }) => {
     const isRule = rule !== undefined;
     const { path, kind } = isRule ? rules[rule] : types[type];
-    const isForeign = view.scope.feature && moduleOf(path).join("::") !== view.scope.feature.module;
+    const isForeign = moduleOf(path).join("::") !== view.scope.feature.module;
     const style = isRule ? ["rule", standing(rule), rule === view.rule && "picked"] : [kind, isForeign && "foreign"];
     return svg(
       "g",
@@ -44,6 +43,18 @@ function diagram(members, standing) {
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, width: width * scale, height: height * scale }, arrow, lines, boxes);
 }
 
+function users(type, standing) {
+  const list = (heading, writes) => {
+    const rows = rules.flatMap(({ uses }, rule) => {
+      const verbs = uses.filter((use) => use.type === type && use.writes === writes).map((use) => use.verb);
+      const cells = () => [span("", ruleName(rule)), span("", `${verbs.join(", ")} it`)];
+      return verbs.length ? [html("button", { class: ["row", standing(rule)], onclick: () => showRule(rule) }, cells())] : [];
+    });
+    return html("div", {}, note(`${heading} ${count(rows.length, "rule")}`), rows);
+  };
+  return html("div", { class: "users" }, list("Written by", true), list("Read by", false));
+}
+
 function tile(feature, standing) {
   const dots = feature.rules.slice(0, MOST_RULES).map((rule) => html("i", { class: standing(rule), title: rules[rule].name }));
   const onclick = () => show({ scope: { feature } });
@@ -54,9 +65,9 @@ function drawGraph(frame) {
   const [behind, ran] = [causes(frame), new Set(frame.costs.filter(([, calls]) => calls).map(([rule]) => rule))];
   const standing = (rule) => (behind.has(rule) ? "cause" : ran.has(rule) ? "ran" : "idle");
   const { feature, type } = view.scope;
-  const members = feature?.rules ?? (type === undefined ? null : usersOf(type));
-  const subject = feature?.name ?? (members ? `all that use ${types[type].name}` : "all features");
-  const shown = members?.length > MOST_RULES && `, ${MOST_RULES} of ${count(members.length, "rule")}`;
+  const isOverview = !feature && type === undefined;
+  const subject = isOverview ? "all features" : (feature?.name ?? `that use ${types[type].name}`);
+  const shown = feature?.rules.length > MOST_RULES && `, ${MOST_RULES} of ${count(feature.rules.length, "rule")}`;
   fill("graph-heading", "Rules", span("faint", subject, shown), span("end faint", "solid: behind this change · tinted: ran in this tick"));
 
   const entry = (it) => {
@@ -64,9 +75,9 @@ function drawGraph(frame) {
     const tally = `${it.rules.filter((rule) => ran.has(rule)).length}/${it.rules.length}`;
     return row(() => show({ scope: { feature: it } }), it === feature, span(style, it.name), span("faint", tally));
   };
-  fill("features", row(() => show({ scope: {} }), !members, span("", "All features")), features.map(entry));
-  if (!members) fill("graph", html("div", { class: "tiles" }, features.map((it) => tile(it, standing))));
-  else fill("graph", members.length ? diagram(narrow(members, standing), standing) : note("No rule names this type."));
+  fill("features", row(() => show({ scope: {} }), isOverview, span("", "All features")), features.map(entry));
+  if (isOverview) fill("graph", html("div", { class: "tiles" }, features.map((it) => tile(it, standing))));
+  else fill("graph", feature ? diagram(narrow(feature.rules, standing), standing) : users(type, standing));
   reveal(byId("features"), byId("features").querySelector(".chosen"));
   reveal(byId("graph"), byId("graph").querySelector(".picked"));
 }

@@ -3,8 +3,9 @@
 const NODE = { height: 22, padding: 14, letter: 7.25, letters: 24 };
 const GAP = { column: 30, row: 10, margin: 12 };
 
-/** Reading state is left out: nearly every rule does, and the rule's own line lists it. */
-const drawnUses = (rule) => rules[rule].uses.filter((use) => use.writes || types[use.type].kind !== "output");
+/** Reading state is left out, since nearly every rule does. An invariant does nothing else. */
+const drawnUses = (rule) =>
+  rules[rule].uses.filter((use) => use.writes || types[use.type].kind !== "output" || rules[rule].kind === "invariant");
 
 /** `members` are in the order in which they run, so only an edge of a cycle points back. */
 function connect(members) {

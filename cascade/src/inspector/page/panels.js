@@ -4,6 +4,8 @@
 const PAGE = 200;
 const SLOWEST = 40;
 
+const namesakes = Map.groupBy(types, (type) => type.name);
+
 function changeText(change) {
   const [, , before, after] = change;
   if (isEvent(change)) return span("value event", valueText(after));
@@ -47,20 +49,21 @@ function drawTick(frame) {
   reveal(byId("tick"), byId("tick").querySelector(".chosen"));
 }
 
-function treeItem({ what, entity, source, fate, causes, omitted }) {
+/** The root is given its change, whose values are not cut as short as a node's. */
+function treeItem({ what, entity, source, fate, causes, omitted }, change) {
   const phrase = (style, [words, rule]) => span(style, texts[words], rule !== null && [" ", ruleLink(rule)]);
   const site = rules[source?.[1]]?.site;
   const line = html(
     "div",
     { class: ["node", fate && "dropped"] },
-    span("value", texts[what].replace(" -> ", " → ")),
+    change ? changeText(change) : span("value", texts[what]),
     entity !== null && entityLink(entity),
     fate && phrase("badge", fate),
     source && phrase("faint", source),
     site && html("span", { class: "site faint", title: site }, site.split(/[/\\]/).at(-1)),
   );
   const more = omitted > 0 && html("li", { class: "faint" }, `… ${omitted.toLocaleString("en")} more`);
-  return html("li", {}, line, html("ul", {}, causes.map(treeItem), more));
+  return html("li", {}, line, html("ul", {}, causes.map((cause) => treeItem(cause)), more));
 }
 
 function drawWhy(frame) {
@@ -72,7 +75,7 @@ function drawWhy(frame) {
   } else if (change) {
     const tree = treeOf(frame, view.change);
     fill("why-heading", "Why", span("faint", `${types[change[1]].name} of ${entityName(change[0])}`));
-    fill("why", tree ? html("ul", {}, treeItem(tree)) : note("No tree was kept. To keep all of an entity's, give it a name."));
+    fill("why", tree ? html("ul", {}, treeItem(tree, change)) : note("No tree was kept. To keep all of an entity's, give it a name."));
   } else {
     fill("why-heading", "Why");
     fill("why", note(frame.changes.length ? "Click a mutation or an event to see what led to it." : "Nothing happened."));
@@ -94,8 +97,10 @@ function drawEntity() {
   outputs.sort(([a, one], [b, other]) => ("change" in other) - ("change" in one) || types[a].name.localeCompare(types[b].name));
   const rows = outputs.map(([type, { before, after, change }]) => {
     const line = (label, text) => [span("faint", label), span("value", valueText(text))];
-    if (change === undefined) return html("div", { class: "row" }, html("b", {}, types[type].name), line("stays", after));
-    const cells = [html("b", { class: "output" }, types[type].name), line("before", before), line("after", after)];
+    const { name, path } = types[type];
+    const title = [name, namesakes.get(name).length > 1 && span("faint", moduleOf(path).join("::"))];
+    if (change === undefined) return html("div", { class: "row" }, html("b", {}, title), line("stays", after));
+    const cells = [html("b", { class: "output" }, title), line("before", before), line("after", after)];
     return row(() => showCause(view.frame, { change }), change === view.change, cells);
   });
   fill("entity", rows.length ? rows : note("It has no outputs in this tick."));
