@@ -223,3 +223,22 @@ fn mutations_and_events_of_any_type_need_no_tracing() {
     assert_eq!(mutations, expected);
     assert_eq!(Vec::from_iter(sim.all_events().map(|event| event.to_string())), ["Slain on #1"]);
 }
+
+#[test]
+fn a_replayed_tick_is_explained_and_a_rebuilt_one_is_not() {
+    use cascade::history::{History, Level};
+
+    #[output]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Egg;
+
+    let (mut sim, mut again) = (traced(schema!(Egg)), traced(schema!(Egg)));
+    let recording = sim.record(Vec::new(), Level::Replay).unwrap();
+    let [first, second] = [(); 2].map(|()| (sim.spawn(Egg), sim.tick().unwrap()).0);
+    let bytes = recording.finish().unwrap();
+    let mut history = History::open(&bytes[..]).unwrap();
+    history.replay_tick(&mut again).unwrap();
+    assert_eq!(again.why::<Egg>(first).unwrap().causes[0].source, Source::Host);
+    history.rebuild_tick(&mut again).unwrap();
+    assert_eq!(again.why::<Egg>(second).unwrap_err(), Unexplained::NoTrace);
+}
