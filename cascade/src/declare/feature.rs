@@ -47,8 +47,6 @@ pub enum Item<'a> {
     Type(&'static TypeInfo),
     /// Another feature.
     Feature(&'a Feature<'a>),
-    /// Stands in for a declaration whose mistake is already reported.
-    Broken,
 }
 
 impl<'a> Item<'a> {

@@ -39,6 +39,11 @@ impl Prefab {
         self.put(S::INFO, Owned::new(&mut MaybeUninit::uninit(), output, &S::INFO.shape));
     }
 
+    /// The `S`, if it has one.
+    pub fn get<S: Output>(&self) -> Option<&S> {
+        self.outputs.iter().find_map(|(_, rows)| rows.value(0).downcast())
+    }
+
     pub(crate) fn put(&mut self, info: &'static TypeInfo, value: Owned<'_>) {
         let mut rows = Rows::new(&info.shape);
         rows.push((), value);

@@ -1,8 +1,8 @@
 //! Records faults, and decides whether a tick that isolates them can look for more.
 //!
 //! After a fault, whatever the faulty call might have led to is *incomplete*. A rule with a closed
-//! read of such a fact could fail where the retry would not, so it does not run. The faults of all
-//! other rules are real, and one try finds them all.
+//! read of such a fact could fail where the retry would not, so the try ends there. The faults of
+//! all the rules before it are real, and one try finds them all.
 
 use std::{any::Any, cmp::Reverse};
 

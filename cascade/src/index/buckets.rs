@@ -14,6 +14,8 @@ use crate::{Entity, link::NONE, pool::Pool};
 pub(super) struct Buckets<K, P> {
     buckets: HashMap<K, Bucket>,
     nodes: Pool<Node<P>>,
+    /// The most buckets from which one was removed.
+    peak: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +38,7 @@ struct Node<P> {
 
 impl<K, P> Default for Buckets<K, P> {
     fn default() -> Self {
-        Self { buckets: HashMap::new(), nodes: Pool::default() }
+        Self { buckets: HashMap::new(), nodes: Pool::default(), peak: 0 }
     }
 }
 

@@ -62,7 +62,6 @@ impl Link<'_> {
                 }
                 Item::Type(info) => info.site(),
                 Item::Feature(feature) => &feature.site,
-                Item::Broken => continue,
             };
             self.error.text("`without` names ").site(site).text(", which is not a rule of this schema: ");
             self.error.text("list only rules that one of its features has");

@@ -75,7 +75,7 @@ impl fmt::Debug for Input<'_> {
 }
 
 /// The rest of the [middleware](Builder::middleware), and then the queue. If the queue refuses
-/// something, the host's `emit` reports it.
+/// something, the host's `emit` reports it, and the rest stays queued.
 pub struct Next<'a> {
     pub(super) rest: &'a mut [Middleware],
     pub(super) world: &'a World,

@@ -81,6 +81,7 @@ impl Simulation {
     ///
     /// [Subscriptions](Self::subscribe) get the mutations that take them to the restored state.
     /// [`mutations`](Self::mutations) and [`events`](Self::events) are empty until the next commit.
+    /// Events are not taken back: a subscription keeps those of the undone ticks.
     ///
     /// # Errors
     ///

@@ -74,17 +74,29 @@ impl Driver {
     pub(super) fn passes_audit(&mut self, world: &World, is_last: bool) -> bool {
         let limits = &self.guardrails;
         let settings = self.outbox.later.settings.get();
-        if is_last && settings > 0 && world.timers.len() + settings > limits.timers as usize {
-            let serials: HashSet<u32> = self.outbox.later.stamps().map(|stamp| stamp.serial).collect();
-            self.overload(Guardrail::Timers, None, |stamp| serials.contains(&stamp.serial));
+        if is_last && settings > 0 && world.timers.len() + settings > limits.timers as usize && !self.audit_timers(world) {
             return false;
         }
+        let limits = &self.guardrails;
         let (facts, runs) = (self.counts.accepted, self.log.len());
         let counts_are_due = facts > limits.facts_per_entity.min(limits.facts_per_type_and_entity)
             && (is_last || facts / 2 >= self.audit.facts);
         // A chain gains at most one link in a run.
         let depth_is_due = runs > limits.depth as usize && (is_last || runs / 2 >= self.audit.runs);
         (!depth_is_due || self.audit_depth()) && (!counts_are_due || self.audit_entities(world))
+    }
+
+    fn audit_timers(&mut self, world: &World) -> bool {
+        let cancelled = self.outbox.later.cancelled.get_mut();
+        cancelled.sort_unstable();
+        cancelled.dedup();
+        let ending = cancelled.iter().filter(|&&key| world.timers.get(key).is_some()).count();
+        if world.timers.len() + self.outbox.later.settings.get() - ending <= self.guardrails.timers as usize {
+            return true;
+        }
+        let serials: HashSet<u32> = self.outbox.later.stamps().map(|stamp| stamp.serial).collect();
+        self.overload(Guardrail::Timers, None, |stamp| serials.contains(&stamp.serial));
+        false
     }
 
     fn audit_depth(&mut self) -> bool {

@@ -13,7 +13,7 @@ use crate::{
     failure::{AnyFact, Fault},
     link::NONE,
     param::{Calls, Context},
-    schema::{LinkedRule, Port},
+    schema::{DESTROY, LinkedRule, Port},
     world::World,
 };
 
@@ -78,8 +78,7 @@ impl Driver {
     #[inline]
     fn enter(&mut self, Running { world, number, rule, ports }: Running<'_>) -> Option<Progress> {
         if !self.faults.is_empty() && self.reads_incomplete(rule, ports) {
-            // Without a veto, later rules would see facts that the retry drops.
-            return Some(if rule.kind == RuleKind::Veto { Progress::Failed } else { Progress::Done });
+            return Some(Progress::Failed);
         }
         if let RuleKind::Join { .. } | RuleKind::Batch { .. } = rule.kind {
             if world.schema.masks[rule.mask.range()]
@@ -113,7 +112,7 @@ impl Driver {
                         let subjects_differ =
                             !rule.kind.has_trigger() || self.columns[ports[0].index as usize].distinct;
                         inlet.trusted =
-                            port.usage == Usage::Return && subjects_differ && rows.head(0).serial >= first_serial;
+                            port.usage == Usage::Return && port.index != DESTROY as u32 && subjects_differ && rows.head(0).serial >= first_serial;
                         self.woken.insert(inlet.step);
                     }
                 }
