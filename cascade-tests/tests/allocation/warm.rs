@@ -250,7 +250,6 @@ fn queries_and_indexes() {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn indexes_whose_keys_are_new_each_tick() {
     #[committer]
     fn wander(me: Entity, _: Facts<Push>, tick: Tick) -> Place {

@@ -18,6 +18,8 @@ pub enum Access {
     Random,
     /// Several, in the order in which they are bound.
     Many(&'static [Access]),
+    /// The sides of a `Result`.
+    Either(&'static [Access]),
     /// A return type that can land more than once a call.
     Repeated(&'static Access),
 }
@@ -45,7 +47,7 @@ impl Access {
     /// The accesses directly inside this one.
     pub(crate) const fn parts(&self) -> &'static [Access] {
         match *self {
-            Self::Many(parts) => parts,
+            Self::Many(parts) | Self::Either(parts) => parts,
             Self::Repeated(part) => std::slice::from_ref(part),
             _ => &[],
         }
@@ -65,10 +67,21 @@ impl Access {
         count
     }
 
+    /// Whether this is a choice among facts, of which a call returns at most one.
+    pub(crate) const fn is_exclusive(&self) -> bool {
+        match *self {
+            Self::Either([a, b]) => a.is_exclusive() && b.is_exclusive(),
+            Self::Type(..) | Self::Many([]) => true,
+            _ => false,
+        }
+    }
+
     /// Calls `visit` with each type, resource and `State`, in order.
     pub(crate) fn for_each(&self, visit: &mut impl FnMut(&Access)) {
         match self {
-            Self::Many(_) | Self::Repeated(_) => self.parts().iter().for_each(|part| part.for_each(visit)),
+            Self::Many(_) | Self::Either(_) | Self::Repeated(_) => {
+                self.parts().iter().for_each(|part| part.for_each(visit))
+            }
             _ => visit(self),
         }
     }

@@ -1,15 +1,19 @@
 //! The facts of one type: taking them in, and dropping those that do not count.
 
-use std::{hash::Hasher, mem, ops::Range};
+use std::{hash::Hasher, mem, num::NonZeroU32};
 
 use hashbrown::{HashTable, hash_table::Entry};
 
-use super::{EntityMap, Stamp, groups::Groups};
+use super::{EntityMap, Scratch, Stamp, groups::Groups};
 use crate::{
+    Entity,
     declare::{Kind, ValueHasher},
     schema::{LinkedType, Span},
     storage::{Owned, Rows, Sink},
 };
+
+/// Columns of one family have no entity in common.
+pub(crate) type Family = NonZeroU32;
 
 /// Where the facts of one type wait until it closes.
 #[repr(C, align(64))]
@@ -17,13 +21,13 @@ pub(crate) struct Inlet {
     pub sink: Sink<Stamp>,
     /// The step that closes the type.
     pub step: u32,
-    /// Whether all the rows are known to be for different, living entities.
-    pub trusted: bool,
+    /// Present if all the rows are known to be for different, living entities.
+    pub family: Option<Family>,
 }
 
 impl Inlet {
     pub fn new(fact: &LinkedType) -> Self {
-        Self { sink: Sink::new(&fact.info.shape), step: fact.step, trusted: false }
+        Self { sink: Sink::new(&fact.info.shape), step: fact.step, family: None }
     }
 }
 
@@ -65,7 +69,10 @@ pub(crate) struct Column {
     pass: Pass,
     /// The rows below it are in `leaders`.
     pub(super) indexed: u32,
+    pub family: Option<Family>,
     is_set: bool,
+    /// Whether `leaders` will be needed anyway, for later rounds or for a rule.
+    is_looked_up: bool,
     in_cycle: bool,
     /// Whether it is known that no entity has two accepted rows.
     pub distinct: bool,
@@ -74,8 +81,8 @@ pub(crate) struct Column {
     pub(super) has_details: bool,
 
     /// A row beyond the end is accepted.
-    fates: Vec<Fate>,
-    /// For each entity, one of its rows, which stands for them all.
+    pub(super) fates: Vec<Fate>,
+    /// For each entity, one of its rows: the only one, or the one that a set compares others with.
     pub(super) leaders: EntityMap,
     /// The rows of a set that are no leaders, by entity and value.
     others: HashTable<u32>,
@@ -99,6 +106,8 @@ impl Column {
             pass: Pass::FIRST,
             indexed: 0,
             is_set: matches!(fact.info.kind, Kind::Set),
+            family: None,
+            is_looked_up: fact.in_cycle || fact.is_looked_up,
             in_cycle: fact.in_cycle,
             distinct: true,
             has_vetoed: false,
@@ -136,6 +145,12 @@ impl Column {
     #[inline]
     pub fn fate(&self, row: u32) -> Fate {
         self.fates.get(row as usize).copied().unwrap_or(Fate::Accepted)
+    }
+
+    /// The fates from `row` on. A row beyond their end is accepted.
+    #[inline]
+    pub fn fates(&self, row: u32) -> &[Fate] {
+        self.fates.get(row as usize..).unwrap_or(&[])
     }
 
     #[inline]
@@ -180,10 +195,10 @@ impl Column {
                 self.pass_starts.push(self.round_start);
             }
         } else {
-            mem::swap(&mut self.rows, inlet.sink.rows());
+            self.rows.swap(inlet.sink.rows());
         }
-        let trusted = mem::take(&mut inlet.trusted) && self.round_start == 0;
-        if trusted {
+        self.family = inlet.family.take().filter(|_| self.round_start == 0);
+        if self.family.is_some() {
             self.checked = self.len();
         } else if !self.is_set {
             self.distinct = self.len() == 1;
@@ -195,21 +210,75 @@ impl Column {
         self.len() - self.checked
     }
 
-    /// Checks the next `count` rows, of entities below `slots`. Returns how many it rejected.
+    /// Accepts all the rows at once if they are for different living entities, and tells whether it did.
     #[inline]
-    pub fn check(&mut self, count: u32, slots: usize, accepts: impl Fn(Stamp) -> bool) -> u32 {
-        let (end, dropped) = (self.checked + count, self.dropped);
-        for row in self.checked..end {
-            if !accepts(self.stamp(row)) {
+    pub fn accept_if_apart(&mut self, scratch: &mut Scratch, slots: usize, is_alive: impl Fn(Entity) -> bool) -> bool {
+        let are_apart =
+            !self.is_looked_up && self.checked == 0 && scratch.are_apart(self.rows.heads(), slots, is_alive);
+        if are_apart {
+            (self.checked, self.distinct) = (self.len(), true);
+        }
+        are_apart
+    }
+
+    /// Checks the next `count` rows, of entities below `slots`. Returns how many it rejected.
+    ///
+    /// `is_sure` is a quick test that implies `accepts`.
+    #[inline]
+    pub fn check(
+        &mut self,
+        (count, slots): (u32, usize),
+        scratch: &mut Scratch,
+        is_sure: impl Fn(Entity) -> bool,
+        accepts: impl Fn(Stamp) -> bool,
+    ) -> u32 {
+        let (rows, compares) = (self.checked..self.checked + count, self.is_set && self.len() > 1);
+        if compares {
+            self.index(rows.start, slots);
+        }
+        // First without a branch on whether a row is its entity's first, which nothing can predict.
+        let (doubtful, mut doubts) = (scratch.rows(rows.len()), 0);
+        let (stamps, mut leaders) = (self.rows.heads().take(rows.end as usize), self.leaders.writer());
+        for row in rows.start as usize..stamps.len() {
+            let (entity, row) = (stamps.get(row).entity, row as u32);
+            doubtful[doubts] = row;
+            doubts += usize::from(!is_sure(entity) || (compares && leaders.insert(entity.slot(), row) != row));
+        }
+        drop(leaders);
+
+        let mut rejected = 0;
+        for &row in &doubtful[..doubts] {
+            let stamp = self.stamp(row);
+            if !is_sure(stamp.entity) && !accepts(stamp) {
                 self.drop_row(row, Fate::Rejected);
+                rejected += 1;
+            } else if compares {
+                self.indexed = row;
+                self.compare(row, stamp.entity.slot());
             }
         }
-        let rejected = self.dropped - dropped;
-        if self.is_set && self.len() > 1 {
-            self.deduplicate(self.indexed..end, slots);
+        self.checked = rows.end;
+        if compares {
+            self.indexed = rows.end;
+        } else if self.is_looked_up && !self.is_simple() && !self.in_cycle {
+            // Now, while the rows are in the cache.
+            self.link(rows.end, slots);
         }
-        self.checked = end;
         rejected
+    }
+
+    /// Makes room in `leaders` for all the rows, and enters those below `end`, which are for different entities.
+    pub(super) fn index(&mut self, end: u32, slots: usize) {
+        self.has_details = true;
+        self.leaders.reserve((self.len() - self.indexed) as usize, slots);
+        let (stamps, fates, mut leaders) =
+            (self.rows.heads().take(end as usize), &self.fates[..], self.leaders.writer());
+        for row in self.indexed as usize..stamps.len() {
+            if !matches!(fates.get(row), Some(Fate::Duplicate | Fate::Rejected)) {
+                leaders.replace(stamps.get(row).entity.slot(), row as u32);
+            }
+        }
+        self.indexed = end;
     }
 
     /// The row whose comparison is under way, in case that panics.
@@ -217,25 +286,13 @@ impl Column {
         self.indexed
     }
 
-    fn deduplicate(&mut self, rows: Range<u32>, slots: usize) {
-        self.has_details = true;
-        self.leaders.reserve((self.len() - rows.start) as usize, slots);
-        for row in rows.clone() {
-            if self.was_accepted(row) {
-                let slot = self.stamp(row).entity.slot();
-                let leader = self.leaders.insert(slot, row);
-                if leader != row {
-                    self.indexed = row;
-                    self.compare(row, leader, slot);
-                }
-            }
-        }
-        self.indexed = rows.end;
-    }
-
     /// Compares `row` with the other rows of its entity.
     #[inline]
-    fn compare(&mut self, row: u32, leader: u32, slot: u32) {
+    fn compare(&mut self, row: u32, slot: u32) {
+        let leader = self.leaders.insert(slot, row);
+        if leader == row {
+            return;
+        }
         let (rows, round_start) = (&self.rows, self.round_start);
         // Of duplicates the newest stays, unless rules have seen the other in an earlier round.
         let replaces =
@@ -292,6 +349,7 @@ impl Column {
         let is_first = self.is_accepted(row);
         if is_first {
             self.has_vetoed = true;
+            self.groups.unlink(row);
             self.drop_row(row, Fate::Vetoed);
         }
         is_first
@@ -313,26 +371,26 @@ impl Column {
         if self.has_details {
             self.clear_others();
         }
+        self.reset();
         self.rows.clear();
         if !self.in_cycle {
             // Back, so that the type has one warm buffer and not two.
-            mem::swap(&mut self.rows, inlet.sink.rows());
+            self.rows.swap(inlet.sink.rows());
         }
-        self.reset();
     }
 
     /// Undoes the tick: leaves in the inlet the rows that `keep` wants, and offers `take` the rest.
     pub fn reopen(&mut self, inlet: &mut Inlet, keep: impl Fn(Stamp) -> bool, mut take: impl FnMut(Stamp, Owned<'_>)) {
         let was_swapped = !self.in_cycle && !self.rows.is_empty();
-        inlet.trusted = false;
+        inlet.family = None;
         self.others.clear();
+        self.reset();
         inlet.sink.rows().retain(&keep, &mut take);
         self.rows.retain(&keep, &mut take);
         if was_swapped {
             mem::swap(&mut self.rows, inlet.sink.rows());
         }
         inlet.sink.rows().append(&mut self.rows);
-        self.reset();
     }
 
     /// `HashTable::clear` costs the capacity, which one spike would make every later tick pay.
@@ -354,11 +412,11 @@ impl Column {
         if mem::take(&mut self.has_details) {
             (self.pass, self.has_vetoed) = (Pass::FIRST, false);
             self.fates.clear();
-            self.leaders.clear();
+            self.leaders.clear(self.rows.len() as u32);
             self.pass_starts.clear();
             self.groups.clear();
             self.places.clear();
-            self.tallies.clear();
+            self.tallies.clear(self.rows.len() as u32 + 1);
         }
     }
 }

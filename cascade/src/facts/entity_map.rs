@@ -1,27 +1,36 @@
 //! A map from slots to rows that lives for one tick.
 
+use std::hint::select_unpredictable;
+
 use crate::link::NONE;
 
-/// An array if the slots are few for the entries expected, and a sparse hash table otherwise.
-/// Clearing costs what this tick reserved, not what an earlier one did.
-#[derive(Default)]
+/// An array if the slots are few for the entries that it has held, and a sparse hash table otherwise.
+///
+/// Clearing writes nothing. A row is stored plus `base`, which then moves past all that is stored.
 pub(crate) struct EntityMap {
-    /// All empty beyond `capacity`.
+    /// By slot.
+    array: Vec<u32>,
+    /// Only the first `capacity` are in use.
     cells: Vec<Cell>,
+    /// 0 while the map is the array, or empty.
     capacity: u32,
-    /// 1 in an array.
-    factor: u32,
-    shift: u32,
+    base: u32,
     len: u32,
-    /// Holds the entries while the map grows.
-    spare: Vec<Cell>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Cell {
-    /// The slot plus one, or 0 if the cell is empty.
-    tag: u32,
-    row: u32,
+    slot: u32,
+    stored: u32,
+}
+
+/// The array is used once there is an entry for this many slots.
+const SPARSEST: usize = 32;
+
+impl Default for EntityMap {
+    fn default() -> Self {
+        Self { array: Vec::new(), cells: Vec::new(), capacity: 0, base: 1, len: 0 }
+    }
 }
 
 impl EntityMap {
@@ -33,69 +42,145 @@ impl EntityMap {
     /// Makes room for `more` entries, all below `slots`.
     #[inline]
     pub fn reserve(&mut self, more: usize, slots: usize) {
-        let needed = if self.factor == 1 { slots } else { 2 * (self.len() + more) };
-        if needed > self.capacity as usize {
-            self.grow(self.len() + more, slots);
+        let entries = self.len() + more;
+        if self.capacity == 0 && slots <= self.array.len() || 3 * entries <= self.capacity as usize {
+            return;
         }
+        self.grow(entries, slots);
     }
 
     fn grow(&mut self, entries: usize, slots: usize) {
-        self.spare.clear();
-        self.spare.extend(self.cells[..self.capacity as usize].iter().filter(|cell| cell.tag != 0));
-        self.clear();
-        let (array, hashed) = (slots.next_power_of_two(), (4 * entries).next_power_of_two());
-        (self.capacity, self.factor, self.shift) =
-            if array <= 2 * hashed { (array as u32, 1, 0) } else { (hashed as u32, 0x9e37_79b9, 32 - hashed.ilog2()) };
-        if self.cells.len() < self.capacity as usize {
-            self.cells = vec![Cell::default(); self.capacity as usize];
+        let used = self.capacity as usize;
+        // An array that is nearly long enough has been worth its memory already.
+        if slots <= (SPARSEST * entries).max(2 * self.array.len()) || used == 0 && self.len > 0 {
+            self.array.resize(slots.max(self.array.len()), 0);
+            for cell in self.cells[..used].iter().filter(|cell| cell.stored >= self.base) {
+                self.array[cell.slot as usize] = cell.stored;
+            }
+            self.capacity = 0;
+            return;
         }
-        for entry in 0..self.spare.len() {
-            self.insert(self.spare[entry].tag - 1, self.spare[entry].row);
+        let capacity = (6 * entries).next_power_of_two();
+        if self.cells.len() < capacity + used {
+            self.cells.resize(capacity + used, Cell::default());
         }
-    }
-
-    /// The cell of `slot`, or the empty one where it belongs. In an array it may be out of range.
-    #[inline]
-    fn cell_of(&self, slot: u32) -> usize {
-        let mut at = (slot.wrapping_mul(self.factor) >> self.shift) as usize;
-        if self.factor > 1 {
-            while self.cells[at].tag != 0 && self.cells[at].tag != slot.wrapping_add(1) {
-                at = (at + 1) & (self.capacity as usize - 1);
+        // The entries wait behind the new table.
+        self.cells.copy_within(..used, capacity);
+        self.cells[..used].fill(Cell::default());
+        self.capacity = capacity as u32;
+        for waiting in capacity..capacity + used {
+            let cell = std::mem::take(&mut self.cells[waiting]);
+            if cell.stored >= self.base {
+                let at = find(&self.cells[..capacity], self.base, cell.slot);
+                self.cells[at] = cell;
             }
         }
-        at
     }
 
     /// The row of `slot`, or [`NONE`].
     #[inline]
     pub fn get(&self, slot: u32) -> u32 {
-        match self.cells.get(self.cell_of(slot)) {
-            Some(cell) if cell.tag != 0 => cell.row,
-            _ => NONE,
+        self.reader()(slot)
+    }
+
+    /// `get`, in a form that a loop can keep in registers.
+    #[inline]
+    pub fn reader(&self) -> impl Fn(u32) -> u32 + Copy {
+        let (array, cells, base) = (&self.array[..], &self.cells[..self.capacity as usize], self.base);
+        move |slot| {
+            let stored = match cells {
+                [] => array.get(slot as usize).copied().unwrap_or(0),
+                _ => cells[find(cells, base, slot)].stored,
+            };
+            select_unpredictable(stored >= base, stored.wrapping_sub(base), NONE)
         }
     }
 
     /// Maps `slot` to `row` unless it has a row already, and returns the row that it now has.
     #[inline]
     pub fn insert(&mut self, slot: u32, row: u32) -> u32 {
-        let at = self.cell_of(slot);
-        let cell = &mut self.cells[at];
-        let is_new = cell.tag == 0;
-        *cell = Cell { tag: slot + 1, row: std::hint::select_unpredictable(is_new, row, cell.row) };
-        self.len += u32::from(is_new);
-        cell.row
+        self.writer().insert(slot, row)
+    }
+
+    #[inline]
+    pub fn writer(&mut self) -> Writer<'_> {
+        let (array, cells) = (&mut self.array[..], &mut self.cells[..self.capacity as usize]);
+        Writer { array, cells, base: self.base, added: 0, len: &mut self.len }
     }
 
     /// Changes the row of a slot that has one.
     #[inline]
     pub fn replace(&mut self, slot: u32, row: u32) {
-        let at = self.cell_of(slot);
-        self.cells[at].row = row;
+        self.writer().replace(slot, row);
     }
 
+    /// Empties a map whose rows are all below `end`.
     #[inline]
-    pub fn clear(&mut self) {
-        self.cells[..self.capacity as usize].fill(Cell::default());
-        (self.capacity, self.factor, self.shift, self.len) = (0, 0, 0, 0);
+    pub fn clear(&mut self, end: u32) {
+        (self.capacity, self.len, self.base) = (0, 0, self.base + end);
+        if self.base > 1 << 31 {
+            self.array.fill(0);
+            self.cells.fill(Cell::default());
+            self.base = 1;
+        }
     }
+}
+
+/// Writes to a map that has room, from registers and without a branch on whether a slot is new.
+pub(crate) struct Writer<'a> {
+    array: &'a mut [u32],
+    cells: &'a mut [Cell],
+    base: u32,
+    added: u32,
+    len: &'a mut u32,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    fn stored(&mut self, slot: u32) -> &mut u32 {
+        if self.cells.is_empty() {
+            return &mut self.array[slot as usize];
+        }
+        let cell = &mut self.cells[find(self.cells, self.base, slot)];
+        cell.slot = slot;
+        &mut cell.stored
+    }
+
+    /// As [`EntityMap::insert`].
+    #[inline(always)]
+    pub fn insert(&mut self, slot: u32, row: u32) -> u32 {
+        let (base, stored) = (self.base, self.stored(slot));
+        let (is_new, old) = (*stored < base, *stored);
+        let kept = select_unpredictable(is_new, base + row, old);
+        *stored = kept;
+        self.added += u32::from(is_new);
+        kept - base
+    }
+
+    /// Maps `slot` to `row`, and returns the row that it had, or else `row`.
+    #[inline(always)]
+    pub fn replace(&mut self, slot: u32, row: u32) -> u32 {
+        let base = self.base;
+        let old = std::mem::replace(self.stored(slot), base + row);
+        self.added += u32::from(old < base);
+        select_unpredictable(old < base, row, old.wrapping_sub(base))
+    }
+}
+
+impl Drop for Writer<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        *self.len += self.added;
+    }
+}
+
+/// The cell of `slot`, or the empty one where it belongs.
+#[inline]
+fn find(cells: &[Cell], base: u32, slot: u32) -> usize {
+    let mut at = ((u64::from(slot.wrapping_mul(0x9e37_79b9)) * cells.len() as u64) >> 32) as usize;
+    // One branch, which is predictable whether or not the slot is there.
+    while select_unpredictable(cells[at].stored >= base, cells[at].slot, slot) != slot {
+        at = (at + 1) & (cells.len() - 1);
+    }
+    at
 }

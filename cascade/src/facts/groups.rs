@@ -1,9 +1,9 @@
 //! The facts of one type, by entity.
 //!
-//! An entity's rows are known by one of them, their *leader*. While no entity has two, that is all.
-//! Otherwise they form a linked list, which one pass builds and later rounds can extend.
+//! An entity's rows are known by the newest of them, their *leader*. While no entity has two, that is
+//! all. Otherwise they form a ring, which one pass builds and later rounds can extend.
 
-use super::{Column, Order};
+use super::{Column, EntityMap, Fate, Order};
 use crate::{Entity, link::NONE};
 
 /// The accepted rows of one entity, oldest first.
@@ -19,7 +19,7 @@ impl Group {
     #[inline]
     pub fn of(leader: u32, links: &[Link]) -> Self {
         match links.get(leader as usize) {
-            Some(link) => link.group,
+            Some(link) => Self { first: link.next, last: leader, len: link.len },
             None => Self { first: leader, last: leader, len: u32::from(leader != NONE) },
         }
     }
@@ -33,11 +33,14 @@ impl Group {
 /// One for each row.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Link {
-    /// The entity's next row.
+    /// The entity's next row. After the leader comes the oldest.
     next: u32,
-    /// Empty unless the row is a leader.
-    group: Group,
+    /// In a leader, how many rows the ring has. Otherwise 0.
+    len: u32,
 }
+
+/// Added to the `len` of a ring that is out of order, until it is sorted.
+const UNSORTED: u32 = 1 << 31;
 
 /// Iterates over a [`Group`].
 #[derive(Clone)]
@@ -65,24 +68,31 @@ impl Iterator for Members<'_> {
 
 #[derive(Default)]
 pub(super) struct Groups {
+    /// As many as there are linked rows.
     links: Vec<Link>,
-    /// The rows below it are linked.
-    linked: u32,
-    /// The greatest order among them. While each row raises it, every list is in order.
+    leaders: EntityMap,
+    /// The greatest order among the linked rows. While each row raises it, every ring is in order.
     newest: Order,
-    /// The leaders of the lists that are out of order. Until it is sorted, a list's last `next` is
-    /// [`UNSORTED`].
+    /// The slots whose rings are out of order.
     unsorted: Vec<u32>,
     sorting: Vec<(Order, u32)>,
 }
 
-const UNSORTED: u32 = NONE;
-
 impl Groups {
+    #[inline]
     pub fn clear(&mut self) {
+        self.leaders.clear(self.links.len() as u32);
         self.links.clear();
         self.unsorted.clear();
-        (self.linked, self.newest) = (0, Order::default());
+        self.newest = Order::default();
+    }
+
+    /// Starts again if `row`, which no longer counts, is in a ring.
+    #[inline]
+    pub fn unlink(&mut self, row: u32) {
+        if (row as usize) < self.links.len() {
+            self.clear();
+        }
     }
 }
 
@@ -102,78 +112,67 @@ impl Column {
     /// Returns how many, which is 0 once it is all done.
     #[inline]
     pub fn group(&mut self, quota: u32, slots: usize) -> u32 {
-        let start = if self.is_simple() { self.indexed } else { self.groups.linked };
+        let start = if self.is_simple() { self.indexed } else { self.groups.links.len() as u32 };
         if start == self.len() {
             return if self.is_simple() { 0 } else { self.sort(quota) };
         }
         let end = self.len().min(start + quota);
-        self.has_details = true;
-        if self.indexed < end {
-            self.leaders.reserve((self.len() - self.indexed) as usize, slots);
-            self.indexed = end;
-        }
         if self.is_simple() {
-            self.index(start, end)
+            self.index(end, slots)
         } else {
-            self.link(start, end)
+            self.link(end, slots)
         }
         end - start
     }
 
-    fn index(&mut self, start: u32, end: u32) {
-        for row in start..end {
-            if self.is_accepted(row) {
-                self.leaders.insert(self.stamp(row).entity.slot(), row);
-            }
-        }
-    }
-
-    fn link(&mut self, start: u32, end: u32) {
-        self.groups.links.resize(self.rows.len(), Link::default());
-        for row in start..end {
-            if !self.was_accepted(row) {
+    /// Links the rows below `end`.
+    pub(super) fn link(&mut self, end: u32, slots: usize) {
+        self.has_details = true;
+        let Groups { links, leaders, newest, unsorted, .. } = &mut self.groups;
+        let start = links.len();
+        leaders.reserve(self.rows.len() - start, slots);
+        links.resize(end as usize, Link::default());
+        let (stamps, fates, links) =
+            (self.rows.heads().take(end as usize), &self.fates[..], &mut links[..end as usize]);
+        let (mut leaders, mut greatest) = (leaders.writer(), *newest);
+        for row in start..stamps.len().min(links.len()) {
+            if fates.get(row).is_some_and(|&fate| fate != Fate::Accepted) {
                 continue;
             }
-            let stamp = self.stamp(row);
-            let leader = self.leaders.insert(stamp.entity.slot(), row);
-            if self.has_vetoed && !self.is_accepted(row) {
-                continue;
+            let stamp = stamps.get(row);
+            // An entity's first row takes over from itself, which spares a branch that nothing can predict.
+            let last = leaders.replace(stamp.entity.slot(), row as u32) as usize;
+            links[row].next = row as u32;
+            let Link { next, mut len } = std::mem::replace(&mut links[last], Link { next: row as u32, len: 0 });
+            if stamp.order() >= greatest {
+                greatest = stamp.order();
+            } else if len < UNSORTED && stamp.order() < stamps.get(last).order() {
+                len += UNSORTED;
+                unsorted.push(stamp.entity.slot());
             }
-            let Groups { links, newest, unsorted, .. } = &mut self.groups;
-            let group = links[leader as usize].group;
-            // Without a branch on whether the row is its entity's first, which nothing can predict.
-            let is_first = group.len == 0;
-            let first = std::hint::select_unpredictable(is_first, row, group.first);
-            let last = std::hint::select_unpredictable(is_first, row, group.last);
-            let was_unsorted = std::mem::replace(&mut links[last as usize].next, row) == UNSORTED;
-            links[leader as usize].group = Group { first, last: row, len: group.len + 1 };
-            if was_unsorted || (stamp.order() < *newest && stamp.order() < self.rows.head(last as usize).order()) {
-                links[row as usize].next = UNSORTED;
-                if !was_unsorted {
-                    unsorted.push(leader);
-                }
-            }
-            *newest = stamp.order().max(*newest);
+            links[row] = Link { next, len: len + 1 };
         }
-        self.groups.linked = end;
+        *newest = greatest;
     }
 
     fn sort(&mut self, quota: u32) -> u32 {
-        let Groups { links, unsorted, sorting, .. } = &mut self.groups;
+        let Groups { links, leaders, unsorted, sorting, .. } = &mut self.groups;
         let mut work = 0;
         while work < quota
-            && let Some(leader) = unsorted.pop()
+            && let Some(slot) = unsorted.pop()
         {
-            let group = links[leader as usize].group;
+            let leader = leaders.get(slot);
+            links[leader as usize].len -= UNSORTED;
+            let group = Group::of(leader, links);
             sorting.clear();
             sorting.extend(group.members(links).map(|row| (self.rows.head(row as usize).order(), row)));
             sorting.sort_unstable();
             for pair in sorting.windows(2) {
-                links[pair[0].1 as usize].next = pair[1].1;
+                links[pair[0].1 as usize] = Link { next: pair[1].1, len: 0 };
             }
             let (first, last) = (sorting[0].1, sorting[sorting.len() - 1].1);
-            links[last as usize].next = last;
-            links[leader as usize].group = Group { first, last, ..group };
+            links[last as usize] = Link { next: first, len: group.len };
+            leaders.replace(slot, last);
             work += group.len;
         }
         work
@@ -182,20 +181,19 @@ impl Column {
     /// Whether `row` stands for an entity that has an accepted row.
     #[inline]
     pub fn is_leader(&self, row: u32) -> bool {
-        if self.is_simple() { self.is_accepted(row) } else { self.groups.links[row as usize].group.len > 0 }
+        if self.is_simple() { self.is_accepted(row) } else { self.groups.links[row as usize].is_leader() }
     }
 
-    /// The leader of the living entity in `slot`, or [`NONE`] if it has no accepted row.
+    /// Gives the leader of the living entity in a slot, or [`NONE`] if it has no accepted row.
     #[inline]
-    pub fn leader_in(&self, slot: u32) -> u32 {
-        let leader = self.leaders.get(slot);
-        if self.has_vetoed && leader != NONE && !self.is_leader(leader) { NONE } else { leader }
+    pub fn leaders(&self) -> impl Fn(u32) -> u32 + Copy {
+        if self.is_simple() { &self.leaders } else { &self.groups.leaders }.reader()
     }
 
     /// Likewise for any handle.
     #[inline]
     pub fn leader_of(&self, entity: Entity) -> u32 {
-        let leader = self.leader_in(entity.slot());
+        let leader = self.leaders()(entity.slot());
         if leader != NONE && self.stamp(leader).entity == entity { leader } else { NONE }
     }
 
@@ -206,7 +204,14 @@ impl Column {
 
     /// No entity has more accepted rows than this.
     pub fn most_on_one_entity(&self) -> u32 {
-        let others = if self.has_vetoed { 0 } else { self.leaders.len().saturating_sub(1) as u32 };
-        if self.distinct { self.accepted().min(1) } else { self.accepted() - others }
+        let entities = self.groups.leaders.len().max(if self.has_vetoed { 0 } else { self.leaders.len() });
+        if self.distinct { self.accepted().min(1) } else { self.accepted() - entities.saturating_sub(1) as u32 }
+    }
+}
+
+impl Link {
+    #[inline]
+    pub fn is_leader(self) -> bool {
+        self.len > 0
     }
 }

@@ -83,6 +83,11 @@ impl<K: Clone + Eq + Hash, P> Buckets<K, P> {
         let next = nodes.remove(node).next;
         if bucket.len == 1 {
             self.buckets.remove(key);
+            // A table that keys come and go in grows once more unless it is half empty: let that be now.
+            if self.buckets.len() >= self.peak {
+                self.peak = self.buckets.len() + 1;
+                self.buckets.reserve(self.peak + 1);
+            }
             return;
         }
         *nodes.last(lower).map_or(&mut bucket.first, |last| &mut nodes[last].next) = next;

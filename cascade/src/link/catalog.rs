@@ -9,7 +9,7 @@ use super::{
     sort::Key,
 };
 use crate::{
-    declare::{Access, Data, Destroy, Item, Kind, Rule, TypeInfo, Usage},
+    declare::{Access, Data, Destroy, Item, Kind, Rule, RuleKind, TypeInfo, Usage},
     schema::{LinkedRule, Port, Span},
 };
 
@@ -96,10 +96,16 @@ impl Link<'_> {
                 _ => {}
             }
         });
-        let (mut reads, mut draws) = (false, false);
+        let (mut reads, mut draws, mut repeats) = (false, false, false);
+        let is_committer = matches!(rule.kind, RuleKind::Committer);
         each!(port in start, end => {
             let usage = self.ports[port].usage;
             (reads, draws) = (reads | usage.is_closed_read(), draws | matches!(usage, Usage::Random));
+            if usage.is_closed_read() {
+                let fact = self.ports[port].index;
+                self.types[fact as usize].is_looked_up |= !is_committer || matches!(usage, Usage::All | Usage::Missing);
+                each!(other in start, port => { repeats |= self.ports[other].usage.is_closed_read() && self.ports[other].index == fact });
+            }
         });
         let ports = Span { start: start as u32, end: end as u32 };
         LinkedRule {
@@ -110,6 +116,11 @@ impl Link<'_> {
             first_param: first_param as u32,
             reads,
             draws,
+            is_direct: match rule.kind {
+                RuleKind::Reducer => !reads && !draws,
+                _ => is_committer && rule.conditions.is_empty() && !repeats,
+            },
+            is_exclusive: matches!(rule.signature, [.., returned] if returned.is_exclusive()),
             ..LinkedRule::UNSET
         }
     }

@@ -142,7 +142,8 @@ impl Census {
 
     /// The length of the map of types.
     pub const fn directory(&self) -> usize {
-        (2 * self.types()).next_power_of_two()
+        // Sparse where that is cheap, since a look-up that collides is a branch that the type decides.
+        (2 * self.types() + 200).next_power_of_two()
     }
 
     /// A length that is enough for each of the linker's working arrays.

@@ -23,11 +23,17 @@ pub struct Context<'a> {
     pub(crate) pass_count: u32,
     pub(crate) calls: Calls<'a>,
     pub(crate) ports: &'a [Port],
+    /// Behind a reference, so that the compiler knows that nothing else here changes in the loop.
+    pub(crate) at: &'a Position,
+}
+
+/// How far a rule's loop has come.
+pub(crate) struct Position {
     /// The next port to bind.
-    pub(crate) port: Cell<usize>,
+    pub port: Cell<usize>,
     /// The position of the next call. After a panic it tells which call that was.
-    pub(crate) next: Cell<usize>,
-    pub(crate) skipped: Cell<u32>,
+    pub next: Cell<usize>,
+    pub skipped: Cell<u32>,
 }
 
 /// One call of a rule.
@@ -52,7 +58,7 @@ impl Calls<'_> {
     #[inline]
     pub fn get(&self, position: usize) -> Option<Call> {
         let index = *self.order.get(position)? as usize;
-        Some(Call { index, cause: self.causes.try_get(index)? })
+        Some(Call { index, cause: self.causes.get(index) })
     }
 }
 
@@ -76,27 +82,27 @@ impl<'a> Context<'a> {
     /// The next call.
     #[inline]
     pub fn next_call(&self) -> Option<Call> {
-        let call = self.calls.get(self.next.get())?;
-        self.next.set(self.next.get() + 1);
+        let call = self.calls.get(self.at.next.get())?;
+        self.at.next.set(self.at.next.get() + 1);
         Some(call)
     }
 
     /// Counts a call that lacks an argument.
     #[inline]
     pub fn skip(&self) {
-        self.skipped.set(self.skipped.get() + 1);
+        self.at.skipped.set(self.at.skipped.get() + 1);
     }
 
     /// Ends the loop with the running call's error.
     #[cold]
     pub(crate) fn refuse(&self, error: Box<dyn Error + Send + Sync>) {
-        self.outbox.error.set(Some((self.next.replace(usize::MAX) - 1, error)));
+        self.outbox.error.set(Some((self.at.next.replace(usize::MAX) - 1, error)));
     }
 
     /// The next port, and its position in the rule.
     #[inline]
     pub(crate) fn take_port(&self) -> (Port, usize) {
-        let position = self.port.replace(self.port.get() + 1);
+        let position = self.at.port.replace(self.at.port.get() + 1);
         (self.ports[position], position)
     }
 

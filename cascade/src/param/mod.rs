@@ -27,7 +27,7 @@ pub mod role;
 
 pub use batch::Batch;
 pub use context::{Call, Context};
-pub(crate) use context::{Calls, Lane};
+pub(crate) use context::{Calls, Lane, Position};
 pub use decision::{Commit, Decision, Verdict};
 pub use emit::{Emit, Publish, Spawn};
 pub use facts::{Facts, FactsIter};

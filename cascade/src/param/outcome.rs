@@ -82,7 +82,7 @@ containers! {
 
 #[diagnostic::do_not_recommend]
 impl<'a, A: Outcome<'a>, B: Outcome<'a>> Outcome<'a> for Result<A, B> {
-    const ACCESS: Access = Access::Many(&[A::ACCESS, B::ACCESS]);
+    const ACCESS: Access = Access::Either(&[A::ACCESS, B::ACCESS]);
     type Outlet = (A::Outlet, B::Outlet);
 
     #[inline]

@@ -24,7 +24,7 @@ pub struct FactSource<'a, F> {
 }
 
 impl<'a> Context<'a> {
-    #[inline]
+    #[inline(never)]
     fn take_rows(&self) -> (&'a Rows<Stamp>, Lane<'a>) {
         let (port, position) = self.take_port();
         (&self.columns[port.index as usize].rows, self.picks.lane(port, position))

@@ -18,7 +18,7 @@ use crate::{
     mutation::React,
     schema::{DESTROY, Task},
     shelf::{Shelf, Ticket},
-    storage::{Owned, Sink},
+    storage::{Owned, Sink, Word},
     tick::{Driver, Published},
     world::World,
 };
@@ -107,6 +107,18 @@ impl Queue {
         entity: Entity,
     ) -> Option<(&'a Sink<Stamp>, Stamp)> {
         (self.inputs < self.room).then(|| self.next_input(driver, fact, entity))
+    }
+
+    /// Queues an input behind others in the inlet of `fact`, unless that takes more than a write.
+    #[inline]
+    pub fn append(&mut self, driver: &mut Driver, fact: usize, entity: Entity, value: Word) -> Result<(), Word> {
+        match driver.outbox.inlets.get_mut(fact).map(|inlet| inlet.sink.rows()) {
+            Some(rows) if self.inputs < self.room && !rows.is_empty() => {
+                let count = self.inputs;
+                rows.try_push(Stamp::root(entity, Origin::Input, count), value).map(|()| self.inputs = count + 1)
+            }
+            _ => Err(value),
+        }
     }
 
     #[inline]

@@ -69,6 +69,10 @@ pub(crate) struct LinkedRule {
     pub reads: bool,
     /// Whether it takes an `Rng`.
     pub draws: bool,
+    /// Whether it is a reducer or a committer that may need nothing but the rows of its facts.
+    pub is_direct: bool,
+    /// Whether a call returns at most one fact.
+    pub is_exclusive: bool,
     /// For a committer, its output's.
     pub policy: Policy,
 }
@@ -94,6 +98,8 @@ impl LinkedRule {
             window: Window::Tick,
             reads: false,
             draws: false,
+            is_direct: false,
+            is_exclusive: false,
             policy: Policy::Fold,
         }
     };
@@ -132,12 +138,21 @@ pub(crate) struct LinkedType {
     pub committer: u32,
     /// Whether a fact can close more than once a tick.
     pub in_cycle: bool,
+    /// Whether a rule always needs a fact by entity.
+    pub is_looked_up: bool,
     pub again: bool,
 }
 
 impl LinkedType {
-    pub const UNSET: Self =
-        Self { info: Destroy::INFO, step: 0, wakes: Span::EMPTY, committer: NONE, in_cycle: false, again: false };
+    pub const UNSET: Self = Self {
+        info: Destroy::INFO,
+        step: 0,
+        wakes: Span::EMPTY,
+        committer: NONE,
+        in_cycle: false,
+        is_looked_up: false,
+        again: false,
+    };
 }
 
 /// One non-empty word of a set of facts. A whole set for each rule would be rules x facts bits.

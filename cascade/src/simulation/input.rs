@@ -7,7 +7,7 @@ use crate::{
     Bundle, Destroy, Entity, Fact, Guardrail, Prefab, Relevance,
     declare::TypeInfo,
     facts::Stamp,
-    storage::{Borrowed, Owned, Sink},
+    storage::{Borrowed, Owned, Sink, Word},
 };
 
 type Visitor<'a> = dyn FnMut(&'static TypeInfo, Borrowed<'_>) + 'a;
@@ -83,12 +83,29 @@ impl Simulation {
     ///
     /// Where [`try_emit`](Self::try_emit) refuses.
     #[inline]
-    #[track_caller]
     pub fn emit<F: Fact>(&mut self, entity: Entity, fact: F) {
-        match self.open_inlet(const { F::INFO.name.site.key }, entity) {
-            Some((sink, stamp)) => sink.of().push(stamp, fact),
-            None => self.park_or_panic(F::INFO, entity, Owned::new(&mut MaybeUninit::uninit(), fact, &F::INFO.shape)),
+        if const { Word::fits::<F>() } {
+            self.emit_word(entity, Word::new(fact, F::INFO));
+        } else {
+            or_panic(self.try_emit(entity, fact));
         }
+    }
+
+    #[inline(never)]
+    fn emit_word(&mut self, entity: Entity, value: Word) {
+        let fact = self.world.schema.guess_number(value.info().name.site.key);
+        if let Err(value) = self.queue.append(&mut self.driver, fact, entity, value) {
+            self.emit_first_word(entity, value);
+        }
+    }
+
+    #[inline(never)]
+    fn emit_first_word(&mut self, entity: Entity, value: Word) {
+        let info = value.info();
+        value.with_owned(|value| match self.open_inlet(info.name.site.key, entity) {
+            Some((sink, stamp)) => sink.push(stamp, value),
+            None => or_panic(self.park(info, entity, value)),
+        });
     }
 
     /// Like [`emit`](Self::emit).
@@ -128,16 +145,10 @@ impl Simulation {
         self.emit(entity, Destroy);
     }
 
-    #[inline]
+    #[inline(always)]
     fn open_inlet(&mut self, key: u64, entity: Entity) -> Option<(&Sink<Stamp>, Stamp)> {
         let fact = self.world.schema.number_by_key(key)?;
         self.queue.open_inlet(&mut self.driver, fact, entity)
-    }
-
-    #[cold]
-    #[track_caller]
-    fn park_or_panic(&mut self, info: &'static TypeInfo, entity: Entity, value: Owned<'_>) {
-        or_panic(self.park(info, entity, value));
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 use std::{any::TypeId, fmt, marker::PhantomData, mem};
 
 use super::shape::{Shape, check_type};
-use crate::declare::ValueHasher;
+use crate::declare::{TypeInfo, ValueHasher};
 
 /// A shared reference.
 #[derive(Clone, Copy)]
@@ -129,5 +129,42 @@ impl Drop for Owned<'_> {
             // SAFETY: nothing took the value.
             unsafe { drop(self.value) }
         }
+    }
+}
+
+/// A value that fits a register and needs no dropping.
+///
+/// Code that takes one is the same for every type, so the compiler can merge the arms of a `match`
+/// that differ only in the type, and the branch that nothing could predict is gone. It does so only
+/// if the calls differ in one argument: here `info`.
+pub struct Word {
+    pub(super) bytes: mem::MaybeUninit<u64>,
+    pub(super) info: &'static TypeInfo,
+}
+
+impl Word {
+    pub const fn fits<T>() -> bool {
+        size_of::<T>() <= size_of::<u64>() && align_of::<T>() <= align_of::<u64>() && !mem::needs_drop::<T>()
+    }
+
+    /// Erases `value`, whose type `info` describes. Panics unless it [`fits`](Self::fits).
+    #[inline(always)]
+    pub fn new<T: 'static>(value: T, info: &'static TypeInfo) -> Self {
+        assert!(const { Self::fits::<T>() });
+        check_type(info.shape.type_id, const { TypeId::of::<T>() });
+        let mut bytes = mem::MaybeUninit::<u64>::uninit();
+        // SAFETY: it fits.
+        unsafe { *(&raw mut bytes as *mut mem::ManuallyDrop<T>) = mem::ManuallyDrop::new(value) };
+        Self { bytes, info }
+    }
+
+    #[inline]
+    pub fn info(&self) -> &'static TypeInfo {
+        self.info
+    }
+
+    pub fn with_owned<R>(mut self, take: impl FnOnce(Owned<'_>) -> R) -> R {
+        // SAFETY: the bytes hold the value, and go with `self`.
+        take(unsafe { Owned::from_raw(self.bytes.as_mut_ptr().cast(), &self.info.shape) })
     }
 }

@@ -17,7 +17,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use erased::{Borrowed, Owned};
+pub use erased::{Borrowed, Owned, Word};
 pub use field::Field;
 pub use rows::{Heads, Rows, RowsOf};
 pub use shape::Shape;

@@ -3,7 +3,7 @@
 use std::{alloc::Layout, any::TypeId, marker::PhantomData, mem, ptr};
 
 use super::{
-    Borrowed, Owned, Shape,
+    Borrowed, Owned, Shape, Word,
     memory::{Cell, Memory, copy},
     shape::check_type,
 };
@@ -84,6 +84,24 @@ impl<H: Copy> Rows<H> {
         self.len += 1;
     }
 
+    /// Adds a row if there is ample room and the type is right, and otherwise gives the value back.
+    #[inline]
+    pub fn try_push(&mut self, head: H, value: Word) -> Result<(), Word> {
+        const { assert!(size_of::<H>() >= size_of::<u64>()) };
+        if self.len + 1 >= self.memory.capacity as usize || self.memory.type_id != value.info.shape.type_id {
+            return Err(value);
+        }
+        let (cell, place) = (self.memory.cell(self.len), self.memory.value(self.len));
+        self.len += 1;
+        // SAFETY: the value is of our type. What the word has beyond it ends in padding or in the
+        // next cell, which exists and is not in use.
+        unsafe {
+            cell.cast::<H>().write(head);
+            place.cast::<mem::MaybeUninit<u64>>().write_unaligned(value.bytes);
+        }
+        Ok(())
+    }
+
     #[inline]
     pub fn push_clone(&mut self, head: H, value: Borrowed<'_>) {
         self.reserve(1);
@@ -113,6 +131,15 @@ impl<H: Copy> Rows<H> {
             self.memory.shape.clone_to(value.value, spare);
             Owned::from_raw(spare, self.memory.shape)
         }
+    }
+
+    /// Like `mem::swap`, which would also move what the two have in common.
+    #[inline]
+    pub fn swap(&mut self, other: &mut Self) {
+        check_type(self.memory.type_id, other.memory.type_id);
+        mem::swap(&mut self.memory.start, &mut other.memory.start);
+        mem::swap(&mut self.memory.capacity, &mut other.memory.capacity);
+        mem::swap(&mut self.len, &mut other.len);
     }
 
     /// Moves all of `other`'s rows to the end of these.
@@ -204,17 +231,31 @@ pub struct Heads<'a, H> {
 impl<H: Copy> Heads<'_, H> {
     #[inline]
     pub fn try_get(&self, row: usize) -> Option<H> {
-        if row < self.len {
-            // SAFETY: each of the `len` cells starts with an `H`.
-            Some(unsafe { *(self.start.add(row * self.stride) as *const H) })
-        } else {
-            None
-        }
+        if row < self.len { Some(self.get(row)) } else { None }
     }
 
     #[inline]
     pub fn get(&self, row: usize) -> H {
-        self.try_get(row).expect("the row exists")
+        assert!(row < self.len);
+        // SAFETY: each of the `len` cells starts with an `H`.
+        unsafe { *(self.start.add(row * self.stride) as *const H) }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = H> {
+        // SAFETY: as above.
+        (0..self.len).map(move |row| unsafe { *(self.start.add(row * self.stride) as *const H) })
+    }
+
+    /// The first `len` heads.
+    #[inline]
+    pub fn take(self, len: usize) -> Self {
+        Self { len: len.min(self.len), ..self }
     }
 
     /// The heads from `row` on.

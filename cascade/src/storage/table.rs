@@ -24,28 +24,39 @@ pub struct Table {
 /// Maps keys to home cells, always below the capacity.
 #[derive(Clone, Copy)]
 struct Homes {
-    /// 1 in an array.
     factor: u32,
-    shift: u32,
-    mask: u32,
+    /// A power of two.
+    capacity: u32,
 }
 
 impl Homes {
+    const SCATTER: u32 = 0x9e37_79b9;
+
+    /// The factor moves a key's low bits to the top, and `of` moves them back.
+    fn array(capacity: u32) -> Self {
+        Self { factor: ((1_u64 << 32) / u64::from(capacity)) as u32, capacity }
+    }
+
     #[inline]
     fn of(self, key: u32) -> usize {
-        (key.wrapping_mul(self.factor) >> self.shift & self.mask) as usize
+        ((key.wrapping_mul(self.factor) as u64 * self.capacity as u64) >> 32) as usize
+    }
+
+    #[inline]
+    fn mask(self) -> usize {
+        self.capacity as usize - 1
     }
 
     #[inline]
     fn is_array(self) -> bool {
-        self.factor == 1
+        self.factor != Self::SCATTER
     }
 }
 
 impl Table {
     pub fn new(shape: &'static Shape) -> Self {
         let memory = Memory::new(Layout::new::<u32>(), shape).zeroed(1);
-        Self { memory, homes: Homes { factor: 1, shift: 0, mask: 0 }, len: 0, span: 0 }
+        Self { memory, homes: Homes::array(1), len: 0, span: 0 }
     }
 
     #[inline]
@@ -85,7 +96,7 @@ impl Table {
         let tag = key.checked_add(1).expect("a key is below u32::MAX");
         let is_new = self.remove(key).is_none();
         self.span = self.span.max(tag);
-        let full = if self.homes.is_array() { key > self.homes.mask } else { self.len > self.homes.mask / 2 };
+        let full = if self.homes.is_array() { key >= self.homes.capacity } else { self.len >= self.homes.capacity / 2 };
         if full {
             self.rebuild();
         }
@@ -136,12 +147,12 @@ impl Table {
     #[inline]
     fn tag(&self, cell: usize) -> u32 {
         // SAFETY: the masked cell exists, and its tag is initialised.
-        unsafe { self.memory.cell(cell & self.homes.mask as usize).cast::<u32>().read() }
+        unsafe { self.memory.cell(cell & self.homes.mask()).cast::<u32>().read() }
     }
 
     #[inline]
     fn next(&self, cell: usize) -> usize {
-        (cell + 1) & self.homes.mask as usize
+        (cell + 1) & self.homes.mask()
     }
 
     #[inline]
@@ -160,7 +171,7 @@ impl Table {
     /// Moves the later cells of a run up past `hole`, so that emptying the cell returned, which
     /// now holds `hole`'s value, breaks no probe.
     fn sink_to_end_of_run(&mut self, mut hole: usize) -> usize {
-        let mask = self.homes.mask as usize;
+        let mask = self.homes.mask();
         let mut cell = self.next(hole);
         while self.tag(cell) != 0 {
             let home = self.homes.of(self.tag(cell) - 1);
@@ -196,12 +207,9 @@ impl Table {
     fn rebuild(&mut self) {
         let round = |cells: u64| u32::try_from(cells.next_power_of_two()).expect("keys are below 2^31");
         let (array, hashed) = (round(self.span.into()), round(2 * u64::from(self.len) + 2));
-        let homes = if array / 2 <= hashed {
-            Homes { factor: 1, shift: 0, mask: array - 1 }
-        } else {
-            Homes { factor: 0x9e37_79b9, shift: 32 - hashed.ilog2(), mask: hashed - 1 }
-        };
-        let memory = self.memory.zeroed(homes.mask + 1);
+        let homes =
+            if array / 2 <= hashed { Homes::array(array) } else { Homes { factor: Homes::SCATTER, capacity: hashed } };
+        let memory = self.memory.zeroed(homes.capacity);
         let old = mem::replace(&mut self.memory, memory);
         self.homes = homes;
         for cell in 0..old.capacity as usize {

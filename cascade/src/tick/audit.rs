@@ -74,7 +74,11 @@ impl Driver {
     pub(super) fn passes_audit(&mut self, world: &World, is_last: bool) -> bool {
         let limits = &self.guardrails;
         let settings = self.outbox.later.settings.get();
-        if is_last && settings > 0 && world.timers.len() + settings > limits.timers as usize && !self.audit_timers(world) {
+        if is_last
+            && settings > 0
+            && world.timers.len() + settings > limits.timers as usize
+            && !self.audit_timers(world)
+        {
             return false;
         }
         let limits = &self.guardrails;

@@ -2,6 +2,7 @@
 
 use super::{Driver, Meter, Progress, walk::Stage};
 use crate::{
+    Entity,
     facts::{Origin, Stamp},
     link::NONE,
     schema::DESTROY,
@@ -39,25 +40,37 @@ impl Driver {
     }
 
     /// Tells whether it got to the end.
+    #[inline(never)]
     fn check(&mut self, world: &World, fact: usize, meter: &mut Meter) -> bool {
-        let column = &mut self.columns[fact];
+        let (column, scratch, is_alive) = (&mut self.columns[fact], &mut self.scratch, world.entities.liveness());
+        if meter.is_unlimited()
+            && fact != DESTROY
+            && self.doomed.len() == 0
+            && column.accept_if_apart(scratch, world.entities.slots(), is_alive)
+        {
+            return true;
+        }
         let spawns = self.outbox.spawns.get_mut().len();
         let slots = world.entities.slots() + spawns;
-        let exists =
-            |stamp: Stamp| world.entities.is_alive(stamp.entity) || world.entities.is_upcoming(stamp.entity, spawns);
+        let exists = move |stamp: Stamp| is_alive(stamp.entity) || world.entities.is_upcoming(stamp.entity, spawns);
         while column.unchecked() > 0 {
             if meter.is_spent() {
                 return false;
             }
             let count = column.unchecked().min(meter.quota());
             self.counts.rejected += if fact == DESTROY {
-                column.check(count, slots, |stamp| exists(stamp) && stamp.entity.slot() != 0)
+                column.check((count, slots), scratch, |_| false, |stamp| exists(stamp) && stamp.entity.slot() != 0)
             } else if self.doomed.len() == 0 {
-                column.check(count, slots, exists)
+                column.check((count, slots), scratch, is_alive, exists)
             } else {
                 let is_input = |stamp: Stamp| stamp.is_root() && stamp.origin() == Origin::Input;
-                let is_doomed = |stamp: Stamp| self.doomed.get(stamp.entity.slot()) != NONE;
-                column.check(count, slots, |stamp| exists(stamp) && !(is_input(stamp) && is_doomed(stamp)))
+                let is_doomed = |entity: Entity| self.doomed.get(entity.slot()) != NONE;
+                column.check(
+                    (count, slots),
+                    scratch,
+                    |entity| is_alive(entity) && !is_doomed(entity),
+                    |stamp| exists(stamp) && !(is_input(stamp) && is_doomed(stamp.entity)),
+                )
             };
             meter.spend(count);
         }
@@ -71,7 +84,7 @@ impl Driver {
         for row in 0..rows.len() {
             let stamp = rows.head(row);
             if stamp.origin() == Origin::Input && stamp.entity.slot() != 0 && world.entities.is_alive(stamp.entity) {
-                self.doomed.insert(stamp.entity.slot(), row as u32);
+                self.doomed.insert(stamp.entity.slot(), self.doomed.len() as u32);
             }
         }
     }

@@ -22,7 +22,7 @@ impl Driver {
 
         self.outbox.spawns.get_mut().clear();
         self.present.drain(|fact| self.columns[fact as usize].clear(&mut self.outbox.inlets[fact as usize]));
-        self.doomed.clear();
+        self.doomed.clear(self.doomed.len() as u32);
         self.forget_tries();
         world.tick += 1;
         true
@@ -57,7 +57,7 @@ impl Driver {
                     updated.retain(|entity| !world.newborn.contains(entity.slot()), |_, _| {});
                 }
                 if !updated.is_empty() {
-                    mem::swap(updated, &mut published.changes[output as usize].updated);
+                    updated.swap(&mut published.changes[output as usize].updated);
                     published.changed.insert(output);
                 }
             }

@@ -21,6 +21,7 @@ pub(crate) struct Meter {
     /// Only with a time budget.
     clock: Option<Clock>,
     is_spent: bool,
+    is_unlimited: bool,
 }
 
 struct Clock {
@@ -37,7 +38,13 @@ impl Meter {
             options.time_budget.map(|budget| Clock { started: Instant::now(), budget, elapsed: Duration::ZERO });
         // Every call does some work, or a tick might never end.
         let work_left = options.work_budget.map_or(u64::MAX, |work| work.max(1));
-        Self { quota: if clock.is_some() { 1 } else { CHUNK }, work_left, clock, is_spent: false }
+        let is_unlimited = clock.is_none() && options.work_budget.is_none();
+        Self { quota: if clock.is_some() { 1 } else { CHUNK }, work_left, clock, is_spent: false, is_unlimited }
+    }
+
+    #[inline]
+    pub fn is_unlimited(&self) -> bool {
+        self.is_unlimited
     }
 
     /// Nothing is known of how long a new step's calls take.

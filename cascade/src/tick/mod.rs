@@ -10,6 +10,7 @@ mod audit;
 mod clashes;
 mod close;
 mod commit;
+mod direct;
 mod guardrails;
 mod judge;
 mod later;
@@ -43,7 +44,7 @@ use crate::{
     bitset::Bitset,
     declare::{RuleKind, Usage},
     explain::Tracer,
-    facts::{Column, EntityMap, Stamp},
+    facts::{Column, EntityMap, Scratch, Stamp},
     failure::Fault,
     schema::DESTROY,
     storage::{Owned, Sink},
@@ -67,9 +68,10 @@ pub(crate) struct Driver {
     /// The outputs that may have a plan, and the events that may have been published.
     pub planned: Bitset,
     announced: Bitset,
-    /// The entities that the host has destroyed, by their row among the `Destroy` facts.
+    /// The entities that the host has destroyed, numbered from 0.
     doomed: EntityMap,
 
+    scratch: Scratch,
     picks: Picks,
     /// What a batch has gathered.
     batch: Picks,
@@ -134,6 +136,7 @@ impl Driver {
             planned: Bitset::new(schema.output_count),
             announced: Bitset::new(schema.events().len()),
             doomed: EntityMap::default(),
+            scratch: Scratch::default(),
             picks: Picks::new(most_ports),
             batch: Picks::new(most_ports),
             seen: EntityMap::default(),
@@ -201,7 +204,7 @@ impl Driver {
         for set in [&mut self.present, &mut self.planned, &mut self.announced, &mut self.incomplete] {
             set.clear();
         }
-        self.doomed.clear();
+        self.doomed.clear(self.doomed.len() as u32);
         self.faults.clear();
         // A runaway has taken memory that the game itself will never need.
         if self.outbox.serial.get() > 1 << 20 {

@@ -2,7 +2,7 @@
 
 use crate::{
     declare::Usage,
-    facts::{Column, Link, Stamp},
+    facts::{Column, Fate, Link, Stamp},
     param::{Calls, Lane},
     schema::Port,
     storage::Heads,
@@ -91,6 +91,29 @@ impl Selection {
         self.as_slice().iter().map(|&index| index as usize)
     }
 
+    /// Keeps, of all the candidates, those whose fate is to be accepted.
+    #[inline]
+    pub fn keep_accepted(&mut self, fates: &[Fate]) {
+        if fates.len() < self.candidates {
+            self.retain(|index| fates.get(index).is_none_or(|&fate| fate == Fate::Accepted));
+        } else {
+            self.keep(fates, |fate| fate == Fate::Accepted);
+        }
+    }
+
+    /// Keeps, of all the candidates, those whose mark `keep` wants.
+    #[inline]
+    pub fn keep<T: Copy>(&mut self, marks: &[T], keep: impl Fn(T) -> bool) {
+        self.is_listed = true;
+        self.listed.resize(self.candidates, 0);
+        let (listed, mut kept) = (self.listed.as_mut_slice(), 0);
+        for (index, &mark) in (0..).zip(&marks[..listed.len()]) {
+            listed[kept] = index;
+            kept += usize::from(keep(mark));
+        }
+        self.listed.truncate(kept);
+    }
+
     /// Keeps the calls that `keep` wants, without branching on its answer.
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
@@ -146,12 +169,21 @@ impl Picks {
         }
     }
 
+    /// Makes a call of each of the `count` rows of `fact` from `base` on.
+    #[inline]
+    pub(super) fn span(&mut self, fact: u32, base: u32, count: u32) {
+        (self.source, self.base) = (Some(fact), base);
+        self.order.all(count as usize);
+        self.conflicts.clear();
+    }
+
     /// Makes each of `causes` a call.
     pub(super) fn list(&mut self, causes: impl Iterator<Item = Stamp>) {
         self.causes.clear();
         self.causes.extend(causes);
         self.source = None;
         self.order.all(self.causes.len());
+        self.conflicts.clear();
     }
 
     #[inline]

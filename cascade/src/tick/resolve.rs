@@ -26,7 +26,6 @@ impl Driver {
     #[inline]
     pub(super) fn resolve(&mut self, world: &World, rule: &LinkedRule, ports: &[Port]) {
         let (picks, columns) = (&mut self.picks, &*self.columns);
-        picks.conflicts.clear();
         let (mut seen, mut are_simple, mut publishes) = (0, true, false);
         for (port, &view) in ports.iter().zip(&picks.views) {
             publishes |= port.usage == Usage::Publish;

@@ -9,10 +9,10 @@ use super::{Driver, Meter, Progress, Run, picks::Conflict, walk::Stage};
 use crate::{
     Cause,
     declare::{RuleKind, Usage},
-    facts::{Origin, Stamp},
+    facts::{Family, Origin, Stamp},
     failure::{AnyFact, Fault},
     link::NONE,
-    param::{Calls, Context},
+    param::{Calls, Context, Position},
     schema::{DESTROY, LinkedRule, Port},
     world::World,
 };
@@ -20,10 +20,10 @@ use crate::{
 /// A rule of the schema, with what every stage wants of it.
 #[derive(Clone, Copy)]
 pub(super) struct Running<'a> {
-    world: &'a World,
-    number: u32,
-    rule: &'a LinkedRule,
-    ports: &'a [Port],
+    pub world: &'a World,
+    pub number: u32,
+    pub rule: &'a LinkedRule,
+    pub ports: &'a [Port],
 }
 
 impl<'a> Running<'a> {
@@ -37,12 +37,26 @@ impl<'a> Running<'a> {
 impl Driver {
     #[inline]
     pub(super) fn run(&mut self, world: &World, number: u32, meter: &mut Meter) -> Progress {
-        let running @ Running { rule, ports, .. } = Running::new(world, number);
-        if self.cursor.stage == Stage::Entering
-            && let Some(progress) = self.enter(running)
-        {
-            return progress;
+        let running = Running::new(world, number);
+        let mut progress = None;
+        if self.cursor.stage == Stage::Entering {
+            if let Some(progress) = self.enter(running) {
+                return progress;
+            }
+            if running.rule.is_direct && meter.is_unlimited() {
+                progress = self.run_directly(running);
+            }
         }
+        let progress = progress.unwrap_or_else(|| self.run_in_stages(running, meter));
+        if progress == Progress::Done {
+            self.leave(running);
+        }
+        progress
+    }
+
+    #[inline(never)]
+    fn run_in_stages(&mut self, running: Running<'_>, meter: &mut Meter) -> Progress {
+        let Running { world, number, rule, ports } = running;
         while self.cursor.stage == Stage::Grouping {
             if meter.is_spent() {
                 return Progress::Paused;
@@ -70,7 +84,6 @@ impl Driver {
         if is_batch && !self.call_batch(running, meter) {
             return Progress::Failed;
         }
-        self.leave(running);
         Progress::Done
     }
 
@@ -87,7 +100,7 @@ impl Driver {
             {
                 return Some(Progress::Done);
             }
-            self.seen.clear();
+            self.seen.clear(self.seen.len() as u32);
             self.batch.reset();
         }
         self.log.push(Run {
@@ -111,8 +124,13 @@ impl Driver {
                     if !rows.is_empty() && rows.head(rows.len() - 1).serial >= first_serial {
                         let subjects_differ =
                             !rule.kind.has_trigger() || self.columns[ports[0].index as usize].distinct;
-                        inlet.trusted =
-                            port.usage == Usage::Return && port.index != DESTROY as u32 && subjects_differ && rows.head(0).serial >= first_serial;
+                        let is_trusted = port.usage == Usage::Return
+                            && port.index != DESTROY as u32
+                            && subjects_differ
+                            && rows.head(0).serial >= first_serial;
+                        // A serial of its own rows is one that no other family has.
+                        let family = if rule.is_exclusive { first_serial } else { rows.head(0).serial };
+                        inlet.family = Family::new(family).filter(|_| is_trusted);
                         self.woken.insert(inlet.step);
                     }
                 }
@@ -124,16 +142,28 @@ impl Driver {
     }
 
     /// Makes the picked calls, and tells whether the tick goes on.
-    #[inline]
-    fn call_chunk(&mut self, running: Running<'_>) -> bool {
-        let len = self.picks.order.as_slice().len();
-        let conflicts = if running.rule.reads { self.picks.conflicts.len() } else { 0 };
+    #[inline(always)]
+    pub(super) fn call_chunk(&mut self, running: Running<'_>) -> bool {
+        let mut stop = None;
+        if self.picks.conflicts.is_empty() && running.rule.kind != RuleKind::Veto {
+            stop = self.call(running, 0..self.picks.order.as_slice().len());
+            if stop.is_none() {
+                return self.is_within_limits(running.world, running.number);
+            }
+        }
+        self.call_around_faults(running, stop)
+    }
+
+    /// Likewise, where there are vetoes, conflicts, or a call that has `stopped` the loop.
+    #[inline(never)]
+    fn call_around_faults(&mut self, running: Running<'_>, mut stopped: Option<(usize, Cause)>) -> bool {
+        let (len, conflicts) = (self.picks.order.as_slice().len(), self.picks.conflicts.len());
         let (mut from, mut met) = (0, 0);
         while from < len {
             let conflict = (met < conflicts).then(|| self.picks.conflicts[met]);
             let until = conflict
                 .map_or(len, |conflict| self.picks.order.as_slice().partition_point(|&index| index < conflict.index));
-            let stop = self.call(running, from..until);
+            let stop = stopped.take().or_else(|| self.call(running, from..until));
             if !self.is_within_limits(running.world, running.number) {
                 return false;
             }
@@ -165,7 +195,7 @@ impl Driver {
     }
 
     /// Runs the rule's loop over the calls at `positions`. Gives the position at which it failed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn call(
         &mut self,
         Running { world, rule, ports, .. }: Running<'_>,
@@ -188,22 +218,24 @@ impl Driver {
             pass_count: self.passes.count,
             calls: Calls { order: &calls.order[..positions.end], ..calls },
             ports,
-            port: Cell::new((rule.first_param - rule.ports.start) as usize),
-            next: Cell::new(positions.start),
-            skipped: Cell::new(0),
+            at: &Position {
+                port: Cell::new((rule.first_param - rule.ports.start) as usize),
+                next: Cell::new(positions.start),
+                skipped: Cell::new(0),
+            },
         };
         let stop = match panic::catch_unwind(AssertUnwindSafe(|| (rule.run)(&cx))) {
-            Ok(()) if cx.next.get() == positions.end => None,
+            Ok(()) if cx.at.next.get() == positions.end => None,
             Ok(()) => self.outbox.error.take().map(|(position, error)| {
                 (
                     position,
                     if rule.kind == RuleKind::Invariant { Cause::Invariant(error) } else { Cause::Committer(error) },
                 )
             }),
-            Err(payload) => Some((cx.next.get().max(positions.start + 1) - 1, Cause::of_panic(payload))),
+            Err(payload) => Some((cx.at.next.get().max(positions.start + 1) - 1, Cause::of_panic(payload))),
         };
         let end = stop.as_ref().map_or(positions.end, |(position, _)| position + 1);
-        self.counts.add_calls(rule.kind, (end - positions.start) as u32 - cx.skipped.get(), cx.skipped.get());
+        self.counts.add_calls(rule.kind, (end - positions.start) as u32 - cx.at.skipped.get(), cx.at.skipped.get());
         stop
     }
 
@@ -236,7 +268,7 @@ impl Driver {
     fn give_members_their_roots(&mut self, Running { world, ports, .. }: Running<'_>) {
         let first_serial = self.log[self.log.len() - 1].first_serial;
         let members = &self.batch.causes;
-        self.seen.clear();
+        self.seen.clear(self.seen.len() as u32);
         self.seen.reserve(members.len(), world.entities.slots() + self.outbox.spawns.get_mut().len());
         (0..).zip(members).for_each(|(index, member)| _ = self.seen.insert(member.entity.slot(), index));
         for port in ports {

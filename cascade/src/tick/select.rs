@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     declare::{RuleKind, Usage},
-    facts::{Fate, Origin, Pass, Stamp},
+    facts::{Column, Origin, Pass, Stamp},
     link::NONE,
     schema::{DESTROY, LinkedRule, Port, Window},
     world::World,
@@ -57,18 +57,23 @@ impl Driver {
         }
     }
 
+    /// The first row of `column` for which the rule has not run yet.
+    #[inline]
+    pub(super) fn first_new(&self, rule: &LinkedRule, column: &Column) -> u32 {
+        match rule.window {
+            Window::Round => column.round_start,
+            Window::Pass => column.fresh_from(self.passes.running),
+            Window::Tick => 0,
+        }
+    }
+
     /// Moves the cursor to the next source that has candidates left, and tells whether there is one.
     #[inline]
     pub(super) fn seek(&mut self, world: &World, rule: &LinkedRule, ports: &[Port]) -> bool {
         while let Some(port) = ports.get(self.cursor.source) {
             if self.is_source(rule, ports, self.cursor.source) {
                 let column = &self.columns[port.index as usize];
-                let first = match rule.window {
-                    Window::Round => column.round_start,
-                    Window::Pass => column.fresh_from(self.passes.running),
-                    Window::Tick => 0,
-                };
-                self.cursor.next = self.cursor.next.max(first);
+                self.cursor.next = self.cursor.next.max(self.first_new(rule, column));
                 if self.cursor.next < column.len() {
                     return true;
                 }
@@ -110,12 +115,11 @@ impl Driver {
         if rule.draws && rule.kind.has_trigger() {
             column.count_places(base + count, world.entities.slots() + self.outbox.spawns.get_mut().len());
         }
-        (self.picks.source, self.picks.base) = (Some(fact), base);
+        self.picks.span(fact, base, count);
         let (order, row) = (&mut self.picks.order, |index: usize| base + index as u32);
-        order.all(count as usize);
         match rule.kind {
             RuleKind::Reducer | RuleKind::Veto if !column.has_dropped() => {}
-            RuleKind::Reducer => order.retain(|index| column.fate(row(index)) == Fate::Accepted),
+            RuleKind::Reducer => order.keep_accepted(column.fates(base)),
             // Every veto sees every fact, so that their order does not matter.
             RuleKind::Veto => order.retain(|index| column.was_accepted(row(index))),
             _ if self.passes.running != Pass::FIRST => {
@@ -126,8 +130,9 @@ impl Driver {
                         && self.seen.insert(column.stamp(row(index)).entity.slot(), visit) == visit
                 });
             }
-            _ if column.is_simple() && !column.has_dropped() => {}
-            _ => order.retain(|index| column.is_leader(row(index))),
+            _ if !column.is_simple() => order.keep(&column.links()[base as usize..], |link| link.is_leader()),
+            _ if column.has_dropped() => order.keep_accepted(column.fates(base)),
+            _ => {}
         }
         count
     }
@@ -135,7 +140,8 @@ impl Driver {
     fn take_holders(&mut self, world: &World, number: u32, rule: &LinkedRule, ports: &[Port], quota: u32) -> u32 {
         let every = if let RuleKind::EachTick { every } = rule.kind { every } else { 1 };
         let turn = (world.tick % u64::from(every)) as u32;
-        let Picks { order, source, causes, .. } = &mut self.picks;
+        let Picks { order, source, causes, conflicts, .. } = &mut self.picks;
+        conflicts.clear();
         let mut work = 0;
         causes.clear();
         for slot in holders(world, rule, ports, self.cursor.next).into_iter().flatten().take(quota as usize) {
@@ -178,8 +184,12 @@ impl Driver {
             } else {
                 let (lane, causes) = (&mut lanes[position], picks::causes(*source, *base, causes, &self.columns));
                 lane.resize(order.candidates, NONE);
-                order.iter().for_each(|index| lane[index] = column.leader_in(causes.get(index).entity.slot()));
-                View::Leaders(position)
+                let (leaders, lane, mut all) = (column.leaders(), &mut lane[..], NONE);
+                for index in order.iter() {
+                    lane[index] = leaders(causes.get(index).entity.slot());
+                    all &= lane[index];
+                }
+                if all == NONE { View::Absent } else { View::Leaders(position) }
             };
 
             let lane = views[position].lane(lanes, *base);
@@ -203,7 +213,7 @@ impl Driver {
         if rule.kind == RuleKind::Committer && destroyed.accepted() > 0 {
             let Picks { order, source, base, causes, .. } = &mut self.picks;
             let causes = picks::causes(*source, *base, causes, &self.columns);
-            order.retain(|index| destroyed.leader_in(causes.get(index).entity.slot()) == NONE);
+            order.retain(|index| destroyed.leaders()(causes.get(index).entity.slot()) == NONE);
         }
     }
 }

@@ -31,7 +31,14 @@ impl Entities {
 
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
-        self.generations.get(entity.slot() as usize) == Some(&entity.generation())
+        self.liveness()(entity)
+    }
+
+    /// `is_alive`, in a form that a loop can keep in registers.
+    #[inline]
+    pub fn liveness(&self) -> impl Fn(Entity) -> bool + Copy {
+        let generations = self.generations.as_slice();
+        move |entity| generations.get(entity.slot() as usize) == Some(&entity.generation())
     }
 
     /// The entity in a slot that is in use.

@@ -118,7 +118,6 @@ fn failures_and_their_blame_match_the_model() {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn isolating_failures_gives_the_same_result_as_retrying() {
     game().check_isolating_against_retrying();
 }

@@ -71,7 +71,6 @@ rules! {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn vetoes_match_the_model() {
     Game {
         program: program(),
