@@ -17,7 +17,6 @@ impl Bitset {
         set
     }
 
-    #[cold]
     fn grow(&mut self, word: usize) {
         self.words.resize(word + 1, 0);
         self.summary.resize(word / 64 + 1, 0);
@@ -26,11 +25,20 @@ impl Bitset {
     #[inline]
     pub fn insert(&mut self, number: u32) {
         let word = number as usize / 64;
-        if word >= self.words.len() {
-            self.grow(word);
+        match (self.words.get_mut(word), self.summary.get_mut(word / 64)) {
+            (Some(bits), Some(summary)) => {
+                *bits |= 1 << (number % 64);
+                *summary |= 1 << (word % 64);
+            }
+            _ => self.insert_beyond(number),
         }
-        self.words[word] |= 1 << (number % 64);
-        self.summary[word / 64] |= 1 << (word % 64);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn insert_beyond(&mut self, number: u32) {
+        self.grow(number as usize / 64);
+        self.insert(number);
     }
 
     #[inline]
@@ -38,7 +46,9 @@ impl Bitset {
         let word = number as usize / 64;
         if let Some(bits) = self.words.get_mut(word) {
             *bits &= !(1 << (number % 64));
-            self.summary[word / 64] &= !(u64::from(*bits == 0) << (word % 64));
+            if *bits == 0 {
+                self.summary[word / 64] &= !(1 << (word % 64));
+            }
         }
     }
 
@@ -76,11 +86,21 @@ impl Bitset {
     /// The members, in order.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = u32> {
-        let mut from = 0;
+        self.iter_from(0)
+    }
+
+    /// The members from `number` on, in order.
+    #[inline]
+    pub fn iter_from(&self, number: u32) -> impl Iterator<Item = u32> {
+        let (mut word, mut bits) = (number / 64, self.word(number / 64) & u64::MAX << (number % 64));
         std::iter::from_fn(move || {
-            let member = Some(self.first_from(from)).filter(|&member| member != NONE)?;
-            from = member + 1;
-            Some(member)
+            if bits == 0 {
+                word = Some(self.first_from((word + 1) * 64)).filter(|&member| member != NONE)? / 64;
+                bits = self.word(word);
+            }
+            let lowest = bits.trailing_zeros();
+            bits &= bits - 1;
+            Some(word * 64 + lowest)
         })
     }
 

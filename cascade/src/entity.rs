@@ -1,15 +1,22 @@
 //! Entity handles.
 
-use std::{fmt, num::NonZeroU32};
+use std::{
+    cmp::Ordering,
+    fmt,
+    hash::{Hash, Hasher},
+    num::NonZeroU64,
+};
 
 /// The handle of an entity. Once its entity is destroyed it is dead for ever.
 ///
 /// Handles are ordered by slot, which is the order of queries and `each_tick` calls.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+// One word, so that it moves as one. Packed, so that a row that holds it needs no padding.
+#[repr(C, packed(4))]
 pub struct Entity {
-    slot: u32,
-    /// Odd. A slot counts up on each spawn and each destruction, so an empty one matches no handle.
-    generation: NonZeroU32,
+    /// The slot, and above it the generation, which is odd. A slot counts up on each spawn and each
+    /// destruction, so an empty one matches no handle.
+    word: NonZeroU64,
 }
 
 static_assertions::assert_eq_size!(Option<Entity>, u64);
@@ -20,24 +27,24 @@ impl Entity {
 
     #[inline]
     pub(crate) const fn new(slot: u32, generation: u32) -> Self {
-        Self { slot, generation: NonZeroU32::new(generation | 1).expect("odd numbers are not 0") }
+        Self { word: NonZeroU64::new(((generation | 1) as u64) << 32 | slot as u64).expect("odd numbers are not 0") }
     }
 
     /// A small number that no other living entity has. A later entity may get it again.
     #[inline]
     pub const fn slot(self) -> u32 {
-        self.slot
+        self.word.get() as u32
     }
 
     #[inline]
     pub(crate) const fn generation(self) -> u32 {
-        self.generation.get()
+        (self.word.get() >> 32) as u32
     }
 
     /// The handle as one number, for the network or a script. In a slot's first use it is the slot.
     #[inline]
     pub const fn to_bits(self) -> u64 {
-        (self.generation() as u64 >> 1) << 32 | self.slot as u64
+        (self.generation() as u64 >> 1) << 32 | self.slot() as u64
     }
 
     /// The inverse of [`to_bits`](Self::to_bits). Other numbers give `None` or a dead handle.
@@ -47,10 +54,31 @@ impl Entity {
     }
 }
 
+impl Ord for Entity {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.slot(), self.generation()).cmp(&(other.slot(), other.generation()))
+    }
+}
+
+impl PartialOrd for Entity {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Entity {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.slot(), self.generation()).hash(hasher);
+    }
+}
+
 /// Prints `#7`, or `#7v2` once the slot has been reused twice.
 impl fmt::Display for Entity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.slot, self.generation() / 2) {
+        match (self.slot(), self.generation() / 2) {
             (0, 0) => f.write_str("#global"),
             (slot, 0) => write!(f, "#{slot}"),
             (slot, reuses) => write!(f, "#{slot}v{reuses}"),

@@ -93,16 +93,19 @@ fn constant(item: &TokenStream) -> TokenStream {
 }
 
 fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) -> TokenStream {
-    let [cx, call, outlet] = ["__cx", "__call", "__outlet"].map(|name| Ident::new(name, Span::mixed_site()));
+    let [cx, calls, call, value, outlet] =
+        ["__cx", "__calls", "__call", "__trigger", "__outlet"].map(|name| Ident::new(name, Span::mixed_site()));
     let (role, landing) = attribute.traits();
     let (name, returned) = (&function.signature.ident, function.returned());
     let outcome = quote!(<#returned as __cascade::#landing>);
 
+    let trigger = conditions.causes.first().filter(|_| matches!(attribute, Attribute::Reducer | Attribute::Veto));
     let [mut signature, mut checks, mut binds, mut fetches, mut arguments] = [const { Vec::new() }; 5];
     for (position, PatType { attrs, ty, .. }) in function.params().enumerate() {
         let cfgs = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
         let (cfgs, local) = (quote!(#(#cfgs)*), format_ident!("__{position}", span = Span::mixed_site()));
-        let (access, bind) = match cause_behind(ty, attribute, conditions) {
+        let cause = cause_behind(ty, attribute, conditions);
+        let (access, bind) = match cause {
             Some(fact) => (
                 quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::One)),
                 quote!(__cascade::FactSource::<#fact>::bind(#cx)),
@@ -114,6 +117,11 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
             }
         };
         signature.push(quote!(#cfgs #access));
+        if cause.is_some() && trigger.is_some() {
+            binds.push(quote!(#cfgs #cx.pass_port();));
+            arguments.push(quote!(#cfgs #value));
+            continue;
+        }
         binds.push(quote!(#cfgs let #local = #bind;));
         fetches.push(quote!(#cfgs let __cascade::Some(#local) = #local.fetch(#call) else { #cx.skip(); continue };));
         arguments.push(quote!(#cfgs #local));
@@ -144,6 +152,12 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
     let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(#cx));
     let lent = blame::on(&returned, quote!(&(#outlet)));
     let land = blame::call(&returned, quote!(#outcome::land), quote!(#name(#(#arguments),*), #lent, #call));
+    let can_fail = matches!(attribute, Attribute::Committer | Attribute::Invariant);
+    let land = if can_fail { quote!(if !#land { break }) } else { quote!(#land;) };
+    let (list, next) = match trigger {
+        Some(fact) => (quote!(triggers::<#fact>), quote!((#call, #value))),
+        None => (quote!(calls), quote!(#call)),
+    };
     // An unfit type fails in the constant and again in `run`, and the compiler merges the two errors
     // only if they are equal. They are if `run` first meets the type just as the constant does.
     checks.extend(matches!(function.signature.output, ReturnType::Type(..)).then(|| quote!(#outcome::ACCESS)));
@@ -155,9 +169,11 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
             #checks
             #(#binds)*
             let #outlet = #bind_outlet;
-            while let __cascade::Some(#call) = #cx.next_call() {
+            let mut #calls = #cx.#list();
+            while #calls.has_next() {
+                let #next = #calls.next_call();
                 #(#fetches)*
-                #land;
+                #land
             }
         }
     }

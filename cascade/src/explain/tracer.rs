@@ -113,7 +113,7 @@ impl Tracer {
 
 impl Driver {
     /// Does `work`, which is a rule's, and measures it if anyone is watching.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn watch(&mut self, world: &World, rule: u32, work: impl FnOnce(&mut Self) -> Progress) -> Progress {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("rule", name = world.schema.rules[rule as usize].rule.site.path()).entered();

@@ -1,13 +1,12 @@
-//! The facts of one type: taking them in, and dropping those that do not count.
+//! The facts of one type, and what has become of each.
 
-use std::{hash::Hasher, mem, num::NonZeroU32};
+use std::{mem, num::NonZeroU32};
 
-use hashbrown::{HashTable, hash_table::Entry};
+use hashbrown::HashTable;
 
-use super::{EntityMap, Scratch, Stamp, groups::Groups};
+use super::{EntityMap, Stamp, groups::Groups};
 use crate::{
-    Entity,
-    declare::{Kind, ValueHasher},
+    declare::Kind,
     schema::{LinkedType, Span},
     storage::{Owned, Rows, Sink},
 };
@@ -51,17 +50,15 @@ impl Pass {
 }
 
 /// The closed facts of one type, in the order of their serials.
-///
-/// Most columns get no further than the fields before `fates`, which come first for the cache.
 #[repr(C, align(64))]
 pub(crate) struct Column {
     pub rows: Rows<Stamp>,
     /// Its part of the dispatch map.
     pub wakes: Span,
     /// How many rows are not accepted.
-    dropped: u32,
+    pub(super) dropped: u32,
     /// The rows below it have been checked.
-    checked: u32,
+    pub(super) checked: u32,
     /// The first row of the latest close.
     pub round_start: u32,
     /// The first row that `pass` took in.
@@ -70,25 +67,30 @@ pub(crate) struct Column {
     /// The rows below it are in `leaders`.
     pub(super) indexed: u32,
     pub family: Option<Family>,
-    is_set: bool,
+    pub(super) is_set: bool,
     /// Whether `leaders` will be needed anyway, for later rounds or for a rule.
-    is_looked_up: bool,
-    in_cycle: bool,
+    pub(super) is_looked_up: bool,
+    pub(super) in_cycle: bool,
     /// Whether it is known that no entity has two accepted rows.
     pub distinct: bool,
     pub(super) has_vetoed: bool,
-    /// Whether any of the fields below needs clearing.
+    /// Whether `details` needs clearing.
     pub(super) has_details: bool,
+    pub(super) details: Box<Details>,
+}
 
+/// What most columns never touch. It is kept apart, so that a large game's columns fit the cache.
+#[derive(Default)]
+pub(super) struct Details {
     /// A row beyond the end is accepted.
-    pub(super) fates: Vec<Fate>,
+    pub fates: Vec<Fate>,
     /// For each entity, one of its rows: the only one, or the one that a set compares others with.
-    pub(super) leaders: EntityMap,
+    pub leaders: EntityMap,
     /// The rows of a set that are no leaders, by entity and value.
-    others: HashTable<u32>,
+    pub others: HashTable<u32>,
     /// The first row of each pass but the first.
     pass_starts: Vec<u32>,
-    pub(super) groups: Groups,
+    pub groups: Groups,
     /// For each row, how many of its entity's came before. Only for a rule that takes an `Rng`.
     places: Vec<u32>,
     tallies: EntityMap,
@@ -112,13 +114,7 @@ impl Column {
             distinct: true,
             has_vetoed: false,
             has_details: false,
-            fates: Vec::new(),
-            leaders: EntityMap::default(),
-            others: HashTable::new(),
-            pass_starts: Vec::new(),
-            groups: Groups::default(),
-            places: Vec::new(),
-            tallies: EntityMap::default(),
+            details: Box::default(),
         }
     }
 
@@ -144,13 +140,13 @@ impl Column {
 
     #[inline]
     pub fn fate(&self, row: u32) -> Fate {
-        self.fates.get(row as usize).copied().unwrap_or(Fate::Accepted)
+        self.details.fates.get(row as usize).copied().unwrap_or(Fate::Accepted)
     }
 
     /// The fates from `row` on. A row beyond their end is accepted.
     #[inline]
     pub fn fates(&self, row: u32) -> &[Fate] {
-        self.fates.get(row as usize..).unwrap_or(&[])
+        self.details.fates.get(row as usize..).unwrap_or(&[])
     }
 
     #[inline]
@@ -180,8 +176,8 @@ impl Column {
 
     /// The first row of the pass that took `row` in.
     pub fn start_of_pass_of(&self, row: u32) -> u32 {
-        let later = self.pass_starts.partition_point(|&start| start <= row);
-        later.checked_sub(1).map_or(0, |pass| self.pass_starts[pass])
+        let later = self.details.pass_starts.partition_point(|&start| start <= row);
+        later.checked_sub(1).map_or(0, |pass| self.details.pass_starts[pass])
     }
 
     /// Takes the inlet's rows. [`check`](Self::check) must follow.
@@ -192,7 +188,7 @@ impl Column {
             self.rows.append(inlet.sink.rows());
             if pass != self.pass {
                 (self.pass, self.pass_start, self.has_details) = (pass, self.round_start, true);
-                self.pass_starts.push(self.round_start);
+                self.details.pass_starts.push(self.round_start);
             }
         } else {
             self.rows.swap(inlet.sink.rows());
@@ -205,128 +201,21 @@ impl Column {
         }
     }
 
+    /// Likewise for the only rows of a fact outside any cycle, which have a family and need no check.
+    #[inline]
+    pub fn take_trusted(&mut self, inlet: &mut Inlet) {
+        self.rows.swap(inlet.sink.rows());
+        (self.family, self.checked) = (inlet.family.take(), self.len());
+    }
+
     #[inline]
     pub fn unchecked(&self) -> u32 {
         self.len() - self.checked
     }
 
-    /// Accepts all the rows at once if they are for different living entities, and tells whether it did.
-    #[inline]
-    pub fn accept_if_apart(&mut self, scratch: &mut Scratch, slots: usize, is_alive: impl Fn(Entity) -> bool) -> bool {
-        let are_apart =
-            !self.is_looked_up && self.checked == 0 && scratch.are_apart(self.rows.heads(), slots, is_alive);
-        if are_apart {
-            (self.checked, self.distinct) = (self.len(), true);
-        }
-        are_apart
-    }
-
-    /// Checks the next `count` rows, of entities below `slots`. Returns how many it rejected.
-    ///
-    /// `is_sure` is a quick test that implies `accepts`.
-    #[inline]
-    pub fn check(
-        &mut self,
-        (count, slots): (u32, usize),
-        scratch: &mut Scratch,
-        is_sure: impl Fn(Entity) -> bool,
-        accepts: impl Fn(Stamp) -> bool,
-    ) -> u32 {
-        let (rows, compares) = (self.checked..self.checked + count, self.is_set && self.len() > 1);
-        if compares {
-            self.index(rows.start, slots);
-        }
-        // First without a branch on whether a row is its entity's first, which nothing can predict.
-        let (doubtful, mut doubts) = (scratch.rows(rows.len()), 0);
-        let (stamps, mut leaders) = (self.rows.heads().take(rows.end as usize), self.leaders.writer());
-        for row in rows.start as usize..stamps.len() {
-            let (entity, row) = (stamps.get(row).entity, row as u32);
-            doubtful[doubts] = row;
-            doubts += usize::from(!is_sure(entity) || (compares && leaders.insert(entity.slot(), row) != row));
-        }
-        drop(leaders);
-
-        let mut rejected = 0;
-        for &row in &doubtful[..doubts] {
-            let stamp = self.stamp(row);
-            if !is_sure(stamp.entity) && !accepts(stamp) {
-                self.drop_row(row, Fate::Rejected);
-                rejected += 1;
-            } else if compares {
-                self.indexed = row;
-                self.compare(row, stamp.entity.slot());
-            }
-        }
-        self.checked = rows.end;
-        if compares {
-            self.indexed = rows.end;
-        } else if self.is_looked_up && !self.is_simple() && !self.in_cycle {
-            // Now, while the rows are in the cache.
-            self.link(rows.end, slots);
-        }
-        rejected
-    }
-
-    /// Makes room in `leaders` for all the rows, and enters those below `end`, which are for different entities.
-    pub(super) fn index(&mut self, end: u32, slots: usize) {
-        self.has_details = true;
-        self.leaders.reserve((self.len() - self.indexed) as usize, slots);
-        let (stamps, fates, mut leaders) =
-            (self.rows.heads().take(end as usize), &self.fates[..], self.leaders.writer());
-        for row in self.indexed as usize..stamps.len() {
-            if !matches!(fates.get(row), Some(Fate::Duplicate | Fate::Rejected)) {
-                leaders.replace(stamps.get(row).entity.slot(), row as u32);
-            }
-        }
-        self.indexed = end;
-    }
-
-    /// The row whose comparison is under way, in case that panics.
-    pub fn compared(&self) -> u32 {
-        self.indexed
-    }
-
-    /// Compares `row` with the other rows of its entity.
-    #[inline]
-    fn compare(&mut self, row: u32, slot: u32) {
-        let leader = self.leaders.insert(slot, row);
-        if leader == row {
-            return;
-        }
-        let (rows, round_start) = (&self.rows, self.round_start);
-        // Of duplicates the newest stays, unless rules have seen the other in an earlier round.
-        let replaces =
-            |old: u32| old >= round_start && rows.head(row as usize).order() > rows.head(old as usize).order();
-        let duplicate = if rows.value(row as usize).same(rows.value(leader as usize)) {
-            if replaces(leader) {
-                self.leaders.replace(slot, row);
-                leader
-            } else {
-                row
-            }
-        } else {
-            self.distinct = false;
-            match self.others.entry(hash(rows, row), |&other| same(rows, row, other), |&other| hash(rows, other)) {
-                Entry::Occupied(entry) if replaces(*entry.get()) => mem::replace(entry.into_mut(), row),
-                Entry::Occupied(_) => row,
-                Entry::Vacant(entry) => {
-                    entry.insert(row);
-                    return;
-                }
-            }
-        };
-        self.drop_row(duplicate, Fate::Duplicate);
-    }
-
-    /// The row that a duplicate gave way to.
-    pub fn survivor_of(&self, row: u32) -> u32 {
-        let other = self.others.find(hash(&self.rows, row), |&other| same(&self.rows, row, other));
-        other.copied().unwrap_or_else(|| self.leaders.get(self.stamp(row).entity.slot()))
-    }
-
     /// Empty if all are 0.
     pub fn places(&self) -> &[u32] {
-        &self.places
+        &self.details.places
     }
 
     /// Extends [`places`](Self::places) to the rows below `end`, of entities below `slots`.
@@ -335,12 +224,12 @@ impl Column {
             return;
         }
         self.has_details = true;
-        self.tallies.reserve(self.rows.len() - self.places.len(), slots);
-        for row in self.places.len() as u32..end {
+        self.details.tallies.reserve(self.rows.len() - self.details.places.len(), slots);
+        for row in self.details.places.len() as u32..end {
             let slot = self.stamp(row).entity.slot();
-            let place = self.was_accepted(row).then(|| self.tallies.insert(slot, 0));
-            place.into_iter().for_each(|place| self.tallies.replace(slot, place + 1));
-            self.places.push(place.unwrap_or(0));
+            let place = self.was_accepted(row).then(|| self.details.tallies.insert(slot, 0));
+            place.into_iter().for_each(|place| self.details.tallies.replace(slot, place + 1));
+            self.details.places.push(place.unwrap_or(0));
         }
     }
 
@@ -349,19 +238,19 @@ impl Column {
         let is_first = self.is_accepted(row);
         if is_first {
             self.has_vetoed = true;
-            self.groups.unlink(row);
+            self.details.groups.unlink(row);
             self.drop_row(row, Fate::Vetoed);
         }
         is_first
     }
 
     #[inline]
-    fn drop_row(&mut self, row: u32, fate: Fate) {
-        if self.fates.len() <= row as usize {
-            self.fates.resize(self.rows.len(), Fate::Accepted);
+    pub(super) fn drop_row(&mut self, row: u32, fate: Fate) {
+        if self.details.fates.len() <= row as usize {
+            self.details.fates.resize(self.rows.len(), Fate::Accepted);
             self.has_details = true;
         }
-        self.fates[row as usize] = fate;
+        self.details.fates[row as usize] = fate;
         self.dropped += 1;
     }
 
@@ -383,7 +272,7 @@ impl Column {
     pub fn reopen(&mut self, inlet: &mut Inlet, keep: impl Fn(Stamp) -> bool, mut take: impl FnMut(Stamp, Owned<'_>)) {
         let was_swapped = !self.in_cycle && !self.rows.is_empty();
         inlet.family = None;
-        self.others.clear();
+        self.details.others.clear();
         self.reset();
         inlet.sink.rows().retain(&keep, &mut take);
         self.rows.retain(&keep, &mut take);
@@ -393,44 +282,17 @@ impl Column {
         inlet.sink.rows().append(&mut self.rows);
     }
 
-    /// `HashTable::clear` costs the capacity, which one spike would make every later tick pay.
-    fn clear_others(&mut self) {
-        if !self.others.is_empty() && self.rows.len() < self.others.capacity() / 1024 {
-            for row in 0..self.len() {
-                if let Ok(entry) = self.others.find_entry(hash(&self.rows, row), |&other| other == row) {
-                    entry.remove();
-                }
-            }
-        }
-        // Returns at once if the table is empty.
-        self.others.clear();
-    }
-
     #[inline]
     fn reset(&mut self) {
         (self.dropped, self.checked, self.indexed, self.distinct) = (0, 0, 0, true);
         if mem::take(&mut self.has_details) {
             (self.pass, self.has_vetoed) = (Pass::FIRST, false);
-            self.fates.clear();
-            self.leaders.clear(self.rows.len() as u32);
-            self.pass_starts.clear();
-            self.groups.clear();
-            self.places.clear();
-            self.tallies.clear(self.rows.len() as u32 + 1);
+            self.details.fates.clear();
+            self.details.leaders.clear(self.rows.len() as u32);
+            self.details.pass_starts.clear();
+            self.details.groups.clear();
+            self.details.places.clear();
+            self.details.tallies.clear(self.rows.len() as u32 + 1);
         }
     }
-}
-
-#[inline]
-fn same(rows: &Rows<Stamp>, a: u32, b: u32) -> bool {
-    let (a, b) = (a as usize, b as usize);
-    rows.head(a).entity == rows.head(b).entity && rows.value(a).same(rows.value(b))
-}
-
-#[inline]
-fn hash(rows: &Rows<Stamp>, row: u32) -> u64 {
-    let mut hasher = ValueHasher::new();
-    hasher.write_u32(rows.head(row as usize).entity.slot());
-    rows.value(row as usize).hash(&mut hasher);
-    hasher.finish()
 }

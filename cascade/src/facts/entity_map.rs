@@ -27,6 +27,21 @@ struct Cell {
 /// The array is used once there is an entry for this many slots.
 const SPARSEST: usize = 32;
 
+/// Evaluates `$body` with the map's [`Writer`]. It is compiled once for each form of map, so that a
+/// loop in it does not ask which.
+macro_rules! with_writer {
+    ($map:expr, |$writer:ident| $body:expr) => {
+        if $map.is_hashed() {
+            let $writer = &mut $map.writer::<true>();
+            $body
+        } else {
+            let $writer = &mut $map.writer::<false>();
+            $body
+        }
+    };
+}
+pub(super) use with_writer;
+
 impl Default for EntityMap {
     fn default() -> Self {
         Self { array: Vec::new(), cells: Vec::new(), capacity: 0, base: 1, len: 0 }
@@ -99,11 +114,17 @@ impl EntityMap {
     /// Maps `slot` to `row` unless it has a row already, and returns the row that it now has.
     #[inline]
     pub fn insert(&mut self, slot: u32, row: u32) -> u32 {
-        self.writer().insert(slot, row)
+        with_writer!(self, |map| map.insert(slot, row))
     }
 
     #[inline]
-    pub fn writer(&mut self) -> Writer<'_> {
+    pub fn is_hashed(&self) -> bool {
+        self.capacity > 0
+    }
+
+    /// `HASHED` must be [`is_hashed`](Self::is_hashed).
+    #[inline]
+    pub fn writer<const HASHED: bool>(&mut self) -> Writer<'_, HASHED> {
         let (array, cells) = (&mut self.array[..], &mut self.cells[..self.capacity as usize]);
         Writer { array, cells, base: self.base, added: 0, len: &mut self.len }
     }
@@ -111,7 +132,7 @@ impl EntityMap {
     /// Changes the row of a slot that has one.
     #[inline]
     pub fn replace(&mut self, slot: u32, row: u32) {
-        self.writer().replace(slot, row);
+        with_writer!(self, |map| map.replace(slot, row));
     }
 
     /// Empties a map whose rows are all below `end`.
@@ -127,7 +148,7 @@ impl EntityMap {
 }
 
 /// Writes to a map that has room, from registers and without a branch on whether a slot is new.
-pub(crate) struct Writer<'a> {
+pub(crate) struct Writer<'a, const HASHED: bool> {
     array: &'a mut [u32],
     cells: &'a mut [Cell],
     base: u32,
@@ -135,10 +156,10 @@ pub(crate) struct Writer<'a> {
     len: &'a mut u32,
 }
 
-impl Writer<'_> {
+impl<const HASHED: bool> Writer<'_, HASHED> {
     #[inline(always)]
     fn stored(&mut self, slot: u32) -> &mut u32 {
-        if self.cells.is_empty() {
+        if !HASHED {
             return &mut self.array[slot as usize];
         }
         let cell = &mut self.cells[find(self.cells, self.base, slot)];
@@ -146,28 +167,31 @@ impl Writer<'_> {
         &mut cell.stored
     }
 
+    /// Maps `slot` to what `choose` makes of its row, or of `row` if it has none. Returns that old row.
+    #[inline(always)]
+    pub fn update(&mut self, slot: u32, row: u32, choose: impl FnOnce(u32) -> u32) -> u32 {
+        let (base, stored) = (self.base, self.stored(slot));
+        let (old, is_new) = stored.overflowing_sub(base);
+        let old = select_unpredictable(is_new, row, old);
+        *stored = base + choose(old);
+        self.added += u32::from(is_new);
+        old
+    }
+
     /// As [`EntityMap::insert`].
     #[inline(always)]
     pub fn insert(&mut self, slot: u32, row: u32) -> u32 {
-        let (base, stored) = (self.base, self.stored(slot));
-        let (is_new, old) = (*stored < base, *stored);
-        let kept = select_unpredictable(is_new, base + row, old);
-        *stored = kept;
-        self.added += u32::from(is_new);
-        kept - base
+        self.update(slot, row, |old| old)
     }
 
     /// Maps `slot` to `row`, and returns the row that it had, or else `row`.
     #[inline(always)]
     pub fn replace(&mut self, slot: u32, row: u32) -> u32 {
-        let base = self.base;
-        let old = std::mem::replace(self.stored(slot), base + row);
-        self.added += u32::from(old < base);
-        select_unpredictable(old < base, row, old.wrapping_sub(base))
+        self.update(slot, row, |_| row)
     }
 }
 
-impl Drop for Writer<'_> {
+impl<const HASHED: bool> Drop for Writer<'_, HASHED> {
     #[inline]
     fn drop(&mut self) {
         *self.len += self.added;

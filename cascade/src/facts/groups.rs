@@ -3,8 +3,8 @@
 //! An entity's rows are known by the newest of them, their *leader*. While no entity has two, that is
 //! all. Otherwise they form a ring, which one pass builds and later rounds can extend.
 
-use super::{Column, EntityMap, Fate, Order};
-use crate::{Entity, link::NONE};
+use super::{Column, EntityMap, Fate, Order, Stamp, column::Details, entity_map::with_writer};
+use crate::{Entity, link::NONE, storage::prefetch};
 
 /// The accepted rows of one entity, oldest first.
 #[derive(Clone, Copy, Default)]
@@ -71,8 +71,8 @@ pub(super) struct Groups {
     /// As many as there are linked rows.
     links: Vec<Link>,
     leaders: EntityMap,
-    /// The greatest order among the linked rows. While each row raises it, every ring is in order.
-    newest: Order,
+    /// The greatest root among the linked rows. While no row has a lesser, every ring is in order.
+    newest: u32,
     /// The slots whose rings are out of order.
     unsorted: Vec<u32>,
     sorting: Vec<(Order, u32)>,
@@ -84,7 +84,7 @@ impl Groups {
         self.leaders.clear(self.links.len() as u32);
         self.links.clear();
         self.unsorted.clear();
-        self.newest = Order::default();
+        self.newest = 0;
     }
 
     /// Starts again if `row`, which no longer counts, is in a ring.
@@ -105,14 +105,14 @@ impl Column {
 
     #[inline]
     pub fn links(&self) -> &[Link] {
-        if self.is_simple() { &[] } else { &self.groups.links }
+        if self.is_simple() { &[] } else { &self.details.groups.links }
     }
 
     /// Does about `quota` rows of the work that the methods below need, for entities below `slots`.
     /// Returns how many, which is 0 once it is all done.
     #[inline]
     pub fn group(&mut self, quota: u32, slots: usize) -> u32 {
-        let start = if self.is_simple() { self.indexed } else { self.groups.links.len() as u32 };
+        let start = if self.is_simple() { self.indexed } else { self.linked() };
         if start == self.len() {
             return if self.is_simple() { 0 } else { self.sort(quota) };
         }
@@ -120,43 +120,54 @@ impl Column {
         if self.is_simple() {
             self.index(end, slots)
         } else {
-            self.link(end, slots)
+            self.link(end, slots, |_| true);
         }
         end - start
     }
 
-    /// Links the rows below `end`.
-    pub(super) fn link(&mut self, end: u32, slots: usize) {
+    /// The rows below it are linked.
+    #[inline]
+    pub(super) fn linked(&self) -> u32 {
+        self.details.groups.links.len() as u32
+    }
+
+    /// Links the rows below `end`, or below the first whose entity is not sure. Returns where it ended.
+    #[inline(never)]
+    pub(super) fn link(&mut self, end: u32, slots: usize, is_sure: impl Fn(Entity) -> bool) -> u32 {
         self.has_details = true;
-        let Groups { links, leaders, newest, unsorted, .. } = &mut self.groups;
-        let start = links.len();
-        leaders.reserve(self.rows.len() - start, slots);
+        let Details { groups: Groups { links, leaders, newest, unsorted, .. }, fates, .. } = &mut *self.details;
+        let mut row = links.len();
+        leaders.reserve(self.rows.len() - row, slots);
         links.resize(end as usize, Link::default());
-        let (stamps, fates, links) =
-            (self.rows.heads().take(end as usize), &self.fates[..], &mut links[..end as usize]);
-        let (mut leaders, mut greatest) = (leaders.writer(), *newest);
-        for row in start..stamps.len().min(links.len()) {
-            if fates.get(row).is_some_and(|&fate| fate != Fate::Accepted) {
-                continue;
+        let (stamps, fates) = (self.rows.heads().take(end as usize), &fates[..]);
+        let (rings, mut greatest) = (&mut links[..stamps.len()], *newest);
+        with_writer!(leaders, |leaders| while row < rings.len() {
+            let Stamp { entity, root, .. } = stamps.get(row);
+            if !is_sure(entity) {
+                break;
             }
-            let stamp = stamps.get(row);
-            // An entity's first row takes over from itself, which spares a branch that nothing can predict.
-            let last = leaders.replace(stamp.entity.slot(), row as u32) as usize;
-            links[row].next = row as u32;
-            let Link { next, mut len } = std::mem::replace(&mut links[last], Link { next: row as u32, len: 0 });
-            if stamp.order() >= greatest {
-                greatest = stamp.order();
-            } else if len < UNSORTED && stamp.order() < stamps.get(last).order() {
-                len += UNSORTED;
-                unsorted.push(stamp.entity.slot());
+            if fates.get(row).is_none_or(|&fate| fate == Fate::Accepted) {
+                // An entity's first row takes over from itself, which spares a branch that nothing can predict.
+                let last = leaders.replace(entity.slot(), row as u32) as usize;
+                rings[row].next = row as u32;
+                let Link { next, mut len } = std::mem::replace(&mut rings[last], Link { next: row as u32, len: 0 });
+                if root >= greatest {
+                    greatest = root;
+                } else if len < UNSORTED && root < stamps.get(last).root {
+                    len += UNSORTED;
+                    note(unsorted, entity.slot());
+                }
+                rings[row] = Link { next, len: len + 1 };
             }
-            links[row] = Link { next, len: len + 1 };
-        }
+            row += 1;
+        });
+        links.truncate(row);
         *newest = greatest;
+        row as u32
     }
 
     fn sort(&mut self, quota: u32) -> u32 {
-        let Groups { links, leaders, unsorted, sorting, .. } = &mut self.groups;
+        let Groups { links, leaders, unsorted, sorting, .. } = &mut self.details.groups;
         let mut work = 0;
         while work < quota
             && let Some(slot) = unsorted.pop()
@@ -178,16 +189,28 @@ impl Column {
         work
     }
 
+    /// Starts to load the oldest row of each of these leaders.
+    #[inline]
+    pub fn prefetch_groups(&self, leaders: impl Iterator<Item = u32>) {
+        if self.rows.is_large() {
+            let links = self.links();
+            for first in leaders.map(|leader| links[leader as usize].next as usize) {
+                self.rows.prefetch_value(first);
+                prefetch(links.as_ptr().wrapping_add(first));
+            }
+        }
+    }
+
     /// Whether `row` stands for an entity that has an accepted row.
     #[inline]
     pub fn is_leader(&self, row: u32) -> bool {
-        if self.is_simple() { self.is_accepted(row) } else { self.groups.links[row as usize].is_leader() }
+        if self.is_simple() { self.is_accepted(row) } else { self.details.groups.links[row as usize].is_leader() }
     }
 
     /// Gives the leader of the living entity in a slot, or [`NONE`] if it has no accepted row.
     #[inline]
     pub fn leaders(&self) -> impl Fn(u32) -> u32 + Copy {
-        if self.is_simple() { &self.leaders } else { &self.groups.leaders }.reader()
+        if self.is_simple() { &self.details.leaders } else { &self.details.groups.leaders }.reader()
     }
 
     /// Likewise for any handle.
@@ -204,9 +227,17 @@ impl Column {
 
     /// No entity has more accepted rows than this.
     pub fn most_on_one_entity(&self) -> u32 {
-        let entities = self.groups.leaders.len().max(if self.has_vetoed { 0 } else { self.leaders.len() });
+        let entities =
+            self.details.groups.leaders.len().max(if self.has_vetoed { 0 } else { self.details.leaders.len() });
         if self.distinct { self.accepted().min(1) } else { self.accepted() - entities.saturating_sub(1) as u32 }
     }
+}
+
+/// Out of line, so that the loop that calls it need not save its registers.
+#[cold]
+#[inline(never)]
+fn note(unsorted: &mut Vec<u32>, slot: u32) {
+    unsorted.push(slot);
 }
 
 impl Link {

@@ -5,6 +5,7 @@
 //! them by entity, the column groups them. Each stage can stop after any row, and is skipped where
 //! it is known to find nothing.
 
+mod check;
 mod column;
 mod entity_map;
 mod groups;

@@ -125,6 +125,7 @@ impl Driver {
             self.mark_incomplete(world, &world.schema.rules[rule as usize]);
         }
         self.faults.push(fault);
+        self.is_unhindered = false;
         self.isolates
     }
 

@@ -97,11 +97,17 @@ impl Link<'_> {
             }
         });
         let (mut reads, mut draws, mut repeats) = (false, false, false);
+        let mut first_write = end;
         let is_committer = matches!(rule.kind, RuleKind::Committer);
         each!(port in start, end => {
             let usage = self.ports[port].usage;
             (reads, draws) = (reads | usage.is_closed_read(), draws | matches!(usage, Usage::Random));
-            if usage.is_closed_read() {
+            if usage.writes() {
+                first_write = if first_write == end { port } else { first_write };
+                if usage.emits() {
+                    self.types[self.ports[port].index as usize].sources += 1;
+                }
+            } else if usage.is_closed_read() {
                 let fact = self.ports[port].index;
                 self.types[fact as usize].is_looked_up |= !is_committer || matches!(usage, Usage::All | Usage::Missing);
                 each!(other in start, port => { repeats |= self.ports[other].usage.is_closed_read() && self.ports[other].index == fact });
@@ -113,7 +119,8 @@ impl Link<'_> {
             run: rule.run,
             kind: rule.kind,
             ports,
-            first_param: first_param as u32,
+            conditions: (first_param - start) as u32,
+            first_write: (first_write - start) as u32,
             reads,
             draws,
             is_direct: match rule.kind {
@@ -140,7 +147,7 @@ impl Link<'_> {
                     continue;
                 }
             };
-            self.ports[self.used.ports] = Port { usage, index, rank: 0 };
+            self.ports[self.used.ports] = Port { usage, index, ..Port::UNSET };
             self.used.ports += 1;
         });
     }

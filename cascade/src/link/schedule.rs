@@ -97,6 +97,7 @@ impl Link<'_> {
                 let span = Span { start: start as u32, end: end as u32 };
                 each!(step in start, end => {
                     if layer == INNER { self.steps[step].rounds = span } else { self.steps[step].passes = span }
+                    self.steps[step].is_in_cycle = true;
                 });
             }
             start = end;
@@ -113,7 +114,8 @@ impl Link<'_> {
         self.visit_reads(true);
     }
 
-    /// Counts in each fact's `wakes.end` the rules that it wakes, and lists them if `write`.
+    /// Counts in each fact's `wakes.end` the rules that it wakes, and lists them if `write`. Then it
+    /// also marks the returns that are their fact's only source.
     const fn visit_reads(&mut self, write: bool) {
         each!(rule in 0, self.rules.len() => {
             let LinkedRule { ports, step, kind, .. } = self.rules[rule];
@@ -127,6 +129,9 @@ impl Link<'_> {
                     ),
                     _ => false,
                 };
+                if let (Usage::Return, true) = (usage, write) {
+                    self.ports[port].is_only_source = self.types[fact].sources == 1 && !self.steps[step as usize].is_in_cycle;
+                }
                 if wakes {
                     if write {
                         self.wakes[self.types[fact].wakes.end as usize] = step;

@@ -3,11 +3,11 @@
 use std::{cell::Cell, error::Error};
 
 use crate::{
-    facts::{Column, Pass, Stamp},
+    facts::{Column, Stamp},
     link::NONE,
     schema::{LinkedRule, Port},
-    storage::{Heads, Sink},
-    tick::{Outbox, Picks},
+    storage::{Heads, RowsOf, Sink},
+    tick::{Outbox, Passes, Picks},
     world::World,
 };
 
@@ -18,22 +18,16 @@ pub struct Context<'a> {
     pub(crate) outbox: &'a Outbox,
     pub(crate) picks: &'a Picks,
     pub(crate) rule: &'a LinkedRule,
-    pub(crate) pass: Pass,
-    /// Which pass of its cycle that is, from 1.
-    pub(crate) pass_count: u32,
+    pub(crate) passes: &'a Passes,
     pub(crate) calls: Calls<'a>,
     pub(crate) ports: &'a [Port],
-    /// Behind a reference, so that the compiler knows that nothing else here changes in the loop.
-    pub(crate) at: &'a Position,
-}
-
-/// How far a rule's loop has come.
-pub(crate) struct Position {
     /// The next port to bind.
-    pub port: Cell<usize>,
-    /// The position of the next call. After a panic it tells which call that was.
-    pub next: Cell<usize>,
-    pub skipped: Cell<u32>,
+    pub(crate) port: Cell<u32>,
+    /// The index of the running call. After a panic it tells which call that was.
+    pub(crate) running: Cell<u32>,
+    pub(crate) skipped: Cell<u32>,
+    /// Whether the running call has left an error in the outbox.
+    pub(crate) has_failed: Cell<bool>,
 }
 
 /// One call of a rule.
@@ -62,6 +56,48 @@ impl Calls<'_> {
     }
 }
 
+/// Iterates over [`Context::calls`].
+pub struct CallsIter<'a, C> {
+    order: &'a [u32],
+    causes: C,
+    running: &'a Cell<u32>,
+}
+
+impl<C> CallsIter<'_, C> {
+    /// Whether there is another call. Unlike an `Option`, this leaves the loop no niche to test.
+    #[inline(always)]
+    pub fn has_next(&self) -> bool {
+        !self.order.is_empty()
+    }
+
+    #[inline(always)]
+    fn next_index(&mut self) -> usize {
+        let (&index, rest) = self.order.split_first().expect("there is another call");
+        self.order = rest;
+        self.running.set(index);
+        index as usize
+    }
+}
+
+impl CallsIter<'_, Heads<'_, Stamp>> {
+    /// The next call.
+    #[inline(always)]
+    pub fn next_call(&mut self) -> Call {
+        let index = self.next_index();
+        Call { index, cause: self.causes.get(index) }
+    }
+}
+
+impl<'a, F> CallsIter<'_, RowsOf<'a, Stamp, F>> {
+    /// The next call, and its trigger.
+    #[inline(always)]
+    pub fn next_call(&mut self) -> (Call, &'a F) {
+        let index = self.next_index();
+        let (&cause, trigger) = self.causes.row(index);
+        (Call { index, cause }, trigger)
+    }
+}
+
 /// For each call, a row of one column.
 #[derive(Clone, Copy)]
 pub(crate) struct Lane<'a> {
@@ -71,6 +107,12 @@ pub(crate) struct Lane<'a> {
 }
 
 impl Lane<'_> {
+    /// The call's row. If it has none, `None` or [`NONE`].
+    #[inline]
+    pub fn row(&self, index: usize) -> Option<usize> {
+        if index < self.rows.len() { Some((self.rows[index] + self.base) as usize) } else { None }
+    }
+
     /// The call's row, or [`NONE`].
     #[inline]
     pub fn get(&self, index: usize) -> u32 {
@@ -79,30 +121,43 @@ impl Lane<'_> {
 }
 
 impl<'a> Context<'a> {
-    /// The next call.
+    /// The calls. The iterator's state is its own, so that the loop can keep it in registers.
     #[inline]
-    pub fn next_call(&self) -> Option<Call> {
-        let call = self.calls.get(self.at.next.get())?;
-        self.at.next.set(self.at.next.get() + 1);
-        Some(call)
+    pub fn calls(&self) -> CallsIter<'_, Heads<'a, Stamp>> {
+        CallsIter { order: self.calls.order, causes: self.calls.causes, running: &self.running }
+    }
+
+    /// The calls of a rule whose trigger is `F`, where one row has both the cause and the value.
+    #[inline]
+    pub fn triggers<F: 'static>(&self) -> CallsIter<'_, RowsOf<'a, Stamp, F>> {
+        let causes = self.columns[self.ports[0].index as usize].rows.of_from(self.picks.base as usize);
+        CallsIter { order: self.calls.order, causes, running: &self.running }
+    }
+
+    /// Passes over the port of a `&F` that is the trigger.
+    #[inline]
+    pub fn pass_port(&self) {
+        self.port.set(self.port.get() + 1);
     }
 
     /// Counts a call that lacks an argument.
     #[inline]
     pub fn skip(&self) {
-        self.at.skipped.set(self.at.skipped.get() + 1);
+        self.skipped.set(self.skipped.get() + 1);
     }
 
-    /// Ends the loop with the running call's error.
+    /// Leaves the running call's error, and returns that the loop does not go on.
     #[cold]
-    pub(crate) fn refuse(&self, error: Box<dyn Error + Send + Sync>) {
-        self.outbox.error.set(Some((self.at.next.replace(usize::MAX) - 1, error)));
+    pub(crate) fn refuse(&self, error: Box<dyn Error + Send + Sync>) -> bool {
+        self.outbox.error.set(Some(error));
+        self.has_failed.set(true);
+        false
     }
 
     /// The next port, and its position in the rule.
     #[inline]
     pub(crate) fn take_port(&self) -> (Port, usize) {
-        let position = self.at.port.replace(self.at.port.get() + 1);
+        let position = self.port.replace(self.port.get() + 1) as usize;
         (self.ports[position], position)
     }
 

@@ -39,14 +39,14 @@ pub trait Decision<'a> {
     /// Takes the output's port from `cx`.
     fn bind(cx: &'a Context<'a>) -> Self::Outlet;
 
-    /// Plans the change, if it is one.
-    fn land(self, outlet: &Self::Outlet, call: Call);
+    /// Plans the change, if it is one, and tells whether the loop goes on.
+    fn land(self, outlet: &Self::Outlet, call: Call) -> bool;
 }
 
 pub struct Planner<'a, S> {
     table: TableOf<'a, S>,
     updated: SinkOf<'a, Entity, S>,
-    created: SinkOf<'a, Entity, S>,
+    plan: &'a Plan,
 }
 
 impl<'a> Context<'a> {
@@ -65,17 +65,18 @@ impl<'a, S: Output> Decision<'a> for S {
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self::Outlet {
         let (table, plan) = cx.take_plan();
-        Planner { table: table.of(), updated: plan.updated.of(), created: plan.created.of() }
+        Planner { table: table.of(), updated: plan.updated.of(), plan }
     }
 
     #[inline]
-    fn land(self, outlet: &Self::Outlet, call: Call) {
+    fn land(self, outlet: &Self::Outlet, call: Call) -> bool {
         let entity = call.cause.entity;
         match outlet.table.get(entity.slot()) {
             Some(old) if const { !matches!(S::INFO.policy(), Policy::Marker) } && old.unchanged(&self) => {}
             Some(_) => outlet.updated.push(entity, self),
-            None => outlet.created.push(entity, self),
+            None => outlet.plan.created.of().push(entity, self),
         }
+        true
     }
 }
 
@@ -90,12 +91,13 @@ impl<'a, S: Output> Decision<'a> for Commit<S> {
     }
 
     #[inline]
-    fn land(self, (planner, cx): &Self::Outlet, call: Call) {
+    fn land(self, (planner, cx): &Self::Outlet, call: Call) -> bool {
         match self {
-            Self::Keep => {}
+            Self::Keep => true,
             Self::Set(value) => value.land(planner, call),
             Self::Remove => {
-                cx.outbox.removals.borrow_mut().push((cx.ports[cx.ports.len() - 1].index, call.cause.entity))
+                cx.outbox.removals.borrow_mut().push((cx.ports[cx.ports.len() - 1].index, call.cause.entity));
+                true
             }
         }
     }
@@ -112,7 +114,7 @@ impl<'a, D: Decision<'a>, E: Into<Box<dyn Error + Send + Sync>>> Decision<'a> fo
     }
 
     #[inline]
-    fn land(self, (outlet, cx): &Self::Outlet, call: Call) {
+    fn land(self, (outlet, cx): &Self::Outlet, call: Call) -> bool {
         match self {
             Ok(decision) => decision.land(outlet, call),
             Err(error) => cx.refuse(error.into()),

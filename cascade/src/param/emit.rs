@@ -147,7 +147,7 @@ impl<'a, B: Bundle> Source<'a> for Spawn<'a, B> {
     type Item = Self;
 
     fn bind(cx: &'a Context<'a>) -> Self {
-        cx.at.port.set(cx.at.port.get() + const { B::ACCESS.types() });
+        cx.port.set(cx.port.get() + const { B::ACCESS.types() as u32 });
         Self { world: cx.world, outbox: cx.outbox, cause: Stamp::NO_CAUSE, bundle: PhantomData }
     }
 

@@ -180,7 +180,7 @@ impl<'a, F: 'static> Source<'a> for FactsSource<'a, F> {
             column,
             links: cx.picks.links(position, column),
             group: Group::default(),
-            fresh_from: column.fresh_from(cx.pass),
+            fresh_from: column.fresh_from(cx.passes.running),
         };
         Self { facts, lane: cx.picks.lane(port, position) }
     }

@@ -3,7 +3,9 @@
 //! ```text
 //! let request = <&MoveRequested as Param<Reducer>>::bind(cx);    // once for many calls
 //! let outlet = <MoveCandidate as Outcome>::bind(cx);
-//! while let Some(call) = cx.next_call() {
+//! let mut calls = cx.calls();
+//! while calls.has_next() {
+//!     let call = calls.next_call();
 //!     let Some(request) = request.fetch(call) else { cx.skip(); continue };
 //!     plan(request).land(&outlet, call);
 //! }
@@ -27,7 +29,7 @@ pub mod role;
 
 pub use batch::Batch;
 pub use context::{Call, Context};
-pub(crate) use context::{Calls, Lane, Position};
+pub(crate) use context::{Calls, Lane};
 pub use decision::{Commit, Decision, Verdict};
 pub use emit::{Emit, Publish, Spawn};
 pub use facts::{Facts, FactsIter};

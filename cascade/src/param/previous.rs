@@ -67,26 +67,22 @@ pub trait Judgement<'a> {
         cx
     }
 
-    /// Ends the loop if the invariant does not hold.
-    fn land(self, cx: &&'a Context<'a>, call: Call);
+    /// Tells whether the invariant holds, and so the loop goes on.
+    fn land(self, cx: &&'a Context<'a>, call: Call) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
 impl<'a> Judgement<'a> for bool {
     #[inline]
-    fn land(self, cx: &&'a Context<'a>, _: Call) {
-        if !self {
-            cx.refuse("it returned `false`".into());
-        }
+    fn land(self, cx: &&'a Context<'a>, _: Call) -> bool {
+        self || cx.refuse("it returned `false`".into())
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<'a, E: Into<Box<dyn Error + Send + Sync>>> Judgement<'a> for Result<(), E> {
     #[inline]
-    fn land(self, cx: &&'a Context<'a>, _: Call) {
-        if let Err(error) = self {
-            cx.refuse(error.into());
-        }
+    fn land(self, cx: &&'a Context<'a>, _: Call) -> bool {
+        self.map_or_else(|error| cx.refuse(error.into()), |()| true)
     }
 }

@@ -24,7 +24,7 @@ pub struct FactSource<'a, F> {
 }
 
 impl<'a> Context<'a> {
-    #[inline(never)]
+    #[inline]
     fn take_rows(&self) -> (&'a Rows<Stamp>, Lane<'a>) {
         let (port, position) = self.take_port();
         (&self.columns[port.index as usize].rows, self.picks.lane(port, position))
@@ -47,7 +47,7 @@ impl<'a, F: 'static> Source<'a> for FactSource<'a, F> {
 
     #[inline]
     fn fetch(&self, call: Call) -> Option<&'a F> {
-        self.rows.get(self.lane.get(call.index) as usize)
+        self.rows.get(self.lane.row(call.index)?)
     }
 }
 

@@ -88,7 +88,7 @@ impl<'a> Source<'a> for RngSource<'a> {
         let earlier = cx.ports[..position].iter().filter(|port| port.usage == Usage::Random).count();
         let mut hasher = ValueHasher::new();
         hasher.write(cx.rule.rule.site.path.as_bytes());
-        for word in [cx.world.seed, cx.world.tick, cx.pass_count.into(), earlier as u64] {
+        for word in [cx.world.seed, cx.world.tick, cx.passes.count.into(), earlier as u64] {
             hasher.write_u64(word);
         }
         let places = cx.rule.kind.has_trigger().then(|| cx.columns[cx.ports[0].index as usize].places());

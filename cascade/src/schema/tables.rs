@@ -38,10 +38,12 @@ pub(crate) struct Step {
     pub rounds: Span,
     /// Likewise, around any rounds, if it is in an `again` cycle.
     pub passes: Span,
+    /// Whether it has either.
+    pub is_in_cycle: bool,
 }
 
 impl Step {
-    pub const UNSET: Self = Self { task: Task::Close(0), rounds: Span::EMPTY, passes: Span::EMPTY };
+    pub const UNSET: Self = Self { task: Task::Close(0), rounds: Span::EMPTY, passes: Span::EMPTY, is_in_cycle: false };
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +62,9 @@ pub(crate) struct LinkedRule {
     pub kind: RuleKind,
     /// The conditions' ports, then the signature's.
     pub ports: Span,
-    pub first_param: u32,
+    /// How many of the ports are conditions, and how many come before the first that writes.
+    pub conditions: u32,
+    pub first_write: u32,
     /// For a join or batch, the facts that must all be present in the tick.
     pub mask: Span,
     pub step: u32,
@@ -92,7 +96,8 @@ impl LinkedRule {
             run: RULE.run,
             kind: RULE.kind,
             ports,
-            first_param: 0,
+            conditions: 0,
+            first_write: 0,
             mask,
             step: 0,
             window: Window::Tick,
@@ -121,10 +126,12 @@ pub(crate) struct Port {
     pub index: u32,
     /// In a committer, the fact's rank in `affected_by`.
     pub rank: i32,
+    /// Whether this is the only use that emits the fact, and its rule runs once a tick.
+    pub is_only_source: bool,
 }
 
 impl Port {
-    pub const UNSET: Self = Self { usage: Usage::Trigger, index: 0, rank: 0 };
+    pub const UNSET: Self = Self { usage: Usage::Trigger, index: 0, rank: 0, is_only_source: false };
 }
 
 #[derive(Clone, Copy)]
@@ -140,6 +147,8 @@ pub(crate) struct LinkedType {
     pub in_cycle: bool,
     /// Whether a rule always needs a fact by entity.
     pub is_looked_up: bool,
+    /// How many ports emit a fact.
+    pub sources: u32,
     pub again: bool,
 }
 
@@ -151,6 +160,7 @@ impl LinkedType {
         committer: NONE,
         in_cycle: false,
         is_looked_up: false,
+        sources: 0,
         again: false,
     };
 }

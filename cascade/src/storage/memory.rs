@@ -77,6 +77,9 @@ impl Memory {
             0 => self.start,
             _ => NonNull::new(allocator(layout)).unwrap_or_else(|| alloc::handle_alloc_error(layout)),
         };
+        if layout.size() >= HUGE_PAGE {
+            ask_for_huge_pages(start.as_ptr(), layout.size());
+        }
         Self { start, capacity, ..*self }
     }
 
@@ -137,4 +140,30 @@ pub(super) use with_known_size;
 pub(super) unsafe fn copy(from: *const u8, to: *mut u8, size: usize) {
     // SAFETY: the caller's promise.
     unsafe { with_known_size!(size, ptr::copy_nonoverlapping(from, to, size)) }
+}
+
+/// Starts to load the line of any address into the second-level cache, where stable Rust can.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it accesses nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Spares random access to a large container most of its page walks, where the system wants to be asked.
+fn ask_for_huge_pages(start: *mut u8, size: usize) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the advice changes no contents, and a refusal changes nothing.
+    unsafe {
+        let slack = start.addr() % 4096;
+        libc::madvise(start.wrapping_sub(slack).cast(), size + slack, libc::MADV_HUGEPAGE);
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (start, size);
 }

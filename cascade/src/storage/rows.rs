@@ -4,7 +4,7 @@ use std::{alloc::Layout, any::TypeId, marker::PhantomData, mem, ptr};
 
 use super::{
     Borrowed, Owned, Shape, Word,
-    memory::{Cell, Memory, copy},
+    memory::{Cell, Memory, copy, prefetch},
     shape::check_type,
 };
 
@@ -61,6 +61,18 @@ impl<H: Copy> Rows<H> {
         (0..self.len).map(|row| (self.head(row), self.value(row)))
     }
 
+    /// Whether a row that is read out of turn is likely to miss the cache.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.len * self.memory.stride as usize > 1 << 19
+    }
+
+    /// Starts to load the value of a row, which need not exist.
+    #[inline]
+    pub fn prefetch_value(&self, row: usize) {
+        prefetch(self.memory.value(row));
+    }
+
     pub fn shape(&self) -> &'static Shape {
         self.memory.shape
     }
@@ -68,8 +80,15 @@ impl<H: Copy> Rows<H> {
     /// The typed view. Panics unless the values are `T`s.
     #[inline]
     pub fn of<T: 'static>(&self) -> RowsOf<'_, H, T> {
+        self.of_from(0)
+    }
+
+    /// The typed view of the rows from `row` on.
+    #[inline]
+    pub fn of_from<T: 'static>(&self, row: usize) -> RowsOf<'_, H, T> {
         check_type(self.memory.type_id, const { TypeId::of::<T>() });
-        RowsOf { start: self.memory.start.as_ptr() as _, len: self.len, life: PhantomData }
+        let Heads { start, len, .. } = self.heads().skip(row);
+        RowsOf { start: start as _, len, life: PhantomData }
     }
 
     #[inline]
@@ -187,7 +206,7 @@ impl<H: Copy> Rows<H> {
 
     #[cold]
     #[inline(never)]
-    fn grow(&mut self, more: usize) {
+    pub(super) fn grow(&mut self, more: usize) {
         // Large lists grow by a quarter, so that a runaway meets its guardrail before memory ends.
         let capacity = self.memory.capacity as usize;
         let step = if capacity < 1 << 21 { capacity.max(4) } else { capacity / 4 };
@@ -280,17 +299,20 @@ pub struct RowsOf<'a, H, T> {
     life: PhantomData<&'a T>,
 }
 
-impl<'a, H, T> RowsOf<'a, H, T> {
+impl<'a, H: 'a, T> RowsOf<'a, H, T> {
     #[inline]
     pub fn get(&self, row: usize) -> Option<&'a T> {
-        if row < self.len {
-            // `add` would be one more generic function for each type, and builds are slow enough.
-            let cell = (self.start as *const u8).wrapping_add(row * const { size_of::<Cell<H, T>>() });
-            // SAFETY: the row is in use, and its owner stays borrowed during `'a`.
-            Some(unsafe { &(*(cell as *const Cell<H, T>)).value })
-        } else {
-            None
-        }
+        if row < self.len { Some(self.row(row).1) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> (&'a H, &'a T) {
+        assert!(row < self.len);
+        // SAFETY: the row is in use, and its owner stays borrowed during `'a`. Adding to a `*const T`
+        // would be one more generic function for each type, and builds are slow enough.
+        let cell =
+            unsafe { &*((self.start as *const u8).add(row * const { size_of::<Cell<H, T>>() }) as *const Cell<H, T>) };
+        (&cell.head, &cell.value)
     }
 }
 

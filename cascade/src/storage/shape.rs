@@ -57,6 +57,12 @@ impl Shape {
         }
     }
 
+    /// Whether it is a struct without fields, so that all its values are the same.
+    #[inline]
+    pub(crate) fn is_unit(&self) -> bool {
+        matches!(self.body, Body::Fields(_, []))
+    }
+
     pub(crate) fn id(&self) -> TypeId {
         self.type_id
     }

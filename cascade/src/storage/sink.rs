@@ -58,7 +58,7 @@ impl<H: Copy> Sink<H> {
         // SAFETY: see the type.
         let rows = unsafe { &mut *self.0.get() };
         if rows.len == rows.memory.capacity as usize {
-            rows.reserve(1);
+            rows.grow(1);
         }
         rows.len += 1;
         rows.memory.start.as_ptr().wrapping_add((rows.len - 1) * stride)

@@ -4,7 +4,7 @@ use std::{alloc::Layout, any::TypeId, marker::PhantomData, mem, ptr};
 
 use super::{
     Borrowed, Owned, Rows, Shape,
-    memory::{Cell, Memory, copy, with_known_size},
+    memory::{Cell, Memory, copy, prefetch, with_known_size},
     shape::check_type,
 };
 
@@ -120,6 +120,18 @@ impl Table {
             self.memory.cell(hole).cast::<u32>().write(0);
             Some(Owned::from_raw(self.memory.value(hole), self.memory.shape))
         }
+    }
+
+    /// Whether look-ups are likely to miss the cache.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.homes.capacity as usize * self.memory.stride as usize > 1 << 22
+    }
+
+    /// Starts to load the cells of `keys`.
+    #[inline]
+    pub fn prefetch(&self, keys: impl Iterator<Item = u32>) {
+        keys.for_each(|key| prefetch(self.memory.cell(self.homes.of(key))));
     }
 
     /// Exchanges the value of each row from `start` on with the one stored under its key, which must exist.
@@ -250,9 +262,11 @@ impl Probe<'_> {
         fn away_from_home(table: &Table, key: u32) -> *mut u8 {
             table.find(key).map_or(ptr::null_mut(), |cell| table.memory.cell(cell))
         }
-        let home = self.start.wrapping_add(self.homes.of(key) * stride);
         // SAFETY: a home cell exists, and its tag is initialised.
-        let tag = unsafe { *(home as *const u32) };
+        let (home, tag) = unsafe {
+            let home = self.start.add(self.homes.of(key) * stride);
+            (home, *(home as *const u32))
+        };
         // Widened, so that no key matches the empty tag.
         if tag as u64 == key as u64 + 1 { home } else { away_from_home(self.table, key) }
     }

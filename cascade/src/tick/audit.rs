@@ -46,10 +46,11 @@ impl Driver {
     /// Checks the totals, after calls of `rule`.
     #[inline]
     pub(super) fn is_within_limits(&mut self, world: &World, rule: u32) -> bool {
+        let spawns = self.outbox.spawns.get_mut().len();
         let is_within = self.outbox.serial.get() <= self.outbox.limit
             && self.counts.reducer_calls <= self.guardrails.reducer_calls
             && self.counts.join_calls <= self.guardrails.join_calls
-            && world.entities.len() + self.outbox.spawns.get_mut().len() <= self.guardrails.entities as usize;
+            && (spawns == 0 || world.entities.len() + spawns <= self.guardrails.entities as usize);
         if !is_within {
             self.trip_total(world, rule);
         }

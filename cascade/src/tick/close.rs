@@ -10,7 +10,7 @@ use crate::{
 };
 
 impl Driver {
-    #[inline]
+    #[inline(never)]
     pub(super) fn close(&mut self, world: &World, fact: u32, meter: &mut Meter) -> Progress {
         let column = &mut self.columns[fact as usize];
         if self.cursor.stage == Stage::Entering {
@@ -28,7 +28,7 @@ impl Driver {
         }
         let column = &self.columns[fact as usize];
         let accepted = column.accepted() - self.cursor.next;
-        self.counts.taken += column.len() - column.round_start;
+        self.counts.dropped += column.len() - column.round_start - accepted;
         self.counts.accepted += accepted;
         if accepted > 0 {
             world.schema.wakes[column.wakes.range()].iter().for_each(|&step| self.woken.insert(step));
@@ -39,17 +39,28 @@ impl Driver {
         Progress::Done
     }
 
+    /// Closes a fact that needs no check, and that nothing else can add to, without waiting for its step.
+    #[inline(always)]
+    pub(super) fn close_early(&mut self, world: &World, fact: u32) {
+        let column = &mut self.columns[fact as usize];
+        column.take_trusted(&mut self.outbox.inlets[fact as usize]);
+        self.counts.accepted += column.len();
+        self.present.insert(fact);
+        world.schema.wakes[column.wakes.range()].iter().for_each(|&step| self.woken.insert(step));
+    }
+
     /// Tells whether it got to the end.
-    #[inline(never)]
+    #[inline]
     fn check(&mut self, world: &World, fact: usize, meter: &mut Meter) -> bool {
         let (column, scratch, is_alive) = (&mut self.columns[fact], &mut self.scratch, world.entities.liveness());
-        if meter.is_unlimited()
-            && fact != DESTROY
-            && self.doomed.len() == 0
-            && column.accept_if_apart(scratch, world.entities.slots(), is_alive)
-        {
-            return true;
-        }
+        let is_plain = self.is_unhindered && fact != DESTROY && self.doomed.len() == 0;
+        is_plain && column.accept_if_apart(scratch, world.entities.slots(), is_alive)
+            || self.check_rows(world, fact, meter)
+    }
+
+    #[inline(never)]
+    fn check_rows(&mut self, world: &World, fact: usize, meter: &mut Meter) -> bool {
+        let (column, scratch, is_alive) = (&mut self.columns[fact], &mut self.scratch, world.entities.liveness());
         let spawns = self.outbox.spawns.get_mut().len();
         let slots = world.entities.slots() + spawns;
         let exists = move |stamp: Stamp| is_alive(stamp.entity) || world.entities.is_upcoming(stamp.entity, spawns);

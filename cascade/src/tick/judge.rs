@@ -7,7 +7,7 @@ use std::mem;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Driver, Progress, Published, picks::CHUNK};
+use super::{Driver, Progress, Published, picks::CHUNK, run::Running};
 use crate::{
     Entity, Schema,
     declare::{RuleKind, Usage},
@@ -105,7 +105,8 @@ impl Driver {
         let number = cases[0].0;
         self.picks.list(cases.iter().map(|&(_, entity)| Stamp::root(entity, Origin::Call, 0)));
         let mut from = 0;
-        while let Some((position, cause)) = self.call(super::run::Running::new(world, number), from..cases.len()) {
+        while let Some(stop) = self.call_positions(Running::new(world, number), from..cases.len()) {
+            let (position, cause) = (stop.index as usize, stop.cause);
             self.faults.push(Fault {
                 cause,
                 rule: Some(number),

@@ -4,9 +4,12 @@
 //! so a tick can pause after any chunk of work, and a failed one is simply forgotten.
 //!
 //! A step either closes a fact ([`close`]) or runs a rule ([`run`]). A rule runs a chunk at a time:
-//! [`select`] finds the calls, [`resolve`] their arguments, and the rule's own loop makes them.
+//! [`select`] finds the calls, [`resolve`] their arguments, and the rule's own loop makes them
+//! ([`call`]). Where there is nothing to find, it goes straight to the loop ([`direct`]).
 
 mod audit;
+mod batch;
+mod call;
 mod clashes;
 mod close;
 mod commit;
@@ -18,6 +21,7 @@ mod meter;
 mod options;
 mod outbox;
 mod picks;
+mod prefetch;
 mod published;
 mod report;
 mod resolve;
@@ -36,6 +40,7 @@ pub(crate) use outbox::{Outbox, Plan};
 pub(crate) use picks::Picks;
 pub(crate) use published::{Changes, Published};
 pub use report::{TickReport, TickStatus};
+pub(crate) use walk::Passes;
 
 use hashbrown::HashSet;
 
@@ -62,7 +67,9 @@ pub(crate) struct Driver {
     /// The steps that have work in every tick.
     always_woken: Vec<u32>,
     cursor: walk::Cursor,
-    passes: walk::Passes,
+    passes: Passes,
+    /// Whether the tick can take short cuts, having no budget to measure and no fault to step around.
+    pub is_unhindered: bool,
     /// The facts that have closed.
     pub present: Bitset,
     /// The outputs that may have a plan, and the events that may have been published.
@@ -132,6 +139,7 @@ impl Driver {
             always_woken: always_woken.map(|rule| rule.step).collect(),
             cursor: walk::Cursor::START,
             passes: walk::Passes::START,
+            is_unhindered: false,
             present: Bitset::new(schema.fact_count),
             planned: Bitset::new(schema.output_count),
             announced: Bitset::new(schema.events().len()),

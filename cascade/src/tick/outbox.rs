@@ -29,8 +29,8 @@ pub(crate) struct Outbox {
     pub draft: Option<Box<Draft>>,
     /// The indexes of the calls in which the running veto has said yes.
     pub vetoed: RefCell<Vec<u32>>,
-    /// A committer's or an invariant's error, and the position of its call.
-    pub error: Cell<Option<(usize, Box<dyn Error + Send + Sync>)>>,
+    /// A committer's or an invariant's error.
+    pub error: Cell<Option<Box<dyn Error + Send + Sync>>>,
 }
 
 /// The next values of one output.

@@ -86,6 +86,11 @@ impl Selection {
         if self.is_listed { &self.listed } else { &IDENTITY[..self.candidates] }
     }
 
+    /// Where the call at `index` is among the calls.
+    pub fn position_of(&self, index: u32) -> usize {
+        self.as_slice().partition_point(|&other| other < index)
+    }
+
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.as_slice().iter().map(|&index| index as usize)

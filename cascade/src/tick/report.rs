@@ -47,9 +47,8 @@ pub enum TickStatus {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counts {
-    /// Facts that have closed, whatever their fate.
-    pub taken: u32,
-    /// Of those, the ones that were accepted at first.
+    /// Facts that were duplicates or rejected when they closed, and those that were accepted then.
+    pub dropped: u32,
     pub accepted: u32,
     pub rejected: u32,
     pub vetoed: u32,
@@ -84,7 +83,7 @@ impl Driver {
             status,
             accepted: (counts.accepted - counts.vetoed).into(),
             // A close that is under way has counted its rejections and nothing else.
-            duplicates: (counts.taken - counts.accepted).saturating_sub(counts.rejected).into(),
+            duplicates: counts.dropped.saturating_sub(counts.rejected).into(),
             rejected: counts.rejected.into(),
             vetoed: counts.vetoed.into(),
             calls: u64::from(counts.reducer_calls) + u64::from(counts.join_calls) + counts.committer_calls,

@@ -164,15 +164,20 @@ impl Picks {
         let mut causes = std::mem::take(&mut self.causes);
         let candidates = picks::causes(self.source.take(), self.base, &[], columns);
         causes.clear();
-        causes.extend((0..self.order.candidates).map(|index| Stamp { root: 0, serial: 0, ..candidates.get(index) }));
-        for (position, port) in ports.iter().enumerate().filter(|(_, port)| counts(port.usage)) {
-            let column = &columns[port.index as usize];
-            let (lane, links, stamps) = (self.lane(*port, position), self.links(position, column), column.rows.heads());
+        causes.extend(candidates.take(self.order.candidates).iter().map(|stamp| Stamp { root: 0, serial: 0, ..stamp }));
+        let counted = || ports.iter().enumerate().filter(|(_, port)| counts(port.usage));
+        for (position, port) in counted().filter(|(_, port)| columns[port.index as usize].rows.is_large()) {
+            let (lane, rows) = (self.lane(*port, position), &columns[port.index as usize].rows);
+            self.order.iter().for_each(|index| rows.prefetch_value(lane.get(index) as usize));
+        }
+        for (position, port) in counted() {
+            // A leader is its entity's newest row.
+            let (lane, stamps, causes) =
+                (self.lane(*port, position), columns[port.index as usize].rows.heads(), &mut causes[..]);
             for index in self.order.iter() {
-                if let Some(stamp) = stamps.try_get(Group::of(lane.get(index), links).last as usize) {
+                if let Some(stamp) = lane.row(index).and_then(|row| stamps.try_get(row)) {
                     let cause = &mut causes[index];
-                    let newest = stamp.order().max(cause.order());
-                    (cause.root, cause.serial) = newest.parts();
+                    (cause.root, cause.serial) = stamp.order().max(cause.order()).parts();
                 }
             }
         }

@@ -130,7 +130,10 @@ impl Driver {
                         && self.seen.insert(column.stamp(row(index)).entity.slot(), visit) == visit
                 });
             }
-            _ if !column.is_simple() => order.keep(&column.links()[base as usize..], |link| link.is_leader()),
+            _ if !column.is_simple() => {
+                order.keep(&column.links()[base as usize..], |link| link.is_leader());
+                column.prefetch_groups(order.iter().map(row));
+            }
             _ if column.has_dropped() => order.keep_accepted(column.fates(base)),
             _ => {}
         }

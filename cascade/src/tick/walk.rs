@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use super::{Driver, Guardrail, Meter, Progress};
+use super::{Driver, Guardrail, Meter, Progress, prefetch::LARGE_SCHEDULE};
 use crate::{
     facts::Pass,
     link::NONE,
@@ -37,7 +37,7 @@ pub(super) enum Stage {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Passes {
+pub(crate) struct Passes {
     pub running: Pass,
     /// The last number given to a pass.
     numbered: u32,
@@ -56,6 +56,8 @@ impl Driver {
     /// Works until all the outputs are planned, the budget is spent, or the tick has failed.
     #[inline]
     pub fn advance(&mut self, world: &World, meter: &mut Meter, isolates: bool) -> Progress {
+        // A step that was suspended goes on as it began.
+        self.is_unhindered = meter.is_unlimited() && self.faults.is_empty() && self.cursor.stage == Stage::Done;
         self.isolates = isolates;
         if !self.faults.is_empty() && (!isolates || self.cursor.step == NONE) {
             return Progress::Failed;
@@ -69,20 +71,35 @@ impl Driver {
 
     fn walk(&mut self, world: &World, meter: &mut Meter) -> Progress {
         let steps = &*world.schema.steps;
+        let mut step = steps.get(self.cursor.step as usize);
+        let mut fetched = if steps.len() < LARGE_SCHEDULE { NONE } else { 0 };
         loop {
             if self.cursor.stage == Stage::Done {
-                let Ok(step) = self.next_step(world, steps) else { return Progress::Failed };
-                if step == NONE {
+                let mut next = self.woken.first_from(self.cursor.step.wrapping_add(1));
+                if let Some(last) = step.filter(|last| last.is_in_cycle) {
+                    let Ok(again) = self.go_round(world, last, next) else { return Progress::Failed };
+                    next = again;
+                }
+                step = steps.get(next as usize);
+                if step.is_none() {
                     let is_sound = self.faults.is_empty() && self.passes_audit(world, true) && self.has_no_clash(world);
                     return if is_sound { Progress::Done } else { Progress::Failed };
                 }
-                self.woken.remove(step);
-                self.cursor = Cursor { step, stage: Stage::Entering, source: 0, next: 0 };
+                if next > fetched {
+                    fetched = self.prefetch_steps(world, next);
+                }
+                self.woken.remove(next);
+                self.cursor = Cursor { step: next, stage: Stage::Entering, source: 0, next: 0 };
                 meter.enter_step();
             }
-            let progress = match steps[self.cursor.step as usize].task {
+            let progress = match step.expect("the cursor is at a step").task {
                 Task::Close(fact) => self.close(world, fact, meter),
-                Task::Run(rule) => self.watch(world, rule, |driver| driver.run(world, rule, meter)),
+                Task::Run(rule) => self.watch(
+                    world,
+                    rule,
+                    #[inline(always)]
+                    |driver| driver.run(world, rule, meter),
+                ),
             };
             if progress != Progress::Done {
                 return progress;
@@ -91,14 +108,9 @@ impl Driver {
         }
     }
 
-    /// The next woken step, or [`NONE`]. It lies behind the cursor if a cycle must go round again.
-    #[inline]
-    fn next_step(&mut self, world: &World, steps: &[Step]) -> Result<u32, ()> {
-        let ahead = self.woken.first_from(self.cursor.step.wrapping_add(1));
-        let Some(step) = steps.get(self.cursor.step as usize) else { return Ok(ahead) };
-        if step.rounds.is_empty() && step.passes.is_empty() {
-            return Ok(ahead);
-        }
+    /// The next step after one in a cycle: behind it if the cycle must go round again, else `ahead`.
+    #[inline(never)]
+    fn go_round(&mut self, world: &World, step: &Step, ahead: u32) -> Result<u32, ()> {
         let behind = |cycle: Span| {
             let first = (ahead >= cycle.end).then(|| self.woken.first_from(cycle.start));
             first.filter(|&first| first < cycle.end)

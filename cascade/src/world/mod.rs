@@ -65,7 +65,8 @@ pub(crate) struct Store {
     /// By slot.
     pub table: Table,
     pub indexes: Vec<Box<dyn AnyIndex>>,
-    pub holders: Roster,
+    /// Boxed, so that a large game's stores fit the cache.
+    pub holders: Box<Roster>,
     /// Who has got the output since the last commit.
     pub unpublished: Vec<Entity>,
 }
@@ -82,7 +83,7 @@ impl World {
         let stores = schema.outputs().iter().map(|output| Store {
             table: Table::new(&output.info.shape),
             indexes: output.info.output().iter().flat_map(|output| output.indexes).map(|create| create()).collect(),
-            holders: Roster::new(),
+            holders: Box::new(Roster::new()),
             unpublished: Vec::new(),
         });
         let stores: Vec<Store> = stores.collect();

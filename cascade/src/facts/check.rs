@@ -1,0 +1,194 @@
+//! Drops the facts that do not count: those for dead entities, and duplicates.
+
+use std::{hash::Hasher, hint::select_unpredictable, mem, ops::Range};
+
+use hashbrown::hash_table::Entry;
+
+use super::{Column, Fate, Scratch, Stamp, entity_map::with_writer};
+use crate::{Entity, ValueHasher, storage::Rows};
+
+impl Column {
+    /// Accepts all the rows at once if they are for different living entities, and tells whether it did.
+    #[inline]
+    pub fn accept_if_apart(&mut self, scratch: &mut Scratch, slots: usize, is_alive: impl Fn(Entity) -> bool) -> bool {
+        let are_apart = match self.rows.len() {
+            _ if self.checked > 0 => false,
+            1 => is_alive(self.stamp(0).entity),
+            _ => !self.is_looked_up && scratch.are_apart(self.rows.heads(), slots, is_alive),
+        };
+        if are_apart {
+            (self.checked, self.distinct) = (self.len(), true);
+        }
+        are_apart
+    }
+
+    /// Checks the next `count` rows, of entities below `slots`. Returns how many it rejected.
+    ///
+    /// `is_sure` is a quick test that implies `accepts`.
+    #[inline]
+    pub fn check(
+        &mut self,
+        (count, slots): (u32, usize),
+        scratch: &mut Scratch,
+        is_sure: impl Fn(Entity) -> bool + Copy,
+        accepts: impl Fn(Stamp) -> bool,
+    ) -> u32 {
+        let (rows, compares) = (self.checked..self.checked + count, self.is_set && self.len() > 1);
+        let doubtful = scratch.rows(rows.len());
+        let doubts = if compares {
+            self.index(rows.start, slots);
+            match self.rows.shape().is_unit() {
+                true => self.sift_units(rows.clone(), doubtful, is_sure),
+                false => self.sift(rows.clone(), doubtful, is_sure),
+            }
+        } else {
+            // A bag that will be grouped is linked now, in the same pass, as far as its rows are sure.
+            let is_linked = self.is_looked_up && !self.is_simple() && self.linked() == rows.start;
+            let sure = if is_linked { self.link(rows.end, slots, is_sure) } else { rows.start };
+            let stamps = self.rows.heads();
+            let unsure = (sure..rows.end).filter(|&row| !is_sure(stamps.get(row as usize).entity));
+            doubtful.iter_mut().zip(unsure).map(|(place, row)| *place = row).count()
+        };
+
+        let mut rejected = 0;
+        for &row in &doubtful[..doubts] {
+            let stamp = self.stamp(row);
+            if !is_sure(stamp.entity) && !accepts(stamp) {
+                self.drop_row(row, Fate::Rejected);
+                rejected += 1;
+            } else if compares {
+                self.indexed = row;
+                self.compare(row, stamp.entity.slot());
+            }
+        }
+        self.checked = rows.end;
+        if compares {
+            self.indexed = rows.end;
+        }
+        rejected
+    }
+
+    /// Enters each entity's first row in `leaders`, and lists the other rows and the unsure ones.
+    /// It does not branch on which a row is, since nothing can predict that. Returns how many it listed.
+    #[inline(never)]
+    fn sift(&mut self, rows: Range<u32>, doubtful: &mut [u32], is_sure: impl Fn(Entity) -> bool) -> usize {
+        let (stamps, mut doubts) = (self.rows.heads().take(rows.end as usize), 0);
+        with_writer!(self.details.leaders, |leaders| for row in rows.start as usize..stamps.len() {
+            let (entity, row) = (stamps.get(row).entity, row as u32);
+            doubtful[doubts] = row;
+            doubts += usize::from(!is_sure(entity) || leaders.insert(entity.slot(), row) != row);
+        });
+        doubts
+    }
+
+    /// Likewise for a fact without fields. All are equal, so it can settle the duplicates as it goes.
+    #[inline(never)]
+    fn sift_units(&mut self, rows: Range<u32>, doubtful: &mut [u32], is_sure: impl Fn(Entity) -> bool) -> usize {
+        self.details.fates.resize(self.rows.len(), Fate::Accepted);
+        let (stamps, fates) = (self.rows.heads().take(rows.end as usize), &mut self.details.fates[..]);
+        let (round_start, entities, mut doubts) = (self.round_start, self.details.leaders.len(), 0);
+        with_writer!(self.details.leaders, |leaders| for row in rows.start as usize..stamps.len() {
+            let (Stamp { entity, root, .. }, row) = (stamps.get(row), row as u32);
+            if !is_sure(entity) {
+                (doubtful[doubts], doubts) = (row, doubts + 1);
+                continue;
+            }
+            // As in `compare`. An entity's first row replaces itself.
+            leaders.update(entity.slot(), row, |old| {
+                let replaces = (old >= round_start) & (root >= stamps.get(old as usize).root);
+                let (kept, dropped) = select_unpredictable(replaces, (row, old), (old, row));
+                fates[dropped as usize] = select_unpredictable(old == row, Fate::Accepted, Fate::Duplicate);
+                kept
+            });
+        });
+        self.dropped += (rows.len() - doubts - (self.details.leaders.len() - entities)) as u32;
+        doubts
+    }
+
+    /// Makes room in `leaders` for all the rows, and enters those below `end`, which are for different entities.
+    pub(super) fn index(&mut self, end: u32, slots: usize) {
+        self.has_details = true;
+        self.details.leaders.reserve((self.len() - self.indexed) as usize, slots);
+        let (stamps, fates) = (self.rows.heads().take(end as usize), &self.details.fates[..]);
+        with_writer!(self.details.leaders, |leaders| for row in self.indexed as usize..stamps.len() {
+            if !matches!(fates.get(row), Some(Fate::Duplicate | Fate::Rejected)) {
+                leaders.replace(stamps.get(row).entity.slot(), row as u32);
+            }
+        });
+        self.indexed = end;
+    }
+
+    /// The row whose comparison is under way, in case that panics.
+    pub fn compared(&self) -> u32 {
+        self.indexed
+    }
+
+    /// Compares `row` with the other rows of its entity.
+    #[inline]
+    fn compare(&mut self, row: u32, slot: u32) {
+        let leader = self.details.leaders.insert(slot, row);
+        if leader == row {
+            return;
+        }
+        let (rows, round_start) = (&self.rows, self.round_start);
+        // Of duplicates the newest stays, unless rules have seen the other in an earlier round.
+        let replaces =
+            |old: u32| old >= round_start && rows.head(row as usize).order() > rows.head(old as usize).order();
+        let duplicate = if rows.value(row as usize).same(rows.value(leader as usize)) {
+            if replaces(leader) {
+                self.details.leaders.replace(slot, row);
+                leader
+            } else {
+                row
+            }
+        } else {
+            self.distinct = false;
+            match self.details.others.entry(
+                hash(rows, row),
+                |&other| same(rows, row, other),
+                |&other| hash(rows, other),
+            ) {
+                Entry::Occupied(entry) if replaces(*entry.get()) => mem::replace(entry.into_mut(), row),
+                Entry::Occupied(_) => row,
+                Entry::Vacant(entry) => {
+                    entry.insert(row);
+                    return;
+                }
+            }
+        };
+        self.drop_row(duplicate, Fate::Duplicate);
+    }
+
+    /// The row that a duplicate gave way to.
+    pub fn survivor_of(&self, row: u32) -> u32 {
+        let other = self.details.others.find(hash(&self.rows, row), |&other| same(&self.rows, row, other));
+        other.copied().unwrap_or_else(|| self.details.leaders.get(self.stamp(row).entity.slot()))
+    }
+
+    /// `HashTable::clear` costs the capacity, which one spike would make every later tick pay.
+    pub(super) fn clear_others(&mut self) {
+        if !self.details.others.is_empty() && self.rows.len() < self.details.others.capacity() / 1024 {
+            for row in 0..self.len() {
+                if let Ok(entry) = self.details.others.find_entry(hash(&self.rows, row), |&other| other == row) {
+                    entry.remove();
+                }
+            }
+        }
+        // Returns at once if the table is empty.
+        self.details.others.clear();
+    }
+}
+
+#[inline]
+fn same(rows: &Rows<Stamp>, a: u32, b: u32) -> bool {
+    let (a, b) = (a as usize, b as usize);
+    rows.head(a).entity == rows.head(b).entity && rows.value(a).same(rows.value(b))
+}
+
+#[inline]
+fn hash(rows: &Rows<Stamp>, row: u32) -> u64 {
+    let mut hasher = ValueHasher::new();
+    hasher.write_u32(rows.head(row as usize).entity.slot());
+    rows.value(row as usize).hash(&mut hasher);
+    hasher.finish()
+}
