@@ -41,12 +41,20 @@ const _: () = {
                 __cascade::role::Committer,
             >>::bind(__cx);
             let __outlet = <Position as __cascade::Decision>::bind(__cx);
-            while let __cascade::Some(__call) = __cx.next_call() {
+            let mut __calls = __cx.calls();
+            while __calls.has_next() {
+                let __call = __calls.next_call();
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;
                 };
-                <Position as __cascade::Decision>::land(place(__0), &(__outlet), __call);
+                if !<Position as __cascade::Decision>::land(
+                    place(__0),
+                    &(__outlet),
+                    __call,
+                ) {
+                    break;
+                }
             }
         }
     }

@@ -41,12 +41,20 @@ const _: () = {
                 __cascade::role::Invariant,
             >>::bind(__cx);
             let __outlet = <bool as __cascade::Judgement>::bind(__cx);
-            while let __cascade::Some(__call) = __cx.next_call() {
+            let mut __calls = __cx.calls();
+            while __calls.has_next() {
+                let __call = __calls.next_call();
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;
                 };
-                <bool as __cascade::Judgement>::land(solvent(__0), &(__outlet), __call);
+                if !<bool as __cascade::Judgement>::land(
+                    solvent(__0),
+                    &(__outlet),
+                    __call,
+                ) {
+                    break;
+                }
             }
         }
     }

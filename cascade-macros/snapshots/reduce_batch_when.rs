@@ -44,7 +44,9 @@ const _: () = {
                 Won,
             > as __cascade::Param<__cascade::role::Batch>>::bind(__cx);
             let __outlet = <() as __cascade::Outcome>::bind(__cx);
-            while let __cascade::Some(__call) = __cx.next_call() {
+            let mut __calls = __cx.calls();
+            while __calls.has_next() {
+                let __call = __calls.next_call();
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;

@@ -35,7 +35,9 @@ const _: () = {
             let _ = (<Parried as __cascade::Outcome>::ACCESS,);
             let __0 = __cascade::FactSource::<Guard>::bind(__cx);
             let __outlet = <Parried as __cascade::Outcome>::bind(__cx);
-            while let __cascade::Some(__call) = __cx.next_call() {
+            let mut __calls = __cx.calls();
+            while __calls.has_next() {
+                let __call = __calls.next_call();
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;

@@ -35,22 +35,20 @@ const _: () = {
                 <&Position as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                 <MoveCandidate as __cascade::Outcome>::ACCESS,
             );
-            let __0 = __cascade::FactSource::<MoveRequested>::bind(__cx);
+            __cx.pass_port();
             let __1 = <&Position as __cascade::Param<
                 __cascade::role::Reducer,
             >>::bind(__cx);
             let __outlet = <MoveCandidate as __cascade::Outcome>::bind(__cx);
-            while let __cascade::Some(__call) = __cx.next_call() {
-                let __cascade::Some(__0) = __0.fetch(__call) else {
-                    __cx.skip();
-                    continue;
-                };
+            let mut __calls = __cx.triggers::<MoveRequested>();
+            while __calls.has_next() {
+                let (__call, __trigger) = __calls.next_call();
                 let __cascade::Some(__1) = __1.fetch(__call) else {
                     __cx.skip();
                     continue;
                 };
                 <MoveCandidate as __cascade::Outcome>::land(
-                    plan(__0, __1),
+                    plan(__trigger, __1),
                     &(__outlet),
                     __call,
                 );

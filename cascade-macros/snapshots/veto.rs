@@ -38,7 +38,9 @@ const _: () = {
                 &Rooted,
             > as __cascade::Param<__cascade::role::Reducer>>::bind(__cx);
             let __outlet = <bool as __cascade::Verdict>::bind(__cx);
-            while let __cascade::Some(__call) = __cx.next_call() {
+            let mut __calls = __cx.triggers::<MoveRequested>();
+            while __calls.has_next() {
+                let (__call, __trigger) = __calls.next_call();
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;
