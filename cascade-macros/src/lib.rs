@@ -121,6 +121,7 @@ pub fn committer(options: TokenStream, item: TokenStream) -> TokenStream {
 /// - `include = [..]` adds other features, rules or types.
 /// - `again = [F]` lets a cycle through `F` run in passes.
 /// - `may_emit = [..]` and `may_read = [..]` confine its rules to these types and its own.
+///   `may_read` covers facts and outputs: any rule can take any `Res<T>`.
 #[proc_macro_attribute]
 pub fn feature(options: TokenStream, item: TokenStream) -> TokenStream {
     feature::expand(options.into(), item.into()).into()

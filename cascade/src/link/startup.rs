@@ -144,7 +144,8 @@ impl Confine {
         self
     }
 
-    /// Allows reading `T`, and from now on nothing that is not allowed in this way.
+    /// Allows reading `T`, and from now on no fact or output that is not allowed in this way.
+    /// Resources are not confined: any rule can take any [`Res<T>`](crate::Res).
     pub fn may_read<T: Data>(mut self) -> Self {
         self.may_read.get_or_insert_default().push(Item::Type(T::INFO));
         self
