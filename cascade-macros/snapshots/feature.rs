@@ -20,15 +20,18 @@ pub mod traps {
         Damage(3)
     }
     #[doc(hidden)]
-    pub const __CASCADE: ::cascade::__private::Item<'static> = {
+    pub const __CASCADE_FEATURE_OR_ITEM: ::cascade::__private::Item<'static> = {
         use ::cascade::__private::{self as __cascade, traits::*};
         __cascade::Item::Feature(
             &__cascade::Feature {
                 site: __cascade::site!(365983661u32),
-                items: &[self::Sprung::__CASCADE, self::spike::__CASCADE],
+                items: &[
+                    self::Sprung::__CASCADE_FEATURE_OR_ITEM,
+                    self::spike::__CASCADE_FEATURE_OR_ITEM,
+                ],
                 again: &[],
                 confinement: __cascade::Confinement {
-                    may_emit: __cascade::Some(&[Damage::__CASCADE]),
+                    may_emit: __cascade::Some(&[Damage::__CASCADE_FEATURE_OR_ITEM]),
                     may_read: __cascade::None,
                 },
             },

@@ -13,7 +13,7 @@ pub(crate) enum r#auction {}
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#auction {
-        pub const __CASCADE: __cascade::Item<'static> = __cascade::Item::Rule(
+        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule {
                 site: __cascade::site!(365983660u32, "auction"),
                 kind: __cascade::RuleKind::Batch {

@@ -9,14 +9,17 @@ const _: () = {
     const ROOT: &__cascade::Root<'static> = &__cascade::Root {
         feature: &__cascade::Feature {
             site: __cascade::site!(365983662u32),
-            items: &[movement::__CASCADE, traps::__CASCADE],
+            items: &[
+                movement::__CASCADE_FEATURE_OR_ITEM,
+                traps::__CASCADE_FEATURE_OR_ITEM,
+            ],
             again: &[],
             confinement: __cascade::Confinement {
                 may_emit: __cascade::None,
                 may_read: __cascade::None,
             },
         },
-        without: &[traps::spike::__CASCADE],
+        without: &[traps::spike::__CASCADE_FEATURE_OR_ITEM],
     };
     #[allow(long_running_const_eval)]
     const CENSUS: __cascade::Census = __cascade::Census::of(ROOT);

@@ -13,7 +13,7 @@ pub(crate) enum r#root {}
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#root {
-        pub const __CASCADE: __cascade::Item<'static> = __cascade::Item::Rule(
+        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule {
                 site: __cascade::site!(365983660u32, "root"),
                 kind: __cascade::RuleKind::Veto,

@@ -70,7 +70,7 @@ fn constant(item: &TokenStream) -> TokenStream {
     let private = runtime::private();
     quote! {
         #[doc(hidden)]
-        pub const __CASCADE: #private::Item<'static> = #item;
+        pub const __CASCADE_FEATURE_OR_ITEM: #private::Item<'static> = #item;
     }
 }
 
@@ -143,7 +143,7 @@ fn list_declarations(body: TokenStream) -> (TokenStream, Vec<TokenStream>) {
             }
         };
         if let (true, Some(name)) = (is_declared, outline.name(item)) {
-            listed.push(quote!(#conditions self::#name::__CASCADE));
+            listed.push(quote!(#conditions self::#name::__CASCADE_FEATURE_OR_ITEM));
         }
     }
     (items.into_iter().collect(), listed)

@@ -195,6 +195,6 @@ impl Parse for Listed {
 impl ToTokens for Listed {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let path = &self.0;
-        tokens.extend(quote_spanned!(path.segments.last().span()=> #path::__CASCADE));
+        tokens.extend(quote_spanned!(path.segments.last().span()=> #path::__CASCADE_FEATURE_OR_ITEM));
     }
 }

@@ -26,6 +26,12 @@ pub fn scope(items: TokenStream) -> TokenStream {
     }
 }
 
+/// An attribute that keeps cascade's own types out of the compiler's "other types implement `Fact`",
+/// where they would crowd out the game's. Other crates cannot have it: it needs the implicit prelude.
+pub fn unlisted_if_shipped() -> Option<TokenStream> {
+    matches!(crate_name("cascade"), Ok(FoundCrate::Itself)).then(|| quote!(#[diagnostic::do_not_recommend]))
+}
+
 /// Which kind of thing a site belongs to. Two of different kinds never share a key.
 #[derive(Clone, Copy)]
 pub enum Sort {

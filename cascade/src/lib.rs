@@ -133,6 +133,6 @@ pub mod prelude {
 #[macro_export]
 macro_rules! feature_of {
     ($($segment:ident)::+) => {
-        const { $($segment)::+::__CASCADE.feature() }
+        const { $($segment)::+::__CASCADE_FEATURE_OR_ITEM.feature() }
     };
 }

@@ -57,7 +57,8 @@ pub fn describe(item: TokenStream) -> TokenStream {
     let ident = &input.ident;
     let generics = with_bounds(&input.generics, &quote!(__cascade::Named + __cascade::Send + __cascade::Sync));
     let (impl_generics, arguments, where_clause) = generics.split_for_impl();
-    let implement = |name: TokenStream, members: TokenStream| quote!(impl #impl_generics __cascade::#name for #ident #arguments #where_clause { #members });
+    let unlisted = runtime::unlisted_if_shipped();
+    let implement = |name: TokenStream, members: TokenStream| quote!(#unlisted impl #impl_generics __cascade::#name for #ident #arguments #where_clause { #members });
 
     let (name, priority) = (name(kind.sort(), &input), body.priority());
     let (shape, operations) = if body.is_enum {

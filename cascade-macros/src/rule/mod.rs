@@ -89,7 +89,7 @@ pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> 
 }
 
 fn constant(item: &TokenStream) -> TokenStream {
-    quote!(pub const __CASCADE: __cascade::Item<'static> = #item;)
+    quote!(pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = #item;)
 }
 
 fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) -> TokenStream {

@@ -38,7 +38,8 @@ impl Confinement<'_> {
     pub const NONE: Self = Self { may_emit: None, may_read: None };
 }
 
-/// Anything that a feature can list. Each is found as `path::__CASCADE`, whatever it is.
+/// Anything that a feature can list. Each is found as `path::__CASCADE_FEATURE_OR_ITEM`, whatever it is.
+/// The name is all that the compiler says about a module that lacks `#[cascade::feature]`.
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
     /// A rule.
@@ -77,7 +78,7 @@ impl<'a> Item<'a> {
 /// Makes a fact or an output an [`Item`].
 pub trait DeclaredData: Data {
     /// The item.
-    const __CASCADE: Item<'static> = Item::Type(Self::INFO);
+    const __CASCADE_FEATURE_OR_ITEM: Item<'static> = Item::Type(Self::INFO);
 }
 
 impl<T: Data> DeclaredData for T {}
@@ -85,7 +86,7 @@ impl<T: Data> DeclaredData for T {}
 /// Makes an event an [`Item`].
 pub trait DeclaredEvent: Event {
     /// The item.
-    const __CASCADE: Item<'static> = Item::Type(Self::INFO);
+    const __CASCADE_FEATURE_OR_ITEM: Item<'static> = Item::Type(Self::INFO);
 }
 
 impl<T: Event> DeclaredEvent for T {}

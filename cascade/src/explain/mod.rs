@@ -28,6 +28,6 @@ pub use why_not::{Reason, WhyNot};
 #[macro_export]
 macro_rules! rule_of {
     ($($segment:ident)::+) => {
-        const { $($segment)::+::__CASCADE.rule_path() }
+        const { $($segment)::+::__CASCADE_FEATURE_OR_ITEM.rule_path() }
     };
 }

@@ -1,13 +1,13 @@
 //! What a rule can take and return, and the loop that a macro writes for it.
 //!
 //! ```text
-//! let request = <&MoveRequested as Param<Reducer>>::bind(cx);    // once for many calls
+//! let at = <&Position as Param<Reducer>>::bind(cx);    // once for many calls
 //! let outlet = <MoveCandidate as Outcome>::bind(cx);
-//! let mut calls = cx.calls();
+//! let mut calls = cx.triggers::<MoveRequested>();      // `cx.calls()` if it takes no trigger
 //! while calls.has_next() {
-//!     let call = calls.next_call();
-//!     let Some(request) = request.fetch(call) else { cx.skip(); continue };
-//!     plan(request).land(&outlet, call);
+//!     let (call, request) = calls.next_call();
+//!     let Some(at) = at.fetch(call) else { cx.skip(); continue };
+//!     plan(request, at).land(&outlet, call);
 //! }
 //! ```
 //!
