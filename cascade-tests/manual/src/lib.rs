@@ -1,0 +1,34 @@
+//! Makes a doctest of each Rust block in the README and under `docs/`.
+
+#[cfg(test)]
+mod tests;
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!("../../../", $path))]
+            mod $name {}
+        )*
+
+        #[cfg(test)]
+        const PAGES: &[&str] = &[$($path),*];
+    };
+}
+
+pages! {
+    readme: "README.md",
+    architecture: "docs/architecture.md",
+    contract: "docs/contract.md",
+    debugging: "docs/debugging.md",
+    history: "docs/history.md",
+    host: "docs/host.md",
+    moving: "docs/moving.md",
+    recipes: "docs/recipes.md",
+    reference: "docs/reference.md",
+    saves: "docs/saves.md",
+    shipped_features: "docs/shipped-features.md",
+    time: "docs/time.md",
+    tutorial: "docs/tutorial.md",
+    web: "docs/web.md",
+}
