@@ -117,6 +117,8 @@ pub use simulation::{
     BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Refusal, Simulation, Snapshot,
     Subscription,
 };
+#[cfg(feature = "parallel")]
+pub use tick::Threads;
 pub use tick::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
 pub use world::{Relevance, State};
 

@@ -22,6 +22,8 @@ pub enum Access {
     Either(&'static [Access]),
     /// A return type that can land more than once a call.
     Repeated(&'static Access),
+    /// New entities, and the outputs that they are born with.
+    Spawn(&'static Access),
 }
 
 impl Access {
@@ -48,7 +50,7 @@ impl Access {
     pub(crate) const fn parts(&self) -> &'static [Access] {
         match *self {
             Self::Many(parts) | Self::Either(parts) => parts,
-            Self::Repeated(part) => std::slice::from_ref(part),
+            Self::Repeated(part) | Self::Spawn(part) => std::slice::from_ref(part),
             _ => &[],
         }
     }
@@ -79,7 +81,7 @@ impl Access {
     /// Calls `visit` with each type, resource and `State`, in order.
     pub(crate) fn for_each(&self, visit: &mut impl FnMut(&Access)) {
         match self {
-            Self::Many(_) | Self::Either(_) | Self::Repeated(_) => {
+            Self::Many(_) | Self::Either(_) | Self::Repeated(_) | Self::Spawn(_) => {
                 self.parts().iter().for_each(|part| part.for_each(visit))
             }
             _ => visit(self),

@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
     #[inline]
     fn take_plan(&self) -> (&'a Table, &'a Plan) {
         let output = self.take_index();
-        (&self.world.stores[output].table, &self.outbox.plans[output])
+        (&self.world.stores[output].table, self.outbox.plan(output))
     }
 }
 

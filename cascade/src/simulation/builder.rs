@@ -21,6 +21,8 @@ pub struct Builder {
     globals: Vec<Setup>,
     seed: u64,
     is_tracing: bool,
+    #[cfg(feature = "parallel")]
+    threads: Option<crate::Threads>,
     pub(super) middleware: Vec<Middleware>,
     #[cfg(feature = "serde")]
     pub(super) catalog: crate::save::Catalog,
@@ -35,6 +37,8 @@ impl Builder {
             globals: Vec::new(),
             seed: 0,
             is_tracing: false,
+            #[cfg(feature = "parallel")]
+            threads: None,
             middleware: Vec::new(),
             #[cfg(feature = "serde")]
             catalog: crate::save::Catalog::default(),
@@ -61,6 +65,16 @@ impl Builder {
     /// Turns on [tracing](Simulation::set_tracing), which explanations need. The default is off.
     pub fn tracing(self, is_tracing: bool) -> Self {
         Self { is_tracing, ..self }
+    }
+
+    /// Shares the calls of costly rules among `threads`, which changes no result. The default is
+    /// to use only the thread that calls `tick`.
+    ///
+    /// To learn which rules are costly, the simulation then reads the clock now and again. The calls
+    /// around one that fails are made twice.
+    #[cfg(feature = "parallel")]
+    pub fn threads(self, threads: crate::Threads) -> Self {
+        Self { threads: Some(threads), ..self }
     }
 
     /// Gives [`Entity::GLOBAL`] the outputs that it is born with.
@@ -101,6 +115,10 @@ impl Builder {
         };
         if !simulation.middleware.is_empty() {
             simulation.queue.guard();
+        }
+        #[cfg(feature = "parallel")]
+        if let Some(threads) = self.threads {
+            simulation.driver.sharing = crate::tick::Sharing::new(&simulation.world.schema, threads);
         }
         simulation.set_tracing(is_tracing);
         globals.into_iter().try_for_each(|give| give(&mut simulation)).map_err(BuildError::Global)?;

@@ -84,13 +84,19 @@ impl Driver {
                 self.outbox.vetoed.get_mut().push(self.picks.order.as_slice()[from - 1]);
             }
         }
+        self.apply_vetoes(running);
+        true
+    }
+
+    /// Drops the facts to which the picked calls have said yes.
+    #[inline]
+    pub(super) fn apply_vetoes(&mut self, running: Running<'_>) {
         if running.rule.kind == RuleKind::Veto {
             let column = &mut self.columns[running.ports[0].index as usize];
             for index in self.outbox.vetoed.get_mut().drain(..) {
                 self.counts.vetoed += u32::from(column.veto(self.picks.base + index));
             }
         }
-        true
     }
 
     /// Makes and counts some of the picked calls. Those of a loop that stops are not counted.

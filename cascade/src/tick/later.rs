@@ -19,6 +19,7 @@ pub(crate) struct Setting {
     pub due: u64,
 }
 
+#[derive(Default)]
 pub(crate) struct LaterPlan {
     /// For each fact that a rule takes as `Later<F>`.
     pub sinks: HashMap<u32, Sink<Setting>>,

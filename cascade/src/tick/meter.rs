@@ -60,6 +60,12 @@ impl Meter {
         u64::from(self.quota).min(self.work_left) as u32
     }
 
+    /// The work that is left, and the time as of the last chunk.
+    #[cfg(feature = "parallel")]
+    pub fn left(&self) -> (u64, Option<Duration>) {
+        (self.work_left, self.clock.as_ref().map(|clock| clock.budget.saturating_sub(clock.elapsed)))
+    }
+
     #[inline]
     pub fn is_spent(&self) -> bool {
         self.is_spent

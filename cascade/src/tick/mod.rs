@@ -20,6 +20,8 @@ mod later;
 mod meter;
 mod options;
 mod outbox;
+#[cfg(feature = "parallel")]
+mod parallel;
 mod picks;
 mod prefetch;
 mod published;
@@ -37,6 +39,10 @@ pub(crate) use later::Setting;
 pub(crate) use meter::{Instant, Meter};
 pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
 pub(crate) use outbox::{Outbox, Plan};
+#[cfg(feature = "parallel")]
+pub(crate) use parallel::Sharing;
+#[cfg(feature = "parallel")]
+pub use parallel::Threads;
 pub(crate) use picks::Picks;
 pub(crate) use published::{Changes, Published};
 pub use report::{TickReport, TickStatus};
@@ -104,6 +110,8 @@ pub(crate) struct Driver {
     pub overloads: u32,
 
     pub tracer: Option<Box<Tracer>>,
+    #[cfg(feature = "parallel")]
+    pub sharing: Sharing,
 }
 
 /// One run of a rule. It made all from `first_serial` and `first_caller` up to the next run's.
@@ -159,6 +167,8 @@ impl Driver {
             blamed_calls: HashSet::new(),
             overloads: 0,
             tracer: None,
+            #[cfg(feature = "parallel")]
+            sharing: Sharing::default(),
         }
     }
 
@@ -180,6 +190,8 @@ impl Driver {
         self.log.clear();
         self.callers.clear();
         self.audit.begin();
+        #[cfg(feature = "parallel")]
+        self.sharing.begin();
         self.tracer.iter_mut().for_each(|tracer| tracer.begin(world));
         self.outbox.begin(self.guardrails.facts.saturating_sub(roots));
         if !self.outbox.inlets[DESTROY].sink.is_empty() {
@@ -227,6 +239,8 @@ impl Driver {
         }
         (self.woken, self.blamed_calls, self.overloads) = (old.woken, old.blamed_calls, old.overloads);
         self.tracer = old.tracer;
+        #[cfg(feature = "parallel")]
+        self.sharing.take_threads(old.sharing, schema);
     }
 
     /// Visits the stamp of each fact, event, timer and spawn of the tick.

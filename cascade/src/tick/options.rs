@@ -27,7 +27,8 @@ impl TickOptions {
         Self::default()
     }
 
-    /// Stops after about this long. The clock changes no result, and is read only with this option.
+    /// Stops after about this long. The clock changes no result, and a tick without tracing or
+    /// threads reads it only with this option.
     ///
     /// One call of a rule and the final write are never split.
     pub fn time_budget(self, time: Duration) -> Self {

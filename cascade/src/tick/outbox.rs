@@ -13,6 +13,7 @@ use crate::{
     world::World,
 };
 
+#[derive(Default)]
 pub(crate) struct Outbox {
     /// The last serial given out. Facts, events and spawns all take one.
     pub serial: Cell<u32>,
@@ -21,6 +22,9 @@ pub(crate) struct Outbox {
     pub inlets: Vec<Inlet>,
     pub events: Vec<Sink<Stamp>>,
     pub plans: Vec<Plan>,
+    /// The output of the first plan. A thread's outbox has only one.
+    #[cfg(feature = "parallel")]
+    pub first_plan: usize,
     /// The outputs that committers take from entities.
     pub removals: RefCell<Vec<(u32, Entity)>>,
     pub spawns: RefCell<Vec<Stamp>>,
@@ -49,23 +53,25 @@ impl Outbox {
     pub fn new(schema: &Schema) -> Self {
         let plans = schema.outputs().iter().map(|output| &output.info.shape);
         Self {
-            serial: Cell::new(0),
-            limit: 0,
             inlets: schema.facts().iter().map(Inlet::new).collect(),
             events: schema.events().iter().map(|event| Sink::new(&event.info.shape)).collect(),
             plans: plans.map(|shape| Plan { updated: Sink::new(shape), created: Sink::new(shape) }).collect(),
-            removals: RefCell::default(),
-            spawns: RefCell::default(),
             later: LaterPlan::new(schema),
             draft: Draft::new(schema),
-            vetoed: RefCell::default(),
-            error: Cell::new(None),
+            ..Self::default()
         }
     }
 
     #[inline]
     pub fn begin(&mut self, limit: u32) {
         (self.serial, self.limit) = (Cell::new(0), limit);
+    }
+
+    #[inline]
+    pub fn plan(&self, output: usize) -> &Plan {
+        #[cfg(feature = "parallel")]
+        let output = output - self.first_plan;
+        &self.plans[output]
     }
 
     /// The stamp of the next thing that `cause` leads to.

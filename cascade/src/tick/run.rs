@@ -29,6 +29,10 @@ impl Driver {
     #[inline(always)]
     pub(super) fn run(&mut self, world: &World, number: u32, meter: &mut Meter) -> Progress {
         let running = Running::new(world, number);
+        #[cfg(feature = "parallel")]
+        if self.sharing.wants(number, self.counts.accepted) {
+            return self.run_in_stages(world, number, meter);
+        }
         if running.rule.is_direct && self.is_unhindered {
             self.run_directly(running, meter)
         } else {
@@ -61,6 +65,12 @@ impl Driver {
             if meter.is_spent() {
                 return Progress::Paused;
             }
+            #[cfg(feature = "parallel")]
+            match self.share(running, meter) {
+                Some(true) => continue,
+                Some(false) => return Progress::Failed,
+                None => {}
+            }
             let work = self.select(world, number, rule, ports, meter.quota().min(self.calls_left(rule.kind)));
             let goes_on = if is_batch { self.gather(running) } else { self.call_chunk(running) };
             if !goes_on {
@@ -77,15 +87,12 @@ impl Driver {
 
     /// Starts the run, or tells how the step ends without one.
     #[inline]
-    fn enter(&mut self, Running { world, number, rule, ports }: Running<'_>) -> Option<Progress> {
+    fn enter(&mut self, running @ Running { number, rule, ports, .. }: Running<'_>) -> Option<Progress> {
         if !self.faults.is_empty() && self.reads_incomplete(rule, ports) {
             return Some(Progress::Failed);
         }
         if let RuleKind::Join { .. } | RuleKind::Batch { .. } = rule.kind {
-            if world.schema.masks[rule.mask.range()]
-                .iter()
-                .any(|mask| self.present.word(mask.word) & mask.bits != mask.bits)
-            {
+            if !self.can_join(running) {
                 return Some(Progress::Done);
             }
             self.seen.clear(self.seen.len() as u32);
@@ -94,6 +101,12 @@ impl Driver {
         self.log_run(number);
         self.cursor.stage = if rule.reads { Stage::Grouping } else { Stage::Working };
         None
+    }
+
+    /// Whether the tick has each fact that the rule cannot do without.
+    #[inline]
+    pub(super) fn can_join(&self, Running { world, rule, .. }: Running<'_>) -> bool {
+        world.schema.masks[rule.mask.range()].iter().all(|mask| self.present.word(mask.word) & mask.bits == mask.bits)
     }
 
     /// Returns the run's first serial.

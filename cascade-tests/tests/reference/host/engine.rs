@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cascade::{
-    Blamed, Cause, Entity, Linker, OnFailure, OnIncomplete, Prefab, Relevance, Schema, Simulation, TickError,
+    Blamed, Cause, Entity, Linker, OnFailure, OnIncomplete, Prefab, Relevance, Schema, Simulation, Threads, TickError,
     TickOptions, TickReport, TickStatus,
 };
 
@@ -38,14 +38,27 @@ impl<'a> Engine<'a> {
     pub fn variants(program: &'a Program, global: &Value, modes: Modes, seed: u64) -> Vec<Self> {
         let mut rng = fastrand::Rng::with_seed(seed);
         let [forwards, backwards] = program.schemas.clone();
+        let threads = [1, 8, 2, 2, 8, 1, 2, 8][seed as usize % 8];
         let variants = [
-            ("first", forwards, modes.first, None, false),
-            ("reversed and rewound", backwards, modes.others, None, true),
-            ("shuffled and suspended", shuffled(program, &mut rng), modes.others, Some(rng.fork()), false),
+            ("first", forwards, modes.first, None, false, None),
+            ("reversed and rewound", backwards, modes.others, None, true, None),
+            ("threaded", shuffled(program, &mut rng), modes.others, None, false, Some(threads)),
+            (
+                "threaded and suspended",
+                shuffled(program, &mut rng),
+                modes.others,
+                Some(rng.fork()),
+                false,
+                Some(threads),
+            ),
+            ("shuffled and suspended", shuffled(program, &mut rng), modes.others, Some(rng.fork()), false, None),
         ];
         let ports = &program.ports[..];
-        let start = |(name, schema, on_failure, budgets, rewinds)| {
-            let builder = Simulation::builder(schema).resource(Weather::default());
+        let start = |(name, schema, on_failure, budgets, rewinds, threads)| {
+            let mut builder = Simulation::builder(schema).resource(Weather::default());
+            if let Some(count) = threads {
+                builder = builder.threads(Threads::new(count).unwrap().eager());
+            }
             let builder = Port::find(ports, global.ty).give_global.expect("an output is given")(builder, global);
             Self { name, sim: builder.build().unwrap(), ports, on_failure, budgets, rewinds }
         };
