@@ -107,6 +107,10 @@ impl Bitset {
     /// Empties the set, and passes its members to `visit` in order.
     #[inline]
     pub fn drain(&mut self, mut visit: impl FnMut(u32)) {
+        // Most sets are empty in most ticks, and have one word of summary.
+        if let [0] = *self.summary {
+            return;
+        }
         for (group, summary) in (0..).zip(&mut self.summary) {
             for word in ones(std::mem::take(summary)).map(|bit| group * 64 + bit) {
                 ones(std::mem::take(&mut self.words[word as usize])).for_each(|bit| visit(word * 64 + bit));
@@ -122,7 +126,7 @@ impl Bitset {
 
 /// The positions of the set bits, lowest first.
 #[inline]
-fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
         bits &= bits - 1;

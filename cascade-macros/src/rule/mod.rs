@@ -4,7 +4,7 @@ mod conditions;
 mod signature;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{PatType, ReturnType, Type};
 
 use self::{conditions::Conditions, signature::Function};
@@ -100,6 +100,7 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
     let outcome = quote!(<#returned as __cascade::#landing>);
 
     let trigger = conditions.causes.first().filter(|_| matches!(attribute, Attribute::Reducer | Attribute::Veto));
+    let mut old = None;
     let [mut signature, mut checks, mut binds, mut fetches, mut arguments] = [const { Vec::new() }; 5];
     for (position, PatType { attrs, ty, .. }) in function.params().enumerate() {
         let cfgs = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
@@ -124,6 +125,9 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
         }
         binds.push(quote!(#cfgs let #local = #bind;));
         fetches.push(quote!(#cfgs let __cascade::Some(#local) = #local.fetch(#call) else { #cx.skip(); continue };));
+        if attribute == Attribute::Committer && cfgs.is_empty() && refers_to(ty, &returned) {
+            old = Some(local.clone());
+        }
         arguments.push(quote!(#cfgs #local));
     }
 
@@ -153,7 +157,11 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
     let lent = blame::on(&returned, quote!(&(#outlet)));
     let land = blame::call(&returned, quote!(#outcome::land), quote!(#name(#(#arguments),*), #lent, #call));
     let can_fail = matches!(attribute, Attribute::Committer | Attribute::Invariant);
-    let land = if can_fail { quote!(if !#land { break }) } else { quote!(#land;) };
+    let land = match old {
+        Some(old) => quote!(#outlet.replace(#old, #name(#(#arguments),*), #call);),
+        None if can_fail => quote!(if !#land { break }),
+        None => quote!(#land;),
+    };
     let (list, next) = match trigger {
         Some(fact) => (quote!(triggers::<#fact>), quote!((#call, #value))),
         None => (quote!(calls), quote!(#call)),
@@ -177,6 +185,11 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
             }
         }
     }
+}
+
+/// Whether `ty` is a reference to a type that is spelt like `other`.
+fn refers_to(ty: &Type, other: &impl ToTokens) -> bool {
+    matches!(ty, Type::Reference(reference) if options::spelling(&reference.elem) == options::spelling(other))
 }
 
 /// If `ty` is `&F` of a fact that makes the rule run, that fact as the attribute spells it.

@@ -4,7 +4,7 @@ use std::{hash::Hasher, hint::select_unpredictable, mem, ops::Range};
 
 use hashbrown::hash_table::Entry;
 
-use super::{Column, Fate, Scratch, Stamp, entity_map::with_writer};
+use super::{Column, Fate, Scratch, Stamp, column::Details, entity_map::with_writer};
 use crate::{Entity, ValueHasher, storage::Rows};
 
 impl Column {
@@ -37,10 +37,9 @@ impl Column {
         let doubtful = scratch.rows(rows.len());
         let doubts = if compares {
             self.index(rows.start, slots);
-            match self.rows.shape().is_unit() {
-                true => self.sift_units(rows.clone(), doubtful, is_sure),
-                false => self.sift(rows.clone(), doubtful, is_sure),
-            }
+            let settled =
+                if self.rows.shape().is_unit() { self.settle_units(rows.clone(), is_sure) } else { rows.start };
+            self.sift(settled..rows.end, doubtful, is_sure)
         } else {
             // A bag that will be grouped is linked now, in the same pass, as far as its rows are sure.
             let is_linked = self.is_looked_up && !self.is_simple() && self.linked() == rows.start;
@@ -81,28 +80,33 @@ impl Column {
         doubts
     }
 
-    /// Likewise for a fact without fields. All are equal, so it can settle the duplicates as it goes.
+    /// Settles the rows of a fact without fields, which are all equal, as long as they are sure and in
+    /// order. Returns where it ended.
     #[inline(never)]
-    fn sift_units(&mut self, rows: Range<u32>, doubtful: &mut [u32], is_sure: impl Fn(Entity) -> bool) -> usize {
+    fn settle_units(&mut self, rows: Range<u32>, is_sure: impl Fn(Entity) -> bool) -> u32 {
         self.details.fates.resize(self.rows.len(), Fate::Accepted);
-        let (stamps, fates) = (self.rows.heads().take(rows.end as usize), &mut self.details.fates[..]);
-        let (round_start, entities, mut doubts) = (self.round_start, self.details.leaders.len(), 0);
-        with_writer!(self.details.leaders, |leaders| for row in rows.start as usize..stamps.len() {
-            let (Stamp { entity, root, .. }, row) = (stamps.get(row), row as u32);
-            if !is_sure(entity) {
-                (doubtful[doubts], doubts) = (row, doubts + 1);
-                continue;
+        let (stamps, Details { fates, leaders, greatest, .. }) =
+            (self.rows.heads().take(rows.end as usize), &mut *self.details);
+        let (fates, round_start) = (&mut fates[..stamps.len()], self.round_start);
+        let (mut row, entities) = (rows.start as usize, leaders.len());
+        // While roots do not fall, the later of two rows is the newer.
+        let mut greatest = if rows.start == round_start { 0 } else { *greatest };
+        with_writer!(leaders, |leaders| while row < fates.len() {
+            let Stamp { entity, root, .. } = stamps.get(row);
+            if !is_sure(entity) || root < greatest {
+                break;
             }
             // As in `compare`. An entity's first row replaces itself.
-            leaders.update(entity.slot(), row, |old| {
-                let replaces = (old >= round_start) & (root >= stamps.get(old as usize).root);
-                let (kept, dropped) = select_unpredictable(replaces, (row, old), (old, row));
-                fates[dropped as usize] = select_unpredictable(old == row, Fate::Accepted, Fate::Duplicate);
+            leaders.update(entity.slot(), row as u32, |old| {
+                let (kept, dropped) = select_unpredictable(old >= round_start, (row as u32, old), (old, row as u32));
+                fates[dropped as usize] = select_unpredictable(kept == dropped, Fate::Accepted, Fate::Duplicate);
                 kept
             });
+            (row, greatest) = (row + 1, root);
         });
-        self.dropped += (rows.len() - doubts - (self.details.leaders.len() - entities)) as u32;
-        doubts
+        self.dropped += (row - rows.start as usize - (leaders.len() - entities)) as u32;
+        self.details.greatest = if row == stamps.len() { greatest } else { u32::MAX };
+        row as u32
     }
 
     /// Makes room in `leaders` for all the rows, and enters those below `end`, which are for different entities.

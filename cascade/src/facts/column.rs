@@ -88,6 +88,8 @@ pub(super) struct Details {
     pub leaders: EntityMap,
     /// The rows of a set that are no leaders, by entity and value.
     pub others: HashTable<u32>,
+    /// Of a fact without fields, no checked row of this round has a greater root.
+    pub greatest: u32,
     /// The first row of each pass but the first.
     pass_starts: Vec<u32>,
     pub groups: Groups,

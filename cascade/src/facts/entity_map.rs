@@ -25,7 +25,7 @@ struct Cell {
 }
 
 /// The array is used once there is an entry for this many slots.
-const SPARSEST: usize = 32;
+const SPARSEST: usize = 128;
 
 /// Evaluates `$body` with the map's [`Writer`]. It is compiled once for each form of map, so that a
 /// loop in it does not ask which.

@@ -141,6 +141,18 @@ impl Column {
         links.resize(end as usize, Link::default());
         let (stamps, fates) = (self.rows.heads().take(end as usize), &fates[..]);
         let (rings, mut greatest) = (&mut links[..stamps.len()], *newest);
+        // One entity with very many facts fills whole chunks. Those join its ring without a look-up.
+        if let Some(last) = row.checked_sub(1).filter(|&last| rings[last].is_leader() && row >= fates.len()) {
+            let (entity, ring) = (stamps.get(last).entity, rings[last]);
+            let stamps = stamps.take(if is_sure(entity) { stamps.len() } else { 0 });
+            while let Some(stamp) = stamps.try_get(row).filter(|stamp| stamp.entity == entity && stamp.root >= greatest)
+            {
+                rings[row - 1] = Link { next: row as u32, len: 0 };
+                (row, greatest) = (row + 1, stamp.root);
+            }
+            rings[row - 1] = Link { len: ring.len + (row - 1 - last) as u32, ..ring };
+            leaders.replace(entity.slot(), row as u32 - 1);
+        }
         with_writer!(leaders, |leaders| while row < rings.len() {
             let Stamp { entity, root, .. } = stamps.get(row);
             if !is_sure(entity) {

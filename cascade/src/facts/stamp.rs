@@ -4,12 +4,14 @@ use crate::Entity;
 
 /// Whose a fact is, and where it came from.
 #[derive(Clone, Copy)]
+// In this order, `serial` and `root` are read as one word: the fact's `Order`.
+#[repr(C)]
 pub struct Stamp {
     pub(crate) entity: Entity,
-    /// The root that it descends from: an [`Origin`] in the top two bits, then a count.
-    pub(crate) root: u32,
     /// Counts from 1 all that the tick's rules make. A root has 0.
     pub(crate) serial: u32,
+    /// The root that it descends from: an [`Origin`] in the top two bits, then a count.
+    pub(crate) root: u32,
     /// The serial of the fact that caused it.
     pub(crate) parent: u32,
 }

@@ -97,7 +97,12 @@ impl Link<'_> {
             }
         });
         let (mut reads, mut draws, mut repeats) = (false, false, false);
-        let mut first_write = end;
+        let (mut first_write, mut fact_params, mut takes_all) = (end, 0, false);
+        let source = match rule.conditions {
+            [_, Access::Type(Usage::OrJoined, _), ..] => NONE,
+            [Access::Type(Usage::Joined, _), ..] => self.ports[start].index,
+            _ => NONE,
+        };
         let is_committer = matches!(rule.kind, RuleKind::Committer);
         each!(port in start, end => {
             let usage = self.ports[port].usage;
@@ -109,7 +114,8 @@ impl Link<'_> {
                 }
             } else if usage.is_closed_read() {
                 let fact = self.ports[port].index;
-                self.types[fact as usize].is_looked_up |= !is_committer || matches!(usage, Usage::All | Usage::Missing);
+                (fact_params, takes_all) = (fact_params | 1 << ((port - start) % 32), takes_all | matches!(usage, Usage::All));
+                self.types[fact as usize].is_looked_up |= matches!(usage, Usage::All | Usage::Missing) || !(is_committer || fact == source);
                 each!(other in start, port => { repeats |= self.ports[other].usage.is_closed_read() && self.ports[other].index == fact });
             }
         });
@@ -119,13 +125,15 @@ impl Link<'_> {
             run: rule.run,
             kind: rule.kind,
             ports,
-            conditions: (first_param - start) as u32,
-            first_write: (first_write - start) as u32,
+            conditions: (first_param - start) as u16,
+            first_write: (first_write - start) as u16,
+            fact_params,
+            takes_all,
             reads,
             draws,
             is_direct: match rule.kind {
                 RuleKind::Reducer => !reads && !draws,
-                _ => is_committer && rule.conditions.is_empty() && !repeats,
+                _ => is_committer && rule.conditions.is_empty() && !repeats && end - start <= 32,
             },
             is_exclusive: matches!(rule.signature, [.., returned] if returned.is_exclusive()),
             ..LinkedRule::UNSET

@@ -32,7 +32,7 @@ impl Link<'_> {
         self.rules[rule].policy = output.info.policy();
         each!(affecting in affected_by(output.info) => {
             let fact = look_up(self.directory, affecting.fact.name.site.key);
-            each!(port in linked.ports.start + linked.conditions, linked.ports.end => {
+            each!(port in linked.ports.start + linked.conditions as u32, linked.ports.end => {
                 if self.ports[port].usage.is_fact_param() && self.ports[port].index == fact {
                     self.ports[port].rank = affecting.rank;
                 }

@@ -49,6 +49,16 @@ pub struct Planner<'a, S> {
     plan: &'a Plan,
 }
 
+impl<S: Output> Planner<'_, S> {
+    /// Plans `next` for a subject that has `old`. A committer that takes `&S` has found that already.
+    #[inline]
+    pub fn replace(&self, old: &S, next: S, call: Call) {
+        if const { matches!(S::INFO.policy(), Policy::Marker) } || !old.unchanged(&next) {
+            self.updated.push(call.cause.entity, next);
+        }
+    }
+}
+
 impl<'a> Context<'a> {
     #[inline]
     fn take_plan(&self) -> (&'a Table, &'a Plan) {
@@ -70,11 +80,9 @@ impl<'a, S: Output> Decision<'a> for S {
 
     #[inline]
     fn land(self, outlet: &Self::Outlet, call: Call) -> bool {
-        let entity = call.cause.entity;
-        match outlet.table.get(entity.slot()) {
-            Some(old) if const { !matches!(S::INFO.policy(), Policy::Marker) } && old.unchanged(&self) => {}
-            Some(_) => outlet.updated.push(entity, self),
-            None => outlet.plan.created.of().push(entity, self),
+        match outlet.table.get(call.cause.entity.slot()) {
+            Some(old) => outlet.replace(old, self, call),
+            None => outlet.plan.created.of().push(call.cause.entity, self),
         }
         true
     }

@@ -27,7 +27,9 @@ impl<'a, T: 'static> Writer<'a, T> {
 
     #[inline]
     fn write(&self, entity: Entity, value: T) {
-        if let Some(stamp) = self.outbox.try_stamp(entity, self.cause) {
+        let stamp = self.outbox.stamp(entity, self.cause);
+        // A runaway does no harm until it needs more memory.
+        if !self.sink.is_full() || self.outbox.may_grow() {
             self.sink.push(stamp, value);
         }
     }

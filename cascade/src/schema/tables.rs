@@ -63,8 +63,11 @@ pub(crate) struct LinkedRule {
     /// The conditions' ports, then the signature's.
     pub ports: Span,
     /// How many of the ports are conditions, and how many come before the first that writes.
-    pub conditions: u32,
-    pub first_write: u32,
+    pub conditions: u16,
+    pub first_write: u16,
+    /// If it is direct, a bit for each port that is a fact parameter, and whether any is a `Facts<F>`.
+    pub fact_params: u32,
+    pub takes_all: bool,
     /// For a join or batch, the facts that must all be present in the tick.
     pub mask: Span,
     pub step: u32,
@@ -98,6 +101,8 @@ impl LinkedRule {
             ports,
             conditions: 0,
             first_write: 0,
+            fact_params: 0,
+            takes_all: false,
             mask,
             step: 0,
             window: Window::Tick,

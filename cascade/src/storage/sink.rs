@@ -52,6 +52,12 @@ impl<H: Copy> Sink<H> {
         check_type(unsafe { (*self.0.get()).memory.type_id }, type_id);
     }
 
+    #[inline]
+    fn is_full(&self) -> bool {
+        // SAFETY: see the type.
+        self.len() == unsafe { (*self.0.get()).memory.capacity as usize }
+    }
+
     /// Counts one more row, and returns its place for the caller to fill at once.
     #[inline]
     fn claim(&self, stride: usize) -> *mut u8 {
@@ -75,6 +81,12 @@ impl<H: Copy, T> SinkOf<'_, H, T> {
     #[inline]
     pub fn len(&self) -> usize {
         self.sink.len()
+    }
+
+    /// Whether the next row needs more memory.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.sink.is_full()
     }
 
     #[inline]

@@ -24,32 +24,29 @@ pub struct Table {
 /// Maps keys to home cells, always below the capacity.
 #[derive(Clone, Copy)]
 struct Homes {
-    factor: u32,
-    /// A power of two.
-    capacity: u32,
+    factor: u64,
+    /// The capacity, which is a power of two, less one.
+    mask: u32,
 }
 
 impl Homes {
-    const SCATTER: u32 = 0x9e37_79b9;
-
-    /// The factor moves a key's low bits to the top, and `of` moves them back.
     fn array(capacity: u32) -> Self {
-        Self { factor: ((1_u64 << 32) / u64::from(capacity)) as u32, capacity }
+        Self { factor: 1 << 32, mask: capacity - 1 }
+    }
+
+    /// Fibonacci hashing, with the factor shifted so that the product's top bits land under the mask.
+    fn hashed(capacity: u32) -> Self {
+        Self { factor: 0x9e37_79b9_7f4a_7c15 >> (32 - capacity.ilog2()) | 1, mask: capacity - 1 }
     }
 
     #[inline]
     fn of(self, key: u32) -> usize {
-        ((key.wrapping_mul(self.factor) as u64 * self.capacity as u64) >> 32) as usize
-    }
-
-    #[inline]
-    fn mask(self) -> usize {
-        self.capacity as usize - 1
+        (((key as u64).wrapping_mul(self.factor) >> 32) as u32 & self.mask) as usize
     }
 
     #[inline]
     fn is_array(self) -> bool {
-        self.factor != Self::SCATTER
+        self.factor == 1 << 32
     }
 }
 
@@ -96,7 +93,8 @@ impl Table {
         let tag = key.checked_add(1).expect("a key is below u32::MAX");
         let is_new = self.remove(key).is_none();
         self.span = self.span.max(tag);
-        let full = if self.homes.is_array() { key >= self.homes.capacity } else { self.len >= self.homes.capacity / 2 };
+        let full =
+            if self.homes.is_array() { key >= self.memory.capacity } else { self.len >= self.memory.capacity / 2 };
         if full {
             self.rebuild();
         }
@@ -125,7 +123,7 @@ impl Table {
     /// Whether look-ups are likely to miss the cache.
     #[inline]
     pub fn is_large(&self) -> bool {
-        self.homes.capacity as usize * self.memory.stride as usize > 1 << 22
+        self.memory.capacity as usize * self.memory.stride as usize > 1 << 22
     }
 
     /// Starts to load the cells of `keys`.
@@ -159,12 +157,12 @@ impl Table {
     #[inline]
     fn tag(&self, cell: usize) -> u32 {
         // SAFETY: the masked cell exists, and its tag is initialised.
-        unsafe { self.memory.cell(cell & self.homes.mask()).cast::<u32>().read() }
+        unsafe { self.memory.cell(cell & self.homes.mask as usize).cast::<u32>().read() }
     }
 
     #[inline]
     fn next(&self, cell: usize) -> usize {
-        (cell + 1) & self.homes.mask()
+        (cell + 1) & self.homes.mask as usize
     }
 
     #[inline]
@@ -183,7 +181,7 @@ impl Table {
     /// Moves the later cells of a run up past `hole`, so that emptying the cell returned, which
     /// now holds `hole`'s value, breaks no probe.
     fn sink_to_end_of_run(&mut self, mut hole: usize) -> usize {
-        let mask = self.homes.mask();
+        let mask = self.homes.mask as usize;
         let mut cell = self.next(hole);
         while self.tag(cell) != 0 {
             let home = self.homes.of(self.tag(cell) - 1);
@@ -219,9 +217,8 @@ impl Table {
     fn rebuild(&mut self) {
         let round = |cells: u64| u32::try_from(cells.next_power_of_two()).expect("keys are below 2^31");
         let (array, hashed) = (round(self.span.into()), round(2 * u64::from(self.len) + 2));
-        let homes =
-            if array / 2 <= hashed { Homes::array(array) } else { Homes { factor: Homes::SCATTER, capacity: hashed } };
-        let memory = self.memory.zeroed(homes.capacity);
+        let homes = if array / 2 <= hashed { Homes::array(array) } else { Homes::hashed(hashed) };
+        let memory = self.memory.zeroed(homes.mask + 1);
         let old = mem::replace(&mut self.memory, memory);
         self.homes = homes;
         for cell in 0..old.capacity as usize {

@@ -38,7 +38,7 @@ impl Driver {
             rule,
             ports,
             calls,
-            port: Cell::new(rule.conditions),
+            port: Cell::new(rule.conditions.into()),
             running: Cell::new(0),
             skipped: Cell::new(0),
             has_failed: Cell::new(false),

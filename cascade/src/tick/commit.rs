@@ -22,7 +22,9 @@ impl Driver {
 
         self.outbox.spawns.get_mut().clear();
         self.present.drain(|fact| self.columns[fact as usize].clear(&mut self.outbox.inlets[fact as usize]));
-        self.doomed.clear(self.doomed.len() as u32);
+        if self.doomed.len() > 0 {
+            self.doomed.clear(self.doomed.len() as u32);
+        }
         self.forget_tries();
         world.tick += 1;
         true

@@ -4,14 +4,16 @@
 
 use super::{
     Driver, Meter, Progress,
-    picks::{CHUNK, View},
+    picks::{CHUNK, IDENTITY, View},
     run::Running,
 };
 use crate::{
+    bitset::ones,
     declare::{RuleKind, Usage},
     link::NONE,
     param::Calls,
     schema::{DESTROY, Port},
+    world::World,
 };
 
 impl Driver {
@@ -22,46 +24,39 @@ impl Driver {
         if rule.kind == RuleKind::Reducer {
             let first_serial = self.log_run(number);
             let first = self.first_new(rule, &self.columns[ports[0].index as usize]);
-            if !self.call_rows(running, RuleKind::Reducer, ports[0].index, first) {
+            if !self.call_rows(running, RuleKind::Reducer, ports[0].index, first, true) {
                 return Progress::Failed;
             }
             self.leave(running, first_serial);
             return Progress::Done;
         }
 
-        if !self.prepare_committer(running) {
-            return self.run_in_stages(world, number, meter);
+        // No entity may have two of the committer's facts, so that each call sees only its row.
+        let (mut family, mut sources) = (None, 0);
+        for position in ones(rule.fact_params.into()) {
+            let column = &self.columns[ports[position as usize].index as usize];
+            self.picks.views[position as usize] = View::Absent;
+            if !column.rows.is_empty() {
+                if !column.is_simple() || (sources != 0 && (family.is_none() || family != column.family)) {
+                    return self.run_in_stages(world, number, meter);
+                }
+                (family, sources) = (column.family, sources | 1 << position);
+            }
+        }
+        let destroys = !self.columns[DESTROY].rows.is_empty();
+        if destroys || rule.takes_all {
+            self.group_for_look_ups(ports, world.entities.slots());
         }
         let first_serial = self.log_run(number);
-        for (position, port) in ports.iter().enumerate().filter(|(_, port)| port.usage.is_fact_param()) {
+        for position in ones(sources).map(|position| position as usize) {
             self.picks.views[position] = View::Source;
-            if !self.call_rows(running, RuleKind::Committer, port.index, 0) {
+            if !self.call_rows(running, RuleKind::Committer, ports[position].index, 0, !destroys) {
                 return Progress::Failed;
             }
             self.picks.views[position] = View::Absent;
         }
         self.leave(running, first_serial);
         Progress::Done
-    }
-
-    /// Tells whether no entity has two of the committer's facts, so that each call sees only its row.
-    #[inline(always)]
-    fn prepare_committer(&mut self, Running { world, ports, .. }: Running<'_>) -> bool {
-        let (mut family, mut looks_up) = (None, !self.columns[DESTROY].rows.is_empty());
-        for (port, view) in ports.iter().zip(&mut self.picks.views).filter(|(port, _)| port.usage.is_fact_param()) {
-            let column = &self.columns[port.index as usize];
-            (*view, looks_up) = (View::Absent, looks_up | (port.usage == Usage::All));
-            let may_overlap = |other: Option<_>| other.is_none() || other != column.family;
-            if !column.rows.is_empty()
-                && (!column.is_simple() || family.replace(column.family).is_some_and(may_overlap))
-            {
-                return false;
-            }
-        }
-        if looks_up {
-            self.group_for_look_ups(ports, world.entities.slots());
-        }
-        true
     }
 
     /// For `Facts::of`, and for the test for `Destroy`.
@@ -77,42 +72,49 @@ impl Driver {
 
     /// Calls the rule for each accepted row of `fact` from `base` on, and tells whether the tick goes on.
     #[inline(always)]
-    fn call_rows(&mut self, running: Running<'_>, kind: RuleKind, fact: u32, mut base: u32) -> bool {
-        while let left @ 1.. = self.columns[fact as usize].len() - base {
-            let count = left.min(CHUNK).min(self.calls_left(kind));
-            self.picks.span(fact, base, count);
-            if self.columns[fact as usize].has_dropped()
-                || (kind == RuleKind::Committer && !self.columns[DESTROY].rows.is_empty())
-            {
-                self.keep_callable(kind, fact);
+    fn call_rows(&mut self, running: Running<'_>, kind: RuleKind, fact: u32, base: u32, is_plain: bool) -> bool {
+        let column = &self.columns[fact as usize];
+        let count = column.len() - base;
+        if count == 0 {
+            return true;
+        }
+        if !is_plain || column.has_dropped() || count > CHUNK.min(self.calls_left(kind)) {
+            return self.call_chunks(running.world, running.number, fact, base);
+        }
+        self.picks.base = base;
+        let calls = Calls { order: &IDENTITY[..count as usize], causes: column.rows.heads().skip(base as usize) };
+        match self.call(running, &self.picks, calls) {
+            Ok(skipped) => {
+                self.counts.add_calls(kind, count - skipped, skipped);
+                self.is_within_limits(running.world, running.number)
             }
-            let causes = self.columns[fact as usize].rows.heads().skip(base as usize);
-            let calls = Calls { order: self.picks.order.as_slice(), causes };
-            let goes_on = match (calls.order.len() as u32, self.call(running, &self.picks, calls)) {
-                (len, Ok(skipped)) => {
-                    self.counts.add_calls(kind, len - skipped, skipped);
-                    self.is_within_limits(running.world, running.number)
-                }
-                (_, Err(stop)) => self.call_from(running, Some(stop)),
-            };
-            if !goes_on {
+            Err(stop) => {
+                self.picks.span(fact, base, count);
+                self.call_from(Running::new(running.world, running.number), Some(stop))
+            }
+        }
+    }
+
+    /// Likewise where the rows are many, some were dropped, or a committer must pass over the destroyed.
+    #[inline(never)]
+    fn call_chunks(&mut self, world: &World, number: u32, fact: u32, mut base: u32) -> bool {
+        let running = Running::new(world, number);
+        while let left @ 1.. = self.columns[fact as usize].len() - base {
+            let (column, destroyed) = (&self.columns[fact as usize], &self.columns[DESTROY]);
+            let count = left.min(CHUNK).min(self.calls_left(running.rule.kind));
+            self.picks.span(fact, base, count);
+            if column.has_dropped() {
+                self.picks.order.keep_accepted(column.fates(base));
+            }
+            if running.rule.kind == RuleKind::Committer && destroyed.accepted() > 0 {
+                let (stamps, leaders) = (column.rows.heads().skip(base as usize), destroyed.leaders());
+                self.picks.order.retain(|index| leaders(stamps.get(index).entity.slot()) == NONE);
+            }
+            if !self.call_chunk(running) {
                 return false;
             }
             base += count;
         }
         true
-    }
-
-    /// Leaves out the rows that were dropped, and a committer's for an entity that is destroyed.
-    #[inline(never)]
-    fn keep_callable(&mut self, kind: RuleKind, fact: u32) {
-        let (column, destroyed, base) = (&self.columns[fact as usize], &self.columns[DESTROY], self.picks.base);
-        if column.has_dropped() {
-            self.picks.order.keep_accepted(column.fates(base));
-        }
-        if kind == RuleKind::Committer && destroyed.accepted() > 0 {
-            let (stamps, leaders) = (column.rows.heads().skip(base as usize), destroyed.leaders());
-            self.picks.order.retain(|index| leaders(stamps.get(index).entity.slot()) == NONE);
-        }
     }
 }

@@ -86,20 +86,19 @@ impl Outbox {
     #[inline]
     pub fn try_stamp(&self, entity: Entity, cause: Stamp) -> Option<Stamp> {
         let stamp = self.stamp(entity, cause);
-        if stamp.serial <= self.limit + 1 {
-            Some(stamp)
-        } else {
-            self.stop_runaway();
-            None
-        }
+        (stamp.serial <= self.limit || self.may_grow()).then_some(stamp)
     }
 
-    /// Waits long before it unwinds, which a game built with `panic = "abort"` cannot survive.
+    /// Whether the last stamp is within the guardrail, or the first past it, which the error needs.
+    ///
+    /// It waits long before it unwinds, which a game built with `panic = "abort"` cannot survive.
     #[cold]
-    fn stop_runaway(&self) {
-        if self.serial.get() - self.limit > 1 << 24 {
+    pub fn may_grow(&self) -> bool {
+        let excess = self.serial.get().saturating_sub(self.limit);
+        if excess > 1 << 24 {
             std::panic::resume_unwind(Box::new(Runaway));
         }
+        excess <= 1
     }
 
     /// The handle that the commit will bring to life, and whether the tick can still commit.

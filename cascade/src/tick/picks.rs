@@ -2,7 +2,7 @@
 
 use crate::{
     declare::Usage,
-    facts::{Column, Fate, Link, Stamp},
+    facts::{Column, Fate, Link, Order, Stamp},
     param::{Calls, Lane},
     schema::Port,
     storage::Heads,
@@ -12,7 +12,7 @@ use crate::{
 pub(super) const CHUNK: u32 = 1024;
 
 /// Serves as the order and the lanes of a chunk that needs none of its own.
-static IDENTITY: [u32; CHUNK as usize] = {
+pub(super) static IDENTITY: [u32; CHUNK as usize] = {
     let mut identity = [0; CHUNK as usize];
     crate::link::each!(index in 0, CHUNK => { identity[index] = index as u32 });
     identity
@@ -26,6 +26,8 @@ pub(crate) struct Picks {
     pub(super) source: Option<u32>,
     pub base: u32,
     pub(super) causes: Vec<Stamp>,
+    /// Working memory for finding those.
+    pub(super) newest: Vec<Order>,
     /// By the position of a port.
     pub(super) views: Vec<View>,
     /// Two for each port: for leaders, and after all those, for single rows.
@@ -56,34 +58,37 @@ pub(super) struct Conflict {
 }
 
 /// The indexes of the calls.
-#[derive(Default)]
 pub(super) struct Selection {
     pub candidates: usize,
-    /// Whether `listed` has them, rather than all candidates being calls.
-    is_listed: bool,
+    /// How many of them are calls. Unless that is all, they are the first of `listed`.
+    len: usize,
+    /// Never shorter than a chunk.
     listed: Vec<u32>,
 }
 
 impl Selection {
+    fn new() -> Self {
+        Self { candidates: 0, len: 0, listed: IDENTITY.to_vec() }
+    }
+
+    /// Makes each of these a call. Only a batch has more than a chunk.
     #[inline]
     pub fn all(&mut self, candidates: usize) {
-        (self.candidates, self.is_listed) = (candidates, false);
+        (self.candidates, self.len) = (candidates, candidates);
     }
 
-    /// Starts a list that may grow beyond a chunk.
-    pub fn none(&mut self) {
-        (self.candidates, self.is_listed) = (0, true);
-        self.listed.clear();
-    }
-
-    pub fn push(&mut self) {
-        self.listed.push(self.candidates as u32);
-        self.candidates += 1;
+    /// Adds calls to a batch, which never drops one.
+    pub fn extend(&mut self, more: usize) {
+        self.listed.extend(self.listed.len() as u32..(self.len + more) as u32);
+        self.all(self.len + more);
     }
 
     #[inline]
     pub fn as_slice(&self) -> &[u32] {
-        if self.is_listed { &self.listed } else { &IDENTITY[..self.candidates] }
+        match IDENTITY.get(..self.len) {
+            Some(all) if self.len == self.candidates => all,
+            _ => &self.listed[..self.len],
+        }
     }
 
     /// Where the call at `index` is among the calls.
@@ -109,30 +114,28 @@ impl Selection {
     /// Keeps, of all the candidates, those whose mark `keep` wants.
     #[inline]
     pub fn keep<T: Copy>(&mut self, marks: &[T], keep: impl Fn(T) -> bool) {
-        self.is_listed = true;
-        self.listed.resize(self.candidates, 0);
-        let (listed, mut kept) = (self.listed.as_mut_slice(), 0);
-        for (index, &mark) in (0..).zip(&marks[..listed.len()]) {
-            listed[kept] = index;
+        let (listed, mut kept) = (&mut self.listed[..CHUNK as usize], 0);
+        for (index, &mark) in (0..).zip(&marks[..self.candidates]) {
+            // The remainder is cheaper than a check of the bounds.
+            listed[kept % CHUNK as usize] = index;
             kept += usize::from(keep(mark));
         }
-        self.listed.truncate(kept);
+        self.len = kept;
     }
 
-    /// Keeps the calls that `keep` wants, without branching on its answer.
+    /// Keeps the calls of a chunk that `keep` wants, without branching on its answer.
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
-        if !std::mem::replace(&mut self.is_listed, true) {
-            self.listed.clear();
-            self.listed.extend_from_slice(&IDENTITY[..self.candidates]);
+        let (listed, mut kept) = (&mut self.listed[..CHUNK as usize], 0);
+        if self.len == self.candidates {
+            listed[..self.len].copy_from_slice(&IDENTITY[..self.len]);
         }
-        let (listed, mut kept) = (self.listed.as_mut_slice(), 0);
-        for position in 0..listed.len() {
+        for position in 0..self.len.min(listed.len()) {
             let index = listed[position];
-            listed[kept] = index;
+            listed[kept % CHUNK as usize] = index;
             kept += usize::from(keep(index as usize));
         }
-        self.listed.truncate(kept);
+        self.len = kept;
     }
 }
 
@@ -164,10 +167,11 @@ pub(super) fn causes<'a>(
 impl Picks {
     pub fn new(ports: usize) -> Self {
         Self {
-            order: Selection::default(),
+            order: Selection::new(),
             source: None,
             base: 0,
             causes: Vec::new(),
+            newest: Vec::new(),
             views: vec![View::Absent; ports],
             lanes: vec![Vec::new(); 2 * ports],
             conflicts: Vec::new(),

@@ -14,23 +14,29 @@ const STEPS_AHEAD: usize = 16;
 impl Driver {
     /// Fetches what the woken steps from `first` on will touch, and returns the last that it reached.
     #[inline(never)]
-    pub(super) fn prefetch_steps(&self, world: &World, first: u32) -> u32 {
+    pub(super) fn prefetch_steps(&mut self, world: &World, first: u32) -> u32 {
         let (schema, mut last) = (&world.schema, NONE);
         for step in self.woken.iter_from(first).take(STEPS_AHEAD) {
             last = step;
             let rule = match schema.steps[step as usize].task {
                 Task::Close(fact) => {
                     self.prefetch_fact(fact);
+                    let stamps = self.outbox.inlets[fact as usize].sink.rows().heads().take(STEPS_AHEAD);
+                    stamps.iter().for_each(|stamp| world.entities.prefetch(stamp.entity));
                     continue;
                 }
                 Task::Run(rule) => &schema.rules[rule as usize],
             };
-            (0..8).for_each(|line| prefetch((rule.run as *const u8).wrapping_add(64 * line)));
-            for port in schema.ports_of(rule) {
+            (0..4).for_each(|line| prefetch((rule.run as *const u8).wrapping_add(64 * line)));
+            let ports = schema.ports_of(rule);
+            for port in ports {
                 let index = port.index as usize;
                 match port.usage {
                     Usage::Return | Usage::Returns | Usage::Emit => self.prefetch_fact(port.index),
-                    Usage::Holds => prefetch(world.stores.as_ptr().wrapping_add(index)),
+                    Usage::Holds if rule.kind.has_trigger() => {
+                        let triggers = self.columns[ports[0].index as usize].rows.heads().take(STEPS_AHEAD);
+                        world.stores[index].table.prefetch(triggers.iter().map(|stamp| stamp.entity.slot()));
+                    }
                     Usage::Commit => prefetch(self.outbox.plans.as_ptr().wrapping_add(index)),
                     _ => {}
                 }

@@ -142,7 +142,7 @@ impl Picks {
 
     /// Drops the conflicts of the calls that lack an argument anyway, and in a batch those calls too.
     fn drop_skipped(&mut self, world: &World, columns: &[Column], ports: &[Port], is_batch: bool) {
-        let Self { order, source, base, causes, views, lanes, conflicts } = self;
+        let Self { order, source, base, causes, views, lanes, conflicts, .. } = self;
         let causes = picks::causes(*source, *base, causes, columns);
         let has_arguments = |index: usize| {
             ports.iter().zip(&*views).all(|(port, view)| match port.usage {
@@ -163,33 +163,35 @@ impl Picks {
     fn find_causes(&mut self, columns: &[Column], ports: &[Port], counts: impl Fn(Usage) -> bool) {
         let mut causes = std::mem::take(&mut self.causes);
         let candidates = picks::causes(self.source.take(), self.base, &[], columns);
-        causes.clear();
-        causes.extend(candidates.take(self.order.candidates).iter().map(|stamp| Stamp { root: 0, serial: 0, ..stamp }));
         let counted = || ports.iter().enumerate().filter(|(_, port)| counts(port.usage));
         for (position, port) in counted().filter(|(_, port)| columns[port.index as usize].rows.is_large()) {
             let (lane, rows) = (self.lane(*port, position), &columns[port.index as usize].rows);
             self.order.iter().for_each(|index| rows.prefetch_value(lane.get(index) as usize));
         }
+        let (order, mut newest) = (self.order.as_slice(), std::mem::take(&mut self.newest));
+        newest.clear();
+        newest.resize(order.len(), Order::default());
         for (position, port) in counted() {
             // A leader is its entity's newest row.
-            let (lane, stamps, causes) =
-                (self.lane(*port, position), columns[port.index as usize].rows.heads(), &mut causes[..]);
-            for index in self.order.iter() {
-                if let Some(stamp) = lane.row(index).and_then(|row| stamps.try_get(row)) {
-                    let cause = &mut causes[index];
-                    (cause.root, cause.serial) = stamp.order().max(cause.order()).parts();
+            let (lane, stamps) = (self.lane(*port, position), columns[port.index as usize].rows.heads());
+            for (&index, newest) in order.iter().zip(&mut newest) {
+                if let Some(stamp) = lane.row(index as usize).and_then(|row| stamps.try_get(row)) {
+                    *newest = std::hint::select_unpredictable(stamp.order() > *newest, stamp.order(), *newest);
                 }
             }
         }
-        self.causes = causes;
+        causes.resize(self.order.candidates, Stamp::NO_CAUSE);
+        for (&index, newest) in order.iter().zip(&newest) {
+            let (root, serial) = newest.parts();
+            causes[index as usize] = Stamp { root, serial, ..candidates.get(index as usize) };
+        }
+        (self.causes, self.newest) = (causes, newest);
     }
 
     /// Adds the calls of `chunk` to this batch.
     pub(super) fn gather(&mut self, chunk: &Self, ports: &[Port]) {
-        for index in chunk.order.iter() {
-            self.order.push();
-            self.causes.push(chunk.causes[index]);
-        }
+        self.order.extend(chunk.order.as_slice().len());
+        self.causes.extend(chunk.order.iter().map(|index| chunk.causes[index]));
         for (position, port) in ports.iter().enumerate().filter(|(_, port)| port.usage.is_closed_read()) {
             let lane = chunk.lane(*port, position);
             self.lanes[position].extend(chunk.order.iter().map(|index| lane.get(index)));
@@ -200,7 +202,7 @@ impl Picks {
 
     /// Empties this batch.
     pub(super) fn reset(&mut self) {
-        self.order.none();
+        self.order.all(0);
         self.causes.clear();
         self.lanes.iter_mut().for_each(Vec::clear);
     }

@@ -9,11 +9,12 @@ use super::{
     picks::{self, Picks, View},
 };
 use crate::{
+    bitset::ones,
     declare::{RuleKind, Usage},
     facts::{Column, Origin, Pass, Stamp},
     link::NONE,
     schema::{DESTROY, LinkedRule, Port, Window},
-    world::World,
+    world::{SlotSet, World},
 };
 
 impl Driver {
@@ -83,7 +84,7 @@ impl Driver {
             }
             (self.cursor.source, self.cursor.next) = (self.cursor.source + 1, 0);
         }
-        holders(world, rule, ports, self.cursor.next).is_some_and(|mut slots| slots.next().is_some())
+        holders(world, rule, ports).is_some_and(|set| set.from(self.cursor.next).next().is_some())
     }
 
     /// Fills `self.picks` from at most `quota` candidates, and returns how many it considered.
@@ -98,10 +99,15 @@ impl Driver {
             self.resolve(world, rule, ports);
         }
         if self.cursor.source == ports.len() {
-            for index in self.picks.order.iter() {
-                let entity = self.picks.causes[index].entity;
-                self.picks.causes[index] = Stamp::root(entity, Origin::Call, self.callers.len() as u32);
-                self.callers.push(entity);
+            // The calls are numbered in advance, which is right unless some were dropped.
+            let (Picks { order, causes, .. }, first) = (&mut self.picks, self.callers.len() as u32);
+            if order.as_slice().len() < causes.len() {
+                (first..)
+                    .zip(order.iter())
+                    .for_each(|(count, index)| causes[index] = Stamp::root(causes[index].entity, Origin::Call, count));
+                self.callers.extend(order.iter().map(|index| causes[index].entity));
+            } else {
+                self.callers.extend(causes.iter().map(|cause| cause.entity));
             }
         }
         work
@@ -143,24 +149,39 @@ impl Driver {
     fn take_holders(&mut self, world: &World, number: u32, rule: &LinkedRule, ports: &[Port], quota: u32) -> u32 {
         let every = if let RuleKind::EachTick { every } = rule.kind { every } else { 1 };
         let turn = (world.tick % u64::from(every)) as u32;
-        let Picks { order, source, causes, conflicts, .. } = &mut self.picks;
-        conflicts.clear();
-        let mut work = 0;
+        let set = holders(world, rule, ports).expect("the cursor has found a holder");
+        let required = || ports.iter().filter(|port| port.usage == Usage::Holds && rule.kind != RuleKind::Committer);
+        let (Picks { order, source, causes, conflicts, .. }, first) = (&mut self.picks, self.callers.len() as u32);
+        let (mut next, mut work) = (self.cursor.next, 0);
         causes.clear();
-        for slot in holders(world, rule, ports, self.cursor.next).into_iter().flatten().take(quota as usize) {
-            if every == 1 || slot % every == turn {
-                causes.push(Stamp::root(world.entities.in_slot(slot), Origin::Call, 0));
+        while work < quota
+            && let leaf = set.first_leaf(next / 32)
+            && leaf != NONE
+        {
+            let mut slots = set.leaf(leaf) & if leaf == next / 32 { u32::MAX << (next % 32) } else { u32::MAX };
+            next = (leaf + 1) * 32;
+            while work + slots.count_ones() > quota {
+                next = leaf * 32 + slots.ilog2();
+                slots ^= 1 << slots.ilog2();
             }
-            (self.cursor.next, work) = (slot + 1, work + 1);
+            work += slots.count_ones();
+            slots = required()
+                .fold(slots, |slots, port| slots & world.stores[port.index as usize].holders.all().leaf(leaf));
+            if every > 1 {
+                slots &= ones(slots.into())
+                    .filter(|bit| (leaf * 32 + bit) % every == turn)
+                    .fold(0, |due, bit| due | 1 << bit);
+            }
+            let count = first + causes.len() as u32;
+            causes.extend((count..count + slots.count_ones()).map(|count| {
+                let slot = leaf * 32 + slots.trailing_zeros();
+                slots &= slots - 1;
+                Stamp::root(world.entities.in_slot(slot), Origin::Call, count)
+            }));
         }
-        *source = None;
+        (self.cursor.next, *source) = (next, None);
+        conflicts.clear();
         order.all(causes.len());
-        let required = || ports.iter().filter(|port| port.usage == Usage::Holds);
-        if required().count() > 1 && rule.kind != RuleKind::Committer {
-            for table in required().map(|port| &world.stores[port.index as usize].table) {
-                order.retain(|index| table.contains(causes[index].entity.slot()));
-            }
-        }
         if !self.blamed_calls.is_empty() {
             order.retain(|index| !self.blamed_calls.contains(&(number, causes[index].entity)));
         }
@@ -177,6 +198,7 @@ impl Driver {
                 is_first_pass && position < self.cursor.source && self.is_source(rule, ports, position);
             let Picks { order, source, base, causes, views, lanes, .. } = &mut self.picks;
             let column = &self.columns[port.index as usize];
+            let is_needed = port.usage == Usage::Joined && !is_in_term(ports, position + 1);
             let same_fact = |earlier: &Port| earlier.usage.is_closed_read() && earlier.index == port.index;
             views[position] = if column.accepted() == 0 {
                 View::Absent
@@ -200,8 +222,7 @@ impl Driver {
                 if views[position] != View::Absent {
                     order.retain(|index| lane.get(index) == NONE);
                 }
-            } else if port.usage == Usage::Joined && !is_in_term(ports, position + 1) && views[position] != View::Source
-            {
+            } else if is_needed && views[position] != View::Source {
                 order.retain(|index| lane.get(index) != NONE);
             }
             if port.usage == Usage::OrJoined && !is_in_term(ports, position + 1) {
@@ -227,23 +248,16 @@ fn is_in_term(ports: &[Port], position: usize) -> bool {
     ports.get(position).is_some_and(|port| port.usage == Usage::OrJoined)
 }
 
-/// The slots from `slot` on for which the rule runs without a fact, if it does. Of several
-/// outputs, the rarest gives them.
+/// The slots for which the rule runs without a fact, if it does. Of several outputs, the rarest gives them.
 #[inline]
-fn holders<'a>(
-    world: &'a World,
-    rule: &LinkedRule,
-    ports: &[Port],
-    slot: u32,
-) -> Option<impl Iterator<Item = u32> + use<'a>> {
+fn holders<'a>(world: &'a World, rule: &LinkedRule, ports: &[Port]) -> Option<&'a SlotSet> {
     let awake = |port: &Port| world.stores[port.index as usize].holders.awake();
-    let slots = match (rule.kind, ports) {
+    match (rule.kind, ports) {
         (RuleKind::EachTick { .. }, _) => {
             let required = ports.iter().filter(|port| port.usage == Usage::Holds).map(awake);
-            required.min_by_key(|slots| slots.len()).unwrap_or(world.living.awake())
+            Some(required.min_by_key(|slots| slots.len()).unwrap_or(world.living.awake()))
         }
-        (RuleKind::Committer, [Port { usage: Usage::Missing, .. }, .., output]) => awake(output),
-        _ => return None,
-    };
-    Some(slots.from(slot))
+        (RuleKind::Committer, [Port { usage: Usage::Missing, .. }, .., output]) => Some(awake(output)),
+        _ => None,
+    }
 }

@@ -41,6 +41,12 @@ impl Entities {
         move |entity| generations.get(entity.slot() as usize) == Some(&entity.generation())
     }
 
+    /// Starts to load what `is_alive` reads.
+    #[inline]
+    pub fn prefetch(&self, entity: Entity) {
+        crate::storage::prefetch(self.generations.as_ptr().wrapping_add(entity.slot() as usize));
+    }
+
     /// The entity in a slot that is in use.
     #[inline]
     pub fn in_slot(&self, slot: u32) -> Entity {

@@ -5,7 +5,7 @@ use cascade::{Bundle, Entity, Output, Simulation};
 /// Entities are spawned in a row, so a handle is arithmetic, as it is for the peers.
 #[inline]
 pub fn handle(index: u32) -> Entity {
-    Entity::from_bits(u64::from(index) + 1).expect("the index is small")
+    Entity::from_bits(u64::from(index + 1)).expect("the index is small")
 }
 
 #[inline]

@@ -32,7 +32,7 @@ workloads::for_each_feature!(features);
 /// Entities are spawned in a row, so a handle is arithmetic, as it is for the peers.
 #[inline]
 fn handle(index: u32) -> Entity {
-    Entity::from_bits(u64::from(index) + 1).expect("the index is small")
+    Entity::from_bits(u64::from(index + 1)).expect("the index is small")
 }
 
 #[inline]
