@@ -94,7 +94,7 @@ impl Slice {
             rule,
             ports: &self.ports,
             calls,
-            port: Cell::new(rule.conditions),
+            port: Cell::new(rule.conditions.into()),
             running: Cell::new(0),
             skipped: Cell::new(0),
             has_failed: Cell::new(false),
