@@ -16,6 +16,10 @@ use crate::{
     world::World,
 };
 
+/// Up to this many failures of one tick are blamed one a try, as they are when each is returned.
+/// Leaving out a root can change any later call, so only the first fault of a try is sure to recur.
+const ONE_BY_ONE: usize = 8;
+
 impl Driver {
     /// Turns the faults into errors, and makes ready for a retry without what they blame.
     pub fn fail(&mut self, world: &mut World) -> Vec<TickError> {
@@ -32,7 +36,7 @@ impl Driver {
         // For each blamed root, its error.
         let mut blamed = HashMap::new();
         let mut spawns = HashMap::new();
-        for fault in faults {
+        for (number, fault) in faults.into_iter().enumerate() {
             if let (true, Some(entity)) = (fault.culprits.is_empty(), fault.entity) {
                 if spawns.try_insert(entity, errors.len()).is_ok() {
                     let (rule, chain) = (fault.rule.map(|rule| trace.site(rule)), Chain::default());
@@ -47,8 +51,11 @@ impl Driver {
                 }
                 continue;
             }
-            let mut culprits =
-                if is_guardrail(&fault.cause) { fault.culprits } else { trace.with_duplicates(&fault.culprits) };
+            let mut culprits = if is_guardrail(&fault.cause) {
+                fault.culprits
+            } else {
+                trace.with_duplicates(number, &fault.culprits)
+            };
             // The retry may not have this fault at all.
             if culprits.iter().any(|stamp| blamed.contains_key(&stamp.root)) {
                 continue;
@@ -70,6 +77,13 @@ impl Driver {
             errors.push(error);
         }
         drop(trace);
+        if self.failures + errors.len() <= ONE_BY_ONE {
+            errors.truncate(1);
+            calls.truncate(errors[0].blamed.len());
+            blamed.retain(|_, error| *error == 0);
+            spawns.retain(|_, error| *error == 0);
+        }
+        self.failures += errors.len();
         self.blamed_calls.extend(calls);
         self.swap_inlets(&mut open);
 

@@ -1,8 +1,8 @@
 //! Records faults, and decides whether a tick that isolates them can look for more.
 //!
 //! After a fault, whatever the faulty call might have led to is *incomplete*. A rule with a closed
-//! read of such a fact could fail where the retry would not, so the try ends there. The faults of
-//! all the rules before it are real, and one try finds them all.
+//! read of such a fact could fail where the retry would not, so the try ends there. One try finds
+//! the faults of all the rules before it.
 
 use std::{any::Any, cmp::Reverse};
 
@@ -29,6 +29,14 @@ pub(crate) struct Fault {
     pub entity: Option<Entity>,
     /// The facts behind it, or the call if that is a root. Only a host's spawn has none.
     pub culprits: Vec<Stamp>,
+}
+
+/// Facts that closed after a fault. They had no part in it, even as duplicates.
+pub(crate) struct LateRound {
+    pub fact: u32,
+    pub first_row: u32,
+    /// How many came before it.
+    pub faults: usize,
 }
 
 impl Driver {

@@ -13,4 +13,4 @@ mod trace;
 
 pub use any_fact::AnyFact;
 pub use error::{Blamed, Cause, ChainLink, TickError};
-pub(crate) use fault::Fault;
+pub(crate) use fault::{Fault, LateRound};

@@ -22,8 +22,9 @@ pub(super) struct Trace<'a> {
     /// For each fact, the rows that have not closed.
     open: &'a [Rows<Stamp>],
     roots: HashMap<u32, Place<'a>>,
-    /// For a fact's root and serial, the duplicates that gave way to it.
-    duplicates: HashMap<(u32, u32), Vec<Stamp>>,
+    /// For a fact's root and serial, the duplicates that gave way to it, each with how many faults
+    /// came before it.
+    duplicates: HashMap<(u32, u32), Vec<(usize, Stamp)>>,
 }
 
 impl<'a> Trace<'a> {
@@ -35,9 +36,12 @@ impl<'a> Trace<'a> {
                 roots.extend(queued.map(|row| (rows.head(row).root, (fact, rows, row as u32))));
             }
             if follows_duplicates && column.has_dropped() {
+                let late = Vec::from_iter(driver.late_rounds.iter().filter(|round| round.fact as usize == fact));
                 for row in (0..column.len()).filter(|&row| column.fate(row) == Fate::Duplicate) {
                     let survivor = column.stamp(column.survivor_of(row));
-                    duplicates.entry((survivor.root, survivor.serial)).or_default().push(column.stamp(row));
+                    let begun = &late[..late.partition_point(|round| round.first_row <= row)];
+                    let duplicate = (begun.last().map_or(0, |round| round.faults), column.stamp(row));
+                    duplicates.entry((survivor.root, survivor.serial)).or_default().push(duplicate);
                 }
             }
         }
@@ -87,13 +91,15 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// The culprits, and each duplicate on their chains: without the survivor it would do the same.
-    pub fn with_duplicates(&self, culprits: &[Stamp]) -> Vec<Stamp> {
+    /// The culprits of the fault with this number, and each duplicate that their chains had by then:
+    /// without the survivor it would do the same.
+    pub fn with_duplicates(&self, fault: usize, culprits: &[Stamp]) -> Vec<Stamp> {
         let (mut found, mut visited, mut next) = (culprits.to_vec(), HashSet::new(), 0);
         while next < found.len() && !self.duplicates.is_empty() {
             let chain = std::iter::successors(Some(found[next]), |&stamp| self.parent(stamp));
             for key in chain.map(|stamp| (stamp.root, stamp.serial)).take_while(|&key| visited.insert(key)) {
-                found.extend(self.duplicates.get(&key).into_iter().flatten());
+                let duplicates = self.duplicates.get(&key).into_iter().flatten();
+                found.extend(duplicates.filter(|&&(faults, _)| faults <= fault).map(|&(_, stamp)| stamp));
             }
             next += 1;
         }

@@ -4,6 +4,7 @@ use super::{Driver, Meter, Progress, walk::Stage};
 use crate::{
     Entity,
     facts::{Origin, Stamp},
+    failure::LateRound,
     link::NONE,
     schema::DESTROY,
     world::World,
@@ -17,6 +18,9 @@ impl Driver {
             // An input budget may have emptied it.
             if self.outbox.inlets[fact as usize].sink.is_empty() {
                 return Progress::Done;
+            }
+            if !self.faults.is_empty() {
+                self.late_rounds.push(LateRound { fact, first_row: column.len(), faults: self.faults.len() });
             }
             // The cursor has no other use in this step.
             (self.cursor.stage, self.cursor.next) = (Stage::Working, column.accepted());

@@ -33,7 +33,7 @@ impl Driver {
     #[inline]
     pub fn forget_tries(&mut self) {
         self.blamed_calls.clear();
-        self.overloads = 0;
+        (self.failures, self.overloads) = (0, 0);
     }
 
     /// Writes the entities and outputs.

@@ -56,7 +56,7 @@ use crate::{
     declare::{RuleKind, Usage},
     explain::Tracer,
     facts::{Column, EntityMap, Scratch, Stamp},
-    failure::Fault,
+    failure::{Fault, LateRound},
     schema::DESTROY,
     storage::{Owned, Sink},
     world::World,
@@ -100,13 +100,15 @@ pub(crate) struct Driver {
     claims: clashes::Claims,
 
     pub faults: Vec<Fault>,
+    pub late_rounds: Vec<LateRound>,
     /// Whether to look for more faults after one.
     pub isolates: bool,
     /// The facts of which a faulty call may have left some out.
     pub incomplete: Bitset,
-    /// What earlier tries of this tick have left: the blamed calls, by rule and subject, and how
-    /// often a guardrail had to pick a root.
+    /// What earlier tries of this tick have left: the blamed calls, by rule and subject, how
+    /// many errors they gave, and how often a guardrail had to pick a root.
     pub blamed_calls: HashSet<(u32, Entity)>,
+    pub failures: usize,
     pub overloads: u32,
 
     pub tracer: Option<Box<Tracer>>,
@@ -162,9 +164,11 @@ impl Driver {
             audit: audit::Audit::default(),
             claims: clashes::Claims::default(),
             faults: Vec::new(),
+            late_rounds: Vec::new(),
             isolates: false,
             incomplete: Bitset::default(),
             blamed_calls: HashSet::new(),
+            failures: 0,
             overloads: 0,
             tracer: None,
             #[cfg(feature = "parallel")]
@@ -226,6 +230,7 @@ impl Driver {
         }
         self.doomed.clear(self.doomed.len() as u32);
         self.faults.clear();
+        self.late_rounds.clear();
         // A runaway has taken memory that the game itself will never need.
         if self.outbox.serial.get() > 1 << 20 {
             self.release_memory(&world.schema);
@@ -238,7 +243,7 @@ impl Driver {
             inlet.sink.rows().append(old.sink.rows());
         }
         (self.woken, self.blamed_calls, self.overloads) = (old.woken, old.blamed_calls, old.overloads);
-        self.tracer = old.tracer;
+        (self.failures, self.tracer) = (old.failures, old.tracer);
         #[cfg(feature = "parallel")]
         self.sharing.take_threads(old.sharing, schema);
     }

@@ -94,5 +94,13 @@ pub enum OnFailure {
     #[default]
     Return,
     /// The call retries until the tick commits, and lists the errors in the report.
+    ///
+    /// If it lists at most 8 errors, they are those that [`Return`](Self::Return) would have given,
+    /// in the same order, and the tick commits the same.
+    ///
+    /// Past that it blames many faults after one try, so that a thousand bad inputs do not cost a
+    /// thousand tries. Each error is still a fault that happened, no root is blamed twice, and the
+    /// tick commits what it would have without the blamed roots. But where one bad input affects
+    /// another's fault, `Return` may blame other roots. So peers that must agree use the same option.
     Isolate,
 }

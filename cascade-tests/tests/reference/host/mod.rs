@@ -23,6 +23,8 @@ use crate::model::{Rule, Schedule, Type, Value, Weather};
 
 const SEEDS: u64 = 8;
 const TICKS: u64 = 25;
+/// Up to this many failures in a tick, isolating them is the same as retrying.
+const FEW_FAILURES: usize = 8;
 
 /// One text of rules, for the engine and for the model.
 pub struct Program {
@@ -72,11 +74,11 @@ impl Game {
         assert!(missed.is_empty(), "the random inputs never reached {missed:?}");
     }
 
-    /// Holds engines that isolate failures to one whose host retries.
+    /// Holds engines that isolate failures to one whose host retries, for as long as they must agree.
     pub fn check_isolating_against_retrying(self) {
-        for seed in seeds() {
-            self.play(seed, Modes { first: OnFailure::Return, others: OnFailure::Isolate });
-        }
+        let modes = Modes { first: OnFailure::Return, others: OnFailure::Isolate };
+        let reached = BTreeSet::from_iter(seeds().flat_map(|seed| self.play(seed, modes)));
+        assert!(reached.contains("several failures"), "no tick that was compared had several failures");
     }
 
     /// Gives the names of what the game has reached.
@@ -111,6 +113,9 @@ impl Game {
             let mut seen = engines.iter_mut().map(|engine| (engine.name, engine.tick(&referee.handles, &late)));
             let (_, first) = seen.next().expect("there is an engine");
             for (name, other) in seen {
+                if modes.first != modes.others && other.failures.len() > FEW_FAILURES {
+                    return referee.reached;
+                }
                 other.assert_eq(&first, &|| format!("seed {seed}, tick {tick}: the {name} engine against the first"));
             }
             referee.judge(first, seed);

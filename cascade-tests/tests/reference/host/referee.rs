@@ -91,6 +91,7 @@ impl<'a> Referee<'a> {
     /// Checks that each failure is a fault of the model with the same blame, and takes out what it blames.
     fn excuse(&mut self, failures: &[Failure], roots: &mut BTreeMap<usize, Root>, births: &Births, context: Context) {
         let mut faults = Vec::new();
+        self.reached.extend((failures.len() > 2).then(|| "several failures".into()));
         for failure in failures {
             let is_reported = |fault: &&Fault| {
                 (fault.kind, fault.rule, fault.entity) == (failure.kind, failure.rule, failure.entity)
