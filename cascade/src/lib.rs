@@ -55,6 +55,7 @@ extern crate self as cascade;
 #[cfg(feature = "bevy")]
 pub mod bevy;
 mod bitset;
+mod churn;
 mod copy;
 mod declare;
 mod entity;

@@ -6,16 +6,12 @@
 
 use std::{borrow::Borrow, hash::Hash};
 
-use hashbrown::HashMap;
-
-use crate::{Entity, link::NONE, pool::Pool};
+use crate::{Entity, churn::ChurnMap, link::NONE, pool::Pool};
 
 /// `P` is kept beside each entity.
 pub(super) struct Buckets<K, P> {
-    buckets: HashMap<K, Bucket>,
+    buckets: ChurnMap<K, Bucket>,
     nodes: Pool<Node<P>>,
-    /// The most buckets from which one was removed.
-    peak: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +34,7 @@ struct Node<P> {
 
 impl<K, P> Default for Buckets<K, P> {
     fn default() -> Self {
-        Self { buckets: HashMap::new(), nodes: Pool::default(), peak: 0 }
+        Self { buckets: ChurnMap::default(), nodes: Pool::default() }
     }
 }
 
@@ -83,11 +79,6 @@ impl<K: Clone + Eq + Hash, P> Buckets<K, P> {
         let next = nodes.remove(node).next;
         if bucket.len == 1 {
             self.buckets.remove(key);
-            // A table that keys come and go in grows once more unless it is half empty: let that be now.
-            if self.buckets.len() >= self.peak {
-                self.peak = self.buckets.len() + 1;
-                self.buckets.reserve(self.peak + 1);
-            }
             return;
         }
         *nodes.last(lower).map_or(&mut bucket.first, |last| &mut nodes[last].next) = next;

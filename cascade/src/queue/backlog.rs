@@ -8,17 +8,15 @@ use std::{
     collections::{BinaryHeap, VecDeque},
 };
 
-use hashbrown::{HashMap, hash_map::Entry};
-
 use super::Waiting;
-use crate::{Admission, Entity, Relevance, link::NONE, pool::Pool, world::World};
+use crate::{Admission, Entity, Relevance, churn::ChurnMap, link::NONE, pool::Pool, world::World};
 
 #[derive(Default)]
 pub(super) struct Backlog {
     inputs: Pool<Input>,
     units: Pool<Unit>,
     /// The first and last unit of each entity.
-    lines: HashMap<Entity, (u32, u32)>,
+    lines: ChurnMap<Entity, (u32, u32)>,
     /// Counts the inputs that have come.
     arrivals: u64,
     /// The first arrival of the coming tick.
@@ -77,7 +75,7 @@ impl Backlog {
         let (entity, arrival) = (waiting.entity, self.arrivals);
         self.arrivals += 1;
         let input = self.inputs.insert(Input { waiting, arrival, next: NONE });
-        let line = self.lines.entry(entity).or_insert((NONE, NONE));
+        let line = self.lines.get_or_insert(entity, (NONE, NONE));
         if let Some(unit) = self.units.get_mut(line.1).filter(|unit| unit.arrival >= self.first_new && !opens_unit) {
             self.inputs[std::mem::replace(&mut unit.last, input)].next = input;
             (unit.len, unit.priority) = (unit.len + 1, unit.priority.max(priority));
@@ -168,12 +166,11 @@ impl Backlog {
             admitted.push((arrival, waiting));
             input = next;
         }
-        match self.lines.entry(entity) {
-            Entry::Occupied(line) if next == NONE => _ = line.remove(),
-            line => {
-                line.and_modify(|line| line.0 = next);
-                self.fronts.push(next);
-            }
+        if next == NONE {
+            self.lines.remove(&entity);
+        } else {
+            self.lines.get_mut(&entity).expect("the unit was in a line").0 = next;
+            self.fronts.push(next);
         }
     }
 }

@@ -5,11 +5,10 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
 };
 
-use hashbrown::{HashMap, hash_map::Entry};
-
 use super::Simulation;
 use crate::{
     Entity, Event, Mutation, Output,
+    churn::ChurnMap,
     declare::Policy,
     storage::Borrowed,
     tick::{Changes, Published},
@@ -45,7 +44,7 @@ pub struct Subscription<S>(Arc<Mutex<Unread<S>>>);
 struct Unread<S> {
     mutations: Vec<Mutation<S>>,
     /// Where each entity is among them.
-    positions: HashMap<Entity, usize>,
+    positions: ChurnMap<Entity, usize>,
 }
 
 impl<S> Subscription<S> {
@@ -104,22 +103,19 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl<S: Output> Unread<S> {
     fn add(&mut self, entity: Entity, previous: Option<Borrowed<'_>>, next: Option<Borrowed<'_>>) {
         let next = next.map(Borrowed::duplicate::<S>);
-        let entry = match self.positions.entry(entity) {
-            Entry::Occupied(entry) => entry,
-            Entry::Vacant(entry) => {
-                self.mutations.push(Mutation { entity, previous: previous.map(Borrowed::duplicate), next });
-                entry.insert(self.mutations.len() - 1);
-                return;
-            }
+        let Some(&position) = self.positions.get(&entity) else {
+            self.mutations.push(Mutation { entity, previous: previous.map(Borrowed::duplicate), next });
+            self.positions.insert(entity, self.mutations.len() - 1);
+            return;
         };
-        let mutation = &mut self.mutations[*entry.get()];
+        let mutation = &mut self.mutations[position];
         mutation.next = next;
         let is_undone = match (&mutation.previous, &mutation.next) {
             (Some(previous), Some(next)) => S::INFO.policy() != Policy::Marker && previous.unchanged(next),
             (previous, next) => previous.is_none() && next.is_none(),
         };
         if is_undone {
-            let position = entry.remove();
+            self.positions.remove(&entity);
             self.mutations.swap_remove(position);
             if let Some(moved) = self.mutations.get(position) {
                 self.positions.insert(moved.entity, position);
@@ -176,7 +172,7 @@ impl Simulation {
     /// Subscribes to the changes of `S` from the next commit on. An output that the schema does not
     /// know never changes.
     pub fn subscribe<S: Output + Send>(&mut self) -> Subscription<S> {
-        let unread = Arc::new(Mutex::new(Unread { mutations: Vec::new(), positions: HashMap::new() }));
+        let unread = Arc::new(Mutex::new(Unread { mutations: Vec::new(), positions: ChurnMap::default() }));
         if let Some(output) = self.world.schema.number_of(S::INFO) {
             add_feed(
                 &mut self.subscribers.outputs,

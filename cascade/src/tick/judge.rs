@@ -5,11 +5,12 @@
 
 use std::mem;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::{Driver, Progress, Published, picks::CHUNK, run::Running};
 use crate::{
     Entity, Schema,
+    churn::ChurnMap,
     declare::{RuleKind, Usage},
     facts::{Origin, Stamp},
     failure::Fault,
@@ -24,7 +25,7 @@ pub(crate) struct Draft {
     /// By output, the invariants that name it.
     invariants: Vec<Vec<u32>>,
     /// Where each change of such an output is among that output's.
-    positions: HashMap<(u32, Entity), usize>,
+    positions: ChurnMap<(u32, Entity), usize>,
     /// Each invariant with an entity that it must judge.
     cases: Vec<(u32, Entity)>,
 }
