@@ -231,7 +231,6 @@ fn the_guardrail_refuses_the_host_and_fails_a_tick() {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn a_tick_at_the_guardrail_can_replace_a_timer() {
     let mut sim = guarded(clocks(), Guardrails { timers: 1, ..Guardrails::default() });
     let old = sim.after(9, Entity::GLOBAL, Ring(1));

@@ -1,12 +1,15 @@
 //! The facts that wait for a later tick.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{cmp::Reverse, iter};
 
 use hashbrown::HashMap;
 
 use super::{Edit, World};
 use crate::{
     Entity, Schema,
+    churn::ChurnMap,
+    link::NONE,
+    pool::Pool,
     shelf::{Shelf, Ticket},
     storage::{Borrowed, Owned},
 };
@@ -26,11 +29,23 @@ pub(crate) struct Pending {
     pub sequence: u64,
 }
 
+/// A timer in the list of those that are due in the same tick.
+struct Node {
+    timer: Pending,
+    ticket: Ticket,
+    previous: u32,
+    next: u32,
+}
+
+/// Setting, cancelling and firing a timer each take constant time, but for sorting one tick's timers.
 #[derive(Default)]
 pub(crate) struct Timers {
-    pending: HashMap<TimerKey, (Pending, Ticket)>,
-    /// By `due` and `sequence`. A cancelled timer stays until it is met or there are too many.
-    agenda: BinaryHeap<Reverse<(u64, u64, TimerKey)>>,
+    nodes: Pool<Node>,
+    by_key: ChurnMap<TimerKey, u32>,
+    /// The first node of each tick's list. No such tick has passed.
+    by_due: ChurnMap<u64, u32>,
+    /// While a tick begins, the sequences and keys of those still to fire, newest first.
+    firing: Vec<Reverse<(u64, TimerKey)>>,
     shelf: Shelf,
     /// How many have been set, of each fact and in all.
     pub(super) counts: HashMap<u32, u64>,
@@ -40,7 +55,7 @@ pub(crate) struct Timers {
 impl Timers {
     #[inline]
     pub fn len(&self) -> usize {
-        self.pending.len()
+        self.by_key.len()
     }
 
     /// How many timers of `fact` have been set, and so the number of the next.
@@ -59,28 +74,48 @@ impl Timers {
     }
 
     pub fn get(&self, key: TimerKey) -> Option<Pending> {
-        self.pending.get(&key).map(|&(timer, _)| timer)
+        self.by_key.get(&key).map(|&node| self.nodes[node].timer)
     }
 
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = (Pending, Borrowed<'_>)> {
-        self.pending.values().map(|&(timer, ticket)| (timer, self.shelf.get(ticket)))
+        self.nodes.iter().map(|node| (node.timer, self.shelf.get(node.ticket)))
     }
 
     /// Adds a timer that has been counted.
     pub fn insert(&mut self, schema: &Schema, timer: Pending, fact: Owned<'_>) {
-        if self.agenda.len() > 2 * self.len() + 64 {
-            self.agenda.clear();
-            self.agenda.extend(self.pending.values().map(|(timer, _)| Reverse((timer.due, timer.sequence, timer.key))));
+        let ticket = self.shelf.put(schema, timer.key.0 as usize, fact);
+        let first = self.by_due.get_or_insert(timer.due, NONE);
+        let node = self.nodes.insert(Node { timer, ticket, previous: NONE, next: *first });
+        if let Some(next) = self.nodes.get_mut(std::mem::replace(first, node)) {
+            next.previous = node;
         }
-        self.pending.insert(timer.key, (timer, self.shelf.put(schema, timer.key.0 as usize, fact)));
-        self.agenda.push(Reverse((timer.due, timer.sequence, timer.key)));
+        self.by_key.insert(timer.key, node);
+    }
+
+    fn remove(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
+        let Node { timer, ticket, previous, next } = self.nodes.remove(self.by_key.remove(&key)?);
+        if let Some(next) = self.nodes.get_mut(next) {
+            next.previous = previous;
+        }
+        match self.nodes.get_mut(previous) {
+            Some(previous) => previous.next = next,
+            None if next == NONE => _ = self.by_due.remove(&timer.due),
+            None => _ = self.by_due.insert(timer.due, next),
+        }
+        Some((timer, self.shelf.take(ticket)))
+    }
+
+    /// Lists for firing the timers from `first` on.
+    fn line_up(&mut self, first: u32) {
+        let list = iter::successors(self.nodes.get(first), |node| self.nodes.get(node.next));
+        self.firing.extend(list.map(|node| Reverse((node.timer.sequence, node.timer.key))));
+        self.firing.sort_unstable();
     }
 
     /// Undoes the setting of the newest timer.
     pub(super) fn unset(&mut self, key: TimerKey) {
-        let (_, ticket) = self.pending.remove(&key).expect("the journal has put it back");
-        self.shelf.take(ticket);
+        self.remove(key).expect("the journal has put it back");
         self.counts.insert(key.0, key.1);
         self.sequence -= 1;
     }
@@ -100,21 +135,18 @@ impl World {
 
     /// Takes a timer out, if it is pending.
     pub fn end_timer(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
-        let (timer, ticket) = self.timers.pending.remove(&key)?;
-        let value = self.timers.shelf.take(ticket);
+        let (timer, value) = self.timers.remove(key)?;
         self.watch.tell(&self.schema, || Edit::TimerEnded(timer, value.borrow()));
         Some((timer, value))
     }
 
-    /// Takes out the oldest timer that is due in the coming tick.
+    /// Takes out the oldest timer that is due in the coming tick. The caller goes on until there is none.
     #[inline]
     pub fn next_due(&mut self) -> Option<(Pending, Owned<'_>)> {
-        loop {
-            let Reverse((due, sequence, key)) = *self.timers.agenda.peek().filter(|first| first.0.0 <= self.tick)?;
-            self.timers.agenda.pop();
-            if self.timers.get(key).is_some_and(|timer| (timer.due, timer.sequence) == (due, sequence)) {
-                return self.end_timer(key);
-            }
+        if self.timers.firing.is_empty() {
+            self.timers.line_up(*self.timers.by_due.get(&self.tick)?);
         }
+        let Reverse((_, key)) = self.timers.firing.pop()?;
+        self.end_timer(key)
     }
 }
