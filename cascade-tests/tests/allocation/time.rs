@@ -86,21 +86,18 @@ fn hash(sim: &mut Simulation) {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn timers_invariants_random_streams_and_the_hierarchy() {
     let mut frame = frames(battery());
     assert_settles(|| frame(|_| {}));
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn the_same_with_the_hash() {
     let mut frame = frames(battery());
     assert_settles(|| frame(hash));
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn the_same_with_the_hash_of_queued_inputs() {
     let mut frame = frames(battery());
     assert_settles(|| {
@@ -112,14 +109,12 @@ fn the_same_with_the_hash_of_queued_inputs() {
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn the_same_with_middleware() {
     let mut frame = frames(battery().middleware(|input, next| next.pass(input)));
     assert_settles(|| frame(|_| {}));
 }
 
 #[test]
-#[ignore = "engine fault"]
 fn snapshots_that_are_dropped_hold_no_more_as_ticks_pass() {
     let mut frame = frames(battery());
     let mut run = |ticks| (0..ticks).for_each(|_| _ = frame(|sim| drop(sim.snapshot().unwrap())));

@@ -1,10 +1,12 @@
 //! Lists and refills the queue, between ticks.
 
-use super::{Queue, Waiting};
+use super::{Backlog, Queue, Waiting};
 use crate::{
     Entity,
+    bitset::Bitset,
     facts::{Origin, Stamp},
     schema::Task,
+    shelf::Shelf,
     storage::{Borrowed, Owned},
     tick::Driver,
     world::World,
@@ -22,24 +24,39 @@ pub(crate) enum Queued {
     Input,
 }
 
+/// A queued fact, with the number of its type.
+pub(crate) type Entry<'a> = (Queued, u32, Entity, Borrowed<'a>);
+
+/// Orders the entries.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Place {
+    Held { arrival: u64 },
+    InInlet { root: u32 },
+}
+
 impl Queue {
-    /// Each fact with the number of its type, in the order in which [`refill`](Self::refill) wants
-    /// them. The queue is not sealed.
-    pub fn contents<'a>(
-        &'a self,
-        world: &World,
-        driver: &'a mut Driver,
-    ) -> impl Iterator<Item = (Queued, u32, Entity, Borrowed<'a>)> + use<'a> {
-        let held = self.backlog.iter().map(|(arrival, Waiting { entity, ticket }, opens_unit)| {
-            ((0, arrival), (Queued::Held { opens_unit }, ticket.fact, entity, self.shelf.get(ticket)))
-        });
-        let mut all = Vec::from_iter(held);
-        all.extend(in_inlets(world, driver).map(|(stamp, fact, value)| {
-            let queued = if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction };
-            ((1, stamp.root.into()), (queued, fact, stamp.entity, value))
-        }));
+    /// Each fact, in the order in which [`refill`](Self::refill) wants them. The queue is not sealed.
+    pub fn contents<'a>(&'a self, world: &World, driver: &'a mut Driver) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+        let mut all = Vec::from_iter(held(&self.backlog, &self.shelf));
+        all.extend(in_inlets(world, driver).map(queued));
         all.sort_unstable_by_key(|&(place, _)| place);
         all.into_iter().map(|(_, entry)| entry)
+    }
+
+    /// Visits the [`contents`](Self::contents) in no order, each with its position. Allocates nothing once warm.
+    pub fn for_each(&mut self, world: &World, driver: &mut Driver, mut visit: impl FnMut(usize, Entry<'_>)) {
+        let Self { backlog, shelf, places, .. } = self;
+        let mut for_all = |visit: &mut dyn FnMut((Place, Entry<'_>))| {
+            held(backlog, shelf).for_each(&mut *visit);
+            for fact in filled_inlets(world, &driver.woken) {
+                let rows = driver.outbox.inlets[fact as usize].sink.rows();
+                rows.iter().for_each(|(stamp, value)| visit(queued((stamp, fact, value))));
+            }
+        };
+        places.clear();
+        for_all(&mut |(place, _)| places.push(place));
+        places.sort_unstable();
+        for_all(&mut |(place, entry)| visit(places.partition_point(|&other| other < place), entry));
     }
 
     /// The type and entity of each input that an input budget holds back.
@@ -93,17 +110,31 @@ impl Queue {
     }
 }
 
+fn held<'a>(backlog: &'a Backlog, shelf: &'a Shelf) -> impl Iterator<Item = (Place, Entry<'a>)> {
+    backlog.iter().map(|(arrival, Waiting { entity, ticket }, opens_unit)| {
+        (Place::Held { arrival }, (Queued::Held { opens_unit }, ticket.fact, entity, shelf.get(ticket)))
+    })
+}
+
+fn queued((stamp, fact, value): (Stamp, u32, Borrowed<'_>)) -> (Place, Entry<'_>) {
+    let queued = if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction };
+    (Place::InInlet { root: stamp.root }, (queued, fact, stamp.entity, value))
+}
+
+/// Before a try begins, the woken steps are the inlets that have something.
+fn filled_inlets(world: &World, woken: &Bitset) -> impl Iterator<Item = u32> {
+    woken.iter().filter_map(|step| match world.schema.steps[step as usize].task {
+        Task::Close(fact) => Some(fact),
+        Task::Run(_) => None,
+    })
+}
+
 /// The facts in the inlets before a try begins, each with the number of its type.
 pub(super) fn in_inlets<'a>(
     world: &World,
     driver: &'a mut Driver,
 ) -> impl Iterator<Item = (Stamp, u32, Borrowed<'a>)> + use<'a> {
-    // The woken steps are the inlets that have something.
-    let mut facts =
-        Vec::from_iter(driver.woken.iter().filter_map(|step| match world.schema.steps[step as usize].task {
-            Task::Close(fact) => Some(fact),
-            Task::Run(_) => None,
-        }));
+    let mut facts = Vec::from_iter(filled_inlets(world, &driver.woken));
     facts.sort_unstable();
     let (mut inlets, mut passed) = (driver.outbox.inlets.iter_mut(), 0);
     facts.into_iter().flat_map(move |fact| {

@@ -43,6 +43,8 @@ pub(crate) struct Queue {
     backlog: Backlog,
     /// Inputs on their way into or out of the backlog, each with its place in the order of arrival.
     moving: Vec<(u64, Waiting)>,
+    /// Kept for its capacity.
+    places: Vec<contents::Place>,
 }
 
 /// An input on the shelf.
@@ -74,6 +76,7 @@ impl Queue {
             parked: Vec::new(),
             backlog: Backlog::default(),
             moving: Vec::new(),
+            places: Vec::new(),
         }
     }
 

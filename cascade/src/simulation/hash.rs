@@ -20,9 +20,9 @@ impl Simulation {
     pub fn state_hash(&mut self) -> Result<u64, Refusal> {
         self.check_between_ticks()?;
         let mut digest = self.digest();
-        for (place, (queued, fact, entity, value)) in self.queue.contents(&self.world, &mut self.driver).enumerate() {
+        self.queue.for_each(&self.world, &mut self.driver, |place, (queued, fact, entity, value)| {
             digest.add(self.world.schema.facts()[fact as usize].info, (place, queued, entity), value);
-        }
+        });
         self.finish_hash(digest)
     }
 
