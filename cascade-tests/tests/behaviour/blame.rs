@@ -185,3 +185,37 @@ fn in_isolation_a_fault_that_only_a_retry_reveals_is_listed_too() {
     assert_eq!(Vec::from_iter(failures.iter().flat_map(blamed)), ["Guard(false)", "Shove(#global, 1)"]);
     assert!(sim.tick_with(&isolate()).unwrap().failures.is_empty());
 }
+
+#[test]
+fn in_isolation_a_fault_that_goes_with_an_earlier_one_blames_nobody() {
+    #[fact]
+    struct Alarm;
+
+    #[fact]
+    struct Calm;
+
+    #[fact]
+    struct Panicked;
+
+    #[reducer(on = Alarm)]
+    fn ring() {
+        panic!("cracked");
+    }
+
+    #[reducer(on = Calm)]
+    fn listen(me: Entity, alarms: Facts<Alarm>) -> Option<Panicked> {
+        alarms.entities().any(|other| other != me).then_some(Panicked)
+    }
+
+    #[reducer(on = Panicked)]
+    fn bolt() {
+        panic!("trampled");
+    }
+
+    let mut sim = simulation!(ring, listen, bolt);
+    let (bell, horse) = (sim.spawn(()), sim.spawn(()));
+    sim.emit(bell, Alarm);
+    sim.emit(horse, Calm);
+    let failures = sim.tick_with(&isolate()).unwrap().failures;
+    assert_eq!(Vec::from_iter(failures.iter().flat_map(blamed)), ["Alarm"]);
+}
