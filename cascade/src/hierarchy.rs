@@ -22,8 +22,9 @@
 //! # Ok::<(), cascade::TickError>(())
 //! ```
 //!
-//! Destruction waits for the tick's moves, so a rule that emits `Reparent` because of a `Destroy`
-//! makes a cycle. Allow it with `again = [Destroy]` on the feature or schema.
+//! Destruction waits for all of the tick's moves, so a rule that emits `Reparent` because of a
+//! `Destroy` makes a cycle, which does not compile even with `again`. To save the children of a dying
+//! entity, emit their `Reparent` from the fact that leads to its `Destroy`.
 
 use std::{error::Error, fmt, iter};
 

@@ -84,6 +84,26 @@ fn a_child_that_is_detached_as_its_parent_dies_lives() {
 }
 
 #[test]
+fn the_fact_that_leads_to_a_death_can_hand_the_children_to_their_grandparent() {
+    #[fact]
+    struct Dissolve;
+
+    #[reducer(on = Dissolve)]
+    fn bequeath(me: Entity, parent: &Parent, parents: StateOf<Parent>, out: Emit<Reparent>) -> Destroy {
+        parents.index(Parent::CHILDREN).get(&me).for_each(|child| out.emit(child, Reparent(Some(parent.0))));
+        Destroy
+    }
+
+    let mut sim = simulation!(hierarchy, bequeath);
+    let army = sim.spawn(());
+    let squad = sim.spawn(Parent(army));
+    let soldier = sim.spawn(Parent(squad));
+    sim.emit(squad, Dissolve);
+    sim.tick().unwrap();
+    assert_eq!((sim.destroyed(), sim.get(soldier)), (&[squad][..], Some(&Parent(army))));
+}
+
+#[test]
 fn a_child_that_is_adopted_by_a_dying_parent_dies_with_it() {
     let (mut sim, family) = chain(2);
     let stray = sim.spawn(());
