@@ -196,3 +196,22 @@ fn one_fact_is_the_same_work_in_a_small_world_and_a_huge_one() {
         assert_eq!((report.accepted, report.calls, report.skipped, report.mutations), (1, 1, 0, 1));
     }
 }
+
+#[test]
+fn the_host_learns_whom_the_last_tick_destroyed() {
+    let mut sim = simulation!(bank, kill);
+    let (bare, rich, killer) = (sim.spawn(()), sim.spawn(Gold(1)), sim.spawn(()));
+    let snapshot = sim.snapshot().unwrap();
+    sim.destroy(bare);
+    sim.emit_all([bare, rich].map(|victim| (killer, Kill(victim))));
+    assert_eq!(sim.destroyed(), []);
+    sim.tick().unwrap();
+    assert_eq!(sim.destroyed(), [bare, rich]);
+
+    sim.destroy(bare);
+    sim.destroy(killer);
+    sim.tick().unwrap();
+    assert_eq!(sim.destroyed(), [killer]);
+    sim.restore(&snapshot).unwrap();
+    assert_eq!(sim.destroyed(), []);
+}

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{assert_says, game::*};
 
-/// The state and the mutations. A relevance that was set during the tick is recorded with the next.
+/// The state, mutations and deaths. A relevance that was set during the tick is recorded with the next.
 fn seen(sim: &mut Simulation) -> (serde_json::Value, String) {
     let mut state = without_inputs(sim);
     state["relevances"].take();
-    (state, format!("{:?}", Vec::from_iter(sim.mutations::<Health>())))
+    (state, format!("{:?} {:?}", Vec::from_iter(sim.mutations::<Health>()), sim.destroyed()))
 }
 
 fn kind(blamed: &Blamed) -> &'static str {

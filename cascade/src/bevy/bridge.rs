@@ -18,12 +18,14 @@ pub(super) struct Bridge {
     /// A resource must be `Sync`, and a simulation is not. The mutex is never locked.
     simulation: Mutex<Simulation>,
     options: TickOptions,
+    /// The simulation's, when the last step ended.
+    epoch: (u64, u64),
     pub relays: Vec<Relay>,
 }
 
 impl Bridge {
     pub fn new(simulation: Simulation, options: TickOptions) -> Self {
-        Self { simulation: Mutex::new(simulation), options, relays: Vec::new() }
+        Self { epoch: simulation.epoch(), simulation: Mutex::new(simulation), options, relays: Vec::new() }
     }
 
     pub fn simulation(&mut self) -> &mut Simulation {
@@ -33,7 +35,7 @@ impl Bridge {
 
 /// Changes the Bevy world only by commands, so that hooks and observers can use the simulation.
 pub(super) fn tick(mut bridge: ResMut<Bridge>, mut links: ResMut<Links>, mut commands: Commands) {
-    let options = bridge.options.clone();
+    let (options, (tick, undoings)) = (bridge.options.clone(), bridge.epoch);
     let simulation = bridge.simulation();
 
     // What a full queue refuses is tried again in the next step.
@@ -50,7 +52,12 @@ pub(super) fn tick(mut bridge: ResMut<Bridge>, mut links: ResMut<Links>, mut com
     for relay in &mut bridge.relays {
         relay(&mut links, &mut commands);
     }
-    links.despawn_dead(bridge.simulation().state(), &mut commands);
+    let simulation = bridge.simulation();
+    let epoch = simulation.epoch();
+    let is_accounted_for = epoch == (tick, undoings) || epoch == (tick + 1, undoings);
+    let destroyed = if epoch.0 == tick { &[] } else { simulation.destroyed() };
+    links.despawn_dead(is_accounted_for.then_some(destroyed), simulation.state(), &mut commands);
+    bridge.epoch = epoch;
 }
 
 /// A failure is never silent: it goes to Bevy's error handler too, which by default logs it.

@@ -37,6 +37,8 @@ pub(super) struct Links {
     handles: EntityHashMap<crate::Entity>,
     /// Those that Bevy has let go of, and that have yet to get their `Destroy`.
     pub abandoned: Vec<crate::Entity>,
+    /// Those that this step's messages have linked. An event can name an entity that died long ago.
+    newly_named: Vec<crate::Entity>,
 }
 
 impl Links {
@@ -52,6 +54,7 @@ impl Links {
         self.entity(handle).unwrap_or_else(|| {
             let entity = commands.spawn_empty().id();
             self.link(handle, entity, commands);
+            self.newly_named.push(handle);
             entity
         })
     }
@@ -67,9 +70,14 @@ impl Links {
         });
     }
 
-    /// Looks at every link, since an entity can die without a mutation.
-    pub fn despawn_dead(&mut self, state: State<'_>, commands: &mut Commands) {
-        let dead = Vec::from_iter(self.entities.keys().copied().filter(|&handle| !state.is_alive(handle)));
+    /// Looks at the `destroyed`, or at every link if there is no telling who has died.
+    pub fn despawn_dead(&mut self, destroyed: Option<&[crate::Entity]>, state: State<'_>, commands: &mut Commands) {
+        let mut dead = std::mem::take(&mut self.newly_named);
+        match destroyed {
+            Some(destroyed) => dead.extend(destroyed),
+            None => dead.extend(self.entities.keys()),
+        }
+        dead.retain(|&handle| !state.is_alive(handle));
         dead.into_iter().for_each(|handle| self.unlink(handle, commands));
     }
 

@@ -9,7 +9,7 @@ use crate::{
     world::{Action, Change, Track, World},
 };
 
-/// Makes a track's edits, and adds to `published` the changes and removals that a commit would.
+/// Makes a track's edits, and adds to `published` the changes, removals and deaths that a commit would.
 pub(crate) fn apply(
     Track { changes, mut values }: Track,
     world: &mut World,
@@ -21,7 +21,10 @@ pub(crate) fn apply(
         let is_alive = world.entities.is_alive(entity);
         match (action, of, value) {
             (Action::Spawn, ..) if world.entities.upcoming(0) == entity => _ = world.spawn(),
-            (Action::Destroy, ..) if is_alive && entity != Entity::GLOBAL => world.destroy(entity, |_, _| {}),
+            (Action::Destroy, ..) if is_alive && entity != Entity::GLOBAL => {
+                world.destroy(entity, |_, _| {});
+                published.destroyed.push(entity);
+            }
             (Action::SetRelevance(relevance), ..) if is_alive => world.set_relevance(entity, relevance),
             (Action::SetOutput, Some(number), value) if is_alive && number >= facts => {
                 set_output(world, published, number - facts, entity, value);
@@ -75,7 +78,11 @@ impl Edits {
     /// Does to `world` and `published` what the recorded commit did.
     pub fn commit(self, world: &mut World, published: &mut Published) -> Result<(), SaveError> {
         published.clear();
-        self.0.into_iter().try_for_each(|track| apply(track, world, published))?;
+        let [by_host, by_tick] = self.0;
+        apply(by_host, world, published)?;
+        // Those were spawns that a failure undid.
+        published.destroyed.clear();
+        apply(by_tick, world, published)?;
         publish_creations(world, published, true);
         world.tick += 1;
         Ok(())

@@ -112,6 +112,7 @@ impl Builder {
             is_suspended: false,
             later_relevances: Vec::new(),
             failures: Vec::new(),
+            undoings: 0,
         };
         if !simulation.middleware.is_empty() {
             simulation.queue.guard();

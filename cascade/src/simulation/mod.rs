@@ -56,6 +56,8 @@ pub struct Simulation {
     later_relevances: Vec<(Entity, Relevance)>,
     /// What has been isolated and not yet reported.
     failures: Vec<TickError>,
+    /// Counts what takes entities away without a commit: restores, loads and undone spawns.
+    undoings: u64,
 }
 
 static_assertions::assert_impl_all!(Simulation: Send);

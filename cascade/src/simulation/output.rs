@@ -53,6 +53,34 @@ impl Simulation {
         self.published.changed.iter().map(|index| OutputId { index, info: outputs[index as usize].info })
     }
 
+    /// The entities that the last committed tick destroyed, even those that had no output to lose.
+    ///
+    /// Like [`mutations`](Self::mutations), it is empty after a restore or a load. It does not have the
+    /// entities that those take away, nor a spawn that an error [hands back](crate::Blamed::Spawn).
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// # #[output] struct Health(u32);
+    /// # #[cascade::schema(Health)] struct Game;
+    /// let mut sim = Simulation::new(Game);
+    /// let marker = sim.spawn(());
+    /// sim.destroy(marker);
+    /// sim.tick()?;
+    /// assert_eq!(sim.destroyed(), [marker]);
+    /// # Ok::<(), cascade::TickError>(())
+    /// ```
+    #[inline]
+    pub fn destroyed(&self) -> &[Entity] {
+        &self.published.destroyed
+    }
+
+    /// Changes whenever an entity may have died. If only the tick's number has, and by one,
+    /// [`destroyed`](Self::destroyed) has them all.
+    #[cfg(feature = "bevy")]
+    pub(crate) fn epoch(&self) -> (u64, u64) {
+        (self.world.tick, self.undoings)
+    }
+
     /// The id of `S`, if the schema knows it.
     pub fn output_id<S: Output>(&self) -> Option<OutputId> {
         self.id_of(S::INFO)

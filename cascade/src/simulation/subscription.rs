@@ -225,6 +225,7 @@ impl Simulation {
         // A removal and a creation, which each subscription coalesces.
         self.feed_values(&touched, |changes, entity, value| changes.removed.push_clone(entity, value));
         jump(self);
+        self.undoings += 1;
         self.driver.tracer.iter_mut().for_each(|tracer| tracer.forget());
         self.feed_values(&touched, |changes, entity, _| changes.created.push(entity));
     }

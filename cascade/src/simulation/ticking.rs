@@ -4,7 +4,7 @@ use std::mem;
 
 use super::Simulation;
 use crate::{
-    Admission, OnFailure, OnIncomplete, TickError, TickOptions, TickReport, TickStatus,
+    Admission, Blamed, OnFailure, OnIncomplete, TickError, TickOptions, TickReport, TickStatus,
     tick::{Meter, Progress},
 };
 
@@ -59,9 +59,9 @@ impl Simulation {
                 Progress::Done | Progress::Failed => {
                     self.note(Moment::Failed);
                     let mut errors = self.driver.fail(&mut self.world);
-                    self.queue.hand_back(
-                        errors.iter().flat_map(TickError::blamed).filter(|root| root.fact().is_some()).count(),
-                    );
+                    let blamed = || errors.iter().flat_map(TickError::blamed);
+                    self.queue.hand_back(blamed().filter(|root| root.fact().is_some()).count());
+                    self.undoings += u64::from(blamed().any(|root| matches!(root, Blamed::Spawn { .. })));
                     if !isolates {
                         return Err(errors.swap_remove(0));
                     }

@@ -93,6 +93,7 @@ impl Driver {
             let is_newborn = world.newborn.contains(entity.slot());
             world.destroy(entity, |output, value| publish(is_newborn, output, entity, value));
         }
+        published.destroyed.extend(destroyed.accepted_stamps().map(|stamp| stamp.entity));
         true
     }
 

@@ -1,4 +1,4 @@
-//! The mutations and events of the last committed tick.
+//! The mutations, events and deaths of the last committed tick.
 
 use crate::{
     Entity, Schema,
@@ -16,6 +16,7 @@ pub(crate) struct Published {
     pub events: Vec<Events>,
     /// The events of which there are some.
     pub announced: Bitset,
+    pub destroyed: Vec<Entity>,
 }
 
 /// The mutations of one output. Their next values are in its store.
@@ -46,11 +47,13 @@ impl Published {
             changed: Bitset::new(schema.output_count),
             events: events.collect(),
             announced: Bitset::new(schema.events().len()),
+            destroyed: Vec::new(),
         }
     }
 
     #[inline]
     pub fn clear(&mut self) {
+        self.destroyed.clear();
         self.changed.drain(|output| {
             let changes = &mut self.changes[output as usize];
             changes.updated.clear();

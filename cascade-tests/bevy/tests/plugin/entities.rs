@@ -162,3 +162,26 @@ fn a_handle_that_a_restore_frees_belongs_to_its_new_entity_alone() {
     app.frame(2);
     assert_eq!((handle(&app, troll), app.health(troll), app.exists(undone)), (reused, Some(7), false));
 }
+
+#[test]
+fn a_spawn_that_a_restore_undoes_is_despawned() {
+    let mut app = app();
+    let snapshot = app.act(|cascade| cascade.simulation().snapshot()).unwrap();
+    let undone = app.creature(5);
+    app.act(move |cascade| cascade.simulation().restore(&snapshot)).unwrap();
+    app.frame(1);
+    assert!(!app.exists(undone));
+}
+
+#[test]
+fn what_a_system_destroys_in_a_tick_of_its_own_is_despawned() {
+    let mut app = app();
+    let troll = app.creature(5);
+    let handle = handle(&app, troll);
+    app.act(move |cascade| {
+        cascade.simulation().destroy(handle);
+        cascade.simulation().tick().unwrap();
+    });
+    app.frame(1);
+    assert!(!app.exists(troll));
+}
