@@ -168,3 +168,33 @@ fn the_indexes_equal_a_full_scan_after_random_ticks() {
     }
     assert!(clashes > 100, "only {clashes} clashes were tried");
 }
+
+#[test]
+fn a_key_with_thousands_of_entities_stays_in_slot_order_as_it_fills_and_empties() {
+    #[output]
+    struct Team(#[index] u8);
+    #[committer]
+    fn enlist(go: &Go) -> Commit<Team> {
+        go.0.map_or(Commit::Remove, |team| Commit::Set(Team(team)))
+    }
+
+    let (mut sim, mut rng) = (simulation!(enlist), fastrand::Rng::with_seed(5));
+    let players = Vec::from_iter((0..2_000).map(|_| sim.spawn(())));
+    for tick in 0..40 {
+        let favourite = tick / 10 % 3;
+        for &player in &players {
+            match rng.u8(..100) {
+                0 => sim.emit(player, Go(rng.bool().then(|| rng.u8(..3)))),
+                1..50 => sim.emit(player, Go(Some(favourite))),
+                _ => {}
+            }
+        }
+        sim.tick().unwrap();
+        for key in 0..3 {
+            let is_member = |&player: &Entity| sim.state().get::<Team>(player).is_some_and(|team| team.0 == key);
+            let expected = Vec::from_iter(players.iter().copied().filter(is_member));
+            let members = sim.state().index(Team::BY_VALUE).get(&key);
+            assert_eq!((members.len(), Vec::from_iter(members)), (expected.len(), expected));
+        }
+    }
+}

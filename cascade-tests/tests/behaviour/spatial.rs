@@ -146,6 +146,12 @@ fn an_integer_plane_equals_a_full_scan_after_random_ticks() {
 }
 
 #[test]
+fn crowded_cells_equal_a_full_scan_after_random_ticks() {
+    let random = |rng: &mut Rng| [rng.i32(-1..4), rng.i32(0..4)];
+    compare_with_a_scan(Tile::NEAR_VALUE, |tile| tile.0, random, |sim, entity, to| sim.emit(entity, Step(to)));
+}
+
+#[test]
 fn a_float_space_equals_a_full_scan_after_random_ticks() {
     let random = |rng: &mut Rng| {
         <(f64, f64, f64)>::from([(); 3].map(|()| match rng.u8(..60) {

@@ -7,7 +7,11 @@ use std::{
     marker::PhantomData,
 };
 
-use super::{AnyIndex, Getter, Index, Unique, buckets::Buckets, field};
+use super::{
+    AnyIndex, Getter, Index, Unique,
+    buckets::{Buckets, Owners},
+    field,
+};
 use crate::{Entity, Output, State, ValueHasher, storage::Borrowed};
 
 /// A field that an index can find.
@@ -21,37 +25,71 @@ pub trait Key: Clone + Debug + Eq + Hash + Send + Sync + 'static {}
 #[diagnostic::do_not_recommend]
 impl<K: Clone + Debug + Eq + Hash + Send + Sync + 'static> Key for K {}
 
-struct Keys<S, K> {
-    get: Getter<S, K>,
-    /// The field's name, if the index is unique.
-    unique: Option<&'static str>,
-    buckets: Buckets<K, ()>,
+/// Where an index keeps its entities.
+trait Keeper<K>: Default + Send + Sync + 'static {
+    fn insert(&mut self, key: &K, entity: Entity);
+    fn remove(&mut self, key: &K, entity: Entity);
+    fn as_unique<S: Output>(_: &Keys<S, K, Self>) -> Option<&dyn Unique> {
+        None
+    }
 }
 
-impl<S: Output, K: Key> AnyIndex for Keys<S, K> {
+impl<K: Key> Keeper<K> for Buckets<K, ()> {
+    fn insert(&mut self, key: &K, entity: Entity) {
+        self.insert(key, entity, ());
+    }
+
+    fn remove(&mut self, key: &K, entity: Entity) {
+        self.remove(key, entity);
+    }
+}
+
+impl<K: Key> Keeper<K> for Owners<K> {
+    fn insert(&mut self, key: &K, entity: Entity) {
+        self.insert(key, entity);
+    }
+
+    fn remove(&mut self, key: &K, entity: Entity) {
+        self.remove(key, entity);
+    }
+
+    fn as_unique<S: Output>(keys: &Keys<S, K, Self>) -> Option<&dyn Unique> {
+        Some(keys)
+    }
+}
+
+struct Keys<S, K, M> {
+    get: Getter<S, K>,
+    /// The field's.
+    name: &'static str,
+    entities: M,
+}
+
+impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
     fn insert(&mut self, entity: Entity, value: Borrowed<'_>) {
-        self.buckets.insert(field(self.get, value), entity, ());
+        self.entities.insert(field(self.get, value), entity);
     }
 
     fn remove(&mut self, entity: Entity, value: Borrowed<'_>) {
-        self.buckets.remove(field(self.get, value), entity);
+        self.entities.remove(field(self.get, value), entity);
     }
 
     fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>) {
-        if !self.same_key(previous, next) {
-            self.remove(entity, previous);
-            self.insert(entity, next);
+        let (previous, next) = (field(self.get, previous), field(self.get, next));
+        if previous != next {
+            self.entities.remove(previous, entity);
+            self.entities.insert(next, entity);
         }
     }
 
     fn as_unique(&self) -> Option<&dyn Unique> {
-        self.unique.map(|_| self as _)
+        M::as_unique(self)
     }
 }
 
-impl<S: Output, K: Key> Unique for Keys<S, K> {
+impl<S: Output, K: Key> Unique for Keys<S, K, Owners<K>> {
     fn holder(&self, value: Borrowed<'_>) -> Option<Entity> {
-        self.buckets.first(field(self.get, value))
+        self.entities.get(field(self.get, value))
     }
 
     fn hash_key(&self, value: Borrowed<'_>) -> u64 {
@@ -65,12 +103,12 @@ impl<S: Output, K: Key> Unique for Keys<S, K> {
     }
 
     fn describe(&self, value: Borrowed<'_>) -> String {
-        format!("{}.{} = {:?}", S::INFO.name, self.unique.unwrap_or_default(), field(self.get, value))
+        format!("{}.{} = {:?}", S::INFO.name, self.name, field(self.get, value))
     }
 }
 
 macro_rules! indexes {
-    ($($(#[$doc:meta])* $Index:ident, $View:ident, $is_unique:literal;)*) => {$(
+    ($($(#[$doc:meta])* $Index:ident, $View:ident, $Keeper:ty;)*) => {$(
         $(#[$doc])*
         pub struct $Index<S, K>(usize, PhantomData<Getter<S, K>>);
 
@@ -86,7 +124,7 @@ macro_rules! indexes {
                 S: Output,
                 K: Key,
             {
-                Box::new(Keys { get, unique: $is_unique.then_some(name), buckets: Buckets::default() })
+                Box::new(Keys { get, name, entities: <$Keeper>::default() })
             }
         }
 
@@ -98,12 +136,12 @@ macro_rules! indexes {
 
             #[inline]
             fn view(self, state: State<'_>) -> $View<'_, K> {
-                $View(super::find::<S, Keys<S, K>>(state, self.0).map(|(keys, _)| &keys.buckets))
+                $View(super::find::<S, Keys<S, K, $Keeper>>(state, self.0).map(|(keys, _)| &keys.entities))
             }
         }
 
         #[doc = concat!("The look-up of a [`", stringify!($Index), "`].")]
-        pub struct $View<'a, K>(Option<&'a Buckets<K, ()>>);
+        pub struct $View<'a, K>(Option<&'a $Keeper>);
     )*};
 }
 
@@ -112,9 +150,9 @@ indexes! {
     ///
     /// A tick that would leave two entities with one key fails, and a spawn that would is refused.
     /// Only the final state counts, so two entities can swap keys.
-    UniqueIndex, UniqueView, true;
+    UniqueIndex, UniqueView, Owners<K>;
     /// Finds all the entities whose `S` has a key: `#[index]`. See [`Index`].
-    MultiIndex, MultiView, false;
+    MultiIndex, MultiView, Buckets<K, ()>;
 }
 
 impl<K: Key> UniqueView<'_, K> {
@@ -124,7 +162,7 @@ impl<K: Key> UniqueView<'_, K> {
     where
         K: Borrow<Q>,
     {
-        self.0?.first(key)
+        self.0?.get(key)
     }
 }
 
@@ -135,6 +173,6 @@ impl<'a, K: Key> MultiView<'a, K> {
     where
         K: Borrow<Q>,
     {
-        self.0.map(|buckets| buckets.get(key)).unwrap_or_default().map(|(entity, ())| entity)
+        self.0.map(|buckets| buckets.get(key)).unwrap_or_default().map(|&(entity, ())| entity)
     }
 }

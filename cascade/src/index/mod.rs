@@ -1,9 +1,13 @@
 //! Indexes on the fields of outputs. Only the world writes them, along with the values.
 
 mod buckets;
+mod cells;
 mod keys;
+mod lists;
 mod point;
+mod runs;
 mod spatial;
+mod treaps;
 
 pub use keys::{MultiIndex, MultiView, UniqueIndex, UniqueView};
 pub use point::Point;

@@ -3,21 +3,20 @@
 //! A game's things move every tick, which in a grid is one write and in a tree a removal and an
 //! insertion. And a tree's shape, and so the order of its answers, would depend on its history.
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, ops::Range};
 
 use super::{
     AnyIndex, Getter, Index, Point,
-    buckets::{Buckets, Members},
+    buckets::Buckets,
+    cells::{Block, Cell, Coordinates},
     field,
+    runs::Run,
 };
 use crate::{
     Entity, Output, State,
     storage::{Borrowed, TableOf},
     world::{Entities, SlotSet, Slots},
 };
-
-type Coordinates = [f64; 3];
-type Cell = [i32; 3];
 
 const NOWHERE: i32 = i32::MIN;
 
@@ -72,8 +71,8 @@ impl<S: 'static, P: Point> Grid<S, P> {
     /// The outermost cells reach to infinity, and a NaN is beyond them.
     #[inline]
     fn cell(&self, point: Coordinates) -> Cell {
-        let along = |at: f64| if at.is_nan() { NOWHERE } else { ((at / self.side).floor() as i32).max(NOWHERE + 1) };
-        std::array::from_fn(|axis| if axis < P::DIMENSIONS { along(point[axis]) } else { 0 })
+        let along = |at: f64| if at.is_nan() { NOWHERE } else { floor(at / self.side).max(NOWHERE + 1) };
+        Cell(std::array::from_fn(|axis| if axis < P::DIMENSIONS { along(point[axis]) } else { 0 }))
     }
 
     #[inline]
@@ -128,10 +127,10 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
     pub fn in_cell(&self, point: &P) -> impl ExactSizeIterator<Item = Entity> + use<'a, S, P> {
         let members = self.0.as_ref().and_then(|Parts { grid, .. }| {
             Some(grid.cell(point.coordinates()))
-                .filter(|cell| !cell.contains(&NOWHERE))
+                .filter(|cell| !cell.0.contains(&NOWHERE))
                 .map(|cell| grid.buckets.get(&cell))
         });
-        members.unwrap_or_default().map(|(entity, _)| entity)
+        members.unwrap_or_default().map(|&(entity, _)| entity)
     }
 
     /// The entities that are from `min` to `max` on every axis.
@@ -155,9 +154,10 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
         let reach = radius * (1.0 + 1e-9);
         // A power of two, which keeps huge squares finite and rounds nothing.
         let scale = if radius > 1e150 { f64::from_bits(423 << 52) } else { 1.0 };
+        let limit = if radius >= 0.0 { squared(radius * scale) } else { f64::NAN };
         self.search(centre.map(|at| at - reach), centre.map(|at| at + reach), move |point| {
             let square = |axis: usize| squared(point[axis] * scale - centre[axis] * scale);
-            radius >= 0.0 && (0..P::DIMENSIONS).map(square).sum::<f64>() <= squared(radius * scale)
+            (0..P::DIMENSIONS).map(square).sum::<f64>() <= limit
         })
     }
 
@@ -169,18 +169,25 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
         accepts: F,
     ) -> impl Iterator<Item = Entity> + use<'a, S, P, F> {
         let candidates = self.0.as_ref().map_or(Candidates::None, |&Parts { grid, values, holders, entities }| {
-            let (min, max) = (grid.cell(min), grid.cell(max));
+            let (min, max) = (grid.cell(min).0, grid.cell(max).0);
             let cells: f64 = (0..3).map(|axis| (f64::from(max[axis]) - f64::from(min[axis]) + 1.0).max(0.0)).product();
             if cells == 0.0 {
                 Candidates::None
             } else if cells > holders.len() as f64 {
                 Candidates::Holders { slots: holders.from(0), parts: Parts { grid, values, holders, entities } }
             } else {
-                Candidates::Cells { grid, min, max, cell: min, members: grid.buckets.get(&min) }
+                Candidates::Cells(Block::new(&grid.buckets, min, max))
             }
         });
-        candidates.filter(move |&(_, point)| accepts(point)).map(|(entity, _)| entity)
+        Search { candidates, accepts, found: [Entity::GLOBAL; _], left: 0..0 }
     }
+}
+
+/// `at.floor() as i32`, without the call that `floor` is on many targets.
+#[inline]
+fn floor(at: f64) -> i32 {
+    let whole = at as i32;
+    whole.saturating_sub((f64::from(whole) > at).into())
 }
 
 /// `powi` may round differently on each platform.
@@ -192,13 +199,7 @@ fn squared(length: f64) -> f64 {
 /// The entities that a search must look at.
 enum Candidates<'a, S, P> {
     None,
-    Cells {
-        grid: &'a Grid<S, P>,
-        min: Cell,
-        max: Cell,
-        cell: Cell,
-        members: Members<'a, Coordinates>,
-    },
+    Cells(Block<'a>),
     /// All, when they are fewer than the cells.
     Holders {
         slots: Slots<'a>,
@@ -206,26 +207,51 @@ enum Candidates<'a, S, P> {
     },
 }
 
-impl<S, P: Point> Iterator for Candidates<'_, S, P> {
-    type Item = (Entity, Coordinates);
+/// The candidates that `F` accepts.
+///
+/// They are gathered ahead, since a branch on each one's test would be too hard to predict.
+struct Search<'a, S, P, F> {
+    candidates: Candidates<'a, S, P>,
+    accepts: F,
+    found: [Entity; 2 * Run::FULL],
+    /// Those that have not been given.
+    left: Range<usize>,
+}
 
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        match self {
-            Self::None => None,
-            Self::Cells { grid, min, max, cell, members } => loop {
-                if let Some((entity, &point)) = members.next() {
-                    return Some((entity, point));
+impl<S, P: Point, F: Fn(Coordinates) -> bool> Search<'_, S, P, F> {
+    fn gather(&mut self) {
+        let (Self { candidates, accepts, found, left }, mut len) = (self, 0);
+        match candidates {
+            Candidates::None => {}
+            Candidates::Cells(block) => {
+                while len + Run::FULL <= found.len()
+                    && let Some(run) = block.next()
+                {
+                    for &(entity, point) in run {
+                        found[len] = entity;
+                        len += usize::from(accepts(point));
+                    }
                 }
-                let axis = (0..P::DIMENSIONS).find(|&axis| cell[axis] < max[axis])?;
-                cell[axis] += 1;
-                cell[..axis].copy_from_slice(&min[..axis]);
-                *members = grid.buckets.get(&*cell);
-            },
-            Self::Holders { slots, parts } => {
-                let slot = slots.next()?;
-                Some((parts.entities.in_slot(slot), (parts.grid.get)(parts.values.get(slot)?).coordinates()))
+            }
+            Candidates::Holders { slots, parts: Parts { grid, values, entities, .. } } => {
+                let is_near = |&slot: &u32| values.get(slot).is_some_and(|it| accepts((grid.get)(it).coordinates()));
+                if let Some(slot) = slots.find(is_near) {
+                    (found[0], len) = (entities.in_slot(slot), 1);
+                }
             }
         }
+        *left = 0..len;
+    }
+}
+
+impl<S, P: Point, F: Fn(Coordinates) -> bool> Iterator for Search<'_, S, P, F> {
+    type Item = Entity;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entity> {
+        if self.left.is_empty() {
+            self.gather();
+        }
+        self.left.next().map(|position| self.found[position])
     }
 }
