@@ -141,3 +141,24 @@ fn queries_equal_a_full_scan_after_random_ticks() {
         check(query.iter().collect(), query.count(), &matches);
     }
 }
+
+#[test]
+fn folding_a_query_gives_what_stepping_does_however_dense_its_outputs_are() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    for armed_in_100 in [1, 50, 100] {
+        let mut sim = simulation!(arm, Health);
+        let soldiers = Vec::from_iter((0..5_000).map(|number| {
+            let weapon = (rng.u32(..100) < armed_in_100).then_some(number + 1);
+            (sim.spawn((Health(number), weapon.map(Weapon))), number, weapon)
+        }));
+        let query = sim.state().query::<(Entity, &Health, Option<&Weapon>)>();
+        for stepped in [0, 7, 32, soldiers.len()] {
+            let mut matches = query.iter().map(|(entity, health, weapon)| (entity, health.0, weapon.map(|it| it.0)));
+            let mut found = Vec::from_iter((0..stepped).map_while(|_| matches.next()));
+            matches.for_each(|soldier| found.push(soldier));
+            assert_eq!(found, soldiers);
+        }
+        let power: u32 = sim.state().query::<(&Health, &Weapon)>().iter().map(|(_, weapon)| weapon.0).sum();
+        assert_eq!(power, soldiers.iter().filter_map(|soldier| soldier.2).sum::<u32>());
+    }
+}

@@ -1,7 +1,10 @@
 //! What a query gives for each entity.
 
 use super::filter::{All, Any, Both, Filter, Holders};
-use crate::{Entity, Output, State, storage::TableOf};
+use crate::{
+    Entity, Output, State,
+    storage::{Leaf, TableOf},
+};
 
 /// What a [`Query`](crate::Query) can give: `Entity`, `&S`, `Option<&S>`, or a tuple of those.
 #[diagnostic::on_unimplemented(
@@ -14,6 +17,8 @@ pub trait Fetch<'a>: Sized {
     type Source: Copy;
     #[doc(hidden)]
     type Filter: Filter;
+    #[doc(hidden)]
+    type Leaf: Copy;
 
     #[doc(hidden)]
     fn bind(state: State<'a>) -> (Self::Source, Self::Filter);
@@ -21,11 +26,20 @@ pub trait Fetch<'a>: Sized {
     /// Gives a value for each slot that the filter has.
     #[doc(hidden)]
     fn fetch(source: Self::Source, slot: u32) -> Option<Self>;
+
+    /// A quicker source for the slots from `32 * leaf` on, if all their values are in arrays.
+    #[doc(hidden)]
+    fn leaf(source: Self::Source, leaf: u32) -> Option<Self::Leaf>;
+
+    /// Like `fetch`, by the position in the leaf.
+    #[doc(hidden)]
+    fn fetch_in(leaf: Self::Leaf, position: u32) -> Option<Self>;
 }
 
 impl<'a> Fetch<'a> for Entity {
     type Source = State<'a>;
     type Filter = All;
+    type Leaf = (State<'a>, u32);
 
     #[inline]
     fn bind(state: State<'a>) -> (Self::Source, All) {
@@ -36,11 +50,22 @@ impl<'a> Fetch<'a> for Entity {
     fn fetch(state: Self::Source, slot: u32) -> Option<Self> {
         Some(state.world.entities.in_slot(slot))
     }
+
+    #[inline]
+    fn leaf(state: Self::Source, leaf: u32) -> Option<Self::Leaf> {
+        Some((state, leaf * 32))
+    }
+
+    #[inline]
+    fn fetch_in((state, first): Self::Leaf, position: u32) -> Option<Self> {
+        Self::fetch(state, first + position)
+    }
 }
 
 impl<'a, S: Output> Fetch<'a> for &'a S {
     type Source = Option<TableOf<'a, S>>;
     type Filter = Holders<'a>;
+    type Leaf = Leaf<'a, S>;
 
     #[inline]
     fn bind(state: State<'a>) -> (Self::Source, Holders<'a>) {
@@ -51,11 +76,22 @@ impl<'a, S: Output> Fetch<'a> for &'a S {
     fn fetch(table: Self::Source, slot: u32) -> Option<Self> {
         table?.get(slot)
     }
+
+    #[inline]
+    fn leaf(table: Self::Source, leaf: u32) -> Option<Self::Leaf> {
+        table?.leaf(leaf)
+    }
+
+    #[inline]
+    fn fetch_in(leaf: Self::Leaf, position: u32) -> Option<Self> {
+        leaf.get(position)
+    }
 }
 
 impl<'a, S: Output> Fetch<'a> for Option<&'a S> {
     type Source = Option<TableOf<'a, S>>;
     type Filter = All;
+    type Leaf = Leaf<'a, S>;
 
     #[inline]
     fn bind(state: State<'a>) -> (Self::Source, All) {
@@ -65,6 +101,16 @@ impl<'a, S: Output> Fetch<'a> for Option<&'a S> {
     #[inline]
     fn fetch(table: Self::Source, slot: u32) -> Option<Self> {
         Some(<&S>::fetch(table, slot))
+    }
+
+    #[inline]
+    fn leaf(table: Self::Source, leaf: u32) -> Option<Self::Leaf> {
+        <&S>::leaf(table, leaf)
+    }
+
+    #[inline]
+    fn fetch_in(leaf: Self::Leaf, position: u32) -> Option<Self> {
+        Some(leaf.get(position))
     }
 }
 
@@ -83,7 +129,7 @@ macro_rules! both {
     (type) => { All };
     (type $first:ty $(, $rest:ty)*) => { Both<$first, both!(type $($rest),*)> };
     () => { All };
-    ($first:expr $(, $rest:expr)*) => { Both::new($first, both!($($rest),*)) };
+    ($first:expr $(, $rest:expr)*) => { Both($first, both!($($rest),*)) };
 }
 
 macro_rules! tuple {
@@ -92,6 +138,7 @@ macro_rules! tuple {
         impl<'a, $($T: Fetch<'a>),*> Fetch<'a> for ($($T,)*) {
             type Source = ($($T::Source,)*);
             type Filter = both!(type $($T::Filter),*);
+            type Leaf = ($($T::Leaf,)*);
 
             #[inline]
             fn bind(state: State<'a>) -> (Self::Source, Self::Filter) {
@@ -102,6 +149,16 @@ macro_rules! tuple {
             #[inline]
             fn fetch(source: Self::Source, slot: u32) -> Option<Self> {
                 Some(($($T::fetch(source.$index, slot)?,)*))
+            }
+
+            #[inline]
+            fn leaf(source: Self::Source, leaf: u32) -> Option<Self::Leaf> {
+                Some(($($T::leaf(source.$index, leaf)?,)*))
+            }
+
+            #[inline]
+            fn fetch_in(leaf: Self::Leaf, position: u32) -> Option<Self> {
+                Some(($($T::fetch_in(leaf.$index, position)?,)*))
             }
         }
 

@@ -1,16 +1,28 @@
-//! Sets of slots, combined a leaf of 32 at a time.
+//! Sets of slots, combined a leaf of 32 slots or a branch of 64 leaves at a time.
 
-use crate::{Output, State, link::NONE, world::SlotSet};
+use crate::{Output, State, link::NONE, storage::TableOf, world::SlotSet};
 
 /// A set of slots.
 pub trait Filter: Copy {
-    /// A bound on its size, or `None` if it cannot list its members.
-    fn size(&self) -> Option<usize>;
+    /// Whether it can list its members.
+    const LISTS: bool = false;
+
+    /// A bound on its size.
+    #[inline]
+    fn size(&self) -> usize {
+        usize::MAX
+    }
 
     /// Its members among the slots from `32 * leaf` on.
     fn bits(&self, leaf: u32) -> u32;
 
-    /// If it has a size: the first leaf from `leaf` on that may have members, or [`NONE`].
+    /// Which of the leaves from `64 * branch` on may have members.
+    #[inline]
+    fn leaves(&self, _branch: u32) -> u64 {
+        u64::MAX
+    }
+
+    /// If it lists: the first leaf from `leaf` on that may have members, or [`NONE`].
     fn first_leaf(&self, _leaf: u32) -> u32 {
         NONE
     }
@@ -22,11 +34,6 @@ pub struct All;
 
 impl Filter for All {
     #[inline]
-    fn size(&self) -> Option<usize> {
-        None
-    }
-
-    #[inline]
     fn bits(&self, _: u32) -> u32 {
         u32::MAX
     }
@@ -34,29 +41,37 @@ impl Filter for All {
 
 /// The holders of an output. One that the schema does not know has none.
 #[derive(Clone, Copy)]
-pub struct Holders<'a>(Option<&'a SlotSet>);
+pub struct Holders<'a>(Option<(&'a SlotSet, TableOf<'a, u32>)>);
 
 impl<'a> Holders<'a> {
     #[inline]
     pub(super) fn of<S: Output>(state: State<'a>) -> Self {
-        Self(state.world.store::<S>().map(|store| store.holders.all()))
+        let slots = state.world.store::<S>().map(|store| store.holders.all());
+        Self(slots.map(|slots| (slots, slots.leaves())))
     }
 }
 
 impl Filter for Holders<'_> {
+    const LISTS: bool = true;
+
     #[inline]
-    fn size(&self) -> Option<usize> {
-        Some(self.0.map_or(0, SlotSet::len))
+    fn size(&self) -> usize {
+        self.0.map_or(0, |(slots, _)| slots.len())
     }
 
     #[inline]
     fn bits(&self, leaf: u32) -> u32 {
-        self.0.map_or(0, |slots| slots.leaf(leaf))
+        self.0.and_then(|(_, leaves)| leaves.get(leaf)).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn leaves(&self, branch: u32) -> u64 {
+        self.0.map_or(0, |(slots, _)| slots.branch(branch))
     }
 
     #[inline]
     fn first_leaf(&self, leaf: u32) -> u32 {
-        self.0.map_or(NONE, |slots| slots.first_leaf(leaf))
+        self.0.map_or(NONE, |(slots, _)| slots.first_leaf(leaf))
     }
 }
 
@@ -65,11 +80,6 @@ impl Filter for Holders<'_> {
 pub struct Not<'a>(pub(super) Holders<'a>);
 
 impl Filter for Not<'_> {
-    #[inline]
-    fn size(&self) -> Option<usize> {
-        None
-    }
-
     #[inline]
     fn bits(&self, leaf: u32) -> u32 {
         !self.0.bits(leaf)
@@ -81,14 +91,21 @@ impl Filter for Not<'_> {
 pub struct Any<'a, const N: usize>(pub(super) [Holders<'a>; N]);
 
 impl<const N: usize> Filter for Any<'_, N> {
+    const LISTS: bool = true;
+
     #[inline]
-    fn size(&self) -> Option<usize> {
+    fn size(&self) -> usize {
         self.0.iter().map(Filter::size).sum()
     }
 
     #[inline]
     fn bits(&self, leaf: u32) -> u32 {
         self.0.iter().fold(0, |bits, holders| bits | holders.bits(leaf))
+    }
+
+    #[inline]
+    fn leaves(&self, branch: u32) -> u64 {
+        self.0.iter().fold(0, |leaves, holders| leaves | holders.leaves(branch))
     }
 
     #[inline]
@@ -99,33 +116,28 @@ impl<const N: usize> Filter for Any<'_, N> {
 
 /// An intersection, which the smaller side lists.
 #[derive(Clone, Copy)]
-pub struct Both<A, B> {
-    sides: (A, B),
-    size: Option<usize>,
-    first_lists: bool,
-}
-
-impl<A: Filter, B: Filter> Both<A, B> {
-    #[inline]
-    pub(super) fn new(a: A, b: B) -> Self {
-        let first_lists = a.size().unwrap_or(usize::MAX) <= b.size().unwrap_or(usize::MAX);
-        Self { sides: (a, b), size: if first_lists { a.size() } else { b.size() }, first_lists }
-    }
-}
+pub struct Both<A, B>(pub(super) A, pub(super) B);
 
 impl<A: Filter, B: Filter> Filter for Both<A, B> {
+    const LISTS: bool = A::LISTS || B::LISTS;
+
     #[inline]
-    fn size(&self) -> Option<usize> {
-        self.size
+    fn size(&self) -> usize {
+        self.0.size().min(self.1.size())
     }
 
     #[inline]
     fn bits(&self, leaf: u32) -> u32 {
-        self.sides.0.bits(leaf) & self.sides.1.bits(leaf)
+        self.0.bits(leaf) & self.1.bits(leaf)
+    }
+
+    #[inline]
+    fn leaves(&self, branch: u32) -> u64 {
+        self.0.leaves(branch) & self.1.leaves(branch)
     }
 
     #[inline]
     fn first_leaf(&self, leaf: u32) -> u32 {
-        if self.first_lists { self.sides.0.first_leaf(leaf) } else { self.sides.1.first_leaf(leaf) }
+        if self.0.size() <= self.1.size() { self.0.first_leaf(leaf) } else { self.1.first_leaf(leaf) }
     }
 }

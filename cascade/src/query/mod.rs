@@ -8,7 +8,7 @@ pub use fetch::{Fetch, Outputs};
 use std::{error::Error, fmt};
 
 use self::filter::{Both, Filter, Holders, Not};
-use crate::{Entity, Output, State, link::NONE};
+use crate::{Entity, Output, State, bitset::ones, link::NONE};
 
 /// The entities that have certain outputs, from [`State::query`](crate::State::query).
 ///
@@ -70,19 +70,19 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
 
     #[inline]
     fn and<G: Filter>(self, filter: G) -> Query<'a, D, Both<F, G>> {
-        Query { state: self.state, source: self.source, filter: Both::new(self.filter, filter) }
+        Query { state: self.state, source: self.source, filter: Both(self.filter, filter) }
     }
 
     /// The matches.
     #[inline]
     pub fn iter(&self) -> QueryIter<'a, D, F> {
-        QueryIter { query: *self, next_leaf: 0, bits: 0 }
+        QueryIter { query: *self, next_branch: 0, leaves: 0, leaf: 0, bits: 0 }
     }
 
     /// How many entities match.
     pub fn count(&self) -> usize {
-        let leaves = std::iter::successors(self.first_leaf(0), |&(leaf, _)| self.first_leaf(leaf + 1));
-        leaves.map(|(_, bits)| bits.count_ones() as usize).sum()
+        let mut matches = self.iter();
+        std::iter::from_fn(|| matches.next_leaf().map(|()| matches.bits.count_ones() as usize)).sum()
     }
 
     /// The one match.
@@ -108,27 +108,17 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
 
     #[inline]
     fn bits(&self, leaf: u32) -> u32 {
-        let living = if self.filter.size().is_some() { u32::MAX } else { self.state.world.living.all().leaf(leaf) };
+        let living = if F::LISTS { u32::MAX } else { self.state.world.living.all().leaf(leaf) };
         living & self.filter.bits(leaf)
     }
 
-    /// The first leaf from `leaf` on that has a match, and its matches.
+    /// The first branch from `branch` on that may have matches, and the leaves in it that may.
     #[inline]
-    fn first_leaf(&self, mut leaf: u32) -> Option<(u32, u32)> {
-        loop {
-            leaf = if self.filter.size().is_some() {
-                self.filter.first_leaf(leaf)
-            } else {
-                self.state.world.living.all().first_leaf(leaf)
-            };
-            if leaf == NONE {
-                return None;
-            }
-            match self.bits(leaf) {
-                0 => leaf += 1,
-                bits => return Some((leaf, bits)),
-            }
-        }
+    fn first_branch(&self, branch: u32) -> Option<(u32, u64)> {
+        let living = self.state.world.living.all();
+        let leaf = if F::LISTS { self.filter.first_leaf(branch * 64) } else { living.first_leaf(branch * 64) };
+        let branch = (leaf != NONE).then_some(leaf / 64)?;
+        Some((branch, self.filter.leaves(branch) & if F::LISTS { u64::MAX } else { living.branch(branch) }))
     }
 }
 
@@ -144,12 +134,30 @@ impl<'a, D: Fetch<'a>, F: Filter> IntoIterator for Query<'a, D, F> {
     }
 }
 
-/// Iterates over a [`Query`].
+/// Iterates over a [`Query`]. `for_each`, `sum` and the like are quicker than a `for` loop.
 pub struct QueryIter<'a, D: Fetch<'a>, F> {
     query: Query<'a, D, F>,
-    next_leaf: u32,
-    /// What is left of the leaf before it.
+    next_branch: u32,
+    /// What is left of the branch before it.
+    leaves: u64,
+    leaf: u32,
+    /// What is left of the leaf.
     bits: u32,
+}
+
+impl<'a, D: Fetch<'a>, F: Filter> QueryIter<'a, D, F> {
+    /// Moves on to the next leaf that may have matches.
+    #[inline]
+    fn next_leaf(&mut self) -> Option<()> {
+        while self.leaves == 0 {
+            let (branch, leaves) = self.query.first_branch(self.next_branch)?;
+            (self.next_branch, self.leaves) = (branch + 1, leaves);
+        }
+        self.leaf = (self.next_branch - 1) * 64 + self.leaves.trailing_zeros();
+        self.leaves &= self.leaves - 1;
+        self.bits = self.query.bits(self.leaf);
+        Some(())
+    }
 }
 
 impl<'a, D: Fetch<'a>, F: Filter> Iterator for QueryIter<'a, D, F> {
@@ -157,13 +165,28 @@ impl<'a, D: Fetch<'a>, F: Filter> Iterator for QueryIter<'a, D, F> {
 
     #[inline]
     fn next(&mut self) -> Option<D> {
-        if self.bits == 0 {
-            let (leaf, bits) = self.query.first_leaf(self.next_leaf)?;
-            (self.next_leaf, self.bits) = (leaf + 1, bits);
+        while self.bits == 0 {
+            self.next_leaf()?;
         }
-        let slot = (self.next_leaf - 1) * 32 + self.bits.trailing_zeros();
+        let slot = self.leaf * 32 + self.bits.trailing_zeros();
         self.bits &= self.bits - 1;
         D::fetch(self.query.source, slot)
+    }
+
+    #[inline]
+    fn fold<B, G: FnMut(B, D) -> B>(mut self, mut sum: B, mut add: G) -> B {
+        let mut add = |sum, item: Option<D>| add(sum, item.expect("the holders match the values"));
+        loop {
+            let (source, first, positions) = (self.query.source, self.leaf * 32, ones(self.bits.into()));
+            sum = match D::leaf(source, self.leaf) {
+                Some(leaf) if self.bits == u32::MAX => (0..32).map(|at| D::fetch_in(leaf, at)).fold(sum, &mut add),
+                Some(leaf) => positions.map(|at| D::fetch_in(leaf, at)).fold(sum, &mut add),
+                None => positions.map(|at| D::fetch(source, first + at)).fold(sum, &mut add),
+            };
+            if self.next_leaf().is_none() {
+                return sum;
+            }
+        }
     }
 }
 

@@ -23,4 +23,4 @@ pub use memory::prefetch;
 pub use rows::{Heads, Rows, RowsOf};
 pub use shape::Shape;
 pub use sink::{Sink, SinkOf};
-pub use table::{Table, TableOf};
+pub use table::{Leaf, Table, TableOf};

@@ -1,6 +1,12 @@
 //! An erased map from small integers to values.
 
-use std::{alloc::Layout, any::TypeId, marker::PhantomData, mem, ptr};
+use std::{
+    alloc::Layout,
+    any::TypeId,
+    marker::PhantomData,
+    mem::{self, MaybeUninit},
+    ptr,
+};
 
 use super::{
     Borrowed, Owned, Rows, Shape,
@@ -82,14 +88,26 @@ impl Table {
 
     #[inline]
     pub fn get_mut<T: 'static>(&mut self, key: u32) -> Option<&mut T> {
-        check_type(self.memory.type_id, TypeId::of::<T>());
-        // SAFETY: the cell holds a `T`, and `self` stays borrowed.
-        self.find(key).map(|cell| unsafe { &mut *self.memory.value(cell).cast() })
+        check_type(self.memory.type_id, const { TypeId::of::<T>() });
+        let cell = self.probe().find(key, const { size_of::<Cell<u32, T>>() });
+        // SAFETY: a cell that is found holds a `T`, and `self` stays borrowed.
+        unsafe { cell.cast::<Cell<u32, T>>().as_mut() }.map(|cell| &mut cell.value)
     }
 
     /// Stores `value`, drops the one that it replaces, and tells whether the key is new.
     #[inline]
     pub fn insert(&mut self, key: u32, value: Owned<'_>) -> bool {
+        let is_ready = self.homes.is_array() && key <= self.homes.mask && self.tag(key as usize) == 0;
+        let is_new = is_ready || self.make_room(key);
+        let from = value.release(self.memory.type_id);
+        // SAFETY: the value is of our type and now ours, and the key is absent and has room.
+        unsafe { self.place(key + 1, from) };
+        (self.len, self.span) = (self.len + 1, self.span.max(key + 1));
+        is_new
+    }
+
+    /// Drops any value of `key` and makes room for another. Tells whether there was none.
+    fn make_room(&mut self, key: u32) -> bool {
         let tag = key.checked_add(1).expect("a key is below u32::MAX");
         let is_new = self.remove(key).is_none();
         self.span = self.span.max(tag);
@@ -98,10 +116,6 @@ impl Table {
         if full {
             self.rebuild();
         }
-        let from = value.release(self.memory.type_id);
-        // SAFETY: the value is of our type and now ours, and the key is absent and has room.
-        unsafe { self.place(tag, from) };
-        self.len += 1;
         is_new
     }
 
@@ -286,8 +300,33 @@ impl<'a, T> TableOf<'a, T> {
             Some(unsafe { &(*(cell as *const Cell<u32, T>)).value })
         }
     }
+
+    /// The 32 keys from `32 * leaf` on, if the table is an array that reaches so far.
+    #[inline]
+    pub fn leaf(&self, leaf: u32) -> Option<Leaf<'a, T>> {
+        let Probe { start, homes, .. } = self.probe;
+        let is_inside = homes.is_array() && leaf < (homes.mask + 1) / 32;
+        // SAFETY: the cells exist and their tags are initialised, and the table stays borrowed during `'a`.
+        is_inside.then(|| Leaf(unsafe { &*start.cast::<Cells<T>>().add(leaf as usize) }))
+    }
 }
 
+type Cells<T> = [Cell<u32, MaybeUninit<T>>; 32];
+
+/// Cells of an array in a row, in which a look-up has nothing to compute.
+pub struct Leaf<'a, T>(&'a Cells<T>);
+
+impl<'a, T> Leaf<'a, T> {
+    /// The value of the key at `position`, which is below 32.
+    #[inline]
+    pub fn get(self, position: u32) -> Option<&'a T> {
+        let cell = &self.0[position as usize];
+        // SAFETY: a cell that has a tag holds a `T`.
+        (cell.head != 0).then(|| unsafe { cell.value.assume_init_ref() })
+    }
+}
+
+crate::copy::copy!([T] Leaf<'_, T>);
 crate::copy::copy!([T] TableOf<'_, T>);
 
 // SAFETY: it is a shared borrow of a table, which is `Sync`.

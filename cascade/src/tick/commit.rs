@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use arrayvec::ArrayVec;
+
 use super::{Driver, Published};
 use crate::{Entity, schema::DESTROY, storage::Owned, world::World};
 
@@ -89,9 +91,14 @@ impl Driver {
                 publish(is_newborn, output, entity, value);
             }
         }
-        for entity in destroyed.accepted_stamps().map(|stamp| stamp.entity) {
-            let is_newborn = world.newborn.contains(entity.slot());
-            world.destroy(entity, |output, value| publish(is_newborn, output, entity, value));
+        let mut doomed = destroyed.accepted_stamps().map(|stamp| stamp.entity).peekable();
+        while doomed.peek().is_some() {
+            let batch: ArrayVec<Entity, 64> = doomed.by_ref().take(64).collect();
+            world.prefetch_outputs(&batch);
+            for entity in batch {
+                let is_newborn = world.newborn.contains(entity.slot());
+                world.destroy(entity, |output, value| publish(is_newborn, output, entity, value));
+            }
         }
         published.destroyed.extend(destroyed.accepted_stamps().map(|stamp| stamp.entity));
         true

@@ -6,7 +6,8 @@ use crate::Entity;
 pub(crate) struct Entities {
     /// Odd while the slot is in use.
     pub(super) generations: Vec<u32>,
-    free: Vec<u32>,
+    /// The handles that the free slots will give.
+    free: Vec<Entity>,
     /// For a free slot, its position in `free`.
     positions: Vec<u32>,
     pub(super) alive: u32,
@@ -59,10 +60,7 @@ impl Entities {
     pub fn upcoming(&self, earlier: usize) -> Entity {
         match earlier.checked_sub(self.free.len()) {
             Some(beyond) => Entity::new((self.slots() + beyond) as u32, 1),
-            None => {
-                let slot = self.free[self.free.len() - 1 - earlier];
-                Entity::new(slot, self.generations[slot as usize] + 1)
-            }
+            None => self.free[self.free.len() - 1 - earlier],
         }
     }
 
@@ -80,7 +78,7 @@ impl Entities {
     pub fn spawn(&mut self) -> Entity {
         let entity = self.upcoming(0);
         match self.free.pop() {
-            Some(slot) => self.generations[slot as usize] += 1,
+            Some(_) => self.generations[entity.slot() as usize] = entity.generation(),
             None => self.generations.push(1),
         }
         self.alive += 1;
@@ -89,7 +87,7 @@ impl Entities {
 
     /// The handle that each free slot will give. The last is given first.
     pub fn free(&self) -> impl ExactSizeIterator<Item = Entity> {
-        self.free.iter().map(|&slot| Entity::new(slot, self.generations[slot as usize] + 1))
+        self.free.iter().copied()
     }
 
     /// Undoes the last `spawn`.
@@ -110,18 +108,22 @@ impl Entities {
         }
     }
 
+    #[inline]
     pub fn destroy(&mut self, entity: Entity) {
         self.alive -= 1;
         self.release(entity.slot(), entity.generation().wrapping_add(1));
     }
 
+    #[inline]
     pub(super) fn release(&mut self, slot: u32, generation: u32) {
         self.generations[slot as usize] = generation;
         // A slot that has run out of generations is retired, or an old handle would come alive.
         if generation != 0 {
-            self.positions.resize(self.generations.len(), 0);
+            if self.positions.len() <= slot as usize {
+                self.positions.resize(self.generations.len(), 0);
+            }
             self.positions[slot as usize] = self.free.len() as u32;
-            self.free.push(slot);
+            self.free.push(Entity::new(slot, generation + 1));
         }
     }
 }

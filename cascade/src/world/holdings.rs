@@ -1,61 +1,103 @@
 //! Which outputs each entity has, so that destroying one does not ask every store.
 
-use crate::link::NONE;
+use std::mem;
 
-/// A linked list for each slot, all in one pool.
+use crate::{link::NONE, pool::Pool, storage::prefetch};
+
+#[derive(Default)]
 pub(super) struct Holdings {
-    firsts: Vec<u32>,
-    nodes: Vec<Node>,
-    /// The first of the unused nodes.
-    free: u32,
+    by_slot: Vec<Held>,
+    nodes: Pool<Node>,
 }
 
+/// A few outputs are kept in place, which spares cache misses, and the others in a linked list.
 #[derive(Clone, Copy)]
+struct Held {
+    /// Any may be [`NONE`].
+    near: [u32; 3],
+    first: u32,
+}
+
+const NOTHING: Held = Held { near: [NONE; _], first: NONE };
+
 struct Node {
     output: u32,
     next: u32,
 }
 
 impl Holdings {
-    pub fn new() -> Self {
-        Self { firsts: Vec::new(), nodes: Vec::new(), free: NONE }
-    }
-
-    #[inline]
-    pub fn first(&self, slot: u32) -> Option<u32> {
-        self.of(slot).next()
-    }
-
     #[inline]
     pub fn of(&self, slot: u32) -> impl Iterator<Item = u32> {
-        let first = self.firsts.get(slot as usize).and_then(|&first| self.nodes.get(first as usize));
-        std::iter::successors(first, |node| self.nodes.get(node.next as usize)).map(|node| node.output)
+        let held = self.by_slot.get(slot as usize).unwrap_or(&NOTHING);
+        let nodes = std::iter::successors(self.nodes.get(held.first), |node| self.nodes.get(node.next));
+        held.near.iter().copied().filter(|&output| output != NONE).chain(nodes.map(|node| node.output))
+    }
+
+    /// Starts to load what a slot keeps in place.
+    #[inline]
+    pub fn prefetch(&self, slot: u32) {
+        prefetch(self.by_slot.as_ptr().wrapping_add(slot as usize));
     }
 
     #[inline]
     pub fn add(&mut self, slot: u32, output: u32) {
-        if self.firsts.len() <= slot as usize {
-            self.firsts.resize(slot as usize + 1, NONE);
+        if self.by_slot.len() <= slot as usize {
+            self.by_slot.resize(slot as usize + 1, NOTHING);
         }
-        if self.free == NONE {
-            self.free = self.nodes.len() as u32;
-            self.nodes.push(Node { output, next: NONE });
+        let held = &mut self.by_slot[slot as usize];
+        match held.near.iter_mut().find(|place| **place == NONE) {
+            Some(place) => *place = output,
+            None => held.first = self.nodes.insert(Node { output, next: held.first }),
         }
-        let (node, first) = (self.free, &mut self.firsts[slot as usize]);
-        self.free = self.nodes[node as usize].next;
-        self.nodes[node as usize] = Node { output, next: std::mem::replace(first, node) };
     }
 
-    /// Removes an output that the slot has, by moving the first node's output into its node.
+    /// Removes any one output of the slot.
     #[inline]
-    pub fn remove(&mut self, slot: u32, output: u32) {
-        let first = self.firsts[slot as usize] as usize;
-        let mut node = first;
-        while self.nodes[node].output != output {
-            node = self.nodes[node].next as usize;
+    pub fn pop(&mut self, slot: u32) -> Option<u32> {
+        let held = self.by_slot.get_mut(slot as usize)?;
+        if let Some(place) = held.near.iter_mut().find(|place| **place != NONE) {
+            return Some(mem::replace(place, NONE));
         }
-        self.nodes[node].output = self.nodes[first].output;
-        self.firsts[slot as usize] = std::mem::replace(&mut self.nodes[first].next, self.free);
-        self.free = first as u32;
+        let node = (held.first != NONE).then(|| self.nodes.remove(held.first))?;
+        held.first = node.next;
+        Some(node.output)
+    }
+
+    /// Removes an output that the slot has, by moving another into its place.
+    pub fn remove(&mut self, slot: u32, output: u32) {
+        let other = self.pop(slot).expect("the slot has an output");
+        if other == output {
+            return;
+        }
+        let held = &mut self.by_slot[slot as usize];
+        if let Some(place) = held.near.iter_mut().find(|place| **place == output) {
+            return *place = other;
+        }
+        let mut node = held.first;
+        while self.nodes[node].output != output {
+            node = self.nodes[node].next;
+        }
+        self.nodes[node].output = other;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_output_can_be_removed_wherever_it_is_kept() {
+        for first in 0..7 {
+            let (mut holdings, mut expected) = (Holdings::default(), Vec::from_iter(0..7));
+            expected.iter().for_each(|&output| holdings.add(1, output));
+            for output in (first..).step_by(3).map(|output| output % 7).take(7) {
+                holdings.remove(1, output);
+                expected.retain(|&other| other != output);
+                let mut held = Vec::from_iter(holdings.of(1));
+                held.sort_unstable();
+                assert_eq!(held, expected);
+            }
+            assert_eq!(holdings.pop(1), None);
+        }
     }
 }

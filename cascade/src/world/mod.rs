@@ -34,6 +34,9 @@ use crate::{
     storage::{Borrowed, Owned, Rows, Table},
 };
 
+/// How many births ahead the memory for one is asked for.
+const BIRTHS_AHEAD: usize = 8;
+
 pub(crate) struct World {
     pub schema: Schema,
     pub entities: Entities,
@@ -100,7 +103,7 @@ impl World {
             watch: Watch::default(),
             births: Vec::new(),
             newborn: Bitset::default(),
-            holdings: Holdings::new(),
+            holdings: Holdings::default(),
             living: Roster::new(),
             relevances: Vec::new(),
         };
@@ -152,9 +155,9 @@ impl World {
     /// Undoes a spawn of the host's, and gives its outputs back. The global entity only loses them.
     pub fn take_back(&mut self, entity: Entity) -> Prefab {
         let mut outputs = Prefab::new();
-        while let Some(output) = self.holdings.first(entity.slot()) {
+        while let Some(output) = self.holdings.pop(entity.slot()) {
             let info = self.schema.outputs()[output as usize].info;
-            outputs.put(info, self.take(output, entity).expect("the holdings match the stores"));
+            outputs.put(info, self.strip(output, entity));
         }
         if entity != Entity::GLOBAL {
             self.destroy(entity, |_, _| {});
@@ -184,6 +187,10 @@ impl World {
             store.unpublished.push(entity);
             self.holdings.add(entity.slot(), output);
             self.given.insert(output);
+            // Reused slots are scattered, and the births to come are likely to be like this one.
+            let later = self.entities.upcoming(BIRTHS_AHEAD).slot();
+            store.table.prefetch([later].into_iter());
+            self.holdings.prefetch(later);
         }
     }
 
@@ -212,20 +219,36 @@ impl World {
 
     /// Takes an output from `entity`.
     pub fn take(&mut self, output: u32, entity: Entity) -> Option<Owned<'_>> {
+        self.stores[output as usize].table.contains(entity.slot()).then(|| {
+            self.holdings.remove(entity.slot(), output);
+            self.strip(output, entity)
+        })
+    }
+
+    /// Takes an output that has just left the holdings.
+    #[inline(always)]
+    fn strip(&mut self, output: u32, entity: Entity) -> Owned<'_> {
         let is_awake = self.is_awake(entity.slot());
         let store = &mut self.stores[output as usize];
-        let value = store.table.remove(entity.slot())?;
+        let value = store.table.remove(entity.slot()).expect("the holdings match the stores");
         self.watch.tell(&self.schema, || Edit::Output { output, entity, previous: Some(value.borrow()), next: None });
         store.indexes.iter_mut().for_each(|index| index.remove(entity, value.borrow()));
         store.holders.remove(entity.slot(), is_awake);
-        self.holdings.remove(entity.slot(), output);
-        Some(value)
+        value
+    }
+
+    /// Starts to load the entities' outputs. The loop is short, and so waits for many at once.
+    pub fn prefetch_outputs(&self, entities: &[Entity]) {
+        entities.iter().for_each(|entity| self.holdings.prefetch(entity.slot()));
+        for slot in entities.iter().map(|entity| entity.slot()) {
+            self.holdings.of(slot).for_each(|output| self.stores[output as usize].table.prefetch([slot].into_iter()));
+        }
     }
 
     /// Destroys `entity`, and passes each of its outputs to `take`.
     pub fn destroy(&mut self, entity: Entity, mut take: impl FnMut(u32, Owned<'_>)) {
-        while let Some(output) = self.holdings.first(entity.slot()) {
-            take(output, self.take(output, entity).expect("the holdings match the stores"));
+        while let Some(output) = self.holdings.pop(entity.slot()) {
+            take(output, self.strip(output, entity));
         }
         if self.relevance(entity.slot()) != Relevance::default() {
             self.set_relevance(entity, Relevance::default());

@@ -6,7 +6,7 @@ use crate::{
     bitset::Bitset,
     declare::ByHash,
     link::NONE,
-    storage::{Owned, Shape, Table},
+    storage::{Owned, Shape, Table, TableOf},
 };
 
 const LEAF: &Shape = &Shape::of::<u32, ByHash>(None);
@@ -36,10 +36,15 @@ impl SlotSet {
         if let Some(leaf) = self.leaves.get_mut::<u32>(slot / 32) {
             *leaf |= bit;
         } else {
-            self.leaves.insert(slot / 32, Owned::new(&mut MaybeUninit::<u32>::uninit(), bit, LEAF));
-            self.present.insert(slot / 32);
+            self.add_leaf(slot / 32, bit);
         }
         self.len += 1;
+    }
+
+    #[inline(never)]
+    fn add_leaf(&mut self, leaf: u32, bits: u32) {
+        self.leaves.insert(leaf, Owned::new(&mut MaybeUninit::<u32>::uninit(), bits, LEAF));
+        self.present.insert(leaf);
     }
 
     /// Removes a slot that is present.
@@ -48,16 +53,33 @@ impl SlotSet {
         let leaf = self.leaves.get_mut::<u32>(slot / 32).expect("the slot is present");
         *leaf &= !(1 << (slot % 32));
         if *leaf == 0 {
-            self.leaves.remove(slot / 32);
-            self.present.remove(slot / 32);
+            self.drop_leaf(slot / 32);
         }
         self.len -= 1;
+    }
+
+    #[inline(never)]
+    fn drop_leaf(&mut self, leaf: u32) {
+        self.leaves.remove(leaf);
+        self.present.remove(leaf);
     }
 
     /// The members among the slots from `32 * leaf` on.
     #[inline]
     pub fn leaf(&self, leaf: u32) -> u32 {
-        self.leaves.of().get(leaf).copied().unwrap_or(0)
+        self.leaves().get(leaf).copied().unwrap_or(0)
+    }
+
+    /// What [`leaf`](Self::leaf) reads, in a form that a loop can keep in registers.
+    #[inline]
+    pub fn leaves(&self) -> TableOf<'_, u32> {
+        self.leaves.of()
+    }
+
+    /// Which of the leaves from `64 * branch` on are not empty.
+    #[inline]
+    pub fn branch(&self, branch: u32) -> u64 {
+        self.present.word(branch)
     }
 
     /// The first leaf from `leaf` on that is not empty, or [`NONE`].
