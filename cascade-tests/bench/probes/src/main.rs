@@ -14,6 +14,7 @@ mod runaways;
 mod saves;
 mod slices;
 mod table;
+mod threads;
 mod timers;
 mod tracing;
 
@@ -31,6 +32,7 @@ const PROBES: &[(&str, fn())] = &[
     ("saves", saves::run),
     ("breadth", breadth::run),
     ("tracing", tracing::run),
+    ("threads", threads::run),
 ];
 
 fn main() -> ExitCode {
