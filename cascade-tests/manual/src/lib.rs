@@ -28,6 +28,7 @@ pages! {
     reference: "docs/reference.md",
     saves: "docs/saves.md",
     shipped_features: "docs/shipped-features.md",
+    threads: "docs/threads.md",
     time: "docs/time.md",
     tutorial: "docs/tutorial.md",
     web: "docs/web.md",

@@ -72,6 +72,18 @@ fn tracing_reuses_its_buffers() {
     });
 }
 
+/// With one thread, rayon has nothing to allocate and all the slices are made where they are counted.
+#[test]
+fn shared_rules_reuse_their_outboxes() {
+    let threads = cascade::Threads::new(1).unwrap().eager();
+    let mut sim = Simulation::builder(schema!(Pawn, nudge, travel)).threads(threads).build().unwrap();
+    let pawns: Vec<_> = (0..PAWNS).map(|_| sim.spawn(Pawn)).collect();
+    assert_settles(|| {
+        push(&mut sim, &pawns);
+        sim.tick().map(|report| report.mutations).unwrap()
+    });
+}
+
 #[track_caller]
 fn assert_ticks_settle(schema: Schema) {
     let (mut sim, pawns) = crowd(schema);

@@ -10,7 +10,7 @@ use crate::{
 const ROUNDS: usize = 31;
 const MILLISECONDS_A_SAMPLE: f64 = 5.0;
 /// About a microsecond.
-const COSTLY: u32 = 520;
+const COSTLY: u32 = 690;
 
 /// How many rounds of arithmetic a call does.
 struct Effort(u32);
@@ -75,7 +75,9 @@ pub fn run() {
         (1, 200, COSTLY),
         (50, 200, COSTLY),
         (50, 20, COSTLY),
-        (1, 10_000, COSTLY / 8),
+        (1, 10_000, COSTLY / 5),
+        (1, 1_000, COSTLY / 5),
+        (50, 1, COSTLY),
         (1, 10, COSTLY),
         (1, 100_000, 1),
         (50, 20, 1),
