@@ -46,8 +46,7 @@ impl Catalog {
         version: u32,
         convert: impl Fn(Old) -> New + Send + Sync + 'static,
     ) {
-        let read: Box<Read> =
-            Box::new(move |from, rows| erased_serde::deserialize(from).map(|old| codec::push(rows, convert(old))));
+        let read: Box<Read> = Box::new(move |from, rows| from.read().map(|old| codec::push(rows, convert(old))));
         self.migrations.insert((name.to_owned(), version), Migration { into: New::INFO, read });
     }
 

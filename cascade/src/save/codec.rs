@@ -2,21 +2,40 @@
 
 use std::mem::MaybeUninit;
 
+use postcard::de_flavors::Slice;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::layout::Followed;
 use crate::{
     Entity, Mutation, Output,
     declare::Probe,
     storage::{Borrowed, Owned, Rows},
 };
 
-pub(super) type Deserializer<'a, 'de> = &'a mut dyn erased_serde::Deserializer<'de>;
 pub(super) type Outcome = Result<(), erased_serde::Error>;
+
+/// What a value is read from.
+pub struct Deserializer<'a, 'de>(pub(super) Form<'a, 'de>);
+
+pub(super) enum Form<'a, 'de> {
+    /// Several times quicker, which is worth compiling a type's reader twice.
+    Postcard(Followed<'a, &'a mut postcard::Deserializer<'de, Slice<'de>>>),
+    Erased(&'a mut dyn erased_serde::Deserializer<'de>),
+}
+
+impl Deserializer<'_, '_> {
+    pub(super) fn read<T: DeserializeOwned>(self) -> Result<T, erased_serde::Error> {
+        match self.0 {
+            Form::Postcard(from) => T::deserialize(from).map_err(serde::de::Error::custom),
+            Form::Erased(from) => erased_serde::deserialize(from),
+        }
+    }
+}
 
 /// A previous and a next value.
 type Values<'a> = [Option<Borrowed<'a>>; 2];
 
-/// How one type is saved. The format is erased too, so a type's serde code is compiled once.
+/// How one type is saved.
 #[derive(Clone, Copy)]
 pub enum Codec {
     /// By its own impls.
@@ -44,7 +63,7 @@ impl Codec {
     pub(super) const fn of<T: Serialize + DeserializeOwned + 'static>() -> Self {
         Self::Serde {
             view: |value| typed::<T>(value),
-            read: |from, rows| erased_serde::deserialize(from).map(|value: T| push(rows, value)),
+            read: |from, rows| from.read().map(|value: T| push(rows, value)),
         }
     }
 

@@ -4,7 +4,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
 use super::{
-    codec::{Deserializer, Outcome},
+    codec::{Deserializer, Form, Outcome},
     layout::Layout,
 };
 
@@ -40,9 +40,7 @@ impl Encoded for Binary {
     }
 
     fn read(&self, layout: &mut Layout, read: Read<'_>) -> Result<(), String> {
-        let mut deserializer = postcard::Deserializer::from_bytes(self);
-        layout.follow(&mut deserializer, self.len(), read)?;
-        refuse_rest(deserializer.finalize().map_err(|error| error.to_string())?)
+        refuse_rest(layout.follow(self, read)?)
     }
 }
 
@@ -66,8 +64,8 @@ impl Encoded for Json {
         let mut unknown = None;
         let mut note = |path: serde_ignored::Path<'_>| unknown = Some(format!("unknown field `{path}`"));
         let mut json = serde_json::Deserializer::from_str(self.get());
-        let outcome =
-            read(&mut <dyn erased_serde::Deserializer>::erase(serde_ignored::Deserializer::new(&mut json, &mut note)));
+        let json = serde_ignored::Deserializer::new(&mut json, &mut note);
+        let outcome = read(Deserializer(Form::Erased(&mut <dyn erased_serde::Deserializer>::erase(json))));
         unknown.map_or(outcome.map_err(|error| without_position(&error)), Err)
     }
 }

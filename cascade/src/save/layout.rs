@@ -17,7 +17,7 @@ use serde::{
     },
 };
 
-use super::codec::{self, Outcome};
+use super::codec::{self, Form, Outcome};
 use crate::ValueHasher;
 
 /// As in `serde_json`. It keeps a recursive type from overflowing the stack.
@@ -38,22 +38,27 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// Has `read` read one value of `length` bytes, and adds it.
+    /// Has `read` read one value from `bytes`, adds it, and returns the rest.
     pub(super) fn follow<'de>(
         &mut self,
-        inner: impl Deserializer<'de>,
-        length: usize,
+        bytes: &'de [u8],
         read: &mut dyn FnMut(codec::Deserializer<'_, '_>) -> Outcome,
-    ) -> Result<(), String> {
-        let parts = length.saturating_mul(MAX_DEPTH).saturating_add(EMPTY_PARTS);
-        let mut trail = Trail { hasher: ValueHasher::new(), fields: &[], parts, refusal: None };
-        let outcome =
-            read(&mut <dyn erased_serde::Deserializer>::erase(Followed { inner, trail: &mut trail, depth: 0 }));
+    ) -> Result<&'de [u8], String> {
+        let (mut inner, mut trail) = (postcard::Deserializer::from_bytes(bytes), Trail::new(bytes));
+        let followed = Followed { inner: &mut inner, trail: &mut trail, depth: 0 };
+        let mut outcome = read(codec::Deserializer(Form::Postcard(followed)));
+        if outcome.is_err() {
+            // Once more, with an error type that keeps the words of the type's own refusal.
+            (inner, trail) = (postcard::Deserializer::from_bytes(bytes), Trail::new(bytes));
+            let followed = Followed { inner: &mut inner, trail: &mut trail, depth: 0 };
+            outcome = read(codec::Deserializer(Form::Erased(&mut <dyn erased_serde::Deserializer>::erase(followed))));
+        }
         if self.fields.is_empty() {
             self.fields.extend(trail.fields.iter().map(|&field| field.to_owned()));
         }
         self.sum = self.sum.wrapping_add(trail.hasher.finish());
-        outcome.map_err(|error| trail.refusal.map_or_else(|| error.to_string(), str::to_owned))
+        outcome.map_err(|error| trail.refusal.map_or_else(|| error.to_string(), str::to_owned))?;
+        inner.finalize().map_err(|error| error.to_string())
     }
 }
 
@@ -67,7 +72,13 @@ struct Trail {
 }
 
 impl Trail {
+    fn new(bytes: &[u8]) -> Self {
+        let parts = bytes.len().saturating_mul(MAX_DEPTH).saturating_add(EMPTY_PARTS);
+        Self { hasher: ValueHasher::new(), fields: &[], parts, refusal: None }
+    }
+
     /// Not through `Hash for str`, which may change with the compiler.
+    #[inline]
     fn note(&mut self, words: &[&str]) {
         words.len().hash(&mut self.hasher);
         words.iter().for_each(|word| self.hasher.write(word.as_bytes()));
@@ -80,7 +91,7 @@ impl Trail {
 }
 
 /// Any of serde's actors, wrapped so that those which it hands out are wrapped too.
-struct Followed<'a, T> {
+pub(super) struct Followed<'a, T> {
     inner: T,
     trail: &'a mut Trail,
     depth: usize,
