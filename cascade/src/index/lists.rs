@@ -44,8 +44,10 @@ impl<P: Copy + Default> Lists<P> {
     /// Starts to load the first members.
     #[inline]
     pub fn prefetch(&self, list: List) {
-        let first = self.runs[list.first].as_ptr().cast::<[u8; 64]>();
-        (0..4).for_each(|line| prefetch(first.wrapping_add(line)));
+        let first = &self.runs[list.first];
+        // A fixed number of times, since a loop over the length would be mispredicted.
+        let last = size_of_val(first).saturating_sub(1);
+        (0..6).for_each(|line| prefetch(first.as_ptr().wrapping_byte_add(last.min(64 * line))));
     }
 
     pub fn insert(&mut self, list: &mut List, entity: Entity, payload: P) {

@@ -254,4 +254,15 @@ impl<S, P: Point, F: Fn(Coordinates) -> bool> Iterator for Search<'_, S, P, F> {
         }
         self.left.next().map(|position| self.found[position])
     }
+
+    #[inline]
+    fn fold<B, G: FnMut(B, Entity) -> B>(mut self, mut sum: B, mut add: G) -> B {
+        loop {
+            sum = self.found[self.left.clone()].iter().copied().fold(sum, &mut add);
+            self.gather();
+            if self.left.is_empty() {
+                return sum;
+            }
+        }
+    }
 }

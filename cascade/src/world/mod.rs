@@ -34,9 +34,6 @@ use crate::{
     storage::{Borrowed, Owned, Rows, Table},
 };
 
-/// How many births ahead the memory for one is asked for.
-const BIRTHS_AHEAD: usize = 8;
-
 pub(crate) struct World {
     pub schema: Schema,
     pub entities: Entities,
@@ -187,10 +184,6 @@ impl World {
             store.unpublished.push(entity);
             self.holdings.add(entity.slot(), output);
             self.given.insert(output);
-            // Reused slots are scattered, and the births to come are likely to be like this one.
-            let later = self.entities.upcoming(BIRTHS_AHEAD).slot();
-            store.table.prefetch([later].into_iter());
-            self.holdings.prefetch(later);
         }
     }
 
