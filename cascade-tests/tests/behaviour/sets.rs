@@ -1,7 +1,9 @@
 //! Facts are a set for each entity and type, unless they are a bag.
 
+use std::hash::{Hash, Hasher};
+
 use cascade::prelude::*;
-use cascade_tests::{Note, changes, notes, simulation};
+use cascade_tests::{Note, blamed, changes, notes, simulation};
 
 #[fact]
 struct Attack(Entity);
@@ -149,4 +151,43 @@ fn an_output_does_not_change_from_nan_to_nan_or_between_zeros() {
     sim.tick().unwrap();
     assert_eq!(changes(&sim), [(moving, Some(Speed(1.0)), Some(Speed(2.0)))]);
     assert!(sim.get::<Speed>(still).unwrap().0.is_sign_positive(), "an equal value is not written");
+}
+
+/// Hashing 0 panics. A tick catches that where it compares facts, so it may hash nothing new elsewhere.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Touchy(u32);
+
+impl Hash for Touchy {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        assert_ne!(self.0, 0);
+        self.0.hash(hasher);
+    }
+}
+
+#[fact]
+struct Poke(Touchy);
+
+fn poke(sim: &mut Simulation, numbers: impl IntoIterator<Item = u32>) {
+    sim.emit_all(numbers.into_iter().map(|number| (Entity::GLOBAL, Poke(Touchy(number)))));
+}
+
+#[test]
+fn a_commit_after_a_spike_hashes_no_new_fact() {
+    let mut sim = simulation!(Poke);
+    poke(&mut sim, 1..10_000);
+    sim.tick().unwrap();
+    poke(&mut sim, [0, 1, 1]);
+    assert_eq!(sim.tick().unwrap().accepted, 2);
+}
+
+#[test]
+fn blame_hashes_no_new_fact() {
+    #[reducer(on = Poke)]
+    fn snap() {
+        panic!("poked");
+    }
+
+    let mut sim = simulation!(snap);
+    poke(&mut sim, [0, 0]);
+    assert_eq!(blamed(&sim.tick().unwrap_err()), ["Poke(Touchy(0))"; 2]);
 }

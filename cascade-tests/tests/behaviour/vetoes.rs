@@ -1,6 +1,6 @@
 //! A veto drops a fact before anything reads it.
 
-use cascade::prelude::*;
+use cascade::{TickOptions, TickStatus, prelude::*};
 use cascade_tests::{Note, notes, simulation};
 
 #[fact]
@@ -106,4 +106,34 @@ fn a_veto_ends_recursion() {
     sim.emit(Entity::GLOBAL, Step(3));
     assert_eq!(sim.tick().unwrap().vetoed, 1);
     assert_eq!(notes(&sim), ["[Step(3), Step(4)]"]);
+}
+
+#[test]
+fn a_veto_in_every_pass_keeps_the_work_linear() {
+    #[fact(bag)]
+    struct Spark(bool);
+
+    #[output]
+    struct Fuse(Entity);
+
+    #[veto(Spark)]
+    fn fizzle(spark: &Spark) -> bool {
+        spark.0
+    }
+
+    #[reduce_when(Spark, each_pass)]
+    fn burn(fuse: &Fuse, out: Emit<Spark>) {
+        [true, false].into_iter().for_each(|is_damp| out.emit(fuse.0, Spark(is_damp)));
+    }
+
+    let [short, long] = [50, 200].map(|length| {
+        let mut sim = simulation!(burn, fizzle, again = [Spark]);
+        let first = (0..length).fold(Entity::GLOBAL, |next, _| sim.spawn(Fuse(next)));
+        sim.emit(first, Spark(false));
+        let one_unit = TickOptions::new().work_budget(1);
+        std::iter::repeat_with(|| sim.tick_with(&one_unit).unwrap().status)
+            .take_while(|&status| status == TickStatus::Suspended)
+            .count()
+    });
+    assert!(long < 5 * short, "four times the passes took {long} units of work against {short}");
 }

@@ -42,7 +42,8 @@ impl Column {
             self.sift(settled..rows.end, doubtful, is_sure)
         } else {
             // A bag that will be grouped is linked now, in the same pass, as far as its rows are sure.
-            let is_linked = self.is_looked_up && !self.is_simple() && self.linked() == rows.start;
+            // Not once a veto has struck: each linked row that it drops would undo all the earlier rounds' links.
+            let is_linked = self.is_looked_up && !self.distinct && !self.has_vetoed && self.linked() == rows.start;
             let sure = if is_linked { self.link(rows.end, slots, is_sure) } else { rows.start };
             let stamps = self.rows.heads();
             let unsure = (sure..rows.end).filter(|&row| !is_sure(stamps.get(row as usize).entity));
@@ -163,17 +164,29 @@ impl Column {
         self.drop_row(duplicate, Fate::Duplicate);
     }
 
-    /// The row that a duplicate gave way to.
+    /// The row that a duplicate gave way to. It hashes only what `compare` has, as nothing catches a panic here.
     pub fn survivor_of(&self, row: u32) -> u32 {
+        let leader = self.leader_beside(row);
+        if same(&self.rows, row, leader) {
+            return leader;
+        }
         let other = self.details.others.find(hash(&self.rows, row), |&other| same(&self.rows, row, other));
-        other.copied().unwrap_or_else(|| self.details.leaders.get(self.stamp(row).entity.slot()))
+        other.copied().unwrap_or(leader)
+    }
+
+    /// The row that the others of this row's entity are compared with first.
+    fn leader_beside(&self, row: u32) -> u32 {
+        self.details.leaders.get(self.stamp(row).entity.slot())
     }
 
     /// `HashTable::clear` costs the capacity, which one spike would make every later tick pay.
     pub(super) fn clear_others(&mut self) {
         if !self.details.others.is_empty() && self.rows.len() < self.details.others.capacity() / 1024 {
             for row in 0..self.len() {
-                if let Ok(entry) = self.details.others.find_entry(hash(&self.rows, row), |&other| other == row) {
+                if self.was_accepted(row)
+                    && self.leader_beside(row) != row
+                    && let Ok(entry) = self.details.others.find_entry(hash(&self.rows, row), |&other| other == row)
+                {
                     entry.remove();
                 }
             }

@@ -208,3 +208,23 @@ fn find(cells: &[Cell], base: u32, slot: u32) -> usize {
     }
     at
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Through the public API this would take two billion facts.
+    #[test]
+    fn no_entry_comes_back_when_the_base_starts_again() {
+        const ROWS: u32 = 1 << 29;
+        for (slots, is_hashed) in [(16, false), (1 << 20, true)] {
+            let mut map = EntityMap::default();
+            for slot in 0..16 {
+                map.reserve(1, slots);
+                assert_eq!((map.is_hashed(), map.insert(slot, ROWS - 1)), (is_hashed, ROWS - 1));
+                assert!((0..16).all(|other| map.get(other) == if other == slot { ROWS - 1 } else { NONE }));
+                map.clear(ROWS);
+            }
+        }
+    }
+}

@@ -90,10 +90,10 @@ impl Memory {
             .expect("a container fits in the address space")
     }
 
-    /// The start of a cell, which is also its head. Valid only below the capacity.
+    /// The start of a cell, which is also its head. Valid only below the capacity, but any index can be prefetched.
     #[inline]
     pub fn cell(&self, index: usize) -> *mut u8 {
-        self.start.as_ptr().wrapping_add(index * self.stride as usize)
+        self.start.as_ptr().wrapping_add(index.wrapping_mul(self.stride as usize))
     }
 
     /// The value of a cell. Valid only below the capacity.

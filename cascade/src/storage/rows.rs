@@ -106,6 +106,7 @@ impl<H: Copy> Rows<H> {
     /// Adds a row if there is ample room and the type is right, and otherwise gives the value back.
     #[inline]
     pub fn try_push(&mut self, head: H, value: Word) -> Result<(), Word> {
+        // So that the next cell is long enough for the rest of a word.
         const { assert!(size_of::<H>() >= size_of::<u64>()) };
         if self.len + 1 >= self.memory.capacity as usize || self.memory.type_id != value.info.shape.type_id {
             return Err(value);
@@ -318,7 +319,7 @@ impl<'a, H: 'a, T> RowsOf<'a, H, T> {
 
 crate::copy::copy!([H, T] RowsOf<'_, H, T>);
 
-// SAFETY: it is a shared borrow of `T`s, and a type that has a shape is `Sync`.
-unsafe impl<H, T> Send for RowsOf<'_, H, T> {}
+// SAFETY: it is a shared borrow of `H`s and `T`s, and a type that has a shape is `Sync`.
+unsafe impl<H: Sync, T> Send for RowsOf<'_, H, T> {}
 // SAFETY: as above.
-unsafe impl<H, T> Sync for RowsOf<'_, H, T> {}
+unsafe impl<H: Sync, T> Sync for RowsOf<'_, H, T> {}

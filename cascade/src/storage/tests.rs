@@ -1,9 +1,9 @@
 //! The containers against `std`'s, with heap values. CI runs these under valgrind too.
 
-use std::{collections::BTreeMap, mem::MaybeUninit, panic, sync::Arc};
+use std::{collections::BTreeMap, hash::Hasher, mem::MaybeUninit, panic, sync::Arc};
 
-use super::{Owned, Rows, Shape, Sink, Table};
-use crate::declare::{ByHash, Data};
+use super::{Borrowed, Field, Heads, Owned, Rows, Shape, Sink, Table, Word};
+use crate::declare::{ByHash, Data, ValueHasher};
 
 #[crate::fact]
 struct Counted {
@@ -18,10 +18,41 @@ struct Aligned(u8);
 #[crate::fact]
 struct Unit;
 
+#[crate::fact]
+struct Byte(u8);
+
+#[crate::fact]
+struct Letter {
+    text: String,
+    #[priority]
+    urgency: i8,
+}
+
 const TEXT: &Shape = &Shape::of::<String, ByHash>(None);
 
 fn with_owned<T: Data, R>(value: T, take: impl FnOnce(Owned<'_>) -> R) -> R {
     take(Owned::new(&mut MaybeUninit::uninit(), value, &T::INFO.shape))
+}
+
+fn with_text<R>(text: impl ToString, take: impl FnOnce(Owned<'_>) -> R) -> R {
+    take(Owned::new(&mut MaybeUninit::uninit(), text.to_string(), TEXT))
+}
+
+/// Each number as a head, and as a text.
+fn texts(numbers: impl IntoIterator<Item = u32>) -> Rows<u32> {
+    let mut sink = Sink::new(TEXT);
+    numbers.into_iter().for_each(|number| with_text(number, |text| sink.push(number, text)));
+    std::mem::replace(sink.rows(), Rows::new(TEXT))
+}
+
+fn contents(rows: &Rows<u32>) -> String {
+    Vec::from_iter(rows.iter().map(|(head, value)| format!("{head}:{}", value.duplicate::<String>()))).join(" ")
+}
+
+fn hash(write: impl FnOnce(&mut ValueHasher)) -> u64 {
+    let mut hasher = ValueHasher::new();
+    write(&mut hasher);
+    hasher.finish()
 }
 
 #[test]
@@ -36,7 +67,7 @@ fn a_table_agrees_with_a_map_at_every_density() {
             if random >> 20 & 3 == 0 {
                 assert_eq!(table.remove(key).map(Owned::into_typed::<String>), model.remove(&key));
             } else {
-                let is_new = table.insert(key, Owned::new(&mut MaybeUninit::uninit(), step.to_string(), TEXT));
+                let is_new = with_text(step, |text| table.insert(key, text));
                 assert_eq!(is_new, model.insert(key, step.to_string()).is_none());
             }
             assert_eq!(table.of::<String>().get(fresh), model.get(&fresh));
@@ -83,6 +114,98 @@ fn empty_and_overaligned_values_are_stored() {
 }
 
 #[test]
+fn a_dense_table_is_read_by_the_leaf_and_changed_in_place() {
+    let mut table = Table::new(TEXT);
+    (0..64).filter(|&key| key != 40).for_each(|key| _ = with_text(key, |text| table.insert(key, text)));
+    table.get_mut::<String>(63).unwrap().push('!');
+    assert_eq!(table.get_mut::<String>(64 + 63), None);
+
+    let leaf = table.of::<String>().leaf(1).unwrap();
+    assert_eq!([0, 8, 31].map(|position| leaf.get(position).map(String::as_str)), [Some("32"), None, Some("63!")]);
+    assert!(table.of::<String>().leaf(2).is_none());
+    with_text("far", |text| table.insert(1 << 20, text));
+    assert!(table.of::<String>().leaf(0).is_none());
+}
+
+#[test]
+fn rows_are_cloned_popped_swapped_and_truncated() {
+    // These fill their memory, so that the clone needs more.
+    let (mut rows, mut other) = (texts(0..4), texts(10..19));
+    assert_eq!(rows.duplicate(1).into_typed::<String>(), "1");
+    drop(rows.duplicate(3));
+    assert_eq!(rows.pop().map(|(head, text)| (head, text.into_typed::<String>())), Some((3, "3".into())));
+    rows.set_head(0, 7);
+
+    rows.swap(&mut other);
+    rows.truncate(2);
+    rows.truncate(5);
+    assert_eq!((contents(&rows), contents(&other)), ("10:10 11:11".into(), "7:0 1:1 2:2".into()));
+    while other.pop().is_some() {}
+    assert!(other.is_empty());
+}
+
+#[test]
+fn a_view_ends_where_its_rows_do() {
+    let rows = texts(0..4);
+    assert_eq!(rows.of_from::<String>(2).row(1), (&3, &"3".to_owned()));
+    assert!([(2, 2), (4, 0), (9, 0)].iter().all(|&(from, row)| rows.of_from::<String>(from).get(row).is_none()));
+    for heads in [rows.heads(), Heads::from(&[0, 1, 2, 3][..])] {
+        assert!(heads.skip(1).take(2).iter().eq([1, 2]));
+        assert_eq!([3, 4].map(|row| heads.take(9).try_get(row)), [Some(3), None]);
+    }
+}
+
+#[test]
+fn a_word_is_never_written_past_the_last_cell() {
+    // A cell has 9 bytes, so 7 of each word land in the next.
+    let (mut rows, mut refused) = (Rows::<[u8; 8]>::new(&Byte::INFO.shape), Vec::new());
+    for byte in 0..20 {
+        if let Err(word) = rows.try_push([byte; 8], Word::new(Byte(byte), Byte::INFO)) {
+            word.with_owned(|value| rows.push([byte; 8], value));
+            refused.push(byte);
+        }
+    }
+    assert_eq!(refused, [0, 3, 4, 7, 8, 15, 16]);
+    assert!(rows.try_push([0; 8], Word::new(Unit, Unit::INFO)).is_err());
+    let written = (0..rows.len()).map(|row| rows.of::<Byte>().row(row)).map(|(&head, value)| (head, value.0));
+    assert!(written.eq((0..20).map(|byte| ([byte; 8], byte))));
+}
+
+#[test]
+fn a_struct_has_the_operations_of_its_fields() {
+    let [one, other] = ["one", "other"].map(|text| Letter { text: text.into(), urgency: -2 });
+    let [one, other] = [&one, &other].map(|letter| Borrowed::new(letter, &Letter::INFO.shape));
+    let clone: Letter = one.duplicate();
+    let clone = Borrowed::new(&clone, one.shape());
+    let hashes = [one, clone, other].map(|letter| hash(|hasher| letter.hash(hasher)));
+
+    assert!(one.same(clone) && !one.same(other) && !one.same(Borrowed::new(&Unit, &Unit::INFO.shape)));
+    assert!(hashes[0] == hashes[1] && hashes[0] != hashes[2]);
+    assert_eq!((clone.priority(), format!("{clone:?}")), (-2, r#"Letter { text: "one", urgency: -2 }"#.into()));
+    assert!(clone.downcast::<Letter>().is_some_and(|letter| letter.text == "one") && one.downcast::<Unit>().is_none());
+}
+
+#[test]
+fn a_field_has_the_operations_of_its_type() {
+    let (field, text) = (|| Field::<String>::of(ByHash), "text".to_owned());
+    let (clone, erased) = (field().duplicate(&text), Borrowed::new(&text, TEXT));
+    assert!(field().same(&text, &clone) && erased.same(Borrowed::new(&clone, TEXT)));
+    assert_eq!(hash(|hasher| field().hash(&clone, hasher)), hash(|hasher| erased.hash(hasher)));
+    assert_eq!(format!("{:?} {erased:?}", field().debug(&clone)), r#""text" "text""#);
+}
+
+#[test]
+fn advice_to_the_machine_changes_nothing() {
+    let (mut rows, mut table) = (texts(0..2), Table::new(TEXT));
+    // Enough for huge pages, twice.
+    [1 << 17, 1 << 18].into_iter().for_each(|more| rows.reserve(more));
+    [0, 2, usize::MAX].into_iter().for_each(|row| rows.prefetch_value(row));
+    with_text("kept", |text| table.insert(0, text));
+    table.prefetch([0, u32::MAX].into_iter());
+    assert_eq!((contents(&rows), table.of::<String>().get(0)), ("0:0 1:1".into(), Some(&"kept".into())));
+}
+
+#[test]
 fn the_wrong_type_is_a_panic() {
     let panics = |misuse: fn()| assert!(panic::catch_unwind(misuse).is_err());
     panics(|| _ = Rows::<u32>::new(TEXT).of::<u64>());
@@ -90,4 +213,13 @@ fn the_wrong_type_is_a_panic() {
     panics(|| _ = Table::new(TEXT).of::<u64>());
     panics(|| _ = with_owned(Unit, |value| Table::new(TEXT).insert(0, value)));
     panics(|| Rows::<u32>::new(TEXT).append(&mut Rows::new(&Unit::INFO.shape)));
+    panics(|| texts(0..1).swap(&mut Rows::new(&Unit::INFO.shape)));
+    panics(|| texts(0..1).push_clone(0, Borrowed::new(&Unit, &Unit::INFO.shape)));
+    panics(|| Table::new(&Unit::INFO.shape).exchange(&mut texts(0..0), 0, |key| key));
+    panics(|| _ = Table::new(TEXT).get_mut::<u64>(0));
+    panics(|| with_owned(Unit, |value| Sink::new(TEXT).push(0, value)));
+    panics(|| _ = with_text("text", |text| text.into_typed::<u64>()));
+    panics(|| _ = texts(0..1).value(0).duplicate::<u64>());
+    panics(|| _ = Borrowed::new(&0_u64, TEXT));
+    panics(|| _ = Word::new(Unit, Byte::INFO));
 }
