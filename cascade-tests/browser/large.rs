@@ -74,7 +74,9 @@ macro_rules! feature {
 
 macro_rules! regions {
     ($($region:ident)*) => {
-        $(regions!(@ $region: farm mill mine forge dock inn bank school temple market stable quarry vineyard kiln loom);)*
+        $(regions!(
+            @ $region: farm mill mine forge dock inn bank school temple market stable quarry vineyard kiln loom
+        );)*
 
         #[cascade::schema($($region),*)]
         struct Realm;

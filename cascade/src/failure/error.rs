@@ -216,10 +216,8 @@ impl fmt::Display for Cause {
         match self {
             Self::Conflict { older, newer } => {
                 let name = older.name();
-                write!(
-                    f,
-                    "the rule takes one `{name}`, but there are {older} and {newer}; take `Facts<{name}>` to see them all"
-                )
+                write!(f, "the rule takes one `{name}`, but there are {older} and {newer}; ")?;
+                write!(f, "take `Facts<{name}>` to see them all")
             }
             Self::Tie { older, newer } => {
                 write!(

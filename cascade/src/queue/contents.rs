@@ -122,7 +122,7 @@ fn queued((stamp, fact, value): (Stamp, u32, Borrowed<'_>)) -> (Place, Entry<'_>
 }
 
 /// Before a try begins, the woken steps are the inlets that have something.
-fn filled_inlets(world: &World, woken: &Bitset) -> impl Iterator<Item = u32> {
+pub(super) fn filled_inlets(world: &World, woken: &Bitset) -> impl Iterator<Item = u32> {
     woken.iter().filter_map(|step| match world.schema.steps[step as usize].task {
         Task::Close(fact) => Some(fact),
         Task::Run(_) => None,

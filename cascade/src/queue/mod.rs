@@ -16,7 +16,7 @@ use crate::{
     declare::Kind,
     facts::{Origin, Stamp},
     mutation::React,
-    schema::{DESTROY, Task},
+    schema::DESTROY,
     shelf::{Shelf, Ticket},
     storage::{Owned, Sink, Word},
     tick::{Driver, Published},
@@ -184,9 +184,7 @@ impl Queue {
 
     fn admit(&mut self, world: &World, driver: &mut Driver, budget: Option<(usize, Admission)>) {
         let mut moving = std::mem::take(&mut self.moving);
-        // Before a tick begins, the woken steps are the inlets that have something.
-        for step in driver.woken.iter() {
-            let Task::Close(fact @ 1..) = world.schema.steps[step as usize].task else { continue };
+        for fact in contents::filled_inlets(world, &driver.woken).filter(|&fact| fact as usize != DESTROY) {
             let shelve = |stamp: Stamp, value: Owned<'_>| {
                 let ticket = self.shelf.put(&world.schema, fact as usize, value);
                 moving.push((stamp.root.into(), Waiting { entity: stamp.entity, ticket }));

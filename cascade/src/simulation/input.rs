@@ -127,7 +127,6 @@ impl Simulation {
     /// # Panics
     ///
     /// As [`emit`](Self::emit) does.
-    #[track_caller]
     pub fn emit_all<F: Fact>(&mut self, facts: impl IntoIterator<Item = (Entity, F)>) {
         for (entity, fact) in facts {
             self.emit(entity, fact);
@@ -140,7 +139,6 @@ impl Simulation {
     /// # Panics
     ///
     /// As [`emit`](Self::emit) does.
-    #[track_caller]
     pub fn destroy(&mut self, entity: Entity) {
         self.emit(entity, Destroy);
     }

@@ -63,10 +63,8 @@ impl fmt::Display for Refusal {
                 f.write_str("the snapshot is of another simulation, or of ticks that a restore or a load has undone")
             }
             Self::Unhashable(name) => {
-                write!(
-                    f,
-                    "`{name}` has a `#[value(partial_eq)]` field, which has no hash: wrap that field's type in a `Value`"
-                )
+                write!(f, "`{name}` has a `#[value(partial_eq)]` field, which has no hash: ")?;
+                f.write_str("wrap that field's type in a `Value`")
             }
             Self::Guardrail { guardrail, limit } => {
                 write!(f, "the guardrail `{guardrail}` allows {limit}, and that many exist")

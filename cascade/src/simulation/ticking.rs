@@ -30,9 +30,9 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// After a conflict, a guardrail, a committer's error, a failed invariant or a panic in a rule, nothing has changed.
-    /// The error hands back the inputs behind the fault, and the next call retries the tick with
-    /// the rest.
+    /// After a conflict, a guardrail, a committer's error, a failed invariant or a panic in a rule,
+    /// nothing has changed. The error hands back the inputs behind the fault, and the next call
+    /// retries the tick with the rest.
     pub fn tick(&mut self) -> Result<TickReport, TickError> {
         self.tick_with(&TickOptions::new())
     }

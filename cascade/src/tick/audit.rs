@@ -130,7 +130,7 @@ impl Driver {
     fn audit_entities(&mut self, world: &World) -> bool {
         self.audit.facts = self.counts.accepted;
         let limits = self.guardrails;
-        let (counts, slots) = (&mut self.audit.per_entity, world.entities.slots() + self.outbox.spawns.get_mut().len());
+        let (counts, slots) = (&mut self.audit.per_entity, self.outbox.slots(world));
         let columns = || self.present.iter().map(|fact| &self.columns[fact as usize]);
 
         let is_crowded = |column: &&Column| column.most_on_one_entity() > limits.facts_per_type_and_entity;

@@ -39,7 +39,7 @@ impl Driver {
         let first_serial = self.log[self.log.len() - 1].first_serial;
         let members = &self.batch.causes;
         self.seen.clear(self.seen.len() as u32);
-        self.seen.reserve(members.len(), world.entities.slots() + self.outbox.spawns.get_mut().len());
+        self.seen.reserve(members.len(), self.outbox.slots(world));
         (0..).zip(members).for_each(|(index, member)| _ = self.seen.insert(member.entity.slot(), index));
         for port in ports {
             let rows = match port.usage {

@@ -2,7 +2,6 @@
 
 use std::{
     any::Any,
-    cell::Cell,
     ops::Range,
     panic::{self, AssertUnwindSafe},
 };
@@ -27,23 +26,9 @@ impl Driver {
     /// Makes `calls`. Gives how many of them lacked an argument, or the one that failed.
     #[inline(always)]
     pub(super) fn call(&self, running: Running<'_>, picks: &Picks, calls: Calls<'_>) -> Result<u32, Box<Stop>> {
-        let Running { world, rule, ports, .. } = running;
         prefetch_outputs(running, calls);
-        let cx = Context {
-            world,
-            columns: &self.columns,
-            outbox: &self.outbox,
-            picks,
-            passes: &self.passes,
-            rule,
-            ports,
-            calls,
-            port: Cell::new(rule.conditions.into()),
-            running: Cell::new(0),
-            skipped: Cell::new(0),
-            has_failed: Cell::new(false),
-        };
-        match panic::catch_unwind(AssertUnwindSafe(|| (rule.run)(&cx))) {
+        let cx = running.context(&self.columns, &self.passes, picks, calls, &self.outbox);
+        match panic::catch_unwind(AssertUnwindSafe(|| (running.rule.run)(&cx))) {
             Ok(()) if !cx.has_failed.get() => Ok(cx.skipped.get()),
             ended => Err(stop(&cx, ended)),
         }

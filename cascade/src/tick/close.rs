@@ -65,8 +65,7 @@ impl Driver {
     #[inline(never)]
     fn check_rows(&mut self, world: &World, fact: usize, meter: &mut Meter) -> bool {
         let (column, scratch, is_alive) = (&mut self.columns[fact], &mut self.scratch, world.entities.liveness());
-        let spawns = self.outbox.spawns.get_mut().len();
-        let slots = world.entities.slots() + spawns;
+        let (spawns, slots) = (self.outbox.spawns.get_mut().len(), self.outbox.slots(world));
         let exists = move |stamp: Stamp| is_alive(stamp.entity) || world.entities.is_upcoming(stamp.entity, spawns);
         while column.unchecked() > 0 {
             if meter.is_spent() {
@@ -74,7 +73,8 @@ impl Driver {
             }
             let count = column.unchecked().min(meter.quota());
             self.counts.rejected += if fact == DESTROY {
-                column.check((count, slots), scratch, |_| false, |stamp| exists(stamp) && stamp.entity.slot() != 0)
+                let is_mortal = |stamp: Stamp| exists(stamp) && stamp.entity != Entity::GLOBAL;
+                column.check((count, slots), scratch, |_| false, is_mortal)
             } else if self.doomed.len() == 0 {
                 column.check((count, slots), scratch, is_alive, exists)
             } else {
@@ -97,9 +97,9 @@ impl Driver {
         let rows = self.outbox.inlets[DESTROY].sink.rows();
         self.doomed.reserve(rows.len(), world.entities.slots());
         for row in 0..rows.len() {
-            let stamp = rows.head(row);
-            if stamp.origin() == Origin::Input && stamp.entity.slot() != 0 && world.entities.is_alive(stamp.entity) {
-                self.doomed.insert(stamp.entity.slot(), self.doomed.len() as u32);
+            let stamp @ Stamp { entity, .. } = rows.head(row);
+            if stamp.origin() == Origin::Input && entity != Entity::GLOBAL && world.entities.is_alive(entity) {
+                self.doomed.insert(entity.slot(), self.doomed.len() as u32);
             }
         }
     }

@@ -45,7 +45,7 @@ impl Driver {
         }
         let destroys = !self.columns[DESTROY].rows.is_empty();
         if destroys || rule.takes_all {
-            self.group_for_look_ups(ports, world.entities.slots());
+            self.group_for_look_ups(world, ports);
         }
         let first_serial = self.log_run(number);
         for position in ones(sources).map(|position| position as usize) {
@@ -61,11 +61,10 @@ impl Driver {
 
     /// For `Facts::of`, and for the test for `Destroy`.
     #[inline(never)]
-    fn group_for_look_ups(&mut self, ports: &[Port], slots: usize) {
-        let slots = slots + self.outbox.spawns.get_mut().len();
-        for fact in
-            ports.iter().filter(|port| port.usage == Usage::All).map(|port| port.index as usize).chain([DESTROY])
-        {
+    fn group_for_look_ups(&mut self, world: &World, ports: &[Port]) {
+        let slots = self.outbox.slots(world);
+        let facts = ports.iter().filter(|port| port.usage == Usage::All).map(|port| port.index as usize);
+        for fact in facts.chain([DESTROY]) {
             while self.columns[fact].group(CHUNK, slots) > 0 {}
         }
     }

@@ -111,6 +111,12 @@ impl Outbox {
         (entity, stamp.is_some())
     }
 
+    /// One more than the greatest slot that an entity can have, the tick's spawns included.
+    #[inline]
+    pub fn slots(&mut self, world: &World) -> usize {
+        world.entities.slots() + self.spawns.get_mut().len()
+    }
+
     /// Drops all but the facts.
     pub fn discard(&mut self) {
         self.events.iter_mut().for_each(|events| events.rows().clear());

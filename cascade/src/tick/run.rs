@@ -1,9 +1,12 @@
 //! The step that runs a rule.
 
-use super::{Driver, Meter, Progress, Run, walk::Stage};
+use std::cell::Cell;
+
+use super::{Driver, Meter, Outbox, Passes, Picks, Progress, Run, walk::Stage};
 use crate::{
     declare::{RuleKind, Usage},
-    facts::Family,
+    facts::{Column, Family},
+    param::{Calls, Context},
     schema::{DESTROY, LinkedRule, Port},
     world::World,
 };
@@ -22,6 +25,33 @@ impl<'a> Running<'a> {
     pub fn new(world: &'a World, number: u32) -> Self {
         let rule = &world.schema.rules[number as usize];
         Self { world, number, rule, ports: world.schema.ports_of(rule) }
+    }
+
+    /// What the rule's loop gets, to make `calls` into `outbox`.
+    #[inline(always)]
+    pub fn context(
+        self,
+        columns: &'a [Column],
+        passes: &'a Passes,
+        picks: &'a Picks,
+        calls: Calls<'a>,
+        outbox: &'a Outbox,
+    ) -> Context<'a> {
+        let Self { world, rule, ports, .. } = self;
+        Context {
+            world,
+            columns,
+            outbox,
+            picks,
+            passes,
+            rule,
+            ports,
+            calls,
+            port: Cell::new(rule.conditions.into()),
+            running: Cell::new(0),
+            skipped: Cell::new(0),
+            has_failed: Cell::new(false),
+        }
     }
 }
 
@@ -130,6 +160,10 @@ impl Driver {
         }
     }
 
+    /// Sends what the run has emitted through `port` on to its readers.
+    ///
+    /// The facts are *trusted*, and need no check, if they are all that the inlet has and each is the one
+    /// return value of a call for another entity. `Destroy` always needs one, since it may be on the global entity.
     #[inline(always)]
     fn pass_on(&mut self, Running { world, rule, ports, .. }: Running<'_>, port: &Port, first_serial: u32) {
         let inlet = &mut self.outbox.inlets[port.index as usize];

@@ -20,7 +20,7 @@ use crate::{
 impl Driver {
     /// Does about `quota` of the grouping that the rule's look-ups need. Returns 0 once it is done.
     pub(super) fn group_reads(&mut self, world: &World, rule: &LinkedRule, ports: &[Port], quota: u32) -> u32 {
-        let slots = world.entities.slots() + self.outbox.spawns.get_mut().len();
+        let slots = self.outbox.slots(world);
         let only_source = self.only_source(rule, ports);
         for port in ports.iter().filter(|port| port.usage.is_closed_read()) {
             let column = &mut self.columns[port.index as usize];
@@ -119,7 +119,7 @@ impl Driver {
         let count = quota.min(column.len() - base);
         self.cursor.next += count;
         if rule.draws && rule.kind.has_trigger() {
-            column.count_places(base + count, world.entities.slots() + self.outbox.spawns.get_mut().len());
+            column.count_places(base + count, self.outbox.slots(world));
         }
         self.picks.span(fact, base, count);
         let (order, row) = (&mut self.picks.order, |index: usize| base + index as u32);
@@ -129,7 +129,7 @@ impl Driver {
             // Every veto sees every fact, so that their order does not matter.
             RuleKind::Veto => order.retain(|index| column.was_accepted(row(index))),
             _ if self.passes.running != Pass::FIRST => {
-                self.seen.reserve(count as usize, world.entities.slots() + self.outbox.spawns.get_mut().len());
+                self.seen.reserve(count as usize, self.outbox.slots(world));
                 order.retain(|index| {
                     let visit = self.seen.len() as u32;
                     column.is_accepted(row(index))

@@ -5,7 +5,11 @@ use cascade::prelude::*;
 use crate::rule_names;
 
 macro_rules! feature {
-    ($name:ident, $(#[$meta:meta])* $vis:vis $rule:ident($input:ident: $fact:ty) -> $result:ty $body:block $($item:item)*) => {
+    (
+        $name:ident,
+        $(#[$meta:meta])* $vis:vis $rule:ident($input:ident: $fact:ty) -> $result:ty $body:block
+        $($item:item)*
+    ) => {
         #[cascade::feature]
         mod $name {
             use super::*;

@@ -14,7 +14,8 @@ use cascade::{
 fn sabotage(app: &mut App) -> Entity {
     app.record(|cry: &Published<Cry>| cry.event);
     app.record(|TickFailed(error)| {
-        matches!(Vec::from_iter(error.blamed().iter().filter_map(Blamed::fact))[..], [fact] if fact.get() == Some(&Explode))
+        let facts = Vec::from_iter(error.blamed().iter().filter_map(Blamed::fact));
+        matches!(facts[..], [fact] if fact.get() == Some(&Explode))
     });
     let troll = app.creature(5);
     app.frame(1);

@@ -1,7 +1,6 @@
 //! Some calls of one chunk, which one thread makes into an outbox of their own.
 
 use std::{
-    cell::Cell,
     ops::Range,
     panic::{self, AssertUnwindSafe},
     time::Duration,
@@ -10,7 +9,7 @@ use std::{
 use crate::{
     declare::Usage,
     facts::{Column, Inlet, Stamp},
-    param::{Calls, Context},
+    param::Calls,
     schema::Port,
     storage::{Rows, Sink},
     tick::{Instant, Outbox, Passes, Picks, Plan, prefetch::prefetch_outputs, run::Running},
@@ -77,7 +76,7 @@ impl Slice {
 
     /// Makes the calls, which may take up to `limit` serials.
     pub fn run(&mut self, running: Running<'_>, columns: &[Column], passes: &Passes, picks: &Picks, limit: u32) {
-        let Running { world, rule, .. } = running;
+        let rule = running.rule;
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("slice", name = rule.rule.site.path()).entered();
         let started = Instant::now();
@@ -85,20 +84,7 @@ impl Slice {
         let calls = Calls { order: &calls.order[self.positions.clone()], ..calls };
         prefetch_outputs(running, calls);
         self.outbox.begin(limit);
-        let cx = Context {
-            world,
-            columns,
-            outbox: &self.outbox,
-            picks,
-            passes,
-            rule,
-            ports: &self.ports,
-            calls,
-            port: Cell::new(rule.conditions.into()),
-            running: Cell::new(0),
-            skipped: Cell::new(0),
-            has_failed: Cell::new(false),
-        };
+        let cx = Running { ports: &self.ports, ..running }.context(columns, passes, picks, calls, &self.outbox);
         let has_returned = panic::catch_unwind(AssertUnwindSafe(|| (rule.run)(&cx))).is_ok();
         self.skipped = (has_returned && !cx.has_failed.get() && self.serials() <= limit).then(|| cx.skipped.get());
         self.time = started.elapsed();
