@@ -119,9 +119,13 @@ fn release(
     vacated: Emit<Vacated>,
     dropped: Emit<Dropped>,
 ) {
-    let is_released = |target| releases.iter().any(|release| [Release::All, Release::Target(target)].contains(release));
+    let releases_all = destroy.is_some() || releases.iter().any(|&release| release == Release::All);
+    let named = BTreeSet::from_iter(releases.iter().filter_map(|&release| match release {
+        Release::Target(target) => Some(target),
+        Release::All => None,
+    }));
     let targets = reserved.into_iter().flat_map(Reserved::targets).copied().chain(grants.iter().map(|it| it.target));
-    for target in targets.filter(|&target| destroy.is_some() || is_released(target)) {
+    for target in targets.filter(|target| releases_all || named.contains(target)) {
         vacated.emit(target, Vacated(owner));
         dropped.emit(owner, Dropped(target));
     }
