@@ -39,10 +39,11 @@ const _: () = {
             let __1 = <&Position as __cascade::Param<
                 __cascade::role::Reducer,
             >>::bind(__cx);
+            let __triggers = __cx.triggers::<MoveRequested>();
             let __outlet = <MoveCandidate as __cascade::Outcome>::bind(__cx);
-            let mut __calls = __cx.triggers::<MoveRequested>();
+            let mut __calls = __cx.calls();
             while __calls.has_next() {
-                let (__call, __trigger) = __calls.next_call();
+                let (__call, __trigger) = __triggers.call(__calls.next_index());
                 let __cascade::Some(__1) = __1.fetch(__call) else {
                     __cx.skip();
                     continue;

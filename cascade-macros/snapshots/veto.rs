@@ -37,10 +37,11 @@ const _: () = {
             let __0 = <Option<
                 &Rooted,
             > as __cascade::Param<__cascade::role::Reducer>>::bind(__cx);
+            let __triggers = __cx.triggers::<MoveRequested>();
             let __outlet = <bool as __cascade::Verdict>::bind(__cx);
-            let mut __calls = __cx.triggers::<MoveRequested>();
+            let mut __calls = __cx.calls();
             while __calls.has_next() {
-                let (__call, __trigger) = __calls.next_call();
+                let (__call, __trigger) = __triggers.call(__calls.next_index());
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;

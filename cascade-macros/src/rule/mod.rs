@@ -162,9 +162,11 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
         None if can_fail => quote!(if !#land { break }),
         None => quote!(#land;),
     };
-    let (list, next) = match trigger {
-        Some(fact) => (quote!(triggers::<#fact>), quote!((#call, #value))),
-        None => (quote!(calls), quote!(#call)),
+    let triggers = Ident::new("__triggers", Span::mixed_site());
+    binds.extend(trigger.map(|fact| quote!(let #triggers = #cx.triggers::<#fact>();)));
+    let next = match trigger {
+        Some(_) => quote!(let (#call, #value) = #triggers.call(#calls.next_index());),
+        None => quote!(let #call = #calls.next_call();),
     };
     // An unfit type fails in the constant and again in `run`, and the compiler merges the two errors
     // only if they are equal. They are if `run` first meets the type just as the constant does.
@@ -177,9 +179,9 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
             #checks
             #(#binds)*
             let #outlet = #bind_outlet;
-            let mut #calls = #cx.#list();
+            let mut #calls = #cx.calls();
             while #calls.has_next() {
-                let #next = #calls.next_call();
+                #next
                 #(#fetches)*
                 #land
             }

@@ -6,7 +6,7 @@ use crate::{
     facts::{Column, Stamp},
     link::NONE,
     schema::{LinkedRule, Port},
-    storage::{Heads, RowsOf, Sink},
+    storage::{Heads, Rows, RowsOf, Sink},
     tick::{Outbox, Passes, Picks},
     world::World,
 };
@@ -57,43 +57,44 @@ impl Calls<'_> {
 }
 
 /// Iterates over [`Context::calls`].
-pub struct CallsIter<'a, C> {
+pub struct CallsIter<'a> {
     order: &'a [u32],
-    causes: C,
+    causes: Heads<'a, Stamp>,
     running: &'a Cell<u32>,
 }
 
-impl<C> CallsIter<'_, C> {
+impl CallsIter<'_> {
     /// Whether there is another call. Unlike an `Option`, this leaves the loop no niche to test.
-    #[inline(always)]
+    #[inline]
     pub fn has_next(&self) -> bool {
         !self.order.is_empty()
     }
 
-    #[inline(always)]
-    fn next_index(&mut self) -> usize {
-        let (&index, rest) = self.order.split_first().expect("there is another call");
+    /// The index of the next call.
+    #[inline]
+    pub fn next_index(&mut self) -> usize {
+        let [index, rest @ ..] = self.order else { return usize::MAX };
         self.order = rest;
-        self.running.set(index);
-        index as usize
+        self.running.set(*index);
+        *index as usize
     }
-}
 
-impl CallsIter<'_, Heads<'_, Stamp>> {
     /// The next call.
-    #[inline(always)]
+    #[inline]
     pub fn next_call(&mut self) -> Call {
         let index = self.next_index();
         Call { index, cause: self.causes.get(index) }
     }
 }
 
-impl<'a, F> CallsIter<'_, RowsOf<'a, Stamp, F>> {
-    /// The next call, and its trigger.
-    #[inline(always)]
-    pub fn next_call(&mut self) -> (Call, &'a F) {
-        let index = self.next_index();
-        let (&cause, trigger) = self.causes.row(index);
+/// The triggers of a rule's calls. One row has both the cause and the value.
+pub struct Triggers<'a, F>(RowsOf<'a, Stamp, F>);
+
+impl<'a, F> Triggers<'a, F> {
+    /// The call at `index`, and its trigger.
+    #[inline]
+    pub fn call(&self, index: usize) -> (Call, &'a F) {
+        let (&cause, trigger) = self.0.row(index);
         (Call { index, cause }, trigger)
     }
 }
@@ -123,15 +124,20 @@ impl Lane<'_> {
 impl<'a> Context<'a> {
     /// The calls. The iterator's state is its own, so that the loop can keep it in registers.
     #[inline]
-    pub fn calls(&self) -> CallsIter<'_, Heads<'a, Stamp>> {
+    pub fn calls(&self) -> CallsIter<'_> {
         CallsIter { order: self.calls.order, causes: self.calls.causes, running: &self.running }
     }
 
-    /// The calls of a rule whose trigger is `F`, where one row has both the cause and the value.
+    /// For a rule whose trigger is `F`.
     #[inline]
-    pub fn triggers<F: 'static>(&self) -> CallsIter<'_, RowsOf<'a, Stamp, F>> {
-        let causes = self.columns[self.ports[0].index as usize].rows.of_from(self.picks.base as usize);
-        CallsIter { order: self.calls.order, causes, running: &self.running }
+    pub fn triggers<F: 'static>(&self) -> Triggers<'a, F> {
+        let (rows, base) = self.trigger_rows();
+        Triggers(rows.of_from(base))
+    }
+
+    #[inline(never)]
+    fn trigger_rows(&self) -> (&'a Rows<Stamp>, usize) {
+        (&self.columns[self.ports[0].index as usize].rows, self.picks.base as usize)
     }
 
     /// Passes over the port of a `&F` that is the trigger.
@@ -167,7 +173,7 @@ impl<'a> Context<'a> {
         self.take_port().0.index as usize
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn take_inlet(&self) -> &'a Sink<Stamp> {
         &self.outbox.inlets[self.take_index()].sink
     }

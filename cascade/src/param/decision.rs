@@ -60,7 +60,7 @@ impl<S: Output> Planner<'_, S> {
 }
 
 impl<'a> Context<'a> {
-    #[inline]
+    #[inline(never)]
     fn take_plan(&self) -> (&'a Table, &'a Plan) {
         let output = self.take_index();
         (&self.world.stores[output].table, self.outbox.plan(output))
@@ -75,7 +75,7 @@ impl<'a, S: Output> Decision<'a> for S {
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self::Outlet {
         let (table, plan) = cx.take_plan();
-        Planner { table: table.of(), updated: plan.updated.of(), plan }
+        Planner { table: table.bind(), updated: plan.updated.of(), plan }
     }
 
     #[inline]

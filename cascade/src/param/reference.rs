@@ -24,13 +24,13 @@ pub struct FactSource<'a, F> {
 }
 
 impl<'a> Context<'a> {
-    #[inline]
+    #[inline(never)]
     fn take_rows(&self) -> (&'a Rows<Stamp>, Lane<'a>) {
         let (port, position) = self.take_port();
         (&self.columns[port.index as usize].rows, self.picks.lane(port, position))
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn take_table(&self) -> &'a Table {
         &self.world.stores[self.take_index()].table
     }
@@ -59,7 +59,7 @@ impl<'a, S: 'static> Source<'a> for OutputSource<'a, S> {
 
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self {
-        Self(cx.take_table().of())
+        Self(cx.take_table().bind())
     }
 
     #[inline]

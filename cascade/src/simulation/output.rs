@@ -6,7 +6,8 @@ use super::Simulation;
 use crate::{
     Entity, Event, MutationRef, Output,
     declare::TypeInfo,
-    storage::{Heads, RowsOf, Table, TableOf},
+    link::NONE,
+    storage::{RowsOf, Table, TableOf},
     tick::Changes,
 };
 
@@ -18,18 +19,13 @@ impl Simulation {
     #[inline]
     pub fn mutations<S: Output>(&self) -> Mutations<'_, S> {
         let parts = match self.changes(const { S::INFO.name.site.key }) {
-            Some((changes, table)) => Some(Parts {
-                changes,
-                entities: changes.updated.heads(),
-                updated: changes.updated.of(),
-                table: table.of(),
-            }),
+            Some((changes, table)) => Some(Parts { changes, updated: changes.updated.of(), table: table.bind() }),
             None => None,
         };
         Mutations { parts, position: 0 }
     }
 
-    #[inline]
+    #[inline(never)]
     fn changes(&self, key: u64) -> Option<(&Changes, &Table)> {
         let output = self.world.schema.number_by_key(key)?;
         Some((&self.published.changes[output], &self.world.stores[output].table))
@@ -153,19 +149,18 @@ pub struct Mutations<'a, S> {
 
 struct Parts<'a, S> {
     changes: &'a Changes,
-    entities: Heads<'a, Entity>,
     updated: RowsOf<'a, Entity, S>,
     table: TableOf<'a, S>,
 }
 
 impl Changes {
-    /// The entity of a creation or a removal, and in the second case its row.
+    /// A creation or a removal: its entity, its row among the removals, and the key of its next value.
     #[inline(never)]
-    fn rare(&self, position: usize) -> Option<(Entity, Option<usize>)> {
+    fn rare(&self, position: usize) -> Option<(Entity, u32, u32)> {
         let position = position - self.updated.len();
         match position.checked_sub(self.created.len()) {
-            None => Some((self.created[position], None)),
-            Some(row) => Some((self.removed.heads().try_get(row)?, Some(row))),
+            None => Some((self.created[position], NONE, self.created[position].slot())),
+            Some(row) => Some((self.removed.heads().try_get(row)?, row as u32, NONE)),
         }
     }
 }
@@ -176,19 +171,15 @@ impl<'a, S: 'static> Iterator for Mutations<'a, S> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let Some(parts) = &self.parts else { return None };
-        let (entity, previous) = match parts.entities.try_get(self.position) {
-            Some(entity) => (entity, parts.updated.get(self.position)),
-            None => match parts.changes.rare(self.position) {
-                None => return None,
-                Some((entity, None)) => (entity, None),
-                Some((entity, Some(row))) => {
-                    self.position += 1;
-                    return Some(MutationRef { entity, previous: parts.changes.removed.of().get(row), next: None });
-                }
-            },
+        let (entity, previous, key) = if self.position < parts.updated.len() {
+            let (&entity, previous) = parts.updated.row(self.position);
+            (entity, Some(previous), entity.slot())
+        } else {
+            let (entity, row, key) = parts.changes.rare(self.position)?;
+            (entity, parts.changes.removed.of().get(row as usize), key)
         };
         self.position += 1;
-        Some(MutationRef { entity, previous, next: parts.table.get(entity.slot()) })
+        Some(MutationRef { entity, previous, next: parts.table.get(key) })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

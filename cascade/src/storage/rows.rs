@@ -86,9 +86,16 @@ impl<H: Copy> Rows<H> {
     /// The typed view of the rows from `row` on.
     #[inline]
     pub fn of_from<T: 'static>(&self, row: usize) -> RowsOf<'_, H, T> {
-        check_type(self.memory.type_id, const { TypeId::of::<T>() });
-        let Heads { start, len, .. } = self.heads().skip(row);
+        let (start, len) = self.span_of(const { &TypeId::of::<T>() }, row);
         RowsOf { start: start as _, len, life: PhantomData }
+    }
+
+    /// Out of line, like all that makes a view: a game has thousands of those to compile.
+    #[inline(never)]
+    fn span_of(&self, type_id: &TypeId, row: usize) -> (*const u8, usize) {
+        check_type(self.memory.type_id, *type_id);
+        let Heads { start, len, .. } = self.heads().skip(row);
+        (start, len)
     }
 
     #[inline]
@@ -306,15 +313,25 @@ impl<'a, H: 'a, T> RowsOf<'a, H, T> {
         if row < self.len { Some(self.row(row).1) } else { None }
     }
 
-    #[inline(always)]
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
     pub fn row(&self, row: usize) -> (&'a H, &'a T) {
-        assert!(row < self.len);
-        // SAFETY: the row is in use, and its owner stays borrowed during `'a`. Adding to a `*const T`
-        // would be one more generic function for each type, and builds are slow enough.
-        let cell =
-            unsafe { &*((self.start as *const u8).add(row * const { size_of::<Cell<H, T>>() }) as *const Cell<H, T>) };
+        let cell = cell_at(self.start as _, self.len, row, const { size_of::<Cell<H, T>>() });
+        // SAFETY: the row is in use, and its owner stays borrowed during `'a`.
+        let cell = unsafe { &*(cell as *const Cell<H, T>) };
         (&cell.head, &cell.value)
     }
+}
+
+/// Apart from its caller, which is compiled for each of a game's types.
+#[inline]
+fn cell_at(start: *const u8, len: usize, row: usize, stride: usize) -> *const u8 {
+    assert!(row < len);
+    start.wrapping_add(row.wrapping_mul(stride))
 }
 
 crate::copy::copy!([H, T] RowsOf<'_, H, T>);
