@@ -27,7 +27,7 @@ pub use crate::{
     },
     index::{MultiIndex, SpatialIndex, UniqueIndex},
     link::{Census, Root, Tables},
-    param::{Context, Decision, FactSource, Judgement, Outcome, OutputSource, Param, Verdict, role},
+    param::{Call, Context, Decision, FactSource, Judgement, Outcome, OutputSource, Param, Verdict, role},
     schema::Schema,
     storage::{Field, Shape},
 };

@@ -120,7 +120,7 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
         signature.push(quote!(#cfgs #access));
         if cause.is_some() && trigger.is_some() {
             binds.push(quote!(#cfgs #cx.pass_port();));
-            arguments.push(quote!(#cfgs #value));
+            arguments.push(quote!(#cfgs #value.1));
             continue;
         }
         binds.push(quote!(#cfgs let #local = #bind;));
@@ -163,9 +163,13 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
         None => quote!(#land;),
     };
     let triggers = Ident::new("__triggers", Span::mixed_site());
-    binds.extend(trigger.map(|fact| quote!(let #triggers = #cx.triggers::<#fact>();)));
+    binds.extend(trigger.map(|fact| quote!(let #triggers = #cx.triggers().of::<#fact>();)));
     let next = match trigger {
-        Some(_) => quote!(let (#call, #value) = #triggers.call(#calls.next_index());),
+        Some(_) => quote! {
+            let #call = #calls.next_index();
+            let #value = #triggers.row(#call);
+            let #call = __cascade::Call::new(#call, #value.0);
+        },
         None => quote!(let #call = #calls.next_call();),
     };
     // An unfit type fails in the constant and again in `run`, and the compiler merges the two errors

@@ -6,7 +6,7 @@ use crate::{
     facts::{Column, Stamp},
     link::NONE,
     schema::{LinkedRule, Port},
-    storage::{Heads, Rows, RowsOf, Sink},
+    storage::{Heads, Sink, Tail},
     tick::{Outbox, Passes, Picks},
     world::World,
 };
@@ -37,6 +37,14 @@ pub struct Call {
     pub(crate) index: usize,
     /// Its subject, and the fact that causes it.
     pub(crate) cause: Stamp,
+}
+
+impl Call {
+    /// The call at `index`.
+    #[inline]
+    pub fn new(index: usize, cause: &Stamp) -> Self {
+        Self { index, cause: *cause }
+    }
 }
 
 /// A list of calls.
@@ -87,18 +95,6 @@ impl CallsIter<'_> {
     }
 }
 
-/// The triggers of a rule's calls. One row has both the cause and the value.
-pub struct Triggers<'a, F>(RowsOf<'a, Stamp, F>);
-
-impl<'a, F> Triggers<'a, F> {
-    /// The call at `index`, and its trigger.
-    #[inline]
-    pub fn call(&self, index: usize) -> (Call, &'a F) {
-        let (&cause, trigger) = self.0.row(index);
-        (Call { index, cause }, trigger)
-    }
-}
-
 /// For each call, a row of one column.
 #[derive(Clone, Copy)]
 pub(crate) struct Lane<'a> {
@@ -128,16 +124,10 @@ impl<'a> Context<'a> {
         CallsIter { order: self.calls.order, causes: self.calls.causes, running: &self.running }
     }
 
-    /// For a rule whose trigger is `F`.
-    #[inline]
-    pub fn triggers<F: 'static>(&self) -> Triggers<'a, F> {
-        let (rows, base) = self.trigger_rows();
-        Triggers(rows.of_from(base))
-    }
-
+    /// The rows of the rule's trigger, by the index of a call. One row has both the cause and the value.
     #[inline(never)]
-    fn trigger_rows(&self) -> (&'a Rows<Stamp>, usize) {
-        (&self.columns[self.ports[0].index as usize].rows, self.picks.base as usize)
+    pub fn triggers(&self) -> Tail<'a, Stamp> {
+        self.columns[self.ports[0].index as usize].rows.tail(self.picks.base as usize)
     }
 
     /// Passes over the port of a `&F` that is the trigger.

@@ -20,7 +20,7 @@ mod tests;
 pub use erased::{Borrowed, Owned, Word};
 pub use field::Field;
 pub use memory::prefetch;
-pub use rows::{Heads, Rows, RowsOf};
+pub use rows::{Heads, Rows, RowsOf, Tail};
 pub use shape::Shape;
 pub use sink::{Sink, SinkOf};
 pub use table::{Leaf, Table, TableOf};

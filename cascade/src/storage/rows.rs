@@ -80,22 +80,14 @@ impl<H: Copy> Rows<H> {
     /// The typed view. Panics unless the values are `T`s.
     #[inline]
     pub fn of<T: 'static>(&self) -> RowsOf<'_, H, T> {
-        self.of_from(0)
+        let (start, len) = self.tail(0).span(const { &TypeId::of::<T>() });
+        RowsOf { start, len, life: PhantomData }
     }
 
-    /// The typed view of the rows from `row` on.
+    /// The rows from `row` on.
     #[inline]
-    pub fn of_from<T: 'static>(&self, row: usize) -> RowsOf<'_, H, T> {
-        let (start, len) = self.span_of(const { &TypeId::of::<T>() }, row);
-        RowsOf { start: start as _, len, life: PhantomData }
-    }
-
-    /// Out of line, like all that makes a view: a game has thousands of those to compile.
-    #[inline(never)]
-    fn span_of(&self, type_id: &TypeId, row: usize) -> (*const u8, usize) {
-        check_type(self.memory.type_id, *type_id);
-        let Heads { start, len, .. } = self.heads().skip(row);
-        (start, len)
+    pub fn tail(&self, row: usize) -> Tail<'_, H> {
+        Tail { rows: self, row }
     }
 
     #[inline]
@@ -300,11 +292,35 @@ impl<'a, H> From<&'a [H]> for Heads<'a, H> {
     }
 }
 
+/// The last of some [`Rows`].
+#[derive(Clone, Copy)]
+pub struct Tail<'a, H> {
+    rows: &'a Rows<H>,
+    row: usize,
+}
+
+impl<'a, H: Copy> Tail<'a, H> {
+    /// The typed view. Panics unless the values are `T`s.
+    #[inline]
+    pub fn of<T: 'static>(self) -> RowsOf<'a, H, T> {
+        let (start, len) = self.span(const { &TypeId::of::<T>() });
+        RowsOf { start, len, life: PhantomData }
+    }
+
+    /// Out of line, like all that makes a view: a game has thousands of those to compile.
+    #[inline(never)]
+    fn span(self, type_id: &TypeId) -> (*const u8, usize) {
+        check_type(self.rows.memory.type_id, *type_id);
+        let Heads { start, len, .. } = self.rows.heads().skip(self.row);
+        (start, len)
+    }
+}
+
 /// The values of some [`Rows`], typed.
 pub struct RowsOf<'a, H, T> {
-    start: *const Cell<H, T>,
+    start: *const u8,
     len: usize,
-    life: PhantomData<&'a T>,
+    life: PhantomData<(&'a H, &'a T)>,
 }
 
 impl<'a, H: 'a, T> RowsOf<'a, H, T> {
@@ -320,7 +336,7 @@ impl<'a, H: 'a, T> RowsOf<'a, H, T> {
 
     #[inline]
     pub fn row(&self, row: usize) -> (&'a H, &'a T) {
-        let cell = cell_at(self.start as _, self.len, row, const { size_of::<Cell<H, T>>() });
+        let cell = cell_at(self.start, self.len, row, const { size_of::<Cell<H, T>>() });
         // SAFETY: the row is in use, and its owner stays borrowed during `'a`.
         let cell = unsafe { &*(cell as *const Cell<H, T>) };
         (&cell.head, &cell.value)

@@ -1,6 +1,6 @@
 //! Rows that can be added to through a shared reference, but not read.
 
-use std::{any::TypeId, cell::UnsafeCell, marker::PhantomData, mem::ManuallyDrop};
+use std::{any::TypeId, cell::UnsafeCell, marker::PhantomData, ptr};
 
 use super::{Owned, Rows, Shape, memory::Cell, shape::check_type};
 
@@ -91,9 +91,9 @@ impl<H: Copy, T> SinkOf<'_, H, T> {
 
     #[inline]
     pub fn push(&self, head: H, value: T) {
-        let cell = self.sink.claim(const { size_of::<Cell<H, T>>() }) as *mut Cell<H, ManuallyDrop<T>>;
+        let cell = self.sink.claim(const { size_of::<Cell<H, T>>() });
         // SAFETY: the sink holds `T`s, and the claimed cell is laid out as this struct.
-        unsafe { *cell = Cell { head, value: ManuallyDrop::new(value) } }
+        unsafe { ptr::write(cell as *mut Cell<H, T>, Cell { head, value }) }
     }
 }
 
