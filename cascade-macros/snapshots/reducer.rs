@@ -39,17 +39,19 @@ const _: () = {
             let __1 = <&Position as __cascade::Param<
                 __cascade::role::Reducer,
             >>::bind(__cx);
-            let __triggers = __cx.triggers::<MoveRequested>();
+            let __triggers = __cx.triggers().of::<MoveRequested>();
             let __outlet = <MoveCandidate as __cascade::Outcome>::bind(__cx);
             let mut __calls = __cx.calls();
             while __calls.has_next() {
-                let (__call, __trigger) = __triggers.call(__calls.next_index());
+                let __call = __calls.next_index();
+                let __trigger = __triggers.row(__call);
+                let __call = __cascade::Call::new(__call, __trigger.0);
                 let __cascade::Some(__1) = __1.fetch(__call) else {
                     __cx.skip();
                     continue;
                 };
                 <MoveCandidate as __cascade::Outcome>::land(
-                    plan(__trigger, __1),
+                    plan(__trigger.1, __1),
                     &(__outlet),
                     __call,
                 );

@@ -37,11 +37,13 @@ const _: () = {
             let __0 = <Option<
                 &Rooted,
             > as __cascade::Param<__cascade::role::Reducer>>::bind(__cx);
-            let __triggers = __cx.triggers::<MoveRequested>();
+            let __triggers = __cx.triggers().of::<MoveRequested>();
             let __outlet = <bool as __cascade::Verdict>::bind(__cx);
             let mut __calls = __cx.calls();
             while __calls.has_next() {
-                let (__call, __trigger) = __triggers.call(__calls.next_index());
+                let __call = __calls.next_index();
+                let __trigger = __triggers.row(__call);
+                let __call = __cascade::Call::new(__call, __trigger.0);
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;

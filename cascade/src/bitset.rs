@@ -105,12 +105,16 @@ impl Bitset {
     }
 
     /// Empties the set, and passes its members to `visit` in order.
-    #[inline]
-    pub fn drain(&mut self, mut visit: impl FnMut(u32)) {
+    #[inline(always)]
+    pub fn drain(&mut self, visit: impl FnMut(u32)) {
         // Most sets are empty in most ticks, and have one word of summary.
-        if let [0] = *self.summary {
-            return;
+        if !matches!(*self.summary, [0]) {
+            self.drain_words(visit);
         }
+    }
+
+    #[inline]
+    fn drain_words(&mut self, mut visit: impl FnMut(u32)) {
         for (group, summary) in (0..).zip(&mut self.summary) {
             for word in ones(std::mem::take(summary)).map(|bit| group * 64 + bit) {
                 ones(std::mem::take(&mut self.words[word as usize])).for_each(|bit| visit(word * 64 + bit));

@@ -72,6 +72,7 @@ impl<T> OrByHash for Probe<T> {}
     label = "not a plain value that cascade can compare",
     note = "a field is `Clone + Debug + Send + Sync`, and in a fact or output also `Eq + Hash` or `cascade::Value`",
     note = "for your own type, derive those; if it holds floats, derive `Value` in place of `Eq + Hash`",
+    note = "in place of a `HashMap` or `HashSet`, use a `BTreeMap` or `BTreeSet`",
     note = "for a foreign type that has only `PartialEq`, mark the field `#[value(partial_eq)]`",
     note = "`Cell`, `Mutex` and atomics are refused, as only a committer may change state: store the plain value"
 )]

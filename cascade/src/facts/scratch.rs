@@ -19,18 +19,13 @@ impl Scratch {
             self.bits.resize(slots / 64 + 1, 0);
         }
         let bits = &mut self.bits[..];
-        let apart = stamps.iter().position(|Stamp { entity, .. }| {
-            let bit = 1 << (entity.slot() % 64);
-            !is_alive(entity) || {
-                let word = &mut bits[entity.slot() as usize / 64];
-                std::mem::replace(word, *word | bit) & bit != 0
-            }
-        });
-        match apart.unwrap_or(stamps.len()) {
-            marked if marked > bits.len() / 8 => bits.fill(0),
-            marked => stamps.iter().take(marked).for_each(|stamp| bits[stamp.entity.slot() as usize / 64] = 0),
+        let marked = mark(bits, stamps, is_alive);
+        if marked > bits.len() / 8 {
+            bits.fill(0);
+        } else {
+            stamps.take(marked).iter().for_each(|stamp| bits[stamp.entity.slot() as usize / 64] = 0);
         }
-        apart.is_none()
+        marked == stamps.len()
     }
 
     #[inline]
@@ -40,4 +35,18 @@ impl Scratch {
         }
         &mut self.rows[..len]
     }
+}
+
+/// Sets the bits of the stamps before the first that is dead or set already, and returns how many.
+#[inline(never)]
+fn mark(bits: &mut [u64], stamps: Heads<'_, Stamp>, is_alive: impl Fn(Entity) -> bool) -> usize {
+    for row in 0..stamps.len() {
+        let entity = stamps.get(row).entity;
+        let Some(word) = bits.get_mut(entity.slot() as usize / 64).filter(|_| is_alive(entity)) else { return row };
+        let marked = *word | 1 << (entity.slot() % 64);
+        if std::mem::replace(word, marked) == marked {
+            return row;
+        }
+    }
+    stamps.len()
 }

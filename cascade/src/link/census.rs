@@ -142,8 +142,7 @@ impl Census {
 
     /// The length of the map of types.
     pub const fn directory(&self) -> usize {
-        // Sparse where that is cheap, since a look-up that collides is a branch that the type decides.
-        (2 * self.types() + 200).next_power_of_two()
+        (2 * self.types()).next_power_of_two()
     }
 
     /// A length that is enough for each of the linker's working arrays.

@@ -150,6 +150,8 @@ impl<'a> Context<'a> {
         false
     }
 
+    // What binds a parameter is out of line, since a game has thousands of those to compile.
+
     /// The next port, and its position in the rule.
     #[inline]
     pub(crate) fn take_port(&self) -> (Port, usize) {

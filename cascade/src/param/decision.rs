@@ -75,7 +75,7 @@ impl<'a, S: Output> Decision<'a> for S {
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self::Outlet {
         let (table, plan) = cx.take_plan();
-        Planner { table: table.bind(), updated: plan.updated.of(), plan }
+        Planner { table: table.of(), updated: plan.updated.of(), plan }
     }
 
     #[inline]

@@ -3,9 +3,11 @@
 //! ```text
 //! let at = <&Position as Param<Reducer>>::bind(cx);    // once for many calls
 //! let outlet = <MoveCandidate as Outcome>::bind(cx);
-//! let mut calls = cx.triggers::<MoveRequested>();      // `cx.calls()` if it takes no trigger
+//! let (triggers, mut calls) = (cx.triggers().of::<MoveRequested>(), cx.calls());
 //! while calls.has_next() {
-//!     let (call, request) = calls.next_call();
+//!     let index = calls.next_index();
+//!     let (cause, request) = triggers.row(index);
+//!     let call = Call::new(index, cause);
 //!     let Some(at) = at.fetch(call) else { cx.skip(); continue };
 //!     plan(request, at).land(&outlet, call);
 //! }

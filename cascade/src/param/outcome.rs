@@ -16,7 +16,7 @@ use crate::{
     message = "a reducer cannot return `{Self}`",
     label = "expected facts",
     note = "a reducer returns `()`, a `#[fact]`, or an `Option`, `Result`, tuple, array or `ArrayVec` of those; \
-            for any number of facts, take `Emit<F>`",
+            for any number of facts, take `Emit<F>`, and for an event `Publish<E>`",
     note = "only its `#[committer]` may return an output: return a fact that the committer reads"
 )]
 pub trait Outcome<'a> {

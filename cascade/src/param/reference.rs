@@ -59,7 +59,7 @@ impl<'a, S: 'static> Source<'a> for OutputSource<'a, S> {
 
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self {
-        Self(cx.take_table().bind())
+        Self(cx.take_table().of())
     }
 
     #[inline]

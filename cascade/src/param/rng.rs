@@ -43,6 +43,18 @@ impl Rng {
         ((u128::from(self.next_u64()) * u128::from(end)) >> 64) as u32
     }
 
+    /// One of `items`, unless there are none.
+    ///
+    /// ```
+    /// let mut rng = cascade::Rng::new(7);
+    /// assert!(matches!(rng.pick(&["sword", "bow"]), Some(&("sword" | "bow"))));
+    /// assert_eq!(rng.pick::<u8>(&[]), None);
+    /// ```
+    #[inline]
+    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        items.get(((u128::from(self.next_u64()) * items.len() as u128) >> 64) as usize)
+    }
+
     /// `true` with this probability.
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {

@@ -15,6 +15,7 @@ use crate::{
     Admission, Entity, Schema,
     declare::Kind,
     facts::{Origin, Stamp},
+    link::NONE,
     mutation::React,
     schema::DESTROY,
     shelf::{Shelf, Ticket},
@@ -22,6 +23,9 @@ use crate::{
     tick::{Driver, Published},
     world::World,
 };
+
+/// So many that the facts of one tick seldom share a place.
+const RECENT: usize = 1024;
 
 pub(crate) struct Queue {
     /// How many inputs and timers have been put in the inlets for the coming tick.
@@ -38,6 +42,8 @@ pub(crate) struct Queue {
     /// By output, the fact `Mutation<S>` if the schema has it. Empty if it has none.
     reactions: Vec<Option<(u32, React)>>,
 
+    /// By a part of its key, the fact that was last given. The inlet checks the type.
+    recent: [u32; RECENT],
     shelf: Shelf,
     parked: Vec<Waiting>,
     backlog: Backlog,
@@ -72,6 +78,7 @@ impl Queue {
             limit,
             is_guarded: false,
             reactions,
+            recent: [NONE; RECENT],
             shelf: Shelf::default(),
             parked: Vec::new(),
             backlog: Backlog::default(),
@@ -83,6 +90,12 @@ impl Queue {
     #[inline]
     pub fn is_sealed(&self) -> bool {
         self.is_sealed
+    }
+
+    /// Whether it holds nothing, and no tick has begun.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        !self.is_sealed && self.roots() == 0 && self.backlog.len() == 0
     }
 
     /// How many facts are in the inlets.
@@ -112,16 +125,23 @@ impl Queue {
         (self.inputs < self.room).then(|| self.next_input(driver, fact, entity))
     }
 
-    /// Queues an input behind others in the inlet of `fact`, unless that takes more than a write.
+    /// Queues an input behind others of its type, unless that takes more than a write.
     #[inline]
-    pub fn append(&mut self, driver: &mut Driver, fact: usize, entity: Entity, value: Word) -> Result<(), Word> {
-        match driver.outbox.inlets.get_mut(fact).map(|inlet| inlet.sink.rows()) {
+    pub fn append(&mut self, driver: &mut Driver, entity: Entity, value: Word) -> Result<(), Word> {
+        let fact = self.recent[value.info().name.site.key as usize % RECENT];
+        match driver.outbox.inlets.get_mut(fact as usize).map(|inlet| inlet.sink.rows()) {
             Some(rows) if self.inputs < self.room && !rows.is_empty() => {
                 let count = self.inputs;
                 rows.try_push(Stamp::root(entity, Origin::Input, count), value).map(|()| self.inputs = count + 1)
             }
             _ => Err(value),
         }
+    }
+
+    /// Tells [`append`](Self::append) the number of the fact with this key.
+    #[inline]
+    pub fn expect(&mut self, key: u64, fact: usize) {
+        self.recent[key as usize % RECENT] = fact as u32;
     }
 
     #[inline]

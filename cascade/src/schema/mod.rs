@@ -90,12 +90,6 @@ impl Schema {
         self.number_by_key(info.name.site.key)
     }
 
-    /// Usually the number of the type with this key, and otherwise any number.
-    #[inline]
-    pub(crate) fn guess_number(&self, key: u64) -> usize {
-        self.directory.get(key as usize & self.directory.len().wrapping_sub(1)).map_or(0, |entry| entry.index as usize)
-    }
-
     #[inline]
     pub(crate) fn number_by_key(&self, key: u64) -> Option<usize> {
         match look_up(&self.directory, key) {

@@ -93,8 +93,7 @@ impl Simulation {
 
     #[inline(never)]
     fn emit_word(&mut self, entity: Entity, value: Word) {
-        let fact = self.world.schema.guess_number(value.info().name.site.key);
-        if let Err(value) = self.queue.append(&mut self.driver, fact, entity, value) {
+        if let Err(value) = self.queue.append(&mut self.driver, entity, value) {
             self.emit_first_word(entity, value);
         }
     }
@@ -146,6 +145,7 @@ impl Simulation {
     #[inline(always)]
     fn open_inlet(&mut self, key: u64, entity: Entity) -> Option<(&Sink<Stamp>, Stamp)> {
         let fact = self.world.schema.number_by_key(key)?;
+        self.queue.expect(key, fact);
         self.queue.open_inlet(&mut self.driver, fact, entity)
     }
 

@@ -19,7 +19,7 @@ impl Simulation {
     #[inline]
     pub fn mutations<S: Output>(&self) -> Mutations<'_, S> {
         let parts = match self.changes(const { S::INFO.name.site.key }) {
-            Some((changes, table)) => Some(Parts { changes, updated: changes.updated.of(), table: table.bind() }),
+            Some((changes, table)) => Some(Parts { changes, updated: changes.updated.of(), table: table.of() }),
             None => None,
         };
         Mutations { parts, position: 0 }

@@ -145,6 +145,12 @@ impl Subscribers {
 
     #[inline]
     pub fn feed(&mut self, world: &World, published: &Published) {
+        if !self.outputs.is_empty() || !self.events.is_empty() {
+            self.feed_each(world, published);
+        }
+    }
+
+    fn feed_each(&mut self, world: &World, published: &Published) {
         for (feeds, numbers) in [(&mut self.outputs, &published.changed), (&mut self.events, &published.announced)] {
             let subscribed = feeds.len() as u32;
             if subscribed > 0 {

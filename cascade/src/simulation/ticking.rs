@@ -33,6 +33,7 @@ impl Simulation {
     /// After a conflict, a guardrail, a committer's error, a failed invariant or a panic in a rule,
     /// nothing has changed. The error hands back the inputs behind the fault, and the next call
     /// retries the tick with the rest.
+    #[inline]
     pub fn tick(&mut self) -> Result<TickReport, TickError> {
         self.tick_with(&TickOptions::new())
     }
@@ -43,6 +44,29 @@ impl Simulation {
     ///
     /// As for `tick`, unless failures are isolated, and under [`OnIncomplete::Error`].
     pub fn tick_with(&mut self, options: &TickOptions) -> Result<TickReport, TickError> {
+        if self.is_idle() { Ok(self.pass_time()) } else { self.run_tick(options) }
+    }
+
+    /// Whether the coming tick has no root, nothing to publish, and nobody to tell.
+    #[inline]
+    fn is_idle(&self) -> bool {
+        #[cfg(feature = "serde")]
+        if self.recorder.is_some() {
+            return false;
+        }
+        self.queue.is_idle() && self.driver.is_idle() && self.world.births.is_empty() && !self.world.has_due_timer()
+    }
+
+    #[inline]
+    fn pass_time(&mut self) -> TickReport {
+        self.published.clear();
+        self.snapshots.trim(&mut self.world);
+        self.world.tick += 1;
+        TickReport::idle(self.world.tick - 1)
+    }
+
+    #[inline(never)]
+    fn run_tick(&mut self, options: &TickOptions) -> Result<TickReport, TickError> {
         let mut meter = Meter::start(options);
         if !self.queue.is_sealed() {
             self.seal(options.input_budget);

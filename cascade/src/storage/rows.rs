@@ -80,14 +80,15 @@ impl<H: Copy> Rows<H> {
     /// The typed view. Panics unless the values are `T`s.
     #[inline]
     pub fn of<T: 'static>(&self) -> RowsOf<'_, H, T> {
-        let (start, len) = self.tail(0).span(const { &TypeId::of::<T>() });
-        RowsOf { start, len, life: PhantomData }
+        check_type(self.memory.type_id, const { TypeId::of::<T>() });
+        RowsOf { start: self.memory.start.as_ptr(), len: self.len, life: PhantomData }
     }
 
     /// The rows from `row` on.
     #[inline]
     pub fn tail(&self, row: usize) -> Tail<'_, H> {
-        Tail { rows: self, row }
+        let Heads { start, len, .. } = self.heads().skip(row);
+        Tail { start, len, rows: self }
     }
 
     #[inline]
@@ -110,7 +111,8 @@ impl<H: Copy> Rows<H> {
         if self.len + 1 >= self.memory.capacity as usize || self.memory.type_id != value.info.shape.type_id {
             return Err(value);
         }
-        let (cell, place) = (self.memory.cell(self.len), self.memory.value(self.len));
+        let cell = self.memory.cell(self.len);
+        let place = cell.wrapping_add(self.memory.offset as usize);
         self.len += 1;
         // SAFETY: the value is of our type. What the word has beyond it ends in padding or in the
         // next cell, which exists and is not in use.
@@ -295,24 +297,17 @@ impl<'a, H> From<&'a [H]> for Heads<'a, H> {
 /// The last of some [`Rows`].
 #[derive(Clone, Copy)]
 pub struct Tail<'a, H> {
+    start: *const u8,
+    len: usize,
     rows: &'a Rows<H>,
-    row: usize,
 }
 
-impl<'a, H: Copy> Tail<'a, H> {
+impl<'a, H> Tail<'a, H> {
     /// The typed view. Panics unless the values are `T`s.
     #[inline]
     pub fn of<T: 'static>(self) -> RowsOf<'a, H, T> {
-        let (start, len) = self.span(const { &TypeId::of::<T>() });
-        RowsOf { start, len, life: PhantomData }
-    }
-
-    /// Out of line, like all that makes a view: a game has thousands of those to compile.
-    #[inline(never)]
-    fn span(self, type_id: &TypeId) -> (*const u8, usize) {
-        check_type(self.rows.memory.type_id, *type_id);
-        let Heads { start, len, .. } = self.rows.heads().skip(self.row);
-        (start, len)
+        check_type(self.rows.memory.type_id, const { TypeId::of::<T>() });
+        RowsOf { start: self.start, len: self.len, life: PhantomData }
     }
 }
 

@@ -34,7 +34,7 @@ impl<H: Copy> Sink<H> {
     #[inline]
     pub fn push(&self, head: H, value: Owned<'_>) {
         // Checked out here, since a failed check runs the panic hook and the value's destructor.
-        self.check(&value.borrow().shape.type_id);
+        self.check(value.borrow().shape.type_id);
         // SAFETY: see the type.
         unsafe { (*self.0.get()).push(head, value) }
     }
@@ -42,14 +42,14 @@ impl<H: Copy> Sink<H> {
     /// The typed view. Panics unless the values are `T`s.
     #[inline]
     pub fn of<T: 'static>(&self) -> SinkOf<'_, H, T> {
-        self.check(const { &TypeId::of::<T>() });
+        self.check(const { TypeId::of::<T>() });
         SinkOf { sink: self, value: PhantomData }
     }
 
-    #[inline(never)]
-    fn check(&self, type_id: &TypeId) {
+    #[inline]
+    fn check(&self, type_id: TypeId) {
         // SAFETY: see the type.
-        check_type(unsafe { (*self.0.get()).memory.type_id }, *type_id);
+        check_type(unsafe { (*self.0.get()).memory.type_id }, type_id);
     }
 
     #[inline]

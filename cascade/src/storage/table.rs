@@ -86,18 +86,6 @@ impl Table {
         TableOf { probe: self.probe(), value: PhantomData }
     }
 
-    /// Like [`of`](Self::of), for many look-ups: a little slower to make, and much less to compile.
-    #[inline]
-    pub fn bind<T: 'static>(&self) -> TableOf<'_, T> {
-        TableOf { probe: self.probe_for(const { &TypeId::of::<T>() }), value: PhantomData }
-    }
-
-    #[inline(never)]
-    fn probe_for(&self, type_id: &TypeId) -> Probe<'_> {
-        check_type(self.memory.type_id, *type_id);
-        self.probe()
-    }
-
     #[inline]
     pub fn get_mut<T: 'static>(&mut self, key: u32) -> Option<&mut T> {
         check_type(self.memory.type_id, const { TypeId::of::<T>() });

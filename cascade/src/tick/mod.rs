@@ -176,6 +176,12 @@ impl Driver {
         }
     }
 
+    /// Whether a tick without facts would call no rule and leave no trace.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.always_woken.is_empty() && self.tracer.is_none()
+    }
+
     /// The inlet of a fact that is about to be queued.
     #[inline]
     pub fn wake_inlet(&mut self, fact: usize) -> &Sink<Stamp> {

@@ -34,6 +34,27 @@ pub struct TickReport {
     pub failures: Vec<TickError>,
 }
 
+impl TickReport {
+    /// Of a tick that has committed nothing.
+    #[inline]
+    pub(crate) fn idle(tick: u64) -> Self {
+        Self {
+            tick,
+            status: TickStatus::Committed,
+            accepted: 0,
+            duplicates: 0,
+            rejected: 0,
+            vetoed: 0,
+            calls: 0,
+            skipped: 0,
+            passes: 1,
+            mutations: 0,
+            backlog: 0,
+            failures: Vec::new(),
+        }
+    }
+}
+
 /// How a call of `tick` ended, if not with an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TickStatus {
@@ -79,7 +100,6 @@ impl Driver {
     pub fn report(&self, tick: u64, status: TickStatus) -> TickReport {
         let counts = &self.counts;
         TickReport {
-            tick,
             status,
             accepted: (counts.accepted - counts.vetoed).into(),
             // A close that is under way has counted its rejections and nothing else.
@@ -89,9 +109,7 @@ impl Driver {
             calls: u64::from(counts.reducer_calls) + u64::from(counts.join_calls) + counts.committer_calls,
             skipped: counts.skipped,
             passes: self.passes.most,
-            mutations: 0,
-            backlog: 0,
-            failures: Vec::new(),
+            ..TickReport::idle(tick)
         }
     }
 }

@@ -140,6 +140,12 @@ impl World {
         Some((timer, value))
     }
 
+    /// Whether a timer may be due in the coming tick.
+    #[inline]
+    pub fn has_due_timer(&self) -> bool {
+        self.timers.len() > 0 && self.timers.by_due.get(&self.tick).is_some()
+    }
+
     /// Takes out the oldest timer that is due in the coming tick. The caller goes on until there is none.
     #[inline]
     pub fn next_due(&mut self) -> Option<(Pending, Owned<'_>)> {
