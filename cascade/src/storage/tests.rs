@@ -147,8 +147,8 @@ fn rows_are_cloned_popped_swapped_and_truncated() {
 #[test]
 fn a_view_ends_where_its_rows_do() {
     let rows = texts(0..4);
-    assert_eq!(rows.of_from::<String>(2).row(1), (&3, &"3".to_owned()));
-    assert!([(2, 2), (4, 0), (9, 0)].iter().all(|&(from, row)| rows.of_from::<String>(from).get(row).is_none()));
+    assert_eq!(rows.tail(2).of::<String>().row(1), (&3, &"3".to_owned()));
+    assert!([(2, 2), (4, 0), (9, 0)].iter().all(|&(from, row)| rows.tail(from).of::<String>().get(row).is_none()));
     for heads in [rows.heads(), Heads::from(&[0, 1, 2, 3][..])] {
         assert!(heads.skip(1).take(2).iter().eq([1, 2]));
         assert_eq!([3, 4].map(|row| heads.take(9).try_get(row)), [Some(3), None]);
