@@ -152,8 +152,8 @@ impl Driver {
         let set = holders(world, rule, ports).expect("the cursor has found a holder");
         let required = || ports.iter().filter(|port| port.usage == Usage::Holds && rule.kind != RuleKind::Committer);
         let (Picks { order, source, causes, conflicts, .. }, first) = (&mut self.picks, self.callers.len() as u32);
-        let (mut next, mut work) = (self.cursor.next, 0);
-        causes.clear();
+        let (mut next, mut work, mut found, in_slot) = (self.cursor.next, 0, 0, world.entities.in_slots());
+        causes.resize(set.len().min(quota as usize), Stamp::NO_CAUSE);
         while work < quota
             && let leaf = set.first_leaf(next / 32)
             && leaf != NONE
@@ -172,13 +172,12 @@ impl Driver {
                     .filter(|bit| (leaf * 32 + bit) % every == turn)
                     .fold(0, |due, bit| due | 1 << bit);
             }
-            let count = first + causes.len() as u32;
-            causes.extend((count..count + slots.count_ones()).map(|count| {
-                let slot = leaf * 32 + slots.trailing_zeros();
-                slots &= slots - 1;
-                Stamp::root(world.entities.in_slot(slot), Origin::Call, count)
-            }));
+            for (cause, bit) in causes[found..].iter_mut().zip(ones(slots.into())) {
+                *cause = Stamp::root(in_slot(leaf * 32 + bit), Origin::Call, first + found as u32);
+                found += 1;
+            }
         }
+        causes.truncate(found);
         (self.cursor.next, *source) = (next, None);
         conflicts.clear();
         order.all(causes.len());

@@ -51,7 +51,14 @@ impl Entities {
     /// The entity in a slot that is in use.
     #[inline]
     pub fn in_slot(&self, slot: u32) -> Entity {
-        Entity::new(slot, self.generations[slot as usize])
+        self.in_slots()(slot)
+    }
+
+    /// `in_slot`, in a form that a loop can keep in registers.
+    #[inline]
+    pub fn in_slots(&self) -> impl Fn(u32) -> Entity + Copy {
+        let generations = self.generations.as_slice();
+        move |slot| Entity::new(slot, generations[slot as usize])
     }
 
     /// What `spawn` will return after `earlier` other calls. A tick spawns by counting, so that a

@@ -11,7 +11,7 @@ use crate::{
 };
 
 const INPUTS: usize = 1_000_000;
-const WARM_TICKS: usize = 10;
+const WARM_TICKS: usize = 100;
 
 #[fact]
 struct Earn;
