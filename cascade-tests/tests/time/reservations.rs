@@ -219,6 +219,25 @@ fn reservations_their_expiry_and_queued_requests_survive_a_save() {
     }
 }
 
+#[test]
+fn a_crowd_shares_one_target_in_the_order_of_asking() {
+    let Yard { mut sim, target, .. } = Yard::new();
+    let crowd = Vec::from_iter((0..20_000).map(|_| sim.spawn(())));
+    let holders = |sim: &Simulation| Vec::from_iter(sim.get::<Holders>(target).unwrap().iter().map(|held| held.owner));
+    let told = |sim: &Simulation, told| sim.events::<Heard>().filter(|(_, heard)| heard.1 == told).count();
+
+    sim.emit_all(crowd.iter().map(|&pawn| (pawn, Reserve::new(target, Shared))));
+    sim.tick().unwrap();
+    assert_eq!(told(&sim, Yes), crowd.len());
+    assert_eq!(holders(&sim), crowd);
+
+    // Four get a unit, which makes theirs the newest reservations. The rest keep what they have.
+    sim.emit_all(crowd.iter().map(|&pawn| (pawn, Reserve::new(target, Units(1)))));
+    sim.tick().unwrap();
+    assert_eq!((told(&sim, Yes), told(&sim, No(Denial::LostConflict))), (4, crowd.len() - 4));
+    assert_eq!(holders(&sim), [&crowd[4..], &crowd[..4]].concat());
+}
+
 /// Asserts that no target is overbooked, and that owners and targets agree.
 fn check_books(sim: &Simulation) {
     let (state, mut pairs) = (sim.state(), 0);

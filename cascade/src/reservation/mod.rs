@@ -23,8 +23,12 @@
 //! ```
 //!
 //! The answers wait for all the tick's requests, so a rule that emits `Reserve` because of one makes
-//! a cycle. Let it ask through [`Later`]. A request costs as much as its target has holders.
+//! a cycle. Let it ask through [`Later`].
+//!
+//! A tick with requests for a target goes through its holders once for all of them. A request does
+//! so again only if it does not fit and a holder has a lower priority.
 
+mod ledger;
 mod rules;
 
 use crate::prelude::*;

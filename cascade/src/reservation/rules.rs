@@ -2,7 +2,9 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use super::{Capacity, Denial, Granted, Holders, Loss, Lost, Mode, Refused, Release, Reservation, Reserve, Reserved};
+use super::{
+    Capacity, Denial, Granted, Holders, Loss, Lost, Refused, Release, Reservation, Reserve, Reserved, ledger::Ledger,
+};
 use crate::prelude::*;
 
 crate::register!(claim, decide, release, evict_all, set_holders, set_reserved);
@@ -54,30 +56,37 @@ fn decide(
     lost: Emit<Lost>,
 ) -> Decided {
     let capacity = capacity.map_or(0, |capacity| capacity.0.into());
-    let Holders { mut held, review } = holders.cloned().unwrap_or_default();
-    for expired in held.extract_if(.., |held| held.expires.is_some_and(|expires| expires <= tick.0)) {
-        lost.emit(expired.owner, Lost { target, reason: Loss::Expired });
+    let mut ledger = Ledger::default();
+    for &held in holders.into_iter().flat_map(Holders::iter) {
+        if held.expires.is_some_and(|expires| expires <= tick.0) {
+            lost.emit(held.owner, Lost { target, reason: Loss::Expired });
+        } else {
+            ledger.insert(held);
+        }
     }
 
-    let before = held.clone();
+    let before = ledger.clone();
     for claim in in_turn(claims) {
-        match make_room(&held, claim, capacity) {
+        match ledger.make_room(claim, capacity) {
             Ok(displaced) => {
-                displaced
-                    .iter()
-                    .for_each(|&owner| lost.emit(owner, Lost { target, reason: Loss::Displaced(claim.owner) }));
-                held.retain(|held| held.owner != claim.owner && !displaced.contains(&held.owner));
-                held.insert(held.partition_point(|held| held.priority >= claim.priority), claim);
+                for owner in displaced {
+                    ledger.remove(owner);
+                    lost.emit(owner, Lost { target, reason: Loss::Displaced(claim.owner) });
+                }
+                ledger.insert(claim);
                 granted.emit(claim.owner, Granted { target });
             }
             Err(reason) => {
-                let reason = make_room(&before, claim, capacity).map_or(reason, |_| Denial::LostConflict);
+                let reason = before.make_room(claim, capacity).map_or(reason, |_| Denial::LostConflict);
                 refused.emit(claim.owner, Refused { target, reason });
             }
         }
     }
 
-    review.into_iter().for_each(|review| later.cancel(review));
+    if let Some(review) = holders.and_then(|holders| holders.review) {
+        later.cancel(review);
+    }
+    let held = ledger.into_held();
     let earliest = held.iter().filter_map(|held| held.expires).min();
     Decided(Holders { held, review: earliest.map(|expires| later.after((expires - tick.0) as u32, target, Review)) })
 }
@@ -90,23 +99,6 @@ fn in_turn(claims: Facts<'_, Claim>) -> Vec<Reservation> {
     queue.reverse();
     queue.sort_by_key(|claim| Reverse(claim.priority));
     queue
-}
-
-/// The owners that must go for `claim` to fit. Each holder in turn stays if it fits beside it.
-fn make_room(held: &[Reservation], claim: Reservation, capacity: u64) -> Result<BTreeSet<Entity>, Denial> {
-    let mut left = capacity.checked_sub(claim.mode.units()).ok_or(Denial::Rejected)?;
-    let mut displaced = BTreeSet::new();
-    for other in held.iter().filter(|other| other.owner != claim.owner) {
-        let is_exclusive = [claim.mode, other.mode].contains(&Mode::Exclusive);
-        if !is_exclusive && (claim.mode.units() == 0 || other.mode.units() <= left) {
-            left = left.saturating_sub(other.mode.units());
-        } else if other.priority < claim.priority {
-            displaced.insert(other.owner);
-        } else {
-            return Err(Denial::Blocked);
-        }
-    }
-    Ok(displaced)
 }
 
 #[reduce_when(any(Release, Destroy))]
