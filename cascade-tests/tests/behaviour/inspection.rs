@@ -49,6 +49,16 @@ fn the_text_has_the_dispatch_map_the_masks_and_the_schedule() {
 }
 
 #[test]
+fn the_text_names_each_use_once_and_an_any_as_one() {
+    #[reduce_when(any(Ignite, Wet), Damage<Fire>)]
+    fn hiss(_: &Health, _: Option<&Health>, _: Publish<Scream>) {}
+
+    let line = "join hiss: joins Ignite or Wet, joins Damage<Fire>, reads Health, publishes Scream\n";
+    let text = short(schema!(hiss));
+    assert!(text.contains(line), "{text}");
+}
+
+#[test]
 fn the_graph_in_mermaid() {
     assert_eq!(short(fire().mermaid()), include_str!("inspection/fire.mmd"));
 }

@@ -63,11 +63,18 @@ impl Schema {
         }
     }
 
+    /// Names each use once, and the facts of an `any` as one use.
     fn uses(&self, rule: &LinkedRule) -> String {
-        let uses = self.edges_of(rule).map(|(usage, info)| match usage {
-            Usage::OrJoined => format!("or {}", info.name),
-            _ => format!("{} {}", usage.verb(), info.name),
-        });
-        uses.collect::<Vec<_>>().join(", ")
+        let edges = Vec::from_iter(self.edges_of(rule));
+        let mut uses = Vec::new();
+        for term in edges.chunk_by(|_, &(usage, _)| usage == Usage::OrJoined) {
+            let names = Vec::from_iter(term.iter().map(|(_, info)| info.name.to_string()));
+            let (usage, _) = term[0];
+            let phrase = format!("{} {}", usage.verb(), names.join(" or "));
+            if !uses.contains(&phrase) {
+                uses.push(phrase);
+            }
+        }
+        uses.join(", ")
     }
 }
