@@ -101,7 +101,10 @@ fn replace_inside(group: &mut Group, inside: TokenStream) {
 fn list_declarations(body: TokenStream) -> (TokenStream, Vec<TokenStream>) {
     let (mut items, mut listed) = (Vec::new(), Vec::new());
     let mut tokens = scan::tokens(body);
-    let is_inner_attribute = |start: &[TokenTree]| matches!(start, [_, TokenTree::Punct(bang), _] if bang.as_char() == '!' && start[0].to_string() == "#");
+    let is_inner_attribute = |start: &[TokenTree]| match start {
+        [hash, TokenTree::Punct(bang), _] => bang.as_char() == '!' && hash.to_string() == "#",
+        _ => false,
+    };
     let inner_attributes = 3 * tokens.chunks(3).take_while(|start| is_inner_attribute(start)).count();
     items.extend(tokens.drain(..inner_attributes));
 
@@ -152,7 +155,10 @@ fn list_declarations(body: TokenStream) -> (TokenStream, Vec<TokenStream>) {
 /// Makes a feature of a plain inline module, and tells whether it declares anything.
 fn make_feature(body: Option<&mut TokenTree>) -> bool {
     let Some(TokenTree::Group(body)) = body else { return false };
-    let is_register = |pair: &[TokenTree]| matches!(pair, [TokenTree::Ident(name), TokenTree::Punct(bang)] if name == "register" && bang.as_char() == '!');
+    let is_register = |pair: &[TokenTree]| match pair {
+        [TokenTree::Ident(name), TokenTree::Punct(bang)] => name == "register" && bang.as_char() == '!',
+        _ => false,
+    };
     if scan::tokens(body.stream()).windows(2).any(is_register) {
         return true;
     }

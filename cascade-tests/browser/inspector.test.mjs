@@ -16,7 +16,8 @@ const folder = mkdtempSync(join(tmpdir(), "cascade-inspector-"));
 let browser;
 
 before(async () => {
-  const cargo = (...rest) => execFileSync("cargo", ["run", "--quiet", ...rest], { stdio: ["ignore", "ignore", "inherit"] });
+  const cargo = (...rest) =>
+    execFileSync("cargo", ["run", "--quiet", ...rest], { stdio: ["ignore", "ignore", "inherit"] });
   cargo("-p", "cascade-tests", "--features", "browser", "--bin", "pages", "--", folder);
   cargo("-p", "examples", "--bin", "dungeon", "--", "--inspect", join(folder, "dungeon.html"));
   const onPath = process.env.PATH.split(delimiter).map((place) => join(place, "chromium"));
@@ -49,24 +50,30 @@ function onPage(file, name, body, options = {}) {
         await page.keyboard.type(query);
         await page.keyboard.press("Enter");
       },
-      shoot: (name) => process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) }),
+      shoot: (name) =>
+        process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) }),
     });
     assert.deepEqual(problems, []);
     await page.close();
   });
 }
 
-onPage("dungeon", "a click on a mutation gives its tree, its entity and its rules", async ({ page, texts, text, find, shoot }) => {
+onPage("dungeon", "a click on a mutation gives its tree, its entity and its rules", async ({
+  page, texts, text, find, shoot
+}) => {
   await find("orc1 attack west");
   await page.click("#tick .row:has-text('Health(14) → Health(10)')");
-  assert.deepEqual((await texts("#why .value")).slice(0, 4), ["Health(14) → Health(10)", "Damage(4)", "Strike(#1)", "Attack(Offset(-1, 0))"]);
+  assert.deepEqual((await texts("#why .value")).slice(0, 4),
+    ["Health(14) → Health(10)", "Damage(4)", "Strike(#1)", "Attack(Offset(-1, 0))"]);
   assert.match(await text("#why .node"), /hero.*combat::wound.*combat\.rs:\d+/);
   assert.equal(await text("#entity .row"), "HealthbeforeHealth(14)afterHealth(10)");
   assert.deepEqual(await texts("#graph .cause text"), ["aim", "counter", "land", "wound"]);
   await shoot("inspector");
 });
 
-onPage("dungeon", "the graph goes from all features to one, and through a type to another", async ({ page, texts, text, shoot }) => {
+onPage("dungeon", "the graph goes from all features to one, and through a type to another", async ({
+  page, texts, text, shoot
+}) => {
   await page.click("text=All features");
   assert.deepEqual(await texts(".tile"), ["combat", "footsteps", "inventory", "movement", "physics"]);
   await page.click(".tile:has-text('physics')");
@@ -75,7 +82,8 @@ onPage("dungeon", "the graph goes from all features to one, and through a type t
   const users = ["movement::collide", "movement::teleport", "movement::walk", "physics::integrate"];
   assert.deepEqual((await texts("#graph .row > :first-child")).sort(), users);
   await page.click("#graph .row:has-text('collide')");
-  assert.match(await text("#rule"), /^movement::collide joins Claim,.* publishes Blocked.*batch · .*movement\.rs:\d+ · \d+ calls/);
+  assert.match(await text("#rule"),
+    /^movement::collide joins Claim,.* publishes Blocked.*batch · .*movement\.rs:\d+ · \d+ calls/);
 }, { colorScheme: "dark" });
 
 onPage("small", "names and values stay text", async ({ page, text, find, shoot }) => {
@@ -88,7 +96,8 @@ onPage("small", "names and values stay text", async ({ page, text, find, shoot }
   await shoot("markup");
   await page.keyboard.press("f");
   assert.ok((await text("#why")).includes(MARKUP));
-  assert.deepEqual(await page.evaluate(() => [window.ran, document.images.length, document.scripts.length]), [undefined, 0, 2]);
+  assert.deepEqual(await page.evaluate(() => [window.ran, document.images.length, document.scripts.length]),
+    [undefined, 0, 2]);
 });
 
 onPage("small", "it opens at the first failure, and steps through them", async ({ page, text, shoot }) => {
@@ -126,7 +135,9 @@ onPage("small", "a crowded tick is paged, and says where it has no tree", async 
   assert.equal(await text("#results"), "Nothing matches.");
 });
 
-onPage("large", "1,500 rules and 1,000 ticks draw only what can be read", async ({ page, text, texts, find, shoot }) => {
+onPage("large", "1,500 rules and 1,000 ticks draw only what can be read", async ({
+  page, text, texts, find, shoot
+}) => {
   const elements = () => page.evaluate(() => document.querySelectorAll("*").length);
   assert.equal(await text("#summary"), "1,000 ticks · 1,500 rules · 150 features · 3 failures");
   const { width, height } = await page.locator("#timeline").boundingBox();
@@ -151,7 +162,8 @@ onPage("large", "1,500 rules and 1,000 ticks draw only what can be read", async 
 
 onPage("large", "the slowest rules are in order, for the run or the tick", async ({ page, texts }) => {
   const scales = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9 };
-  const times = async () => (await texts("#slowest .row > :last-child")).map((it) => parseFloat(it) * scales[it.split(" ")[1]]);
+  const times = async () =>
+    (await texts("#slowest .row > :last-child")).map((it) => parseFloat(it) * scales[it.split(" ")[1]]);
   const ofRun = await times();
   await page.click("#slowest-heading >> text=this tick");
   const ofTick = await times();
@@ -159,7 +171,9 @@ onPage("large", "the slowest rules are in order, for the run or the tick", async
   assert.ok(ofRun.length === 40 && ofRun.at(-1) > ofTick.at(-1));
 });
 
-onPage("empty", "without ticks there are still the rules, and a crowded diagram has the chosen one", async ({ page, text, find }) => {
+onPage("empty", "without ticks there are still the rules, and a crowded diagram has the chosen one", async ({
+  page, text, find
+}) => {
   assert.equal(await text("#summary"), "0 ticks · 41 rules · 1 feature");
   await page.click(".tile");
   assert.match(await text("#graph-heading"), /40 of 41 rules/);

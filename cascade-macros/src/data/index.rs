@@ -93,7 +93,10 @@ impl Index {
         let getter = blame::on(ty, quote!(|__output| { &__output.#member }));
         let create = blame::call(ty, quote!(__cascade::#handle::<Self, #ty>::create), quote!(#argument, #getter));
         Ok(Self {
-            constant: quote!(#[doc = #doc] #vis const #name: __cascade::#handle<Self, #ty> = __cascade::#handle::at(#position);),
+            constant: quote! {
+                #[doc = #doc]
+                #vis const #name: __cascade::#handle<Self, #ty> = __cascade::#handle::at(#position);
+            },
             info: quote!(|| #create),
             name: name.to_string(),
         })

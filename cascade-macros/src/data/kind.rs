@@ -168,9 +168,13 @@ fn output_info(
     });
     let indexes = indexes.iter().map(|index| &index.info);
     let policy = Ident::new(&format!("{policy:?}"), Span::call_site());
-    Ok(
-        quote!(__cascade::Kind::Output(__cascade::OutputInfo { policy: __cascade::Policy::#policy, affected_by: &[#(#facts),*], indexes: &[#(#indexes),*] })),
-    )
+    Ok(quote! {
+        __cascade::Kind::Output(__cascade::OutputInfo {
+            policy: __cascade::Policy::#policy,
+            affected_by: &[#(#facts),*],
+            indexes: &[#(#indexes),*]
+        })
+    })
 }
 
 impl Policy {

@@ -58,7 +58,12 @@ pub fn describe(item: TokenStream) -> TokenStream {
     let generics = with_bounds(&input.generics, &quote!(__cascade::Named + __cascade::Send + __cascade::Sync));
     let (impl_generics, arguments, where_clause) = generics.split_for_impl();
     let unlisted = runtime::unlisted_if_shipped();
-    let implement = |name: TokenStream, members: TokenStream| quote!(#unlisted impl #impl_generics __cascade::#name for #ident #arguments #where_clause { #members });
+    let implement = |name: TokenStream, members: TokenStream| {
+        quote! {
+            #unlisted
+            impl #impl_generics __cascade::#name for #ident #arguments #where_clause { #members }
+        }
+    };
 
     let (name, priority) = (name(kind.sort(), &input), body.priority());
     let (shape, operations) = if body.is_enum {
@@ -120,9 +125,11 @@ pub fn derive_named(item: TokenStream) -> TokenStream {
     };
     let (generics, name) = (with_bounds(&input.generics, &quote!(__cascade::Named)), name(Sort::Named, &input));
     let (ident, (impl_generics, arguments, where_clause)) = (&input.ident, generics.split_for_impl());
-    runtime::scope(
-        quote!(impl #impl_generics __cascade::Named for #ident #arguments #where_clause { const NAME: __cascade::Name = #name; }),
-    )
+    runtime::scope(quote! {
+        impl #impl_generics __cascade::Named for #ident #arguments #where_clause {
+            const NAME: __cascade::Name = #name;
+        }
+    })
 }
 
 fn finish(errors: Vec<Error>, impls: TokenStream) -> TokenStream {

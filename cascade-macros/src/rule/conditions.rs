@@ -132,7 +132,10 @@ impl Conditions {
                 "`every` spreads the calls of `each_tick`, and a reducer with `on` has none: drop it",
             )),
             (Some(on), _, None) => {
-                let trigger = on.single("a reducer has one trigger: for several facts, use `#[reduce_when(A, B)]` or `#[reduce_when(any(A, B))]`")?;
+                let trigger = on.single(
+                    "a reducer has one trigger: \
+                     for several facts, use `#[reduce_when(A, B)]` or `#[reduce_when(any(A, B))]`",
+                )?;
                 Self::new(quote!(Reducer), &[(quote!(Trigger), &trigger)], &unless)
             }
             (None, true, Some(every)) if *every == 0 => {

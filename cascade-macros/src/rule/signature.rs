@@ -72,7 +72,8 @@ impl Function {
         if let Some(token) = asyncness {
             refuse(
                 token,
-                "a rule cannot be `async`: it runs to its end within the tick, so keep a long job's progress in an output",
+                "a rule cannot be `async`: it runs to its end within the tick, \
+                 so keep a long job's progress in an output",
             );
         }
         if let Safety::Unsafe(token) = safety {
@@ -91,7 +92,8 @@ impl Function {
             if let Type::ImplTrait(_) = ty {
                 refuse(
                     ty,
-                    "a rule's signature must name its types, as they are what it reads and emits: replace `impl ..`, and for any number of facts take `Emit<F>`",
+                    "a rule's signature must name its types, as they are what it reads and emits: \
+                     replace `impl ..`, and for any number of facts take `Emit<F>`",
                 );
             } else if let Type::Reference(TypeReference { mutability: Some(_), .. }) = ty {
                 refuse(ty, MUTABLE);
@@ -103,7 +105,8 @@ impl Function {
             (Attribute::Batch, Some(ty)) if !matches!(ty, Type::Tuple(unit) if unit.elems.is_empty()) => {
                 refuse(
                     ty,
-                    "a batch rule has no single subject for a return value to land on: take `Emit<F>` and emit on each entity",
+                    "a batch rule has no single subject for a return value to land on: \
+                     take `Emit<F>` and emit on each entity",
                 );
             }
             (Attribute::Committer, None) => {

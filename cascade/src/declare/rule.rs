@@ -69,8 +69,12 @@ impl Rule {
     /// Checks the invariant's parameter at `position`.
     #[track_caller]
     pub const fn check_invariant_param(self, position: usize) -> Self {
+        let only_reads_outputs = match self.signature[position] {
+            Access::Type(usage, _) => matches!(usage, Usage::Holds | Usage::MayHold),
+            _ => true,
+        };
         assert!(
-            !matches!(self.signature[position], Access::Type(usage, _) if !matches!(usage, Usage::Holds | Usage::MayHold)),
+            only_reads_outputs,
             "an invariant only reads outputs: take `&S` for the next value and `Previous<S>` for the last, \
              or move this to a reducer"
         );

@@ -96,6 +96,11 @@ impl Link<'_> {
                 _ => {}
             }
         });
+        self.summarize(rule, start, first_param, end)
+    }
+
+    /// Works out the rule's flags from its ports, and notes on each fact that it is emitted or looked up.
+    const fn summarize(&mut self, rule: &'static Rule, start: usize, first_param: usize, end: usize) -> LinkedRule {
         let (mut reads, mut draws, mut repeats) = (false, false, false);
         let (mut first_write, mut fact_params, mut takes_all) = (end, 0, false);
         let source = match rule.conditions {
@@ -114,9 +119,13 @@ impl Link<'_> {
                 }
             } else if usage.is_closed_read() {
                 let fact = self.ports[port].index;
-                (fact_params, takes_all) = (fact_params | 1 << ((port - start) % 32), takes_all | matches!(usage, Usage::All));
-                self.types[fact as usize].is_looked_up |= matches!(usage, Usage::All | Usage::Missing) || !(is_committer || fact == source);
-                each!(other in start, port => { repeats |= self.ports[other].usage.is_closed_read() && self.ports[other].index == fact });
+                fact_params |= 1 << ((port - start) % 32);
+                takes_all |= matches!(usage, Usage::All);
+                self.types[fact as usize].is_looked_up |=
+                    matches!(usage, Usage::All | Usage::Missing) || !(is_committer || fact == source);
+                each!(other in start, port => {
+                    repeats |= self.ports[other].usage.is_closed_read() && self.ports[other].index == fact;
+                });
             }
         });
         let ports = Span { start: start as u32, end: end as u32 };

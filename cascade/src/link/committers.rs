@@ -13,7 +13,8 @@ impl Link<'_> {
         each!(output in self.census.facts, self.census.facts + self.census.outputs => {
             let info = self.types[output].info;
             if self.error.is_empty() && self.types[output].committer == NONE && !affected_by(info).is_empty() {
-                self.error.text("the output ").site(info.site()).text(" has `affected_by` but no committer in this schema: ");
+                self.error.text("the output ").site(info.site());
+                self.error.text(" has `affected_by` but no committer in this schema: ");
                 self.error.text("add a `#[committer]` that returns it, or drop `affected_by` to make it constant");
             }
         });
@@ -78,7 +79,8 @@ impl Rule {
             {
                 let mut error = Message::new();
                 error.of(other).text(" also affects ").of(output).text(", so an entity may have no ").of(fact);
-                error.text(": take `Option<&").name(&fact.name).text(">` or `Facts<").name(&fact.name).text(">`").fail();
+                error.text(": take `Option<&").name(&fact.name);
+                error.text(">` or `Facts<").name(&fact.name).text(">`").fail();
             }
         });
         self
@@ -91,12 +93,16 @@ impl Rule {
         each!(affecting in affected_by(output) => {
             if Access::Many(self.signature).count(affecting.fact) == 0 {
                 let mut error = Message::new();
-                error.of(output).text(" is `affected_by` ").of(affecting.fact).text(", but its committer does not take it: ");
-                error.text("add a parameter `Facts<").name(&affecting.fact.name).text(">`, or drop it from the list").fail();
+                error.of(output).text(" is `affected_by` ").of(affecting.fact);
+                error.text(", but its committer does not take it: ");
+                error.text("add a parameter `Facts<").name(&affecting.fact.name);
+                error.text(">`, or drop it from the list").fail();
             }
         });
         let mut can_run = !self.conditions.is_empty();
-        each!(access in self.signature => { can_run |= matches!(access, Access::Type(usage, _) if usage.is_fact_param()) });
+        each!(access in self.signature => {
+            can_run |= matches!(access, Access::Type(usage, _) if usage.is_fact_param());
+        });
         if !can_run {
             let mut error = Message::new();
             error.text("the committer of ").of(output).text(" takes no fact, so it would never run: ");

@@ -71,7 +71,8 @@ impl Link<'_> {
         let mut permitted = is_own(subject, within);
         each!(item in allowed => {
             if let Item::Type(listed) = item {
-                permitted |= listed.name.site.key == subject.name.site.key || listed.name.site.key == info.name.site.key;
+                let key = listed.name.site.key;
+                permitted |= key == subject.name.site.key || key == info.name.site.key;
             }
         });
         if !permitted && self.error.is_empty() {

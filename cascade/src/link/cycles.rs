@@ -26,8 +26,10 @@ impl Link<'_> {
                 && self.nodes[self.nodes[rule].leader[OUTER] as usize].has_passes
             {
                 self.error.text("the ").text(linked.kind.noun()).text(" ").site(&linked.rule.site);
-                self.error.text(" is in a cycle that `again` runs in passes, so it can run more than once for an entity: ");
-                self.error.text("add `each_pass` to its attribute, and use `Facts::fresh()` so that no fact counts twice");
+                self.error.text(" is in a cycle that `again` runs in passes, ");
+                self.error.text("so it can run more than once for an entity: ");
+                self.error.text("add `each_pass` to its attribute, ");
+                self.error.text("and use `Facts::fresh()` so that no fact counts twice");
                 return;
             }
         });

@@ -194,7 +194,9 @@ impl Link<'_> {
             leader = if member < leader { member } else { leader };
             self.sorter.order[finished + size - 1] = member;
         }
-        each!(position in finished, finished + size => { self.nodes[self.sorter.order[position] as usize].leader[layer] = leader });
+        each!(position in finished, finished + size => {
+            self.nodes[self.sorter.order[position] as usize].leader[layer] = leader;
+        });
         let node = &mut self.nodes[leader as usize];
         (node.is_cycle[layer], node.depth[layer]) = (size > 1, ((leader as usize) < self.rules.len()) as u32);
         size

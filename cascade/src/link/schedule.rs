@@ -70,7 +70,8 @@ impl Link<'_> {
             };
             let inner_bucket = 2 * self.nodes[inner].depth[INNER] as u128 + (inner >= rules) as u128;
             let key = ((bucket as u128) << BITS | outer as u128) << BITS | inner_bucket;
-            self.sorter.keys[node] = Key::number(((key << BITS | inner as u128) << BITS | stage) << BITS | node as u128);
+            let key = ((key << BITS | inner as u128) << BITS | stage) << BITS | node as u128;
+            self.sorter.keys[node] = Key::number(key);
             self.nodes[node].parent = bucket as u32;
             self.sorter.spare[bucket + 1] += 1;
         });
@@ -130,7 +131,8 @@ impl Link<'_> {
                     _ => false,
                 };
                 if let (Usage::Return, true) = (usage, write) {
-                    self.ports[port].is_only_source = self.types[fact].sources == 1 && !self.steps[step as usize].is_in_cycle;
+                    self.ports[port].is_only_source =
+                        self.types[fact].sources == 1 && !self.steps[step as usize].is_in_cycle;
                 }
                 if wakes {
                     if write {
@@ -158,7 +160,8 @@ impl Link<'_> {
     const fn write_mask(&mut self, rule: usize, start: u32) -> u32 {
         let (ports, mut end) = (self.rules[rule].ports, start as usize);
         each!(port in ports.start, ports.end => {
-            let has_alternative = port + 1 < ports.end as usize && matches!(self.ports[port + 1].usage, Usage::OrJoined);
+            let has_alternative =
+                port + 1 < ports.end as usize && matches!(self.ports[port + 1].usage, Usage::OrJoined);
             if matches!(self.ports[port].usage, Usage::Joined) && !has_alternative {
                 let fact = self.ports[port].index;
                 let mut at = NONE as usize;

@@ -102,7 +102,8 @@ impl Sorter<'_> {
         let (mut left, mut right) = (start, middle);
         each!(to in start, end => {
             let take_right = left == middle
-                || (right < end && self.keys[self.order[right] as usize].is_before(&self.keys[self.order[left] as usize]));
+                || (right < end
+                    && self.keys[self.order[right] as usize].is_before(&self.keys[self.order[left] as usize]));
             if take_right {
                 (self.spare[to], right) = (self.order[right], right + 1);
             } else {

@@ -28,7 +28,8 @@ use crate::{Entity, Output, State, bitset::ones, link::NONE};
 /// let orc = sim.spawn((Health(9), Orc));
 /// sim.spawn((Health(30), Troll, Asleep));
 ///
-/// let threats = sim.state().query::<(Entity, &Health, Option<&Shield>)>().any_of::<(Orc, Troll)>().without::<Asleep>();
+/// let everyone = sim.state().query::<(Entity, &Health, Option<&Shield>)>();
+/// let threats = everyone.any_of::<(Orc, Troll)>().without::<Asleep>();
 /// assert_eq!(threats.count(), 1);
 /// for (entity, health, shield) in threats {
 ///     assert!(entity == orc && health.0 == 9 && shield.is_none());

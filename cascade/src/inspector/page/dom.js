@@ -24,7 +24,8 @@ const row = (onclick, isChosen, ...cells) => html("button", { class: ["row", isC
 const ruleLink = (rule) =>
   html("button", { class: "link rule", title: rules[rule].path, onclick: () => showRule(rule) }, ruleName(rule));
 const entityLink = (entity) =>
-  html("button", { class: "link entity", title: run.entities[entity][0], onclick: () => show({ entity }) }, entityName(entity));
+  html("button", { class: "link entity", title: run.entities[entity][0], onclick: () => show({ entity }) },
+    entityName(entity));
 
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const valueText = (text) => texts[text] ?? "none";
@@ -39,5 +40,6 @@ function reveal(panel, element) {
   if (!element) return;
   const [outer, inner] = [panel.getBoundingClientRect(), element.getBoundingClientRect()];
   if (inner.top < outer.top || inner.bottom > outer.bottom) panel.scrollTop += inner.top - outer.top - outer.height / 3;
-  if (inner.left < outer.left || inner.right > outer.right) panel.scrollLeft += inner.left - outer.left - outer.width / 2;
+  if (inner.left < outer.left || inner.right > outer.right)
+    panel.scrollLeft += inner.left - outer.left - outer.width / 2;
 }

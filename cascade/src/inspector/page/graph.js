@@ -11,7 +11,8 @@ const showType = (type) => show({ scope: { type } });
 function narrow(members, standing) {
   const near = new Set(view.rule === null ? [] : drawnUses(view.rule).map((use) => use.type));
   const weight = (rule) =>
-    (rule === view.rule) * 8 + (standing(rule) === "cause") * 4 + drawnUses(rule).some((use) => near.has(use.type)) * 2 + (standing(rule) === "ran");
+    (rule === view.rule) * 8 + (standing(rule) === "cause") * 4 +
+    drawnUses(rule).some((use) => near.has(use.type)) * 2 + (standing(rule) === "ran");
   const weighed = members.map((rule) => [rule, weight(rule)]).sort((a, b) => b[1] - a[1]);
   return weighed.slice(0, MOST_RULES).map(([rule]) => rule).sort((a, b) => a - b);
 }
@@ -19,7 +20,8 @@ function narrow(members, standing) {
 function diagram(members, standing) {
   const { nodes, edges, width, height } = layOut(members);
   const lines = edges.map((edge) => {
-    const isAside = /unless|without|timer/.test(edge.verb) || (edge.verb === "reads" && rules[edge.rule].kind !== "committer");
+    const isAside =
+      /unless|without|timer/.test(edge.verb) || (edge.verb === "reads" && rules[edge.rule].kind !== "committer");
     const style = ["edge", isAside && "aside", standing(edge.rule) === "cause" && "lit"];
     return svg("path", { class: style, d: edgePath(edge) }, svg("title", {}, `${rules[edge.rule].name} ${edge.verb}`));
   });
@@ -32,7 +34,9 @@ function diagram(members, standing) {
       "g",
       { class: style, onclick: () => (isRule ? showRule(rule) : showType(type)) },
       svg("title", {}, `${kind} ${path}`),
-      svg("rect", { x: x - width / 2, y: y - NODE.height / 2, width, height: NODE.height, rx: isRule ? 3 : NODE.height / 2 }),
+      svg("rect", {
+        x: x - width / 2, y: y - NODE.height / 2, width, height: NODE.height, rx: isRule ? 3 : NODE.height / 2
+      }),
       svg("text", { x, y }, label),
     );
   });
@@ -40,7 +44,8 @@ function diagram(members, standing) {
   const arrow = svg("marker", { ...marker, markerUnits: "userSpaceOnUse" }, svg("path", { d: "M0 0L6 3L0 6z" }));
   const room = byId("graph").getBoundingClientRect();
   const scale = Math.max(Math.min(1.15, (room.width - 2) / width, (room.height - 2) / height), LEAST_SCALE);
-  return svg("svg", { viewBox: `0 0 ${width} ${height}`, width: width * scale, height: height * scale }, arrow, lines, boxes);
+  return svg("svg", { viewBox: `0 0 ${width} ${height}`, width: width * scale, height: height * scale },
+    arrow, lines, boxes);
 }
 
 function users(type, standing) {
@@ -48,7 +53,9 @@ function users(type, standing) {
     const rows = rules.flatMap(({ uses }, rule) => {
       const verbs = uses.filter((use) => use.type === type && use.writes === writes).map((use) => use.verb);
       const cells = () => [span("", ruleName(rule)), span("", `${verbs.join(", ")} it`)];
-      return verbs.length ? [html("button", { class: ["row", standing(rule)], onclick: () => showRule(rule) }, cells())] : [];
+      return verbs.length
+        ? [html("button", { class: ["row", standing(rule)], onclick: () => showRule(rule) }, cells())]
+        : [];
     });
     return html("div", {}, note(`${heading} ${count(rows.length, "rule")}`), rows);
   };
@@ -56,9 +63,11 @@ function users(type, standing) {
 }
 
 function tile(feature, standing) {
-  const dots = feature.rules.slice(0, MOST_RULES).map((rule) => html("i", { class: standing(rule), title: rules[rule].name }));
+  const dots = feature.rules.slice(0, MOST_RULES)
+    .map((rule) => html("i", { class: standing(rule), title: rules[rule].name }));
   const onclick = () => show({ scope: { feature } });
-  return html("button", { class: "tile", onclick }, html("div", { class: "clip" }, feature.name), dots, feature.rules.length > MOST_RULES && "…");
+  return html("button", { class: "tile", onclick },
+    html("div", { class: "clip" }, feature.name), dots, feature.rules.length > MOST_RULES && "…");
 }
 
 function drawGraph(frame) {
@@ -68,7 +77,8 @@ function drawGraph(frame) {
   const isOverview = !feature && type === undefined;
   const subject = isOverview ? "all features" : (feature?.name ?? `that use ${types[type].name}`);
   const shown = feature?.rules.length > MOST_RULES && `, ${MOST_RULES} of ${count(feature.rules.length, "rule")}`;
-  fill("graph-heading", "Rules", span("faint", subject, shown), span("end faint", "solid: behind this change · tinted: ran in this tick"));
+  fill("graph-heading", "Rules", span("faint", subject, shown),
+    span("end faint", "solid: behind this change · tinted: ran in this tick"));
 
   const entry = (it) => {
     const style = it.rules.some((rule) => behind.has(rule)) ? "rule" : "";
@@ -84,7 +94,8 @@ function drawGraph(frame) {
 
 function drawRule() {
   const rule = rules[view.rule];
-  if (!rule) return fill("rule", span("faint", "Click a rule to see what it reads and writes, or a type to see who uses it."));
+  if (!rule)
+    return fill("rule", span("faint", "Click a rule to see what it reads and writes, or a type to see who uses it."));
   const uses = rule.uses.map(({ type, verb }, place) => [
     span("faint", `${place ? "," : ""} ${verb} `),
     html("button", { class: ["link value", types[type].kind], onclick: () => showType(type) }, types[type].name),

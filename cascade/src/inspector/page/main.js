@@ -1,7 +1,11 @@
 // Draws the page for the first time, and binds the keys.
 
 const failureCount = frames.reduce((sum, frame) => sum + frame.failures.length, 0);
-const totals = [count(frames.filter((frame) => frame.counts).length, "tick"), count(rules.length, "rule"), count(features.length, "feature")];
+const totals = [
+  count(frames.filter((frame) => frame.counts).length, "tick"),
+  count(rules.length, "rule"),
+  count(features.length, "feature")
+];
 
 document.title = `${run.title} · cascade inspector`;
 fill("title", run.title);

@@ -16,7 +16,8 @@ function changeText(change) {
 function page(items, chosen, choose, cells) {
   const first = Math.floor(chosen / PAGE) * PAGE;
   const more = (number, left) =>
-    left > 0 && html("button", { class: "link note", onclick: () => choose(number) }, `${left.toLocaleString("en")} more…`);
+    left > 0 &&
+    html("button", { class: "link note", onclick: () => choose(number) }, `${left.toLocaleString("en")} more…`);
   const rows = items.slice(first, first + PAGE).map((item, place) => {
     return row(() => choose(first + place), first + place === chosen, cells(item));
   });
@@ -75,26 +76,32 @@ function drawWhy(frame) {
   } else if (change) {
     const tree = treeOf(frame, view.change);
     fill("why-heading", "Why", span("faint", `${types[change[1]].name} of ${entityName(change[0])}`));
-    fill("why", tree ? html("ul", {}, treeItem(tree, change)) : note("No tree was kept. To keep all of an entity's, give it a name."));
+    fill("why", tree
+      ? html("ul", {}, treeItem(tree, change))
+      : note("No tree was kept. To keep all of an entity's, give it a name."));
   } else {
     fill("why-heading", "Why");
-    fill("why", note(frame.changes.length ? "Click a mutation or an event to see what led to it." : "Nothing happened."));
+    fill("why",
+      note(frame.changes.length ? "Click a mutation or an event to see what led to it." : "Nothing happened."));
   }
 }
 
 function drawEntity() {
   const { entity } = view;
-  if (entity === null) return fill("entity-heading", "Entity") && fill("entity", note("Click an entity to see its outputs."));
+  if (entity === null)
+    return fill("entity-heading", "Entity") && fill("entity", note("Click an entity to see its outputs."));
   const jump = (step, title, label) => {
     const frame = nearestChange(entity, view.frame, step);
-    return html("button", { class: "link", title, "aria-label": title, disabled: frame < 0, onclick: () => showFrame(frame) }, label);
+    return html("button",
+      { class: "link", title, "aria-label": title, disabled: frame < 0, onclick: () => showFrame(frame) }, label);
   };
   const [handle, name] = run.entities[entity];
   const jumps = span("end", jump(-1, "Its previous change", "‹"), jump(1, "Its next change", "›"));
   fill("entity-heading", "Entity", name && span("entity", name), span("faint", handle), jumps);
 
   const outputs = [...outputsOf(entity, view.frame)];
-  outputs.sort(([a, one], [b, other]) => ("change" in other) - ("change" in one) || types[a].name.localeCompare(types[b].name));
+  outputs.sort(([a, one], [b, other]) =>
+    ("change" in other) - ("change" in one) || types[a].name.localeCompare(types[b].name));
   const rows = outputs.map(([type, { before, after, change }]) => {
     const line = (label, text) => [span("faint", label), span("value", valueText(text))];
     const { name, path } = types[type];
@@ -108,13 +115,19 @@ function drawEntity() {
 
 function drawSlowest(frame) {
   const choice = (slowestOfRun, label) =>
-    html("button", { class: [slowestOfRun === view.slowestOfRun && "chosen"], onclick: () => show({ slowestOfRun }) }, label);
+    html("button", { class: [slowestOfRun === view.slowestOfRun && "chosen"], onclick: () => show({ slowestOfRun }) },
+      label);
   fill("slowest-heading", "Slowest rules", span("end", choice(true, "whole run"), choice(false, "this tick")));
   const costs = view.slowestOfRun ? rules.map(({ calls, time }, rule) => [rule, calls, time]) : frame.costs;
   const slowest = costs.filter(([, calls, time]) => calls || time).sort((a, b) => b[2] - a[2]).slice(0, SLOWEST);
   const rows = slowest.map(([rule, calls, time]) => {
-    const cells = [span("rule", ruleName(rule)), span("faint", `${calls.toLocaleString("en")}×`), span("", duration(time))];
-    return html("button", { class: "row", style: `--share: ${(100 * time) / slowest[0][2]}%`, onclick: () => showRule(rule) }, cells);
+    const cells = [
+      span("rule", ruleName(rule)),
+      span("faint", `${calls.toLocaleString("en")}×`),
+      span("", duration(time))
+    ];
+    return html("button",
+      { class: "row", style: `--share: ${(100 * time) / slowest[0][2]}%`, onclick: () => showRule(rule) }, cells);
   });
   fill("slowest", rows.length ? rows : note("No rule ran."));
 }

@@ -42,7 +42,8 @@ const finders = {
     for (const [number, { tick, changes }] of frames.entries()) {
       for (const [change, [entity, , before, after]] of changes.entries()) {
         const text = after ?? before;
-        if (found[text]) yield [texts[text], `${entityName(entity)}, tick ${tick}`, () => showCause(number, { change })];
+        if (found[text])
+          yield [texts[text], `${entityName(entity)}, tick ${tick}`, () => showCause(number, { change })];
       }
     }
   },
