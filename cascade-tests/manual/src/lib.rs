@@ -24,6 +24,7 @@ pages! {
     history: "docs/history.md",
     host: "docs/host.md",
     moving: "docs/moving.md",
+    performance: "docs/performance.md",
     recipes: "docs/recipes.md",
     reference: "docs/reference.md",
     saves: "docs/saves.md",
