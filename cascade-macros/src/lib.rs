@@ -45,7 +45,7 @@ pub fn fact(options: TokenStream, item: TokenStream) -> TokenStream {
 ///   all, with each value published even if it equals the last (`marker`).
 ///
 /// An output without a committer is constant. Fields, `name` and `version` are as in a
-/// [`fact`](macro@fact).
+/// [`fact`](macro@fact). `#[index]` on a field finds entities by it: see the trait `Index`.
 #[proc_macro_attribute]
 pub fn output(options: TokenStream, item: TokenStream) -> TokenStream {
     data::forward(Kind::Output, options.into(), item.into()).into()
@@ -95,7 +95,7 @@ pub fn reduce_batch_when(options: TokenStream, item: TokenStream) -> TokenStream
 /// or `Result<(), E>`. If it does not hold, the tick fails and nothing changes.
 #[proc_macro_attribute]
 pub fn invariant(options: TokenStream, item: TokenStream) -> TokenStream {
-    rule::expand(rule::Attribute::Invariant, options.into(), item.into()).into()
+    rule::expand(Attribute::Invariant, options.into(), item.into()).into()
 }
 
 /// Declares a veto: `#[veto(F)]` runs for each `F`, and returns `true` to drop it before any other

@@ -78,7 +78,7 @@ impl Access {
         }
     }
 
-    /// Calls `visit` with each type, resource and `State`, in order.
+    /// Calls `visit` with each type, resource, `Rng` and `State`, in order.
     pub(crate) fn for_each(&self, visit: &mut impl FnMut(&Access)) {
         match self {
             Self::Many(_) | Self::Either(_) | Self::Repeated(_) | Self::Spawn(_) => {
@@ -112,7 +112,7 @@ pub enum Usage {
     All,
     /// `&S`.
     Holds,
-    /// `Option<&S>` or `StateOf<S>`.
+    /// `Option<&S>`, `StateOf<S>` or `Previous<S>`.
     MayHold,
     /// `Emit<F>`.
     Emit,

@@ -152,7 +152,7 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
         let (centre, radius) = (centre.coordinates(), radius.into());
         // A little wider, so that rounding cannot hide what the distance lets in.
         let reach = radius * (1.0 + 1e-9);
-        // A power of two, which keeps huge squares finite and rounds nothing.
+        // 2^-600: a power of two keeps huge squares finite and rounds nothing.
         let scale = if radius > 1e150 { f64::from_bits(423 << 52) } else { 1.0 };
         let limit = if radius >= 0.0 { squared(radius * scale) } else { f64::NAN };
         self.search(centre.map(|at| at - reach), centre.map(|at| at + reach), move |point| {

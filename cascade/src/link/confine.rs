@@ -4,14 +4,17 @@
 //! exempt: those declared in or below its module, or the module of a feature that it lists
 //! directly. Ownership goes by where a type is declared, since anyone can list any type.
 
-use super::{Link, each, key_map::first_visit};
+use super::{
+    Link, each,
+    key_map::{cell_of, first_visit},
+};
 use crate::declare::{Access, Feature, Item, Kind, Rule, RuleKind, TypeInfo, Usage};
 
 impl Link<'_> {
     /// Checks `feature` and the features in it.
     pub(super) const fn check_confinement(&mut self, feature: &Feature<'_>) {
-        // Walks over confined features run inside this one, so it keeps its marks elsewhere.
-        let entry = &mut self.seen[super::key_map::cell_of(self.seen, feature.site.key)];
+        // Walks over confined features run inside this one, so it marks a feature in `index`, not in `walk`.
+        let entry = &mut self.seen[cell_of(self.seen, feature.site.key)];
         if entry.index == 0 {
             return;
         }

@@ -7,6 +7,8 @@ use super::NONE;
 pub struct Entry {
     /// 0 if the cell is empty.
     pub(crate) key: u64,
+    /// In the directory, the type's number. Among the linker's `seen`, 0 marks a rule that was found
+    /// again or left out, and a feature whose confinement is checked.
     pub(crate) index: u32,
     /// The last walk that visited the declaration.
     pub(crate) walk: u32,

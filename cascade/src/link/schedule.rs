@@ -91,7 +91,8 @@ impl Link<'_> {
             let leader = self.nodes[self.sorter.order[start] as usize].leader[layer];
             let mut end = start + 1;
             let node = &self.nodes[leader as usize];
-            if if layer == INNER { node.is_cycle[INNER] } else { node.has_passes } {
+            let repeats = if layer == INNER { node.is_cycle[INNER] } else { node.has_passes };
+            if repeats {
                 while end < self.steps.len() && self.nodes[self.sorter.order[end] as usize].leader[layer] == leader {
                     end += 1;
                 }

@@ -7,7 +7,7 @@ use crate::{
 };
 
 impl Schema {
-    /// Calls `visit` with each use of a type or resource, in the order of the ports.
+    /// Calls `visit` with the access behind each port, in order.
     fn for_each_access(&self, mut visit: impl FnMut(&'static Site, &Access)) {
         for linked in self.rules.iter() {
             for access in linked.rule.conditions.iter().chain(linked.rule.signature) {

@@ -123,7 +123,7 @@ pub(crate) enum Window {
     Tick,
 }
 
-/// One use of a type or resource by a rule.
+/// One use of a type, a resource or an `Rng` by a rule.
 #[derive(Clone, Copy)]
 pub(crate) struct Port {
     pub usage: Usage,
@@ -154,6 +154,7 @@ pub(crate) struct LinkedType {
     pub is_looked_up: bool,
     /// How many ports emit a fact.
     pub sources: u32,
+    /// Whether an `again` lists a fact.
     pub again: bool,
 }
 

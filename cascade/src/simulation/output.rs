@@ -79,11 +79,7 @@ impl Simulation {
 
     /// The id of `S`, if the schema knows it.
     pub fn output_id<S: Output>(&self) -> Option<OutputId> {
-        self.id_of(S::INFO)
-    }
-
-    fn id_of(&self, info: &'static TypeInfo) -> Option<OutputId> {
-        Some(OutputId { index: self.world.schema.number_of(info)? as u32, info })
+        Some(OutputId { index: self.world.schema.number_of(S::INFO)? as u32, info: S::INFO })
     }
 
     /// The `E` that the last committed tick published, oldest root first, each with its entity.

@@ -200,8 +200,9 @@ impl Simulation {
         let subscription = self.subscribe();
         if let Some(store) = self.world.store::<S>() {
             let mut unread = lock(&subscription.0);
-            for slot in store.holders.all().from(0).filter(|&slot| !self.world.newborn.contains(slot)) {
-                unread.add(self.world.entities.in_slot(slot), None, store.table.get(slot));
+            let World { entities, newborn, .. } = &self.world;
+            for (entity, value) in store.iter(entities).filter(|(entity, _)| !newborn.contains(entity.slot())) {
+                unread.add(entity, None, Some(value));
             }
         }
         subscription
@@ -219,9 +220,7 @@ impl Simulation {
         }
         EventSubscription(unread)
     }
-}
 
-impl Simulation {
     /// Runs `jump`, which changes the world by other means than a tick, and gives subscribers the
     /// difference. `touched` lists, at least once, each output and entity that may differ.
     pub(super) fn jump(&mut self, mut touched: Vec<(u32, Entity)>, jump: impl FnOnce(&mut Self)) {
