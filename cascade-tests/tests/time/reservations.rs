@@ -152,6 +152,19 @@ fn renewing_puts_the_expiry_off_and_leaves_no_timers_behind() {
 }
 
 #[test]
+fn the_last_release_leaves_no_timer_behind() {
+    let mut yard = Yard::new();
+    yard.rent(0, 100).rent(1, 100).tick();
+    for (pawn, timers) in [(0, 1), (1, 0)] {
+        yard.sim.emit(yard.pawns[pawn], Release::All);
+        assert_eq!((yard.tick(), yard.sim.timer_count()), (vec![], timers));
+    }
+
+    yard.sim.emit(yard.pawns[2], Release::All);
+    assert_eq!((yard.rent(2, 100).tick(), yard.sim.timer_count()), (vec![(2, Yes)], 0));
+}
+
+#[test]
 fn a_release_or_the_owners_end_frees_the_target_from_the_next_tick() {
     let endings: [fn(&mut Yard); 3] = [
         |yard| yard.sim.emit(yard.pawns[0], Release::Target(yard.target)),

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::prelude::*;
 
-crate::register!(claim, decide, release, evict_all, set_holders, set_reserved);
+crate::register!(claim, decide, release, call_off_review, evict_all, set_holders, set_reserved);
 
 /// A request, on its target.
 #[fact]
@@ -123,6 +123,31 @@ fn release(
     }
 }
 
+/// The last holder to go takes `Holders` along, and with it the only handle of the timer.
+#[reduce_when(Vacated)]
+fn call_off_review(
+    holders: Option<&Holders>,
+    decided: Option<&Decided>,
+    vacated: Facts<Vacated>,
+    later: Later<Review>,
+) {
+    if let Some(Holders { held, review: Some(review) }) = current(holders, decided)
+        && staying(held, vacated).next().is_none()
+    {
+        later.cancel(*review);
+    }
+}
+
+/// The holders after this tick's claims, and before its releases.
+fn current<'a>(holders: Option<&'a Holders>, decided: Option<&'a Decided>) -> Option<&'a Holders> {
+    decided.map(|decided| &decided.0).or(holders)
+}
+
+fn staying(held: &[Reservation], vacated: Facts<'_, Vacated>) -> impl Iterator<Item = Reservation> {
+    let gone = BTreeSet::from_iter(vacated.iter().map(|owner| owner.0));
+    held.iter().copied().filter(move |held| !gone.contains(&held.owner))
+}
+
 #[reducer(on = Destroy)]
 fn evict_all(
     target: Entity,
@@ -132,7 +157,7 @@ fn evict_all(
     lost: Emit<Lost>,
     dropped: Emit<Dropped>,
 ) {
-    let Some(holders) = decided.map(|decided| &decided.0).or(holders) else { return };
+    let Some(holders) = current(holders, decided) else { return };
     holders.review.into_iter().for_each(|review| later.cancel(review));
     for held in holders.iter() {
         lost.emit(held.owner, Lost { target, reason: Loss::Destroyed });
@@ -142,10 +167,9 @@ fn evict_all(
 
 #[committer]
 fn set_holders(holders: Option<&Holders>, decided: Option<&Decided>, vacated: Facts<Vacated>) -> Commit<Holders> {
-    let mut holders = decided.map(|decided| &decided.0).or(holders).cloned().unwrap_or_default();
-    let gone = BTreeSet::from_iter(vacated.iter().map(|owner| owner.0));
-    holders.held.retain(|held| !gone.contains(&held.owner));
-    if holders.held.is_empty() { Commit::Remove } else { Commit::Set(holders) }
+    let Some(holders) = current(holders, decided) else { return Commit::Remove };
+    let held = Vec::from_iter(staying(&holders.held, vacated));
+    if held.is_empty() { Commit::Remove } else { Commit::Set(Holders { held, review: holders.review }) }
 }
 
 /// An owner can lose a target and be granted it again in one tick, but not after it has dropped it.
