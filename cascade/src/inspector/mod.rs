@@ -54,17 +54,24 @@ const SCRIPTS: &str = concat!(
 /// }
 /// assert!(inspector.html().to_string().contains("Gold(7)"));
 /// ```
-#[derive(Serialize)]
 pub struct Inspector {
     title: String,
-    #[serde(flatten)]
     graph: Graph,
-    #[serde(flatten)]
     names: Names,
     frames: Vec<Frame>,
     /// The simulation's [`moment`](Simulation::moment) at the last frame.
-    #[serde(skip)]
     moment: Option<(u64, u64)>,
+}
+
+/// What the page carries. It is apart from [`Inspector`], so that the format is no part of the API.
+#[derive(Serialize)]
+struct Run<'a> {
+    title: &'a str,
+    #[serde(flatten)]
+    graph: &'a Graph,
+    #[serde(flatten)]
+    names: &'a Names,
+    frames: &'a [Frame],
 }
 
 impl Inspector {
@@ -129,8 +136,9 @@ impl Inspector {
     /// The page, with all that has been recorded so far.
     pub fn html(&self) -> impl Display {
         fmt::from_fn(|f| {
+            let run = Run { title: &self.title, graph: &self.graph, names: &self.names, frames: &self.frames };
             // Only a `<` can end the script element, or start a comment in it.
-            let run = serde_json::to_string(self).map_err(|_| fmt::Error)?.replace('<', "\\u003c");
+            let run = serde_json::to_string(&run).map_err(|_| fmt::Error)?.replace('<', "\\u003c");
             let style = include_str!("page/style.css");
             write!(f, include_str!("page/index.html"), style = style, run = run, scripts = SCRIPTS)
         })
