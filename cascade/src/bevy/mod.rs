@@ -5,7 +5,7 @@
 //!
 //! In this module a plain `Entity` is Bevy's.
 
-// This module uses only the public API of the rest of the crate.
+// Apart from `Simulation::epoch`, this module uses only the public API of the rest of the crate.
 
 mod bridge;
 mod links;

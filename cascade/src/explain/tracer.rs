@@ -2,7 +2,7 @@
 
 use std::{mem, time::Duration};
 
-use super::Trace;
+use super::{Trace, trace::Place};
 use crate::{
     Entity, Schema, Site, TickStatus,
     declare::{RuleKind, Usage},
@@ -42,8 +42,8 @@ pub(crate) struct Tracer {
 pub(super) struct Notes {
     /// In the order in which the rules first ran.
     pub tallies: Vec<Tally>,
-    /// A fact's type and row, and a veto after whose run it was dropped. The first such veto did it.
-    pub vetoes: Vec<((u32, u32), u32)>,
+    /// A fact, and a veto after whose run it was dropped. The first such veto did it.
+    pub vetoes: Vec<(Place, u32)>,
     /// For each run in an `again` cycle, and each fact that it reads, how many rows had closed.
     pub horizons: Vec<Horizon>,
     /// The outputs of the host's spawns, which rules could read although they are published as new.
