@@ -1,12 +1,21 @@
 //! Values, mutations and events of any type, for logs and tools.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use super::{Unexplained, Why};
 use crate::{Entity, Simulation, declare::TypeInfo, facts::Stamp, storage::Borrowed};
 
 /// The most bytes of a value that a message shows.
-const SHOWN: usize = 160;
+pub(crate) const SHOWN: usize = 160;
+
+/// Cuts `text` to at most `bytes`, and marks the cut.
+pub(crate) fn abridge(mut text: String, bytes: usize) -> String {
+    if text.len() > bytes {
+        text.truncate(text.floor_char_boundary(bytes));
+        text.push('…');
+    }
+    text
+}
 
 /// A reference to a fact, output or event of any type.
 ///
@@ -44,9 +53,7 @@ impl fmt::Debug for AnyValue<'_> {
 
 impl fmt::Display for AnyValue<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = self.text();
-        f.write_str(&text[..text.floor_char_boundary(SHOWN)])?;
-        if text.len() > SHOWN { f.write_char('…') } else { Ok(()) }
+        f.write_str(&abridge(self.text(), SHOWN))
     }
 }
 

@@ -4,7 +4,7 @@
 //! a [`Trace`]. All else happens when someone asks: an [`Explainer`] follows the facts' stamps and
 //! the rules' ports to [`tree`]s and [`obstacles`].
 
-mod any;
+pub(crate) mod any;
 mod explainer;
 mod obstacles;
 mod trace;

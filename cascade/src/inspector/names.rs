@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use serde::Serialize;
 
-use crate::Entity;
+use crate::{Entity, explain::any::abridge};
 
 /// The most bytes that are kept of one value.
 const KEPT: usize = 4_000;
@@ -20,11 +20,8 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn text(&mut self, mut text: String) -> u32 {
-        if text.len() > KEPT {
-            text = format!("{}…", &text[..text.floor_char_boundary(KEPT)]);
-        }
-        *self.text_numbers.entry(text).or_insert_with_key(|text| {
+    pub fn text(&mut self, text: String) -> u32 {
+        *self.text_numbers.entry(abridge(text, KEPT)).or_insert_with_key(|text| {
             self.texts.push(text.clone());
             self.texts.len() as u32 - 1
         })

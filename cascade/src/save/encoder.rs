@@ -12,6 +12,7 @@ use super::{
 use crate::{
     Entity, Schema,
     declare::{Kind, TypeInfo},
+    explain::any::{SHOWN, abridge},
     storage::{Borrowed, Rows},
 };
 
@@ -112,7 +113,5 @@ fn is_copy(copy: Borrowed<'_>, value: Borrowed<'_>) -> bool {
 
 /// The start of a value, for a message.
 fn brief(value: Borrowed<'_>) -> String {
-    const SHOWN: usize = 160;
-    let text = format!("{value:?}");
-    if text.len() > SHOWN { format!("{}…", &text[..text.floor_char_boundary(SHOWN)]) } else { text }
+    abridge(format!("{value:?}"), SHOWN)
 }
