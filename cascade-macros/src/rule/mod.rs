@@ -147,7 +147,9 @@ fn describe(attribute: Attribute, conditions: &Conditions, function: &Function) 
         _ => None,
     };
     if let Some((each, last)) = const_checks {
-        for (position, param) in function.params().take_while(|param| param.attrs.is_empty()).enumerate() {
+        // After a `#[cfg]`, the macro cannot know a parameter's position.
+        let is_certain = |param: &&PatType| !param.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"));
+        for (position, param) in function.params().take_while(is_certain).enumerate() {
             rule = blame::call(&param.ty, quote!(__cascade::Rule::#each), quote!(#rule, #position));
         }
         rule = blame::call(&returned, quote!(__cascade::Rule::#last), rule);

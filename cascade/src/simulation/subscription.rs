@@ -124,8 +124,8 @@ impl<S: Output> Unread<S> {
     }
 }
 
-/// Copies a commit to one subscription, and tells whether that still exists.
-type Feed = Box<dyn FnMut(&World, &Published) -> bool + Send + Sync>;
+/// Copies a commit, if it is given one, to one subscription, and tells whether that still exists.
+type Feed = Box<dyn FnMut(Option<(&World, &Published)>) -> bool + Send + Sync>;
 
 /// By the number of the output or event. Both are empty in a game without subscriptions.
 #[derive(Default)]
@@ -155,7 +155,7 @@ impl Subscribers {
             let subscribed = feeds.len() as u32;
             if subscribed > 0 {
                 for number in numbers.iter().take_while(|&number| number < subscribed) {
-                    feeds[number as usize].retain_mut(|feed| feed(world, published));
+                    feeds[number as usize].retain_mut(|feed| feed(Some((world, published))));
                 }
             }
         }
@@ -169,8 +169,16 @@ fn add_feed<T: Send + 'static>(
     copy: impl Fn(&mut T, &World, &Published) + Send + Sync + 'static,
 ) {
     feeds.resize_with(feeds.len().max(number + 1), Vec::new);
-    feeds[number].push(Box::new(move |world, published| {
-        unread.upgrade().map(|unread| copy(&mut lock(&unread), world, published)).is_some()
+    let feeds = &mut feeds[number];
+    // A commit forgets the dropped subscriptions only of the types that it has changed.
+    if feeds.len() == feeds.capacity() {
+        feeds.retain_mut(|feed| feed(None));
+        feeds.reserve(feeds.len());
+    }
+    feeds.push(Box::new(move |commit| {
+        let Some(unread) = unread.upgrade() else { return false };
+        commit.into_iter().for_each(|(world, published)| copy(&mut lock(&unread), world, published));
+        true
     }));
 }
 
@@ -247,5 +255,22 @@ impl Simulation {
         }
         subscribers.feed(world, published);
         published.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The public API cannot count them.
+    #[test]
+    fn dropped_subscriptions_of_a_quiet_type_do_not_pile_up() {
+        let (mut feeds, kept) = (Vec::new(), Arc::new(Mutex::new(())));
+        add_feed(&mut feeds, 0, Arc::downgrade(&kept), |(), _, _| {});
+        for _ in 0..1_000 {
+            add_feed(&mut feeds, 0, Arc::downgrade(&Arc::new(Mutex::new(()))), |(), _, _| {});
+        }
+        assert!(feeds[0].len() < 10);
+        assert_eq!(feeds[0].iter_mut().map(|feed| usize::from(feed(None))).sum::<usize>(), 1);
     }
 }

@@ -4,7 +4,7 @@ use std::{
     error::Error,
     fmt::Display,
     io::{self, Write},
-    path::PathBuf,
+    path::{self, PathBuf},
     process::ExitCode,
 };
 
@@ -36,6 +36,24 @@ struct Options {
     outputs: Outputs,
 }
 
+impl Options {
+    /// Refuses to write over another of the named files. Only a save may replace the one that was loaded.
+    fn check_files(&self) -> Result<(), String> {
+        let Outputs { save, record, inspect } = &self.outputs;
+        let resolve = |path: &PathBuf| path.canonicalize().or_else(|_| path::absolute(path)).ok();
+        for (output, others) in [(save, &[][..]), (record, &[&self.load, save]), (inspect, &[&self.load, save, record])]
+        {
+            let Some(output) = output else { continue };
+            let mut others =
+                [&self.map, &self.script, &self.replay].into_iter().chain(others.iter().copied()).flatten();
+            if others.any(|other| resolve(other) == resolve(output)) {
+                return Err(format!("{} is named twice, and would be overwritten: choose another", output.display()));
+            }
+        }
+        Ok(())
+    }
+}
+
 fn main() -> ExitCode {
     match run(Options::parse()) {
         Ok(()) => ExitCode::SUCCESS,
@@ -47,6 +65,7 @@ fn main() -> ExitCode {
 }
 
 fn run(options: Options) -> Result<(), Box<dyn Error>> {
+    options.check_files()?;
     let level = Level::parse(&options.map.as_deref().map_or_else(|| Ok(Source::built_in_map()), Source::read)?)?;
     let script = match &options.script {
         Some(script) => Some(Source::read(script)?),
@@ -65,6 +84,9 @@ fn run(options: Options) -> Result<(), Box<dyn Error>> {
         }
         (None, None) => terminal::play(&mut session),
     };
+    if played.is_err() && options.replay.is_some() {
+        session.forgo_save();
+    }
     // Also after a failure, which is what one would inspect.
     played.and(session.finish())
 }

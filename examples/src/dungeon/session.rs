@@ -122,6 +122,11 @@ impl Session {
         Ok(())
     }
 
+    /// Leaves the save file as it is, for a game that is not what the player asked for.
+    pub fn forgo_save(&mut self) {
+        self.outputs.save = None;
+    }
+
     /// Writes the [`Outputs`].
     ///
     /// # Errors

@@ -98,3 +98,32 @@ fn a_wrong_file_or_no_terminal_fails_before_anything_is_played() {
         assert!((code, out.as_str()) == (1, "") && errors.starts_with(message), "{line}: {errors}");
     }
 }
+
+#[test]
+fn no_output_replaces_another_of_the_named_files() {
+    let folder = folder();
+    succeed(&folder, "map first --save game.sav --record game.log");
+    let contents = || ["map", "first", "game.sav", "game.log"].map(|name| fs::read(folder.path().join(name)).unwrap());
+    let before = contents();
+    for line in [
+        "map first --record ./map",
+        "map first --save first",
+        "map second --load game.sav --record game.sav",
+        "map --replay game.log --inspect game.log",
+        "map first --save new --inspect new",
+    ] {
+        let (code, _, errors) = run_in(&folder, &Vec::from_iter(line.split(' ')));
+        assert!(code == 1 && errors.contains("is named twice"), "{line}: {errors}");
+    }
+    assert_eq!(contents(), before);
+    succeed(&folder, "map second --load game.sav --save game.sav");
+}
+
+#[test]
+fn a_replay_that_fails_leaves_the_save_alone() {
+    let folder = folder();
+    succeed(&folder, "map first --record game.log");
+    fs::write(folder.path().join("game.sav"), "an earlier save").unwrap();
+    assert_eq!(run_in(&folder, &["other", "--replay", "game.log", "--save", "game.sav"]).0, 1);
+    assert_eq!(fs::read(folder.path().join("game.sav")).unwrap(), b"an earlier save");
+}
