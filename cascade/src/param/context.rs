@@ -113,7 +113,7 @@ impl Lane<'_> {
     /// The call's row, or [`NONE`].
     #[inline]
     pub fn get(&self, index: usize) -> u32 {
-        if index < self.rows.len() { self.rows[index] + self.base } else { NONE }
+        self.row(index).map_or(NONE, |row| row as u32)
     }
 }
 

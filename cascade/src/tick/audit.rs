@@ -73,11 +73,10 @@ impl Driver {
     /// Audits what is due, and tells whether all is within its limit.
     #[inline]
     pub(super) fn passes_audit(&mut self, world: &World, is_last: bool) -> bool {
-        let limits = &self.guardrails;
         let settings = self.outbox.later.settings.get();
         if is_last
             && settings > 0
-            && world.timers.len() + settings > limits.timers as usize
+            && world.timers.len() + settings > self.guardrails.timers as usize
             && !self.audit_timers(world)
         {
             return false;

@@ -136,11 +136,8 @@ impl Driver {
         };
         let mut culprits = Vec::from(facts.map(stamp));
         for port in reads().filter(|port| conflict.is_tie || port.index == facts[0].0) {
-            let column = &self.columns[port.index as usize];
-            if !column.is_simple() || conflict.is_tie {
-                let rows = column.rows_of(stamp(facts[0]).entity).map(|row| (port.index, row));
-                culprits.extend(rows.filter(|&fact| !conflict.is_tie || place(fact) == place(facts[0])).map(stamp));
-            }
+            let rows = self.columns[port.index as usize].rows_of(stamp(facts[0]).entity).map(|row| (port.index, row));
+            culprits.extend(rows.filter(|&fact| !conflict.is_tie || place(fact) == place(facts[0])).map(stamp));
         }
         Fault { cause, rule: Some(running.number), entity, culprits }
     }

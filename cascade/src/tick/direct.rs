@@ -10,7 +10,6 @@ use super::{
 use crate::{
     bitset::ones,
     declare::{RuleKind, Usage},
-    link::NONE,
     param::Calls,
     schema::{DESTROY, Port},
     world::World,
@@ -99,15 +98,14 @@ impl Driver {
     fn call_chunks(&mut self, world: &World, number: u32, fact: u32, mut base: u32) -> bool {
         let running = Running::new(world, number);
         while let left @ 1.. = self.columns[fact as usize].len() - base {
-            let (column, destroyed) = (&self.columns[fact as usize], &self.columns[DESTROY]);
+            let column = &self.columns[fact as usize];
             let count = left.min(CHUNK).min(self.calls_left(running.rule.kind));
             self.picks.span(fact, base, count);
             if column.has_dropped() {
                 self.picks.order.keep_accepted(column.fates(base));
             }
-            if running.rule.kind == RuleKind::Committer && destroyed.accepted() > 0 {
-                let (stamps, leaders) = (column.rows.heads().skip(base as usize), destroyed.leaders());
-                self.picks.order.retain(|index| leaders(stamps.get(index).entity.slot()) == NONE);
+            if running.rule.kind == RuleKind::Committer {
+                self.picks.pass_over_destroyed(&self.columns);
             }
             if !self.call_chunk(running) {
                 return false;

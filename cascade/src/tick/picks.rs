@@ -3,8 +3,9 @@
 use crate::{
     declare::Usage,
     facts::{Column, Fate, Link, Order, Stamp},
+    link::NONE,
     param::{Calls, Lane},
-    schema::Port,
+    schema::{DESTROY, Port},
     storage::Heads,
 };
 
@@ -184,6 +185,15 @@ impl Picks {
         (self.source, self.base) = (Some(fact), base);
         self.order.all(count as usize);
         self.conflicts.clear();
+    }
+
+    /// Drops the calls for entities that the tick destroys. The `Destroy` facts have been grouped.
+    #[inline]
+    pub(super) fn pass_over_destroyed(&mut self, columns: &[Column]) {
+        if columns[DESTROY].accepted() > 0 {
+            let (causes, leaders) = (causes(self.source, self.base, &self.causes, columns), columns[DESTROY].leaders());
+            self.order.retain(|index| leaders(causes.get(index).entity.slot()) == NONE);
+        }
     }
 
     /// Makes each of `causes` a call.

@@ -232,11 +232,8 @@ impl Driver {
             }
         }
 
-        let destroyed = &self.columns[DESTROY];
-        if rule.kind == RuleKind::Committer && destroyed.accepted() > 0 {
-            let Picks { order, source, base, causes, .. } = &mut self.picks;
-            let causes = picks::causes(*source, *base, causes, &self.columns);
-            order.retain(|index| destroyed.leaders()(causes.get(index).entity.slot()) == NONE);
+        if rule.kind == RuleKind::Committer {
+            self.picks.pass_over_destroyed(&self.columns);
         }
     }
 }
