@@ -52,76 +52,80 @@
 // The macros name the crate, also in its own declarations.
 extern crate self as cascade;
 
-#[cfg(feature = "bevy")]
-pub mod bevy;
-mod bitset;
-mod churn;
-mod copy;
-mod declare;
-mod entity;
-mod explain;
+// The layers. Each uses only those before it.
+mod base;
+
+mod storage;
+
+mod schema;
+
+mod world;
+
 mod facts;
-mod failure;
-pub mod hierarchy;
-#[cfg(feature = "serde")]
-pub mod history;
-mod index;
+
+mod param;
+
+mod engine;
+
+mod tools;
+
+mod simulation;
+
 #[cfg(feature = "inspector")]
 mod inspector;
-mod link;
-mod mutation;
-mod param;
-mod pool;
+
+// A rule's path orders it and seeds its `Rng`, so these stay modules of the root.
+#[path = "features/hierarchy.rs"]
+pub mod hierarchy;
+#[path = "features/process.rs"]
 pub mod process;
-mod query;
-mod queue;
+#[path = "features/reservation/mod.rs"]
 pub mod reservation;
-#[cfg(feature = "serde")]
-mod save;
-mod schema;
-mod shelf;
-mod simulation;
-mod stacks;
-mod storage;
-mod tick;
-mod tuples;
-mod world;
+
+#[cfg(feature = "bevy")]
+pub mod bevy;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
 pub use arrayvec::ArrayVec;
+pub use base::{Entity, Order, Value, ValueHasher};
 pub use cascade_macros::{
     Named, Value, committer, event, fact, feature, invariant, output, reduce_batch_when, reduce_when, reducer,
     register, schema, veto,
 };
-pub use declare::{Bundle, Destroy, Event, Fact, Feature, Named, Output, Prefab, Site, Value, ValueHasher};
-pub use entity::Entity;
-pub use explain::{AnyEvent, AnyMutation, AnyValue, Fate, Reason, RuleCost, Source, Unexplained, What, Why, WhyNot};
-pub use facts::Order;
-pub use failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
-pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
+pub use engine::Refusal;
+pub use engine::failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
+#[cfg(feature = "parallel")]
+pub use engine::tick::Threads;
+pub use engine::tick::{
+    Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus,
+};
 #[cfg(feature = "inspector")]
 pub use inspector::Inspector;
-pub use link::{Confine, LinkError, Linker};
-pub use mutation::{Mutation, MutationRef};
 pub use param::{
     Batch, Commit, Emit, Facts, FactsIter, Later, Previous, Publish, Res, Rng, Spawn, StateOf, Tick, Timer,
 };
-pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
 pub use rand_core;
-#[cfg(feature = "serde")]
-pub use save::{SaveError, SaveFormat};
-pub use schema::{Lint, Schema};
-pub use simulation::{
-    BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Refusal, Simulation, Snapshot,
-    Subscription,
+pub use schema::{
+    Bundle, Confine, Destroy, Event, Fact, Feature, LinkError, Linker, Lint, Mutation, MutationRef, Named, Output,
+    Prefab, Schema, Site,
 };
-#[cfg(feature = "parallel")]
-pub use tick::Threads;
-pub use tick::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
-pub use world::{Relevance, State};
+pub use simulation::{
+    BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Simulation, Snapshot, Subscription,
+};
+pub use tools::explain::{
+    AnyEvent, AnyMutation, AnyValue, Fate, Reason, RuleCost, Source, Unexplained, What, Why, WhyNot,
+};
+#[cfg(feature = "serde")]
+pub use tools::history;
+#[cfg(feature = "serde")]
+pub use tools::save::{SaveError, SaveFormat};
+pub use world::{
+    Fetch, Index, MultiIndex, MultiView, NotSingle, Outputs, Point, Query, QueryIter, Relevance, SpatialIndex,
+    SpatialView, State, UniqueIndex, UniqueView,
+};
 
 /// What a feature and a simple host need: `use cascade::prelude::*`.
 pub mod prelude {

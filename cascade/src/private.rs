@@ -20,23 +20,21 @@ pub use cascade_macros::Describe;
 
 pub use crate::{
     __site as site, __tables as tables,
-    declare::{
-        Access, Affecting, ByPartialEq, ByValue, Confinement, Data, Event, Fact, Feature, FieldType, Generated, Item,
-        Kind, Name, Named, Output, OutputInfo, Policy, Priority, Probe, Rule, RuleKind, Site, TypeInfo, Uncompared,
-        Usage, Value, ValueHasher,
-    },
-    index::{MultiIndex, SpatialIndex, UniqueIndex},
-    link::{Census, Root, Tables},
+    base::{ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Value, ValueHasher},
     param::{Call, Context, Decision, FactSource, Judgement, Outcome, OutputSource, Param, Verdict, role},
-    schema::Schema,
+    schema::{
+        Access, Affecting, Census, Confinement, Data, Event, Fact, Feature, Item, Kind, Name, Named, Output,
+        OutputInfo, Policy, Probe, Root, Rule, RuleKind, Schema, Site, Tables, TypeInfo, Usage,
+    },
     storage::{Field, Shape},
+    world::{MultiIndex, SpatialIndex, UniqueIndex},
 };
 
 /// The traits that must be in scope, without their names.
 pub mod traits {
     pub use crate::{
-        declare::{DeclaredData as _, DeclaredEvent as _, OrByHash as _, OrNoCodec as _},
         param::Source as _,
+        schema::{DeclaredData as _, DeclaredEvent as _, OrByHash as _, OrNoCodec as _},
     };
 }
 

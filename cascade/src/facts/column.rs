@@ -6,8 +6,7 @@ use hashbrown::HashTable;
 
 use super::{EntityMap, Stamp, groups::Groups};
 use crate::{
-    declare::Kind,
-    schema::{LinkedType, Span},
+    schema::{Kind, LinkedType, Span},
     storage::{Owned, Rows, Sink},
 };
 

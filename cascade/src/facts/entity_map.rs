@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::link::NONE;
+use crate::base::NONE;
 
 /// An array if the slots are few for the entries that it has held, and a sparse hash table otherwise.
 ///

@@ -4,7 +4,7 @@
 //! all. Otherwise they form a ring, which one pass builds and later rounds can extend.
 
 use super::{Column, EntityMap, Fate, Order, Stamp, column::Details, entity_map::with_writer};
-use crate::{Entity, link::NONE, storage::prefetch};
+use crate::{Entity, base::NONE, storage::prefetch};
 
 /// The accepted rows of one entity, oldest first.
 #[derive(Clone, Copy, Default)]

@@ -10,11 +10,10 @@ mod column;
 mod entity_map;
 mod groups;
 mod scratch;
-mod stamp;
 
 pub(crate) use column::{Column, Family, Fate, Inlet, Pass};
 pub(crate) use entity_map::EntityMap;
 pub(crate) use groups::{Group, Link, Members};
 pub(crate) use scratch::Scratch;
-pub use stamp::Order;
-pub(crate) use stamp::{Origin, Stamp};
+
+use crate::base::{Order, Stamp};

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     Schema, Site,
-    declare::{Kind, TypeInfo},
+    schema::{Kind, TypeInfo},
 };
 
 #[derive(Serialize)]

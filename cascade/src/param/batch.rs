@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Entity,
-    declare::{Access, Data},
+    schema::{Access, Data},
 };
 
 /// The entities of a [`#[reduce_batch_when]`](crate::reduce_batch_when) rule: an iterator over the
@@ -154,4 +154,4 @@ macro_rules! tuple {
     };
 }
 
-crate::tuples::for_each_tuple!(tuple);
+crate::base::for_each_tuple!(tuple);

@@ -3,11 +3,11 @@
 use std::{cell::Cell, error::Error};
 
 use crate::{
-    facts::{Column, Stamp},
-    link::NONE,
+    base::{NONE, Stamp},
+    engine::tick::{Outbox, Passes, Picks},
+    facts::Column,
     schema::{LinkedRule, Port},
     storage::{Heads, Sink, Tail},
-    tick::{Outbox, Passes, Picks},
     world::World,
 };
 

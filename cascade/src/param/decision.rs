@@ -5,9 +5,9 @@ use std::error::Error;
 use super::{Call, Context};
 use crate::{
     Entity, Output,
-    declare::{Access, Policy, Usage},
+    engine::tick::Plan,
+    schema::{Access, Policy, Usage},
     storage::{SinkOf, Table, TableOf},
-    tick::Plan,
 };
 
 /// What a committer decides for its output.

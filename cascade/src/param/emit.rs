@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 use super::{Call, Context, Param, Source, role::Reduces};
 use crate::{
     Bundle, Entity, Event, Fact,
-    declare::{Access, Usage},
-    facts::Stamp,
+    base::Stamp,
+    engine::tick::Outbox,
+    schema::{Access, Usage},
     storage::{Sink, SinkOf},
-    tick::Outbox,
     world::World,
 };
 

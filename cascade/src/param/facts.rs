@@ -5,8 +5,9 @@ use std::fmt;
 use super::{Call, Context, Lane, Param, Source, role::HasSubject};
 use crate::{
     Entity, Fact, Order,
-    declare::{Access, Usage},
-    facts::{Column, Group, Link, Members, Stamp},
+    base::Stamp,
+    facts::{Column, Group, Link, Members},
+    schema::{Access, Usage},
     storage::RowsOf,
 };
 
@@ -101,7 +102,7 @@ impl<'a, F> Facts<'a, F> {
     }
 }
 
-crate::copy::copy!([F] Facts<'_, F>);
+crate::base::copy!([F] Facts<'_, F>);
 
 impl<F: fmt::Debug> fmt::Debug for Facts<'_, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -191,4 +192,4 @@ impl<'a, F: 'static> Source<'a> for FactsSource<'a, F> {
     }
 }
 
-crate::copy::copy!([F] FactsSource<'_, F>);
+crate::base::copy!([F] FactsSource<'_, F>);

@@ -5,10 +5,10 @@ use std::{fmt, hash::Hash, marker::PhantomData};
 use super::{Call, Context, Param, Source, role::Reduces};
 use crate::{
     Entity, Fact,
-    declare::{Access, Usage},
-    facts::Stamp,
+    base::Stamp,
+    engine::tick::{Outbox, Setting},
+    schema::{Access, Usage},
     storage::SinkOf,
-    tick::{Outbox, Setting},
 };
 
 /// Emits `F` in a later tick.
@@ -98,7 +98,7 @@ impl<F> Timer<F> {
     }
 }
 
-crate::copy::copy!([F] Timer<F>);
+crate::base::copy!([F] Timer<F>);
 
 impl<F> PartialEq for Timer<F> {
     fn eq(&self, other: &Self) -> bool {

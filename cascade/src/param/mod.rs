@@ -42,7 +42,7 @@ pub use previous::{Judgement, Previous};
 pub use reference::{FactSource, OutputSource};
 pub use rng::Rng;
 
-use crate::declare::Access;
+use crate::schema::Access;
 
 /// A type that a rule of the given [`role`] can take.
 #[diagnostic::on_unimplemented(

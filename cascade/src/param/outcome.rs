@@ -5,10 +5,10 @@ use arrayvec::ArrayVec;
 use super::{Call, Context};
 use crate::{
     Fact,
-    declare::{Access, Usage},
-    facts::Stamp,
+    base::Stamp,
+    engine::tick::Outbox,
+    schema::{Access, Usage},
     storage::SinkOf,
-    tick::Outbox,
 };
 
 /// Facts that land on the subject of the call that returns them.
@@ -120,4 +120,4 @@ macro_rules! tuple {
     };
 }
 
-crate::tuples::for_each_tuple!(tuple);
+crate::base::for_each_tuple!(tuple);

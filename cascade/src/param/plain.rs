@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::{Call, Context, Param, Source, role::HasSubject};
 use crate::{
     Entity, Index, Output, State,
-    declare::{Access, ResourceInfo, Usage},
+    schema::{Access, ResourceInfo, Usage},
     storage::TableOf,
 };
 
@@ -99,7 +99,7 @@ impl<'a, S: Output> StateOf<'a, S> {
     }
 }
 
-crate::copy::copy!([S] StateOf<'_, S>);
+crate::base::copy!([S] StateOf<'_, S>);
 
 /// A read-only value from the host, such as a map, a table or the time step.
 ///
@@ -124,4 +124,4 @@ impl<T> Deref for Res<'_, T> {
     }
 }
 
-crate::copy::copy!([T] Res<'_, T>);
+crate::base::copy!([T] Res<'_, T>);

@@ -5,8 +5,8 @@ use std::error::Error;
 use super::{Call, Context, Param, Source, role::Judges};
 use crate::{
     Entity, Output, State,
-    declare::{Access, Usage},
-    tick::Draft,
+    engine::tick::Draft,
+    schema::{Access, Usage},
 };
 
 /// In an [`#[invariant]`](crate::invariant), the last published `S`.

@@ -2,8 +2,8 @@
 
 use super::{Call, Context, Lane, Param, Source, role::HasSubject};
 use crate::{
-    declare::{Access, Data},
-    facts::Stamp,
+    base::Stamp,
+    schema::{Access, Data},
     storage::{Rows, RowsOf, Table, TableOf},
 };
 
@@ -86,5 +86,5 @@ impl<'a, S: Source<'a>> Source<'a> for Optional<S> {
     }
 }
 
-crate::copy::copy!([F] FactSource<'_, F>);
-crate::copy::copy!([S] OutputSource<'_, S>);
+crate::base::copy!([F] FactSource<'_, F>);
+crate::base::copy!([S] OutputSource<'_, S>);

@@ -8,7 +8,7 @@ use rand_xoshiro::SplitMix64;
 use super::{Call, Context, Param, Source};
 use crate::{
     ValueHasher,
-    declare::{Access, Usage, mix},
+    schema::{Access, Usage, mix},
 };
 
 /// Random numbers for one call of a rule, the same on every platform.

@@ -3,7 +3,7 @@
 use super::Schema;
 use crate::{
     Site,
-    declare::{Access, ResourceInfo},
+    schema::{Access, ResourceInfo},
 };
 
 impl Schema {

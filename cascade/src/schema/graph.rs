@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{LinkedRule, Schema};
-use crate::declare::{Kind, RuleKind, TypeInfo, Usage};
+use crate::schema::{Kind, RuleKind, TypeInfo, Usage};
 
 /// How one language writes a graph. A node is named by its kind and number, as `f0` or `r3`.
 struct Language {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{DESTROY, Schema};
 use crate::{
     Site,
-    declare::{RuleKind, Usage},
+    schema::{RuleKind, Usage},
 };
 
 /// Something in a schema that is legal but probably unintended.

@@ -1,21 +1,23 @@
-//! The linked tables, and the ways to look at them.
+//! What a game declares, the linker, and the tables that it makes of the declarations.
 
 mod check;
+mod declare;
 mod graph;
+mod link;
 mod lints;
 mod tables;
 mod text;
 
 use std::borrow::Cow;
 
+pub use declare::*;
+pub(crate) use link::Message;
+pub use link::{Census, Confine, LinkError, Linker, Root, Tables};
 pub use lints::Lint;
 pub(crate) use tables::{LinkedRule, LinkedType, Mask, Port, Span, Step, Task, Window};
 
-use crate::{
-    Site,
-    declare::{TypeInfo, Usage},
-    link::{Entry, NONE, look_up},
-};
+use self::link::{Entry, look_up};
+use crate::base::NONE;
 
 /// A game's rules, linked: the schedule, the dispatch map, the masks and the vtables.
 ///

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::{
-    declare::{Data, Destroy, Policy, Rule, RuleKind, Site, TypeInfo, Usage},
-    link::NONE,
+    base::NONE,
     param::Context,
+    schema::{Data, Destroy, Policy, Rule, RuleKind, Site, TypeInfo, Usage},
 };
 
 /// A range in one of the tables.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{LinkedRule, Schema, Task};
-use crate::declare::Usage;
+use crate::schema::Usage;
 
 /// Prints the dispatch map, the masks and the schedule.
 impl fmt::Display for Schema {

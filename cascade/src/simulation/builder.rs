@@ -5,8 +5,10 @@ use std::{error::Error, fmt};
 use super::{Refusal, Simulation, middleware::Middleware, snapshot::Snapshots, subscription::Subscribers};
 use crate::{
     Bundle, Entity, Guardrail, Guardrails, Schema, Site,
-    queue::Queue,
-    tick::{Driver, Published},
+    engine::{
+        queue::Queue,
+        tick::{Driver, Published},
+    },
     world::{Resource, Resources, World},
 };
 
@@ -25,7 +27,7 @@ pub struct Builder {
     threads: Option<crate::Threads>,
     pub(super) middleware: Vec<Middleware>,
     #[cfg(feature = "serde")]
-    pub(super) catalog: crate::save::Catalog,
+    pub(super) catalog: crate::tools::save::Catalog,
 }
 
 impl Builder {
@@ -41,7 +43,7 @@ impl Builder {
             threads: None,
             middleware: Vec::new(),
             #[cfg(feature = "serde")]
-            catalog: crate::save::Catalog::default(),
+            catalog: crate::tools::save::Catalog::default(),
         }
     }
 
@@ -119,7 +121,7 @@ impl Builder {
         }
         #[cfg(feature = "parallel")]
         if let Some(threads) = self.threads {
-            simulation.driver.sharing = crate::tick::Sharing::new(&simulation.world.schema, threads);
+            simulation.driver.sharing = crate::engine::tick::Sharing::new(&simulation.world.schema, threads);
         }
         simulation.set_tracing(is_tracing);
         globals.into_iter().try_for_each(|give| give(&mut simulation)).map_err(BuildError::Global)?;

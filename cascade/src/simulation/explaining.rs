@@ -3,8 +3,8 @@
 use super::Simulation;
 use crate::{
     Entity, Output,
-    explain::{AnyEvent, AnyMutation, AnyValue, Explainer, RuleCost, Tracer, Unexplained, Why, WhyNot},
-    link::NONE,
+    base::NONE,
+    tools::explain::{AnyEvent, AnyMutation, AnyValue, Explainer, RuleCost, Tracer, Unexplained, Why, WhyNot},
 };
 
 impl Simulation {

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::{Refusal, Simulation};
-use crate::{ValueHasher, declare::TypeInfo, storage::Borrowed, world::Digest};
+use crate::{ValueHasher, schema::TypeInfo, storage::Borrowed, world::Digest};
 
 impl Simulation {
     /// A hash of all that decides later ticks, except resources: outputs, ids, timers, relevance,

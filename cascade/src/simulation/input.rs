@@ -2,11 +2,11 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Input, Next, Refusal, Simulation, refusal::or_panic};
+use super::{Input, Next, Refusal, Simulation, or_panic};
 use crate::{
     Bundle, Destroy, Entity, Fact, Guardrail, Prefab, Relevance,
-    declare::TypeInfo,
-    facts::Stamp,
+    base::Stamp,
+    schema::TypeInfo,
     storage::{Borrowed, Owned, Sink, Word},
 };
 

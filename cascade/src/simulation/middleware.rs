@@ -4,7 +4,11 @@ use std::{fmt, mem::MaybeUninit};
 
 use super::{Builder, Refusal};
 use crate::{
-    Entity, Fact, Guardrail, State, declare::TypeInfo, queue::Queue, storage::Owned, tick::Driver, world::World,
+    Entity, Fact, Guardrail, State,
+    engine::{queue::Queue, tick::Driver},
+    schema::TypeInfo,
+    storage::Owned,
+    world::World,
 };
 
 pub(super) type Middleware = Box<dyn FnMut(Input<'_>, &mut Next<'_>) + Send>;

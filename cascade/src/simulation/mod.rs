@@ -10,7 +10,6 @@ mod output;
 mod playback;
 #[cfg(feature = "serde")]
 mod recording;
-mod refusal;
 #[cfg(feature = "serde")]
 mod saves;
 mod snapshot;
@@ -21,16 +20,18 @@ mod timers;
 pub use builder::{BuildError, Builder};
 pub use middleware::{Input, Next};
 pub use output::{Mutations, OutputId};
-pub use refusal::Refusal;
 pub use snapshot::Snapshot;
 pub use subscription::{EventSubscription, Subscription};
 
 use std::fmt;
 
 use crate::{
-    Entity, Output, Relevance, Schema, State, TickError,
-    queue::Queue,
-    tick::{Driver, Published},
+    Entity, Output, Refusal, Relevance, Schema, State, TickError,
+    engine::{
+        or_panic,
+        queue::Queue,
+        tick::{Driver, Published},
+    },
     world::World,
 };
 
@@ -48,9 +49,9 @@ pub struct Simulation {
     middleware: Vec<middleware::Middleware>,
     snapshots: snapshot::Snapshots,
     #[cfg(feature = "serde")]
-    catalog: crate::save::Catalog,
+    catalog: crate::tools::save::Catalog,
     #[cfg(feature = "serde")]
-    recorder: Option<Box<crate::history::Recorder>>,
+    recorder: Option<Box<crate::tools::history::Recorder>>,
     is_suspended: bool,
     /// Given while a tick was under way, and so for the next.
     later_relevances: Vec<(Entity, Relevance)>,
@@ -127,7 +128,7 @@ impl Simulation {
     /// Where [`try_resource_mut`](Self::try_resource_mut) refuses.
     #[track_caller]
     pub fn resource_mut<T: 'static>(&mut self) -> &mut T {
-        refusal::or_panic(self.try_resource_mut())
+        or_panic(self.try_resource_mut())
     }
 
     /// Like [`resource_mut`](Self::resource_mut).

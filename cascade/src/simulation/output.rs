@@ -5,10 +5,10 @@ use std::fmt;
 use super::Simulation;
 use crate::{
     Entity, Event, MutationRef, Output,
-    declare::TypeInfo,
-    link::NONE,
+    base::NONE,
+    engine::tick::Changes,
+    schema::TypeInfo,
     storage::{RowsOf, Table, TableOf},
-    tick::Changes,
 };
 
 impl Simulation {

@@ -4,9 +4,11 @@ use std::io::{Read, Seek};
 
 use super::{Simulation, ticking::Moment};
 use crate::{
-    history::{self, Difference, Effect, History, HistoryError, Level, RecordedTick, Step},
-    queue::Queued,
-    save::invalid,
+    engine::queue::Queued,
+    tools::{
+        history::{self, Difference, Effect, History, HistoryError, Level, RecordedTick, Step},
+        save::invalid,
+    },
     world::{Change, Track},
 };
 

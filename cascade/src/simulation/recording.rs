@@ -5,13 +5,13 @@ use std::{io::Write, mem};
 use super::{Simulation, ticking::Moment};
 use crate::{
     SaveError, SaveFormat,
-    history::{Frame, Level, Recorder, Recording},
-    queue::Queued,
+    engine::queue::Queued,
+    tools::history::{Frame, Level, Recorder, Recording},
 };
 
 impl Simulation {
     /// Records each tick that commits from now on, in place of any earlier recording.
-    /// [`History`](crate::history::History) reads it.
+    /// [`History`](crate::tools::history::History) reads it.
     ///
     /// Each tick is one write and one flush, so a crash loses at most the tick that was running.
     /// Above [`Level::Audit`] the recording starts with a save, and each [`restore`](Self::restore)

@@ -7,9 +7,9 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{Builder, Simulation, snapshot::Snapshots, ticking::Moment};
 use crate::{
     SaveError, SaveFormat,
-    declare::Data,
-    queue::Queued,
-    save::{self, Game, Loaded, Source},
+    engine::queue::Queued,
+    schema::Data,
+    tools::save::{self, Game, Loaded, Source},
 };
 
 impl Builder {

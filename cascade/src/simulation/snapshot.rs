@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use super::{Refusal, Simulation, ticking::Moment};
-use crate::{Entity, queue::Queued, stacks::Stacks, world::World};
+use crate::{Entity, engine::queue::Queued, storage::Stacks, world::World};
 
 /// A point in time that [`Simulation::restore`] can go back to.
 ///

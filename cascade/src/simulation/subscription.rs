@@ -8,10 +8,10 @@ use std::{
 use super::Simulation;
 use crate::{
     Entity, Event, Mutation, Output,
-    churn::ChurnMap,
-    declare::Policy,
+    base::ChurnMap,
+    engine::tick::{Changes, Published},
+    schema::Policy,
     storage::Borrowed,
-    tick::{Changes, Published},
     world::World,
 };
 

@@ -5,7 +5,7 @@ use std::mem;
 use super::Simulation;
 use crate::{
     Admission, Blamed, OnFailure, OnIncomplete, TickError, TickOptions, TickReport, TickStatus,
-    tick::{Meter, Progress},
+    engine::tick::{Meter, Progress},
 };
 
 /// What a recording must hear of.

@@ -2,8 +2,8 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Refusal, Simulation, refusal::or_panic};
-use crate::{Entity, Fact, Guardrail, Timer, declare::TypeInfo, storage::Owned, world::TimerKey};
+use super::{Refusal, Simulation, or_panic};
+use crate::{Entity, Fact, Guardrail, Timer, schema::TypeInfo, storage::Owned, world::TimerKey};
 
 impl Simulation {
     /// Emits `fact` on `entity` in the `ticks`th tick from now, as [`Later`](crate::Later) does in a

@@ -3,7 +3,7 @@
 use std::{any::TypeId, fmt, marker::PhantomData, mem};
 
 use super::shape::{Shape, check_type};
-use crate::declare::{TypeInfo, ValueHasher};
+use crate::{base::ValueHasher, schema::TypeInfo};
 
 /// A shared reference.
 #[derive(Clone, Copy)]

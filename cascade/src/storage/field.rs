@@ -2,7 +2,7 @@
 
 use std::{fmt, marker::PhantomData};
 
-use crate::declare::{FieldType, ValueHasher, Way};
+use crate::base::{FieldType, ValueHasher, Way};
 
 /// The operations of one type. Each takes pointers to valid values of it.
 pub(super) struct Ops {

@@ -13,6 +13,7 @@ mod memory;
 mod rows;
 mod shape;
 mod sink;
+mod stacks;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -23,4 +24,5 @@ pub use memory::prefetch;
 pub use rows::{Heads, Rows, RowsOf, Tail};
 pub use shape::Shape;
 pub use sink::{Sink, SinkOf};
+pub(crate) use stacks::Stacks;
 pub use table::{Leaf, Table, TableOf};

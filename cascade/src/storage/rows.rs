@@ -345,7 +345,7 @@ fn cell_at(start: *const u8, len: usize, row: usize, stride: usize) -> *const u8
     start.wrapping_add(row.wrapping_mul(stride))
 }
 
-crate::copy::copy!([H, T] RowsOf<'_, H, T>);
+crate::base::copy!([H, T] RowsOf<'_, H, T>);
 
 // SAFETY: it is a shared borrow of `H`s and `T`s, and a type that has a shape is `Sync`.
 unsafe impl<H: Sync, T> Send for RowsOf<'_, H, T> {}

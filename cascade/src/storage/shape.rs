@@ -3,7 +3,7 @@
 use std::{alloc::Layout, any::TypeId, fmt, mem};
 
 use super::field::{FieldAt, Ops};
-use crate::declare::{FieldType, ValueHasher, Way};
+use crate::base::{FieldType, ValueHasher, Way};
 
 /// All that storage knows of a type. A type that has a shape is `Send + Sync + 'static`.
 pub struct Shape {

@@ -97,4 +97,4 @@ impl<H: Copy, T> SinkOf<'_, H, T> {
     }
 }
 
-crate::copy::copy!([H, T] SinkOf<'_, H, T>);
+crate::base::copy!([H, T] SinkOf<'_, H, T>);

@@ -326,8 +326,8 @@ impl<'a, T> Leaf<'a, T> {
     }
 }
 
-crate::copy::copy!([T] Leaf<'_, T>);
-crate::copy::copy!([T] TableOf<'_, T>);
+crate::base::copy!([T] Leaf<'_, T>);
+crate::base::copy!([T] TableOf<'_, T>);
 
 // SAFETY: it is a shared borrow of a table, which is `Sync`.
 unsafe impl<T> Send for TableOf<'_, T> {}

@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, hash::Hasher, mem::MaybeUninit, panic, sync::Arc};
 
 use super::{Borrowed, Field, Heads, Owned, Rows, Shape, Sink, Table, Word};
-use crate::declare::{ByHash, Data, ValueHasher};
+use crate::{
+    base::{ByHash, ValueHasher},
+    schema::Data,
+};
 
 #[crate::fact]
 struct Counted {

@@ -2,7 +2,10 @@
 
 use std::mem;
 
-use crate::{link::NONE, pool::Pool, storage::prefetch};
+use crate::{
+    base::{NONE, Pool},
+    storage::prefetch,
+};
 
 #[derive(Default)]
 pub(super) struct Holdings {

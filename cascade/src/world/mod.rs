@@ -2,10 +2,13 @@
 //!
 //! A running tick only reads the world. It is written by the commit, and by the host between ticks.
 
+mod deferred;
 mod entities;
 mod holdings;
+mod index;
 #[cfg(feature = "serde")]
 mod loading;
+mod query;
 mod relevance;
 mod resources;
 mod roster;
@@ -14,7 +17,10 @@ mod state;
 mod timers;
 mod watch;
 
+pub(crate) use deferred::{Shelf, Ticket};
 pub(crate) use entities::Entities;
+pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
+pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
 pub use relevance::Relevance;
 pub(crate) use resources::{Resource, Resources};
 pub(crate) use slot_set::{SlotSet, Slots};
@@ -29,8 +35,8 @@ use roster::Roster;
 
 use crate::{
     Entity, Output, Prefab, Schema,
-    bitset::Bitset,
-    index::AnyIndex,
+    base::Bitset,
+    schema::AnyIndex,
     storage::{Borrowed, Owned, Rows, Table},
 };
 

@@ -3,9 +3,7 @@
 use std::mem::MaybeUninit;
 
 use crate::{
-    bitset::Bitset,
-    declare::ByHash,
-    link::NONE,
+    base::{Bitset, ByHash, NONE},
     storage::{Owned, Shape, Table, TableOf},
 };
 

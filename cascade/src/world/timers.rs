@@ -7,11 +7,9 @@ use hashbrown::HashMap;
 use super::{Edit, World};
 use crate::{
     Entity, Schema,
-    churn::ChurnMap,
-    link::NONE,
-    pool::Pool,
-    shelf::{Shelf, Ticket},
+    base::{ChurnMap, NONE, Pool},
     storage::{Borrowed, Owned},
+    world::{Shelf, Ticket},
 };
 
 /// A timer's fact type, and its number among the timers of that type. Counting by type keeps one

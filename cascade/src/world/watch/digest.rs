@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use super::Edit;
 use crate::{
     Entity, Relevance, Schema, ValueHasher,
-    declare::TypeInfo,
+    schema::TypeInfo,
     storage::Borrowed,
     world::{Pending, World},
 };

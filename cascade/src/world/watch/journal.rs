@@ -8,7 +8,7 @@ use std::{collections::VecDeque, mem};
 use super::{Digest, Edit};
 use crate::{
     Entity, Relevance,
-    stacks::Stacks,
+    storage::Stacks,
     world::{Pending, TimerKey, World},
 };
 

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Edit;
-use crate::{Entity, Relevance, Schema, stacks::Stacks, storage::Borrowed};
+use crate::{
+    Entity, Relevance, Schema,
+    storage::{Borrowed, Stacks},
+};
 
 /// A replay repeats the host's edits and makes the tick's again, so they are kept apart. The host's
 /// can all go first: only the firing of timers comes between them, and it touches nothing of theirs.

@@ -1,0 +1,139 @@
+//! A set of small numbers whose cost follows its members, not its range.
+
+use crate::base::NONE;
+
+/// Bits, and a summary that tells which of their words are not empty.
+#[derive(Clone, Default)]
+pub(crate) struct Bitset {
+    words: Vec<u64>,
+    summary: Vec<u64>,
+}
+
+impl Bitset {
+    /// An empty set that holds the numbers below `range` without allocating.
+    pub fn new(range: usize) -> Self {
+        let mut set = Self::default();
+        set.grow(range / 64);
+        set
+    }
+
+    fn grow(&mut self, word: usize) {
+        self.words.resize(word + 1, 0);
+        self.summary.resize(word / 64 + 1, 0);
+    }
+
+    #[inline]
+    pub fn insert(&mut self, number: u32) {
+        let word = number as usize / 64;
+        match (self.words.get_mut(word), self.summary.get_mut(word / 64)) {
+            (Some(bits), Some(summary)) => {
+                *bits |= 1 << (number % 64);
+                *summary |= 1 << (word % 64);
+            }
+            _ => self.insert_beyond(number),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn insert_beyond(&mut self, number: u32) {
+        self.grow(number as usize / 64);
+        self.insert(number);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, number: u32) {
+        let word = number as usize / 64;
+        if let Some(bits) = self.words.get_mut(word) {
+            *bits &= !(1 << (number % 64));
+            if *bits == 0 {
+                self.summary[word / 64] &= !(1 << (word % 64));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, number: u32) -> bool {
+        self.word(number / 64) >> (number % 64) & 1 == 1
+    }
+
+    /// The members from `64 * word` on, as bits.
+    #[inline]
+    pub fn word(&self, word: u32) -> u64 {
+        self.words.get(word as usize).copied().unwrap_or(0)
+    }
+
+    /// The least member that is not below `number`, or [`NONE`].
+    #[inline]
+    pub fn first_from(&self, number: u32) -> u32 {
+        let near = self.word(number / 64) >> (number % 64);
+        if near != 0 {
+            return number + near.trailing_zeros();
+        }
+        let word = number / 64 + 1;
+        let mut unseen = u64::MAX << (word % 64);
+        for group in word / 64..self.summary.len() as u32 {
+            let bits = self.summary[group as usize] & unseen;
+            if bits != 0 {
+                let word = group * 64 + bits.trailing_zeros();
+                return word * 64 + self.words[word as usize].trailing_zeros();
+            }
+            unseen = u64::MAX;
+        }
+        NONE
+    }
+
+    /// The members, in order.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.iter_from(0)
+    }
+
+    /// The members from `number` on, in order.
+    #[inline]
+    pub fn iter_from(&self, number: u32) -> impl Iterator<Item = u32> {
+        let (mut word, mut bits) = (number / 64, self.word(number / 64) & u64::MAX << (number % 64));
+        std::iter::from_fn(move || {
+            if bits == 0 {
+                word = Some(self.first_from((word + 1) * 64)).filter(|&member| member != NONE)? / 64;
+                bits = self.word(word);
+            }
+            let lowest = bits.trailing_zeros();
+            bits &= bits - 1;
+            Some(word * 64 + lowest)
+        })
+    }
+
+    /// Empties the set, and passes its members to `visit` in order.
+    #[inline(always)]
+    pub fn drain(&mut self, visit: impl FnMut(u32)) {
+        // Most sets are empty in most ticks, and have one word of summary.
+        if !matches!(*self.summary, [0]) {
+            self.drain_words(visit);
+        }
+    }
+
+    #[inline]
+    fn drain_words(&mut self, mut visit: impl FnMut(u32)) {
+        for (group, summary) in (0..).zip(&mut self.summary) {
+            for word in ones(std::mem::take(summary)).map(|bit| group * 64 + bit) {
+                ones(std::mem::take(&mut self.words[word as usize])).for_each(|bit| visit(word * 64 + bit));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.drain(|_| {});
+    }
+}
+
+/// The positions of the set bits, lowest first.
+#[inline]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}

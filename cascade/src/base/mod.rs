@@ -1,0 +1,29 @@
+//! What every other layer uses: entities, stamps, small containers, and how values are compared.
+
+mod bitset;
+mod churn;
+mod copy;
+mod each;
+mod entity;
+mod field;
+mod hasher;
+mod pool;
+mod stamp;
+mod tuples;
+mod value;
+
+pub(crate) use bitset::{Bitset, ones};
+pub(crate) use churn::ChurnMap;
+pub(crate) use copy::copy;
+pub(crate) use each::each;
+pub use entity::Entity;
+pub use field::{ByHash, ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Way};
+pub use hasher::ValueHasher;
+pub(crate) use pool::Pool;
+pub use stamp::Order;
+pub(crate) use stamp::{Origin, Stamp};
+pub(crate) use tuples::for_each_tuple;
+pub use value::Value;
+
+/// Marks the absence of an index, in tables where an `Option` would take twice the room.
+pub(crate) const NONE: u32 = u32::MAX;

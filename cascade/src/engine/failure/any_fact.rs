@@ -1,0 +1,73 @@
+//! A fact of any type.
+
+use std::fmt;
+
+use crate::{
+    AnyValue, Entity, Fact,
+    base::Stamp,
+    schema::TypeInfo,
+    storage::{Owned, Rows},
+};
+
+/// A fact of any type, with its entity, as an error carries it.
+///
+/// `{:?}` prints the whole value, and `{}` the start of it and the entity.
+pub struct AnyFact {
+    info: &'static TypeInfo,
+    /// One row.
+    rows: Rows<Entity>,
+}
+
+impl AnyFact {
+    pub(crate) fn new(info: &'static TypeInfo, entity: Entity, value: Owned<'_>) -> Self {
+        let mut rows = Rows::new(&info.shape);
+        rows.push(entity, value);
+        Self { info, rows }
+    }
+
+    pub(crate) fn cloned(info: &'static TypeInfo, from: &Rows<Stamp>, row: u32) -> Self {
+        let mut rows = Rows::new(&info.shape);
+        rows.push_clone(from.head(row as usize).entity, from.value(row as usize));
+        Self { info, rows }
+    }
+
+    /// The entity that it is on.
+    pub fn entity(&self) -> Entity {
+        self.rows.head(0)
+    }
+
+    /// The name of its type, such as `Damage<Fire>`.
+    pub fn name(&self) -> String {
+        self.info.name.to_string()
+    }
+
+    /// The value, if it is an `F`.
+    pub fn get<F: Fact>(&self) -> Option<&F> {
+        self.rows.value(0).downcast()
+    }
+
+    /// Takes the value, if it is an `F`.
+    ///
+    /// # Errors
+    ///
+    /// Gives the fact back if it is of another type.
+    pub fn take<F: Fact>(mut self) -> Result<F, Self> {
+        let mut fact = None;
+        if self.get::<F>().is_some() {
+            self.rows.drain(|_, value| fact = Some(value.into_typed()));
+        }
+        fact.ok_or(self)
+    }
+}
+
+impl fmt::Debug for AnyFact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.rows.value(0).fmt(f)
+    }
+}
+
+impl fmt::Display for AnyFact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {}", AnyValue { info: self.info, value: self.rows.value(0) }, self.entity())
+    }
+}

@@ -1,0 +1,191 @@
+//! What a signature says that a rule reads and writes.
+
+use std::any::{TypeId, type_name};
+
+use super::{Fact, Kind, TypeInfo};
+use crate::base::each;
+
+/// The reads and writes of one parameter, return type or option.
+#[derive(Clone, Copy)]
+pub enum Access {
+    /// One use of a fact, output or event.
+    Type(Usage, &'static TypeInfo),
+    /// A value from the host.
+    Resource(ResourceInfo),
+    /// All committed state.
+    State,
+    /// A random stream.
+    Random,
+    /// Several, in the order in which they are bound.
+    Many(&'static [Access]),
+    /// The sides of a `Result`.
+    Either(&'static [Access]),
+    /// A return type that can land more than once a call.
+    Repeated(&'static Access),
+    /// New entities, and the outputs that they are born with.
+    Spawn(&'static Access),
+}
+
+impl Access {
+    /// Touches nothing.
+    pub const NONE: Self = Self::Many(&[]);
+
+    /// A fact named in a rule's attribute.
+    pub const fn fact<F: Fact>(usage: Usage) -> Self {
+        Self::Type(usage, F::INFO)
+    }
+
+    /// `&T`, or `Option<&T>` if not `required`.
+    pub(crate) const fn reference(info: &'static TypeInfo, required: bool) -> Self {
+        let usage = match (&info.kind, required) {
+            (Kind::Output(_), true) => Usage::Holds,
+            (Kind::Output(_), false) => Usage::MayHold,
+            (_, true) => Usage::One,
+            (_, false) => Usage::Maybe,
+        };
+        Self::Type(usage, info)
+    }
+
+    /// The accesses directly inside this one.
+    pub(crate) const fn parts(&self) -> &'static [Access] {
+        match *self {
+            Self::Many(parts) | Self::Either(parts) => parts,
+            Self::Repeated(part) | Self::Spawn(part) => std::slice::from_ref(part),
+            _ => &[],
+        }
+    }
+
+    /// How often `info` is used in this access.
+    pub(crate) const fn count(&self, info: &TypeInfo) -> usize {
+        let mut count = matches!(self, Self::Type(_, used) if used.name.site.key == info.name.site.key) as usize;
+        each!(part in self.parts() => { count += part.count(info) });
+        count
+    }
+
+    /// How many uses of types this access holds.
+    pub(crate) const fn types(&self) -> usize {
+        let mut count = matches!(self, Self::Type(..)) as usize;
+        each!(part in self.parts() => { count += part.types() });
+        count
+    }
+
+    /// Whether this is a choice among facts, of which a call returns at most one.
+    pub(crate) const fn is_exclusive(&self) -> bool {
+        match *self {
+            Self::Either([a, b]) => a.is_exclusive() && b.is_exclusive(),
+            Self::Type(..) | Self::Many([]) => true,
+            _ => false,
+        }
+    }
+
+    /// Calls `visit` with each type, resource, `Rng` and `State`, in order.
+    pub(crate) fn for_each(&self, visit: &mut impl FnMut(&Access)) {
+        match self {
+            Self::Many(_) | Self::Either(_) | Self::Repeated(_) | Self::Spawn(_) => {
+                self.parts().iter().for_each(|part| part.for_each(visit))
+            }
+            _ => visit(self),
+        }
+    }
+}
+
+/// How a rule uses a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    /// `on = F`, or the fact of a veto.
+    Trigger,
+    /// A fact in a join's list, or the first of an `any(..)`.
+    Joined,
+    /// A later fact of an `any(..)`.
+    OrJoined,
+    /// `unless = F`.
+    Unless,
+    /// `also_when_missing = F`.
+    Missing,
+    /// `&F` or `Option<&F>` of the trigger. The linker makes these of `One` and `Maybe`.
+    Itself,
+    /// `&F`.
+    One,
+    /// `Option<&F>`.
+    Maybe,
+    /// `Facts<F>`.
+    All,
+    /// `&S`.
+    Holds,
+    /// `Option<&S>`, `StateOf<S>` or `Previous<S>`.
+    MayHold,
+    /// `Emit<F>`.
+    Emit,
+    /// A fact returned at most once a call.
+    Return,
+    /// A fact that may be returned several times a call. The linker makes these of `Return`.
+    Returns,
+    /// `Later<F>`.
+    Later,
+    /// An output of `Spawn<B>`.
+    Spawn,
+    /// `Publish<E>`.
+    Publish,
+    /// The output that a committer returns.
+    Commit,
+    /// `Res<T>`.
+    Resource,
+    /// `Rng`.
+    Random,
+}
+
+impl Usage {
+    /// Whether the rule must wait until no more of this fact can come.
+    pub(crate) const fn is_closed_read(self) -> bool {
+        self.is_joined() || self.is_fact_param() || matches!(self, Self::Unless | Self::Missing)
+    }
+
+    pub(crate) const fn is_joined(self) -> bool {
+        matches!(self, Self::Joined | Self::OrJoined)
+    }
+
+    /// Whether this is a parameter that gives the subject's facts, other than the trigger.
+    pub(crate) const fn is_fact_param(self) -> bool {
+        matches!(self, Self::One | Self::Maybe | Self::All)
+    }
+
+    /// Whether this adds facts to the running tick.
+    pub(crate) const fn emits(self) -> bool {
+        matches!(self, Self::Emit | Self::Return | Self::Returns)
+    }
+
+    pub(crate) const fn writes(self) -> bool {
+        self.emits() || matches!(self, Self::Later | Self::Spawn | Self::Publish | Self::Commit)
+    }
+
+    /// The usage as the verb of "rule *verb* type".
+    pub(crate) const fn verb(self) -> &'static str {
+        match self {
+            Self::Trigger | Self::Itself => "is triggered by",
+            Self::Joined | Self::OrJoined => "joins",
+            Self::Unless => "runs unless",
+            Self::Missing => "also runs without",
+            Self::One | Self::Maybe | Self::All | Self::Holds | Self::MayHold | Self::Resource | Self::Random => {
+                "reads"
+            }
+            Self::Emit | Self::Return | Self::Returns => "emits",
+            Self::Later => "sets a timer for",
+            Self::Spawn => "spawns",
+            Self::Publish => "publishes",
+            Self::Commit => "commits",
+        }
+    }
+}
+
+/// The type of a `Res<T>`. It has no key, so resources are matched when a simulation is built.
+#[derive(Clone, Copy)]
+pub struct ResourceInfo {
+    pub(crate) type_id: TypeId,
+    pub(crate) name: fn() -> &'static str,
+}
+
+impl ResourceInfo {
+    pub(crate) const fn of<T: 'static>() -> Self {
+        Self { type_id: TypeId::of::<T>(), name: type_name::<T> }
+    }
+}

@@ -1,0 +1,312 @@
+//! Notices that a type has changed, although postcard stores neither names nor types.
+//!
+//! Every value is read back as it is saved. [`Followed`] sits between the type and postcard, and
+//! hashes what the type asks for: its fields' names, its variant's name, each primitive, at any
+//! depth. Loading does the same, and gets the same hash only if it has read the bytes the same way.
+
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
+};
+
+use serde::{
+    Deserialize, Serialize,
+    de::{
+        self, DeserializeSeed, Deserializer, EnumAccess, IntoDeserializer, MapAccess, SeqAccess, VariantAccess, Visitor,
+    },
+};
+
+use super::erased::{self, Form, Outcome};
+use crate::ValueHasher;
+
+/// As in `serde_json`. It keeps a recursive type from overflowing the stack.
+const MAX_DEPTH: usize = 128;
+/// How many parts a value may have beyond what its length accounts for, such as the items of a
+/// `Vec<()>`. It keeps a wrong length from looping for ever.
+const EMPTY_PARTS: usize = 1 << 16;
+
+type Names = &'static [&'static str];
+
+/// How all the values of one type in one file were read.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    /// The type's own, for messages.
+    pub fields: Vec<String>,
+    /// The sum of the values' hashes.
+    sum: u64,
+}
+
+impl Layout {
+    /// Has `read` read one value from `bytes`, adds it, and returns the rest.
+    pub(crate) fn follow<'de>(
+        &mut self,
+        bytes: &'de [u8],
+        read: &mut dyn FnMut(erased::Deserializer<'_, '_>) -> Outcome,
+    ) -> Result<&'de [u8], String> {
+        let (mut inner, mut trail) = (postcard::Deserializer::from_bytes(bytes), Trail::new(bytes));
+        let followed = Followed { inner: &mut inner, trail: &mut trail, depth: 0 };
+        let mut outcome = read(erased::Deserializer(Form::Postcard(followed)));
+        if outcome.is_err() {
+            // Once more, with an error type that keeps the words of the type's own refusal.
+            (inner, trail) = (postcard::Deserializer::from_bytes(bytes), Trail::new(bytes));
+            let followed = Followed { inner: &mut inner, trail: &mut trail, depth: 0 };
+            outcome = read(erased::Deserializer(Form::Erased(&mut <dyn erased_serde::Deserializer>::erase(followed))));
+        }
+        if self.fields.is_empty() {
+            self.fields.extend(trail.fields.iter().map(|&field| field.to_owned()));
+        }
+        self.sum = self.sum.wrapping_add(trail.hasher.finish());
+        outcome.map_err(|error| trail.refusal.map_or_else(|| error.to_string(), str::to_owned))?;
+        inner.finalize().map_err(|error| error.to_string())
+    }
+}
+
+struct Trail {
+    hasher: ValueHasher,
+    fields: Names,
+    /// How many more may be read.
+    parts: usize,
+    /// Kept here, since postcard's errors carry no text.
+    refusal: Option<&'static str>,
+}
+
+impl Trail {
+    fn new(bytes: &[u8]) -> Self {
+        let parts = bytes.len().saturating_mul(MAX_DEPTH).saturating_add(EMPTY_PARTS);
+        Self { hasher: ValueHasher::new(), fields: &[], parts, refusal: None }
+    }
+
+    /// Not through `Hash for str`, which may change with the compiler.
+    #[inline]
+    fn note(&mut self, words: &[&str]) {
+        words.len().hash(&mut self.hasher);
+        words.iter().for_each(|word| self.hasher.write(word.as_bytes()));
+    }
+
+    fn refuse<T, E: de::Error>(&mut self, reason: &'static str) -> Result<T, E> {
+        self.refusal = Some(reason);
+        Err(E::custom(reason))
+    }
+}
+
+/// Any of serde's actors, wrapped so that those which it hands out are wrapped too.
+pub(crate) struct Followed<'a, T> {
+    inner: T,
+    trail: &'a mut Trail,
+    depth: usize,
+}
+
+impl<'a, T> Followed<'a, T> {
+    /// Gives up the actor, and wraps `next` in its stead.
+    fn pass<U>(self, next: U) -> (T, Followed<'a, U>) {
+        (self.inner, Followed { inner: next, trail: self.trail, depth: self.depth })
+    }
+
+    fn lend<U>(&mut self, next: U) -> (&mut T, Followed<'_, U>) {
+        (&mut self.inner, Followed { inner: next, trail: self.trail, depth: self.depth })
+    }
+
+    /// Goes one level down.
+    fn enter<E: de::Error>(self) -> Result<Self, E> {
+        if self.depth == MAX_DEPTH {
+            return self.trail.refuse("it is nested too deeply");
+        }
+        Ok(Self { depth: self.depth + 1, ..self })
+    }
+}
+
+macro_rules! leaves {
+    ($($method:ident $word:literal)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+            self.trail.note(&[$word]);
+            self.inner.$method(visitor)
+        }
+    )*};
+}
+
+macro_rules! branches {
+    ($($method:ident($($argument:ident: $type:ty),*) $words:expr;)*) => {$(
+        fn $method<V: Visitor<'de>>(self, $($argument: $type,)* visitor: V) -> Result<V::Value, Self::Error> {
+            self.trail.note($words);
+            let (inner, visitor) = self.enter()?.pass(visitor);
+            inner.$method($($argument,)* visitor)
+        }
+    )*};
+}
+
+/// The names of types are not noted, so a type can be renamed.
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for Followed<'_, D> {
+    type Error = D::Error;
+
+    leaves! {
+        deserialize_bool "bool" deserialize_char "char" deserialize_f32 "f32" deserialize_f64 "f64"
+        deserialize_u8 "u8" deserialize_u16 "u16" deserialize_u32 "u32" deserialize_u64 "u64" deserialize_u128 "u128"
+        deserialize_i8 "i8" deserialize_i16 "i16" deserialize_i32 "i32" deserialize_i64 "i64" deserialize_i128 "i128"
+        deserialize_str "str" deserialize_string "str" deserialize_bytes "bytes" deserialize_byte_buf "bytes"
+        deserialize_unit "unit"
+    }
+
+    branches! {
+        deserialize_option() &["option"];
+        deserialize_seq() &["seq"];
+        deserialize_map() &["map"];
+        deserialize_tuple(len: usize) &["tuple"];
+        deserialize_tuple_struct(name: &'static str, len: usize) &["tuple"];
+        deserialize_newtype_struct(name: &'static str) &["newtype"];
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, D::Error> {
+        self.deserialize_unit(visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: Names,
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        if self.depth == 0 {
+            self.trail.fields = fields;
+        }
+        self.trail.note(fields);
+        let (inner, visitor) = self.enter()?.pass(visitor);
+        inner.deserialize_struct(name, fields, visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: Names,
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        let (inner, visitor) = self.enter()?.pass(visitor);
+        inner.deserialize_enum(name, variants, Choice(visitor, variants))
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, D::Error> {
+        self.trail.refuse("it needs a format that describes itself, as `untagged`, `tag` and `flatten` do")
+    }
+
+    serde::forward_to_deserialize_any!(identifier ignored_any);
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}
+
+impl<'de, V: Visitor<'de>> Visitor<'de> for Followed<'_, V> {
+    type Value = V::Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.inner.expecting(f)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<V::Value, E> {
+        self.inner.visit_none()
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<V::Value, D::Error> {
+        let (inner, deserializer) = self.pass(deserializer);
+        inner.visit_some(deserializer)
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<V::Value, D::Error> {
+        let (inner, deserializer) = self.pass(deserializer);
+        inner.visit_newtype_struct(deserializer)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
+        let (inner, items) = self.pass(items);
+        inner.visit_seq(items)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
+        let (inner, entries) = self.pass(entries);
+        inner.visit_map(entries)
+    }
+}
+
+impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Followed<'_, S> {
+    type Value = S::Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<S::Value, D::Error> {
+        let Some(parts) = self.trail.parts.checked_sub(1) else {
+            return self.trail.refuse("it has too many empty items");
+        };
+        self.trail.parts = parts;
+        let (inner, deserializer) = self.pass(deserializer);
+        inner.deserialize(deserializer)
+    }
+}
+
+/// Neither this nor a map passes on its length, so no type reserves memory on a file's word.
+impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Followed<'_, A> {
+    type Error = A::Error;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
+        let (inner, seed) = self.lend(seed);
+        inner.next_element_seed(seed)
+    }
+}
+
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for Followed<'_, A> {
+    type Error = A::Error;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
+        let (inner, seed) = self.lend(seed);
+        inner.next_key_seed(seed)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
+        let (inner, seed) = self.lend(seed);
+        inner.next_value_seed(seed)
+    }
+}
+
+/// An enum's visitor or access, with the names of the variants. Only the one that is read is
+/// noted, so an enum can gain variants at its end.
+struct Choice<'a, T>(Followed<'a, T>, Names);
+
+impl<'de, V: Visitor<'de>> Visitor<'de> for Choice<'_, V> {
+    type Value = V::Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.expecting(f)
+    }
+
+    fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<V::Value, A::Error> {
+        let (inner, access) = self.0.pass(access);
+        inner.visit_enum(Choice(access, self.1))
+    }
+}
+
+impl<'a, 'de, A: EnumAccess<'de>> EnumAccess<'de> for Choice<'a, A> {
+    type Error = A::Error;
+    type Variant = Followed<'a, A::Variant>;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self::Variant), A::Error> {
+        let Followed { inner, trail, depth } = self.0;
+        let (index, inner) = inner.variant_seed(PhantomData::<u32>)?;
+        trail.note(self.1.get(index as usize).copied().as_slice());
+        Ok((seed.deserialize(index.into_deserializer())?, Followed { inner, trail, depth }))
+    }
+}
+
+impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Followed<'_, A> {
+    type Error = A::Error;
+
+    fn unit_variant(self) -> Result<(), A::Error> {
+        self.inner.unit_variant()
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, A::Error> {
+        let (inner, seed) = self.pass(seed);
+        inner.newtype_variant_seed(seed)
+    }
+
+    branches! {
+        tuple_variant(len: usize) &["tuple"];
+        struct_variant(fields: Names) fields;
+    }
+}

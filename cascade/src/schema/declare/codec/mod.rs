@@ -1,0 +1,23 @@
+//! Finds out whether a type can be saved.
+
+#[cfg(feature = "serde")]
+pub(crate) mod erased;
+#[cfg(feature = "serde")]
+pub(crate) mod layout;
+
+#[cfg(feature = "serde")]
+pub use self::erased::Codec;
+use super::Probe;
+
+/// Without the feature no type has one, and an `Option<Codec>` takes no room.
+#[cfg(not(feature = "serde"))]
+#[derive(Clone, Copy)]
+pub enum Codec {}
+
+/// The fallback of [`Probe`], whose inherent `CODEC` needs serde's traits.
+pub trait OrNoCodec {
+    /// Used when the inherent constant does not apply.
+    const CODEC: Option<Codec> = None;
+}
+
+impl<T> OrNoCodec for Probe<T> {}

@@ -1,0 +1,154 @@
+//! Facts, outputs and events.
+
+use super::{Codec, Name, Site, named::StableName};
+use crate::{param::Source, schema::IndexInfo, storage::Shape};
+
+/// Something that happened or was requested. It lives for one tick. Declare one with
+/// [`#[fact]`](crate::fact).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a fact",
+    label = "expected a fact",
+    note = "to make it one, put `#[fact]` on its declaration",
+    note = "if it is an output, read it as `&{Self}`, react to its changes with `on = Mutation<{Self}>`, \
+            or change it by emitting a fact that its `#[committer]` reads"
+)]
+pub trait Fact: Data {}
+
+/// Durable state of an entity, written only by its committer. Declare one with
+/// [`#[output]`](crate::output).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an output",
+    label = "expected an output",
+    note = "to make it one, put `#[output]` on its declaration"
+)]
+pub trait Output: Data {
+    /// Typed, unlike a fact's, because every commit compares.
+    #[doc(hidden)]
+    fn unchanged(&self, next: &Self) -> bool;
+}
+
+/// A notice for the host, delivered if its tick commits. Declare one with
+/// [`#[event]`](crate::event).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an event",
+    label = "expected an event",
+    note = "to make it one, put `#[event]` on its declaration; a fact is sent with `Emit`"
+)]
+pub trait Event: Sized + 'static {
+    #[doc(hidden)]
+    const INFO: &'static TypeInfo;
+}
+
+/// A fact or an output: what a rule can take by reference.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a fact nor an output",
+    label = "expected a fact or an output",
+    note = "put `#[fact]` or `#[output]` on its declaration, or take a value from the host as `Res<{Self}>`"
+)]
+pub trait Data: Sized + 'static {
+    /// Its description.
+    const INFO: &'static TypeInfo;
+    /// Where a `&Self` parameter comes from.
+    type Source<'a>: Source<'a, Item = &'a Self> + Copy;
+}
+
+/// The built-in fact that destroys its entity when the tick commits.
+///
+/// Until then rules still see the entity, and can clean up (`on = Destroy`) or stand back
+/// (`unless = Destroy`). A rule that itself leads to a destruction cannot stand back, since that is
+/// a cycle through a closed read: give it `unless` on a fact of your own, such as `Died`.
+#[crate::fact]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Destroy;
+
+/// The description of a fact, output or event.
+pub struct TypeInfo {
+    /// Its name and identity.
+    pub name: Name,
+    /// Which of the three it is.
+    pub kind: Kind,
+    /// Its vtable.
+    pub shape: Shape,
+    /// How it is saved, if the macro could see that it implements serde's traits.
+    pub codec: Option<Codec>,
+}
+
+impl TypeInfo {
+    pub(crate) const fn site(&self) -> &Site {
+        &self.name.site
+    }
+
+    /// What stays the same when the type moves to another module or crate.
+    pub(crate) fn stable_name(&self) -> impl std::hash::Hash + std::fmt::Display {
+        StableName(&self.name)
+    }
+
+    /// An output's policy. Any other type is treated as `Fold`.
+    pub(crate) const fn policy(&self) -> Policy {
+        match self.output() {
+            Some(output) => output.policy,
+            None => Policy::Fold,
+        }
+    }
+
+    pub(crate) const fn output(&self) -> Option<&OutputInfo> {
+        match &self.kind {
+            Kind::Output(output) => Some(output),
+            _ => None,
+        }
+    }
+}
+
+/// What a [`TypeInfo`] describes.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// A fact of which equal copies on one entity collapse.
+    Set,
+    /// A fact that keeps equal copies.
+    Bag,
+    /// The fact `Mutation<S>`, which the commit makes of changes to this output.
+    Reaction(&'static TypeInfo, crate::schema::React),
+    /// An output.
+    Output(OutputInfo),
+    /// An event.
+    Event,
+}
+
+/// The options of an output.
+#[derive(Clone, Copy)]
+pub struct OutputInfo {
+    /// Which facts its committer sees.
+    pub policy: Policy,
+    /// Empty if the list was left out.
+    pub affected_by: &'static [Affecting],
+    /// The indexes on its fields.
+    pub indexes: &'static [IndexInfo],
+}
+
+/// One entry of `affected_by`.
+#[derive(Clone, Copy)]
+pub struct Affecting {
+    pub(crate) fact: &'static TypeInfo,
+    pub(crate) rank: i32,
+}
+
+impl Affecting {
+    /// The fact `F`, with its rank under the `priority` policy.
+    pub const fn of<F: Fact>(rank: i32) -> Self {
+        Self { fact: F::INFO, rank }
+    }
+}
+
+/// Which of an entity's affecting facts a committer sees.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Policy {
+    /// All.
+    Fold,
+    /// The one of highest rank, then of highest priority. A tie is a conflict.
+    Priority,
+    /// The newest.
+    Latest,
+    /// All, and a value is published even if it equals the old one.
+    Marker,
+}

@@ -1,0 +1,30 @@
+//! What the world needs of an index, whatever its key.
+
+use std::any::Any;
+
+use crate::{Entity, storage::Borrowed};
+
+/// Makes the storage of one index.
+pub type IndexInfo = fn() -> Box<dyn AnyIndex>;
+
+/// An index as the world keeps it. The values are those of its output.
+pub trait AnyIndex: Any + Send + Sync {
+    fn insert(&mut self, entity: Entity, value: Borrowed<'_>);
+    fn remove(&mut self, entity: Entity, value: Borrowed<'_>);
+    fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>);
+
+    /// `None` unless it is unique.
+    fn as_unique(&self) -> Option<&dyn Unique> {
+        None
+    }
+}
+
+/// What it takes to find a clash before it is written.
+pub trait Unique {
+    /// Who has the key of `value` now.
+    fn holder(&self, value: Borrowed<'_>) -> Option<Entity>;
+    fn hash_key(&self, value: Borrowed<'_>) -> u64;
+    fn same_key(&self, a: Borrowed<'_>, b: Borrowed<'_>) -> bool;
+    /// The output, the field and the key, as text.
+    fn describe(&self, value: Borrowed<'_>) -> String;
+}

@@ -1,0 +1,29 @@
+//! What the macros describe: types, rules and features, as constant data.
+
+mod access;
+mod bundle;
+pub(crate) mod codec;
+mod data;
+mod feature;
+mod index;
+mod mutation;
+mod named;
+mod prefab;
+mod probe;
+mod rule;
+mod site;
+
+pub use access::{Access, ResourceInfo, Usage};
+pub use bundle::Bundle;
+pub use codec::{Codec, OrNoCodec};
+pub use data::{Affecting, Data, Destroy, Event, Fact, Kind, Output, OutputInfo, Policy, TypeInfo};
+pub use feature::{Confinement, DeclaredData, DeclaredEvent, Feature, Item};
+pub use index::{AnyIndex, IndexInfo, Unique};
+pub(crate) use mutation::React;
+pub use mutation::{Mutation, MutationRef};
+pub use named::{Name, Named};
+pub use prefab::Prefab;
+pub use probe::{OrByHash, Probe};
+pub use rule::{Rule, RuleKind};
+pub use site::Site;
+pub(crate) use site::mix;

@@ -1,0 +1,138 @@
+//! Committed changes of outputs, owned and borrowed.
+
+use std::fmt;
+
+use crate::{
+    Entity, Fact, Output,
+    base::{FieldType, Generated, Stamp, ValueHasher},
+    param::FactSource,
+    schema::{Data, Kind, Name, Site, TypeInfo},
+    storage::{Borrowed, Shape, Sink},
+};
+
+/// A committed change of the output `S`, with its values.
+///
+/// It is also a fact: a rule with `on = Mutation<S>` gets it in the tick after the commit. Like any
+/// fact it is rejected if its entity is dead, so to clean up after one, use `on = Destroy`.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[output] struct Level(u32);
+/// # #[fact] struct Celebrate;
+/// #[reducer(on = Mutation<Level>)]
+/// fn level_up(change: &Mutation<Level>) -> Option<Celebrate> {
+///     (change.next()?.0 > change.previous()?.0).then_some(Celebrate)
+/// }
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Mutation<S> {
+    pub(crate) entity: Entity,
+    pub(crate) previous: Option<S>,
+    pub(crate) next: Option<S>,
+}
+
+impl<S> Mutation<S> {
+    /// Whose output changed.
+    pub fn entity(&self) -> Entity {
+        self.entity
+    }
+
+    /// The value before. `None` if the entity has just got the output.
+    pub fn previous(&self) -> Option<&S> {
+        self.previous.as_ref()
+    }
+
+    /// The value after. `None` if the entity has lost the output, or was destroyed.
+    pub fn next(&self) -> Option<&S> {
+        self.next.as_ref()
+    }
+
+    /// The previous and the next value.
+    pub fn into_values(self) -> (Option<S>, Option<S>) {
+        (self.previous, self.next)
+    }
+}
+
+/// A change of the output `S` in the last committed tick, from
+/// [`Simulation::mutations`](crate::Simulation::mutations).
+#[derive(Debug, PartialEq, Eq)]
+pub struct MutationRef<'a, S> {
+    pub(crate) entity: Entity,
+    pub(crate) previous: Option<&'a S>,
+    pub(crate) next: Option<&'a S>,
+}
+
+impl<'a, S> MutationRef<'a, S> {
+    /// Whose output changed.
+    #[inline]
+    pub fn entity(&self) -> Entity {
+        self.entity
+    }
+
+    /// The last published value. `None` if the entity has just got the output.
+    #[inline]
+    pub fn previous(&self) -> Option<&'a S> {
+        self.previous
+    }
+
+    /// The value now. `None` if the entity has lost the output, or was destroyed.
+    #[inline]
+    pub fn next(&self) -> Option<&'a S> {
+        self.next
+    }
+}
+
+crate::base::copy!([S] MutationRef<'_, S>);
+
+/// Adds to a sink the `Mutation<S>` with this stamp, previous value and next value.
+pub type React = fn(&Sink<Stamp>, Stamp, Option<Borrowed<'_>>, Option<Borrowed<'_>>);
+
+impl<S: Output + Send + Sync> Data for Mutation<S> {
+    const INFO: &'static TypeInfo = &TypeInfo {
+        name: Name::new(Site::new("cascade::Mutation", file!(), line!(), 0), std::slice::from_ref(&S::INFO.name)),
+        kind: Kind::Reaction(S::INFO, |sink, stamp, previous, next| {
+            let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
+            sink.of().push(stamp, Self { entity: stamp.entity, previous, next });
+        }),
+        shape: Shape::of::<Self, Generated>(None),
+        codec: cfg_select! {
+            feature = "serde" => Some(crate::schema::Codec::of_mutation::<S>()),
+            _ => None,
+        },
+    };
+    type Source<'a> = FactSource<'a, Self>;
+}
+
+impl<S: Output + Send + Sync> Fact for Mutation<S> {}
+
+impl<S: Output> Mutation<S> {
+    /// Outputs derive nothing, so their operations come from their shape.
+    pub(crate) fn values(&self) -> [Option<Borrowed<'_>>; 2] {
+        [&self.previous, &self.next].map(|value| value.as_ref().map(|value| Borrowed::new(value, &S::INFO.shape)))
+    }
+}
+
+impl<S: Output + Send + Sync> FieldType<Generated> for Mutation<S> {
+    fn same(&self, other: &Self) -> bool {
+        self.values().into_iter().zip(other.values()).all(|pair| match pair {
+            (Some(ours), Some(theirs)) => ours.same(theirs),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        })
+    }
+
+    fn hash(&self, hasher: &mut ValueHasher) {
+        std::hash::Hash::hash(&self.previous.is_some(), hasher);
+        self.values().into_iter().flatten().for_each(|value| value.hash(hasher));
+    }
+
+    fn duplicate(&self) -> Self {
+        let [previous, next] = self.values().map(|value| value.map(Borrowed::duplicate));
+        Self { entity: self.entity, previous, next }
+    }
+
+    fn debug(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [previous, next] = self.values();
+        f.debug_struct("Mutation").field("previous", &previous).field("next", &next).finish()
+    }
+}

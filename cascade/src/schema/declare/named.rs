@@ -1,0 +1,125 @@
+//! Identities for the arguments of generic facts.
+
+use std::fmt;
+
+use super::{
+    Site,
+    site::{key_of, mix},
+};
+use crate::Entity;
+
+/// A type that can be an argument of a generic fact, output or event.
+///
+/// The linker runs at compile time, where a plain type has no identity. This trait gives it one,
+/// so that `Damage<Fire>` and `Damage<Ice>` are two facts.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// #[derive(Named)]
+/// struct Fire;
+///
+/// #[fact]
+/// struct Damage<Element: Named>(u32, std::marker::PhantomData<Element>);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the argument of a generic fact, output or event",
+    label = "has no name at compile time",
+    note = "add `#[derive(cascade::Named)]` to `{Self}`"
+)]
+pub trait Named: 'static {
+    #[doc(hidden)]
+    const NAME: Name;
+}
+
+/// A type's name with its generic arguments, or the value of a const argument.
+#[derive(Clone, Copy)]
+pub struct Name {
+    pub(crate) site: Site,
+    pub(crate) arguments: &'static [Name],
+    /// The value, if this is a const argument.
+    pub(crate) constant: Option<i128>,
+    /// What stands for the type's own name in saves and in the state hash.
+    pinned: Option<&'static str>,
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only saves read it"))]
+    pub(crate) version: u32,
+}
+
+impl Name {
+    /// The name of the type declared at `site`. Its key takes in the arguments.
+    pub const fn new(mut site: Site, arguments: &'static [Name]) -> Self {
+        let mut rest = arguments;
+        while let [argument, tail @ ..] = rest {
+            site.key = mix(site.key, argument.site.key);
+            rest = tail;
+        }
+        Self { site, arguments, constant: None, pinned: None, version: 1 }
+    }
+
+    /// The option `name`.
+    pub const fn pinned(self, name: &'static str) -> Self {
+        Self { pinned: Some(name), ..self }
+    }
+
+    /// The option `version`.
+    pub const fn version(self, version: u32) -> Self {
+        Self { version, ..self }
+    }
+
+    /// The name of a const argument.
+    pub const fn constant(value: i128) -> Self {
+        let mut name = Self::builtin("");
+        name.site.key = mix(mix(name.site.key, (value >> 64) as u64), value as u64);
+        name.constant = Some(value);
+        name
+    }
+
+    const fn builtin(path: &'static str) -> Self {
+        Self::new(Site { path, file: "", line: 0, key: key_of(path, 0) }, &[])
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(crate::schema::Message::new().name(self).as_str())
+    }
+}
+
+/// The pinned name, or else the name without its path.
+pub(super) struct StableName<'a>(pub &'a Name);
+
+impl StableName<'_> {
+    fn head(&self) -> &'static str {
+        self.0.pinned.unwrap_or_else(|| self.0.site.name())
+    }
+}
+
+impl fmt::Display for StableName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.head())?;
+        self.0.constant.into_iter().try_for_each(|value| write!(f, "{value}"))?;
+        for (position, argument) in self.0.arguments.iter().enumerate() {
+            write!(f, "{}{}", if position == 0 { "<" } else { ", " }, Self(argument))?;
+        }
+        f.write_str(if self.0.arguments.is_empty() { "" } else { ">" })
+    }
+}
+
+impl std::hash::Hash for StableName<'_> {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write(self.head().as_bytes());
+        self.0.constant.into_iter().for_each(|value| hasher.write(&value.to_le_bytes()));
+        self.0.arguments.iter().for_each(|argument| Self(argument).hash(hasher));
+    }
+}
+
+macro_rules! named {
+    ($($type:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Named for $type {
+            const NAME: Name = Name::builtin(stringify!($type));
+        }
+    )*};
+}
+
+named!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+named!(f32, f64, bool, char, (), String, Entity);

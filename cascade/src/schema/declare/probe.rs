@@ -1,0 +1,60 @@
+//! Finds out, at a field's declaration, how its type is compared.
+
+use std::marker::PhantomData;
+
+use crate::{
+    Value,
+    base::{ByHash, ByValue, FieldType, Way},
+    storage::Field,
+};
+
+/// A way that is settled before the field's type is looked at. Otherwise the compiler would infer
+/// whichever way the type allows, and report a mismatch of ways in place of what the type lacks.
+pub struct Chosen<W>(W);
+
+impl<W: Way> Chosen<W> {
+    /// The field type `T`.
+    #[inline]
+    pub const fn field<T: Plain<W>>(self) -> Field<T> {
+        Field::of(self.0)
+    }
+}
+
+/// Chooses a way for `T`: the inherent `WAY` if `T` is a [`Value`], else [`OrByHash`]'s.
+pub struct Probe<T>(PhantomData<T>);
+
+impl<T> Probe<T> {
+    /// This way, whatever `T` is.
+    #[inline]
+    pub const fn choose<W: Way>(way: W) -> Chosen<W> {
+        Chosen(way)
+    }
+}
+
+impl<T: Value> Probe<T> {
+    /// Shadows the trait's constant.
+    pub const WAY: Chosen<ByValue> = Chosen(ByValue);
+}
+
+/// The fallback of [`Probe`].
+pub trait OrByHash {
+    /// Used when the inherent constant does not apply.
+    const WAY: Chosen<ByHash> = Chosen(ByHash);
+}
+
+impl<T> OrByHash for Probe<T> {}
+
+/// [`FieldType`], with an error that lists no implementors.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a field of a fact, output or event",
+    label = "not a plain value that cascade can compare",
+    note = "a field is `Clone + Debug + Send + Sync`, and in a fact or output also `Eq + Hash` or `cascade::Value`",
+    note = "for your own type, derive those; if it holds floats, derive `Value` in place of `Eq + Hash`",
+    note = "in place of a `HashMap` or `HashSet`, use a `BTreeMap` or `BTreeSet`",
+    note = "for a foreign type that has only `PartialEq`, mark the field `#[value(partial_eq)]`",
+    note = "`Cell`, `Mutex` and atomics are refused, as only a committer may change state: store the plain value"
+)]
+pub trait Plain<W: Way>: FieldType<W> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: FieldType<W>, W: Way> Plain<W> for T {}

@@ -1,0 +1,109 @@
+//! Checks `may_emit` and `may_read`.
+//!
+//! A confined feature's limits bind every rule in it, however deeply included. Its own types are
+//! exempt: those declared in or below its module, or the module of a feature that it lists
+//! directly. Ownership goes by where a type is declared, since anyone can list any type.
+
+use super::{
+    Link, each,
+    key_map::{cell_of, first_visit},
+};
+use crate::schema::{Access, Feature, Item, Kind, Rule, RuleKind, TypeInfo, Usage};
+
+impl Link<'_> {
+    /// Checks `feature` and the features in it.
+    pub(super) const fn check_confinement(&mut self, feature: &Feature<'_>) {
+        // Walks over confined features run inside this one, so it marks a feature in `index`, not in `walk`.
+        let entry = &mut self.seen[cell_of(self.seen, feature.site.key)];
+        if entry.index == 0 {
+            return;
+        }
+        entry.index = 0;
+        if feature.confinement.may_emit.is_some() || feature.confinement.may_read.is_some() {
+            self.used.walks += 1;
+            self.confine(feature.items, feature);
+        }
+        each!(item in feature.items => {
+            if let Item::Feature(inner) = item {
+                self.check_confinement(inner);
+            }
+        });
+    }
+
+    const fn confine(&mut self, items: &[Item<'_>], within: &Feature<'_>) {
+        each!(item in items => {
+            match *item {
+                Item::Feature(inner) if first_visit(self.seen, inner.site.key, self.used.walks) => {
+                    self.confine(inner.items, within);
+                }
+                Item::Rule(rule) if first_visit(self.seen, rule.site.key, self.used.walks) => {
+                    self.confine_accesses(rule.conditions, rule, within);
+                    self.confine_accesses(rule.signature, rule, within);
+                }
+                _ => {}
+            }
+        });
+    }
+
+    const fn confine_accesses(&mut self, accesses: &[Access], rule: &Rule, within: &Feature<'_>) {
+        each!(access in accesses => {
+            match *access {
+                _ if !self.error.is_empty() => return,
+                Access::State if within.confinement.may_read.is_some() => {
+                    self.error.site(&rule.site).text(" takes `State`, which reads everything, but ").site(&within.site);
+                    self.error.text(" confines it with `may_read`: take `StateOf<S>` for each output that it needs");
+                }
+                Access::Type(Usage::Trigger, info) if matches!(rule.kind, RuleKind::Veto) => {
+                    self.require(rule, "vetoes", info, within, true);
+                    self.require(rule, "reads", info, within, false);
+                }
+                Access::Type(usage, info) => self.require(rule, usage.verb(), info, within, usage.writes()),
+                _ => self.confine_accesses(access.parts(), rule, within),
+            }
+        });
+    }
+
+    const fn require(&mut self, rule: &Rule, verb: &str, info: &TypeInfo, within: &Feature<'_>, writes: bool) {
+        let (option, allowed) = match writes {
+            true => ("may_emit", within.confinement.may_emit),
+            false => ("may_read", within.confinement.may_read),
+        };
+        let Some(allowed) = allowed else { return };
+        // A mutation shows no more than its output does.
+        let subject = if let (Kind::Reaction(output, _), false) = (info.kind, writes) { output } else { info };
+        let mut permitted = is_own(subject, within);
+        each!(item in allowed => {
+            if let Item::Type(listed) = item {
+                let key = listed.name.site.key;
+                permitted |= key == subject.name.site.key || key == info.name.site.key;
+            }
+        });
+        if !permitted && self.error.is_empty() {
+            self.error.site(&rule.site).text(" ").text(verb).text(" ").of(info).text(", which ").site(&within.site);
+            self.error
+                .text(" does not allow: add ")
+                .of(subject)
+                .text(" to its `")
+                .text(option)
+                .text("`, or change the rule");
+        }
+    }
+}
+
+const fn is_own(info: &TypeInfo, feature: &Feature<'_>) -> bool {
+    let mut own = is_inside(info.name.site.path, feature.site.path);
+    each!(item in feature.items => {
+        own = own || matches!(item, Item::Feature(inner) if is_inside(info.name.site.path, inner.site.path));
+    });
+    own
+}
+
+const fn is_inside(path: &str, module: &str) -> bool {
+    let (mut path, mut module) = (path.as_bytes(), module.as_bytes());
+    loop {
+        match (path, module) {
+            ([a, left @ ..], [b, right @ ..]) if *a == *b => (path, module) = (left, right),
+            _ => return matches!((path, module), ([b':', ..], [])),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What a recording holds. A change to these types needs a new [`VERSION`](frame::VERSION).
+
+use serde::{Deserialize, Serialize};
+
+use super::{Level, RecordedTick};
+use crate::{
+    Entity, SaveError,
+    tools::save::{
+        Binary, Decoder, Encoded, Encoder, Game, Types,
+        frame::{self, Magic},
+    },
+    world::{Change, Track},
+};
+
+pub(super) const MAGIC: Magic = *b"\x89CASREC\n";
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Frame {
+    /// The first frame, and the one after a restore or a load. Under `Audit` its save is empty.
+    Key { level: Level, tick: u64, save: Vec<u8> },
+    /// Under `Audit` it has no effect.
+    Tick(RecordedTick, Option<Box<Effect>>),
+    /// The recording has failed, for this reason.
+    Stopped(String),
+}
+
+/// What it takes to do a tick again.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Effect {
+    pub by_host: SavedTrack,
+    pub by_tick: SavedTrack,
+    /// Of the world after the tick, without the queue.
+    pub hash: u64,
+
+    // These are empty below `Replay`.
+    pub inputs: SavedTrack,
+    /// Positions among the tick's reactions and timers.
+    pub blamed_timers: Vec<u32>,
+    /// By the rule's path and the subject.
+    pub blamed_calls: Vec<(String, Entity)>,
+}
+
+/// A [`Track`] whose types are places in a list of its own, so that a frame needs no other.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedTrack {
+    types: Types,
+    changes: Vec<Change<Binary>>,
+}
+
+impl Frame {
+    pub(super) fn append_to(&self, bytes: &mut Vec<u8>) {
+        frame::append(bytes, &Binary::encode(self).expect("a frame can be written"));
+    }
+}
+
+impl SavedTrack {
+    pub(super) fn new(Track { changes, mut values }: Track, game: Game<'_>) -> Result<Self, SaveError> {
+        let mut encoder = Encoder::new(game.schema, game.catalog);
+        let changes = changes.into_iter().map(|Change { action, entity, of, value }| {
+            let Some(number) = of else { return Ok(Change { action, entity, of, value: None }) };
+            let place = encoder.place(number)?;
+            let value = value.map(|row| encoder.encode(place, entity, values.rows(number).value(row))).transpose()?;
+            Ok(Change { action, entity, of: Some(place), value })
+        });
+        Ok(Self { changes: changes.collect::<Result<_, SaveError>>()?, types: encoder.finish::<Binary>() })
+    }
+
+    /// Clears `is_verbatim` if a type is migrated or discarded.
+    pub fn decode(&self, game: Game<'_>, is_verbatim: &mut bool) -> Result<Track, SaveError> {
+        let (mut decoder, mut track) = (Decoder::new(game.schema, game.catalog, &self.types)?, Track::default());
+        for &Change { action, entity, of, ref value } in &self.changes {
+            let Some(place) = of else {
+                track.push(action, entity, None, None);
+                continue;
+            };
+            let number = decoder.number(place)?;
+            let value = value.as_ref().map(|value| decoder.decode(place, entity, value)).transpose()?.flatten();
+            if number.is_some() {
+                track.push(action, entity, number, value.as_ref().map(|value| value.borrow()));
+            }
+        }
+        *is_verbatim &= decoder.finish()?;
+        Ok(track)
+    }
+}

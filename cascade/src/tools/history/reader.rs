@@ -1,0 +1,106 @@
+//! Reads a recording, a frame at a time.
+
+use std::{fmt, io::Read};
+
+use super::{Effect, Frame, HistoryError, Level, RecordedTick, frames::MAGIC};
+use crate::{
+    SaveError,
+    tools::save::{Encoded, frame, invalid},
+};
+
+/// A recording that is being read. It holds one tick in memory at a time.
+///
+/// As an iterator it gives what was recorded of each tick, and needs no game. [`rebuild`](Self::rebuild)
+/// and [`replay`](Self::replay) take a simulation through the ticks. After an error in the file it ends.
+pub struct History<R> {
+    reader: R,
+    level: Level,
+    /// The first frame, until it is taken.
+    first: Option<Frame>,
+    has_ended: bool,
+    is_cut_off: bool,
+    /// Whether nothing has been migrated or discarded since the last key frame.
+    pub(crate) is_verbatim: bool,
+}
+
+/// A frame of a recording that is at least at `Rebuild`.
+pub(crate) enum Step {
+    Key(Vec<u8>),
+    Tick(RecordedTick, Box<Effect>),
+}
+
+impl<R: Read> History<R> {
+    /// Reads the start of a recording. A file is best given in a [`BufReader`](std::io::BufReader).
+    ///
+    /// # Errors
+    ///
+    /// If it is no recording, has a newer format, or is damaged before its first tick.
+    pub fn open(mut reader: R) -> Result<Self, HistoryError> {
+        frame::read_header(&mut reader, MAGIC, "a cascade recording")?;
+        let first = read_frame(&mut reader)?.ok_or(SaveError::CutOff)?;
+        let Frame::Key { level, .. } = first else { return invalid!("it does not start with a key frame")? };
+        Ok(Self { reader, level, first: Some(first), has_ended: false, is_cut_off: false, is_verbatim: true })
+    }
+
+    /// The level that it was recorded at.
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    /// Whether reading has ended inside a tick, as it does after a crash. That is no error: all
+    /// the ticks before it are whole.
+    pub fn is_cut_off(&self) -> bool {
+        self.is_cut_off
+    }
+
+    pub(super) fn next_frame(&mut self) -> Result<Option<Frame>, HistoryError> {
+        if self.first.is_some() || self.has_ended {
+            return Ok(self.first.take());
+        }
+        let frame = read_frame(&mut self.reader);
+        self.has_ended = !matches!(frame, Ok(Some(Frame::Key { .. } | Frame::Tick(..))));
+        self.is_cut_off = matches!(frame, Err(SaveError::CutOff));
+        match frame {
+            Err(SaveError::CutOff) => Ok(None),
+            Ok(Some(Frame::Stopped(reason))) => Err(HistoryError::Stopped(reason)),
+            frame => Ok(frame?),
+        }
+    }
+
+    pub(crate) fn next_step(&mut self, needed: Level) -> Result<Option<Step>, HistoryError> {
+        if self.level < needed {
+            return Err(HistoryError::LevelTooLow { recorded: self.level, needed });
+        }
+        Ok(match self.next_frame()? {
+            None => None,
+            Some(Frame::Key { save, .. }) => Some(Step::Key(save)),
+            Some(Frame::Tick(record, Some(effect))) => Some(Step::Tick(record, effect)),
+            Some(_) => invalid!("a tick lacks its changes")?,
+        })
+    }
+}
+
+fn read_frame(reader: &mut impl Read) -> Result<Option<Frame>, SaveError> {
+    frame::read(reader)?.map(|payload| payload.parse().map_err(SaveError::Invalid)).transpose()
+}
+
+/// After a restore or a load, the ticks' numbers go on from there.
+impl<R: Read> Iterator for History<R> {
+    type Item = Result<RecordedTick, HistoryError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            match self.next_frame().transpose()? {
+                Ok(Frame::Tick(record, _)) => return Some(Ok(record)),
+                Ok(_) => {}
+                Err(error) => return Some(Err(error)),
+            }
+        }
+    }
+}
+
+impl<R> fmt::Debug for History<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("History").field("level", &self.level).finish_non_exhaustive()
+    }
+}

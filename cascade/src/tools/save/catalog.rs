@@ -1,0 +1,93 @@
+//! Which type a saved name stands for, and how to read it.
+//!
+//! Here a type's *number* is its position among all of the schema's types: facts, then outputs.
+
+use std::{any::TypeId, sync::OnceLock};
+
+use hashbrown::{HashMap, HashSet};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{
+    Codec, SaveError,
+    codec::{self, Deserializer, Outcome},
+};
+use crate::{
+    Entity, Schema,
+    schema::{Data, TypeInfo},
+    storage::Rows,
+};
+
+/// What the builder was told about saves.
+#[derive(Default)]
+pub(crate) struct Catalog {
+    /// Those that the macros could not see.
+    codecs: HashMap<TypeId, Codec>,
+    migrations: HashMap<(String, u32), Migration>,
+    discarded: HashSet<String>,
+    /// The types of each stable name. A game that never saves never makes it.
+    numbers: OnceLock<HashMap<String, Vec<u32>>>,
+}
+
+type Read = dyn Fn(Deserializer<'_, '_>, &mut Rows<Entity>) -> Outcome + Send + Sync;
+
+pub(super) struct Migration {
+    pub into: &'static TypeInfo,
+    pub read: Box<Read>,
+}
+
+impl Catalog {
+    pub fn add<T: Serialize + DeserializeOwned + 'static>(&mut self) {
+        self.codecs.insert(TypeId::of::<T>(), Codec::of::<T>());
+    }
+
+    pub fn migrate<Old: DeserializeOwned, New: Data>(
+        &mut self,
+        name: &str,
+        version: u32,
+        convert: impl Fn(Old) -> New + Send + Sync + 'static,
+    ) {
+        let read: Box<Read> = Box::new(move |from, rows| from.read().map(|old| codec::push(rows, convert(old))));
+        self.migrations.insert((name.to_owned(), version), Migration { into: New::INFO, read });
+    }
+
+    pub fn discard(&mut self, name: &str) {
+        self.discarded.insert(name.to_owned());
+    }
+
+    pub(super) fn codec(&self, info: &TypeInfo) -> Option<Codec> {
+        info.codec.or_else(|| self.codecs.get(&info.shape.id()).copied())
+    }
+
+    pub(super) fn migration(&self, name: &str, version: u32) -> Option<&Migration> {
+        self.migrations.get(&(name.to_owned(), version))
+    }
+
+    pub(super) fn discards(&self, name: &str) -> bool {
+        self.discarded.contains(name)
+    }
+
+    /// The number of the type that has this name now. One that can be saved goes before one that
+    /// cannot, so a feature's private fact takes no name away.
+    pub(super) fn find(&self, schema: &Schema, name: &str) -> Result<Option<u32>, SaveError> {
+        let info = |number: u32| schema.types[number as usize].info;
+        let numbers = self.numbers.get_or_init(|| {
+            let mut numbers = HashMap::<_, Vec<_>>::new();
+            for number in 0..(schema.fact_count + schema.output_count) as u32 {
+                numbers.entry(info(number).stable_name().to_string()).or_default().push(number);
+            }
+            numbers
+        });
+        let Some(namesakes) = numbers.get(name) else { return Ok(None) };
+        let saveable = Vec::from_iter(namesakes.iter().copied().filter(|&number| self.codec(info(number)).is_some()));
+        match *if saveable.is_empty() { namesakes } else { &saveable }.as_slice() {
+            [first, second, ..] => Err(SaveError::same_name(info(first), info(second))),
+            ref only => Ok(only.first().copied()),
+        }
+    }
+}
+
+/// The number of a fact or output, if the schema knows it.
+pub(super) fn number_of(schema: &Schema, info: &TypeInfo) -> Option<u32> {
+    let number = schema.number_of(info)? + info.output().map_or(0, |_| schema.fact_count);
+    (schema.types.get(number)?.info.shape.id() == info.shape.id()).then_some(number as u32)
+}

@@ -1,0 +1,117 @@
+//! What a save holds. `V` is one of the game's values, [encoded](super::encoded).
+//!
+//! These types are the file format: a change to them needs a new [`VERSION`](super::frame::VERSION).
+
+use std::{fmt, marker::PhantomData};
+
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{MapAccess, Visitor},
+};
+
+use super::layout::Layout;
+use crate::{Entity, Relevance, engine::queue::Queued};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Document<V> {
+    pub tick: u64,
+    pub seed: u64,
+    pub types: Types,
+    pub entities: Vec<Entity>,
+    /// The handle that each free slot will give. The last is given first.
+    pub free: Vec<Entity>,
+    pub retired: Vec<u32>,
+    pub unpublished: Vec<Entity>,
+    pub relevances: Pairs<Entity, Relevance>,
+    pub outputs: Pairs<String, Pairs<Entity, V>>,
+    pub timers_set: u64,
+    pub timers: Pairs<String, TimersOfFact<V>>,
+    pub queue: Vec<QueuedFact<V>>,
+}
+
+/// By stable name. A type's position here is its *place*.
+pub(crate) type Types = Pairs<String, SavedType>;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SavedType {
+    pub version: u32,
+    /// Always there in the binary form, and never in JSON.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) layout: Option<Layout>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TimersOfFact<V> {
+    pub set: u64,
+    pub pending: Vec<PendingTimer<V>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct PendingTimer<V> {
+    pub number: u64,
+    pub sequence: u64,
+    pub due: u64,
+    pub entity: Entity,
+    pub value: V,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct QueuedFact<V> {
+    #[serde(with = "Waits")]
+    pub waits: Queued,
+    pub fact: String,
+    pub entity: Entity,
+    pub value: V,
+}
+
+/// Keeps the format apart from the queue's own type.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Queued", rename_all = "snake_case", deny_unknown_fields)]
+enum Waits {
+    Held { opens_unit: bool },
+    Reaction,
+    Input,
+}
+
+/// The value of a `Mutation<S>`. Options would not do, since JSON writes a marker as `null`.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum SavedMutation<V> {
+    Created(Entity, V),
+    Changed(Entity, V, V),
+    Removed(Entity, V),
+}
+
+/// A map that keeps its order and its repeated keys, so that a repeat can be reported.
+pub(crate) struct Pairs<K, V>(pub Vec<(K, V)>);
+
+impl<K: Serialize, V: Serialize> Serialize for Pairs<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K, V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(PairsVisitor(PhantomData))
+    }
+}
+
+struct PairsVisitor<K, V>(PhantomData<(K, V)>);
+
+impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for PairsVisitor<K, V> {
+    type Value = Pairs<K, V>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Pairs)
+    }
+}

@@ -1,0 +1,184 @@
+//! Why a save could not be written or loaded.
+
+use std::{error::Error, fmt, io, path::PathBuf};
+
+use super::frame::VERSION;
+use crate::{Entity, Guardrail, Refusal, Site, schema::TypeInfo};
+
+/// Why a save or a recording could not be written or read. After a failed load the simulation is as
+/// it was. `{:?}` prints the same text as `{}`.
+#[non_exhaustive]
+pub enum SaveError {
+    /// The simulation refused: a tick has begun, or a recording needs a hash that it cannot have.
+    Refused(Refusal),
+    /// Reading or writing failed.
+    Io {
+        /// The file, if it was given by its path.
+        path: Option<PathBuf>,
+        /// What the system said.
+        error: io::Error,
+    },
+    /// The type with this name has a value to write or read, and lacks serde's traits.
+    NotSerializable(String),
+    /// Two types have one stable name.
+    SameName {
+        /// The name.
+        name: String,
+        /// Where they are declared.
+        types: Box<[Site; 2]>,
+    },
+    /// A type has a name that the builder discards, or a name and version that it migrates.
+    Retired {
+        /// The stable name.
+        name: String,
+        /// The type's version.
+        version: u32,
+    },
+    /// A value would not load back the same.
+    Unfit {
+        /// The name of its type.
+        name: String,
+        /// Whose it is.
+        entity: Entity,
+        /// What would become of it.
+        reason: String,
+    },
+    /// The bytes are something else than what was asked for, which is this.
+    WrongFile(&'static str),
+    /// The file has this version of the format, which a later cascade wrote.
+    NewerFormat(u32),
+    /// The file ends early.
+    CutOff,
+    /// A checksum does not match.
+    Corrupt,
+    /// The contents make no sense, for this reason.
+    Invalid(String),
+    /// The file holds more than a [guardrail](crate::Guardrails) allows.
+    Guardrail {
+        /// Which.
+        guardrail: Guardrail,
+        /// Its limit.
+        limit: u32,
+    },
+    /// The game has no type with a name in the file, and no migration from it.
+    UnknownType {
+        /// The stable name.
+        name: String,
+        /// Its version in the file.
+        version: u32,
+    },
+    /// A migration gives the type with this name, which the schema does not know.
+    NotInSchema(String),
+    /// A type has another version than in the file, and there is no migration from that.
+    OtherVersion {
+        /// The stable name.
+        name: String,
+        /// Its version in the file.
+        saved: u32,
+        /// Its version in the game.
+        current: u32,
+    },
+    /// A value does not fit the type that its name and version stand for.
+    Mismatch {
+        /// The stable name.
+        name: String,
+        /// Its version in the file.
+        version: u32,
+        /// How it does not fit.
+        reason: String,
+    },
+}
+
+/// An `Err` of [`SaveError::Invalid`].
+macro_rules! invalid {
+    ($($reason:tt)*) => {
+        Err($crate::SaveError::Invalid(format!($($reason)*)))
+    };
+}
+pub(crate) use invalid;
+
+impl SaveError {
+    pub(super) fn same_name(first: &TypeInfo, second: &TypeInfo) -> Self {
+        Self::SameName { name: first.stable_name().to_string(), types: Box::new([*first.site(), *second.site()]) }
+    }
+}
+
+impl From<Refusal> for SaveError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl From<io::Error> for SaveError {
+    fn from(error: io::Error) -> Self {
+        Self::Io { path: None, error }
+    }
+}
+
+impl fmt::Display for SaveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused(refusal) => refusal.fmt(f),
+            Self::Io { path: Some(path), error } => write!(f, "{}: {error}", path.display()),
+            Self::Io { path: None, error } => error.fmt(f),
+            Self::NotSerializable(name) if name.contains('<') => write!(
+                f,
+                "`{name}` cannot be saved: derive `Serialize` and `Deserialize` on it, \
+                 and since it is generic, call `.saveable::<{name}>()` on the builder"
+            ),
+            Self::NotSerializable(name) => {
+                write!(f, "`{name}` cannot be saved: derive `Serialize` and `Deserialize` on it")
+            }
+            Self::SameName { name, types } => write!(
+                f,
+                "{} and {} are both saved as `{name}`: pin another name on one, with the option `name = \"..\"`",
+                types[0], types[1]
+            ),
+            Self::Retired { name, version } => write!(
+                f,
+                "version {version} of `{name}` is in use, but loading would migrate or discard it: \
+                 give the type another `version` or `name`"
+            ),
+            Self::Unfit { name, entity, reason } => {
+                write!(f, "the `{name}` of {entity} cannot be saved in this form: {reason}")
+            }
+            Self::WrongFile(expected) => write!(f, "the file is not {expected}"),
+            Self::NewerFormat(version) => {
+                write!(f, "the file has format {version}, and this build reads up to {VERSION}: use a newer build")
+            }
+            Self::CutOff => f.write_str("the file is cut off"),
+            Self::Corrupt => f.write_str("the file is corrupt: a checksum does not match"),
+            Self::Invalid(reason) => write!(f, "the file is invalid: {reason}"),
+            Self::Guardrail { guardrail, limit } => {
+                write!(f, "the file holds more than the {limit} that the guardrail `{guardrail}` allows")
+            }
+            Self::UnknownType { name, version } => write!(
+                f,
+                "the file has `{name}`, and the game has no such type: \
+                 call `.migrate({name:?}, {version}, ..)` or `.discard({name:?})` on the builder"
+            ),
+            Self::NotInSchema(name) => write!(f, "a migration gives `{name}`, which the schema does not know"),
+            Self::OtherVersion { name, saved, current } if saved > current => {
+                write!(f, "the file has version {saved} of `{name}`, and the game only {current}: use a newer build")
+            }
+            Self::OtherVersion { name, saved, current } => write!(
+                f,
+                "the file has version {saved} of `{name}`, and the game {current}: \
+                 call `.migrate({name:?}, {saved}, ..)` on the builder"
+            ),
+            Self::Mismatch { name, version, reason } => write!(
+                f,
+                "a saved `{name}` does not fit version {version} of its type: {reason}; \
+                 if the type has changed, raise its `version` and migrate the old one"
+            ),
+        }
+    }
+}
+
+impl fmt::Debug for SaveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error for SaveError {}

@@ -1,0 +1,34 @@
+//! Saves: a world and its queue as bytes, and back.
+//!
+//! [`Source`] turns them into a [`Document`](document::Document), which is written in either
+//! [form](SaveFormat), and [`Loaded`] checks one and builds a new world. The game's own values pass
+//! through an [`Encoder`] or a [`Decoder`], which find each type's [`Codec`] in the [`Catalog`].
+
+mod catalog;
+mod decoder;
+mod document;
+mod encoded;
+mod encoder;
+mod entity;
+mod error;
+mod file;
+pub(crate) mod frame;
+mod read;
+mod write;
+
+pub(crate) use catalog::Catalog;
+pub(crate) use decoder::Decoder;
+pub(crate) use document::Types;
+pub(crate) use encoded::{Binary, Encoded};
+pub(crate) use encoder::Encoder;
+pub use error::SaveError;
+pub(crate) use error::invalid;
+pub use file::SaveFormat;
+pub(crate) use file::{replace_file, to_bytes};
+pub(crate) use read::{Game, Loaded};
+pub(crate) use write::Source;
+
+use crate::schema::{
+    Codec,
+    codec::{erased as codec, layout},
+};

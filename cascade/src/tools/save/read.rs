@@ -1,0 +1,174 @@
+//! From a document to a new world. Nothing in the document is trusted.
+
+use hashbrown::HashSet;
+
+use super::{
+    Catalog, Decoder, SaveError,
+    document::{Document, PendingTimer, QueuedFact},
+    encoded::Encoded,
+    error::invalid,
+};
+use crate::{
+    Entity, Guardrail, Guardrails, Schema,
+    engine::queue::Queued,
+    schema::{DESTROY, Kind},
+    storage::Stacks,
+    world::{Pending, Resources, World},
+};
+
+/// No game counts this far, and from here nothing overflows.
+const MAX_COUNT: u64 = 1 << 63;
+
+/// What a file must fit.
+#[derive(Clone, Copy)]
+pub(crate) struct Game<'a> {
+    pub schema: &'a Schema,
+    pub catalog: &'a Catalog,
+    pub guardrails: &'a Guardrails,
+}
+
+/// A save that has passed every check.
+pub(crate) struct Loaded {
+    /// It has no resources yet.
+    pub world: World,
+    /// The queued facts, each with its row in `values`.
+    pub queue: Vec<((Queued, u32, Entity), usize)>,
+    pub values: Stacks,
+    /// Whether nothing was migrated or discarded.
+    pub is_verbatim: bool,
+}
+
+impl Loaded {
+    pub(super) fn new<V: Encoded>(
+        document: &Document<V>,
+        Game { schema, catalog, guardrails }: Game<'_>,
+    ) -> Result<Self, SaveError> {
+        check_sizes(document, guardrails)?;
+        let mut decoder = Decoder::new(schema, catalog, &document.types)?;
+        let world = World::new(schema.clone(), Resources::default(), document.seed);
+        let mut loaded = Self { world, queue: Vec::new(), values: Stacks::default(), is_verbatim: false };
+        loaded.world.tick = document.tick;
+        loaded.read_entities(document)?;
+        loaded.read_outputs(document, &mut decoder)?;
+        loaded.read_timers(document, &mut decoder)?;
+        document.queue.iter().try_for_each(|fact| loaded.read_queued(fact, &mut decoder))?;
+        loaded.world.set_births(&document.unpublished);
+        loaded.is_verbatim = decoder.finish()?;
+        Ok(loaded)
+    }
+
+    fn read_entities<V>(&mut self, document: &Document<V>) -> Result<(), SaveError> {
+        self.world.set_slots(&document.entities, &document.free, &document.retired).map_err(SaveError::Invalid)?;
+        self.check_living("unpublished", document.unpublished.iter().copied())?;
+        self.check_living("relevances", document.relevances.0.iter().map(|&(entity, _)| entity))?;
+        document.relevances.0.iter().for_each(|&(entity, relevance)| self.world.set_relevance(entity, relevance));
+        Ok(())
+    }
+
+    fn check_living(&self, list: &str, entities: impl Iterator<Item = Entity>) -> Result<(), SaveError> {
+        let mut seen = HashSet::new();
+        for entity in entities {
+            if !self.world.entities.is_alive(entity) {
+                return invalid!("{entity} is in `{list}`, but not in `entities`");
+            } else if !seen.insert(entity) {
+                return invalid!("{entity} is in `{list}` twice");
+            }
+        }
+        Ok(())
+    }
+
+    fn read_outputs<V: Encoded>(&mut self, document: &Document<V>, decoder: &mut Decoder<'_>) -> Result<(), SaveError> {
+        let world = &mut self.world;
+        for (name, values) in &document.outputs.0 {
+            let place = decoder.place(name)?;
+            let Some(number) = decoder.number(place)? else { continue };
+            let Some(output) = number.checked_sub(world.schema.fact_count as u32) else {
+                return invalid!("`{name}` is among the outputs, but the game has it as a fact");
+            };
+            for &(entity, ref value) in &values.0 {
+                let Some(value) = decoder.decode(place, entity, value)? else { continue };
+                let store = &world.stores[output as usize];
+                if !world.entities.is_alive(entity) {
+                    return invalid!("{entity} has `{name}`, but is not in `entities`");
+                } else if store.table.contains(entity.slot()) {
+                    return invalid!("{entity} has `{name}` twice");
+                }
+                for index in store.indexes.iter().filter_map(|index| index.as_unique()) {
+                    if let Some(holder) = index.holder(value.borrow()) {
+                        return invalid!(
+                            "`{}` is unique, and both {holder} and {entity} have it",
+                            index.describe(value.borrow())
+                        );
+                    }
+                }
+                world.give(output, entity, value);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_timers<V: Encoded>(&mut self, document: &Document<V>, decoder: &mut Decoder<'_>) -> Result<(), SaveError> {
+        let mut sequences = HashSet::new();
+        self.world.set_timer_sequence(document.timers_set);
+        for (name, timers) in &document.timers.0 {
+            let place = decoder.place(name)?;
+            let fact = self.as_fact(name, decoder.number(place)?)?;
+            if timers.set > document.timers_set {
+                return invalid!("more timers of `{name}` have been set than `timers_set` counts");
+            } else if fact.is_some_and(|fact| !self.world.set_timer_count(fact, timers.set)) {
+                return invalid!("the timers of `{name}` are listed twice");
+            }
+            for &PendingTimer { number, sequence, due, entity, ref value } in &timers.pending {
+                let Some((fact, value)) = fact.zip(decoder.decode(place, entity, value)?) else { continue };
+                let World { timers: pending, schema, tick, .. } = &mut self.world;
+                if number >= timers.set || pending.get((fact, number)).is_some() {
+                    return invalid!("timer {number} of `{name}` needs a `number` of its own, below `set`");
+                } else if sequence >= document.timers_set || !sequences.insert(sequence) {
+                    return invalid!("timer {number} of `{name}` needs a `sequence` of its own, below `timers_set`");
+                } else if due < *tick {
+                    return invalid!("timer {number} of `{name}` is due in tick {due}, which has passed");
+                }
+                pending.insert(schema, Pending { key: (fact, number), entity, due, sequence }, value);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_queued<V: Encoded>(&mut self, queued: &QueuedFact<V>, decoder: &mut Decoder<'_>) -> Result<(), SaveError> {
+        let &QueuedFact { waits, fact: ref name, entity, ref value } = queued;
+        let place = decoder.place(name)?;
+        let fact = self.as_fact(name, decoder.number(place)?)?;
+        let Some((fact, value)) = fact.zip(decoder.decode(place, entity, value)?) else { return Ok(()) };
+        let is_mutation = matches!(self.world.schema.facts()[fact as usize].info.kind, Kind::Reaction(..));
+        match waits {
+            Queued::Reaction if !is_mutation => invalid!("`{name}` is queued as a reaction, but is no `Mutation`"),
+            Queued::Held { .. } if fact as usize == DESTROY => invalid!("`{name}` is held back, but never waits"),
+            _ => {
+                self.queue.push(((waits, fact, entity), self.values.push(fact, entity, value.borrow())));
+                Ok(())
+            }
+        }
+    }
+
+    fn as_fact(&self, name: &str, number: Option<u32>) -> Result<Option<u32>, SaveError> {
+        if number.is_some_and(|number| number as usize >= self.world.schema.fact_count) {
+            return invalid!("`{name}` is in a timer or the queue, but the game has it as an output");
+        }
+        Ok(number)
+    }
+}
+
+fn check_sizes<V>(document: &Document<V>, guardrails: &Guardrails) -> Result<(), SaveError> {
+    if document.tick.max(document.timers_set) >= MAX_COUNT {
+        return invalid!("`tick` and `timers_set` must be below 2^63");
+    }
+    let sizes = [
+        (Guardrail::Entities, document.entities.len().saturating_sub(1)),
+        (Guardrail::Timers, document.timers.0.iter().map(|(_, timers)| timers.pending.len()).sum()),
+        (Guardrail::QueuedInputs, document.queue.iter().filter(|fact| fact.waits != Queued::Reaction).count()),
+    ];
+    match sizes.into_iter().find(|&(guardrail, size)| size > guardrails.limit(guardrail) as usize) {
+        Some((guardrail, _)) => Err(SaveError::Guardrail { guardrail, limit: guardrails.limit(guardrail) }),
+        None => Ok(()),
+    }
+}

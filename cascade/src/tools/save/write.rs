@@ -1,0 +1,84 @@
+//! From a world to a document. Equal worlds give equal documents.
+
+use std::{collections::BTreeMap, iter};
+
+use super::{
+    Catalog, Encoder, SaveError,
+    document::{Document, Pairs, PendingTimer, QueuedFact, TimersOfFact},
+    encoded::Encoded,
+};
+use crate::{Entity, Relevance, engine::queue::Queued, storage::Borrowed, world::World};
+
+/// What is saved.
+pub(crate) struct Source<'a> {
+    pub world: &'a World,
+    pub queue: Vec<(Queued, u32, Entity, Borrowed<'a>)>,
+    pub catalog: &'a Catalog,
+}
+
+impl Source<'_> {
+    pub(super) fn document<V: Encoded>(&self) -> Result<Document<V>, SaveError> {
+        let (world, mut encoder) = (self.world, Encoder::new(&self.world.schema, self.catalog));
+        let slots = iter::once(0).chain(world.living.all().from(0));
+        let entities = Vec::from_iter(slots.map(|slot| world.entities.in_slot(slot)));
+        let relevances = entities.iter().map(|&entity| (entity, world.relevance(entity.slot())));
+        Ok(Document {
+            tick: world.tick,
+            seed: world.seed,
+            relevances: Pairs(relevances.filter(|&(_, relevance)| relevance != Relevance::default()).collect()),
+            entities,
+            free: world.entities.free().collect(),
+            retired: world.retired_slots().collect(),
+            unpublished: world.births.clone(),
+            outputs: self.outputs(&mut encoder)?,
+            timers_set: world.timers.sequence(),
+            timers: self.timers(&mut encoder)?,
+            queue: self.queue(&mut encoder)?,
+            types: encoder.finish::<V>(),
+        })
+    }
+
+    /// The schema's own order would change with the game's source.
+    fn by_name(&self, numbers: impl Iterator<Item = u32>) -> Vec<u32> {
+        let mut numbers = Vec::from_iter(numbers);
+        numbers.sort_by_cached_key(|&number| self.world.schema.types[number as usize].info.stable_name().to_string());
+        numbers
+    }
+
+    fn outputs<V: Encoded>(&self, encoder: &mut Encoder<'_>) -> Result<Pairs<String, Pairs<Entity, V>>, SaveError> {
+        let (world, first) = (self.world, self.world.schema.fact_count as u32);
+        let held = (first..).zip(&world.stores).filter(|(_, store)| store.iter(&world.entities).next().is_some());
+        let mut outputs = Vec::new();
+        for number in self.by_name(held.map(|(number, _)| number)) {
+            let place = encoder.place(number)?;
+            let values = world.stores[(number - first) as usize].iter(&world.entities);
+            let values = values.map(|(entity, value)| Ok((entity, encoder.encode(place, entity, value)?)));
+            let values = values.collect::<Result<_, SaveError>>()?;
+            outputs.push((encoder.name(place), Pairs(values)));
+        }
+        Ok(Pairs(outputs))
+    }
+
+    fn timers<V: Encoded>(&self, encoder: &mut Encoder<'_>) -> Result<Pairs<String, TimersOfFact<V>>, SaveError> {
+        let timers = &self.world.timers;
+        let by_key = BTreeMap::from_iter(timers.iter().map(|(timer, value)| (timer.key, (timer, value))));
+        let mut saved = Vec::new();
+        for fact in self.by_name(timers.counts().map(|(fact, _)| fact)) {
+            let (place, mut pending) = (encoder.place(fact)?, Vec::new());
+            for (&(_, number), &(timer, value)) in by_key.range((fact, 0)..(fact + 1, 0)) {
+                let (entity, value) = (timer.entity, encoder.encode(place, timer.entity, value)?);
+                pending.push(PendingTimer { number, sequence: timer.sequence, due: timer.due, entity, value });
+            }
+            saved.push((encoder.name(place), TimersOfFact { set: timers.count(fact), pending }));
+        }
+        Ok(Pairs(saved))
+    }
+
+    fn queue<V: Encoded>(&self, encoder: &mut Encoder<'_>) -> Result<Vec<QueuedFact<V>>, SaveError> {
+        let facts = self.queue.iter().map(|&(waits, fact, entity, value)| {
+            let place = encoder.place(fact)?;
+            Ok(QueuedFact { waits, fact: encoder.name(place), entity, value: encoder.encode(place, entity, value)? })
+        });
+        facts.collect()
+    }
+}

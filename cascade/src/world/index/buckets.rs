@@ -1,0 +1,105 @@
+//! Maps from keys to entities.
+
+use std::{borrow::Borrow, hash::Hash};
+
+use super::lists::{List, Lists, Members};
+use crate::{Entity, base::ChurnMap};
+
+/// Any number of entities for each key, in slot order. `P` is kept beside each.
+pub(super) struct Buckets<K, P> {
+    map: ChurnMap<K, List>,
+    lists: Lists<P>,
+}
+
+impl<K, P: Default> Default for Buckets<K, P> {
+    fn default() -> Self {
+        Self { map: ChurnMap::default(), lists: Lists::default() }
+    }
+}
+
+impl<K: Clone + Eq + Hash, P: Copy + Default> Buckets<K, P> {
+    #[inline]
+    pub fn get<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Members<'_, P>
+    where
+        K: Borrow<Q>,
+    {
+        self.lists.members(self.map.get(key).copied().unwrap_or(List::EMPTY))
+    }
+
+    #[inline]
+    pub fn list(&self, key: &K) -> Option<&List> {
+        self.map.get(key)
+    }
+
+    #[inline]
+    pub fn lists(&self) -> &Lists<P> {
+        &self.lists
+    }
+
+    pub fn insert(&mut self, key: &K, entity: Entity, payload: P) {
+        let list = match self.map.get_mut(key) {
+            Some(list) => list,
+            None => self.map.get_or_insert(key.clone(), List::EMPTY),
+        };
+        self.lists.insert(list, entity, payload);
+    }
+
+    /// Removes an entity that is under `key`.
+    pub fn remove(&mut self, key: &K, entity: Entity) {
+        let list = self.map.get_mut(key).expect("a key is equal to itself");
+        self.lists.remove(list, entity);
+        if list.is_empty() {
+            self.map.remove(key);
+        }
+    }
+
+    /// Changes the payload of an entity that is under `key`.
+    #[inline]
+    pub fn set(&mut self, key: &K, entity: Entity, payload: P) {
+        self.lists.set(self.map[key], entity, payload);
+    }
+}
+
+/// One entity for each key.
+pub(super) struct Owners<K> {
+    map: ChurnMap<K, Entity>,
+    /// Those whose key was taken before they gave it up. There are none once a write is complete.
+    displaced: Buckets<K, ()>,
+}
+
+impl<K> Default for Owners<K> {
+    fn default() -> Self {
+        Self { map: ChurnMap::default(), displaced: Buckets::default() }
+    }
+}
+
+impl<K: Clone + Eq + Hash> Owners<K> {
+    #[inline]
+    pub fn get<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<Entity>
+    where
+        K: Borrow<Q>,
+    {
+        self.map.get(key).copied()
+    }
+
+    pub fn insert(&mut self, key: &K, entity: Entity) {
+        if let Some(owner) = self.map.insert(key.clone(), entity) {
+            self.displaced.insert(key, owner, ());
+        }
+    }
+
+    /// Removes an entity that is under `key`.
+    pub fn remove(&mut self, key: &K, entity: Entity) {
+        let Some(&(other, ())) = self.displaced.get(key).next() else {
+            self.map.remove(key);
+            return;
+        };
+        let owner = self.map.get_mut(key).expect("a key is equal to itself");
+        if *owner == entity {
+            *owner = other;
+            self.displaced.remove(key, other);
+        } else {
+            self.displaced.remove(key, entity);
+        }
+    }
+}

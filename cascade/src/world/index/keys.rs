@@ -1,0 +1,178 @@
+//! Unique and multi-valued indexes.
+
+use std::{
+    borrow::Borrow,
+    fmt::Debug,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
+};
+
+use super::{
+    AnyIndex, Getter, Index, Unique,
+    buckets::{Buckets, Owners},
+    field,
+};
+use crate::{Entity, Output, State, ValueHasher, storage::Borrowed};
+
+/// A field that an index can find.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the key of an index",
+    label = "not `Eq + Hash`",
+    note = "derive `Eq` and `Hash` for it; for a position with floats, use `#[index(spatial)]`"
+)]
+pub trait Key: Clone + Debug + Eq + Hash + Send + Sync + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<K: Clone + Debug + Eq + Hash + Send + Sync + 'static> Key for K {}
+
+/// Where an index keeps its entities.
+trait Keeper<K>: Default + Send + Sync + 'static {
+    fn insert(&mut self, key: &K, entity: Entity);
+    fn remove(&mut self, key: &K, entity: Entity);
+    fn as_unique<S: Output>(_: &Keys<S, K, Self>) -> Option<&dyn Unique> {
+        None
+    }
+}
+
+impl<K: Key> Keeper<K> for Buckets<K, ()> {
+    fn insert(&mut self, key: &K, entity: Entity) {
+        self.insert(key, entity, ());
+    }
+
+    fn remove(&mut self, key: &K, entity: Entity) {
+        self.remove(key, entity);
+    }
+}
+
+impl<K: Key> Keeper<K> for Owners<K> {
+    fn insert(&mut self, key: &K, entity: Entity) {
+        self.insert(key, entity);
+    }
+
+    fn remove(&mut self, key: &K, entity: Entity) {
+        self.remove(key, entity);
+    }
+
+    fn as_unique<S: Output>(keys: &Keys<S, K, Self>) -> Option<&dyn Unique> {
+        Some(keys)
+    }
+}
+
+struct Keys<S, K, M> {
+    get: Getter<S, K>,
+    /// The field's.
+    name: &'static str,
+    entities: M,
+}
+
+impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
+    fn insert(&mut self, entity: Entity, value: Borrowed<'_>) {
+        self.entities.insert(field(self.get, value), entity);
+    }
+
+    fn remove(&mut self, entity: Entity, value: Borrowed<'_>) {
+        self.entities.remove(field(self.get, value), entity);
+    }
+
+    fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>) {
+        let (previous, next) = (field(self.get, previous), field(self.get, next));
+        if previous != next {
+            self.entities.remove(previous, entity);
+            self.entities.insert(next, entity);
+        }
+    }
+
+    fn as_unique(&self) -> Option<&dyn Unique> {
+        M::as_unique(self)
+    }
+}
+
+impl<S: Output, K: Key> Unique for Keys<S, K, Owners<K>> {
+    fn holder(&self, value: Borrowed<'_>) -> Option<Entity> {
+        self.entities.get(field(self.get, value))
+    }
+
+    fn hash_key(&self, value: Borrowed<'_>) -> u64 {
+        let mut hasher = ValueHasher::new();
+        field(self.get, value).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn same_key(&self, a: Borrowed<'_>, b: Borrowed<'_>) -> bool {
+        field(self.get, a) == field(self.get, b)
+    }
+
+    fn describe(&self, value: Borrowed<'_>) -> String {
+        format!("{}.{} = {:?}", S::INFO.name, self.name, field(self.get, value))
+    }
+}
+
+macro_rules! indexes {
+    ($($(#[$doc:meta])* $Index:ident, $View:ident, $Keeper:ty;)*) => {$(
+        $(#[$doc])*
+        pub struct $Index<S, K>(usize, PhantomData<Getter<S, K>>);
+
+        impl<S, K> $Index<S, K> {
+            #[doc(hidden)]
+            pub const fn at(position: usize) -> Self {
+                Self(position, PhantomData)
+            }
+
+            #[doc(hidden)]
+            pub fn create(name: &'static str, get: Getter<S, K>) -> Box<dyn AnyIndex>
+            where
+                S: Output,
+                K: Key,
+            {
+                Box::new(Keys { get, name, entities: <$Keeper>::default() })
+            }
+        }
+
+        crate::base::copy!([S, K] $Index<S, K>);
+
+        impl<S: Output, K: Key> Index for $Index<S, K> {
+            type Output = S;
+            type View<'a> = $View<'a, K>;
+
+            #[inline]
+            fn view(self, state: State<'_>) -> $View<'_, K> {
+                $View(super::find::<S, Keys<S, K, $Keeper>>(state, self.0).map(|(keys, _)| &keys.entities))
+            }
+        }
+
+        #[doc = concat!("The look-up of a [`", stringify!($Index), "`].")]
+        pub struct $View<'a, K>(Option<&'a $Keeper>);
+    )*};
+}
+
+indexes! {
+    /// Finds the one entity whose `S` has a key: `#[index(unique)]`. See [`Index`].
+    ///
+    /// A tick that would leave two entities with one key fails, and a spawn that would is refused.
+    /// Only the final state counts, so two entities can swap keys.
+    UniqueIndex, UniqueView, Owners<K>;
+    /// Finds all the entities whose `S` has a key: `#[index]`. See [`Index`].
+    MultiIndex, MultiView, Buckets<K, ()>;
+}
+
+impl<K: Key> UniqueView<'_, K> {
+    /// The entity that has `key`.
+    #[inline]
+    pub fn get<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<Entity>
+    where
+        K: Borrow<Q>,
+    {
+        self.0?.get(key)
+    }
+}
+
+impl<'a, K: Key> MultiView<'a, K> {
+    /// The entities that have `key`, in slot order. Their number is known at once, as `len()`.
+    #[inline]
+    pub fn get<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> impl ExactSizeIterator<Item = Entity> + use<'a, K, Q>
+    where
+        K: Borrow<Q>,
+    {
+        self.0.map(|buckets| buckets.get(key)).unwrap_or_default().map(|&(entity, ())| entity)
+    }
+}

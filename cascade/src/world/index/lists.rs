@@ -1,0 +1,135 @@
+//! Lists of entities in slot order, so that what a look-up gives depends on the state and not on its history.
+//!
+//! A short list is one array, which is quick to read. A long one is cut into several, which a tree
+//! finds, so that a change costs `log n`. No list has an allocation of its own.
+
+use super::{
+    runs::{Member, Run, Runs},
+    treaps::Treaps,
+};
+use crate::{Entity, base::NONE, storage::prefetch};
+
+/// A list in [`Lists`].
+#[derive(Clone, Copy)]
+pub(super) struct List {
+    len: u32,
+    /// The members that are below those of the tree.
+    first: Run,
+    tree: u32,
+}
+
+impl List {
+    pub const EMPTY: Self = Self { len: 0, first: Run::EMPTY, tree: NONE };
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+}
+
+/// `P` is kept beside each entity.
+#[derive(Default)]
+pub(super) struct Lists<P> {
+    runs: Runs<P>,
+    treaps: Treaps,
+}
+
+impl<P: Copy + Default> Lists<P> {
+    #[inline]
+    pub fn members(&self, list: List) -> Members<'_, P> {
+        let later = list.len as usize - list.first.len();
+        Members { run: self.runs[list.first].iter(), lists: Some(self), tree: list.tree, from: 0, later }
+    }
+
+    /// Starts to load the first members.
+    #[inline]
+    pub fn prefetch(&self, list: List) {
+        let first = &self.runs[list.first];
+        // A fixed number of times, since a loop over the length would be mispredicted.
+        let last = size_of_val(first).saturating_sub(1);
+        (0..6).for_each(|line| prefetch(first.as_ptr().wrapping_byte_add(last.min(64 * line))));
+    }
+
+    pub fn insert(&mut self, list: &mut List, entity: Entity, payload: P) {
+        let run = self.treaps.around(list.tree, entity.slot()).map_or(&mut list.first, |(_, run)| run);
+        self.runs.insert(run, position(&self.runs[*run], entity), (entity, payload));
+        list.len += 1;
+        if run.len() == Run::FULL {
+            let upper = self.runs.halve(run);
+            self.treaps.insert(&mut list.tree, self.runs[upper][0].0.slot(), upper);
+        }
+    }
+
+    /// Removes a member.
+    pub fn remove(&mut self, list: &mut List, entity: Entity) {
+        let (from, run) = self.treaps.around(list.tree, entity.slot()).unwrap_or((NONE, &mut list.first));
+        self.runs.remove(run, position(&self.runs[*run], entity));
+        list.len -= 1;
+        if run.len() == 0 && from != NONE {
+            self.treaps.remove(&mut list.tree, from);
+        }
+    }
+
+    /// Changes the payload of a member.
+    #[inline]
+    pub fn set(&mut self, list: List, entity: Entity, payload: P) {
+        let run = self.treaps.around(list.tree, entity.slot()).map_or(list.first, |(_, run)| *run);
+        let members = &mut self.runs[run];
+        members[position(members, entity)].1 = payload;
+    }
+}
+
+/// Where `entity` is or belongs. A binary search would wait for one cache line after another.
+#[inline]
+fn position<P>(members: &[Member<P>], entity: Entity) -> usize {
+    members.iter().take_while(|(member, _)| member.slot() < entity.slot()).count()
+}
+
+/// Iterates over a list.
+#[derive(Default)]
+pub(super) struct Members<'a, P> {
+    run: std::slice::Iter<'a, Member<P>>,
+    lists: Option<&'a Lists<P>>,
+    /// The runs that follow are those of this tree that are from above `from`.
+    tree: u32,
+    from: u32,
+    /// How many members they have.
+    later: usize,
+}
+
+impl<'a, P> Members<'a, P> {
+    /// Takes the next members, of which there are fewer than [`Run::FULL`].
+    #[inline]
+    pub fn next_run(&mut self) -> Option<&'a [Member<P>]> {
+        self.refill()?;
+        Some(std::mem::take(&mut self.run).as_slice())
+    }
+
+    #[inline]
+    fn refill(&mut self) -> Option<()> {
+        if self.run.len() == 0 {
+            let lists = self.lists.filter(|_| self.later > 0)?;
+            let (from, run) = lists.treaps.above(self.tree, self.from)?;
+            (self.run, self.from, self.later) = (lists.runs[run].iter(), from, self.later - run.len());
+        }
+        Some(())
+    }
+}
+
+impl<'a, P> Iterator for Members<'a, P> {
+    type Item = &'a Member<P>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.refill()?;
+        self.run.next()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.run.len() + self.later;
+        (len, Some(len))
+    }
+}
+
+impl<P> ExactSizeIterator for Members<'_, P> {}

@@ -1,0 +1,79 @@
+//! Indexes on the fields of outputs. Only the world writes them, along with the values.
+
+mod buckets;
+mod cells;
+mod keys;
+mod lists;
+mod point;
+mod runs;
+mod spatial;
+mod treaps;
+
+pub use keys::{MultiIndex, MultiView, UniqueIndex, UniqueView};
+pub use point::Point;
+pub use spatial::{SpatialIndex, SpatialView};
+
+use std::any::Any;
+
+use crate::{
+    Output, State,
+    schema::{AnyIndex, Unique},
+    storage::Borrowed,
+    world::Store,
+};
+
+/// Names an index, for [`State::index`]. `#[index]` on an output's field makes one:
+///
+/// | Attribute on `field` | Constant on the output | Type |
+/// |---|---|---|
+/// | `#[index]` | `BY_FIELD` | [`MultiIndex`] |
+/// | `#[index(unique)]` | `BY_FIELD` | [`UniqueIndex`] |
+/// | `#[index(spatial)]`, `#[index(spatial, cell = 8)]` | `NEAR_FIELD` | [`SpatialIndex`] |
+///
+/// The only field of a tuple struct counts as `value`. The commit keeps every index, so none can go
+/// stale.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// #[output]
+/// struct Pawn {
+///     #[index(unique)]
+///     name: String,
+///     #[index]
+///     team: u8,
+///     #[index(spatial, cell = 4)]
+///     at: [i32; 2],
+/// }
+/// # #[cascade::schema(Pawn)] struct Game;
+///
+/// let mut sim = Simulation::new(Game);
+/// let ada = sim.spawn(Pawn { name: "Ada".into(), team: 1, at: [3, 4] });
+/// let state = sim.state();
+/// assert_eq!(state.index(Pawn::BY_NAME).get("Ada"), Some(ada));
+/// assert!(state.index(Pawn::BY_TEAM).get(&1).eq([ada]));
+/// assert!(state.index(Pawn::NEAR_AT).within_radius(&[0, 0], 5).eq([ada]));
+/// ```
+pub trait Index: Copy {
+    /// The output that it is on.
+    type Output: Output;
+    /// Its look-ups.
+    type View<'a>;
+
+    #[doc(hidden)]
+    fn view(self, state: State<'_>) -> Self::View<'_>;
+}
+
+/// The index at `position` among those of `S`, and the store of `S`, if the schema knows `S`.
+#[inline]
+fn find<S: Output, I: AnyIndex>(state: State<'_>, position: usize) -> Option<(&I, &Store)> {
+    let store = state.world.store::<S>()?;
+    Some(((&**store.indexes.get(position)? as &dyn Any).downcast_ref()?, store))
+}
+
+/// The field that an index is on.
+type Getter<S, K> = fn(&S) -> &K;
+
+#[inline]
+fn field<'a, S: 'static, K>(get: Getter<S, K>, value: Borrowed<'a>) -> &'a K {
+    get(value.downcast().expect("an index gets values of its output"))
+}

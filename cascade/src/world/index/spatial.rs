@@ -1,0 +1,268 @@
+//! Spatial indexes: a hash grid.
+//!
+//! A game's things move every tick, which in a grid is one write and in a tree a removal and an
+//! insertion. And a tree's shape, and so the order of its answers, would depend on its history.
+
+use std::{marker::PhantomData, ops::Range};
+
+use super::{
+    AnyIndex, Getter, Index, Point,
+    buckets::Buckets,
+    cells::{Block, Cell, Coordinates},
+    field,
+    runs::Run,
+};
+use crate::{
+    Entity, Output, State,
+    storage::{Borrowed, TableOf},
+    world::{Entities, SlotSet, Slots},
+};
+
+const NOWHERE: i32 = i32::MIN;
+
+/// Finds entities by the position in their `S`: `#[index(spatial)]`. See [`Index`].
+///
+/// Space is cut into cells of side `cell`, by default 1. Look-ups are quickest when that is about
+/// their usual radius. Their answers are exact whatever it is.
+pub struct SpatialIndex<S, P>(usize, PhantomData<Getter<S, P>>);
+
+struct Grid<S, P> {
+    get: Getter<S, P>,
+    side: f64,
+    buckets: Buckets<Cell, Coordinates>,
+}
+
+impl<S, P> SpatialIndex<S, P> {
+    #[doc(hidden)]
+    pub const fn at(position: usize) -> Self {
+        Self(position, PhantomData)
+    }
+
+    #[doc(hidden)]
+    pub fn create(side: f64, get: Getter<S, P>) -> Box<dyn AnyIndex>
+    where
+        S: Output,
+        P: Point,
+    {
+        Box::new(Grid { get, side, buckets: Buckets::default() })
+    }
+}
+
+crate::base::copy!([S, P] SpatialIndex<S, P>);
+
+impl<S: Output, P: Point> Index for SpatialIndex<S, P> {
+    type Output = S;
+    type View<'a> = SpatialView<'a, S, P>;
+
+    #[inline]
+    fn view(self, state: State<'_>) -> Self::View<'_> {
+        let found = super::find::<S, Grid<S, P>>(state, self.0);
+        let entities = &state.world.entities;
+        SpatialView(found.map(|(grid, store)| Parts {
+            grid,
+            values: store.table.of(),
+            holders: store.holders.all(),
+            entities,
+        }))
+    }
+}
+
+impl<S: 'static, P: Point> Grid<S, P> {
+    /// The outermost cells reach to infinity, and a NaN is beyond them.
+    #[inline]
+    fn cell(&self, point: Coordinates) -> Cell {
+        let along = |at: f64| if at.is_nan() { NOWHERE } else { floor(at / self.side).max(NOWHERE + 1) };
+        Cell(std::array::from_fn(|axis| if axis < P::DIMENSIONS { along(point[axis]) } else { 0 }))
+    }
+
+    #[inline]
+    fn locate(&self, value: Borrowed<'_>) -> (Cell, Coordinates) {
+        let point = field(self.get, value).coordinates();
+        (self.cell(point), point)
+    }
+}
+
+impl<S: Output, P: Point> AnyIndex for Grid<S, P> {
+    fn insert(&mut self, entity: Entity, value: Borrowed<'_>) {
+        let (cell, point) = self.locate(value);
+        self.buckets.insert(&cell, entity, point);
+    }
+
+    fn remove(&mut self, entity: Entity, value: Borrowed<'_>) {
+        self.buckets.remove(&self.locate(value).0, entity);
+    }
+
+    fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>) {
+        let ((from, _), (to, point)) = (self.locate(previous), self.locate(next));
+        if from == to {
+            self.buckets.set(&to, entity, point);
+        } else {
+            self.buckets.remove(&from, entity);
+            self.buckets.insert(&to, entity, point);
+        }
+    }
+}
+
+/// The look-ups of a [`SpatialIndex`]. Bounds are inclusive, and nothing is near a NaN.
+///
+/// The order of an answer is the same for the same state. It is not by distance.
+pub struct SpatialView<'a, S, P>(Option<Parts<'a, S, P>>);
+
+struct Parts<'a, S, P> {
+    grid: &'a Grid<S, P>,
+    values: TableOf<'a, S>,
+    holders: &'a SlotSet,
+    entities: &'a Entities,
+}
+
+impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
+    /// The entities exactly at `point`.
+    #[inline]
+    pub fn at(&self, point: &P) -> impl Iterator<Item = Entity> + use<'a, S, P> {
+        self.within_box(point, point)
+    }
+
+    /// The entities in the cell that `point` is in.
+    #[inline]
+    pub fn in_cell(&self, point: &P) -> impl ExactSizeIterator<Item = Entity> + use<'a, S, P> {
+        let members = self.0.as_ref().and_then(|Parts { grid, .. }| {
+            Some(grid.cell(point.coordinates()))
+                .filter(|cell| !cell.0.contains(&NOWHERE))
+                .map(|cell| grid.buckets.get(&cell))
+        });
+        members.unwrap_or_default().map(|&(entity, _)| entity)
+    }
+
+    /// The entities that are from `min` to `max` on every axis.
+    #[inline]
+    pub fn within_box(&self, min: &P, max: &P) -> impl Iterator<Item = Entity> + use<'a, S, P> {
+        let (min, max) = (min.coordinates(), max.coordinates());
+        self.search(min, max, move |point| {
+            (0..P::DIMENSIONS).all(|axis| (min[axis]..=max[axis]).contains(&point[axis]))
+        })
+    }
+
+    /// The entities that are at most `radius` from `centre`, in a straight line.
+    #[inline]
+    pub fn within_radius<R: Into<f64>>(
+        &self,
+        centre: &P,
+        radius: R,
+    ) -> impl Iterator<Item = Entity> + use<'a, S, P, R> {
+        let (centre, radius) = (centre.coordinates(), radius.into());
+        // A little wider, so that rounding cannot hide what the distance lets in.
+        let reach = radius * (1.0 + 1e-9);
+        // 2^-600: a power of two keeps huge squares finite and rounds nothing.
+        let scale = if radius > 1e150 { f64::from_bits(423 << 52) } else { 1.0 };
+        let limit = if radius >= 0.0 { squared(radius * scale) } else { f64::NAN };
+        self.search(centre.map(|at| at - reach), centre.map(|at| at + reach), move |point| {
+            let square = |axis: usize| squared(point[axis] * scale - centre[axis] * scale);
+            (0..P::DIMENSIONS).map(square).sum::<f64>() <= limit
+        })
+    }
+
+    #[inline]
+    fn search<F: Fn(Coordinates) -> bool>(
+        &self,
+        min: Coordinates,
+        max: Coordinates,
+        accepts: F,
+    ) -> impl Iterator<Item = Entity> + use<'a, S, P, F> {
+        let candidates = self.0.as_ref().map_or(Candidates::None, |&Parts { grid, values, holders, entities }| {
+            let (min, max) = (grid.cell(min).0, grid.cell(max).0);
+            let cells: f64 = (0..3).map(|axis| (f64::from(max[axis]) - f64::from(min[axis]) + 1.0).max(0.0)).product();
+            if cells == 0.0 {
+                Candidates::None
+            } else if cells > holders.len() as f64 {
+                Candidates::Holders { slots: holders.from(0), parts: Parts { grid, values, holders, entities } }
+            } else {
+                Candidates::Cells(Block::new(&grid.buckets, min, max))
+            }
+        });
+        Search { candidates, accepts, found: [Entity::GLOBAL; _], left: 0..0 }
+    }
+}
+
+/// `at.floor() as i32`, without the call that `floor` is on many targets.
+#[inline]
+fn floor(at: f64) -> i32 {
+    let whole = at as i32;
+    whole.saturating_sub((f64::from(whole) > at).into())
+}
+
+/// `powi` may round differently on each platform.
+#[inline]
+fn squared(length: f64) -> f64 {
+    length * length
+}
+
+/// The entities that a search must look at.
+enum Candidates<'a, S, P> {
+    None,
+    Cells(Block<'a>),
+    /// All, when they are fewer than the cells.
+    Holders {
+        slots: Slots<'a>,
+        parts: Parts<'a, S, P>,
+    },
+}
+
+/// The candidates that `F` accepts.
+///
+/// They are gathered ahead, since a branch on each one's test would be too hard to predict.
+struct Search<'a, S, P, F> {
+    candidates: Candidates<'a, S, P>,
+    accepts: F,
+    found: [Entity; 2 * Run::FULL],
+    /// Those that have not been given.
+    left: Range<usize>,
+}
+
+impl<S, P: Point, F: Fn(Coordinates) -> bool> Search<'_, S, P, F> {
+    fn gather(&mut self) {
+        let (Self { candidates, accepts, found, left }, mut len) = (self, 0);
+        match candidates {
+            Candidates::None => {}
+            Candidates::Cells(block) => {
+                while len + Run::FULL <= found.len()
+                    && let Some(run) = block.next()
+                {
+                    for &(entity, point) in run {
+                        found[len] = entity;
+                        len += usize::from(accepts(point));
+                    }
+                }
+            }
+            Candidates::Holders { slots, parts: Parts { grid, values, entities, .. } } => {
+                let is_near = |&slot: &u32| values.get(slot).is_some_and(|it| accepts((grid.get)(it).coordinates()));
+                if let Some(slot) = slots.find(is_near) {
+                    (found[0], len) = (entities.in_slot(slot), 1);
+                }
+            }
+        }
+        *left = 0..len;
+    }
+}
+
+impl<S, P: Point, F: Fn(Coordinates) -> bool> Iterator for Search<'_, S, P, F> {
+    type Item = Entity;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entity> {
+        if self.left.is_empty() {
+            self.gather();
+        }
+        self.left.next().map(|position| self.found[position])
+    }
+
+    #[inline]
+    fn fold<B, G: FnMut(B, Entity) -> B>(mut self, mut sum: B, mut add: G) -> B {
+        loop {
+            sum = self.found[self.left.clone()].iter().copied().fold(sum, &mut add);
+            self.gather();
+            if self.left.is_empty() {
+                return sum;
+            }
+        }
+    }
+}
