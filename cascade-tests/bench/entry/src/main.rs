@@ -1,6 +1,7 @@
 //! Times cascade beside the peers: through the public macros, with default settings, one `emit`
 //! for each input.
 
+mod abilities;
 mod chain;
 mod combat;
 mod each_tick;
@@ -9,6 +10,7 @@ mod join;
 mod key;
 mod query;
 mod radius;
+mod shop;
 mod spawn;
 mod spread;
 mod summary;
@@ -31,7 +33,7 @@ fn main() -> ExitCode {
 }
 
 fn run_all(options: &Options) -> Result<(), Mismatch> {
-    summary::print(&run_rules(options)?, &run_parity(options)?);
+    summary::print(&run_rules(options)?, &run_gameplay(options)?, &run_parity(options)?);
     Ok(())
 }
 
@@ -44,6 +46,14 @@ fn run_rules(options: &Options) -> Result<Vec<Report>, Mismatch> {
         beside(engines::join(), [Entrant::of::<join::Entry>("cascade")], options)?,
         beside(engines::combat(), combat, options)?,
         beside(engines::spread(), [Entrant::of::<spread::Entry>("cascade")], options)?,
+    ];
+    Ok(reports.concat())
+}
+
+fn run_gameplay(options: &Options) -> Result<Vec<Report>, Mismatch> {
+    let reports = [
+        beside(gameplay::abilities::peers(), [Entrant::of::<abilities::Entry>("cascade")], options)?,
+        beside(gameplay::shop::peers(), [Entrant::of::<shop::Entry>("cascade")], options)?,
     ];
     Ok(reports.concat())
 }

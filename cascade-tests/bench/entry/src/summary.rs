@@ -4,8 +4,8 @@ use workloads::harness::{Report, Timing};
 
 const OURS: &str = "cascade";
 
-/// Only the rule workloads count toward the means. A line whose cases did not run is left out.
-pub fn print(rules: &[Report], parity: &[Report]) {
+/// Only `rules` count toward the means. A line whose cases did not run is left out.
+pub fn print(rules: &[Report], gameplay: &[Report], parity: &[Report]) {
     print_table(rules);
     let busy = rules.iter().filter(|report| report.inputs_per_tick > 0.0);
     print_mean("fastest peer / cascade, without idle ticks and variants", busy, fastest_peer);
@@ -17,6 +17,7 @@ pub fn print(rules: &[Report], parity: &[Report]) {
             println!("cascade / {} on {}: {:.2}", floor.engine, idle.case, ours.median / floor.median);
         }
     }
+    print_table(gameplay);
     print_table(parity);
 }
 
