@@ -1,6 +1,6 @@
 //! `chain`: two reducers and two committers.
 
-use cascade::prelude::*;
+use cascade::{TickOptions, prelude::*};
 use workloads::{
     Checksum, Engine,
     chain::{self, Chain, Input, Setup, Walls},
@@ -49,20 +49,31 @@ fn track(moved: Option<&MoveResolved>, blocked: Option<&MoveBlocked>) -> Commit<
 #[cascade::schema(propose, collide, place, track)]
 struct Game;
 
-pub struct Entry(Simulation);
+pub struct Entry {
+    sim: Simulation,
+    options: TickOptions,
+}
+
+impl Entry {
+    /// Every tick must still commit in one call.
+    pub fn with_options(setup: &Setup, options: TickOptions) -> Self {
+        let sim = Simulation::builder(Game).resource(setup.walls.clone()).build().unwrap();
+        let bundles = setup.positions.iter().map(|&at| (Position(at), Movement(chain::Movement::IDLE)));
+        Self { sim: host::populate(sim, bundles), options }
+    }
+}
 
 impl Engine<Chain> for Entry {
     fn new(setup: &Setup) -> Self {
-        let sim = Simulation::builder(Game).resource(setup.walls.clone()).build().unwrap();
-        Self(host::populate(sim, setup.positions.iter().map(|&at| (Position(at), Movement(chain::Movement::IDLE)))))
+        Self::with_options(setup, TickOptions::new())
     }
 
     fn tick(&mut self, inputs: &[Input]) -> Checksum {
-        let (sim, mut sum) = (&mut self.0, Checksum::default());
+        let (sim, mut sum) = (&mut self.sim, Checksum::default());
         for input in inputs {
             sim.emit(host::handle(input.entity), MoveRequested(input.request));
         }
-        sim.tick().unwrap();
+        sim.tick_with(&self.options).unwrap();
         host::changes::<Position>(sim).for_each(|(index, next)| next.0.record(index, &mut sum));
         host::changes::<Movement>(sim).for_each(|(index, next)| next.0.record(index, &mut sum));
         sum

@@ -1,22 +1,10 @@
-//! Times cascade beside the peers: through the public macros, with default settings, one `emit`
-//! for each input.
+//! Times cascade beside the peers.
 
-mod abilities;
-mod chain;
-mod combat;
-mod each_tick;
-mod host;
-mod join;
-mod key;
-mod query;
-mod radius;
-mod shop;
-mod spawn;
-mod spread;
 mod summary;
 
 use std::process::ExitCode;
 
+use entry::{abilities, chain, combat, each_tick, join, key, query, radius, shop, spawn, spread};
 use workloads::{
     Entrant, Workload,
     harness::{Mismatch, Options, Report, run},

@@ -17,6 +17,7 @@ use workloads::Checksum;
 /// How many entities every case has.
 const ENTITIES: u32 = 100_000;
 
+#[cfg(feature = "peers")]
 type Handles = handles::Handles<bevy_ecs::entity::Entity>;
 
 /// An input of a workload that changes its state and then asks about it.

@@ -3,11 +3,15 @@
 //! An entity has a constant [`Pace`] and one meter for each rule. A rule reads the pace and its own
 //! meter, and advances the meter if it is due. There are no inputs. Tick 0 is part of the set-up.
 
+#[cfg(feature = "peers")]
 mod bevy;
+#[cfg(feature = "peers")]
 mod floor;
 
 use fastrand::Rng;
-use workloads::{Case, Checksum, Engine, Entrant, Workload};
+#[cfg(feature = "peers")]
+use workloads::Entrant;
+use workloads::{Case, Checksum, Engine, Workload};
 
 use crate::ENTITIES;
 
@@ -41,6 +45,7 @@ impl Workload for EachTick {
     }
 }
 
+#[cfg(feature = "peers")]
 pub fn peers() -> Vec<Entrant<EachTick>> {
     vec![
         Entrant::of::<floor::Peer>("floor"),

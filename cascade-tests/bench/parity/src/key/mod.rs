@@ -3,13 +3,17 @@
 //! An entity has a key and a constant worth. A tick gives some entities a fresh key, and then finds
 //! 10,000 keys, of which one in ten is nobody's. The answer is the holder's worth, or 0.
 
+#[cfg(feature = "peers")]
 mod bevy;
+#[cfg(feature = "peers")]
 mod floor;
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use workloads::{Case, Checksum, Engine, Entrant, Workload};
+#[cfg(feature = "peers")]
+use workloads::Entrant;
+use workloads::{Case, Checksum, Engine, Workload};
 
 use crate::{ENTITIES, Request, Urn, record_answer};
 
@@ -29,6 +33,7 @@ impl Workload for Key {
     }
 }
 
+#[cfg(feature = "peers")]
 pub fn peers() -> Vec<Entrant<Key>> {
     vec![Entrant::of::<floor::Peer>("floor"), Entrant::of::<bevy::Peer>("bevy")]
 }

@@ -3,11 +3,15 @@
 //! Every entity has a position, and some, chosen at random, have a velocity. Each input is a time,
 //! and its answer is the sum of [`forecast`] over the entities that have both.
 
+#[cfg(feature = "peers")]
 mod bevy;
+#[cfg(feature = "peers")]
 mod floor;
 
 use fastrand::Rng;
-use workloads::{Case, Checksum, Engine, Entrant, Workload};
+#[cfg(feature = "peers")]
+use workloads::Entrant;
+use workloads::{Case, Checksum, Engine, Workload};
 
 use crate::{ENTITIES, record_answer};
 
@@ -29,6 +33,7 @@ impl Workload for Query {
     }
 }
 
+#[cfg(feature = "peers")]
 pub fn peers() -> Vec<Entrant<Query>> {
     vec![Entrant::of::<floor::Peer>("floor"), Entrant::of::<bevy::Peer>("bevy")]
 }

@@ -3,14 +3,19 @@
 //! The entities stand at random on a square. A tick moves some by a step, and then finds those
 //! within [`RADIUS`] of 1,000 points: about 19 each. The answer is the sum of their indices.
 
+#[cfg(feature = "peers")]
 mod bevy;
+#[cfg(feature = "peers")]
 mod floor;
+#[cfg(feature = "peers")]
 mod grid;
 
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use workloads::{Case, Checksum, Engine, Entrant, Workload};
+#[cfg(feature = "peers")]
+use workloads::Entrant;
+use workloads::{Case, Checksum, Engine, Workload};
 
 use crate::{ENTITIES, Request, Urn, record_answer};
 
@@ -34,6 +39,7 @@ impl Workload for Radius {
     }
 }
 
+#[cfg(feature = "peers")]
 pub fn peers() -> Vec<Entrant<Radius>> {
     vec![
         Entrant::of::<floor::Peer>("floor"),

@@ -3,13 +3,17 @@
 //! Each of 100,000 seats holds an entity with two outputs, a [`Body`] and a [`Motion`]. An input
 //! destroys the entity in its seat and spawns another. Each body is published as it comes and goes.
 
+#[cfg(feature = "peers")]
 mod bevy;
+#[cfg(feature = "peers")]
 mod floor;
 
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use workloads::{Case, Checksum, Engine, Entrant, Workload};
+#[cfg(feature = "peers")]
+use workloads::Entrant;
+use workloads::{Case, Checksum, Engine, Workload};
 
 use crate::{ENTITIES, Urn};
 
@@ -33,6 +37,7 @@ impl Workload for Spawn {
     }
 }
 
+#[cfg(feature = "peers")]
 pub fn peers() -> Vec<Entrant<Spawn>> {
     vec![
         Entrant::of::<floor::Peer>("floor"),
