@@ -96,12 +96,10 @@ pub use cascade_macros::{
     register, schema, veto,
 };
 pub use engine::Refusal;
-pub use engine::failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
 #[cfg(feature = "parallel")]
-pub use engine::tick::Threads;
-pub use engine::tick::{
-    Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus,
-};
+pub use engine::Threads;
+pub use engine::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
+pub use engine::{AnyFact, Blamed, Cause, ChainLink, TickError};
 #[cfg(feature = "inspector")]
 pub use inspector::Inspector;
 pub use param::{

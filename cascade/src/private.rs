@@ -21,10 +21,10 @@ pub use cascade_macros::Describe;
 pub use crate::{
     __site as site, __tables as tables,
     base::{ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Value, ValueHasher},
-    param::{Call, Context, Decision, FactSource, Judgement, Outcome, OutputSource, Param, Verdict, role},
+    param::{Call, Context, Decision, Edited, FactSource, Judgement, Loop, Outcome, Param, Sequel, Verdict, role},
     schema::{
-        Access, Affecting, Census, Confinement, Data, Event, Fact, Feature, Item, Kind, Name, Named, Output,
-        OutputInfo, Policy, Probe, Root, Rule, RuleKind, Schema, Site, Tables, TypeInfo, Usage,
+        Access, Affecting, Census, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named,
+        Output, OutputInfo, Policy, Probe, Root, Rule, RuleKind, Schema, Site, Tables, TypeInfo, Usage,
     },
     storage::{Field, Shape},
     world::{MultiIndex, SpatialIndex, UniqueIndex},
@@ -60,9 +60,8 @@ macro_rules! __tables {
         $crate::__private::Tables<
             { $census.rules() },
             { $census.types() },
-            { $census.steps() },
+            { $census.schedule() },
             { $census.ports() },
-            { $census.masks() },
             { $census.directory() },
         >
     };

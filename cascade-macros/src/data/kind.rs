@@ -97,10 +97,10 @@ impl Kind {
     /// The traits of this kind, each with its members. `info` is the type's `&TypeInfo`.
     pub fn impls(self, info: &TokenStream, unchanged: impl Fn() -> TokenStream) -> Vec<(TokenStream, TokenStream)> {
         let info = quote!(const INFO: &'static __cascade::TypeInfo = #info;);
-        let data = |source| (quote!(Data), quote!(#info type Source<'__a> = __cascade::#source<'__a, Self>;));
+        let data = |class| (quote!(Data), quote!(#info type Class = __cascade::#class;));
         match self {
-            Self::Fact => vec![data(quote!(FactSource)), (quote!(Fact), quote!())],
-            Self::Output => vec![data(quote!(OutputSource)), (quote!(Output), unchanged())],
+            Self::Fact => vec![data(quote!(IsFact)), (quote!(Fact), quote!())],
+            Self::Output => vec![data(quote!(IsOutput)), (quote!(Output), unchanged())],
             Self::Event => vec![(quote!(Event), info)],
         }
     }

@@ -49,6 +49,8 @@ struct VetoOptions {
 #[derive(Default, FromMeta)]
 #[darling(default)]
 struct CommitterOptions {
+    on: Option<List<Type>>,
+    unless: List<Type>,
     also_when_missing: Option<List<Type>>,
 }
 
@@ -101,22 +103,33 @@ impl Conditions {
             Attribute::Invariant => {
                 Err(Error::new_spanned(tokens, "an invariant has no options: write `#[invariant]`"))
             }
-            Attribute::Committer => {
-                if let Some(on) = tokens.clone().into_iter().next().filter(|first| first.to_string() == "on") {
-                    return Err(Error::new(
-                        on.span(),
-                        "a committer runs for the facts that it takes as parameters: drop `on`",
-                    ));
-                }
-                let options: CommitterOptions = options::parse_named(tokens, "also_when_missing = Fact")?;
-                let missing = options
-                    .also_when_missing
-                    .map(|list| list.single("`also_when_missing` takes one fact"))
-                    .transpose()?;
+            Attribute::Committer | Attribute::CommitterOn => {
+                Self::of_committer(options::parse_named(tokens, "on = Fact")?)
+            }
+        }
+    }
+
+    fn of_committer(CommitterOptions { on, unless, also_when_missing }: CommitterOptions) -> syn::Result<Self> {
+        match (on, also_when_missing) {
+            (Some(_), Some(missing)) => Err(Error::new(
+                missing.span,
+                "a committer with `on =` runs for each fact, so it cannot run for a missing one: \
+                 drop `on` and return the output, or emit a fact from an `each_tick` reducer",
+            )),
+            (Some(on), None) => {
+                let trigger = on.single("a committer is on one fact: write another committer for this one")?;
+                Self::new(quote!(CommitterOn), &[(quote!(Trigger), &trigger)], &unless)
+            }
+            (None, _) if !unless.items.is_empty() => Err(Error::new(
+                unless.span,
+                "only a committer with `on =` takes `unless`: take the fact as `Facts<F>`, and return `Commit::Keep`",
+            )),
+            (None, missing) => {
+                let missing = missing.map(|list| list.single("`also_when_missing` takes one fact")).transpose()?;
                 Self::new(
                     quote!(Committer),
                     &Vec::from_iter(missing.iter().map(|fact| (quote!(Missing), fact))),
-                    &List::default(),
+                    &unless,
                 )
             }
         }

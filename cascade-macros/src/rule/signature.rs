@@ -14,8 +14,8 @@ use crate::{
     scan::{self, Outline},
 };
 
-const MUTABLE: &str = "a rule cannot take `&mut`: to change an output, emit a fact that its `#[committer]` reads, \
-                       and return the new value from there; take `Emit<F>` and the like by value";
+const MUTABLE: &str = "only a `#[committer(on = F)]` takes `&mut`: to change an output, emit a fact that its \
+                       committer reads; take `Emit<F>` and the like by value";
 
 pub struct Function {
     visibility: Visibility,
@@ -95,10 +95,25 @@ impl Function {
                     "a rule's signature must name its types, as they are what it reads and emits: \
                      replace `impl ..`, and for any number of facts take `Emit<F>`",
                 );
-            } else if let Type::Reference(TypeReference { mutability: Some(_), .. }) = ty {
+            } else if edited(ty).is_some() && attribute != Attribute::CommitterOn {
                 refuse(ty, MUTABLE);
             } else if let Some(lifetime) = outer_lifetime(ty).filter(|lifetime| lifetime.ident == "static") {
                 refuse(lifetime, "a rule's references last for one call: drop `'static`, and clone what must be kept");
+            }
+        }
+        if attribute == Attribute::CommitterOn {
+            let mut outputs = self.params().map(|param| &*param.ty).filter(|ty| edited(ty).is_some());
+            match (outputs.next(), outputs.next()) {
+                (None, _) => refuse(
+                    ident,
+                    "a committer with `on =` changes its output in place: take `&mut S` or `&mut Option<S>`, \
+                     or drop `on` and return the output",
+                ),
+                (_, Some(second)) => refuse(
+                    second,
+                    "a committer changes one output: write another for this one, or return a fact that its committer takes",
+                ),
+                _ => {}
             }
         }
         match (attribute, returned) {
@@ -141,6 +156,15 @@ impl Function {
         } else {
             quote!(pub(crate))
         }
+    }
+}
+
+/// The `T` of `&mut T`.
+pub fn edited(ty: &Type) -> Option<&Type> {
+    match ty {
+        Type::Reference(TypeReference { mutability: Some(_), elem, .. }) => Some(elem),
+        Type::Group(group) => edited(&group.elem),
+        _ => None,
     }
 }
 

@@ -22,13 +22,14 @@ impl Bitset {
         self.summary.resize(word / 64 + 1, 0);
     }
 
+    /// Tells whether `number` is new.
     #[inline]
-    pub fn insert(&mut self, number: u32) {
+    pub fn insert(&mut self, number: u32) -> bool {
         let word = number as usize / 64;
         match (self.words.get_mut(word), self.summary.get_mut(word / 64)) {
             (Some(bits), Some(summary)) => {
-                *bits |= 1 << (number % 64);
                 *summary |= 1 << (word % 64);
+                std::mem::replace(bits, *bits | 1 << (number % 64)) >> (number % 64) & 1 == 0
             }
             _ => self.insert_beyond(number),
         }
@@ -36,9 +37,27 @@ impl Bitset {
 
     #[cold]
     #[inline(never)]
-    fn insert_beyond(&mut self, number: u32) {
+    fn insert_beyond(&mut self, number: u32) -> bool {
         self.grow(number as usize / 64);
-        self.insert(number);
+        self.insert(number)
+    }
+
+    /// `insert` for numbers below `range`, in a form that a loop can keep in registers.
+    #[inline]
+    pub fn inserter(&mut self, range: usize) -> impl FnMut(u32) -> bool {
+        if self.words.len() <= range / 64 {
+            self.grow(range / 64);
+        }
+        let (words, summary) = (&mut self.words[..], &mut self.summary[..]);
+        move |number| {
+            let word = number as usize / 64;
+            let bits = words[word];
+            if bits == 0 {
+                summary[word / 64] |= 1 << (word % 64);
+            }
+            words[word] = bits | 1 << (number % 64);
+            bits >> (number % 64) & 1 == 0
+        }
     }
 
     #[inline]
@@ -50,6 +69,11 @@ impl Bitset {
                 self.summary[word / 64] &= !(1 << (word % 64));
             }
         }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        matches!(*self.summary, [0]) || self.summary.iter().all(|&words| words == 0)
     }
 
     #[inline]

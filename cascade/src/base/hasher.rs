@@ -6,6 +6,7 @@ use std::hash::Hasher;
 ///
 /// It takes every integer as a 64-bit number, so its output is the same on every platform. The fast
 /// hashers of other crates make no such promise.
+#[derive(Clone)]
 pub struct ValueHasher {
     state: u64,
     has_gap: bool,

@@ -8,7 +8,9 @@ mod entity;
 mod field;
 mod hasher;
 mod pool;
+mod scratch_map;
 mod stamp;
+mod text;
 mod tuples;
 mod value;
 
@@ -20,8 +22,10 @@ pub use entity::Entity;
 pub use field::{ByHash, ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Way};
 pub use hasher::ValueHasher;
 pub(crate) use pool::Pool;
+pub(crate) use scratch_map::ScratchMap;
 pub use stamp::Order;
 pub(crate) use stamp::{Origin, Stamp};
+pub(crate) use text::{SHOWN, abridge};
 pub(crate) use tuples::for_each_tuple;
 pub use value::Value;
 

@@ -2,18 +2,16 @@
 
 use crate::Entity;
 
-/// Whose a fact is, and where it came from.
-#[derive(Clone, Copy)]
+/// Whose a fact is, and its place in the tick.
+#[derive(Clone, Copy, PartialEq, Eq)]
 // In this order, `serial` and `root` are read as one word: the fact's `Order`.
 #[repr(C)]
 pub struct Stamp {
     pub(crate) entity: Entity,
     /// Counts from 1 all that the tick's rules make. A root has 0.
     pub(crate) serial: u32,
-    /// The root that it descends from: an [`Origin`] in the top two bits, then a count.
+    /// The root that it descends from: an [`Origin`] in the top two bits, then the root's number.
     pub(crate) root: u32,
-    /// The serial of the fact that caused it.
-    pub(crate) parent: u32,
 }
 
 impl Stamp {
@@ -22,13 +20,19 @@ impl Stamp {
 
     /// The stamp of the root itself.
     #[inline]
-    pub(crate) const fn root(entity: Entity, origin: Origin, count: u32) -> Self {
-        Self { entity, root: (origin as u32) << 30 | count, serial: 0, parent: 0 }
+    pub(crate) const fn root(entity: Entity, origin: Origin, number: u32) -> Self {
+        Self { entity, root: (origin as u32) << 30 | number, serial: 0 }
     }
 
     #[inline]
     pub(crate) fn order(self) -> Order {
         Order(u64::from(self.root) << 32 | u64::from(self.serial))
+    }
+
+    /// The same entity, at another place in the tick.
+    #[inline]
+    pub(crate) fn with_order(self, Order(order): Order) -> Self {
+        Self { root: (order >> 32) as u32, serial: order as u32, ..self }
     }
 
     #[inline]
@@ -40,15 +44,21 @@ impl Stamp {
         }
     }
 
-    /// The root's place among those of its origin.
+    /// The root's number among those of its origin.
     #[inline]
-    pub(crate) fn count(self) -> usize {
+    pub(crate) fn root_number(self) -> usize {
         (self.root % (1 << 30)) as usize
     }
 
     #[inline]
     pub(crate) fn is_root(self) -> bool {
         self.serial == 0
+    }
+
+    /// Whether it stands for a call that no fact caused.
+    #[inline]
+    pub(crate) fn is_root_call(self) -> bool {
+        self.is_root() && self.origin() == Origin::Call
     }
 }
 
@@ -67,11 +77,3 @@ pub(crate) enum Origin {
 /// [`Facts::ordered`](crate::Facts::ordered) gives it, so that a rule can interleave two types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Order(u64);
-
-impl Order {
-    /// The root and the serial.
-    #[inline]
-    pub(crate) fn parts(self) -> (u32, u32) {
-        ((self.0 >> 32) as u32, self.0 as u32)
-    }
-}

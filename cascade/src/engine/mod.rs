@@ -1,9 +1,206 @@
 //! Runs ticks.
+//!
+//! A tick is a series of *steps*. A step works off the [`Schedule`]'s tasks that have been woken, until
+//! every fact is closed and every committer has planned its output, and then writes those plans.
+//! [`Evaluator::run`] below is all of it.
+//!
+//! Budgets, tracing and threads attach through a [`Hook`]. [`Engine`] chooses that, and deals with a
+//! tick that pauses or fails.
 
-pub(crate) mod failure;
-pub(crate) mod queue;
+mod agenda;
+mod attempts;
+mod commit;
+mod cycles;
+mod failure;
+mod guardrails;
+mod hook;
+mod invariants;
+mod limits;
+mod meter;
+mod options;
+mod queue;
 mod refusal;
-pub(crate) mod tick;
+mod report;
+mod schedule;
+mod select;
+mod state;
+mod supervisor;
+#[cfg(feature = "parallel")]
+mod threads;
+mod trace;
+mod unique;
 
+pub(crate) use attempts::Engine;
+#[cfg(feature = "serde")]
+pub(crate) use failure::Chain;
+pub use failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
+pub use guardrails::{Guardrail, Guardrails};
+pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
+pub(crate) use queue::{Queue, Queued};
 pub use refusal::Refusal;
 pub(crate) use refusal::or_panic;
+pub use report::{TickReport, TickStatus};
+#[cfg(feature = "parallel")]
+pub use threads::Threads;
+pub(crate) use trace::{Place, Trace, TracedCall};
+
+use self::{
+    agenda::Agenda,
+    cycles::Cycles,
+    hook::{Flow, Hook},
+    invariants::Invariants,
+    limits::Limits,
+    schedule::{Effect, Rule, Schedule, Task},
+    select::Selector,
+    state::TickState,
+    unique::UniqueCheck,
+};
+use crate::{facts::Closer, world::World};
+
+/// Everything that a tick works with. It can stop between any two chunks of work, and go on later.
+struct Evaluator {
+    state: TickState,
+    agenda: Agenda,
+    closer: Closer,
+    selector: Selector,
+    cycles: Cycles,
+    limits: Limits,
+    unique: UniqueCheck,
+    invariants: Invariants,
+}
+
+impl Evaluator {
+    /// Runs the tick's steps, and leaves their writes in the transaction.
+    #[inline]
+    fn run(&mut self, world: &mut World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
+        loop {
+            while let Some(task) = self.agenda.next() {
+                self.perform(world, schedule, schedule.tasks[task], hook)?;
+            }
+            hook.end_step(&mut self.state, world)?;
+            self.limits.check_step(&mut self.state, world, self.cycles.depth(), hook)?;
+            self.unique.check(&mut self.state, world, hook)?;
+            commit::write_step(&mut self.state, world);
+            if self.state.facts.waiting.is_empty() {
+                break;
+            }
+            self.limits.count_step(&self.state, hook)?;
+            self.state.next_step();
+            self.begin_step(schedule);
+        }
+        self.state.transaction.settle(world);
+        self.invariants.check(&mut self.state, world, schedule, hook)
+    }
+
+    #[inline(always)]
+    fn perform(&mut self, world: &World, schedule: &Schedule, task: Task, hook: &mut impl Hook) -> Flow {
+        if let Task::Run(rule) = task {
+            return hook
+                .watch_rule(world, &schedule.rules[rule as usize], |hook| self.run_rule(world, schedule, rule, hook));
+        }
+        hook.finish_calls(&mut self.state, world)?;
+        match task {
+            Task::Close(fact) => self.close(world, schedule, fact, hook)?,
+            Task::RemoveVetoed(fact) => self.state.remove_vetoed(fact),
+            Task::Repeat(cycle) => {
+                if self.cycles.repeat(&schedule.cycles[cycle as usize], &mut self.agenda, &mut self.state.facts) {
+                    self.limits.check_round(&mut self.state, world, self.cycles.depth(), hook)?;
+                }
+            }
+            Task::Run(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Checks the new facts of one type, and wakes the rules that they give work.
+    #[inline(always)]
+    fn close(&mut self, world: &World, schedule: &Schedule, fact: u32, hook: &mut impl Hook) -> Flow {
+        let spawns = self.state.outbox.spawns.get_mut().len();
+        let accepted = self.closer.close(&mut self.state.facts, fact, (&world.entities, spawns), hook)?;
+        hook.note_closed(&self.state, fact);
+        if accepted > 0 {
+            self.agenda.wake_all(schedule.readers_of(fact));
+            self.cycles.count_pass(&mut self.state.facts, fact, &self.limits.guardrails, hook)?;
+        }
+        Ok(())
+    }
+
+    /// Makes all the calls of one rule, and passes on what they wrote.
+    #[inline(always)]
+    fn run_rule(&mut self, world: &World, schedule: &Schedule, rule: u32, hook: &mut impl Hook) -> Flow {
+        let rules = &schedule.rules[rule as usize..];
+        while let Some((rule, work)) = self.selector.next(&mut self.state, world, rules, hook)? {
+            hook.call(&mut self.state, world, rule, &self.selector.calls)?;
+            hook.spend(work);
+        }
+        rules[0].effects.iter().for_each(|effect| self.pass_on(world, schedule, &rules[0], effect, hook));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn pass_on(&mut self, world: &World, schedule: &Schedule, rule: &Rule, effect: &Effect, hook: &mut impl Hook) {
+        let (state, agenda) = (&mut self.state, &mut self.agenda);
+        let is_empty = |list: u32| state.facts.lists.get(list).is_empty() && !hook.has_unfinished_calls();
+        match *effect {
+            Effect::Emits { list, .. } | Effect::Returns { fact: list, .. } if is_empty(list) => {}
+            // One result each for different living entities, and nothing else: there is nothing to check.
+            Effect::Returns { fact, close, partition }
+                if rule.runs_once_an_entity(&state.facts)
+                    && !agenda.is_woken(close)
+                    && !hook.has_unfinished_calls() =>
+            {
+                state.facts.accept_unchecked(fact, partition);
+                hook.note_closed(state, fact);
+                agenda.wake_all(schedule.readers_of(fact));
+            }
+            Effect::Emits { close: task, .. } | Effect::Returns { close: task, .. } | Effect::Wakes(task) => {
+                agenda.wake(task)
+            }
+            Effect::EmitsToNextStep { fact, list } => state.facts.waiting.extend((!is_empty(list)).then_some(fact)),
+            Effect::Plans(output) => _ = state.planned.insert(output),
+            Effect::Edits(output) => commit::plan_edits(state, world, output),
+            Effect::Publishes(event) => _ = state.announced.insert(event),
+        }
+    }
+
+    /// Starts a try at a tick whose `roots` are queued.
+    #[inline]
+    fn begin(&mut self, world: &World, schedule: &Schedule, roots: u32, hook: &mut impl Hook) -> Flow {
+        self.state.begin(self.limits.guardrails.facts.saturating_sub(roots));
+        self.closer.begin(&self.state.facts, &world.entities);
+        self.selector.begin();
+        self.cycles.begin();
+        self.agenda.wake_all(&schedule.always_woken);
+        self.begin_step(schedule);
+        self.limits.begin(roots, hook)
+    }
+
+    #[inline]
+    fn begin_step(&mut self, schedule: &Schedule) {
+        self.agenda.rewind(0);
+        self.cycles.begin_step(schedule.depth);
+        self.state.facts.waiting.drain(..).for_each(|fact| self.agenda.wake(schedule.close_of(fact)));
+    }
+
+    fn new(world: &World, schedule: &Schedule, guardrails: Guardrails) -> Self {
+        Self {
+            state: TickState::new(&world.schema, schedule.fact_types.clone(), &guardrails),
+            agenda: Agenda::new(schedule.tasks.len()),
+            closer: Closer::default(),
+            selector: Selector::default(),
+            cycles: Cycles::default(),
+            limits: Limits::new(guardrails),
+            unique: UniqueCheck::default(),
+            invariants: Invariants::new(&world.schema),
+        }
+    }
+
+    /// Stops a try wherever it is. The world is as before it, and its facts are in the archive.
+    fn abort(&mut self, world: &mut World) {
+        self.state.abort(world);
+        self.agenda.clear();
+        self.closer.reset();
+        self.selector.reset();
+        self.unique = UniqueCheck::default();
+    }
+}

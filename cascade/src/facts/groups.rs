@@ -3,10 +3,73 @@
 //! An entity's rows are known by the newest of them, their *leader*. While no entity has two, that is
 //! all. Otherwise they form a ring, which one pass builds and later rounds can extend.
 
-use super::{Column, EntityMap, Fate, Order, Stamp, column::Details, entity_map::with_writer};
-use crate::{Entity, base::NONE, storage::prefetch};
+use std::{hint::select_unpredictable, mem};
 
-/// The accepted rows of one entity, oldest first.
+use super::{Budget, Paused};
+use crate::{
+    Entity, Order,
+    base::{NONE, ScratchMap, Stamp},
+    storage::Heads,
+};
+
+/// Numbers the entities that have grouped facts in this tick, from 1. All others have the id 0.
+///
+/// Maps by id are as small as the tick, however large the world is.
+#[derive(Default)]
+pub(crate) struct EntityIds {
+    /// By slot, the id less one.
+    by_slot: ScratchMap,
+    count: u32,
+    /// Those of the last chunk that was assigned.
+    chunk: Vec<u32>,
+}
+
+impl EntityIds {
+    /// Gives the id of the entity in a slot.
+    #[inline]
+    pub fn reader(&self) -> impl Fn(u32) -> u32 + Copy {
+        let by_slot = self.by_slot.reader();
+        move |slot| by_slot(slot).wrapping_add(1)
+    }
+
+    /// One more than the greatest id.
+    #[inline]
+    pub fn end(&self) -> usize {
+        self.count as usize + 1
+    }
+
+    /// Makes room for the slots below `slots`.
+    #[inline]
+    pub fn reserve(&mut self, slots: usize) {
+        self.by_slot.reserve(slots, usize::MAX);
+    }
+
+    /// Gives each stamp's entity an id if it has none. Returns the ids, and their [`end`](Self::end).
+    #[inline]
+    pub fn assign(&mut self, stamps: Heads<'_, Stamp>) -> (&[u32], usize) {
+        let (mut by_slot, mut count) = (self.by_slot.writer(), self.count);
+        if self.chunk.len() < stamps.len() {
+            self.chunk.resize(stamps.len(), 0);
+        }
+        let ids = &mut self.chunk[..stamps.len()];
+        for (row, id) in ids.iter_mut().enumerate() {
+            let old = by_slot.update(stamps.get(row).entity.slot(), |old| old.min(count));
+            *id = old.min(count) + 1;
+            count += u32::from(old > count);
+        }
+        self.count = count;
+        (ids, count as usize + 1)
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        if self.count > 0 {
+            self.by_slot.clear(mem::take(&mut self.count));
+        }
+    }
+}
+
+/// The rows of one entity, oldest first.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Group {
     pub first: u32,
@@ -36,7 +99,7 @@ pub(crate) struct Link {
     /// The entity's next row. After the leader comes the oldest.
     next: u32,
     /// In a leader, how many rows the ring has. Otherwise 0.
-    len: u32,
+    pub len: u32,
 }
 
 /// Added to the `len` of a ring that is out of order, until it is sorted.
@@ -57,7 +120,7 @@ impl Iterator for Members<'_> {
     fn next(&mut self) -> Option<u32> {
         self.left = self.left.checked_sub(1)?;
         let next = self.links.get(self.row as usize).map_or(NONE, |link| link.next);
-        Some(std::mem::replace(&mut self.row, next))
+        Some(mem::replace(&mut self.row, next))
     }
 
     #[inline]
@@ -67,194 +130,152 @@ impl Iterator for Members<'_> {
 }
 
 #[derive(Default)]
-pub(super) struct Groups {
-    /// As many as there are linked rows.
+pub(crate) struct Groups {
+    /// By entity id.
+    leaders: ScratchMap,
+    /// Empty while no entity has two rows.
     links: Vec<Link>,
-    leaders: EntityMap,
+    /// The rows below it are grouped.
+    len: u32,
     /// The greatest root among the linked rows. While no row has a lesser, every ring is in order.
     newest: u32,
-    /// The slots whose rings are out of order.
+    /// The ids whose rings are out of order.
     unsorted: Vec<u32>,
     sorting: Vec<(Order, u32)>,
 }
 
 impl Groups {
     #[inline]
-    pub fn clear(&mut self) {
-        self.leaders.clear(self.links.len() as u32);
-        self.links.clear();
-        self.unsorted.clear();
-        self.newest = 0;
-    }
-
-    /// Starts again if `row`, which no longer counts, is in a ring.
-    #[inline]
-    pub fn unlink(&mut self, row: u32) {
-        if (row as usize) < self.links.len() {
-            self.clear();
-        }
-    }
-}
-
-impl Column {
-    /// Whether each accepted row is a group of its own, and each leader is accepted.
-    #[inline]
-    pub fn is_simple(&self) -> bool {
-        self.distinct && !self.has_vetoed
+    pub fn len(&self) -> u32 {
+        self.len
     }
 
     #[inline]
     pub fn links(&self) -> &[Link] {
-        if self.is_simple() { &[] } else { &self.details.groups.links }
+        &self.links
     }
 
-    /// Does about `quota` rows of the work that the methods below need, for entities below `slots`.
-    /// Returns how many, which is 0 once it is all done.
+    /// Gives the leader of an entity id, or [`NONE`].
     #[inline]
-    pub fn group(&mut self, quota: u32, slots: usize) -> u32 {
-        let start = if self.is_simple() { self.indexed } else { self.linked() };
-        if start == self.len() {
-            return if self.is_simple() { 0 } else { self.sort(quota) };
-        }
-        let end = self.len().min(start + quota);
-        if self.is_simple() {
-            self.index(end, slots)
-        } else {
-            self.link(end, slots, |_| true);
-        }
-        end - start
+    pub fn leaders(&self) -> impl Fn(u32) -> u32 + Copy {
+        self.leaders.reader()
     }
 
-    /// The rows below it are linked.
+    /// The leader of any handle among `stamps`, which are the grouped rows, or [`NONE`].
     #[inline]
-    pub(super) fn linked(&self) -> u32 {
-        self.details.groups.links.len() as u32
+    pub fn leader_of(&self, entity: Entity, stamps: Heads<'_, Stamp>, ids: &EntityIds) -> u32 {
+        let leader = self.leaders.get(ids.reader()(entity.slot()));
+        if stamps.try_get(leader as usize).is_some_and(|stamp| stamp.entity == entity) { leader } else { NONE }
     }
 
-    /// Links the rows below `end`, or below the first whose entity is not sure. Returns where it ended.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.leaders.clear(mem::take(&mut self.len));
+        self.links.clear();
+        self.unsorted.clear();
+    }
+
+    /// Groups the rows of `stamps` that are new since the last call.
+    pub fn extend(
+        &mut self,
+        stamps: Heads<'_, Stamp>,
+        ids: &mut EntityIds,
+        budget: &mut impl Budget,
+    ) -> Result<(), Paused> {
+        while let left @ 1.. = stamps.len() as u32 - self.len {
+            let count = budget.allowance()?.min(left);
+            self.add_chunk(stamps, count, ids);
+            budget.spend(count);
+        }
+        while !self.unsorted.is_empty() {
+            let allowance = budget.allowance()?;
+            budget.spend(self.sort_rings(stamps, allowance));
+        }
+        self.leaders.reserve(ids.end(), stamps.len());
+        Ok(())
+    }
+
+    fn add_chunk(&mut self, stamps: Heads<'_, Stamp>, count: u32, ids: &mut EntityIds) {
+        let (start, end) = (self.len, self.len + count);
+        let (ids, id_end) = ids.assign(stamps.take(end as usize).skip(start as usize));
+        self.leaders.reserve(id_end, stamps.len());
+        let alone = if self.links.is_empty() { self.add_while_alone(start, ids) } else { 0 };
+        if alone < ids.len() {
+            self.link(stamps.take(end as usize), &ids[alone..]);
+        }
+        self.len = end;
+    }
+
+    /// Adds the rows from `start` on, up to the first whose entity has one already. Returns how many.
+    #[inline]
+    fn add_while_alone(&mut self, start: u32, ids: &[u32]) -> usize {
+        let mut leaders = self.leaders.writer();
+        for (row, &id) in (start..).zip(ids) {
+            let old = leaders.update(id, |_| row);
+            if old != NONE {
+                leaders.update(id, |_| old);
+                return (row - start) as usize;
+            }
+        }
+        ids.len()
+    }
+
+    /// Adds the last `ids.len()` of `stamps` to their entities' rings.
     #[inline(never)]
-    pub(super) fn link(&mut self, end: u32, slots: usize, is_sure: impl Fn(Entity) -> bool) -> u32 {
-        self.has_details = true;
-        let Details { groups: Groups { links, leaders, newest, unsorted, .. }, fates, .. } = &mut *self.details;
-        let mut row = links.len();
-        leaders.reserve(self.rows.len() - row, slots);
-        links.resize(end as usize, Link::default());
-        let (stamps, fates) = (self.rows.heads().take(end as usize), &fates[..]);
-        let (rings, mut greatest) = (&mut links[..stamps.len()], *newest);
-        // One entity with very many facts fills whole chunks. Those join its ring without a look-up.
-        if let Some(last) = row.checked_sub(1).filter(|&last| rings[last].is_leader() && row >= fates.len()) {
-            let (entity, ring) = (stamps.get(last).entity, rings[last]);
-            let stamps = stamps.take(if is_sure(entity) { stamps.len() } else { 0 });
-            while let Some(stamp) = stamps.try_get(row).filter(|stamp| stamp.entity == entity && stamp.root >= greatest)
-            {
-                rings[row - 1] = Link { next: row as u32, len: 0 };
-                (row, greatest) = (row + 1, stamp.root);
-            }
-            rings[row - 1] = Link { len: ring.len + (row - 1 - last) as u32, ..ring };
-            leaders.replace(entity.slot(), row as u32 - 1);
+    fn link(&mut self, stamps: Heads<'_, Stamp>, ids: &[u32]) {
+        let start = stamps.len() - ids.len();
+        if self.links.is_empty() {
+            self.links.extend((0..start as u32).map(|row| Link { next: row, len: 1 }));
+            self.newest = stamps.take(start).iter().map(|stamp| stamp.root).max().unwrap_or(0);
         }
-        with_writer!(leaders, |leaders| while row < rings.len() {
-            let Stamp { entity, root, .. } = stamps.get(row);
-            if !is_sure(entity) {
-                break;
+        self.links.resize(stamps.len(), Link::default());
+        let (mut leaders, rings, mut newest) = (self.leaders.writer(), &mut self.links[..stamps.len()], self.newest);
+        for (row, &id) in (start..rings.len()).zip(ids) {
+            // An entity's first row takes over from itself, which spares a branch that nothing can predict.
+            let last = leaders.update(id, |_| row as u32);
+            let last = select_unpredictable(last == NONE, row, last as usize);
+            rings[row].next = row as u32;
+            let Link { next, mut len } = mem::replace(&mut rings[last], Link { next: row as u32, len: 0 });
+            let root = stamps.get(row).root;
+            if root >= newest {
+                newest = root;
+            } else if len < UNSORTED && root < stamps.get(last).root {
+                len += UNSORTED;
+                push_cold(&mut self.unsorted, id);
             }
-            if fates.get(row).is_none_or(|&fate| fate == Fate::Accepted) {
-                // An entity's first row takes over from itself, which spares a branch that nothing can predict.
-                let last = leaders.replace(entity.slot(), row as u32) as usize;
-                rings[row].next = row as u32;
-                let Link { next, mut len } = std::mem::replace(&mut rings[last], Link { next: row as u32, len: 0 });
-                if root >= greatest {
-                    greatest = root;
-                } else if len < UNSORTED && root < stamps.get(last).root {
-                    len += UNSORTED;
-                    note(unsorted, entity.slot());
-                }
-                rings[row] = Link { next, len: len + 1 };
-            }
-            row += 1;
-        });
-        links.truncate(row);
-        *newest = greatest;
-        row as u32
+            rings[row] = Link { next, len: len + 1 };
+        }
+        self.newest = newest;
     }
 
-    fn sort(&mut self, quota: u32) -> u32 {
-        let Groups { links, leaders, unsorted, sorting, .. } = &mut self.details.groups;
+    /// Sorts rings of about `rows` rows in all, and returns how many rows they had.
+    fn sort_rings(&mut self, stamps: Heads<'_, Stamp>, rows: u32) -> u32 {
+        let Self { links, leaders, unsorted, sorting, .. } = self;
         let mut work = 0;
-        while work < quota
-            && let Some(slot) = unsorted.pop()
+        while work < rows
+            && let Some(id) = unsorted.pop()
         {
-            let leader = leaders.get(slot);
+            let leader = leaders.get(id);
             links[leader as usize].len -= UNSORTED;
             let group = Group::of(leader, links);
             sorting.clear();
-            sorting.extend(group.members(links).map(|row| (self.rows.head(row as usize).order(), row)));
+            sorting.extend(group.members(links).map(|row| (stamps.get(row as usize).order(), row)));
             sorting.sort_unstable();
             for pair in sorting.windows(2) {
                 links[pair[0].1 as usize] = Link { next: pair[1].1, len: 0 };
             }
             let (first, last) = (sorting[0].1, sorting[sorting.len() - 1].1);
             links[last as usize] = Link { next: first, len: group.len };
-            leaders.replace(slot, last);
+            leaders.replace(id, last);
             work += group.len;
         }
         work
-    }
-
-    /// Starts to load the oldest row of each of these leaders.
-    #[inline]
-    pub fn prefetch_groups(&self, leaders: impl Iterator<Item = u32>) {
-        if self.rows.is_large() {
-            let links = self.links();
-            for first in leaders.map(|leader| links[leader as usize].next as usize) {
-                self.rows.prefetch_value(first);
-                prefetch(links.as_ptr().wrapping_add(first));
-            }
-        }
-    }
-
-    /// Whether `row` stands for an entity that has an accepted row.
-    #[inline]
-    pub fn is_leader(&self, row: u32) -> bool {
-        if self.is_simple() { self.is_accepted(row) } else { self.details.groups.links[row as usize].is_leader() }
-    }
-
-    /// Gives the leader of the living entity in a slot, or [`NONE`] if it has no accepted row.
-    #[inline]
-    pub fn leaders(&self) -> impl Fn(u32) -> u32 + Copy {
-        if self.is_simple() { &self.details.leaders } else { &self.details.groups.leaders }.reader()
-    }
-
-    /// Likewise for any handle.
-    #[inline]
-    pub fn leader_of(&self, entity: Entity) -> u32 {
-        let leader = self.leaders()(entity.slot());
-        if leader != NONE && self.stamp(leader).entity == entity { leader } else { NONE }
-    }
-
-    /// The entity's accepted rows, oldest first.
-    pub fn rows_of(&self, entity: Entity) -> Members<'_> {
-        Group::of(self.leader_of(entity), self.links()).members(self.links())
-    }
-
-    /// No entity has more accepted rows than this.
-    pub fn most_on_one_entity(&self) -> u32 {
-        let entities =
-            self.details.groups.leaders.len().max(if self.has_vetoed { 0 } else { self.details.leaders.len() });
-        if self.distinct { self.accepted().min(1) } else { self.accepted() - entities.saturating_sub(1) as u32 }
     }
 }
 
 /// Out of line, so that the loop that calls it need not save its registers.
 #[cold]
 #[inline(never)]
-fn note(unsorted: &mut Vec<u32>, slot: u32) {
-    unsorted.push(slot);
-}
-
-impl Link {
-    #[inline]
-    pub fn is_leader(self) -> bool {
-        self.len > 0
-    }
+fn push_cold(list: &mut Vec<u32>, number: u32) {
+    list.push(number);
 }

@@ -1,19 +1,28 @@
-//! The facts of the running tick.
+//! The running step's facts and plans: all that a rule sees besides the world.
 //!
-//! A fact is appended to its type's [`Inlet`]. When the schedule *closes* the type, its [`Column`]
-//! takes the rows in and drops those for dead entities and the duplicates. If a rule then wants
-//! them by entity, the column groups them. Each stage can stop after any row, and is skipped where
-//! it is known to find nothing.
+//! A fact is appended to its type's list in the [`FactStore`]. When nothing can add to that list any
+//! more, the [`Closer`] removes the facts for dead entities and the duplicates. A rule then walks the
+//! rows, or looks them up by entity in their [`Groups`]. All else that rules write goes to the [`Outbox`].
 
-mod check;
+mod archive;
+mod budget;
+mod calls;
+mod close;
 mod column;
-mod entity_map;
+mod duplicates;
+mod edits;
 mod groups;
-mod scratch;
+mod outbox;
+mod store;
+mod timers;
 
-pub(crate) use column::{Column, Family, Fate, Inlet, Pass};
-pub(crate) use entity_map::EntityMap;
-pub(crate) use groups::{Group, Link, Members};
-pub(crate) use scratch::Scratch;
-
-use crate::base::{Order, Stamp};
+pub(crate) use archive::{Archive, Dropped, Fate};
+pub(crate) use budget::{Budget, CHUNK, Paused};
+pub(crate) use calls::{Calls, Conflict};
+pub(crate) use close::Closer;
+pub(crate) use column::{Column, Pass};
+pub(crate) use edits::{Editor, Edits};
+pub(crate) use groups::{EntityIds, Group, Groups, Link, Members};
+pub(crate) use outbox::{Outbox, Plan, Veto};
+pub(crate) use store::{FactIndex, FactStore, FactType};
+pub(crate) use timers::Setting;

@@ -118,7 +118,7 @@ impl Inspector {
         if let Ok(explainer) = sim.explainer()
             && self.moment != Some(sim.moment())
         {
-            self.add_commit(sim, explainer.report(), caption);
+            self.add_commit(sim, explainer.report, caption);
         }
     }
 

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use serde::Serialize;
 
-use crate::{Entity, tools::explain::any::abridge};
+use crate::{Entity, base::abridge};
 
 /// The most bytes that are kept of one value.
 const KEPT: usize = 4_000;

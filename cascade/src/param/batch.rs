@@ -1,10 +1,11 @@
 //! `Batch<(..)>`.
 
 use super::{
-    Call, Calls, Context, Facts, Param, Source,
+    Call, Context, Facts, Param, Source,
+    context::Causes,
     facts::FactsSource,
     plain::Subject,
-    reference::Optional,
+    reference::{Optional, SourceOf, Supplies},
     role::{self, TakesBatch},
 };
 use crate::{
@@ -31,7 +32,7 @@ use crate::{
 /// ```
 pub struct Batch<'a, T: Member> {
     source: T::Source,
-    calls: Calls<'a>,
+    members: Causes<'a>,
     position: usize,
 }
 
@@ -40,15 +41,15 @@ impl<T: Member> Iterator for Batch<'_, T> {
 
     #[inline]
     fn next(&mut self) -> Option<T> {
-        let call = self.calls.get(self.position)?;
+        let call = (self.position < self.members.end()).then(|| self.members.call(self.position))?;
         self.position += 1;
-        // The tick has left out the entities that would be skipped.
+        // The engine has left out the entities that would be skipped.
         T::fetch(&self.source, call)
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let left = self.calls.order.len() - self.position;
+        let left = self.members.end() - self.position;
         (left, Some(left))
     }
 }
@@ -73,7 +74,7 @@ impl<'a, T: Member<Source: Source<'a>>> Source<'a> for Batch<'a, T> {
     type Item = Self;
 
     fn bind(cx: &'a Context<'a>) -> Self {
-        Self { source: Source::bind(cx), calls: cx.picks.members(), position: 0 }
+        Self { source: Source::bind(cx), members: Causes(cx.calls.causes[..cx.calls.len as usize].into()), position: 0 }
     }
 
     fn fetch(&self, _: Call) -> Option<Self> {
@@ -114,8 +115,8 @@ macro_rules! members {
 
 members! {
     [] Entity, Subject;
-    ['a, T: Data] &'a T, T::Source<'a>;
-    ['a, T: Data] Option<&'a T>, Optional<T::Source<'a>>;
+    ['a, T: Data<Class: Supplies<'a, T>>] &'a T, SourceOf<'a, T>;
+    ['a, T: Data<Class: Supplies<'a, T>>] Option<&'a T>, Optional<SourceOf<'a, T>>;
     ['a, F: 'static] Facts<'a, F>, FactsSource<'a, F>;
 }
 

@@ -5,7 +5,7 @@ use std::error::Error;
 use super::{Call, Context};
 use crate::{
     Entity, Output,
-    engine::tick::Plan,
+    facts::{Plan, Veto},
     schema::{Access, Policy, Usage},
     storage::{SinkOf, Table, TableOf},
 };
@@ -28,7 +28,7 @@ pub enum Commit<S> {
     note = "a committer returns an `#[output]` `S`, `Commit<S>` (`Keep`, `Set` or `Remove`), \
             or either in a `Result` whose error converts to `Box<dyn Error + Send + Sync>`",
     note = "in place of `None`, return `Commit::Keep` or `Commit::Remove`",
-    note = "a committer cannot emit facts: do that in a reducer"
+    note = "to emit facts too, give it `on = F`, and change the output through `&mut S`"
 )]
 pub trait Decision<'a> {
     /// What it commits.
@@ -59,12 +59,10 @@ impl<S: Output> Planner<'_, S> {
     }
 }
 
-impl<'a> Context<'a> {
-    #[inline(never)]
-    fn take_plan(&self) -> (&'a Table, &'a Plan) {
-        let output = self.take_index();
-        (&self.world.stores[output].table, self.outbox.plan(output))
-    }
+#[inline(never)]
+fn take_plan<'a>(cx: &Context<'a>) -> (&'a Table, &'a Plan) {
+    let port = cx.take_port();
+    (&cx.world.stores[port.number as usize].table, &cx.outbox.plans[port.place as usize])
 }
 
 #[diagnostic::do_not_recommend]
@@ -74,7 +72,7 @@ impl<'a, S: Output> Decision<'a> for S {
 
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-        let (table, plan) = cx.take_plan();
+        let (table, plan) = take_plan(cx);
         Planner { table: table.of(), updated: plan.updated.of(), plan }
     }
 
@@ -91,20 +89,20 @@ impl<'a, S: Output> Decision<'a> for S {
 #[diagnostic::do_not_recommend]
 impl<'a, S: Output> Decision<'a> for Commit<S> {
     const ACCESS: Access = <S as Decision>::ACCESS;
-    type Outlet = (Planner<'a, S>, &'a Context<'a>);
+    type Outlet = (u32, Planner<'a, S>, &'a Context<'a>);
 
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-        (S::bind(cx), cx)
+        (cx.ports[cx.bound.get() as usize].number, S::bind(cx), cx)
     }
 
     #[inline]
-    fn land(self, (planner, cx): &Self::Outlet, call: Call) -> bool {
+    fn land(self, (output, planner, cx): &Self::Outlet, call: Call) -> bool {
         match self {
             Self::Keep => true,
             Self::Set(value) => value.land(planner, call),
             Self::Remove => {
-                cx.outbox.removals.borrow_mut().push((cx.ports[cx.ports.len() - 1].index, call.cause.entity));
+                cx.outbox.removals.borrow_mut().push((*output, call.cause.entity));
                 true
             }
         }
@@ -125,7 +123,10 @@ impl<'a, D: Decision<'a>, E: Into<Box<dyn Error + Send + Sync>>> Decision<'a> fo
     fn land(self, (outlet, cx): &Self::Outlet, call: Call) -> bool {
         match self {
             Ok(decision) => decision.land(outlet, call),
-            Err(error) => cx.refuse(error.into()),
+            Err(error) => {
+                cx.outbox.refuse(error.into());
+                false
+            }
         }
     }
 }
@@ -155,7 +156,13 @@ impl<'a> Verdict<'a> for bool {
     #[inline]
     fn land(self, cx: &&'a Context<'a>, call: Call) {
         if self {
-            cx.outbox.vetoed.borrow_mut().push(call.index as u32);
+            veto(cx, call.index as u32);
         }
     }
+}
+
+#[inline(never)]
+fn veto(cx: &Context<'_>, index: u32) {
+    let (fact, row) = (cx.calls.source.expect("a veto has a trigger"), cx.calls.first_row + index);
+    cx.outbox.vetoes.borrow_mut().push(Veto { fact, row, rule: cx.rule.number });
 }

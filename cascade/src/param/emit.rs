@@ -2,11 +2,14 @@
 
 use std::marker::PhantomData;
 
-use super::{Call, Context, Param, Source, role::Reduces};
+use super::{
+    Call, Context, Param, Source,
+    role::{Emits, Reduces},
+};
 use crate::{
     Bundle, Entity, Event, Fact,
     base::Stamp,
-    engine::tick::Outbox,
+    facts::Outbox,
     schema::{Access, Usage},
     storage::{Sink, SinkOf},
     world::World,
@@ -28,7 +31,7 @@ impl<'a, T: 'static> Writer<'a, T> {
     #[inline]
     fn write(&self, entity: Entity, value: T) {
         let stamp = self.outbox.stamp(entity, self.cause);
-        // A runaway does no harm until it needs more memory.
+        // Check the fact limit only when the buffer must grow.
         if !self.sink.is_full() || self.outbox.may_grow() {
             self.sink.push(stamp, value);
         }
@@ -49,14 +52,14 @@ impl<'a, T: 'static> Writer<'a, T> {
 pub struct Emit<'a, F>(Writer<'a, F>);
 
 impl<F: 'static> Emit<'_, F> {
-    /// Emits `fact` on `entity`, in this tick.
+    /// Emits `fact` on `entity`: in this step or, from a committer, in the next.
     #[inline]
     pub fn emit(&self, entity: Entity, fact: F) {
         self.0.write(entity, fact);
     }
 }
 
-impl<'a, F: Fact, R: Reduces> Param<'a, R> for Emit<'a, F> {
+impl<'a, F: Fact, R: Emits> Param<'a, R> for Emit<'a, F> {
     const ACCESS: Access = Access::Type(Usage::Emit, F::INFO);
     type Source = Self;
 }
@@ -66,7 +69,7 @@ impl<'a, F: 'static> Source<'a> for Emit<'a, F> {
 
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self {
-        Self(Writer::new(cx.take_inlet(), cx.outbox))
+        Self(Writer::new(cx.take_sink(), cx.outbox))
     }
 
     #[inline]
@@ -97,7 +100,7 @@ impl<'a, E: 'static> Source<'a> for Publish<'a, E> {
 
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self {
-        Self(Writer::new(&cx.outbox.events[cx.take_index()], cx.outbox))
+        Self(Writer::new(cx.take_sink(), cx.outbox))
     }
 
     #[inline]
@@ -149,7 +152,6 @@ impl<'a, B: Bundle> Source<'a> for Spawn<'a, B> {
     type Item = Self;
 
     fn bind(cx: &'a Context<'a>) -> Self {
-        cx.port.set(cx.port.get() + const { B::ACCESS.types() as u32 });
         Self { world: cx.world, outbox: cx.outbox, cause: Stamp::NO_CAUSE, bundle: PhantomData }
     }
 

@@ -2,16 +2,16 @@
 
 use std::fmt;
 
-use super::{Call, Context, Lane, Param, Source, role::HasSubject};
+use super::{Call, Context, Param, Source, reference::RowOfCall, role::HasSubject};
 use crate::{
     Entity, Fact, Order,
-    base::Stamp,
-    facts::{Column, Group, Link, Members},
+    base::{NONE, Stamp},
+    facts::{EntityIds, Group, Groups, Link, Members},
     schema::{Access, Usage},
-    storage::RowsOf,
+    storage::{RowsOf, Slice},
 };
 
-/// All the `F` of one entity in this tick, oldest first. No more can come: the rule runs after
+/// All the `F` of one entity in this step, oldest first. No more can come: the rule runs after
 /// every rule that can add to them.
 ///
 /// ```
@@ -27,7 +27,8 @@ use crate::{
 /// ```
 pub struct Facts<'a, F> {
     rows: RowsOf<'a, Stamp, F>,
-    column: &'a Column,
+    groups: &'a Groups,
+    ids: &'a EntityIds,
     links: &'a [Link],
     group: Group,
     /// The first row of the running pass.
@@ -67,8 +68,8 @@ impl<'a, F> Facts<'a, F> {
 
     /// The facts, oldest first, each with a key that orders it among facts of any type.
     pub fn ordered(&self) -> impl Iterator<Item = (Order, &'a F)> + use<'a, F> {
-        let column = self.column;
-        self.group.members(self.links).map(move |row| column.stamp(row).order()).zip(self.iter())
+        let rows = self.rows;
+        self.group.members(self.links).map(move |row| rows.row(row as usize)).map(|(stamp, fact)| (stamp.order(), fact))
     }
 
     /// Those of the running pass of an `again` cycle. In its first pass, and outside one, all.
@@ -91,14 +92,15 @@ impl<'a, F> Facts<'a, F> {
     #[inline]
     #[must_use]
     pub fn of(&self, entity: Entity) -> Self {
-        let links = self.column.links();
-        Self { links, group: Group::of(self.column.leader_of(entity), links), ..*self }
+        let (leader, links) = (self.groups.leader_of(entity, self.rows.heads(), self.ids), self.groups.links());
+        Self { links, group: Group::of(leader, links), ..*self }
     }
 
     /// Each entity that has an `F`, once.
     pub fn entities(&self) -> impl Iterator<Item = Entity> + use<'a, F> {
-        let column = self.column;
-        (0..column.len()).filter(|&row| column.is_leader(row)).map(|row| column.stamp(row).entity)
+        let (stamps, links) = (self.rows.heads(), self.groups.links());
+        let is_leader = |row: usize| links.get(row).is_none_or(|link| link.len > 0);
+        (0..stamps.len()).filter(move |&row| is_leader(row)).map(move |row| stamps.get(row).entity)
     }
 }
 
@@ -166,7 +168,7 @@ impl<'a, F: Fact, R: HasSubject> Param<'a, R> for Facts<'a, F> {
 pub struct FactsSource<'a, F> {
     /// With any group.
     facts: Facts<'a, F>,
-    lane: Lane<'a>,
+    leaders: RowOfCall<'a>,
 }
 
 impl<'a, F: 'static> Source<'a> for FactsSource<'a, F> {
@@ -174,21 +176,23 @@ impl<'a, F: 'static> Source<'a> for FactsSource<'a, F> {
 
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self {
-        let (port, position) = cx.take_port();
-        let column = &cx.columns[port.index as usize];
+        let port = cx.take_port();
+        let column = &cx.index.columns[port.number as usize];
         let facts = Facts {
-            rows: column.rows.of(),
-            column,
-            links: cx.picks.links(position, column),
+            rows: cx.closed.get(port.number).map_or(Slice::EMPTY, |rows| rows.slice(0..usize::MAX)).of(),
+            groups: column.groups(),
+            ids: &cx.index.ids,
+            links: if cx.calls.has_details && cx.calls.are_chosen { &[] } else { column.groups().links() },
             group: Group::default(),
-            fresh_from: column.fresh_from(cx.passes.running),
+            fresh_from: column.first_row_of(cx.index.pass),
         };
-        Self { facts, lane: cx.picks.lane(port, position) }
+        Self { facts, leaders: RowOfCall::of(cx, port) }
     }
 
     #[inline]
     fn fetch(&self, call: Call) -> Option<Facts<'a, F>> {
-        Some(Facts { group: Group::of(self.lane.get(call.index), self.facts.links), ..self.facts })
+        let leader = self.leaders.rows.get(call.index).map_or(NONE, |row| row + self.leaders.first);
+        Some(Facts { group: Group::of(leader, self.facts.links), ..self.facts })
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Call, Context, Param, Source, role::Reduces};
 use crate::{
     Entity, Fact,
     base::Stamp,
-    engine::tick::{Outbox, Setting},
+    facts::{Outbox, Setting},
     schema::{Access, Usage},
     storage::SinkOf,
 };
@@ -51,7 +51,7 @@ impl<F: 'static> Later<'_, F> {
         let timer = Timer::new(self.first + self.sink.len() as u64);
         if let Some(stamp) = self.outbox.try_stamp(entity, self.cause) {
             self.sink.push(Setting { stamp, due: self.tick + u64::from(ticks.max(1)) }, fact);
-            self.outbox.later.settings.set(self.outbox.later.settings.get() + 1);
+            self.outbox.timers.settings.set(self.outbox.timers.settings.get() + 1);
         }
         timer
     }
@@ -59,7 +59,7 @@ impl<F: 'static> Later<'_, F> {
     /// Cancels `timer`. It is too late for one that fires in this tick, and harmless after that.
     pub fn cancel(&self, timer: Timer<F>) {
         if self.outbox.try_stamp(self.cause.entity, self.cause).is_some() {
-            self.outbox.later.cancelled.borrow_mut().push((self.fact, timer.number));
+            self.outbox.timers.cancelled.borrow_mut().push((self.fact, timer.number));
         }
     }
 }
@@ -73,8 +73,8 @@ impl<'a, F: 'static> Source<'a> for Later<'a, F> {
     type Item = Self;
 
     fn bind(cx: &'a Context<'a>) -> Self {
-        let (fact, Context { world, outbox, .. }) = (cx.take_index() as u32, cx);
-        let (sink, first) = (outbox.later.sinks[&fact].of(), world.timers.count(fact));
+        let (fact, Context { world, outbox, .. }) = (cx.take_port().number, cx);
+        let (sink, first) = (outbox.timers.sinks[&fact].of(), world.timers.count(fact));
         Self { sink, outbox, fact, first, tick: world.tick, cause: Stamp::NO_CAUSE }
     }
 

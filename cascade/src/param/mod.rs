@@ -3,22 +3,23 @@
 //! ```text
 //! let at = <&Position as Param<Reducer>>::bind(cx);    // once for many calls
 //! let outlet = <MoveCandidate as Outcome>::bind(cx);
-//! let (triggers, mut calls) = (cx.triggers().of::<MoveRequested>(), cx.calls());
-//! while calls.has_next() {
-//!     let index = calls.next_index();
-//!     let (cause, request) = triggers.row(index);
-//!     let call = Call::new(index, cause);
+//! let (triggers, mut next) = (cx.triggers().of::<MoveRequested>(), cx.start());
+//! while next < triggers.len() {
+//!     let (cause, request) = triggers.row(next);
+//!     let call = Call::new(next, cause);
+//!     next += 1;
 //!     let Some(at) = at.fetch(call) else { cx.skip(); continue };
 //!     plan(request, at).land(&outlet, call);
 //! }
 //! ```
 //!
 //! This is the only code that is compiled once for each of a game's types, so it stays shallow:
-//! all that can be decided without the type is decided before, by the tick.
+//! all that can be decided without the type is decided before, by the engine.
 
 mod batch;
 mod context;
 mod decision;
+mod edit;
 mod emit;
 mod facts;
 mod later;
@@ -30,16 +31,17 @@ mod rng;
 pub mod role;
 
 pub use batch::Batch;
-pub use context::{Call, Context};
-pub(crate) use context::{Calls, Lane};
+pub(crate) use context::{BoundPort, BoundRule};
+pub use context::{Call, Context, Loop};
 pub use decision::{Commit, Decision, Verdict};
+pub use edit::{Edited, Sequel};
 pub use emit::{Emit, Publish, Spawn};
 pub use facts::{Facts, FactsIter};
 pub use later::{Later, Timer};
 pub use outcome::Outcome;
 pub use plain::{Res, StateOf, Tick};
 pub use previous::{Judgement, Previous};
-pub use reference::{FactSource, OutputSource};
+pub use reference::FactSource;
 pub use rng::Rng;
 
 use crate::schema::Access;
@@ -51,7 +53,7 @@ use crate::schema::Access;
     note = "a rule takes `Entity`, `&F`, `Option<&F>` or `Facts<F>` of a fact, `&S` or `Option<&S>` of an output, \
             `State`, `Res<T>`, `Tick`, `Rng`, `Emit<F>`, `Later<F>`, `Spawn<B>` or `Publish<E>`",
     note = "a `#[fact]` or an `#[output]` is taken by shared reference, and a value from the host as `Res<T>`",
-    note = "a rule changes nothing in place: to change an output, emit a fact that its `#[committer]` reads"
+    note = "to change an output, emit a fact that its `#[committer]` reads"
 )]
 pub trait Param<'a, Role>: Sized {
     /// What it reads or writes.

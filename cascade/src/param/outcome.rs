@@ -6,7 +6,7 @@ use super::{Call, Context};
 use crate::{
     Fact,
     base::Stamp,
-    engine::tick::Outbox,
+    facts::Outbox,
     schema::{Access, Usage},
     storage::SinkOf,
 };
@@ -44,7 +44,7 @@ impl<'a, F: Fact> Outcome<'a> for F {
 
     #[inline]
     fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-        Outlet { sink: cx.take_inlet().of(), outbox: cx.outbox }
+        Outlet { sink: cx.take_sink().of(), outbox: cx.outbox }
     }
 
     #[inline]

@@ -61,7 +61,7 @@ constant! {
     [S: Output] StateOf<'a, S>, Access::Type(Usage::MayHold, S::INFO),
         |cx| StateOf { table: cx.take_table().of(), state: State { world: cx.world } };
     [T: Send + Sync + 'static] Res<'a, T>, Access::Resource(ResourceInfo::of::<T>()),
-        |cx| Res(cx.world.resources.for_port(cx.take_index()).downcast_ref().expect("`build` matched the types"));
+        |cx| Res(cx.world.resources.for_port(cx.take_port().number as usize).downcast_ref().expect("`build` matched the types"));
 }
 
 /// The number of the running tick. The first is 0, and a retry has the same number.

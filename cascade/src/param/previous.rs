@@ -5,14 +5,14 @@ use std::error::Error;
 use super::{Call, Context, Param, Source, role::Judges};
 use crate::{
     Entity, Output, State,
-    engine::tick::Draft,
     schema::{Access, Usage},
+    world::Transaction,
 };
 
 /// In an [`#[invariant]`](crate::invariant), the last published `S`.
 pub struct Previous<'a, S> {
     value: Option<&'a S>,
-    draft: &'a Draft,
+    transaction: &'a Transaction,
     state: State<'a>,
     output: u32,
 }
@@ -25,7 +25,10 @@ impl<'a, S: Output> Previous<'a, S> {
 
     /// Another entity's.
     pub fn of(&self, entity: Entity) -> Option<&'a S> {
-        match self.draft.previous(self.output, entity) {
+        if self.state.world.newborn.contains(entity.slot()) {
+            return None;
+        }
+        match self.transaction.previous(self.output, entity) {
             Some(previous) => previous?.downcast(),
             None => self.state.get(entity),
         }
@@ -41,8 +44,12 @@ impl<'a, S: Output> Source<'a> for Previous<'a, S> {
     type Item = Self;
 
     fn bind(cx: &'a Context<'a>) -> Self {
-        let draft = cx.outbox.draft.as_deref().expect("the schema has an invariant");
-        Self { value: None, draft, state: State { world: cx.world }, output: cx.take_index() as u32 }
+        Self {
+            value: None,
+            transaction: cx.transaction,
+            state: State { world: cx.world },
+            output: cx.take_port().number,
+        }
     }
 
     fn fetch(&self, call: Call) -> Option<Self> {
@@ -74,8 +81,8 @@ pub trait Judgement<'a> {
 #[diagnostic::do_not_recommend]
 impl<'a> Judgement<'a> for bool {
     #[inline]
-    fn land(self, cx: &&'a Context<'a>, _: Call) -> bool {
-        self || cx.refuse("it returned `false`".into())
+    fn land(self, cx: &&'a Context<'a>, call: Call) -> bool {
+        self || Err::<(), _>("it returned `false`").land(cx, call)
     }
 }
 
@@ -83,6 +90,6 @@ impl<'a> Judgement<'a> for bool {
 impl<'a, E: Into<Box<dyn Error + Send + Sync>>> Judgement<'a> for Result<(), E> {
     #[inline]
     fn land(self, cx: &&'a Context<'a>, _: Call) -> bool {
-        self.map_or_else(|error| cx.refuse(error.into()), |()| true)
+        self.map_err(|error| cx.outbox.refuse(error.into())).is_ok()
     }
 }

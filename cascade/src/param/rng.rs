@@ -6,15 +6,12 @@ use rand_core::{Rng as _, SeedableRng, TryRng};
 use rand_xoshiro::SplitMix64;
 
 use super::{Call, Context, Param, Source};
-use crate::{
-    ValueHasher,
-    schema::{Access, Usage, mix},
-};
+use crate::schema::{Access, mix};
 
 /// Random numbers for one call of a rule, the same on every platform.
 ///
 /// The stream is fixed by the [seed](crate::Builder::seed), the tick, the pass, the rule's path, the
-/// subject, and the trigger's place among the subject's facts. So no other rule or entity changes
+/// subject, and the trigger's place among the subject's facts in the whole tick. So no other rule or entity changes
 /// it, and a retry or a rollback draws the same numbers. It implements the traits of `rand_core`,
 /// so all of `rand` works on it. It is not fit for secrets.
 ///
@@ -96,18 +93,11 @@ impl<'a> Source<'a> for RngSource<'a> {
     type Item = Rng;
 
     fn bind(cx: &'a Context<'a>) -> Self {
-        let (_, position) = cx.take_port();
-        let earlier = cx.ports[..position].iter().filter(|port| port.usage == Usage::Random).count();
-        let mut hasher = ValueHasher::new();
-        hasher.write(cx.rule.rule.site.path.as_bytes());
-        for word in [cx.world.seed, cx.world.tick, cx.passes.count.into(), earlier as u64] {
+        let mut hasher = cx.rule.rng_seed.clone();
+        for word in [cx.world.seed, cx.world.tick, (cx.index.pass.repeats + 1).into(), cx.take_port().place.into()] {
             hasher.write_u64(word);
         }
-        let places = cx.rule.kind.has_trigger().then(|| cx.columns[cx.ports[0].index as usize].places());
-        Self {
-            key: hasher.finish(),
-            places: places.and_then(|places| places.get(cx.picks.base as usize..)).unwrap_or(&[]),
-        }
+        Self { key: hasher.finish(), places: if cx.calls.has_details { &cx.calls.places } else { &[] } }
     }
 
     #[inline]

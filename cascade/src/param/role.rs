@@ -8,6 +8,9 @@ pub struct Batch;
 pub struct Member;
 /// A committer.
 pub struct Committer;
+/// A committer with `on =`.
+pub struct CommitterOn;
+
 /// An invariant. What it may not take is refused by `Rule::check_invariant_param`.
 pub struct Invariant;
 
@@ -26,14 +29,29 @@ impl HasSubject for Member {}
 #[diagnostic::do_not_recommend]
 impl HasSubject for Committer {}
 #[diagnostic::do_not_recommend]
+impl HasSubject for CommitterOn {}
+#[diagnostic::do_not_recommend]
 impl HasSubject for Invariant {}
+
+/// A place that can emit facts.
+#[diagnostic::on_unimplemented(
+    message = "a committer that returns its output cannot emit facts",
+    label = "only for reducers, and committers with `on =`",
+    note = "give it `on = F` and change the output through `&mut S`, and what it emits makes the next step; \
+            or emit in a reducer on the same fact"
+)]
+pub trait Emits {}
+
+#[diagnostic::do_not_recommend]
+impl<R: Reduces> Emits for R {}
+#[diagnostic::do_not_recommend]
+impl Emits for CommitterOn {}
 
 /// A place that runs before closure.
 #[diagnostic::on_unimplemented(
-    message = "a committer cannot emit facts, set timers or spawn entities",
+    message = "a committer cannot set timers or spawn entities",
     label = "only for reducers",
-    note = "committers run after every fact is known: do this in a reducer on the same fact, \
-            or react in the next tick with `#[reducer(on = Mutation<S>)]`"
+    note = "do this in a reducer: on the same fact, or on one that a committer with `on =` returns"
 )]
 pub trait Reduces {}
 

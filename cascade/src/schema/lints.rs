@@ -25,7 +25,7 @@ impl Schema {
     /// What is legal but probably unintended. A test can assert that this is empty.
     pub fn lints(&self) -> Vec<Lint> {
         let mut read = vec![false; self.fact_count];
-        read[DESTROY] = true;
+        read[DESTROY as usize] = true;
         for rule in self.rules.iter() {
             for port in self.ports_of(rule) {
                 let triggers = port.usage == Usage::Trigger && rule.kind != RuleKind::Veto;

@@ -14,12 +14,12 @@ pub use declare::*;
 pub(crate) use link::Message;
 pub use link::{Census, Confine, LinkError, Linker, Root, Tables};
 pub use lints::Lint;
-pub(crate) use tables::{LinkedRule, LinkedType, Mask, Port, Span, Step, Task, Window};
+pub(crate) use tables::{LinkedRule, LinkedType, Node, Port, Scheduled, Span};
 
 use self::link::{Entry, look_up};
 use crate::base::NONE;
 
-/// A game's rules, linked: the schedule, the dispatch map, the masks and the vtables.
+/// A game's rules, linked: what each reads and writes, and the order in which they run.
 ///
 /// [`#[cascade::schema]`](crate::schema) makes one at compile time, as `Game::SCHEMA`, and
 /// [`Linker`](crate::Linker) at start-up. It prints its tables with `{}`.
@@ -29,11 +29,9 @@ pub struct Schema {
     pub(crate) rules: Cow<'static, [LinkedRule]>,
     /// The facts, then the outputs, then the events. Each kind is numbered from 0.
     pub(crate) types: Cow<'static, [LinkedType]>,
-    pub(crate) steps: Cow<'static, [Step]>,
+    /// The facts and rules, in the order in which they close and run.
+    pub(crate) schedule: Cow<'static, [Scheduled]>,
     pub(crate) ports: Cow<'static, [Port]>,
-    /// The dispatch map: for each fact, the steps that it wakes.
-    pub(crate) wakes: Cow<'static, [u32]>,
-    pub(crate) masks: Cow<'static, [Mask]>,
     /// From a type's key to its number.
     pub(crate) directory: Cow<'static, [Entry]>,
     pub(crate) fact_count: usize,
@@ -41,7 +39,7 @@ pub struct Schema {
 }
 
 /// The number of the fact `Destroy` in every schema.
-pub(crate) const DESTROY: usize = 0;
+pub(crate) const DESTROY: u32 = 0;
 
 impl Schema {
     /// The rules, in the order in which they run.
@@ -50,10 +48,32 @@ impl Schema {
     }
 
     pub(crate) fn scheduled_rules(&self) -> impl Iterator<Item = &LinkedRule> {
-        self.steps.iter().filter_map(|step| match step.task {
-            Task::Run(rule) => Some(&self.rules[rule as usize]),
-            Task::Close(_) => None,
+        self.schedule.iter().filter_map(|scheduled| match scheduled.node {
+            Node::Rule(rule) => Some(&self.rules[rule as usize]),
+            Node::Fact(_) => None,
         })
+    }
+
+    /// The committers of an output: one that returns it, or any number with `on =`.
+    pub(crate) fn committers_of(&self, output: u32) -> impl Iterator<Item = (u32, &LinkedRule)> {
+        (0..).zip(self.rules.iter()).filter(move |(_, rule)| rule.output == output)
+    }
+
+    /// The facts whose arrival gives a rule work.
+    pub(crate) fn facts_that_wake(&self, rule: &LinkedRule) -> impl Iterator<Item = u32> {
+        let wakes_by_params = matches!(
+            rule.kind,
+            RuleKind::Committer | RuleKind::Join { each_pass: true } | RuleKind::Batch { each_pass: true }
+        );
+        let wakes = move |usage: Usage| {
+            usage == Usage::Trigger || usage.is_joined() || (usage.is_fact_param() && wakes_by_params)
+        };
+        self.ports_of(rule).iter().filter(move |port| wakes(port.usage)).map(|port| port.index)
+    }
+
+    /// The site of the rule with this number.
+    pub(crate) fn site(&self, rule: u32) -> &'static Site {
+        &self.rules[rule as usize].rule.site
     }
 
     #[inline]

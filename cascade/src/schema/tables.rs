@@ -2,11 +2,8 @@
 
 use std::ops::Range;
 
-use crate::{
-    base::NONE,
-    param::Context,
-    schema::{Data, Destroy, Policy, Rule, RuleKind, Site, TypeInfo, Usage},
-};
+use super::{Data, Destroy, Policy, Rule, RuleKind, Site, TypeInfo, Usage};
+use crate::base::NONE;
 
 /// A range in one of the tables.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,98 +26,52 @@ impl Span {
     }
 }
 
-/// One entry of the schedule. A tick runs the woken steps in order.
+/// A fact or a rule, at its place in the schedule.
 #[derive(Clone, Copy)]
-pub(crate) struct Step {
-    pub task: Task,
-    /// The steps that repeat with this one until they wake each other no more, if it is in a plain
-    /// recursion.
+pub(crate) struct Scheduled {
+    pub node: Node,
+    /// If it is in a plain recursion, the places that repeat with it until they wake each other no more.
     pub rounds: Span,
     /// Likewise, around any rounds, if it is in an `again` cycle.
     pub passes: Span,
-    /// Whether it has either.
-    pub is_in_cycle: bool,
 }
 
-impl Step {
-    pub const UNSET: Self = Self { task: Task::Close(0), rounds: Span::EMPTY, passes: Span::EMPTY, is_in_cycle: false };
+impl Scheduled {
+    pub const UNSET: Self = Self { node: Node::Fact(0), rounds: Span::EMPTY, passes: Span::EMPTY };
+
+    pub fn is_in_cycle(&self) -> bool {
+        !self.rounds.is_empty() || !self.passes.is_empty()
+    }
 }
 
+/// A node of the rule graph, by its number.
 #[derive(Clone, Copy)]
-pub(crate) enum Task {
-    /// Takes in what was emitted of this fact, and wakes its readers.
-    Close(u32),
-    /// Runs this rule.
-    Run(u32),
+pub(crate) enum Node {
+    Fact(u32),
+    Rule(u32),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct LinkedRule {
     pub rule: &'static Rule,
-    // Copied from `rule`, to spare a cache miss.
-    pub run: fn(&Context<'_>),
     pub kind: RuleKind,
     /// The conditions' ports, then the signature's.
     pub ports: Span,
-    /// How many of the ports are conditions, and how many come before the first that writes.
-    pub conditions: u16,
-    pub first_write: u16,
-    /// If it is direct, a bit for each port that is a fact parameter, and whether any is a `Facts<F>`.
-    pub fact_params: u32,
-    pub takes_all: bool,
-    /// For a join or batch, the facts that must all be present in the tick.
-    pub mask: Span,
-    pub step: u32,
-    pub window: Window,
-    /// Whether it has a closed read.
-    pub reads: bool,
-    /// Whether it takes an `Rng`.
-    pub draws: bool,
-    /// Whether it is a reducer or a committer that may need nothing but the rows of its facts.
-    pub is_direct: bool,
-    /// Whether a call returns at most one fact.
-    pub is_exclusive: bool,
-    /// For a committer, its output's.
+    /// Its place in the schedule.
+    pub place: u32,
+    /// The most rules on a path up to and with this one, counting a cycle as one.
+    pub depth: u32,
+    /// For a committer, its output and that output's policy.
+    pub output: u32,
     pub policy: Policy,
 }
 
 impl LinkedRule {
     pub const UNSET: Self = {
-        const RULE: &Rule = &Rule {
-            site: Site::new("", "", 0, 0),
-            kind: RuleKind::Reducer,
-            conditions: &[],
-            signature: &[],
-            run: |_| {},
-        };
-        let (ports, mask) = (Span::EMPTY, Span::EMPTY);
-        Self {
-            rule: RULE,
-            run: RULE.run,
-            kind: RULE.kind,
-            ports,
-            conditions: 0,
-            first_write: 0,
-            fact_params: 0,
-            takes_all: false,
-            mask,
-            step: 0,
-            window: Window::Tick,
-            reads: false,
-            draws: false,
-            is_direct: false,
-            is_exclusive: false,
-            policy: Policy::Fold,
-        }
+        const RULE: &Rule =
+            &Rule { site: Site::new("", "", 0, 0), kind: RuleKind::Reducer, conditions: &[], signature: &[], run: &() };
+        Self { rule: RULE, kind: RULE.kind, ports: Span::EMPTY, place: 0, depth: 0, output: NONE, policy: Policy::Fold }
     };
-}
-
-/// Which of its facts are new each time a rule runs.
-#[derive(Clone, Copy)]
-pub(crate) enum Window {
-    Round,
-    Pass,
-    Tick,
 }
 
 /// One use of a type, a resource or an `Rng` by a rule.
@@ -131,53 +82,23 @@ pub(crate) struct Port {
     pub index: u32,
     /// In a committer, the fact's rank in `affected_by`.
     pub rank: i32,
-    /// Whether this is the only use that emits the fact, and its rule runs once a tick.
-    pub is_only_source: bool,
 }
 
 impl Port {
-    pub const UNSET: Self = Self { usage: Usage::Trigger, index: 0, rank: 0, is_only_source: false };
+    pub const UNSET: Self = Self { usage: Usage::Trigger, index: 0, rank: 0 };
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct LinkedType {
     pub info: &'static TypeInfo,
-    /// For a fact, the step that closes it.
-    pub step: u32,
-    /// For a fact, its part of the dispatch map.
-    pub wakes: Span,
-    /// For an output, its committer.
+    /// For a fact, its place in the schedule.
+    pub place: u32,
+    /// For an output, its committer, or the first of them.
     pub committer: u32,
-    /// Whether a fact can close more than once a tick.
-    pub in_cycle: bool,
-    /// Whether a rule always needs a fact by entity.
-    pub is_looked_up: bool,
-    /// How many ports emit a fact.
-    pub sources: u32,
     /// Whether an `again` lists a fact.
     pub again: bool,
 }
 
 impl LinkedType {
-    pub const UNSET: Self = Self {
-        info: Destroy::INFO,
-        step: 0,
-        wakes: Span::EMPTY,
-        committer: NONE,
-        in_cycle: false,
-        is_looked_up: false,
-        sources: 0,
-        again: false,
-    };
-}
-
-/// One non-empty word of a set of facts. A whole set for each rule would be rules x facts bits.
-#[derive(Clone, Copy)]
-pub(crate) struct Mask {
-    pub word: u32,
-    pub bits: u64,
-}
-
-impl Mask {
-    pub const EMPTY: Self = Self { word: 0, bits: 0 };
+    pub const UNSET: Self = Self { info: Destroy::INFO, place: 0, committer: NONE, again: false };
 }

@@ -2,36 +2,26 @@
 
 use std::fmt;
 
-use super::{LinkedRule, Schema, Task};
+use super::{LinkedRule, Node, Schema};
 use crate::schema::Usage;
 
-/// Prints the dispatch map, the masks and the schedule.
+/// Prints the dispatch map and the schedule.
 impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut woken = vec![Vec::new(); self.fact_count];
+        for rule in self.scheduled_rules() {
+            self.facts_that_wake(rule).for_each(|fact| woken[fact as usize].push(rule.rule.site.path));
+        }
         writeln!(f, "dispatch map")?;
-        for (number, fact) in self.facts().iter().enumerate() {
-            let mut steps = self.wakes[fact.wakes.range()].to_vec();
-            steps.sort_unstable();
-            steps.dedup();
-            let rules: Vec<_> =
-                steps.iter().map(|&step| self.describe(self.steps[step as usize].task, false)).collect();
+        for (number, (fact, mut rules)) in self.facts().iter().zip(woken).enumerate() {
+            rules.dedup();
             let rules = if rules.is_empty() { "nothing".to_owned() } else { rules.join(", ") };
             writeln!(f, "  {number:>4}  {} wakes {rules}", fact.info.name)?;
         }
-
-        writeln!(f, "masks")?;
-        for rule in self.scheduled_rules().filter(|rule| !rule.mask.is_empty()) {
-            write!(f, "  {} needs", rule.rule.site.path)?;
-            for mask in &self.masks[rule.mask.range()] {
-                write!(f, " {:#b} << {}", mask.bits, 64 * mask.word)?;
-            }
-            writeln!(f)?;
-        }
-
         writeln!(f, "schedule")?;
-        for (number, step) in (0..).zip(self.steps.iter()) {
+        for (number, scheduled) in (0..).zip(self.schedule.iter()) {
             let mut indent = String::new();
-            for (cycle, heading) in [(step.passes, "in passes:"), (step.rounds, "in rounds:")] {
+            for (cycle, heading) in [(scheduled.passes, "in passes:"), (scheduled.rounds, "in rounds:")] {
                 if !cycle.is_empty() {
                     if cycle.start == number {
                         writeln!(f, "        {indent}{heading}")?;
@@ -39,7 +29,7 @@ impl fmt::Display for Schema {
                     indent.push_str("  ");
                 }
             }
-            writeln!(f, "  {number:>4}  {indent}{}", self.describe(step.task, true))?;
+            writeln!(f, "  {number:>4}  {indent}{}", self.describe(scheduled.node))?;
         }
         Ok(())
     }
@@ -52,13 +42,12 @@ impl fmt::Debug for Schema {
 }
 
 impl Schema {
-    fn describe(&self, task: Task, in_full: bool) -> String {
-        match task {
-            Task::Close(fact) => format!("close {}", self.types[fact as usize].info.name),
-            Task::Run(rule) => {
+    fn describe(&self, node: Node) -> String {
+        match node {
+            Node::Fact(fact) => format!("close {}", self.types[fact as usize].info.name),
+            Node::Rule(rule) => {
                 let linked = &self.rules[rule as usize];
-                let path = linked.rule.site.path;
-                if in_full { format!("{} {path}: {}", linked.kind.noun(), self.uses(linked)) } else { path.to_owned() }
+                format!("{} {}: {}", linked.kind.noun(), linked.rule.site.path, self.uses(linked))
             }
         }
     }

@@ -5,11 +5,8 @@ use std::{error::Error, fmt};
 use super::{Refusal, Simulation, middleware::Middleware, snapshot::Snapshots, subscription::Subscribers};
 use crate::{
     Bundle, Entity, Guardrail, Guardrails, Schema, Site,
-    engine::{
-        queue::Queue,
-        tick::{Driver, Published},
-    },
-    world::{Resource, Resources, World},
+    engine::{Engine, Queue},
+    world::{Published, Resource, Resources, World},
 };
 
 type Setup = Box<dyn FnOnce(&mut Simulation) -> Result<(), Refusal>>;
@@ -72,8 +69,7 @@ impl Builder {
     /// Shares the calls of costly rules among `threads`, which changes no result. The default is
     /// to use only the thread that calls `tick`.
     ///
-    /// To learn which rules are costly, the simulation then reads the clock now and again. The calls
-    /// around one that fails are made twice.
+    /// To learn which rules are costly, the simulation then reads the clock now and again.
     #[cfg(feature = "parallel")]
     pub fn threads(self, threads: crate::Threads) -> Self {
         Self { threads: Some(threads), ..self }
@@ -98,12 +94,14 @@ impl Builder {
         if let Some(guardrail) = guardrails.out_of_range() {
             return Err(BuildError::GuardrailOutOfRange(guardrail));
         }
-        let resources = Resources::new(&schema, resources)?;
+        let resources = Resources::new(&schema, resources)
+            .map_err(|(rule, resource)| BuildError::MissingResource { rule, resource })?;
+        let world = World::new(schema, resources, seed);
         let mut simulation = Simulation {
-            queue: Queue::new(&schema, guardrails.queued_inputs),
-            driver: Driver::new(&schema, guardrails),
-            published: Published::new(&schema),
-            world: World::new(schema, resources, seed),
+            queue: Queue::new(&world.schema, guardrails.queued_inputs),
+            engine: Engine::new(&world, guardrails),
+            published: Published::new(&world.schema),
+            world,
             subscribers: Subscribers::default(),
             middleware,
             snapshots: Snapshots::default(),
@@ -111,17 +109,15 @@ impl Builder {
             catalog: self.catalog,
             #[cfg(feature = "serde")]
             recorder: None,
-            is_suspended: false,
             later_relevances: Vec::new(),
-            failures: Vec::new(),
-            undoings: 0,
+            jumps: 0,
         };
         if !simulation.middleware.is_empty() {
             simulation.queue.guard();
         }
         #[cfg(feature = "parallel")]
         if let Some(threads) = self.threads {
-            simulation.driver.sharing = crate::engine::tick::Sharing::new(&simulation.world.schema, threads);
+            simulation.engine.use_threads(&simulation.world, threads);
         }
         simulation.set_tracing(is_tracing);
         globals.into_iter().try_for_each(|give| give(&mut simulation)).map_err(BuildError::Global)?;

@@ -3,30 +3,27 @@
 use super::Simulation;
 use crate::{
     Entity, Output,
-    base::NONE,
-    tools::explain::{AnyEvent, AnyMutation, AnyValue, Explainer, RuleCost, Tracer, Unexplained, Why, WhyNot},
+    tools::explain::{AnyEvent, AnyMutation, AnyValue, Explainer, RuleCost, Unexplained, Why, WhyNot},
 };
 
 impl Simulation {
     /// Turns tracing on or off, from the next tick that begins.
     ///
-    /// While it is on, rules are timed and each commit keeps a copy of the tick's facts, for
+    /// While it is on, rules are timed and each commit keeps the tick's facts, for
     /// [`why`](Self::why), [`why_not`](Self::why_not) and [`rule_costs`](Self::rule_costs). It
     /// changes no result.
     pub fn set_tracing(&mut self, is_on: bool) {
-        if is_on != self.is_tracing() {
-            self.driver.tracer = is_on.then(|| Box::new(Tracer::new(&self.world.schema, &self.driver)));
-        }
+        self.engine.set_tracing(is_on);
     }
 
     /// Whether tracing is on.
     pub fn is_tracing(&self) -> bool {
-        self.driver.tracer.is_some()
+        self.engine.is_tracing()
     }
 
     pub(crate) fn explainer(&self) -> Result<Explainer<'_>, Unexplained> {
-        let tracer = self.driver.tracer.as_deref();
-        let explainer = tracer.and_then(|tracer| Explainer::new(tracer, &self.world, &self.published, &self.queue));
+        let explainer =
+            self.engine.trace().and_then(|trace| Explainer::new(trace, &self.world, &self.published, &self.queue));
         explainer.ok_or(Unexplained::NoTrace)
     }
 
@@ -62,8 +59,8 @@ impl Simulation {
         let output = schema.number_of(S::INFO);
         let mut mutations = output.into_iter().flat_map(|output| self.mutations_of(output as u32));
         let mutation = mutations.find(|mutation| mutation.entity == entity).ok_or_else(|| {
-            let committer = output.map(|output| schema.outputs()[output].committer).filter(|&rule| rule != NONE);
-            let committer = committer.map(|rule| &schema.rules[rule as usize].rule.site);
+            let committer = output.and_then(|output| schema.committers_of(output as u32).next());
+            let committer = committer.map(|(rule, _)| schema.site(rule));
             Unexplained::Unchanged { output: S::INFO.name.to_string(), entity, committer }
         })?;
         Ok(explainer.why_mutation(mutation))
@@ -117,12 +114,13 @@ impl Simulation {
     fn mutations_of(&self, output: u32) -> impl Iterator<Item = AnyMutation<'_>> {
         let (changes, table) = (&self.published.changes[output as usize], &self.world.stores[output as usize].table);
         let info = self.world.schema.outputs()[output as usize].info;
+        let (schema, explainer) = (self.schema(), self.explainer().ok());
         (0..changes.len()).map(move |position| {
             let (entity, previous) = changes.get(position);
             let is_removal = position >= changes.len() - changes.removed.len();
             let next = table.get(entity.slot()).filter(|_| !is_removal);
             let [previous, next] = [previous, next].map(|value| value.map(|value| AnyValue { info, value }));
-            AnyMutation { simulation: self, output, entity, previous, next }
+            AnyMutation { schema, explainer, output, entity, previous, next }
         })
     }
 
@@ -132,7 +130,11 @@ impl Simulation {
         let mut events = Vec::from_iter(self.published.announced.iter().flat_map(|event| {
             let info = self.world.schema.events()[event as usize].info;
             let rows = self.published.events[event as usize].rows.iter();
-            rows.map(move |(stamp, value)| AnyEvent { simulation: self, stamp, value: AnyValue { info, value } })
+            rows.map(move |(stamp, value)| AnyEvent {
+                explainer: self.explainer().ok(),
+                stamp,
+                value: AnyValue { info, value },
+            })
         }));
         events.sort_unstable_by_key(|event| event.stamp.order());
         events.into_iter()
@@ -141,10 +143,10 @@ impl Simulation {
 
 #[cfg(feature = "inspector")]
 impl Simulation {
-    /// How often the state has jumped while tracing, and the tick number. Together they tell
+    /// How often the state has jumped, and the tick number. Together they tell
     /// whether one tick follows another.
     pub(crate) fn moment(&self) -> (u64, u64) {
-        (self.driver.tracer.as_ref().map_or(0, |tracer| tracer.jumps), self.world.tick)
+        (self.jumps, self.world.tick)
     }
 
     /// Every output of every entity that a commit has published.

@@ -20,7 +20,7 @@ impl Simulation {
     pub fn state_hash(&mut self) -> Result<u64, Refusal> {
         self.check_between_ticks()?;
         let mut digest = self.digest();
-        self.queue.for_each(&self.world, &mut self.driver, |place, (queued, fact, entity, value)| {
+        self.queue.for_each(self.engine.facts(), |place, (queued, fact, entity, value)| {
             digest.add(self.world.schema.facts()[fact as usize].info, (place, queued, entity), value);
         });
         self.finish_hash(digest)
@@ -47,12 +47,12 @@ impl Simulation {
 
     #[cold]
     fn unhashable_type(&mut self) -> String {
-        let Self { world, queue, driver, .. } = self;
+        let Self { world, queue, engine, .. } = self;
         let fact = |fact: u32| world.schema.facts()[fact as usize].info;
         let outputs = (world.stores.iter().zip(world.schema.outputs()))
             .flat_map(|(store, output)| store.iter(&world.entities).map(|(_, value)| (output.info, value)));
         let timers = world.timers.iter().map(|(timer, value)| (fact(timer.key.0), value));
-        let queued = queue.contents(world, driver).map(|(_, number, _, value)| (fact(number), value));
+        let queued = queue.contents(engine.facts()).map(|(_, number, _, value)| (fact(number), value));
         let has_gap = |&(_, value): &(&TypeInfo, Borrowed<'_>)| {
             let mut hasher = ValueHasher::new();
             value.hash(&mut hasher);

@@ -7,7 +7,7 @@ use crate::{
     Bundle, Destroy, Entity, Fact, Guardrail, Prefab, Relevance,
     base::Stamp,
     schema::TypeInfo,
-    storage::{Borrowed, Owned, Sink, Word},
+    storage::{Borrowed, Owned, Rows, Word, fits_word},
 };
 
 type Visitor<'a> = dyn FnMut(&'static TypeInfo, Borrowed<'_>) + 'a;
@@ -53,11 +53,11 @@ impl Simulation {
     }
 
     fn prepare_birth(&mut self, entity: Option<Entity>, peek: &dyn Fn(&mut Visitor<'_>)) -> Result<Entity, Refusal> {
-        if self.is_suspended {
+        if self.engine.is_suspended() {
             return Err(Refusal::Suspended);
         }
-        if self.world.entities.len() >= self.driver.guardrails.entities as usize {
-            return Err(Refusal::past(Guardrail::Entities, &self.driver.guardrails));
+        if self.world.entities.len() >= self.engine.guardrails().entities as usize {
+            return Err(Refusal::past(Guardrail::Entities, self.engine.guardrails()));
         }
         let mut refusal = None;
         peek(&mut |info, value| {
@@ -84,7 +84,7 @@ impl Simulation {
     /// Where [`try_emit`](Self::try_emit) refuses.
     #[inline]
     pub fn emit<F: Fact>(&mut self, entity: Entity, fact: F) {
-        if const { Word::fits::<F>() } {
+        if const { fits_word::<F>() } {
             self.emit_word(entity, Word::new(fact, F::INFO));
         } else {
             or_panic(self.try_emit(entity, fact));
@@ -92,18 +92,19 @@ impl Simulation {
     }
 
     #[inline(never)]
-    fn emit_word(&mut self, entity: Entity, value: Word) {
-        if let Err(value) = self.queue.append(&mut self.driver, entity, value) {
-            self.emit_first_word(entity, value);
+    fn emit_word(&mut self, entity: Entity, value: Word<TypeInfo>) {
+        let fact = self.world.schema.number_of(value.info()).unwrap_or(usize::MAX) as u32;
+        if let Err(value) = self.queue.append(self.engine.facts_mut(), fact, entity, value) {
+            self.emit_word_slowly(entity, value);
         }
     }
 
     #[inline(never)]
-    fn emit_first_word(&mut self, entity: Entity, value: Word) {
+    fn emit_word_slowly(&mut self, entity: Entity, value: Word<TypeInfo>) {
         let info = value.info();
-        value.with_owned(|value| match self.open_inlet(info.name.site.key, entity) {
-            Some((sink, stamp)) => sink.push(stamp, value),
-            None => or_panic(self.park(info, entity, value)),
+        value.with_owned(|value| match self.admit_at_once(info.name.site.key, entity) {
+            Some((rows, stamp)) => rows.push(stamp, value),
+            None => or_panic(self.pass_to_middleware(info, entity, value)),
         });
     }
 
@@ -114,10 +115,14 @@ impl Simulation {
     /// If the schema does not know `F`, or as many inputs wait as the guardrail allows.
     #[inline]
     pub fn try_emit<F: Fact>(&mut self, entity: Entity, fact: F) -> Result<(), Refusal> {
-        let Some((sink, stamp)) = self.open_inlet(const { F::INFO.name.site.key }, entity) else {
-            return self.park(F::INFO, entity, Owned::new(&mut MaybeUninit::uninit(), fact, &F::INFO.shape));
+        let Some((rows, stamp)) = self.admit_at_once(const { F::INFO.name.site.key }, entity) else {
+            return self.pass_to_middleware(
+                F::INFO,
+                entity,
+                Owned::new(&mut MaybeUninit::uninit(), fact, &F::INFO.shape),
+            );
         };
-        sink.of().push(stamp, fact);
+        rows.of_mut().push(stamp, fact);
         Ok(())
     }
 
@@ -143,19 +148,18 @@ impl Simulation {
     }
 
     #[inline(always)]
-    fn open_inlet(&mut self, key: u64, entity: Entity) -> Option<(&Sink<Stamp>, Stamp)> {
+    fn admit_at_once(&mut self, key: u64, entity: Entity) -> Option<(&mut Rows<Stamp>, Stamp)> {
         let fact = self.world.schema.number_by_key(key)?;
-        self.queue.expect(key, fact);
-        self.queue.open_inlet(&mut self.driver, fact, entity)
+        self.queue.admit_at_once(self.engine.facts_mut(), fact as u32, entity)
     }
 
     #[cold]
-    fn park(&mut self, info: &'static TypeInfo, entity: Entity, value: Owned<'_>) -> Result<(), Refusal> {
+    fn pass_to_middleware(&mut self, info: &'static TypeInfo, entity: Entity, value: Owned<'_>) -> Result<(), Refusal> {
         let mut next = Next {
             rest: &mut self.middleware,
             world: &self.world,
             queue: &mut self.queue,
-            driver: &mut self.driver,
+            engine: &mut self.engine,
             refusal: &mut None,
         };
         next.pass(Input { info, entity, value });

@@ -5,7 +5,7 @@ use std::{fmt, mem::MaybeUninit};
 use super::{Builder, Refusal};
 use crate::{
     Entity, Fact, Guardrail, State,
-    engine::{queue::Queue, tick::Driver},
+    engine::{Engine, Queue},
     schema::TypeInfo,
     storage::Owned,
     world::World,
@@ -84,22 +84,22 @@ pub struct Next<'a> {
     pub(super) rest: &'a mut [Middleware],
     pub(super) world: &'a World,
     pub(super) queue: &'a mut Queue,
-    pub(super) driver: &'a mut Driver,
+    pub(super) engine: &'a mut Engine,
     pub(super) refusal: &'a mut Option<Refusal>,
 }
 
 impl<'a> Next<'a> {
     /// Passes an input on.
     pub fn pass(&mut self, input: Input<'_>) {
-        let Self { rest, world, queue, driver, refusal } = self;
+        let Self { rest, world, queue, engine, refusal } = self;
         if let [link, rest @ ..] = rest {
-            return link(input, &mut Next { rest, world, queue, driver, refusal });
+            return link(input, &mut Next { rest, world, queue, engine, refusal });
         }
         let Input { info, entity, value } = input;
         let refused = match world.schema.number_of(info) {
             None => Refusal::unknown(info),
-            Some(fact) if queue.push(&world.schema, driver, fact, entity, value) => return,
-            Some(_) => Refusal::past(Guardrail::QueuedInputs, &driver.guardrails),
+            Some(fact) if queue.push(&world.schema, engine.facts_mut(), fact as u32, entity, value) => return,
+            Some(_) => Refusal::past(Guardrail::QueuedInputs, engine.guardrails()),
         };
         refusal.get_or_insert(refused);
     }

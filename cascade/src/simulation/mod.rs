@@ -27,12 +27,8 @@ use std::fmt;
 
 use crate::{
     Entity, Output, Refusal, Relevance, Schema, State, TickError,
-    engine::{
-        or_panic,
-        queue::Queue,
-        tick::{Driver, Published},
-    },
-    world::World,
+    engine::{Engine, Queue, or_panic},
+    world::{Published, World},
 };
 
 /// A world and its rules.
@@ -43,7 +39,7 @@ use crate::{
 pub struct Simulation {
     world: World,
     queue: Queue,
-    driver: Driver,
+    engine: Engine,
     published: Published,
     subscribers: subscription::Subscribers,
     middleware: Vec<middleware::Middleware>,
@@ -52,13 +48,10 @@ pub struct Simulation {
     catalog: crate::tools::save::Catalog,
     #[cfg(feature = "serde")]
     recorder: Option<Box<crate::tools::history::Recorder>>,
-    is_suspended: bool,
     /// Given while a tick was under way, and so for the next.
     later_relevances: Vec<(Entity, Relevance)>,
-    /// What has been isolated and not yet reported.
-    failures: Vec<TickError>,
-    /// Counts what takes entities away without a commit: restores, loads and undone spawns.
-    undoings: u64,
+    /// How often a restore or a load has changed the state.
+    jumps: u64,
 }
 
 static_assertions::assert_impl_all!(Simulation: Send);
@@ -137,7 +130,7 @@ impl Simulation {
     ///
     /// If there is no such resource, or a tick is suspended.
     pub fn try_resource_mut<T: 'static>(&mut self) -> Result<&mut T, Refusal> {
-        if self.is_suspended {
+        if self.engine.is_suspended() {
             return Err(Refusal::Suspended);
         }
         self.world.resources.get_mut().ok_or(Refusal::NoResource(std::any::type_name::<T>()))

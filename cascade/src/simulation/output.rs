@@ -6,9 +6,9 @@ use super::Simulation;
 use crate::{
     Entity, Event, MutationRef, Output,
     base::NONE,
-    engine::tick::Changes,
     schema::TypeInfo,
     storage::{RowsOf, Table, TableOf},
+    world::Changes,
 };
 
 impl Simulation {
@@ -74,7 +74,7 @@ impl Simulation {
     /// [`destroyed`](Self::destroyed) has them all.
     #[cfg(feature = "bevy")]
     pub(crate) fn epoch(&self) -> (u64, u64) {
-        (self.world.tick, self.undoings)
+        (self.world.tick, self.jumps + self.engine.undone_spawns)
     }
 
     /// The id of `S`, if the schema knows it.

@@ -4,12 +4,13 @@ use std::io::{Read, Seek};
 
 use super::{Simulation, ticking::Moment};
 use crate::{
-    engine::queue::Queued,
+    base::{Origin, Stamp},
+    engine::Queued,
     tools::{
         history::{self, Difference, Effect, History, HistoryError, Level, RecordedTick, Step},
         save::invalid,
     },
-    world::{Change, Track},
+    world::{Change, Journal, Track},
 };
 
 impl<R: Read> History<R> {
@@ -37,12 +38,12 @@ impl<R: Read> History<R> {
         let Some((record, effect)) = self.next_tick(sim, Level::Rebuild)? else { return Ok(None) };
         let edits = effect.edits(sim.game(), &mut self.is_verbatim)?;
         sim.all_or_nothing(|sim| {
-            edits.commit(&mut sim.world, &mut sim.published)?;
+            edits.commit(&mut sim.world, sim.engine.transaction(), &mut sim.published)?;
             // A migration changes the hash.
             if self.is_verbatim { sim.check_hash(&record, &effect) } else { Ok(()) }
         })?;
         sim.abandon_queue();
-        sim.queue.reopen(&sim.world, &mut sim.driver, &sim.published);
+        sim.queue.reopen(&sim.world, sim.engine.facts_mut(), &sim.published);
         sim.subscribers.feed(&sim.world, &sim.published);
         sim.note(Moment::Jumped);
         Ok(Some(record))
@@ -73,13 +74,13 @@ impl<R: Read> History<R> {
         let Some((record, effect)) = self.next_tick(sim, Level::Replay)? else { return Ok(None) };
         let by_host = effect.by_host.decode(sim.game(), &mut self.is_verbatim)?;
         let inputs = effect.inputs.decode(sim.game(), &mut self.is_verbatim)?;
-        sim.all_or_nothing(|sim| Ok(history::apply(by_host, &mut sim.world, &mut sim.published)?))?;
+        sim.all_or_nothing(|sim| Ok(history::apply(by_host, &mut sim.world, None)?))?;
         sim.queue_inputs(inputs)?;
         sim.seal(None);
-        sim.queue.leave_out(&sim.world, &mut sim.driver, &effect.blamed_timers);
+        sim.leave_out_timers(&effect.blamed_timers);
         for (path, entity) in &effect.blamed_calls {
             let rule = sim.world.schema.rules.iter().position(|linked| linked.rule.site.path() == path);
-            sim.driver.blamed_calls.extend(rule.map(|rule| (rule as u32, *entity)));
+            sim.engine.blamed_calls().extend(rule.map(|rule| (rule as u32, *entity)));
         }
         sim.tick().map_err(HistoryError::Failed)?;
         sim.check_hash(&record, &effect).map(|()| Some(record))
@@ -129,10 +130,11 @@ impl Simulation {
 
     /// Takes the world back if `edit` fails.
     fn all_or_nothing(&mut self, edit: impl FnOnce(&mut Self) -> Result<(), HistoryError>) -> Result<(), HistoryError> {
-        self.world.open_page();
+        Journal::open_page(&mut self.world);
         let outcome = edit(self);
         if outcome.is_err() {
-            self.world.go_back(self.world.watch.journal.len() - 1);
+            let newest = self.world.watch.journal.len() - 1;
+            Journal::go_back(&mut self.world, newest);
             self.published.clear();
             self.note(Moment::Jumped);
         }
@@ -146,9 +148,21 @@ impl Simulation {
             let fact = of.filter(|&number| (number as usize) < self.world.schema.fact_count);
             let Some((fact, row)) = fact.zip(value) else { return invalid!("an input of {entity} is no fact")? };
             let value = values.rows(fact).duplicate(row);
-            self.queue.refill(&self.world, &mut self.driver, (Queued::Input, fact, entity), value);
+            self.queue.refill(&self.world.schema, self.engine.facts_mut(), (Queued::Input, fact, entity), value);
         }
         Ok(())
+    }
+
+    /// Before a try, drops the timers and reactions at these positions, which are in order.
+    fn leave_out_timers(&mut self, positions: &[u32]) {
+        let keep = |root: Stamp| {
+            root.origin() == Origin::Input || positions.binary_search(&(root.root_number() as u32)).is_err()
+        };
+        if !positions.is_empty() {
+            let mut dropped = 0;
+            self.engine.undo(&mut self.world, &self.queue, keep, |_, _, _| dropped += 1);
+            self.queue.hand_back(dropped);
+        }
     }
 
     fn check_hash(&mut self, record: &RecordedTick, effect: &Effect) -> Result<(), HistoryError> {

@@ -1,11 +1,11 @@
 //! Records ticks as they commit.
 
-use std::{io::Write, mem};
+use std::io::Write;
 
 use super::{Simulation, ticking::Moment};
 use crate::{
     SaveError, SaveFormat,
-    engine::queue::Queued,
+    engine::Queued,
     tools::history::{Frame, Level, Recorder, Recording},
 };
 
@@ -31,6 +31,7 @@ impl Simulation {
     fn set_recorder(&mut self, recorder: Option<Box<Recorder>>) {
         self.world.watch.tape =
             recorder.as_ref().filter(|recorder| recorder.level > Level::Audit).map(|_| Box::default());
+        self.engine.traces_events = recorder.is_some() && !self.world.schema.events().is_empty();
         self.recorder = recorder;
     }
 
@@ -56,25 +57,20 @@ impl Simulation {
     fn tell_recorder(&mut self, moment: Moment) {
         let Some(recorder) = &mut self.recorder else { return };
         if let Some(tape) = &mut self.world.watch.tape {
-            let was_ticking =
-                mem::replace(&mut tape.is_ticking, matches!(moment, Moment::Sealing | Moment::Committing));
-            match moment {
-                Moment::Committing => recorder.fired = tape.by_tick.changes.len(),
-                // An invariant has taken the commit back.
-                Moment::Failed if was_ticking => tape.by_tick.changes.truncate(recorder.fired),
-                _ => {}
-            }
+            tape.is_ticking = matches!(moment, Moment::Sealing | Moment::Committing);
         }
         match moment {
-            Moment::Sealing | Moment::Failed => {}
-            Moment::Trying => recorder.begin_try(&self.world, &self.queue, &mut self.driver),
-            Moment::Committing => recorder.note_events(&self.world.schema, &mut self.driver),
+            Moment::Sealing | Moment::Sealed => {}
+            Moment::Committing => recorder.note_roots(&self.world, &self.queue, &mut self.engine),
             Moment::Committed => self.send(Self::tick_frame),
             Moment::Jumped => self.send(|sim, recorder| sim.key_frame(recorder.level)),
         }
     }
 
     fn tick_frame(&mut self, recorder: &mut Recorder) -> Result<Frame, SaveError> {
+        if let Some(trace) = self.engine.trace().filter(|_| self.engine.traces_events) {
+            recorder.note_events(&self.world.schema, &self.published, trace);
+        }
         let taped = self.world.watch.tape.take().map(|tape| self.world_hash().map(|hash| (*tape, hash))).transpose()?;
         recorder.frame(self.game(), taped)
     }

@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{Builder, Simulation, snapshot::Snapshots, ticking::Moment};
 use crate::{
     SaveError, SaveFormat,
-    engine::queue::Queued,
+    engine::Queued,
     schema::Data,
     tools::save::{self, Game, Loaded, Source},
 };
@@ -99,7 +99,7 @@ impl Simulation {
     /// Saves only the queued facts that `keep` wants.
     pub(super) fn save_with(&mut self, format: SaveFormat, keep: fn(Queued) -> bool) -> Result<Vec<u8>, SaveError> {
         self.check_between_ticks()?;
-        let queue = self.queue.contents(&self.world, &mut self.driver).filter(|&(queued, ..)| keep(queued)).collect();
+        let queue = self.queue.contents(self.engine.facts()).filter(|&(queued, ..)| keep(queued)).collect();
         save::to_bytes(Source { world: &self.world, queue, catalog: &self.catalog }, format)
     }
 
@@ -137,7 +137,7 @@ impl Simulation {
     }
 
     pub(super) fn game(&self) -> Game<'_> {
-        Game { schema: &self.world.schema, catalog: &self.catalog, guardrails: &self.driver.guardrails }
+        Game { schema: &self.world.schema, catalog: &self.catalog, guardrails: self.engine.guardrails() }
     }
 
     pub(super) fn install(&mut self, Loaded { mut world, queue, mut values, .. }: Loaded) {
@@ -154,7 +154,7 @@ impl Simulation {
             sim.world = world;
         });
         for (entry, row) in queue {
-            self.queue.refill(&self.world, &mut self.driver, entry, values.rows(entry.1).duplicate(row));
+            self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.rows(entry.1).duplicate(row));
         }
         self.queue.end_refill();
         self.note(Moment::Jumped);

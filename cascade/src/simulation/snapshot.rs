@@ -3,7 +3,12 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use super::{Refusal, Simulation, ticking::Moment};
-use crate::{Entity, engine::queue::Queued, storage::Stacks, world::World};
+use crate::{
+    Entity,
+    engine::Queued,
+    storage::Stacks,
+    world::{Journal, World},
+};
 
 /// A point in time that [`Simulation::restore`] can go back to.
 ///
@@ -68,11 +73,11 @@ impl Simulation {
         self.check_between_ticks()?;
         self.snapshots.trim(&mut self.world);
         let (snapshot, mut values) = (Snapshot { tick: Arc::new(self.world.tick) }, Stacks::default());
-        let contents = self.queue.contents(&self.world, &mut self.driver);
+        let contents = self.queue.contents(self.engine.facts());
         let queued =
             contents.map(|(queued, fact, entity, value)| ((queued, fact, entity), values.push(fact, entity, value)));
         self.snapshots.0.push_back(Point { snapshot: snapshot.clone(), queued: queued.collect(), values });
-        self.world.open_page();
+        Journal::open_page(&mut self.world);
         Ok(snapshot)
     }
 
@@ -100,12 +105,12 @@ impl Simulation {
             }
         }
         self.abandon_queue();
-        self.jump(touched, |sim| sim.world.go_back(position));
+        self.jump(touched, |sim| Journal::go_back(&mut sim.world, position));
 
         self.snapshots.0.truncate(position + 1);
         let Point { queued, values, .. } = &mut self.snapshots.0[position];
         for &(entry, row) in &*queued {
-            self.queue.refill(&self.world, &mut self.driver, entry, values.rows(entry.1).duplicate(row));
+            self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.rows(entry.1).duplicate(row));
         }
         self.queue.end_refill();
         self.note(Moment::Jumped);
@@ -114,9 +119,10 @@ impl Simulation {
 
     /// Drops the queue, and the tick that has begun.
     pub(super) fn abandon_queue(&mut self) {
-        self.queue.clear(&self.world, &mut self.driver);
-        self.is_suspended = false;
+        if self.queue.is_sealed() || self.queue.roots() > 0 {
+            self.engine.abandon(&mut self.world, &self.queue);
+        }
+        self.queue.clear();
         self.later_relevances.clear();
-        self.failures.clear();
     }
 }

@@ -9,10 +9,9 @@ use super::Simulation;
 use crate::{
     Entity, Event, Mutation, Output,
     base::ChurnMap,
-    engine::tick::{Changes, Published},
     schema::Policy,
     storage::Borrowed,
-    world::World,
+    world::{Changes, Published, World},
 };
 
 /// Gives one consumer the changes of `S` since it last read, however many ticks ran meanwhile.
@@ -238,8 +237,8 @@ impl Simulation {
         // A removal and a creation, which each subscription coalesces.
         self.feed_values(&touched, |changes, entity, value| changes.removed.push_clone(entity, value));
         jump(self);
-        self.undoings += 1;
-        self.driver.tracer.iter_mut().for_each(|tracer| tracer.forget());
+        self.jumps += 1;
+        self.engine.forget_trace();
         self.feed_values(&touched, |changes, entity, _| changes.created.push(entity));
     }
 

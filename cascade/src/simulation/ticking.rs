@@ -1,24 +1,16 @@
-//! Runs ticks: tries, retries, suspension and the commit.
-
-use std::mem;
+//! Runs ticks.
 
 use super::Simulation;
-use crate::{
-    Admission, Blamed, OnFailure, OnIncomplete, TickError, TickOptions, TickReport, TickStatus,
-    engine::tick::{Meter, Progress},
-};
+use crate::{Admission, TickError, TickOptions, TickReport, TickStatus};
 
 /// What a recording must hear of.
 #[derive(Clone, Copy)]
 pub(super) enum Moment {
-    /// The due timers are about to fire.
+    /// The due timers are about to fire, and have fired.
     Sealing,
-    /// A try is about to begin, with its roots in the inlets.
-    Trying,
-    /// The rules have run, and the plan is about to be written.
+    Sealed,
+    /// The rules have run, and the tick is about to commit.
     Committing,
-    /// The try has failed, and what it wrote has been taken back.
-    Failed,
     Committed,
     /// The world has changed by other means than a tick.
     Jumped,
@@ -54,7 +46,10 @@ impl Simulation {
         if self.recorder.is_some() {
             return false;
         }
-        self.queue.is_idle() && self.driver.is_idle() && self.world.births.is_empty() && !self.world.has_due_timer()
+        self.queue.is_idle()
+            && self.engine.is_idle()
+            && self.world.births.is_empty()
+            && !self.world.timers.any_due(self.world.tick)
     }
 
     #[inline]
@@ -67,37 +62,18 @@ impl Simulation {
 
     #[inline(never)]
     fn run_tick(&mut self, options: &TickOptions) -> Result<TickReport, TickError> {
-        let mut meter = Meter::start(options);
         if !self.queue.is_sealed() {
             self.seal(options.input_budget);
         }
-        let isolates = options.on_failure == OnFailure::Isolate;
-        loop {
-            if !mem::take(&mut self.is_suspended) {
-                self.note(Moment::Trying);
-                self.driver.begin(&self.world, self.queue.roots());
-            }
-            match self.driver.advance(&self.world, &mut meter, isolates) {
-                Progress::Done if self.commit() => return Ok(self.conclude()),
-                Progress::Paused => return self.pause(options.on_incomplete),
-                Progress::Done | Progress::Failed => {
-                    self.note(Moment::Failed);
-                    let mut errors = self.driver.fail(&mut self.world);
-                    let blamed = || errors.iter().flat_map(TickError::blamed);
-                    self.queue.hand_back(blamed().filter(|root| root.fact().is_some()).count());
-                    self.undoings += u64::from(blamed().any(|root| matches!(root, Blamed::Spawn { .. })));
-                    if !isolates {
-                        return Err(errors.swap_remove(0));
-                    }
-                    self.failures.append(&mut errors);
-                }
-            }
+        match self.engine.run(&mut self.world, &mut self.queue, options)? {
+            TickStatus::Committed => Ok(self.commit()),
+            status => Ok(self.engine.report(&self.world, &self.queue, status)),
         }
     }
 
     /// Whether a tick has begun, run out of budget, and waits for the next call.
     pub fn is_suspended(&self) -> bool {
-        self.is_suspended
+        self.engine.is_suspended()
     }
 
     #[cfg(not(feature = "serde"))]
@@ -107,50 +83,23 @@ impl Simulation {
     #[inline]
     pub(super) fn seal(&mut self, budget: Option<(usize, Admission)>) {
         self.note(Moment::Sealing);
-        self.queue.seal(&mut self.world, &mut self.driver, budget);
+        self.queue.seal(&mut self.world, self.engine.facts_mut(), budget);
+        self.note(Moment::Sealed);
     }
 
     #[inline]
-    fn commit(&mut self) -> bool {
+    fn commit(&mut self) -> TickReport {
         self.note(Moment::Committing);
-        self.driver.commit(&mut self.world, &mut self.published)
-    }
-
-    /// What follows a commit.
-    fn conclude(&mut self) -> TickReport {
+        let report = self.engine.commit(&mut self.world, &self.queue, &mut self.published);
         self.note(Moment::Committed);
-        let mut report = self.report(TickStatus::Committed);
-        report.tick -= 1;
         self.snapshots.trim(&mut self.world);
-        let changed = self.published.changed.iter();
-        report.mutations = changed.map(|output| self.published.changes[output as usize].len() as u64).sum();
-        self.driver.tracer.iter_mut().for_each(|tracer| tracer.note_late(self.queue.parked()));
-        self.queue.reopen(&self.world, &mut self.driver, &self.published);
+        self.queue.reopen(&self.world, self.engine.facts_mut(), &self.published);
         for position in 0..self.later_relevances.len() {
             let (entity, relevance) = self.later_relevances[position];
             self.set_relevance(entity, relevance);
         }
         self.later_relevances.clear();
         self.subscribers.feed(&self.world, &self.published);
-        report
-    }
-
-    fn pause(&mut self, on_incomplete: OnIncomplete) -> Result<TickReport, TickError> {
-        if on_incomplete == OnIncomplete::Suspend {
-            self.is_suspended = true;
-            return Ok(self.report(TickStatus::Suspended));
-        }
-        self.driver.undo(&self.world, |_| true, |_, _, _| {});
-        match on_incomplete {
-            OnIncomplete::Error => Err(TickError::out_of_budget(self.world.tick)),
-            _ => Ok(self.report(TickStatus::RolledBack)),
-        }
-    }
-
-    #[inline]
-    fn report(&mut self, status: TickStatus) -> TickReport {
-        let mut report = self.driver.report(self.world.tick, status);
-        (report.backlog, report.failures) = (self.queue.waiting(), mem::take(&mut self.failures));
         report
     }
 }

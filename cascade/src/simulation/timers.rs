@@ -30,11 +30,11 @@ impl Simulation {
 
     fn set_timer(&mut self, info: &TypeInfo, ticks: u32, entity: Entity, value: Owned<'_>) -> Result<u64, Refusal> {
         let fact = self.world.schema.number_of(info).ok_or_else(|| Refusal::unknown(info))?;
-        if self.is_suspended {
+        if self.engine.is_suspended() {
             return Err(Refusal::Suspended);
         }
-        if self.world.timers.len() >= self.driver.guardrails.timers as usize {
-            return Err(Refusal::past(Guardrail::Timers, &self.driver.guardrails));
+        if self.world.timers.len() >= self.engine.guardrails().timers as usize {
+            return Err(Refusal::past(Guardrail::Timers, self.engine.guardrails()));
         }
         let due = self.world.tick + u64::from(self.queue.is_sealed()) + u64::from(ticks.max(1) - 1);
         Ok(self.world.set_timer(fact as u32, entity, (due, self.world.timers.sequence()), value))

@@ -3,7 +3,7 @@
 use std::{any::TypeId, fmt, marker::PhantomData, mem};
 
 use super::shape::{Shape, check_type};
-use crate::{base::ValueHasher, schema::TypeInfo};
+use crate::ValueHasher;
 
 /// A shared reference.
 #[derive(Clone, Copy)]
@@ -61,6 +61,7 @@ impl<'a> Borrowed<'a> {
     }
 
     /// A typed clone, for types that do not implement `Clone` although their fields do.
+    #[inline]
     pub fn duplicate<T: 'static>(self) -> T {
         check_type(self.shape.type_id, TypeId::of::<T>());
         let mut clone = mem::MaybeUninit::<T>::uninit();
@@ -137,21 +138,26 @@ impl Drop for Owned<'_> {
 /// Code that takes one is the same for every type, so the compiler can merge the arms of a `match`
 /// that differ only in the type, and the branch that nothing could predict is gone. It does so only
 /// if the calls differ in one argument: here `info`.
-pub struct Word {
+pub struct Word<D: 'static> {
     pub(super) bytes: mem::MaybeUninit<u64>,
-    pub(super) info: &'static TypeInfo,
+    pub(super) info: &'static D,
 }
 
-impl Word {
-    pub const fn fits<T>() -> bool {
-        size_of::<T>() <= size_of::<u64>() && align_of::<T>() <= align_of::<u64>() && !mem::needs_drop::<T>()
-    }
+pub const fn fits_word<T>() -> bool {
+    size_of::<T>() <= size_of::<u64>() && align_of::<T>() <= align_of::<u64>() && !mem::needs_drop::<T>()
+}
 
-    /// Erases `value`, whose type `info` describes. Panics unless it [`fits`](Self::fits).
+/// A description of a type, which always gives the same shape.
+pub trait HasShape {
+    fn shape(&self) -> &Shape;
+}
+
+impl<D: HasShape> Word<D> {
+    /// Erases `value`, whose type `info` describes. Panics unless it [fits](fits_word).
     #[inline(always)]
-    pub fn new<T: 'static>(value: T, info: &'static TypeInfo) -> Self {
-        assert!(const { Self::fits::<T>() });
-        check_type(info.shape.type_id, const { TypeId::of::<T>() });
+    pub fn new<T: 'static>(value: T, info: &'static D) -> Self {
+        assert!(const { fits_word::<T>() });
+        check_type(info.shape().type_id, const { TypeId::of::<T>() });
         let mut bytes = mem::MaybeUninit::<u64>::uninit();
         // SAFETY: it fits.
         unsafe { *(&raw mut bytes as *mut mem::ManuallyDrop<T>) = mem::ManuallyDrop::new(value) };
@@ -159,12 +165,12 @@ impl Word {
     }
 
     #[inline]
-    pub fn info(&self) -> &'static TypeInfo {
+    pub fn info(&self) -> &'static D {
         self.info
     }
 
     pub fn with_owned<R>(mut self, take: impl FnOnce(Owned<'_>) -> R) -> R {
         // SAFETY: the bytes hold the value, and go with `self`.
-        take(unsafe { Owned::from_raw(self.bytes.as_mut_ptr().cast(), &self.info.shape) })
+        take(unsafe { Owned::from_raw(self.bytes.as_mut_ptr().cast(), self.info.shape()) })
     }
 }

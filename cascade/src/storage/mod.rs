@@ -9,6 +9,7 @@
 
 mod erased;
 mod field;
+mod lists;
 mod memory;
 mod rows;
 mod shape;
@@ -18,10 +19,11 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use erased::{Borrowed, Owned, Word};
+pub use erased::{Borrowed, HasShape, Owned, Word, fits_word};
 pub use field::Field;
+pub use lists::{Lists, Sealed, Sinks};
 pub use memory::prefetch;
-pub use rows::{Heads, Rows, RowsOf, Tail};
+pub use rows::{Heads, Rows, RowsOf, RowsOfMut, Slice};
 pub use shape::Shape;
 pub use sink::{Sink, SinkOf};
 pub(crate) use stacks::Stacks;

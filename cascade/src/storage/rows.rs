@@ -1,10 +1,10 @@
 //! An erased `Vec<(H, T)>`.
 
-use std::{alloc::Layout, any::TypeId, marker::PhantomData, mem, ptr};
+use std::{alloc::Layout, any::TypeId, marker::PhantomData, mem, ops::Range, ptr};
 
 use super::{
-    Borrowed, Owned, Shape, Word,
-    memory::{Cell, Memory, copy, prefetch},
+    Borrowed, HasShape, Owned, Shape, Word,
+    memory::{Cell, Memory, copy, with_known_size},
     shape::check_type,
 };
 
@@ -61,18 +61,6 @@ impl<H: Copy> Rows<H> {
         (0..self.len).map(|row| (self.head(row), self.value(row)))
     }
 
-    /// Whether a row that is read out of turn is likely to miss the cache.
-    #[inline]
-    pub fn is_large(&self) -> bool {
-        self.len * self.memory.stride as usize > 1 << 19
-    }
-
-    /// Starts to load the value of a row, which need not exist.
-    #[inline]
-    pub fn prefetch_value(&self, row: usize) {
-        prefetch(self.memory.value(row));
-    }
-
     pub fn shape(&self) -> &'static Shape {
         self.memory.shape
     }
@@ -84,11 +72,18 @@ impl<H: Copy> Rows<H> {
         RowsOf { start: self.memory.start.as_ptr(), len: self.len, life: PhantomData }
     }
 
-    /// The rows from `row` on.
+    /// Like [`of`](Self::of), to change the values and add more.
     #[inline]
-    pub fn tail(&self, row: usize) -> Tail<'_, H> {
-        let Heads { start, len, .. } = self.heads().skip(row);
-        Tail { start, len, rows: self }
+    pub fn of_mut<T: 'static>(&mut self) -> RowsOfMut<'_, H, T> {
+        check_type(self.memory.type_id, const { TypeId::of::<T>() });
+        RowsOfMut { rows: self, value: PhantomData }
+    }
+
+    /// The rows in `range` that exist.
+    #[inline]
+    pub fn slice(&self, range: Range<usize>) -> Slice<'_, H> {
+        let Heads { start, len, .. } = self.heads().take(range.end).skip(range.start);
+        Slice { start, len, rows: Some(self) }
     }
 
     #[inline]
@@ -105,10 +100,10 @@ impl<H: Copy> Rows<H> {
 
     /// Adds a row if there is ample room and the type is right, and otherwise gives the value back.
     #[inline]
-    pub fn try_push(&mut self, head: H, value: Word) -> Result<(), Word> {
+    pub fn try_push<D: HasShape>(&mut self, head: H, value: Word<D>) -> Result<(), Word<D>> {
         // So that the next cell is long enough for the rest of a word.
         const { assert!(size_of::<H>() >= size_of::<u64>()) };
-        if self.len + 1 >= self.memory.capacity as usize || self.memory.type_id != value.info.shape.type_id {
+        if self.len + 1 >= self.memory.capacity as usize || self.memory.type_id != value.info.shape().type_id {
             return Err(value);
         }
         let cell = self.memory.cell(self.len);
@@ -199,6 +194,49 @@ impl<H: Copy> Rows<H> {
         self.retain(|_| false, take);
     }
 
+    /// Removes those of the last `keep.len()` rows whose flag is `false`. The ones below the row
+    /// `offered` go to `take`, and the others are dropped.
+    #[inline]
+    pub fn retain_flagged(&mut self, keep: &[bool], offered: usize, mut take: impl FnMut(H, Owned<'_>)) {
+        let start = self.len.checked_sub(keep.len()).expect("each flag has a row");
+        // If `take` or a destructor panics, the rows that are left leak.
+        self.len = start;
+        let visited = if self.memory.shape.drop.is_some() { keep.len() } else { offered.saturating_sub(start) };
+        for (row, _) in (start..).zip(keep).take(visited).filter(|&(_, &is_kept)| !is_kept) {
+            // SAFETY: the row was in use, and is not kept below.
+            let (head, value) = unsafe {
+                (self.memory.cell(row).cast::<H>().read(), Owned::from_raw(self.memory.value(row), self.memory.shape))
+            };
+            if row < offered {
+                take(head, value);
+            }
+        }
+        let (first, stride, mut kept) = (self.memory.cell(start), self.memory.stride as usize, 0);
+        with_known_size!(
+            stride,
+            // Every row is copied, since nothing can predict which are kept.
+            for (row, &is_kept) in keep.iter().enumerate() {
+                // SAFETY: both cells exist, and the target's row has been moved or removed.
+                unsafe { ptr::copy(first.add(row * stride), first.add(kept * stride), stride) };
+                kept += usize::from(is_kept);
+            }
+        );
+        self.len += kept;
+    }
+
+    pub fn sort_by_key<K: Ord>(&mut self, key: impl Fn(H) -> K) {
+        let mut order = Vec::from_iter(0..self.len);
+        order.sort_by_key(|&row| key(self.head(row)));
+        let (mut sorted, stride) = (Self::new(self.memory.shape), self.memory.stride as usize);
+        sorted.reserve(self.len);
+        for (to, &from) in order.iter().enumerate() {
+            // SAFETY: there is room, and each row moves once.
+            unsafe { ptr::copy_nonoverlapping(self.memory.cell(from), sorted.memory.cell(to), stride) };
+        }
+        sorted.len = mem::take(&mut self.len);
+        self.append(&mut sorted);
+    }
+
     #[inline]
     pub fn reserve(&mut self, more: usize) {
         if self.memory.capacity as usize - self.len < more {
@@ -249,6 +287,11 @@ pub struct Heads<'a, H> {
     life: PhantomData<&'a [H]>,
 }
 
+// SAFETY: it is a shared borrow of `H`s.
+unsafe impl<H: Sync> Send for Heads<'_, H> {}
+// SAFETY: as above.
+unsafe impl<H: Sync> Sync for Heads<'_, H> {}
+
 impl<H: Copy> Heads<'_, H> {
     #[inline]
     pub fn try_get(&self, row: usize) -> Option<H> {
@@ -268,7 +311,7 @@ impl<H: Copy> Heads<'_, H> {
     }
 
     #[inline]
-    pub fn iter(self) -> impl Iterator<Item = H> {
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = H> + ExactSizeIterator + Clone {
         // SAFETY: as above.
         (0..self.len).map(move |row| unsafe { *(self.start.add(row * self.stride) as *const H) })
     }
@@ -294,20 +337,77 @@ impl<'a, H> From<&'a [H]> for Heads<'a, H> {
     }
 }
 
-/// The last of some [`Rows`].
+/// Some consecutive [`Rows`].
 #[derive(Clone, Copy)]
-pub struct Tail<'a, H> {
+pub struct Slice<'a, H> {
     start: *const u8,
     len: usize,
-    rows: &'a Rows<H>,
+    /// `None` only if `len` is 0.
+    rows: Option<&'a Rows<H>>,
 }
 
-impl<'a, H> Tail<'a, H> {
+impl<'a, H> Slice<'a, H> {
+    /// No rows, of any type.
+    pub const EMPTY: Self = Self { start: ptr::null(), len: 0, rows: None };
+
     /// The typed view. Panics unless the values are `T`s.
     #[inline]
     pub fn of<T: 'static>(self) -> RowsOf<'a, H, T> {
-        check_type(self.rows.memory.type_id, const { TypeId::of::<T>() });
+        self.check(const { TypeId::of::<T>() });
         RowsOf { start: self.start, len: self.len, life: PhantomData }
+    }
+
+    #[inline]
+    fn check(&self, type_id: TypeId) {
+        if let Some(rows) = self.rows {
+            check_type(rows.memory.type_id, type_id);
+        }
+    }
+}
+
+/// [`Rows`], typed and borrowed exclusively.
+pub struct RowsOfMut<'a, H, T> {
+    rows: &'a mut Rows<H>,
+    value: PhantomData<&'a mut T>,
+}
+
+impl<H: Copy, T> RowsOfMut<'_, H, T> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.rows.len
+    }
+
+    #[inline]
+    fn cell(&self, row: usize) -> *mut Cell<H, T> {
+        cell_at(self.rows.memory.start.as_ptr(), self.rows.len, row, size_of::<Cell<H, T>>()).cast_mut().cast()
+    }
+
+    #[inline]
+    pub fn row(&mut self, row: usize) -> (H, &mut T) {
+        // SAFETY: the row is in use, and `self` stays borrowed.
+        let cell = unsafe { &mut *self.cell(row) };
+        (cell.head, &mut cell.value)
+    }
+
+    #[inline]
+    pub fn push(&mut self, head: H, value: T) {
+        self.rows.reserve(1);
+        self.rows.len += 1;
+        // SAFETY: the cell exists, and held no value.
+        unsafe { self.cell(self.rows.len - 1).write(Cell { head, value }) }
+    }
+
+    /// Takes a row's value, and moves the last row into its place.
+    #[inline]
+    pub fn swap_remove(&mut self, row: usize) -> T {
+        let (hole, last) = (self.cell(row), self.cell(self.rows.len - 1));
+        self.rows.len -= 1;
+        // SAFETY: both rows were in use. One value is returned, and the other kept once.
+        unsafe {
+            let Cell { value, .. } = hole.read();
+            ptr::copy(last, hole, 1);
+            value
+        }
     }
 }
 
@@ -327,6 +427,11 @@ impl<'a, H: 'a, T> RowsOf<'a, H, T> {
     #[inline]
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    #[inline]
+    pub fn heads(&self) -> Heads<'a, H> {
+        Heads { start: self.start, stride: size_of::<Cell<H, T>>(), len: self.len, life: PhantomData }
     }
 
     #[inline]

@@ -90,6 +90,7 @@ impl Shape {
     }
 
     /// `to` is uninitialised. If a field's `clone` panics, the earlier fields leak.
+    #[inline]
     pub(super) unsafe fn clone_to(&self, from: *const u8, to: *mut u8) {
         // SAFETY: each field's operations get that field, and the fields are all of the value.
         self.each_part(|offset, ops| unsafe { (ops.clone)(from.add(offset), to.add(offset)) });

@@ -20,6 +20,15 @@ impl<H: Copy> Sink<H> {
         self.0.get_mut()
     }
 
+    /// # Safety
+    ///
+    /// Nothing is added while the reference lives.
+    #[inline]
+    pub(super) unsafe fn peek(&self) -> &Rows<H> {
+        // SAFETY: the caller's promise.
+        unsafe { &*self.0.get() }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         // SAFETY: see the type.

@@ -42,12 +42,6 @@ impl Entities {
         move |entity| generations.get(entity.slot() as usize) == Some(&entity.generation())
     }
 
-    /// Starts to load what `is_alive` reads.
-    #[inline]
-    pub fn prefetch(&self, entity: Entity) {
-        crate::storage::prefetch(self.generations.as_ptr().wrapping_add(entity.slot() as usize));
-    }
-
     /// The entity in a slot that is in use.
     #[inline]
     pub fn in_slot(&self, slot: u32) -> Entity {
@@ -107,18 +101,29 @@ impl Entities {
         }
     }
 
-    /// Undoes the last `destroy`.
+    /// Makes the handle dead. Its slot is not used again until it is [freed](Self::free_slot).
+    #[inline]
+    pub fn kill(&mut self, entity: Entity) {
+        self.alive -= 1;
+        self.generations[entity.slot() as usize] = entity.generation().wrapping_add(1);
+    }
+
+    /// Undoes `kill`.
     pub fn revive(&mut self, entity: Entity) {
         self.alive += 1;
-        if std::mem::replace(&mut self.generations[entity.slot() as usize], entity.generation()) != 0 {
-            self.free.pop();
-        }
+        self.generations[entity.slot() as usize] = entity.generation();
     }
 
     #[inline]
-    pub fn destroy(&mut self, entity: Entity) {
-        self.alive -= 1;
-        self.release(entity.slot(), entity.generation().wrapping_add(1));
+    pub fn free_slot(&mut self, dead: Entity) {
+        self.release(dead.slot(), dead.generation().wrapping_add(1));
+    }
+
+    /// Undoes the last `free_slot`.
+    pub fn reclaim_slot(&mut self, dead: Entity) {
+        if self.generations[dead.slot() as usize] != 0 {
+            self.free.pop();
+        }
     }
 
     #[inline]
@@ -147,7 +152,8 @@ mod tests {
         entities.generations[0] = u32::MAX;
         let last = entities.in_slot(0);
 
-        entities.destroy(last);
+        entities.kill(last);
+        entities.free_slot(last);
         assert!(!entities.is_upcoming(first, 10));
         let next = entities.spawn();
 

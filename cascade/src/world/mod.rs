@@ -1,6 +1,7 @@
 //! Committed state: entities, their outputs, and the host's resources.
 //!
-//! A running tick only reads the world. It is written by the commit, and by the host between ticks.
+//! Rules only read the world. A tick writes it through a [`Transaction`], which tells the [watchers](Watch)
+//! when it commits. The host writes it between ticks, through methods that tell them at once.
 
 mod deferred;
 mod entities;
@@ -8,6 +9,7 @@ mod holdings;
 mod index;
 #[cfg(feature = "serde")]
 mod loading;
+mod published;
 mod query;
 mod relevance;
 mod resources;
@@ -15,20 +17,23 @@ mod roster;
 mod slot_set;
 mod state;
 mod timers;
+mod transaction;
 mod watch;
 
-pub(crate) use deferred::{Shelf, Ticket};
+pub(crate) use deferred::{DeferredFacts, DeferredKey};
 pub(crate) use entities::Entities;
 pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
+pub(crate) use published::{Changes, Published};
 pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
 pub use relevance::Relevance;
 pub(crate) use resources::{Resource, Resources};
 pub(crate) use slot_set::{SlotSet, Slots};
 pub use state::State;
 pub(crate) use timers::{Pending, TimerKey, Timers};
+pub(crate) use transaction::Transaction;
 #[cfg(feature = "serde")]
 pub(crate) use watch::{Action, Change, Tape, Track};
-pub(crate) use watch::{Digest, Edit, Watch};
+pub(crate) use watch::{Digest, Edit, Journal, Watch};
 
 use holdings::Holdings;
 use roster::Roster;
@@ -115,26 +120,121 @@ impl World {
         world
     }
 
+    /// `None` if the schema does not know `S`.
+    #[inline]
+    pub fn store<S: Output>(&self) -> Option<&Store> {
+        self.stores.get(self.schema.number_of(S::INFO)?)
+    }
+
+    /// The numbers of the outputs that a living entity has, in no order.
+    pub fn outputs_of(&self, entity: Entity) -> impl Iterator<Item = u32> {
+        self.holdings.of(entity.slot())
+    }
+
+    #[inline]
+    pub fn relevance(&self, slot: u32) -> Relevance {
+        self.relevances.get(slot as usize).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    fn is_awake(&self, slot: u32) -> bool {
+        self.relevance(slot) != Relevance::Dormant
+    }
+
+    /// Starts to load the entities' outputs. The loop is short, and so waits for many at once.
+    pub fn prefetch_outputs(&self, entities: impl Iterator<Item = Entity> + Clone) {
+        entities.clone().for_each(|entity| self.holdings.prefetch(entity.slot()));
+        for slot in entities.map(Entity::slot) {
+            self.holdings.of(slot).for_each(|output| self.stores[output as usize].table.prefetch([slot].into_iter()));
+        }
+    }
+}
+
+/// The writes that tell the watchers.
+impl World {
+    /// A new entity, which waits to be published.
     #[inline]
     pub fn spawn(&mut self) -> Entity {
-        let entity = self.entities.spawn();
+        let entity = self.add_entity();
         self.newborn.insert(entity.slot());
         self.births.push(entity);
-        self.living.insert(entity.slot(), true);
         self.watch.tell(&self.schema, || Edit::Spawned(entity, self.entities.free().len() as u32));
         entity
     }
 
-    fn unspawn(&mut self, entity: Entity) {
-        self.living.remove(entity.slot(), true);
-        self.entities.unspawn(entity);
+    /// Gives an output to an entity that waits to be published, in place of any that it has.
+    #[inline]
+    pub fn give(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
+        let previous = || self.stores[output as usize].table.get(entity.slot());
+        let edit = || Edit::Output { output, entity, previous: previous(), next: Some(value.borrow()) };
+        self.watch.tell(&self.schema, edit);
+        if self.put(output, entity, value) {
+            self.stores[output as usize].unpublished.push(entity);
+            self.given.insert(output);
+        }
     }
 
-    fn revive(&mut self, entity: Entity) {
-        self.living.insert(entity.slot(), true);
-        self.entities.revive(entity);
+    /// Undoes `give`.
+    pub fn revoke(&mut self, output: u32, entity: Entity) -> Option<Owned<'_>> {
+        let previous = Some(self.stores[output as usize].table.get(entity.slot())?);
+        self.watch.tell(&self.schema, || Edit::Output { output, entity, previous, next: None });
+        self.take(output, entity)
     }
 
+    /// Undoes `spawn`, and gives the outputs back. The global entity only loses them.
+    pub fn take_back(&mut self, entity: Entity) -> Prefab {
+        let mut outputs = Prefab::new();
+        for output in Vec::from_iter(self.outputs_of(entity)) {
+            let info = self.schema.outputs()[output as usize].info;
+            outputs.put(info, self.revoke(output, entity).expect("the holdings match the stores"));
+        }
+        if entity != Entity::GLOBAL {
+            self.set_relevance(entity, Relevance::default());
+            self.remove_entity(entity);
+            self.free_slot(entity);
+        }
+        outputs
+    }
+
+    #[inline]
+    fn free_slot(&mut self, dead: Entity) {
+        self.watch.tell(&self.schema, || Edit::Destroyed(dead, self.entities.free().len() as u32));
+        self.entities.free_slot(dead);
+    }
+
+    /// Sets the relevance of a living entity.
+    pub fn set_relevance(&mut self, entity: Entity, next: Relevance) {
+        let previous = self.relevance(entity.slot());
+        if next != previous {
+            self.watch.tell(&self.schema, || Edit::Relevance { entity, previous, next });
+            self.store_relevance(entity, next);
+        }
+    }
+
+    /// Sets a timer with this `due` and `sequence`, and returns its number.
+    pub fn set_timer(&mut self, fact: u32, entity: Entity, (due, sequence): (u64, u64), value: Owned<'_>) -> u64 {
+        let timer = Pending { key: self.timers.count_new(fact), entity, due, sequence };
+        self.watch.tell(&self.schema, || Edit::TimerSet(timer, value.borrow()));
+        self.timers.insert(&self.schema, timer, value);
+        timer.key.1
+    }
+
+    /// Takes a timer out, if it is pending.
+    pub fn end_timer(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
+        let (timer, value) = self.timers.remove(key)?;
+        self.watch.tell(&self.schema, || Edit::TimerEnded(timer, value.borrow()));
+        Some((timer, value))
+    }
+
+    /// Takes out the oldest timer that is due in the coming tick. The caller goes on until there is none.
+    pub fn next_due(&mut self) -> Option<(Pending, Owned<'_>)> {
+        let key = self.timers.next_due(self.tick)?;
+        self.end_timer(key)
+    }
+}
+
+/// The writes that tell nobody.
+impl World {
     /// Makes these entities, and no others, wait to be published.
     pub fn set_births(&mut self, births: &[Entity]) {
         self.newborn.clear();
@@ -150,62 +250,71 @@ impl World {
         }
     }
 
-    /// The numbers of the outputs that a living entity has, in no order.
-    pub fn outputs_of(&self, entity: Entity) -> impl Iterator<Item = u32> {
-        self.holdings.of(entity.slot())
+    #[inline]
+    fn add_entity(&mut self) -> Entity {
+        let entity = self.entities.spawn();
+        self.living.insert(entity.slot(), true);
+        entity
     }
 
-    /// Undoes a spawn of the host's, and gives its outputs back. The global entity only loses them.
-    pub fn take_back(&mut self, entity: Entity) -> Prefab {
-        let mut outputs = Prefab::new();
-        while let Some(output) = self.holdings.pop(entity.slot()) {
-            let info = self.schema.outputs()[output as usize].info;
-            outputs.put(info, self.strip(output, entity));
-        }
-        if entity != Entity::GLOBAL {
-            self.destroy(entity, |_, _| {});
-        }
-        outputs
+    /// Undoes the last `add_entity`.
+    fn unspawn(&mut self, entity: Entity) {
+        self.living.remove(entity.slot(), true);
+        self.entities.unspawn(entity);
     }
 
-    /// Gives `entity` an output, in place of any that it has.
-    pub fn give(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
+    /// Kills an entity that has no outputs, and returns the relevance that it had.
+    #[inline]
+    fn remove_entity(&mut self, entity: Entity) -> Relevance {
+        let relevance = self.relevance(entity.slot());
+        if relevance != Relevance::default() {
+            self.store_relevance(entity, Relevance::default());
+        }
+        self.living.remove(entity.slot(), true);
+        self.entities.kill(entity);
+        relevance
+    }
+
+    /// Undoes `remove_entity`, but for the relevance.
+    fn restore_entity(&mut self, entity: Entity) {
+        self.living.insert(entity.slot(), true);
+        self.entities.revive(entity);
+    }
+
+    fn store_relevance(&mut self, entity: Entity, relevance: Relevance) {
+        let (slot, is_awake) = (entity.slot(), relevance != Relevance::Dormant);
+        if is_awake != self.is_awake(slot) {
+            if entity != Entity::GLOBAL {
+                self.living.set_awake(slot, is_awake);
+            }
+            self.holdings.of(slot).for_each(|output| self.stores[output as usize].holders.set_awake(slot, is_awake));
+        }
+        self.relevances.resize(self.entities.slots(), Relevance::default());
+        self.relevances[slot as usize] = relevance;
+    }
+
+    /// Gives `entity` an output, in place of any that it has. Tells whether it had none.
+    #[inline]
+    fn put(&mut self, output: u32, entity: Entity, value: Owned<'_>) -> bool {
         let is_awake = self.is_awake(entity.slot());
         let store = &mut self.stores[output as usize];
-        let previous = || store.table.get(entity.slot());
-        self.watch.tell(&self.schema, || Edit::Output {
-            output,
-            entity,
-            previous: previous(),
-            next: Some(value.borrow()),
-        });
         for index in &mut store.indexes {
             match store.table.get(entity.slot()) {
                 Some(previous) => index.update(entity, previous, value.borrow()),
                 None => index.insert(entity, value.borrow()),
             }
         }
-        if store.table.insert(entity.slot(), value) {
+        let is_new = store.table.insert(entity.slot(), value);
+        if is_new {
             store.holders.insert(entity.slot(), is_awake);
-            store.unpublished.push(entity);
             self.holdings.add(entity.slot(), output);
-            self.given.insert(output);
         }
+        is_new
     }
 
-    /// Exchanges each row's value with the one that its entity has.
+    /// Exchanges the value of each row from `first` on with the one that its entity has.
     #[inline]
-    pub fn exchange(&mut self, output: u32, rows: &mut Rows<Entity>) {
-        self.exchange_from(output, rows, 0);
-        self.watch.tell(&self.schema, || Edit::Exchanged {
-            output,
-            previous: rows,
-            next: &self.stores[output as usize].table,
-        });
-    }
-
-    #[inline]
-    fn exchange_from(&mut self, output: u32, rows: &mut Rows<Entity>, first: usize) {
+    fn exchange(&mut self, output: u32, rows: &mut Rows<Entity>, first: usize) {
         let Store { table, indexes, .. } = &mut self.stores[output as usize];
         for index in indexes {
             for row in first..rows.len() {
@@ -216,50 +325,28 @@ impl World {
         table.exchange(rows, first, Entity::slot);
     }
 
-    /// Takes an output from `entity`.
-    pub fn take(&mut self, output: u32, entity: Entity) -> Option<Owned<'_>> {
+    fn take(&mut self, output: u32, entity: Entity) -> Option<Owned<'_>> {
         self.stores[output as usize].table.contains(entity.slot()).then(|| {
             self.holdings.remove(entity.slot(), output);
-            self.strip(output, entity)
+            self.take_value(output, entity)
         })
+    }
+
+    #[inline]
+    fn take_all(&mut self, entity: Entity, mut take: impl FnMut(u32, Owned<'_>)) {
+        while let Some(output) = self.holdings.pop(entity.slot()) {
+            take(output, self.take_value(output, entity));
+        }
     }
 
     /// Takes an output that has just left the holdings.
     #[inline(always)]
-    fn strip(&mut self, output: u32, entity: Entity) -> Owned<'_> {
+    fn take_value(&mut self, output: u32, entity: Entity) -> Owned<'_> {
         let is_awake = self.is_awake(entity.slot());
         let store = &mut self.stores[output as usize];
         let value = store.table.remove(entity.slot()).expect("the holdings match the stores");
-        self.watch.tell(&self.schema, || Edit::Output { output, entity, previous: Some(value.borrow()), next: None });
         store.indexes.iter_mut().for_each(|index| index.remove(entity, value.borrow()));
         store.holders.remove(entity.slot(), is_awake);
         value
-    }
-
-    /// Starts to load the entities' outputs. The loop is short, and so waits for many at once.
-    pub fn prefetch_outputs(&self, entities: &[Entity]) {
-        entities.iter().for_each(|entity| self.holdings.prefetch(entity.slot()));
-        for slot in entities.iter().map(|entity| entity.slot()) {
-            self.holdings.of(slot).for_each(|output| self.stores[output as usize].table.prefetch([slot].into_iter()));
-        }
-    }
-
-    /// Destroys `entity`, and passes each of its outputs to `take`.
-    pub fn destroy(&mut self, entity: Entity, mut take: impl FnMut(u32, Owned<'_>)) {
-        while let Some(output) = self.holdings.pop(entity.slot()) {
-            take(output, self.strip(output, entity));
-        }
-        if self.relevance(entity.slot()) != Relevance::default() {
-            self.set_relevance(entity, Relevance::default());
-        }
-        self.living.remove(entity.slot(), true);
-        self.watch.tell(&self.schema, || Edit::Destroyed(entity, self.entities.free().len() as u32));
-        self.entities.destroy(entity);
-    }
-
-    /// `None` if the schema does not know `S`.
-    #[inline]
-    pub fn store<S: Output>(&self) -> Option<&Store> {
-        self.stores.get(self.schema.number_of(S::INFO)?)
     }
 }

@@ -4,12 +4,11 @@ use std::{cmp::Reverse, iter};
 
 use hashbrown::HashMap;
 
-use super::{Edit, World};
 use crate::{
     Entity, Schema,
     base::{ChurnMap, NONE, Pool},
     storage::{Borrowed, Owned},
-    world::{Shelf, Ticket},
+    world::{DeferredFacts, DeferredKey},
 };
 
 /// A timer's fact type, and its number among the timers of that type. Counting by type keeps one
@@ -30,7 +29,7 @@ pub(crate) struct Pending {
 /// A timer in the list of those that are due in the same tick.
 struct Node {
     timer: Pending,
-    ticket: Ticket,
+    stored: DeferredKey,
     previous: u32,
     next: u32,
 }
@@ -44,7 +43,7 @@ pub(crate) struct Timers {
     by_due: ChurnMap<u64, u32>,
     /// While a tick begins, the sequences and keys of those still to fire, newest first.
     firing: Vec<Reverse<(u64, TimerKey)>>,
-    shelf: Shelf,
+    deferred: DeferredFacts,
     /// How many have been set, of each fact and in all.
     pub(super) counts: HashMap<u32, u64>,
     pub(super) sequence: u64,
@@ -77,22 +76,22 @@ impl Timers {
 
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = (Pending, Borrowed<'_>)> {
-        self.nodes.iter().map(|node| (node.timer, self.shelf.get(node.ticket)))
+        self.nodes.iter().map(|node| (node.timer, self.deferred.get(node.stored)))
     }
 
     /// Adds a timer that has been counted.
     pub fn insert(&mut self, schema: &Schema, timer: Pending, fact: Owned<'_>) {
-        let ticket = self.shelf.put(schema, timer.key.0 as usize, fact);
+        let stored = self.deferred.put(schema, timer.key.0 as usize, fact);
         let first = self.by_due.get_or_insert(timer.due, NONE);
-        let node = self.nodes.insert(Node { timer, ticket, previous: NONE, next: *first });
+        let node = self.nodes.insert(Node { timer, stored, previous: NONE, next: *first });
         if let Some(next) = self.nodes.get_mut(std::mem::replace(first, node)) {
             next.previous = node;
         }
         self.by_key.insert(timer.key, node);
     }
 
-    fn remove(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
-        let Node { timer, ticket, previous, next } = self.nodes.remove(self.by_key.remove(&key)?);
+    pub(super) fn remove(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
+        let Node { timer, stored, previous, next } = self.nodes.remove(self.by_key.remove(&key)?);
         if let Some(next) = self.nodes.get_mut(next) {
             next.previous = previous;
         }
@@ -101,14 +100,31 @@ impl Timers {
             None if next == NONE => _ = self.by_due.remove(&timer.due),
             None => _ = self.by_due.insert(timer.due, next),
         }
-        Some((timer, self.shelf.take(ticket)))
+        Some((timer, self.deferred.take(stored)))
     }
 
-    /// Lists for firing the timers from `first` on.
-    fn line_up(&mut self, first: u32) {
-        let list = iter::successors(self.nodes.get(first), |node| self.nodes.get(node.next));
-        self.firing.extend(list.map(|node| Reverse((node.timer.sequence, node.timer.key))));
-        self.firing.sort_unstable();
+    /// Counts a new timer, and gives it its number.
+    pub(super) fn count_new(&mut self, fact: u32) -> TimerKey {
+        let key = (fact, self.count(fact));
+        self.counts.insert(fact, key.1 + 1);
+        self.sequence += 1;
+        key
+    }
+
+    /// Whether a timer may be due in `tick`.
+    #[inline]
+    pub fn any_due(&self, tick: u64) -> bool {
+        self.len() > 0 && self.by_due.get(&tick).is_some()
+    }
+
+    /// The oldest timer that is due in `tick`. The caller removes each, and goes on until there is none.
+    pub(super) fn next_due(&mut self, tick: u64) -> Option<TimerKey> {
+        if self.firing.is_empty() {
+            let list = iter::successors(self.nodes.get(*self.by_due.get(&tick)?), |node| self.nodes.get(node.next));
+            self.firing.extend(list.map(|node| Reverse((node.timer.sequence, node.timer.key))));
+            self.firing.sort_unstable();
+        }
+        self.firing.pop().map(|Reverse((_, key))| key)
     }
 
     /// Undoes the setting of the newest timer.
@@ -116,41 +132,5 @@ impl Timers {
         self.remove(key).expect("the journal has put it back");
         self.counts.insert(key.0, key.1);
         self.sequence -= 1;
-    }
-}
-
-impl World {
-    /// Sets a timer with this `due` and `sequence`, and returns its number.
-    pub fn set_timer(&mut self, fact: u32, entity: Entity, (due, sequence): (u64, u64), value: Owned<'_>) -> u64 {
-        let timers = &mut self.timers;
-        let timer = Pending { key: (fact, timers.count(fact)), entity, due, sequence };
-        timers.counts.insert(fact, timer.key.1 + 1);
-        timers.sequence += 1;
-        self.watch.tell(&self.schema, || Edit::TimerSet(timer, value.borrow()));
-        timers.insert(&self.schema, timer, value);
-        timer.key.1
-    }
-
-    /// Takes a timer out, if it is pending.
-    pub fn end_timer(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
-        let (timer, value) = self.timers.remove(key)?;
-        self.watch.tell(&self.schema, || Edit::TimerEnded(timer, value.borrow()));
-        Some((timer, value))
-    }
-
-    /// Whether a timer may be due in the coming tick.
-    #[inline]
-    pub fn has_due_timer(&self) -> bool {
-        self.timers.len() > 0 && self.timers.by_due.get(&self.tick).is_some()
-    }
-
-    /// Takes out the oldest timer that is due in the coming tick. The caller goes on until there is none.
-    #[inline]
-    pub fn next_due(&mut self) -> Option<(Pending, Owned<'_>)> {
-        if self.timers.firing.is_empty() {
-            self.timers.line_up(*self.timers.by_due.get(&self.tick)?);
-        }
-        let Reverse((_, key)) = self.timers.firing.pop()?;
-        self.end_timer(key)
     }
 }

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use crate::{
-    AnyValue, Entity, Fact,
-    base::Stamp,
+    Entity, Fact,
+    base::{SHOWN, abridge},
     schema::TypeInfo,
-    storage::{Owned, Rows},
+    storage::{Borrowed, Owned, Rows},
 };
 
 /// A fact of any type, with its entity, as an error carries it.
@@ -25,9 +25,9 @@ impl AnyFact {
         Self { info, rows }
     }
 
-    pub(crate) fn cloned(info: &'static TypeInfo, from: &Rows<Stamp>, row: u32) -> Self {
+    pub(crate) fn cloned(info: &'static TypeInfo, entity: Entity, value: Borrowed<'_>) -> Self {
         let mut rows = Rows::new(&info.shape);
-        rows.push_clone(from.head(row as usize).entity, from.value(row as usize));
+        rows.push_clone(entity, value);
         Self { info, rows }
     }
 
@@ -68,6 +68,6 @@ impl fmt::Debug for AnyFact {
 
 impl fmt::Display for AnyFact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} on {}", AnyValue { info: self.info, value: self.rows.value(0) }, self.entity())
+        write!(f, "{} on {}", abridge(self.info.text_of(self.rows.value(0)), SHOWN), self.entity())
     }
 }

@@ -1,114 +1,204 @@
-//! Takes the roots behind each fault out of the tick.
+//! Finds the roots behind each fault.
 
-use std::mem;
+use std::cmp::Reverse;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
-use super::{
-    AnyFact, Blamed, Cause, TickError,
-    error::{Chain, Details},
-    trace::Trace,
-};
+use super::{Blamed, Cause, Chain, Counted, Culprits, Fault, TickError, error::Details};
 use crate::{
+    Entity, Schema,
     base::{Origin, Stamp},
-    engine::tick::Driver,
-    storage::Rows,
-    world::World,
+    engine::Trace,
+    schema::{Policy, Usage},
 };
 
 /// Up to this many failures of one tick are blamed one a try, as they are when each is returned.
 /// Leaving out a root can change any later call, so only the first fault of a try is sure to recur.
 const ONE_BY_ONE: usize = 8;
 
-impl Driver {
-    /// Turns the faults into errors, and makes ready for a retry without what they blame.
-    pub fn fail(&mut self, world: &mut World) -> Vec<TickError> {
-        let mut faults = mem::take(&mut self.faults);
-        faults.truncate(if self.isolates { usize::MAX } else { 1 });
-        // A sink cannot be read while it is shared, so its rows come out for a while.
-        let mut open: Vec<Rows<_>> = world.schema.facts().iter().map(|fact| Rows::new(&fact.info.shape)).collect();
-        self.swap_inlets(&mut open);
+/// After this many guardrail failures of one tick, each blames twice as many roots as the last.
+/// One at a time, a tick that is overloaded by many equal roots would need a retry for each.
+const PATIENCE: u32 = 8;
 
-        // A guardrail blames one root, and a runaway may have millions of duplicates.
-        let is_guardrail = |cause: &Cause| matches!(cause, Cause::Guardrail { .. });
-        let trace = Trace::new(&world.schema, self, &open, !faults.iter().all(|fault| is_guardrail(&fault.cause)));
-        let (mut errors, mut calls) = (Vec::new(), Vec::new());
-        // For each blamed root, its error.
-        let mut blamed = HashMap::new();
-        let mut spawns = HashMap::new();
-        for (number, fault) in faults.into_iter().enumerate() {
-            if let (true, Some(entity)) = (fault.culprits.is_empty(), fault.entity) {
-                if spawns.try_insert(entity, errors.len()).is_ok() {
-                    let (rule, chain) = (fault.rule.map(|rule| trace.site(rule)), Chain::default());
-                    errors.push(Details {
-                        tick: world.tick,
-                        cause: fault.cause,
-                        rule,
-                        entity: fault.entity,
-                        chain,
-                        blamed: Vec::new(),
-                    });
+/// What the failed tries of one tick have counted.
+#[derive(Default)]
+pub(in crate::engine) struct History {
+    pub tries: u32,
+    errors: usize,
+    /// How often a guardrail had to pick a root.
+    overloads: u32,
+}
+
+/// The errors of a try, and what they take out of the tick. Each root and spawn has the position of its error.
+#[derive(Default)]
+pub(in crate::engine) struct Verdict {
+    errors: Vec<Details>,
+    pub roots: HashMap<u32, usize>,
+    pub calls: Vec<(u32, Entity)>,
+    pub spawns: Vec<(Entity, usize)>,
+}
+
+impl Verdict {
+    pub fn hand_back(&mut self, error: usize, root: Blamed) {
+        self.errors[error].blamed.push(root);
+    }
+
+    pub fn into_errors(self) -> Vec<TickError> {
+        self.errors.into_iter().map(|details| TickError(Box::new(details))).collect()
+    }
+}
+
+/// A failed try.
+pub(in crate::engine) struct Evidence<'a> {
+    pub schema: &'a Schema,
+    pub tick: u64,
+    pub trace: &'a Trace,
+    /// Its events and timers.
+    pub others: Vec<Stamp>,
+}
+
+impl Evidence<'_> {
+    pub fn blame(&self, faults: Vec<Fault>, history: &mut History) -> Verdict {
+        let behind = self.behind_changes(&faults);
+        let (mut verdict, mut spawns) = (Verdict::default(), HashSet::new());
+        for Fault { cause, rule, entity, culprits, dropped } in faults {
+            let is_guardrail = matches!(cause, Cause::Guardrail { .. });
+            let has_subject =
+                entity.is_some() || matches!(culprits, Culprits::Facts(_)) && !is_guardrail && rule.is_some();
+            let mut culprits = match culprits {
+                Culprits::Facts(facts) => facts,
+                Culprits::Changes(changes) => changes.iter().flat_map(|change| &behind[change]).copied().collect(),
+                Culprits::BusiestRoot(counted) => self.busiest_roots(&counted, history),
+            };
+            let site = |rule: u32| self.schema.site(rule);
+            let mut error = Details {
+                tick: self.tick,
+                cause,
+                rule: rule.map(site),
+                entity,
+                chain: Chain::default(),
+                blamed: Vec::new(),
+            };
+            if let (true, Some(entity)) = (culprits.is_empty(), entity) {
+                if spawns.insert(entity) {
+                    verdict.spawns.push((entity, verdict.errors.len()));
+                    verdict.errors.push(error);
                 }
                 continue;
             }
-            let mut culprits = if is_guardrail(&fault.cause) {
-                fault.culprits
-            } else {
-                trace.with_duplicates(number, &fault.culprits)
-            };
+            // A guardrail blames one root, and a runaway may have millions of duplicates.
+            if !is_guardrail {
+                self.add_duplicates(&mut culprits, dropped);
+            }
             // The retry may not have this fault at all.
-            if culprits.iter().any(|stamp| blamed.contains_key(&stamp.root)) {
+            if culprits.iter().any(|stamp| verdict.roots.contains_key(&stamp.root)) {
                 continue;
             }
+            error.entity = if has_subject { entity } else { Some(culprits[0].entity) };
             let origin = culprits.iter().map(|stamp| stamp.origin()).max();
             culprits.retain(|stamp| Some(stamp.origin()) == origin);
-            let chain = trace.chain(culprits[0]);
-            let rule = fault.rule.or_else(|| trace.maker(culprits[0])).map(|rule| trace.site(rule));
-            let mut error =
-                Details { tick: world.tick, cause: fault.cause, rule, entity: fault.entity, chain, blamed: Vec::new() };
-
+            error.chain = Chain::to(culprits[0], self.trace, self.schema);
+            error.rule = error.rule.or_else(|| self.maker(culprits[0]).map(site));
             culprits.sort_unstable_by_key(|stamp| stamp.root);
-            for root in culprits.into_iter().map(|stamp| trace.root(stamp)) {
-                if let (None, Some(rule)) = (blamed.insert(root.root, errors.len()), trace.maker(root)) {
-                    calls.push((rule, root.entity));
-                    error.blamed.push(Blamed::Call { rule: trace.site(rule), entity: root.entity });
+            for root in culprits.into_iter().map(|stamp| self.trace.root(self.schema, stamp)) {
+                if let (None, Some(rule)) = (verdict.roots.insert(root.root, verdict.errors.len()), self.maker(root)) {
+                    verdict.calls.push((rule, root.entity));
+                    error.blamed.push(Blamed::Call { rule: site(rule), entity: root.entity });
                 }
             }
-            errors.push(error);
+            verdict.errors.push(error);
         }
-        drop(trace);
-        if self.failures + errors.len() <= ONE_BY_ONE {
-            errors.truncate(1);
-            calls.truncate(errors[0].blamed.len());
-            blamed.retain(|_, error| *error == 0);
-            spawns.retain(|_, error| *error == 0);
+        if history.errors + verdict.errors.len() <= ONE_BY_ONE {
+            verdict.errors.truncate(1);
+            verdict.calls.truncate(verdict.errors[0].blamed.len());
+            verdict.roots.retain(|_, error| *error == 0);
+            verdict.spawns.retain(|&(_, error)| error == 0);
         }
-        self.failures += errors.len();
-        self.blamed_calls.extend(calls);
-        self.swap_inlets(&mut open);
-
-        let mut handed_back = Vec::new();
-        self.undo(
-            world,
-            |stamp| !blamed.contains_key(&stamp.root),
-            |fact, stamp, value| {
-                handed_back.push((stamp, AnyFact::new(world.schema.facts()[fact].info, stamp.entity, value)))
-            },
-        );
-        handed_back.sort_unstable_by_key(|(stamp, _)| stamp.root);
-        for (stamp, fact) in handed_back {
-            let root = if stamp.origin() == Origin::Input { Blamed::Input(fact) } else { Blamed::Timer(fact) };
-            errors[blamed[&stamp.root]].blamed.push(root);
-        }
-        let mut spawns = Vec::from_iter(spawns);
-        spawns.sort_unstable();
-        for (entity, error) in spawns {
-            errors[error].blamed.push(Blamed::Spawn { entity, outputs: world.take_back(entity) });
-        }
-        errors.into_iter().map(|details| TickError(Box::new(details))).collect()
+        history.errors += verdict.errors.len();
+        history.tries += 1;
+        verdict.spawns.sort_unstable();
+        verdict
     }
 
-    fn swap_inlets(&mut self, others: &mut [Rows<Stamp>]) {
-        self.outbox.inlets.iter_mut().zip(others).for_each(|(inlet, other)| mem::swap(inlet.sink.rows(), other));
+    /// The rule that made `stamp`, or whose call it is.
+    fn maker(&self, stamp: Stamp) -> Option<u32> {
+        self.trace.call_of(self.schema, stamp).map(|call| self.trace.calls[call].rule)
     }
+
+    /// Adds each duplicate along the culprits' chains: without the survivor it would do the same.
+    fn add_duplicates(&self, culprits: &mut Vec<Stamp>, dropped: usize) {
+        let (mut visited, mut next) = (HashSet::new(), 0);
+        while next < culprits.len() && !self.trace.facts.dropped.is_empty() {
+            for link in self.trace.chain(culprits[next]).take_while(|link| visited.insert(link.order())) {
+                culprits.extend(self.trace.duplicates_of(link, dropped));
+            }
+            next += 1;
+        }
+    }
+
+    /// The newest stamp of the root that has the most of those `counted`. Among equals it is the newest root.
+    fn busiest_roots(&self, counted: &Counted, history: &mut History) -> Vec<Stamp> {
+        let mut tallies: HashMap<u32, (u32, Stamp)> = HashMap::new();
+        let count = |stamp: Stamp| {
+            let (count, newest) = tallies.entry(stamp.root).or_insert((0, stamp));
+            *count += 1;
+            if stamp.serial > newest.serial {
+                *newest = stamp;
+            }
+        };
+        let facts = self.trace.all_facts().map(|(_, stamp)| stamp);
+        let all = facts.chain(self.others.iter().copied()).chain(self.trace.spawns.iter().copied());
+        match *counted {
+            Counted::UpTo(serial) => all.filter(|stamp| stamp.serial <= serial).for_each(count),
+            Counted::On(entity) => all.filter(|stamp| stamp.entity == entity).for_each(count),
+            Counted::These(ref stamps) => stamps.iter().copied().for_each(count),
+        }
+        let mut roots = Vec::from_iter(tallies.into_values());
+        if roots.is_empty() {
+            roots.extend(self.trace.calls.iter().filter(|call| call.cause.is_root_call()).map(|call| (0, call.cause)));
+        }
+        roots.sort_unstable_by_key(|&(count, stamp)| Reverse((count, stamp.root)));
+        let (most, newest) = roots[0];
+        let wanted = 1_usize << history.overloads.saturating_sub(PATIENCE).min(30);
+        history.overloads += 1;
+        let alike =
+            roots.iter().filter(|&&(count, stamp)| count >= most.div_ceil(2) && stamp.origin() == newest.origin());
+        alike.take(wanted).map(|&(_, stamp)| stamp).collect()
+    }
+
+    /// For each change that a fault names, what made the output's committers run, and the entity's spawn by a rule.
+    fn behind_changes(&self, faults: &[Fault]) -> HashMap<(u32, Entity), Vec<Stamp>> {
+        let changes = faults.iter().filter_map(|fault| match &fault.culprits {
+            Culprits::Changes(changes) => Some(changes),
+            _ => None,
+        });
+        let mut behind: HashMap<_, Vec<Stamp>> = changes.flatten().map(|&change| (change, Vec::new())).collect();
+        let outputs: HashSet<u32> = behind.keys().map(|&(output, _)| output).collect();
+        for output in outputs {
+            let mut note = |stamp: Stamp, is_latest: bool| {
+                let Some(stamps) = behind.get_mut(&(output, stamp.entity)) else { return };
+                match stamps.first_mut() {
+                    Some(newest) if is_latest => *newest = std::cmp::max_by_key(*newest, stamp, |stamp| stamp.order()),
+                    _ => stamps.push(stamp),
+                }
+            };
+            for (number, rule) in self.schema.committers_of(output) {
+                let ports = self.schema.ports_of(rule).iter();
+                let facts = ports.filter(|port| port.usage.is_fact_param() || port.usage == Usage::Trigger);
+                let stamps = facts.flat_map(|port| self.trace.facts.rows(port.index).heads().iter());
+                let calls = self.trace.calls.iter().filter(|call| call.rule == number && call.cause.is_root_call());
+                let accepted = stamps.filter(|&stamp| self.trace.fate(stamp).is_none());
+                accepted
+                    .chain(calls.map(|call| call.cause))
+                    .for_each(|stamp| note(stamp, rule.policy == Policy::Latest));
+            }
+            self.trace.spawns.iter().for_each(|&spawn| note(spawn, false));
+        }
+        behind
+    }
+}
+
+/// The kind of root that an error hands back for a queued fact.
+pub(in crate::engine) fn blamed_fact(stamp: Stamp, fact: super::AnyFact) -> Blamed {
+    if stamp.origin() == Origin::Input { Blamed::Input(fact) } else { Blamed::Timer(fact) }
 }

@@ -2,8 +2,10 @@
 
 use std::{any::Any, error::Error, fmt};
 
+use hashbrown::HashMap;
+
 use super::AnyFact;
-use crate::{Entity, Guardrail, Prefab, Site};
+use crate::{Entity, Guardrail, Prefab, Schema, Site, base::Stamp, engine::Trace};
 
 /// The most blamed roots, or rules of a loop, that a message lists.
 const LISTED: usize = 8;
@@ -24,11 +26,43 @@ pub(super) struct Details {
 }
 
 #[derive(Default)]
-pub(super) struct Chain {
+pub(crate) struct Chain {
     pub links: Vec<ChainLink>,
     /// How many links are left out of the middle.
     pub omitted: usize,
     pub looping: Vec<&'static Site>,
+}
+
+impl Chain {
+    /// How many links of a long chain are kept at each end.
+    const KEPT: usize = 6;
+
+    /// The way from its root to `last`.
+    pub fn to(last: Stamp, trace: &Trace, schema: &Schema) -> Self {
+        let mut stamps = Vec::from_iter(trace.chain(last));
+        stamps.reverse();
+        let maker = |stamp: Stamp| trace.call_of(schema, stamp).map(|call| trace.calls[call].rule);
+        let (mut uses, mut looping) = (HashMap::<u32, u32>::new(), Vec::new());
+        for rule in stamps.iter().skip(1).filter_map(|&stamp| maker(stamp)) {
+            let uses = uses.entry(rule).or_default();
+            *uses += 1;
+            if *uses == 2 {
+                looping.push(schema.site(rule));
+            }
+        }
+        let omitted = stamps.len().saturating_sub(2 * Self::KEPT);
+        if omitted > 0 {
+            stamps.drain(Self::KEPT..Self::KEPT + omitted);
+        }
+        let links = stamps.into_iter().map(|stamp| ChainLink {
+            rule: maker(stamp).map(|rule| schema.site(rule)),
+            fact: trace
+                .find(schema, stamp)
+                .map(|place| AnyFact::cloned(schema.facts()[place.0 as usize].info, stamp.entity, trace.value(place))),
+            entity: stamp.entity,
+        });
+        Self { links: links.collect(), omitted, looping }
+    }
 }
 
 /// What went wrong in a tick.
@@ -80,7 +114,7 @@ impl Cause {
     }
 }
 
-/// One step on the way from a root to a fault.
+/// One link on the way from a root to a fault.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct ChainLink {

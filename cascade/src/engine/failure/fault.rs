@@ -1,169 +1,134 @@
-//! Records faults, and decides whether a tick that isolates them can look for more.
-//!
-//! After a fault, whatever the faulty call might have led to is *incomplete*. A rule with a closed
-//! read of such a fact could fail where the retry would not, so the try ends there. One try finds
-//! the faults of all the rules before it.
+//! What went wrong in a try, and the facts that were at hand.
 
-use std::{any::Any, cmp::Reverse};
-
-use hashbrown::HashMap;
-
-use super::Cause;
+use super::{AnyFact, Cause};
 use crate::{
-    Entity, Guardrail,
-    base::{Origin, Stamp},
-    engine::tick::Driver,
-    schema::{DESTROY, LinkedRule, Policy, Port, RuleKind, Task, Usage},
+    Entity, Guardrail, Guardrails,
+    base::Stamp,
+    engine::{Rule, TickState, invariants::named_outputs},
+    facts::{Calls, Conflict, FactStore, Group},
+    schema::{RuleKind, Usage},
     world::World,
 };
 
-/// After this many guardrail failures of one tick, each blames twice as many roots as the last.
-/// One at a time, a tick that is overloaded by many equal roots would need a retry for each.
-const PATIENCE: u32 = 8;
-
-pub(crate) struct Fault {
+pub(in crate::engine) struct Fault {
     pub cause: Cause,
-    /// If `None`, the rule that made the culprit.
+    /// If `None`, the rule that made the first culprit.
     pub rule: Option<u32>,
+    /// If `None` at a guardrail, the first culprit's.
     pub entity: Option<Entity>,
-    /// The facts behind it, or the call if that is a root. Only a host's spawn has none.
-    pub culprits: Vec<Stamp>,
+    pub culprits: Culprits,
+    /// How many facts had been dropped. Later duplicates had no part in it.
+    pub dropped: usize,
 }
 
-/// Facts that closed after a fault. They had no part in it, even as duplicates.
-pub(crate) struct LateRound {
-    pub fact: u32,
-    pub first_row: u32,
-    /// How many came before it.
-    pub faults: usize,
+/// Where blame starts.
+pub(in crate::engine) enum Culprits {
+    /// These facts, or root calls.
+    Facts(Vec<Stamp>),
+    /// The facts behind the changes of these outputs of these entities. A host's spawn has none.
+    Changes(Vec<(u32, Entity)>),
+    /// The root that has led to the most of these.
+    BusiestRoot(Counted),
 }
 
-impl Driver {
-    /// Records that `culprit` is past a guardrail.
-    #[cold]
-    pub fn trip(&mut self, guardrail: Guardrail, culprit: Stamp) {
-        let cause = Cause::Guardrail { guardrail, limit: self.guardrails.limit(guardrail) };
-        self.faults.push(Fault { cause, rule: None, entity: Some(culprit.entity), culprits: vec![culprit] });
+/// Some of the facts, events, timers and spawns of a try.
+pub(in crate::engine) enum Counted {
+    /// Those with at most this serial.
+    UpTo(u32),
+    On(Entity),
+    These(Vec<Stamp>),
+}
+
+impl Counted {
+    pub const ALL: Self = Self::UpTo(u32::MAX);
+}
+
+impl Fault {
+    pub fn new(cause: Cause, culprits: Culprits) -> Self {
+        Self { cause, rule: None, entity: None, culprits, dropped: usize::MAX }
     }
 
-    /// Records that the stamps that `counts` are together past a guardrail.
-    #[cold]
-    pub fn overload(&mut self, guardrail: Guardrail, rule: Option<u32>, counts: impl Fn(Stamp) -> bool) {
-        let cause = Cause::Guardrail { guardrail, limit: self.guardrails.limit(guardrail) };
-        self.blame_heaviest(cause, rule, &counts);
+    /// `culprit` is past a guardrail.
+    pub fn past(guardrail: Guardrail, limits: &Guardrails, culprit: Stamp) -> Self {
+        Self::new(Cause::Guardrail { guardrail, limit: limits.limit(guardrail) }, Culprits::Facts(vec![culprit]))
     }
 
-    /// Records a fault against the root with the most stamps, and among equals the newest.
-    fn blame_heaviest(&mut self, cause: Cause, rule: Option<u32>, counts: &dyn Fn(Stamp) -> bool) {
-        let mut tallies: HashMap<u32, (u32, Stamp)> = HashMap::new();
-        self.for_each_stamp(|stamp| {
-            if counts(stamp) {
-                let (count, newest) = tallies.entry(stamp.root).or_insert((0, stamp));
-                *count += 1;
-                if stamp.serial > newest.serial {
-                    *newest = stamp;
-                }
+    /// What is `counted` is together past a guardrail.
+    pub fn overload(guardrail: Guardrail, limits: &Guardrails, counted: Counted) -> Self {
+        Self::new(Cause::Guardrail { guardrail, limit: limits.limit(guardrail) }, Culprits::BusiestRoot(counted))
+    }
+
+    /// The call at `index` has panicked or returned an error.
+    pub fn of_call(state: &TickState, world: &World, (rule, calls, index): (&Rule, &Calls, u32), cause: Cause) -> Self {
+        let (facts, number) = (&state.facts, rule.bound.number);
+        let subject = calls.causes(&facts.lists).get(index as usize).entity;
+        let (entity, culprits) = match rule.needs.kind {
+            RuleKind::Invariant => {
+                let is_newborn = world.newborn.contains(subject.slot());
+                let has_changed = |&output: &u32| match is_newborn {
+                    true => world.stores[output as usize].table.contains(subject.slot()),
+                    false => state.transaction.previous(output, subject).is_some(),
+                };
+                let outputs = named_outputs(&world.schema, &world.schema.rules[number as usize]).filter(has_changed);
+                (Some(subject), Culprits::Changes(outputs.map(|output| (output, subject)).collect()))
             }
-        });
-        let mut roots: Vec<(u32, Stamp)> = tallies.into_values().collect();
-        if roots.is_empty() {
-            roots
-                .extend((0..).zip(&self.callers).map(|(count, &entity)| (0, Stamp::root(entity, Origin::Call, count))));
-        }
-        roots.sort_unstable_by_key(|&(count, stamp)| Reverse((count, stamp.root)));
-        let (most, newest) = roots[0];
-        let wanted = 1_usize << self.overloads.saturating_sub(PATIENCE).min(30);
-        self.overloads += 1;
-        let alike =
-            roots.iter().filter(|&&(count, stamp)| count >= most.div_ceil(2) && stamp.origin() == newest.origin());
-        let culprits = alike.take(wanted).map(|&(_, stamp)| stamp).collect();
-        self.faults.push(Fault { cause, rule, entity: Some(newest.entity), culprits });
-    }
-
-    /// For each of `entities`, what made the committer of `output` run for it, and its spawn by a rule.
-    #[cold]
-    pub fn behind(
-        &mut self,
-        world: &World,
-        output: u32,
-        entities: impl Iterator<Item = Entity>,
-    ) -> HashMap<Entity, Vec<Stamp>> {
-        let mut behind: HashMap<Entity, Vec<Stamp>> = entities.map(|entity| (entity, Vec::new())).collect();
-        let mut note = |stamp: Stamp| behind.get_mut(&stamp.entity).into_iter().for_each(|stamps| stamps.push(stamp));
-        let number = world.schema.outputs()[output as usize].committer;
-        if let Some(rule) = world.schema.rules.get(number as usize) {
-            let facts = world.schema.ports_of(rule).iter().filter(|port| port.usage.is_fact_param());
-            facts.flat_map(|port| self.columns[port.index as usize].accepted_stamps()).for_each(&mut note);
-            if let Some(run) = self.log.iter().position(|run| run.rule == number) {
-                let end = self.log.get(run + 1).map_or(self.callers.len() as u32, |next| next.first_caller);
-                (self.log[run].first_caller..end)
-                    .for_each(|count| note(Stamp::root(self.callers[count as usize], Origin::Call, count)));
+            RuleKind::Batch { .. } => {
+                (None, Culprits::Facts((0..calls.len).flat_map(|member| seen_by(facts, rule, calls, member)).collect()))
             }
-            if rule.policy == Policy::Latest {
-                for stamps in behind.values_mut() {
-                    *stamps = Vec::from_iter(stamps.iter().copied().max_by_key(|stamp| stamp.order()));
-                }
+            _ => (Some(subject), Culprits::Facts(seen_by(facts, rule, calls, index))),
+        };
+        Self { cause, rule: Some(number), entity, culprits, dropped: facts.archive.dropped.len() }
+    }
+
+    pub fn of_conflict(facts: &FactStore, world: &World, rule: &Rule, conflict: Conflict) -> Self {
+        let stamp = |(fact, row): (u32, u32)| facts.stamp(fact, row);
+        let value = |(fact, row): (u32, u32)| facts.lists.get(fact).value(row as usize);
+        let mut pair = conflict.facts;
+        pair.sort_by_key(|&fact| stamp(fact).order());
+        let entity = stamp(pair[0]).entity;
+        let [older, newer] =
+            pair.map(|fact| AnyFact::cloned(world.schema.facts()[fact.0 as usize].info, entity, value(fact)));
+        let cause = if conflict.is_tie { Cause::Tie { older, newer } } else { Cause::Conflict { older, newer } };
+
+        // Every party, or the retry would pick among those that are left.
+        let reads = &rule.needs.reads;
+        let rank = |fact: (u32, u32)| {
+            reads.iter().find(|read| read.fact == fact.0).map(|read| (read.rank, value(fact).priority()))
+        };
+        let mut culprits = Vec::from(pair.map(stamp));
+        for read in reads.iter().filter(|read| conflict.is_tie || read.fact == pair[0].0) {
+            let rows = facts.rows_of(read.fact, entity).map(|row| (read.fact, row));
+            culprits.extend(rows.filter(|&fact| !conflict.is_tie || rank(fact) == rank(pair[0])).map(stamp));
+        }
+        let (rule, dropped) = (Some(rule.bound.number), facts.archive.dropped.len());
+        Self { cause, rule, entity: Some(entity), culprits: Culprits::Facts(culprits), dropped }
+    }
+}
+
+/// The facts that the call or the member at `index` saw, and the call itself if it is a root.
+fn seen_by(facts: &FactStore, rule: &Rule, calls: &Calls, index: u32) -> Vec<Stamp> {
+    let cause = calls.causes(&facts.lists).get(index as usize);
+    let mut seen = Vec::from_iter((calls.source.is_some() || cause.is_root_call()).then_some(cause));
+    if calls.source.is_some() && !rule.has_trigger {
+        return seen;
+    }
+    let needs = &rule.needs;
+    for fact in needs.terms.iter().flatten().copied() {
+        seen.extend(facts.rows_of(fact, cause.entity).map(|row| facts.stamp(fact, row)));
+    }
+    for (read, rows) in
+        needs.reads.iter().zip(&calls.reads).filter(|(read, _)| rule.needs.terms.is_empty() || !read.is_cause)
+    {
+        let links =
+            if read.usage == Usage::All && !calls.are_chosen { facts.column(read.fact).groups().links() } else { &[] };
+        let group = match read.usage {
+            // Equal copies in a bag would each do the same.
+            Usage::One | Usage::Maybe if !calls.are_chosen && facts.index.pass.is_first() => {
+                facts.rows_of(read.fact, cause.entity)
             }
-        }
-        for spawn in self.outbox.spawns.get_mut() {
-            behind.get_mut(&spawn.entity).into_iter().for_each(|stamps| stamps.push(*spawn));
-        }
-        behind
+            _ => Group::of(rows[index as usize], links).members(links),
+        };
+        seen.extend(group.map(|row| facts.stamp(read.fact, row)));
     }
-
-    /// Records a panic in a field's `Eq` or `Hash`.
-    #[cold]
-    pub fn fault_in_comparison(&mut self, task: Task, payload: Box<dyn Any + Send>) {
-        let cause = Cause::of_panic(payload);
-        match task {
-            Task::Close(fact) => {
-                let column = &self.columns[fact as usize];
-                let culprit = column.stamp(column.compared());
-                self.faults.push(Fault { cause, rule: None, entity: Some(culprit.entity), culprits: vec![culprit] });
-            }
-            Task::Run(rule) => self.blame_heaviest(cause, Some(rule), &|_| true),
-        }
-    }
-
-    /// Records the fault of one call, and tells whether the tick goes on to look for more.
-    #[cold]
-    pub fn goes_on_after(&mut self, world: &World, fault: Fault) -> bool {
-        if let (Some(rule), true) = (fault.rule, self.isolates) {
-            self.mark_incomplete(world, &world.schema.rules[rule as usize]);
-        }
-        self.faults.push(fault);
-        self.is_unhindered = false;
-        self.isolates
-    }
-
-    pub fn reads_incomplete(&self, rule: &LinkedRule, ports: &[Port]) -> bool {
-        ports.iter().any(|port| port.usage.is_closed_read() && self.incomplete.contains(port.index))
-            || (rule.kind == RuleKind::Committer && self.incomplete.contains(DESTROY as u32))
-    }
-
-    /// Marks all that can follow from `faulty`.
-    fn mark_incomplete(&mut self, world: &World, faulty: &LinkedRule) {
-        let mut has_grown = self.mark_results(world, faulty);
-        while std::mem::take(&mut has_grown) {
-            for rule in world.schema.scheduled_rules() {
-                let is_read = |port: &Port| port.usage == Usage::Trigger || port.usage.is_closed_read();
-                if world.schema.ports_of(rule).iter().any(|port| is_read(port) && self.incomplete.contains(port.index))
-                {
-                    has_grown |= self.mark_results(world, rule);
-                }
-            }
-        }
-    }
-
-    /// Marks what `rule` emits or vetoes, and tells whether any of it is new.
-    fn mark_results(&mut self, world: &World, rule: &LinkedRule) -> bool {
-        let mut is_new = false;
-        for port in world.schema.ports_of(rule) {
-            if port.usage.emits() || (port.usage == Usage::Trigger && rule.kind == RuleKind::Veto) {
-                is_new |= !self.incomplete.contains(port.index);
-                self.incomplete.insert(port.index);
-            }
-        }
-        is_new
-    }
+    seen
 }

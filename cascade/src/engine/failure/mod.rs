@@ -1,16 +1,17 @@
 //! From a fault in a tick to an error that explains it, and a retry that avoids it.
 //!
-//! A [`Fault`] records only the stamps of the facts at hand. When the try is over, [`trace`] follows
-//! them back to their roots, and [`blame`] takes those roots out of the tick.
+//! An ordinary try only notices that it has failed. It is then made again, traced and with a
+//! [`Diagnosis`], which records each [`Fault`]. When that try is over, [`blame`] follows the faults'
+//! facts back to their roots, which the next try leaves out.
 
 mod any_fact;
-mod blame;
-#[cfg(feature = "serde")]
-mod causes;
+pub(super) mod blame;
+mod diagnosis;
 mod error;
 mod fault;
-mod trace;
 
 pub use any_fact::AnyFact;
+pub(super) use diagnosis::Diagnosis;
+pub(crate) use error::Chain;
 pub use error::{Blamed, Cause, ChainLink, TickError};
-pub(crate) use fault::{Fault, LateRound};
+pub(super) use fault::{Counted, Culprits, Fault};

@@ -3,11 +3,10 @@
 use super::{Backlog, Queue, Waiting};
 use crate::{
     Entity,
-    base::{Bitset, Origin, Stamp},
-    engine::tick::Driver,
-    schema::Task,
+    base::{Origin, Stamp},
+    facts::FactStore,
     storage::{Borrowed, Owned},
-    world::{Shelf, World},
+    world::DeferredFacts,
 };
 
 /// How a fact waits.
@@ -29,52 +28,42 @@ pub(crate) type Entry<'a> = (Queued, u32, Entity, Borrowed<'a>);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Place {
     Held { arrival: u64 },
-    InInlet { root: u32 },
+    Listed { root: u32 },
 }
 
 impl Queue {
     /// Each fact, in the order in which [`refill`](Self::refill) wants them. The queue is not sealed.
-    pub fn contents<'a>(&'a self, world: &World, driver: &'a mut Driver) -> impl Iterator<Item = Entry<'a>> + use<'a> {
-        let mut all = Vec::from_iter(held(&self.backlog, &self.shelf));
-        all.extend(in_inlets(world, driver).map(queued));
+    pub fn contents<'a>(&'a self, facts: &'a FactStore) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+        let mut all = Vec::from_iter(entries(&self.backlog, &self.deferred, facts));
         all.sort_unstable_by_key(|&(place, _)| place);
         all.into_iter().map(|(_, entry)| entry)
     }
 
     /// Visits the [`contents`](Self::contents) in no order, each with its position. Allocates nothing once warm.
-    pub fn for_each(&mut self, world: &World, driver: &mut Driver, mut visit: impl FnMut(usize, Entry<'_>)) {
-        let Self { backlog, shelf, places, .. } = self;
-        let mut for_all = |visit: &mut dyn FnMut((Place, Entry<'_>))| {
-            held(backlog, shelf).for_each(&mut *visit);
-            for fact in filled_inlets(world, &driver.woken) {
-                let rows = driver.outbox.inlets[fact as usize].sink.rows();
-                rows.iter().for_each(|(stamp, value)| visit(queued((stamp, fact, value))));
-            }
-        };
+    pub fn for_each(&mut self, facts: &FactStore, mut visit: impl FnMut(usize, Entry<'_>)) {
+        let Self { backlog, deferred, places, .. } = self;
         places.clear();
-        for_all(&mut |(place, _)| places.push(place));
+        places.extend(entries(backlog, deferred, facts).map(|(place, _)| place));
         places.sort_unstable();
-        for_all(&mut |(place, entry)| visit(places.partition_point(|&other| other < place), entry));
+        for (place, entry) in entries(backlog, deferred, facts) {
+            visit(places.partition_point(|&other| other < place), entry);
+        }
     }
 
     /// The type and entity of each input that an input budget holds back.
     pub fn held(&self) -> impl Iterator<Item = (u32, Entity)> {
-        self.backlog.iter().map(|(_, input, _)| (input.ticket.fact, input.entity))
+        self.backlog.iter().map(|(_, input, _)| (input.stored.fact, input.entity))
     }
 
     /// Likewise for those that came after the running tick began.
     pub fn parked(&self) -> impl Iterator<Item = (u32, Entity)> {
-        self.parked.iter().map(|input| (input.ticket.fact, input.entity))
+        self.parked.iter().map(|input| (input.stored.fact, input.entity))
     }
 
-    /// Drops every fact, and the tick that has begun, if one has.
-    pub fn clear(&mut self, world: &World, driver: &mut Driver) {
-        if self.is_sealed || self.roots() > 0 {
-            driver.undo(world, |_| false, |_, _, _| {});
-            driver.forget_tries();
-        }
+    /// Drops every fact that is not in the engine's lists.
+    pub fn clear(&mut self) {
         if self.waiting() > 0 {
-            (self.shelf, self.parked, self.backlog) = Default::default();
+            (self.deferred, self.parked, self.backlog) = Default::default();
         }
         self.unseal();
     }
@@ -83,22 +72,19 @@ impl Queue {
     /// [`end_refill`](Self::end_refill) follows the last.
     pub fn refill(
         &mut self,
-        world: &World,
-        driver: &mut Driver,
+        schema: &crate::Schema,
+        facts: &mut FactStore,
         (queued, fact, entity): (Queued, u32, Entity),
         value: Owned<'_>,
     ) {
         match queued {
             Queued::Held { opens_unit } => {
                 let priority = value.borrow().priority();
-                let ticket = self.shelf.put(&world.schema, fact as usize, value);
-                self.backlog.push(Waiting { entity, ticket }, priority, opens_unit);
+                let stored = self.deferred.put(schema, fact as usize, value);
+                self.backlog.push(Waiting { entity, stored }, priority, opens_unit);
             }
-            Queued::Reaction => self.push_timer(driver, fact as usize, entity, value),
-            Queued::Input => {
-                let (sink, stamp) = self.next_input(driver, fact as usize, entity);
-                sink.push(stamp, value);
-            }
+            Queued::Reaction => self.push_timer(facts, fact, entity, value),
+            Queued::Input => facts.inbox(fact).push(self.next_input(entity), value),
         }
     }
 
@@ -108,35 +94,19 @@ impl Queue {
     }
 }
 
-fn held<'a>(backlog: &'a Backlog, shelf: &'a Shelf) -> impl Iterator<Item = (Place, Entry<'a>)> {
-    backlog.iter().map(|(arrival, Waiting { entity, ticket }, opens_unit)| {
-        (Place::Held { arrival }, (Queued::Held { opens_unit }, ticket.fact, entity, shelf.get(ticket)))
-    })
-}
-
-fn queued((stamp, fact, value): (Stamp, u32, Borrowed<'_>)) -> (Place, Entry<'_>) {
-    let queued = if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction };
-    (Place::InInlet { root: stamp.root }, (queued, fact, stamp.entity, value))
-}
-
-/// Before a try begins, the woken steps are the inlets that have something.
-pub(super) fn filled_inlets(world: &World, woken: &Bitset) -> impl Iterator<Item = u32> {
-    woken.iter().filter_map(|step| match world.schema.steps[step as usize].task {
-        Task::Close(fact) => Some(fact),
-        Task::Run(_) => None,
-    })
-}
-
-/// The facts in the inlets before a try begins, each with the number of its type.
-pub(super) fn in_inlets<'a>(
-    world: &World,
-    driver: &'a mut Driver,
-) -> impl Iterator<Item = (Stamp, u32, Borrowed<'a>)> + use<'a> {
-    let mut facts = Vec::from_iter(filled_inlets(world, &driver.woken));
-    facts.sort_unstable();
-    let (mut inlets, mut passed) = (driver.outbox.inlets.iter_mut(), 0);
-    facts.into_iter().flat_map(move |fact| {
-        let inlet = inlets.nth((fact - std::mem::replace(&mut passed, fact + 1)) as usize).expect("each fact has one");
-        inlet.sink.rows().iter().map(move |(stamp, value)| (stamp, fact, value))
-    })
+fn entries<'a>(
+    backlog: &'a Backlog,
+    deferred: &'a DeferredFacts,
+    facts: &'a FactStore,
+) -> impl Iterator<Item = (Place, Entry<'a>)> {
+    let held = backlog.iter().map(|(arrival, Waiting { entity, stored }, opens_unit)| {
+        (Place::Held { arrival }, (Queued::Held { opens_unit }, stored.fact, entity, deferred.get(stored)))
+    });
+    let listed = |fact: u32, (stamp, value): (Stamp, Borrowed<'a>)| {
+        let queued = if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction };
+        (Place::Listed { root: stamp.root }, (queued, fact, stamp.entity, value))
+    };
+    held.chain(
+        facts.waiting.iter().flat_map(move |&fact| facts.lists.get(fact).iter().map(move |row| listed(fact, row))),
+    )
 }

@@ -1,35 +1,32 @@
 //! The facts that wait for a tick: inputs, and reactions to the last commit. Timers join them when due.
 //!
-//! An input normally goes straight to its inlet. Once a tick has begun, its inputs are *sealed*
+//! An input normally goes straight to its type's list. Once a tick has begun, its inputs are *sealed*
 //! until it commits, and newer ones are parked. Under an input budget, all go through the backlog.
 
 mod backlog;
 mod contents;
-#[cfg(feature = "serde")]
-mod roots;
 
 use backlog::Backlog;
 pub(crate) use contents::Queued;
 
 use crate::{
     Admission, Entity, Schema,
-    base::{NONE, Origin, Stamp},
-    engine::tick::{Driver, Published},
-    schema::{DESTROY, Kind, React},
-    storage::{Owned, Sink, Word},
-    world::{Shelf, Ticket, World},
+    base::{Origin, Stamp},
+    facts::FactStore,
+    schema::{DESTROY, Kind, React, TypeInfo},
+    storage::{Owned, Rows, Word},
+    world::{DeferredFacts, DeferredKey, Published, World},
 };
 
-/// So many that the facts of one tick seldom share a place.
-const RECENT: usize = 1024;
-
 pub(crate) struct Queue {
-    /// How many inputs and timers have been put in the inlets for the coming tick.
+    /// How many inputs and timers have been put in the lists for the coming tick.
     inputs: u32,
     timers: u32,
+    /// How many of those timers are reactions, which come first.
+    reactions_queued: u32,
     /// How many of those an error has taken out again.
     handed_back: u32,
-    /// Inputs go to the inlets while there are fewer than this. It is 0 while they are sealed.
+    /// Inputs go to the lists while there are fewer than this. It is 0 while they are sealed.
     room: u32,
     is_sealed: bool,
     limit: u32,
@@ -38,9 +35,7 @@ pub(crate) struct Queue {
     /// By output, the fact `Mutation<S>` if the schema has it. Empty if it has none.
     reactions: Vec<Option<(u32, React)>>,
 
-    /// By a part of its key, the fact that was last given. The inlet checks the type.
-    recent: [u32; RECENT],
-    shelf: Shelf,
+    deferred: DeferredFacts,
     parked: Vec<Waiting>,
     backlog: Backlog,
     /// Inputs on their way into or out of the backlog, each with its place in the order of arrival.
@@ -49,11 +44,11 @@ pub(crate) struct Queue {
     places: Vec<contents::Place>,
 }
 
-/// An input on the shelf.
+/// An input among the deferred facts.
 #[derive(Clone, Copy)]
 struct Waiting {
     entity: Entity,
-    ticket: Ticket,
+    stored: DeferredKey,
 }
 
 impl Queue {
@@ -68,14 +63,14 @@ impl Queue {
         Self {
             inputs: 0,
             timers: 0,
+            reactions_queued: 0,
             handed_back: 0,
             room: limit,
             is_sealed: false,
             limit,
             is_guarded: false,
             reactions,
-            recent: [NONE; RECENT],
-            shelf: Shelf::default(),
+            deferred: DeferredFacts::default(),
             parked: Vec::new(),
             backlog: Backlog::default(),
             moving: Vec::new(),
@@ -94,7 +89,7 @@ impl Queue {
         !self.is_sealed && self.roots() == 0 && self.backlog.len() == 0
     }
 
-    /// How many facts are in the inlets.
+    /// How many facts are in the lists.
     #[inline]
     pub fn roots(&self) -> u32 {
         self.inputs + self.timers - self.handed_back
@@ -110,43 +105,50 @@ impl Queue {
         self.handed_back += roots as u32;
     }
 
-    /// Counts one more input, and gives its inlet and stamp, unless it must be parked.
+    /// The key by which the roots of one type are in the order in which they were queued.
+    pub fn arrival(&self, root: Stamp) -> (bool, u32) {
+        (root.origin() == Origin::Timer && root.root_number() >= self.reactions_queued as usize, root.root)
+    }
+
+    /// How many timers and reactions the running tick began with.
+    #[cfg(feature = "serde")]
+    pub fn timers(&self) -> u32 {
+        self.timers
+    }
+
+    /// Counts one more input, and gives its rows and stamp, unless it must take the [slow way](Self::push).
     #[inline]
-    pub fn open_inlet<'a>(
+    pub fn admit_at_once<'a>(
         &mut self,
-        driver: &'a mut Driver,
-        fact: usize,
+        facts: &'a mut FactStore,
+        fact: u32,
         entity: Entity,
-    ) -> Option<(&'a Sink<Stamp>, Stamp)> {
-        (self.inputs < self.room).then(|| self.next_input(driver, fact, entity))
+    ) -> Option<(&'a mut Rows<Stamp>, Stamp)> {
+        (self.inputs < self.room).then(|| (facts.inbox(fact), self.next_input(entity)))
     }
 
-    /// Queues an input behind others of its type, unless that takes more than a write.
+    /// Queues a small input, unless that takes more than a write.
     #[inline]
-    pub fn append(&mut self, driver: &mut Driver, entity: Entity, value: Word) -> Result<(), Word> {
-        let fact = self.recent[value.info().name.site.key as usize % RECENT];
-        match driver.outbox.inlets.get_mut(fact as usize).map(|inlet| inlet.sink.rows()) {
-            Some(rows) if self.inputs < self.room && !rows.is_empty() => {
-                let count = self.inputs;
-                rows.try_push(Stamp::root(entity, Origin::Input, count), value).map(|()| self.inputs = count + 1)
-            }
-            _ => Err(value),
+    pub fn append(
+        &mut self,
+        facts: &mut FactStore,
+        fact: u32,
+        entity: Entity,
+        value: Word<TypeInfo>,
+    ) -> Result<(), Word<TypeInfo>> {
+        if self.inputs >= self.room {
+            return Err(value);
         }
-    }
-
-    /// Tells [`append`](Self::append) the number of the fact with this key.
-    #[inline]
-    pub fn expect(&mut self, key: u64, fact: usize) {
-        self.recent[key as usize % RECENT] = fact as u32;
+        facts.try_queue(fact, Stamp::root(entity, Origin::Input, self.inputs), value).map(|()| self.inputs += 1)
     }
 
     #[inline]
-    fn next_input<'a>(&mut self, driver: &'a mut Driver, fact: usize, entity: Entity) -> (&'a Sink<Stamp>, Stamp) {
+    fn next_input(&mut self, entity: Entity) -> Stamp {
         self.inputs += 1;
-        (driver.wake_inlet(fact), Stamp::root(entity, Origin::Input, self.inputs - 1))
+        Stamp::root(entity, Origin::Input, self.inputs - 1)
     }
 
-    /// Closes [`open_inlet`](Self::open_inlet) for good.
+    /// Makes every input take the slow way.
     pub fn guard(&mut self) {
         (self.is_guarded, self.room) = (true, 0);
     }
@@ -155,23 +157,22 @@ impl Queue {
     pub fn push(
         &mut self,
         schema: &Schema,
-        driver: &mut Driver,
-        fact: usize,
+        facts: &mut FactStore,
+        fact: u32,
         entity: Entity,
         value: Owned<'_>,
     ) -> bool {
         let has_room = self.waiting() + if self.is_sealed { 0 } else { self.inputs as usize } < self.limit as usize;
         if has_room && self.is_sealed {
-            self.parked.push(Waiting { entity, ticket: self.shelf.put(schema, fact, value) });
+            self.parked.push(Waiting { entity, stored: self.deferred.put(schema, fact as usize, value) });
         } else if has_room {
-            let (sink, stamp) = self.next_input(driver, fact, entity);
-            sink.push(stamp, value);
+            facts.inbox(fact).push(self.next_input(entity), value);
         }
         has_room
     }
 
-    fn push_timer(&mut self, driver: &mut Driver, fact: usize, entity: Entity, value: Owned<'_>) {
-        driver.wake_inlet(fact).push(Stamp::root(entity, Origin::Timer, self.timers), value);
+    fn push_timer(&mut self, facts: &mut FactStore, fact: u32, entity: Entity, value: Owned<'_>) {
+        facts.inbox(fact).push(Stamp::root(entity, Origin::Timer, self.timers), value);
         self.timers += 1;
     }
 
@@ -188,69 +189,77 @@ impl Queue {
 
     /// Fixes the inputs of the tick that begins.
     #[inline]
-    pub fn seal(&mut self, world: &mut World, driver: &mut Driver, budget: Option<(usize, Admission)>) {
+    pub fn seal(&mut self, world: &mut World, facts: &mut FactStore, budget: Option<(usize, Admission)>) {
         if self.backlog.len() > 0 || budget.is_some_and(|(inputs, _)| self.inputs as usize > inputs) {
-            self.admit(world, driver, budget);
+            self.admit(world, facts, budget);
         }
-        while let Some((timer, value)) = world.next_due() {
-            self.push_timer(driver, timer.key.0 as usize, timer.entity, value);
+        self.reactions_queued = self.timers;
+        if world.timers.any_due(world.tick) {
+            self.fire_timers(world, facts);
         }
         (self.is_sealed, self.room) = (true, 0);
     }
 
-    fn admit(&mut self, world: &World, driver: &mut Driver, budget: Option<(usize, Admission)>) {
-        let mut moving = std::mem::take(&mut self.moving);
-        for fact in contents::filled_inlets(world, &driver.woken).filter(|&fact| fact as usize != DESTROY) {
-            let shelve = |stamp: Stamp, value: Owned<'_>| {
-                let ticket = self.shelf.put(&world.schema, fact as usize, value);
-                moving.push((stamp.root.into(), Waiting { entity: stamp.entity, ticket }));
-            };
-            driver.outbox.inlets[fact as usize].sink.rows().retain(|stamp| stamp.origin() != Origin::Input, shelve);
+    fn fire_timers(&mut self, world: &mut World, facts: &mut FactStore) {
+        while let Some((timer, value)) = world.next_due() {
+            self.push_timer(facts, timer.key.0, timer.entity, value);
         }
+    }
+
+    fn admit(&mut self, world: &World, facts: &mut FactStore, budget: Option<(usize, Admission)>) {
+        let mut moving = std::mem::take(&mut self.moving);
+        let FactStore { lists, waiting, .. } = facts;
+        for &fact in waiting.iter().filter(|&&fact| fact != DESTROY) {
+            let defer = |stamp: Stamp, value: Owned<'_>| {
+                let stored = self.deferred.put(&world.schema, fact as usize, value);
+                moving.push((stamp.root.into(), Waiting { entity: stamp.entity, stored }));
+            };
+            lists.get_mut(fact).retain(|stamp| stamp.origin() != Origin::Input, defer);
+        }
+        waiting.retain(|&fact| !lists.get(fact).is_empty());
         moving.sort_unstable_by_key(|&(root, _)| root);
         let destroys = self.inputs - moving.len() as u32;
         for (_, input) in moving.drain(..) {
-            self.backlog.push(input, self.shelf.get(input.ticket).priority(), false);
+            self.backlog.push(input, self.deferred.get(input.stored).priority(), false);
         }
 
         self.backlog.admit(world, budget, &mut moving);
         moving.sort_unstable_by_key(|&(arrival, _)| arrival);
         self.inputs = 0;
-        moving.drain(..).for_each(|(_, input)| self.unshelve(driver, input));
+        moving.drain(..).for_each(|(_, input)| self.admit_deferred(facts, input));
         self.moving = moving;
 
         // The host's `Destroy` facts have stayed, and are newer than anything that has waited.
-        let rows = driver.outbox.inlets[DESTROY].sink.rows();
+        let rows = facts.lists.get_mut(DESTROY);
         for row in rows.len() - destroys as usize..rows.len() {
             rows.set_head(row, Stamp::root(rows.head(row).entity, Origin::Input, self.inputs));
             self.inputs += 1;
         }
     }
 
-    fn unshelve(&mut self, driver: &mut Driver, input: Waiting) {
-        let (sink, stamp) = self.next_input(driver, input.ticket.fact as usize, input.entity);
-        sink.push(stamp, self.shelf.take(input.ticket));
+    fn admit_deferred(&mut self, facts: &mut FactStore, input: Waiting) {
+        facts.inbox(input.stored.fact).push(self.next_input(input.entity), self.deferred.take(input.stored));
     }
 
     /// After a commit, queues the reactions to it, then the parked inputs.
     #[inline]
-    pub fn reopen(&mut self, world: &World, driver: &mut Driver, published: &Published) {
+    pub fn reopen(&mut self, world: &World, facts: &mut FactStore, published: &Published) {
         self.unseal();
         if !self.reactions.is_empty() {
-            self.react(world, driver, published);
+            self.react(world, facts, published);
         }
         for position in 0..self.parked.len() {
-            self.unshelve(driver, self.parked[position]);
+            self.admit_deferred(facts, self.parked[position]);
         }
         self.parked.clear();
     }
 
-    fn react(&mut self, world: &World, driver: &mut Driver, published: &Published) {
+    fn react(&mut self, world: &World, facts: &mut FactStore, published: &Published) {
         for output in published.changed.iter().map(|output| output as usize) {
             let Some((fact, react)) = self.reactions[output] else { continue };
-            let sink = driver.wake_inlet(fact as usize);
+            let rows = facts.inbox(fact);
             published.changes[output].for_each(&world.stores[output].table, |entity, previous, next| {
-                react(sink, Stamp::root(entity, Origin::Timer, self.timers), previous, next);
+                react(rows, Stamp::root(entity, Origin::Timer, self.timers), previous, next);
                 self.timers += 1;
             });
         }

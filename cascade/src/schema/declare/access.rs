@@ -70,9 +70,9 @@ impl Access {
     }
 
     /// Whether this is a choice among facts, of which a call returns at most one.
-    pub(crate) const fn is_exclusive(&self) -> bool {
+    pub(crate) fn is_exclusive(&self) -> bool {
         match *self {
-            Self::Either([a, b]) => a.is_exclusive() && b.is_exclusive(),
+            Self::Either(sides) => sides.iter().all(Self::is_exclusive),
             Self::Type(..) | Self::Many([]) => true,
             _ => false,
         }
@@ -102,7 +102,7 @@ pub enum Usage {
     Unless,
     /// `also_when_missing = F`.
     Missing,
-    /// `&F` or `Option<&F>` of the trigger. The linker makes these of `One` and `Maybe`.
+    /// `Option<&F>` of the trigger, or `&F` through an alias. The linker makes these of `One` and `Maybe`.
     Itself,
     /// `&F`.
     One,
@@ -126,7 +126,7 @@ pub enum Usage {
     Spawn,
     /// `Publish<E>`.
     Publish,
-    /// The output that a committer returns.
+    /// The output that a committer returns, or takes as `&mut`.
     Commit,
     /// `Res<T>`.
     Resource,
@@ -149,9 +149,13 @@ impl Usage {
         matches!(self, Self::One | Self::Maybe | Self::All)
     }
 
-    /// Whether this adds facts to the running tick.
+    /// Whether this adds facts to the running tick: to this step or, in a committer, to the next.
     pub(crate) const fn emits(self) -> bool {
         matches!(self, Self::Emit | Self::Return | Self::Returns)
+    }
+
+    pub(crate) const fn is_of_fact(self) -> bool {
+        matches!(self, Self::Trigger | Self::Itself | Self::Later) || self.is_closed_read() || self.emits()
     }
 
     pub(crate) const fn writes(self) -> bool {

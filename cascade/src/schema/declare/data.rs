@@ -1,7 +1,10 @@
 //! Facts, outputs and events.
 
 use super::{Codec, Name, Site, named::StableName};
-use crate::{param::Source, schema::IndexInfo, storage::Shape};
+use crate::{
+    schema::IndexInfo,
+    storage::{Borrowed, HasShape, Shape},
+};
 
 /// Something that happened or was requested. It lives for one tick. Declare one with
 /// [`#[fact]`](crate::fact).
@@ -48,9 +51,15 @@ pub trait Event: Sized + 'static {
 pub trait Data: Sized + 'static {
     /// Its description.
     const INFO: &'static TypeInfo;
-    /// Where a `&Self` parameter comes from.
-    type Source<'a>: Source<'a, Item = &'a Self> + Copy;
+    /// [`IsFact`] or [`IsOutput`], by which a `&Self` parameter finds its source.
+    type Class;
 }
+
+/// The [`Data::Class`] of a fact.
+pub enum IsFact {}
+
+/// The [`Data::Class`] of an output.
+pub enum IsOutput {}
 
 /// The built-in fact that destroys its entity when the tick commits.
 ///
@@ -74,6 +83,13 @@ pub struct TypeInfo {
     pub codec: Option<Codec>,
 }
 
+impl HasShape for TypeInfo {
+    #[inline]
+    fn shape(&self) -> &Shape {
+        &self.shape
+    }
+}
+
 impl TypeInfo {
     pub(crate) const fn site(&self) -> &Site {
         &self.name.site
@@ -82,6 +98,13 @@ impl TypeInfo {
     /// What stays the same when the type moves to another module or crate.
     pub(crate) fn stable_name(&self) -> impl std::hash::Hash + std::fmt::Display {
         StableName(&self.name)
+    }
+
+    /// A value of this type as text. `Debug` leaves out an enum's name, without which a variant says little.
+    pub(crate) fn text_of(&self, value: Borrowed<'_>) -> String {
+        let (text, name) = (format!("{value:?}"), self.site().name());
+        let word = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+        if word != Some(name) && text.starts_with(char::is_uppercase) { format!("{name}::{text}") } else { text }
     }
 
     /// An output's policy. Any other type is treated as `Fold`.

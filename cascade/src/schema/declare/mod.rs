@@ -16,7 +16,7 @@ mod site;
 pub use access::{Access, ResourceInfo, Usage};
 pub use bundle::Bundle;
 pub use codec::{Codec, OrNoCodec};
-pub use data::{Affecting, Data, Destroy, Event, Fact, Kind, Output, OutputInfo, Policy, TypeInfo};
+pub use data::{Affecting, Data, Destroy, Event, Fact, IsFact, IsOutput, Kind, Output, OutputInfo, Policy, TypeInfo};
 pub use feature::{Confinement, DeclaredData, DeclaredEvent, Feature, Item};
 pub use index::{AnyIndex, IndexInfo, Unique};
 pub(crate) use mutation::React;

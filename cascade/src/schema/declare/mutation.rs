@@ -5,9 +5,8 @@ use std::fmt;
 use crate::{
     Entity, Fact, Output,
     base::{FieldType, Generated, Stamp, ValueHasher},
-    param::FactSource,
     schema::{Data, Kind, Name, Site, TypeInfo},
-    storage::{Borrowed, Shape, Sink},
+    storage::{Borrowed, Rows, Shape},
 };
 
 /// A committed change of the output `S`, with its values.
@@ -85,15 +84,15 @@ impl<'a, S> MutationRef<'a, S> {
 
 crate::base::copy!([S] MutationRef<'_, S>);
 
-/// Adds to a sink the `Mutation<S>` with this stamp, previous value and next value.
-pub type React = fn(&Sink<Stamp>, Stamp, Option<Borrowed<'_>>, Option<Borrowed<'_>>);
+/// Adds to some rows the `Mutation<S>` with this stamp, previous value and next value.
+pub type React = fn(&mut Rows<Stamp>, Stamp, Option<Borrowed<'_>>, Option<Borrowed<'_>>);
 
 impl<S: Output + Send + Sync> Data for Mutation<S> {
     const INFO: &'static TypeInfo = &TypeInfo {
         name: Name::new(Site::new("cascade::Mutation", file!(), line!(), 0), std::slice::from_ref(&S::INFO.name)),
-        kind: Kind::Reaction(S::INFO, |sink, stamp, previous, next| {
+        kind: Kind::Reaction(S::INFO, |rows, stamp, previous, next| {
             let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
-            sink.of().push(stamp, Self { entity: stamp.entity, previous, next });
+            rows.of_mut().push(stamp, Self { entity: stamp.entity, previous, next });
         }),
         shape: Shape::of::<Self, Generated>(None),
         codec: cfg_select! {
@@ -101,7 +100,7 @@ impl<S: Output + Send + Sync> Data for Mutation<S> {
             _ => None,
         },
     };
-    type Source<'a> = FactSource<'a, Self>;
+    type Class = super::IsFact;
 }
 
 impl<S: Output + Send + Sync> Fact for Mutation<S> {}

@@ -1,7 +1,8 @@
 //! The description of a rule.
 
+use std::any::Any;
+
 use super::{Access, Site, Usage};
-use crate::param::Context;
 
 /// A reducer, join, batch, veto, committer or invariant.
 pub struct Rule {
@@ -11,10 +12,10 @@ pub struct Rule {
     pub kind: RuleKind,
     /// The facts named in its attribute.
     pub conditions: &'static [Access],
-    /// Its parameters, then its return type: the order in which `run` binds them.
+    /// Its parameters but the trigger, then its return type: the order in which `run` binds them.
     pub signature: &'static [Access],
-    /// Calls the function for each of the context's calls.
-    pub run: fn(&Context<'_>),
+    /// The `Loop` that calls the function. Its type belongs to a later layer.
+    pub run: &'static (dyn Any + Send + Sync),
 }
 
 /// When a rule runs.
@@ -41,6 +42,8 @@ pub enum RuleKind {
     },
     /// Once for each entity that has an affecting fact, after closure.
     Committer,
+    /// Once for each trigger, after closure, on the running value of its output.
+    CommitterOn,
     /// Once for each entity on which the commit changes one of its outputs.
     Invariant,
 }
@@ -49,7 +52,12 @@ impl RuleKind {
     /// Whether it runs for each fact of its first port, rather than for each entity.
     #[inline]
     pub(crate) const fn has_trigger(self) -> bool {
-        matches!(self, Self::Reducer | Self::Veto)
+        matches!(self, Self::Reducer | Self::Veto | Self::CommitterOn)
+    }
+
+    #[inline]
+    pub(crate) const fn is_committer(self) -> bool {
+        matches!(self, Self::Committer | Self::CommitterOn)
     }
 
     pub(crate) const fn noun(self) -> &'static str {
@@ -59,13 +67,18 @@ impl RuleKind {
             Self::EachTick { .. } => "each_tick reducer",
             Self::Join { .. } => "join",
             Self::Batch { .. } => "batch",
-            Self::Committer => "committer",
+            Self::Committer | Self::CommitterOn => "committer",
             Self::Invariant => "invariant",
         }
     }
 }
 
 impl Rule {
+    /// Whether it takes a `Spawn`.
+    pub(crate) fn spawns(&self) -> bool {
+        self.signature.iter().any(|access| matches!(access, Access::Spawn(_)))
+    }
+
     /// Checks the invariant's parameter at `position`.
     #[track_caller]
     pub const fn check_invariant_param(self, position: usize) -> Self {

@@ -30,6 +30,13 @@ impl Site {
         last_segment(self.path)
     }
 
+    pub(crate) const fn is_in_module_of(&self, other: &Self) -> bool {
+        let module = self.path.len() - self.name().len();
+        let mut is_same = module == other.path.len() - other.name().len();
+        crate::base::each!(at in 0, module => { is_same = is_same && self.path.as_bytes()[at] == other.path.as_bytes()[at] });
+        is_same
+    }
+
     /// The source file, as `file!()` gives it.
     pub const fn file(&self) -> &'static str {
         self.file

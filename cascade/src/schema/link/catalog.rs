@@ -8,7 +8,7 @@ use super::{
     key_map::{LEFT_OUT, cell_of, first_visit, look_up},
     sort::Key,
 };
-use crate::schema::{Access, Data, Destroy, Item, Kind, LinkedRule, Port, Rule, RuleKind, Span, TypeInfo, Usage};
+use crate::schema::{Access, Data, Destroy, Item, Kind, LinkedRule, Port, Rule, Span, TypeInfo, Usage};
 
 impl Link<'_> {
     pub(super) const fn catalog(&mut self, root: &Root<'_>) {
@@ -93,57 +93,8 @@ impl Link<'_> {
                 _ => {}
             }
         });
-        self.summarize(rule, start, first_param, end)
-    }
-
-    /// Works out the rule's flags from its ports, and notes on each fact that it is emitted or looked up.
-    const fn summarize(&mut self, rule: &'static Rule, start: usize, first_param: usize, end: usize) -> LinkedRule {
-        let (mut reads, mut draws, mut repeats) = (false, false, false);
-        let (mut first_write, mut fact_params, mut takes_all) = (end, 0, false);
-        let source = match rule.conditions {
-            [_, Access::Type(Usage::OrJoined, _), ..] => NONE,
-            [Access::Type(Usage::Joined, _), ..] => self.ports[start].index,
-            _ => NONE,
-        };
-        let is_committer = matches!(rule.kind, RuleKind::Committer);
-        each!(port in start, end => {
-            let usage = self.ports[port].usage;
-            (reads, draws) = (reads | usage.is_closed_read(), draws | matches!(usage, Usage::Random));
-            if usage.writes() {
-                first_write = if first_write == end { port } else { first_write };
-                if usage.emits() {
-                    self.types[self.ports[port].index as usize].sources += 1;
-                }
-            } else if usage.is_closed_read() {
-                let fact = self.ports[port].index;
-                fact_params |= 1 << ((port - start) % 32);
-                takes_all |= matches!(usage, Usage::All);
-                self.types[fact as usize].is_looked_up |=
-                    matches!(usage, Usage::All | Usage::Missing) || !(is_committer || fact == source);
-                each!(other in start, port => {
-                    repeats |= self.ports[other].usage.is_closed_read() && self.ports[other].index == fact;
-                });
-            }
-        });
         let ports = Span { start: start as u32, end: end as u32 };
-        LinkedRule {
-            rule,
-            run: rule.run,
-            kind: rule.kind,
-            ports,
-            conditions: (first_param - start) as u16,
-            first_write: (first_write - start) as u16,
-            fact_params,
-            takes_all,
-            reads,
-            draws,
-            is_direct: match rule.kind {
-                RuleKind::Reducer => !reads && !draws,
-                _ => is_committer && rule.conditions.is_empty() && !repeats && end - start <= 32,
-            },
-            is_exclusive: matches!(rule.signature, [.., returned] if returned.is_exclusive()),
-            ..LinkedRule::UNSET
-        }
+        LinkedRule { rule, kind: rule.kind, ports, ..LinkedRule::UNSET }
     }
 
     const fn add_ports(&mut self, accesses: &[Access], repeated: bool) {

@@ -39,7 +39,6 @@ pub struct Census {
     pub(super) outputs: usize,
     pub(super) events: usize,
     pub(super) ports: usize,
-    pub(super) joined: usize,
 }
 
 impl Census {
@@ -55,8 +54,7 @@ impl Census {
     /// `None` if there is too much.
     pub(super) const fn take(root: &Root<'_>, seen: &mut [Entry]) -> Option<Self> {
         let declarations = root.without.len();
-        let mut census =
-            Self { declarations, rules: 0, vetoes: 0, facts: 0, outputs: 0, events: 0, ports: 0, joined: 0 };
+        let mut census = Self { declarations, rules: 0, vetoes: 0, facts: 0, outputs: 0, events: 0, ports: 0 };
         if declarations < MAX_DECLARATIONS {
             root.leave_out(seen);
             census.count_type(Destroy::INFO, seen);
@@ -90,9 +88,8 @@ impl Census {
     const fn count_accesses(&mut self, accesses: &[Access], seen: &mut [Entry]) {
         each!(access in accesses => {
             match access {
-                Access::Type(usage, info) => {
+                Access::Type(_, info) => {
                     self.ports += 1;
-                    self.joined += usage.is_joined() as usize;
                     self.count_type(info, seen);
                 }
                 Access::Resource(_) | Access::Random => self.ports += 1,
@@ -126,18 +123,13 @@ impl Census {
     }
 
     /// The length of the schedule.
-    pub const fn steps(&self) -> usize {
+    pub const fn schedule(&self) -> usize {
         self.rules + self.facts
     }
 
-    /// The length of the table of ports, and a bound on the dispatch map's.
+    /// The length of the table of ports.
     pub const fn ports(&self) -> usize {
         self.ports
-    }
-
-    /// A bound on the length of the table of masks.
-    pub const fn masks(&self) -> usize {
-        self.joined
     }
 
     /// The length of the map of types.

@@ -66,14 +66,14 @@ impl Edge {
 
 impl Link<'_> {
     pub(super) const fn build_graph(&mut self) {
-        self.used.nodes = self.steps.len();
+        self.used.nodes = self.schedule.len();
         each!(rule in 0, self.rules.len() => {
             if let RuleKind::Veto = self.rules[rule].kind {
                 self.add_gate(rule);
             }
         });
         each!(rule in 0, self.rules.len() => {
-            if !matches!(self.rules[rule].kind, RuleKind::Committer) {
+            if !self.rules[rule].kind.is_committer() {
                 self.add_edges(rule);
             }
         });
@@ -90,7 +90,7 @@ impl Link<'_> {
 
     /// The fact of a fact's node or of its gate.
     pub(super) const fn fact_at(&self, node: u32) -> usize {
-        let node = if (node as usize) < self.steps.len() { node } else { self.nodes[node as usize].twin };
+        let node = if (node as usize) < self.schedule.len() { node } else { self.nodes[node as usize].twin };
         node as usize - self.rules.len()
     }
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Schema,
-    schema::{Data, Destroy, LinkedRule, LinkedType, Mask, Port, Rule, Step, TypeInfo},
+    schema::{Data, Destroy, LinkedRule, LinkedType, Port, Rule, Scheduled, TypeInfo},
 };
 
 /// The state of one run of the linker.
@@ -20,10 +20,8 @@ pub(super) struct Link<'a> {
     // The tables, as in `Schema`.
     pub rules: &'a mut [LinkedRule],
     pub types: &'a mut [LinkedType],
-    pub steps: &'a mut [Step],
+    pub schedule: &'a mut [Scheduled],
     pub ports: &'a mut [Port],
-    pub wakes: &'a mut [u32],
-    pub masks: &'a mut [Mask],
     pub directory: &'a mut [Entry],
 
     /// The features, rules and listed types that walks have visited.
@@ -66,10 +64,8 @@ macro_rules! link_into {
             error: &mut error,
             rules: &mut $t.rules,
             types: &mut $t.types,
-            steps: &mut $t.steps,
+            schedule: &mut $t.schedule,
             ports: &mut $t.ports,
-            wakes: &mut $t.wakes,
-            masks: &mut $t.masks,
             directory: &mut $t.directory,
             seen: &mut $array![Entry::EMPTY; $scratch],
             listed_rules: &mut $array![LinkedRule::UNSET.rule; $rules],
@@ -98,29 +94,20 @@ macro_rules! array {
 pub struct Tables<
     const RULES: usize,
     const TYPES: usize,
-    const STEPS: usize,
+    const SCHEDULE: usize,
     const PORTS: usize,
-    const MASKS: usize,
     const DIRECTORY: usize,
 > {
     rules: [LinkedRule; RULES],
     types: [LinkedType; TYPES],
-    steps: [Step; STEPS],
+    schedule: [Scheduled; SCHEDULE],
     ports: [Port; PORTS],
-    wakes: [u32; PORTS],
-    masks: [Mask; MASKS],
     directory: [Entry; DIRECTORY],
     census: Census,
 }
 
-impl<
-    const RULES: usize,
-    const TYPES: usize,
-    const STEPS: usize,
-    const PORTS: usize,
-    const MASKS: usize,
-    const DIRECTORY: usize,
-> Tables<RULES, TYPES, STEPS, PORTS, MASKS, DIRECTORY>
+impl<const RULES: usize, const TYPES: usize, const SCHEDULE: usize, const PORTS: usize, const DIRECTORY: usize>
+    Tables<RULES, TYPES, SCHEDULE, PORTS, DIRECTORY>
 {
     /// Links `root`, or stops compilation with the reason why it cannot be linked.
     #[track_caller]
@@ -128,10 +115,8 @@ impl<
         let mut tables = Self {
             rules: [LinkedRule::UNSET; RULES],
             types: [LinkedType::UNSET; TYPES],
-            steps: [Step::UNSET; STEPS],
+            schedule: [Scheduled::UNSET; SCHEDULE],
             ports: [Port::UNSET; PORTS],
-            wakes: [0; PORTS],
-            masks: [Mask::EMPTY; MASKS],
             directory: [Entry::EMPTY; DIRECTORY],
             census,
         };
@@ -147,10 +132,8 @@ impl<
         Schema {
             rules: Cow::Borrowed(&self.rules),
             types: Cow::Borrowed(&self.types),
-            steps: Cow::Borrowed(&self.steps),
+            schedule: Cow::Borrowed(&self.schedule),
             ports: Cow::Borrowed(&self.ports),
-            wakes: Cow::Borrowed(&self.wakes),
-            masks: Cow::Borrowed(&self.masks),
             directory: Cow::Borrowed(&self.directory),
             fact_count: self.census.facts,
             output_count: self.census.outputs,
@@ -163,19 +146,15 @@ pub(super) fn link_on_heap(root: &Root<'_>, census: Census) -> Result<Schema, St
     struct Vectors {
         rules: Vec<LinkedRule>,
         types: Vec<LinkedType>,
-        steps: Vec<Step>,
+        schedule: Vec<Scheduled>,
         ports: Vec<Port>,
-        wakes: Vec<u32>,
-        masks: Vec<Mask>,
         directory: Vec<Entry>,
     }
     let mut tables = Vectors {
         rules: vec![LinkedRule::UNSET; census.rules()],
         types: vec![LinkedType::UNSET; census.types()],
-        steps: vec![Step::UNSET; census.steps()],
+        schedule: vec![Scheduled::UNSET; census.schedule()],
         ports: vec![Port::UNSET; census.ports()],
-        wakes: vec![0; census.ports()],
-        masks: vec![Mask::EMPTY; census.masks()],
         directory: vec![Entry::EMPTY; census.directory()],
     };
     #[allow(clippy::useless_vec, reason = "the lengths are not constants")]
@@ -186,10 +165,8 @@ pub(super) fn link_on_heap(root: &Root<'_>, census: Census) -> Result<Schema, St
     Ok(Schema {
         rules: tables.rules.into(),
         types: tables.types.into(),
-        steps: tables.steps.into(),
+        schedule: tables.schedule.into(),
         ports: tables.ports.into(),
-        wakes: tables.wakes.into(),
-        masks: tables.masks.into(),
         directory: tables.directory.into(),
         fact_count: census.facts,
         output_count: census.outputs,

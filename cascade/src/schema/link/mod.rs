@@ -8,7 +8,7 @@
 //! 2. [`catalog`] sorts the rules by path, numbers the types and resolves each use to a port.
 //! 3. [`confine`] and [`committers`] check what features touch and who writes each output.
 //! 4. [`graph`] finds the cycles and each rule's depth, and [`cycles`] refuses those that cannot run.
-//! 5. [`schedule`] writes the steps, the dispatch map and the masks.
+//! 5. [`schedule`] puts the facts and rules in order.
 
 mod catalog;
 mod census;
@@ -44,7 +44,7 @@ impl Link<'_> {
             self.check_cycles();
         }
         if self.error.is_empty() {
-            self.schedule();
+            self.write_schedule();
         }
     }
 }

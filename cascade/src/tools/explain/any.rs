@@ -2,20 +2,13 @@
 
 use std::fmt;
 
-use super::{Unexplained, Why};
-use crate::{Entity, Simulation, base::Stamp, schema::TypeInfo, storage::Borrowed};
-
-/// The most bytes of a value that a message shows.
-pub(crate) const SHOWN: usize = 160;
-
-/// Cuts `text` to at most `bytes`, and marks the cut.
-pub(crate) fn abridge(mut text: String, bytes: usize) -> String {
-    if text.len() > bytes {
-        text.truncate(text.floor_char_boundary(bytes));
-        text.push('…');
-    }
-    text
-}
+use super::{Explainer, Unexplained, Why};
+use crate::{
+    Entity, Schema,
+    base::{SHOWN, Stamp, abridge},
+    schema::TypeInfo,
+    storage::Borrowed,
+};
 
 /// A reference to a fact, output or event of any type.
 ///
@@ -37,11 +30,9 @@ impl<'a> AnyValue<'a> {
         self.value.downcast()
     }
 
-    /// The whole value. `Debug` leaves out an enum's name, without which a variant says little.
+    /// The whole value.
     pub(crate) fn text(self) -> String {
-        let (text, name) = (format!("{self:?}"), self.info.site().name());
-        let word = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
-        if word != Some(name) && text.starts_with(char::is_uppercase) { format!("{name}::{text}") } else { text }
+        self.info.text_of(self.value)
     }
 }
 
@@ -57,12 +48,13 @@ impl fmt::Display for AnyValue<'_> {
     }
 }
 
-/// A mutation of any output, from [`Simulation::all_mutations`].
+/// A mutation of any output, from [`Simulation::all_mutations`](crate::Simulation::all_mutations).
 ///
 /// It prints as `Health(10) -> Health(7) on #2`.
 #[derive(Clone, Copy)]
 pub struct AnyMutation<'a> {
-    pub(crate) simulation: &'a Simulation,
+    pub(crate) schema: &'a Schema,
+    pub(crate) explainer: Option<Explainer<'a>>,
     pub(crate) output: u32,
     pub(crate) entity: Entity,
     pub(crate) previous: Option<AnyValue<'a>>,
@@ -72,7 +64,7 @@ pub struct AnyMutation<'a> {
 impl<'a> AnyMutation<'a> {
     /// The name of the output.
     pub fn name(self) -> String {
-        self.simulation.schema().outputs()[self.output as usize].info.name.to_string()
+        self.schema.outputs()[self.output as usize].info.name.to_string()
     }
 
     /// Whose output changed.
@@ -90,13 +82,13 @@ impl<'a> AnyMutation<'a> {
         self.next
     }
 
-    /// What led to it, as [`Simulation::why`] gives it.
+    /// What led to it, as [`Simulation::why`](crate::Simulation::why) gives it.
     ///
     /// # Errors
     ///
     /// [`Unexplained::NoTrace`].
     pub fn why(self) -> Result<Why<'a>, Unexplained> {
-        Ok(self.simulation.explainer()?.why_mutation(self))
+        Ok(self.explainer.ok_or(Unexplained::NoTrace)?.why_mutation(self))
     }
 }
 
@@ -123,12 +115,12 @@ pub(super) fn write_change(
     write!(f, "{} -> {}", side(previous), side(next))
 }
 
-/// An event of any type, from [`Simulation::all_events`].
+/// An event of any type, from [`Simulation::all_events`](crate::Simulation::all_events).
 ///
 /// It prints as `Died on #2`.
 #[derive(Clone, Copy)]
 pub struct AnyEvent<'a> {
-    pub(crate) simulation: &'a Simulation,
+    pub(crate) explainer: Option<Explainer<'a>>,
     pub(crate) stamp: Stamp,
     pub(crate) value: AnyValue<'a>,
 }
@@ -150,7 +142,7 @@ impl<'a> AnyEvent<'a> {
     ///
     /// [`Unexplained::NoTrace`].
     pub fn why(self) -> Result<Why<'a>, Unexplained> {
-        Ok(self.simulation.explainer()?.why_event(self))
+        Ok(self.explainer.ok_or(Unexplained::NoTrace)?.why_event(self))
     }
 }
 

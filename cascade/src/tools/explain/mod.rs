@@ -1,14 +1,11 @@
 //! Answers "why did this happen?" and "why did it not?".
 //!
-//! While a tick runs, the [`Tracer`] only counts and times. The commit copies the tick's facts into
-//! a [`Trace`]. All else happens when someone asks: an [`Explainer`] follows the facts' stamps and
-//! the rules' ports to [`tree`]s and [`obstacles`].
+//! A traced tick leaves a [`Trace`](crate::engine::Trace). All else happens when someone asks: an
+//! [`Explainer`] follows the facts' stamps and the rules' ports to [`tree`]s and [`obstacles`].
 
-pub(crate) mod any;
+mod any;
 mod explainer;
 mod obstacles;
-mod trace;
-mod tracer;
 mod tree;
 mod unexplained;
 mod why;
@@ -16,9 +13,7 @@ mod why_not;
 
 pub use any::{AnyEvent, AnyMutation, AnyValue};
 pub(crate) use explainer::Explainer;
-use trace::Trace;
-pub use tracer::RuleCost;
-pub(crate) use tracer::Tracer;
+pub use explainer::RuleCost;
 pub use unexplained::Unexplained;
 pub use why::{Fate, Source, What, Why};
 pub use why_not::{Reason, WhyNot};

@@ -1,10 +1,9 @@
-//! Works out whether a rule ran for an entity, by checking again what the tick checked.
+//! Works out which of its conditions kept a rule from running for an entity.
 
-use std::ops::Range;
-
-use super::{Explainer, Reason, Unexplained, WhyNot, trace::Place};
+use super::{Explainer, Reason, Unexplained, WhyNot};
 use crate::{
     Entity,
+    engine::Place,
     facts::Fate,
     schema::{Port, RuleKind, Usage},
 };
@@ -21,31 +20,19 @@ enum Obstacle {
     Destroyed(Place),
 }
 
-/// One run of a rule, and the one before it. Without a run, every fact of the tick is in sight.
-#[derive(Clone, Copy, Default)]
-struct Sight {
-    run: Option<usize>,
-    earlier: Option<usize>,
-}
-
 impl<'a> Explainer<'a> {
     pub fn why_not(self, name: &str, entity: Entity) -> Result<WhyNot<'a>, Unexplained> {
         let number = self.find_rule(name)?;
         let (rule, ports) = self.rule(number);
         let changes = |port: &Port| {
-            let wanted =
-                if rule.kind == RuleKind::Committer { &[Usage::Commit][..] } else { &[Usage::Holds, Usage::MayHold] };
+            let wanted = if rule.kind.is_committer() { &[Usage::Commit][..] } else { &[Usage::Holds, Usage::MayHold] };
             wanted.contains(&port.usage) && self.change(port.index, entity).is_some()
         };
-        let is_unchanged = matches!(rule.kind, RuleKind::Committer | RuleKind::Invariant) && !ports.iter().any(changes);
-        let obstacles = self.obstacles(number, entity, Sight::default());
+        let is_unchanged = (rule.kind.is_committer() || rule.kind == RuleKind::Invariant) && !ports.iter().any(changes);
+        let obstacles = self.obstacles(number, entity);
         let was_alive =
             self.is_alive(entity) || (rule.kind != RuleKind::Invariant && self.destruction(entity).is_some());
-        let ran = match rule.kind {
-            RuleKind::Invariant => was_alive && obstacles.is_empty() && !is_unchanged,
-            _ => self.run_for(number, entity).is_some(),
-        };
-
+        let ran = !self.trace.calls_for(number, entity).is_empty();
         let mut reasons = Vec::new();
         if !was_alive {
             reasons.push(Reason::NotAlive);
@@ -60,10 +47,10 @@ impl<'a> Explainer<'a> {
         wanted.sort_unstable();
         wanted.dedup();
         for fact in wanted {
-            let dropped = self.facts(fact, entity, 0..u32::MAX).filter(|&place| !self.counts_for(number, place));
+            let dropped = self.trace.facts_of(fact, entity).filter(|&place| !self.counts_for(number, place));
             reasons.extend(dropped.take(DROPPED).map(|place| Reason::Dropped(self.why_fact(place))));
         }
-        Ok(WhyNot { rule: self.site(number), entity, tick: self.trace.report.tick, ran, reasons })
+        Ok(WhyNot { rule: self.site(number), entity, tick: self.report.tick, ran, reasons })
     }
 
     fn find_rule(self, name: &str) -> Result<u32, Unexplained> {
@@ -78,36 +65,15 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// The position in the log of the first run that called the rule for the entity.
-    pub(super) fn run_for(self, rule: u32, entity: Entity) -> Option<usize> {
-        let runs = self.index().runs.get(&rule)?;
-        let sights =
-            (0..runs.len()).map(|at| Sight { run: Some(runs[at]), earlier: at.checked_sub(1).map(|at| runs[at]) });
-        // Outside an `again` cycle, all the runs of a rule see the same.
-        let is_in_passes = !self.world.schema.steps[self.rule(rule).0.step as usize].passes.is_empty();
-        let mut sights = sights.take(if is_in_passes { usize::MAX } else { 1 });
-        let run = sights.find(|&sight| self.obstacles(rule, entity, sight).is_empty())?.run?;
-        let has_fact = |port: &Port| self.facts(port.index, entity, 0..u32::MAX).any(|place| self.is_accepted(place));
-        let is_root = match self.rule(rule) {
-            (linked, _) if matches!(linked.kind, RuleKind::EachTick { .. }) => true,
-            (linked, ports) => {
-                linked.kind == RuleKind::Committer && !ports.iter().filter(|port| wants(port)).any(has_fact)
-            }
-        };
-        (!is_root || self.index().calls.contains(&(rule, entity))).then_some(run)
-    }
-
     /// Why a rule that needs no fact left out an entity that meets its conditions.
     fn why_passed_over(self, rule: u32, entity: Entity) -> Reason<'a> {
         let (linked, ports) = self.rule(rule);
         let takes_output = ports.iter().any(|port| port.usage == Usage::Holds);
         match linked.kind {
             _ if self.trace.blamed_calls.contains(&(rule, entity)) => Reason::Blamed,
-            _ if self.index().spawns.contains_key(&entity) => Reason::NotAlive,
+            _ if self.trace.spawn_of(entity).is_some() => Reason::NotAlive,
             RuleKind::EachTick { .. } if entity == Entity::GLOBAL && !takes_output => Reason::Global,
-            RuleKind::EachTick { every }
-                if u64::from(entity.slot() % every) != self.trace.report.tick % u64::from(every) =>
-            {
+            RuleKind::EachTick { every } if u64::from(entity.slot() % every) != self.report.tick % u64::from(every) => {
                 Reason::NotItsTurn(every)
             }
             _ => Reason::Dormant,
@@ -117,20 +83,15 @@ impl<'a> Explainer<'a> {
     /// Every veto sees every fact of its own type, even one that another has dropped.
     fn counts_for(self, rule: u32, place @ (fact, _): Place) -> bool {
         let (rule, ports) = self.rule(rule);
-        match self.trace.fate(place) {
-            Fate::Vetoed => rule.kind == RuleKind::Veto && ports[0].index == fact,
-            fate => fate == Fate::Accepted,
+        match self.trace.fate(self.trace.stamp(place)) {
+            Some(Fate::Vetoed(_)) => rule.kind == RuleKind::Veto && ports[0].index == fact,
+            fate => fate.is_none(),
         }
     }
 
-    fn obstacles(self, number: u32, entity: Entity, sight: Sight) -> Vec<Obstacle> {
+    fn obstacles(self, number: u32, entity: Entity) -> Vec<Obstacle> {
         let (rule, ports) = self.rule(number);
-        let horizon = |run: Option<usize>, fact| run.map(|run| self.trace.horizon(run, fact));
-        let find = |port: &Port| {
-            let start = horizon(sight.earlier.filter(|_| port.usage == Usage::Trigger), port.index).unwrap_or(0);
-            let rows: Range<u32> = start..horizon(sight.run, port.index).unwrap_or(u32::MAX);
-            self.facts(port.index, entity, rows).find(|&place| self.counts_for(number, place))
-        };
+        let find = |port: &Port| self.trace.facts_of(port.index, entity).find(|&place| self.counts_for(number, place));
         let has_output = |port: &Port| match rule.kind {
             RuleKind::Invariant => self.holds(port.index, entity),
             _ => self.held(port.index, entity),
@@ -173,7 +134,7 @@ impl<'a> Explainer<'a> {
             }
             Obstacle::NoFact(facts) => {
                 // A fact that came and was dropped has a reason of its own.
-                if facts.iter().all(|&fact| self.facts(fact, entity, 0..u32::MAX).next().is_none()) {
+                if facts.iter().all(|&fact| self.trace.facts_of(fact, entity).next().is_none()) {
                     let emitters = self.emitters(&facts).map(|rule| self.site(rule)).collect();
                     reasons.push(Reason::NoFact { facts: facts.iter().map(name).collect(), emitters });
                 }

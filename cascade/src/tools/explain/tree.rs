@@ -1,12 +1,13 @@
 //! Grows a causal tree of bounded size.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
-use super::{AnyEvent, AnyMutation, Explainer, Fate, Source, What, Why, explainer::Parent, trace::Place};
+use super::{AnyEvent, AnyMutation, Explainer, Fate, Source, What, Why};
 use crate::{
     Entity,
-    base::{NONE, Origin, Stamp},
-    facts::{self},
+    base::{Origin, Stamp},
+    engine::{Place, TracedCall},
+    facts,
     schema::{Kind, Policy, RuleKind},
 };
 
@@ -24,11 +25,18 @@ struct Tree<'a> {
     facts: usize,
 }
 
-/// The facts of a call, and among them the one that a policy chose.
+/// The facts of some calls, and among them those that a policy did not choose.
 #[derive(Default)]
 struct Seen {
     facts: Vec<Place>,
-    winner: Option<Place>,
+    outranked: HashSet<Place>,
+}
+
+impl Seen {
+    fn add(&mut self, other: Self) {
+        self.facts.extend(other.facts);
+        self.outranked.extend(other.outranked);
+    }
 }
 
 impl<'a> Explainer<'a> {
@@ -39,21 +47,23 @@ impl<'a> Explainer<'a> {
     pub fn why_mutation(self, AnyMutation { output, entity, previous, next, .. }: AnyMutation<'a>) -> Why<'a> {
         let (mut tree, mut why) = (self.tree(), leaf(What::Mutation { previous, next }, entity, Source::Engine));
         if let Some(destroy) = self.destruction(entity) {
-            tree.add_facts(&mut why, Seen { facts: self.with_duplicates(destroy), winner: None }, 0);
+            tree.add_facts(&mut why, Seen { facts: self.with_duplicates(destroy), outranked: HashSet::new() }, 0);
             return why;
         }
-        let committer = self.world.schema.outputs()[output as usize].committer;
-        if let Some(run) = (committer != NONE).then(|| self.run_for(committer, entity)).flatten() {
-            why.source = Source::Rule(self.site(committer));
-            let seen = self.seen_by(run, entity);
-            if !seen.facts.iter().any(|&place| self.is_accepted(place)) {
-                why.causes.push(leaf(What::Call, entity, why.source));
-            }
-            tree.add_facts(&mut why, seen, 0);
+        let committers = self.world.schema.committers_of(output);
+        let mut calls = Vec::from_iter(committers.flat_map(|(rule, _)| self.trace.calls_for(rule, entity)).copied());
+        calls.sort_unstable();
+        let mut all = Seen::default();
+        for call in calls {
+            let TracedCall { rule, cause, .. } = self.trace.calls[call];
+            why.source = Source::Rule(self.site(rule));
+            why.causes.extend(cause.is_root_call().then(|| leaf(What::Call, entity, why.source)));
+            all.add(self.seen_by(call, cause));
         }
-        if self.index().given.contains(&(output, entity)) {
+        tree.add_facts(&mut why, all, 0);
+        if self.trace.given.contains(&(output, entity)) {
             why.causes.push(leaf(What::Spawn, entity, Source::Host));
-        } else if let Some(&spawn) = self.index().spawns.get(&entity) {
+        } else if let Some(spawn) = self.trace.spawn_of(entity) {
             why.causes.push(tree.made(What::Spawn, spawn, 1));
         }
         why
@@ -68,54 +78,66 @@ impl<'a> Explainer<'a> {
     }
 
     fn fate(self, place: Place) -> Fate {
-        match self.trace.fate(place) {
-            facts::Fate::Accepted => Fate::Accepted,
-            facts::Fate::Duplicate => Fate::Duplicate,
-            facts::Fate::Rejected => Fate::Rejected,
-            facts::Fate::Vetoed => Fate::Vetoed(self.site(self.index().vetoes[&place])),
+        match self.trace.fate(self.trace.stamp(place)) {
+            None => Fate::Accepted,
+            Some(facts::Fate::Duplicate(_)) => Fate::Duplicate,
+            Some(facts::Fate::Rejected) => Fate::Rejected,
+            Some(facts::Fate::Vetoed(rule)) => Fate::Vetoed(self.site(rule)),
         }
     }
 
-    fn with_duplicates(self, place: Place) -> Vec<Place> {
-        std::iter::once(place).chain(self.index().duplicates.get(&place).into_iter().flatten().copied()).collect()
+    fn find(self, stamp: Stamp) -> Option<Place> {
+        self.trace.find(&self.world.schema, stamp)
     }
 
-    /// The subject's facts that a run joins or takes, other than a trigger: oldest first, and those
-    /// that counted before those that did not.
-    fn seen_by(self, run: usize, subject: Entity) -> Seen {
-        let (rule, ports) = self.rule(self.trace.log[run].rule);
+    /// The position of the call that made `stamp`, which is no root.
+    fn maker(self, stamp: Stamp) -> usize {
+        self.trace.call_of(&self.world.schema, stamp).expect("a call makes all but the roots")
+    }
+
+    fn with_duplicates(self, place: Place) -> Vec<Place> {
+        let duplicates = self.trace.duplicates_of(self.trace.stamp(place), usize::MAX);
+        std::iter::once(place).chain(duplicates.filter_map(|stamp| self.find(stamp))).collect()
+    }
+
+    /// What a call saw of the subject of `cause`: its trigger, then the facts that it joins or takes, oldest
+    /// first, and those that counted before those that did not.
+    fn seen_by(self, call: usize, cause: Stamp) -> Seen {
+        let (rule, ports) = self.rule(self.trace.calls[call].rule);
         let reads = || ports.iter().filter(|port| port.usage.is_joined() || port.usage.is_fact_param());
-        let facts = reads().flat_map(|port| self.facts(port.index, subject, 0..self.trace.horizon(run, port.index)));
-        let (mut facts, order) = (Vec::from_iter(facts), |place| self.trace.stamp(place).order());
+        let facts = reads().flat_map(|port| self.trace.facts_of(port.index, cause.entity));
+        let mut facts = Vec::from_iter(facts.filter(|&place| self.trace.was_visible(place, call)));
+        let order = |place: Place| self.trace.stamp(place).order();
         let accepted = facts.iter().copied().filter(|&place| self.is_accepted(place));
         let rank = |(fact, _): Place| reads().find(|port| port.index == fact).map(|port| port.rank);
         let winner = match rule.policy {
-            Policy::Latest => accepted.max_by_key(|&place| order(place)),
+            Policy::Latest => accepted.clone().max_by_key(|&place| order(place)),
             Policy::Priority => {
-                accepted.max_by_key(|&place| (rank(place), self.value(place).value.priority(), order(place)))
+                accepted.clone().max_by_key(|&place| (rank(place), self.value(place).value.priority(), order(place)))
             }
             Policy::Fold | Policy::Marker => None,
         };
+        let outranked = accepted.filter(|&place| winner.is_some_and(|winner| winner != place)).collect();
         facts.sort_by_cached_key(|&place| (Some(place) != winner, !self.is_accepted(place), order(place)));
         facts.dedup();
-        Seen { facts, winner }
+        if let Some(trigger) = self.find(cause).filter(|_| rule.kind.has_trigger()) {
+            facts.splice(..0, self.with_duplicates(trigger));
+        }
+        Seen { facts, outranked }
     }
 
-    /// The facts of all the entities of a batch.
-    fn seen_by_batch(self, rule: u32) -> Vec<Place> {
-        let batches = self.trace.batches.get_or_init(|| {
-            let mut batches = HashMap::<u32, Vec<Place>>::new();
-            let mut subjects = Vec::from_iter(self.index().rows.keys().map(|&(_, entity)| entity));
-            subjects.sort_unstable();
-            subjects.dedup();
-            let rules = self.trace.notes.tallies.iter().map(|tally| tally.rule);
-            for rule in rules.filter(|&rule| matches!(self.rule(rule).0.kind, RuleKind::Batch { .. })) {
-                let members = subjects.iter().filter_map(|&entity| Some((self.run_for(rule, entity)?, entity)));
-                batches.insert(rule, members.flat_map(|(run, entity)| self.seen_by(run, entity).facts).collect());
-            }
-            batches
-        });
-        batches[&rule].clone()
+    /// The facts of all the members of the batch whose call is at this position.
+    fn seen_by_batch(self, call: usize) -> Seen {
+        let TracedCall { rule, first_serial, .. } = self.trace.calls[call];
+        let members = self.trace.calls[..call]
+            .iter()
+            .rev()
+            .take_while(|member| (member.rule, member.first_serial) == (rule, first_serial));
+        let mut causes = Vec::from_iter(members.map(|member| member.cause));
+        causes.sort_unstable_by_key(|cause| cause.entity);
+        let mut all = Seen::default();
+        causes.into_iter().for_each(|cause| all.add(self.seen_by(call, cause)));
+        all
     }
 }
 
@@ -123,41 +145,25 @@ impl<'a> Tree<'a> {
     /// The node of a fact, event or spawn that a rule made.
     fn made(&mut self, what: What<'a>, stamp: Stamp, depth: usize) -> Why<'a> {
         let explainer = self.explainer;
-        let run = explainer.run_of(stamp);
-        let rule = explainer.trace.log[run].rule;
-        let (mut why, kind) =
-            (leaf(what, stamp.entity, Source::Rule(explainer.site(rule))), explainer.rule(rule).0.kind);
-        let seen = match explainer.parent(stamp).expect("a rule makes no root") {
-            Parent::Subject(subject) => {
-                why.causes.push(leaf(What::Call, subject, why.source));
-                explainer.seen_by(run, subject)
-            }
-            Parent::Fact(parent) => {
-                let subject = explainer.trace.stamp(parent).entity;
-                let mut seen = explainer.seen_by(run, subject);
-                if kind.has_trigger() {
-                    seen.facts.retain(|&place| place != parent);
-                    seen.facts.splice(..0, explainer.with_duplicates(parent));
-                } else if matches!(kind, RuleKind::Batch { .. }) && subject != stamp.entity {
-                    seen.facts = explainer.seen_by_batch(rule);
-                }
-                seen
-            }
+        let (call, cause) = (explainer.maker(stamp), explainer.trace.parent(stamp).expect("a rule makes no root"));
+        let rule = explainer.trace.calls[call].rule;
+        let mut why = leaf(what, stamp.entity, Source::Rule(explainer.site(rule)));
+        why.causes.extend(cause.is_root_call().then(|| leaf(What::Call, cause.entity, why.source)));
+        let seen = match explainer.rule(rule).0.kind {
+            RuleKind::Batch { .. } if cause.entity != stamp.entity => explainer.seen_by_batch(call),
+            _ => explainer.seen_by(call, cause),
         };
         self.add_facts(&mut why, seen, depth);
         why
     }
 
-    fn add_facts(&mut self, why: &mut Why<'a>, Seen { facts, winner }: Seen, depth: usize) {
+    fn add_facts(&mut self, why: &mut Why<'a>, Seen { facts, outranked }: Seen, depth: usize) {
         why.omitted = facts.len();
         for place in facts.into_iter().take(WIDTH) {
             if self.facts >= FACTS {
                 break;
             }
-            let fate = match self.explainer.fate(place) {
-                Fate::Accepted if winner.is_some_and(|winner| winner != place) => Fate::Outranked,
-                fate => fate,
-            };
+            let fate = if outranked.contains(&place) { Fate::Outranked } else { self.explainer.fate(place) };
             why.causes.push(self.fact(place, fate, depth + 1));
             why.omitted -= 1;
         }
@@ -181,7 +187,7 @@ impl<'a> Tree<'a> {
             return gap;
         }
         if !self.shown.insert(place) {
-            let maker = explainer.trace.log[explainer.run_of(stamp)].rule;
+            let maker = explainer.trace.calls[explainer.maker(stamp)].rule;
             return leaf(What::Repeated(value, fate), stamp.entity, Source::Rule(explainer.site(maker)));
         }
         self.made(What::Fact(value, fate), stamp, depth)
@@ -190,11 +196,9 @@ impl<'a> Tree<'a> {
     /// A node in place of the chain from `place` on, unless that is short.
     fn gap(&mut self, place: Place, depth: usize) -> Option<Why<'a>> {
         let explainer = self.explainer;
-        let parent = |&place: &Place| match explainer.parent(explainer.trace.stamp(place))? {
-            Parent::Fact(parent) => Some(parent),
-            Parent::Subject(_) => None,
-        };
-        let chain = Vec::from_iter(std::iter::successors(Some(place), parent));
+        let chain = Vec::from_iter(
+            explainer.trace.chain(explainer.trace.stamp(place)).filter_map(|stamp| explainer.find(stamp)),
+        );
         let skipped = chain.len().checked_sub(TAIL).filter(|&skipped| skipped > 1)?;
         let mut gap = leaf(What::Gap(skipped), explainer.trace.stamp(place).entity, Source::Engine);
         gap.causes.push(self.fact(chain[skipped], explainer.fate(chain[skipped]), depth + 1));

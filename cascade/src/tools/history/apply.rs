@@ -3,55 +3,50 @@
 use super::{Effect, HistoryError, RecordedTick};
 use crate::{
     Entity, SaveError,
-    engine::tick::{Published, publish_creations},
-    storage::Owned,
     tools::save::{Game, invalid},
-    world::{Action, Change, Track, World},
+    world::{Action, Change, Published, Track, Transaction, World},
 };
 
-/// Makes a track's edits, and adds to `published` the changes, removals and deaths that a commit would.
+/// Makes a track's edits: those of a tick in its `transaction`, and without one the host's.
 pub(crate) fn apply(
     Track { changes, mut values }: Track,
     world: &mut World,
-    published: &mut Published,
+    mut transaction: Option<&mut Transaction>,
 ) -> Result<(), SaveError> {
     let facts = world.schema.fact_count as u32;
     for Change { action, entity, of, value } in changes {
         let value = of.zip(value).map(|(number, row)| values.rows(number).duplicate(row));
         let is_alive = world.entities.is_alive(entity);
-        match (action, of, value) {
-            (Action::Spawn, ..) if world.entities.upcoming(0) == entity => _ = world.spawn(),
-            (Action::Destroy, ..) if is_alive && entity != Entity::GLOBAL => {
-                world.destroy(entity, |_, _| {});
-                published.destroyed.push(entity);
-            }
+        // The host only gives outputs to its spawns, and an error only takes those back.
+        let is_writable = is_alive && (transaction.is_some() || world.newborn.contains(entity.slot()));
+        match (action, of, value, transaction.as_deref_mut()) {
+            (Action::Spawn, .., transaction) if world.entities.upcoming(0) == entity => match transaction {
+                Some(transaction) => transaction.spawn(world),
+                None => _ = world.spawn(),
+            },
+            (Action::Destroy, .., transaction) if is_writable && entity != Entity::GLOBAL => match transaction {
+                Some(transaction) => transaction.destroy(world, entity),
+                None => _ = world.take_back(entity),
+            },
             (Action::SetRelevance(relevance), ..) if is_alive => world.set_relevance(entity, relevance),
-            (Action::SetOutput, Some(number), value) if is_alive && number >= facts => {
-                set_output(world, published, number - facts, entity, value);
+            (Action::SetOutput, Some(number), value, transaction) if is_writable && number >= facts => {
+                let output = number - facts;
+                match (transaction, value) {
+                    (Some(transaction), value) => transaction.set(world, output, entity, value),
+                    (None, Some(value)) => world.give(output, entity, value),
+                    (None, None) => _ = world.revoke(output, entity),
+                }
             }
-            (Action::SetTimer { due, sequence }, Some(fact), Some(value)) if fact < facts && due >= world.tick => {
+            (Action::SetTimer { due, sequence }, Some(fact), Some(value), _) if fact < facts && due >= world.tick => {
                 world.set_timer(fact, entity, (due, sequence), value);
             }
-            (Action::EndTimer { number }, Some(fact), _) if world.timers.get((fact, number)).is_some() => {
+            (Action::EndTimer { number }, Some(fact), ..) if world.timers.get((fact, number)).is_some() => {
                 world.end_timer((fact, number));
             }
             _ => return invalid!("`{action:?}` on {entity} is impossible in tick {}", world.tick),
         }
     }
     Ok(())
-}
-
-fn set_output(world: &mut World, published: &mut Published, output: u32, entity: Entity, value: Option<Owned<'_>>) {
-    let previous = world.stores[output as usize].table.get(entity.slot());
-    if let Some(previous) = previous.filter(|_| !world.newborn.contains(entity.slot())) {
-        let changes = &mut published.changes[output as usize];
-        if value.is_some() { &mut changes.updated } else { &mut changes.removed }.push_clone(entity, previous);
-        published.changed.insert(output);
-    }
-    match value {
-        Some(value) => world.give(output, entity, value),
-        None => _ = world.take(output, entity),
-    }
 }
 
 impl RecordedTick {
@@ -76,15 +71,18 @@ pub(crate) struct Edits([Track; 2]);
 
 impl Edits {
     /// Does to `world` and `published` what the recorded commit did.
-    pub fn commit(self, world: &mut World, published: &mut Published) -> Result<(), SaveError> {
-        published.clear();
+    pub fn commit(
+        self,
+        world: &mut World,
+        transaction: &mut Transaction,
+        published: &mut Published,
+    ) -> Result<(), SaveError> {
         let [by_host, by_tick] = self.0;
-        apply(by_host, world, published)?;
-        // Those were spawns that a failure undid.
-        published.destroyed.clear();
-        apply(by_tick, world, published)?;
-        publish_creations(world, published, true);
-        world.tick += 1;
+        apply(by_host, world, None)?;
+        transaction.allow_repeats();
+        apply(by_tick, world, Some(transaction)).inspect_err(|_| transaction.roll_back(world))?;
+        transaction.settle(world);
+        transaction.commit(world, published);
         Ok(())
     }
 }

@@ -8,9 +8,8 @@ use std::{
 use super::{Difference, Frame, History, HistoryError, Level, RecordedTick, Step};
 use crate::{
     SaveError,
-    engine::tick::Published,
     tools::save::Game,
-    world::{Resources, World},
+    world::{Published, Resources, Transaction, World},
 };
 
 pub(crate) fn compare(
@@ -46,6 +45,7 @@ struct Timeline<'a, R> {
     game: Game<'a>,
     history: History<R>,
     world: World,
+    transaction: Transaction,
     published: Published,
     /// For each key frame to come, the last first: the earliest tick that a later one goes back to.
     undone_from: Vec<u64>,
@@ -70,6 +70,7 @@ impl<'a, R: Read + Seek> Timeline<'a, R> {
             game,
             history: History::open(reader)?,
             world: World::new(game.schema.clone(), Resources::default(), 0),
+            transaction: Transaction::new(game.schema),
             published: Published::new(game.schema),
             undone_from: undone_from.collect(),
             end: u64::MAX,
@@ -86,9 +87,11 @@ impl<'a, R: Read + Seek> Timeline<'a, R> {
                 Step::Tick(record, _) if record.tick >= self.end => {}
                 Step::Tick(record, effect) => {
                     record.check_follows(&self.world)?;
-                    effect
-                        .edits(self.game, &mut self.history.is_verbatim)?
-                        .commit(&mut self.world, &mut self.published)?;
+                    effect.edits(self.game, &mut self.history.is_verbatim)?.commit(
+                        &mut self.world,
+                        &mut self.transaction,
+                        &mut self.published,
+                    )?;
                     return Ok(Some((record, effect.hash)));
                 }
             }

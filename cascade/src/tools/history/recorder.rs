@@ -13,22 +13,21 @@ use super::{
 };
 use crate::{
     ChainLink, Entity, SaveError, Schema,
-    engine::{queue::Queue, tick::Driver},
+    base::Origin,
+    engine::{Chain, Engine, Queue, Trace},
     tools::save::{Game, frame},
-    world::{Action, Tape, Track, World},
+    world::{Action, Published, Tape, Track, World},
 };
 
 pub(crate) struct Recorder {
     pub level: Level,
     destination: Weak<dyn Destination>,
-    current: Try,
-    /// How many of the tick's edits came before its commit.
-    pub fired: usize,
+    current: Committing,
 }
 
-/// What is known of the running try. Only the one that commits is written.
+/// What is known of the tick that is committing.
 #[derive(Default)]
-struct Try {
+struct Committing {
     record: RecordedTick,
     /// Each input's root.
     roots: Vec<u32>,
@@ -49,7 +48,7 @@ impl Recorder {
         writer.write_all(&bytes).and_then(|()| writer.flush())?;
         let output = Arc::new(Mutex::new(Output::Open(writer)));
         let destination = Arc::<Mutex<Output<W>>>::downgrade(&output);
-        Ok((Self { level, destination, current: Try::default(), fired: 0 }, Recording(output)))
+        Ok((Self { level, destination, current: Committing::default() }, Recording(output)))
     }
 
     /// Writes a frame, or ends with its error. Tells whether the recording goes on.
@@ -57,11 +56,15 @@ impl Recorder {
         self.destination.upgrade().is_some_and(|destination| destination.send(frame))
     }
 
-    /// Forgets any earlier try, and notes the roots of this one.
-    pub fn begin_try(&mut self, world: &World, queue: &Queue, driver: &mut Driver) {
-        let mut current = Try::default();
+    /// Notes the roots of the try that is about to commit.
+    pub fn note_roots(&mut self, world: &World, queue: &Queue, engine: &mut Engine) {
+        let mut current = Committing::default();
         current.record.tick = world.tick;
-        let (inputs, blamed_timers) = queue.roots_of_try(world, driver);
+        let (mut inputs, timers): (Vec<_>, Vec<_>) =
+            engine.facts().roots().partition(|(stamp, ..)| stamp.origin() == Origin::Input);
+        inputs.sort_unstable_by_key(|(stamp, ..)| stamp.root);
+        let mut is_blamed = vec![true; queue.timers() as usize];
+        timers.iter().for_each(|(stamp, ..)| is_blamed[stamp.root_number()] = false);
         for (stamp, fact, value) in inputs {
             let name = world.schema.facts()[fact as usize].info.name.to_string();
             current.record.inputs.push(RecordedInput { entity: stamp.entity, text: format!("{value:?}"), name });
@@ -72,34 +75,42 @@ impl Recorder {
         }
         if self.level == Level::Replay {
             let path = |rule: u32| world.schema.rules[rule as usize].rule.site.path().to_owned();
-            current.blamed_calls.extend(driver.blamed_calls.iter().map(|&(rule, entity)| (path(rule), entity)));
+            current.blamed_calls.extend(engine.blamed_calls().iter().map(|&(rule, entity)| (path(rule), entity)));
             current.blamed_calls.sort_unstable();
-            current.blamed_timers = blamed_timers;
+            current.blamed_timers = (0..queue.timers()).filter(|&timer| is_blamed[timer as usize]).collect();
         }
         self.current = current;
     }
 
-    /// Notes the events, while the facts that led to them still exist.
-    pub fn note_events(&mut self, schema: &Schema, driver: &mut Driver) {
+    /// Notes the events of the tick that has committed, with their causes.
+    pub fn note_events(&mut self, schema: &Schema, published: &Published, trace: &Trace) {
         let link = |ChainLink { rule, fact, entity }| Link {
             rule: rule.map(|rule| rule.path().to_owned()),
             fact: fact.map(|fact| format!("{fact:?}")),
             entity,
         };
-        let Try { record, roots, .. } = &mut self.current;
-        record.events.extend(driver.events_with_causes(schema).into_iter().map(|event| RecordedEvent {
-            entity: event.stamp.entity,
-            text: event.text,
-            name: event.info.name.to_string(),
-            input: roots.binary_search(&event.stamp.root).ok(),
-            chain: event.chain.into_iter().map(link).collect(),
-            omitted: event.omitted,
+        let Committing { record, roots, .. } = &mut self.current;
+        let mut events = Vec::from_iter(published.announced.iter().flat_map(|event| {
+            let info = schema.events()[event as usize].info;
+            published.events[event as usize].rows.iter().map(move |(stamp, value)| (stamp, info, value))
+        }));
+        events.sort_unstable_by_key(|(stamp, ..)| stamp.order());
+        record.events.extend(events.into_iter().map(|(stamp, info, value)| {
+            let Chain { links, omitted, .. } = Chain::to(stamp, trace, schema);
+            RecordedEvent {
+                entity: stamp.entity,
+                text: format!("{value:?}"),
+                name: info.name.to_string(),
+                input: roots.binary_search(&stamp.root).ok(),
+                chain: links.into_iter().map(link).collect(),
+                omitted,
+            }
         }));
     }
 
     /// The frame of the tick that has committed. Above `Audit` it has a tape and a hash.
     pub fn frame(&mut self, game: Game<'_>, taped: Option<(Tape, u64)>) -> Result<Frame, SaveError> {
-        let Try { record, inputs, blamed_timers, blamed_calls, .. } = mem::take(&mut self.current);
+        let Committing { record, inputs, blamed_timers, blamed_calls, .. } = mem::take(&mut self.current);
         let Some((Tape { by_host, by_tick, .. }, hash)) = taped else { return Ok(Frame::Tick(record, None)) };
         let [by_host, by_tick, inputs] = [by_host, by_tick, inputs].map(|track| SavedTrack::new(track, game));
         let effect =

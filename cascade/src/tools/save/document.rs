@@ -10,7 +10,7 @@ use serde::{
 };
 
 use super::layout::Layout;
-use crate::{Entity, Relevance, engine::queue::Queued};
+use crate::{Entity, Relevance, engine::Queued};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -11,9 +11,9 @@ use super::{
 };
 use crate::{
     Entity, Schema,
+    base::{SHOWN, abridge},
     schema::{Kind, TypeInfo},
     storage::{Borrowed, Rows},
-    tools::explain::any::{SHOWN, abridge},
 };
 
 /// Gathers the [`Types`] of one save or one part of a recording.

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Entity, Guardrail, Guardrails, Schema,
-    engine::queue::Queued,
+    engine::Queued,
     schema::{DESTROY, Kind},
     storage::Stacks,
     world::{Pending, Resources, World},
@@ -142,7 +142,7 @@ impl Loaded {
         let is_mutation = matches!(self.world.schema.facts()[fact as usize].info.kind, Kind::Reaction(..));
         match waits {
             Queued::Reaction if !is_mutation => invalid!("`{name}` is queued as a reaction, but is no `Mutation`"),
-            Queued::Held { .. } if fact as usize == DESTROY => invalid!("`{name}` is held back, but never waits"),
+            Queued::Held { .. } if fact == DESTROY => invalid!("`{name}` is held back, but never waits"),
             _ => {
                 self.queue.push(((waits, fact, entity), self.values.push(fact, entity, value.borrow())));
                 Ok(())

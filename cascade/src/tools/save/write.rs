@@ -7,7 +7,7 @@ use super::{
     document::{Document, Pairs, PendingTimer, QueuedFact, TimersOfFact},
     encoded::Encoded,
 };
-use crate::{Entity, Relevance, engine::queue::Queued, storage::Borrowed, world::World};
+use crate::{Entity, Relevance, engine::Queued, storage::Borrowed, world::World};
 
 /// What is saved.
 pub(crate) struct Source<'a> {

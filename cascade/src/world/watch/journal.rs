@@ -1,7 +1,7 @@
 //! Takes the world back over its latest edits.
 //!
 //! The journal is a list of *pages*, each with the edits from one point to the next. Snapshots open
-//! pages, and so does a commit that invariants have yet to judge.
+//! pages, and so does a recording while it is played back.
 
 use std::{collections::VecDeque, mem};
 
@@ -21,8 +21,8 @@ pub(crate) struct Journal {
 
 #[derive(Default)]
 struct Page {
-    steps: Vec<Undo>,
-    /// The values that the steps put back.
+    undos: Vec<Undo>,
+    /// The values that the undos put back.
     outputs: Stacks,
     facts: Stacks,
     // As they were when the page was opened.
@@ -62,7 +62,7 @@ impl Journal {
     /// Gives up going back to the start of the oldest page.
     pub fn forget_oldest(&mut self) {
         if let Some(mut page) = self.pages.pop_front() {
-            page.steps.clear();
+            page.undos.clear();
             page.outputs.clear();
             page.facts.clear();
             self.spare.push(page);
@@ -74,9 +74,9 @@ impl Journal {
         let Some(earlier) = self.pages.len().checked_sub(2) else { return self.forget_oldest() };
         let mut page = self.pages.pop_back().expect("there are two pages");
         let earlier = &mut self.pages[earlier];
-        earlier.steps.extend(page.steps.drain(..).map(|step| match step {
+        earlier.undos.extend(page.undos.drain(..).map(|undo| match undo {
             Undo::Exchange(output, first) => Undo::Exchange(output, earlier.outputs.len(output) + first),
-            step => step,
+            undo => undo,
         }));
         earlier.outputs.append(&mut page.outputs);
         earlier.facts.append(&mut page.facts);
@@ -87,8 +87,8 @@ impl Journal {
     pub fn for_each_touched(&self, first: usize, mut visit: impl FnMut(u32, Entity)) {
         for page in self.pages.range(first..) {
             page.outputs.heads().for_each(|(output, entity)| visit(output, entity));
-            for step in &page.steps {
-                if let Undo::Take(output, entity) = *step {
+            for undo in &page.undos {
+                if let Undo::Take(output, entity) = *undo {
                     visit(output, entity);
                 }
             }
@@ -103,7 +103,7 @@ impl Journal {
 
 impl Page {
     fn note(&mut self, edit: Edit<'_>) {
-        let step = match edit {
+        let undo = match edit {
             Edit::Spawned(entity, _) => Undo::Unspawn(entity),
             Edit::Destroyed(entity, _) => Undo::Revive(entity),
             Edit::Output { output, entity, previous: None, .. } => Undo::Take(output, entity),
@@ -119,25 +119,28 @@ impl Page {
                 Undo::ResetTimer(timer)
             }
         };
-        self.steps.push(step);
+        self.undos.push(undo);
     }
 
     fn undo(&mut self, world: &mut World) {
-        while let Some(step) = self.steps.pop() {
-            match step {
+        while let Some(undo) = self.undos.pop() {
+            match undo {
                 Undo::Unspawn(entity) => world.unspawn(entity),
-                Undo::Revive(entity) => world.revive(entity),
+                Undo::Revive(entity) => {
+                    world.entities.reclaim_slot(entity);
+                    world.restore_entity(entity);
+                }
                 Undo::Take(output, entity) => _ = world.take(output, entity),
                 Undo::Give(output) => {
                     let (entity, value) = self.outputs.pop(output);
-                    world.give(output, entity, value);
+                    world.put(output, entity, value);
                 }
                 Undo::Exchange(output, first) => {
                     let rows = self.outputs.rows(output);
-                    world.exchange_from(output, rows, first);
+                    world.exchange(output, rows, first);
                     rows.truncate(first);
                 }
-                Undo::Relevance(entity, relevance) => world.set_relevance(entity, relevance),
+                Undo::Relevance(entity, relevance) => world.store_relevance(entity, relevance),
                 Undo::UnsetTimer(key) => world.timers.unset(key),
                 Undo::ResetTimer(timer) => world.timers.insert(&world.schema, timer, self.facts.pop(timer.key.0).1),
             }
@@ -145,25 +148,23 @@ impl Page {
     }
 }
 
-impl World {
+impl Journal {
     /// Makes now a point to go back to.
-    pub fn open_page(&mut self) {
-        let mut page = self.watch.journal.spare.pop().unwrap_or_default();
-        page.births.clone_from(&self.births);
-        (page.tick, page.digest) = (self.tick, self.watch.digest);
-        self.watch.journal.pages.push_back(page);
+    pub fn open_page(world: &mut World) {
+        let mut page = world.watch.journal.spare.pop().unwrap_or_default();
+        page.births.clone_from(&world.births);
+        (page.tick, page.digest) = (world.tick, world.watch.digest);
+        world.watch.journal.pages.push_back(page);
     }
 
-    /// Goes back to the start of the page at `position`, which stays open.
-    pub fn go_back(&mut self, position: usize) {
-        // Nobody watches meanwhile: the page knows what each watcher had.
-        let mut watch = mem::take(&mut self.watch);
-        let Journal { pages, spare } = &mut watch.journal;
-        pages.range_mut(position..).rev().for_each(|page| page.undo(self));
-        spare.extend(pages.drain(position + 1..));
-        let page = &pages[position];
-        self.set_births(&page.births);
-        (self.tick, watch.digest) = (page.tick, page.digest);
-        self.watch = watch;
+    /// Goes back to the start of the page at `position`, which stays open. No watcher is told.
+    pub fn go_back(world: &mut World, position: usize) {
+        let mut journal = mem::take(&mut world.watch.journal);
+        journal.pages.range_mut(position..).rev().for_each(|page| page.undo(world));
+        journal.spare.extend(journal.pages.drain(position + 1..));
+        let page = &journal.pages[position];
+        world.set_births(&page.births);
+        (world.tick, world.watch.digest) = (page.tick, page.digest);
+        world.watch.journal = journal;
     }
 }

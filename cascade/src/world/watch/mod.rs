@@ -56,12 +56,17 @@ pub(crate) struct Watch {
 
 impl Watch {
     #[inline]
-    pub fn tell<'a>(&mut self, schema: &Schema, edit: impl FnOnce() -> Edit<'a>) {
+    pub fn is_on(&self) -> bool {
         let is_taped = cfg_select! {
             feature = "serde" => self.tape.is_some(),
             _ => false,
         };
-        if self.journal.is_open() || self.digest.is_some() || is_taped {
+        self.journal.is_open() || self.digest.is_some() || is_taped
+    }
+
+    #[inline]
+    pub fn tell<'a>(&mut self, schema: &Schema, edit: impl FnOnce() -> Edit<'a>) {
+        if self.is_on() {
             self.pass_on(schema, edit());
         }
     }

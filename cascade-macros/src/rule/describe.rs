@@ -1,0 +1,202 @@
+//! The description of a rule, and its loop.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{PatType, ReturnType, Type};
+
+use super::{Attribute, Conditions, Function, constant, signature::edited};
+use crate::{
+    blame, options,
+    runtime::{self, Sort},
+};
+
+fn local(name: &str) -> Ident {
+    format_ident!("__{name}", span = Span::mixed_site())
+}
+
+/// What the parameters add to each part of the expansion.
+#[derive(Default)]
+struct Params {
+    signature: Vec<TokenStream>,
+    checks: Vec<TokenStream>,
+    binds: Vec<TokenStream>,
+    fetches: Vec<TokenStream>,
+    arguments: Vec<TokenStream>,
+    /// The calls of `Rule`'s constant checks: a type to blame, the method, and the position in `signature`.
+    const_checks: Vec<(Type, TokenStream, usize)>,
+    /// In a committer, the parameter that has the old value of what it returns.
+    old: Option<Ident>,
+    /// In a committer with `on =`, its `&mut` parameter and the method that lends that.
+    edited: Option<(Ident, TokenStream)>,
+}
+
+impl Params {
+    fn of(attribute: Attribute, conditions: &Conditions, function: &Function) -> Self {
+        let ([cx, call, trigger], role) = (["cx", "call", "trigger"].map(local), attribute.traits().0);
+        let mut params = Self::default();
+        // After a `#[cfg]`, the macro cannot know a parameter's position.
+        let mut is_certain = true;
+        for (position, PatType { attrs, ty, .. }) in function.params().enumerate() {
+            let cfgs = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+            let (cfgs, name) = (quote!(#(#cfgs)*), local(&position.to_string()));
+            let cause = cause_behind(ty, attribute, conditions);
+            if cause.is_some() && attribute != Attribute::Join {
+                params.arguments.push(quote!(#cfgs #trigger.1));
+                continue;
+            }
+            is_certain &= cfgs.is_empty();
+            let const_check = match attribute {
+                Attribute::Committer => Some(quote!(check_param)),
+                Attribute::CommitterOn => edited(ty).map(|_| quote!(check_edited)),
+                Attribute::Invariant => Some(quote!(check_invariant_param)),
+                _ => None,
+            };
+            let const_check = const_check.filter(|_| is_certain);
+            params.const_checks.extend(const_check.map(|check| ((**ty).clone(), check, params.signature.len())));
+            params.arguments.push(quote!(#cfgs #name));
+            if let Some(output) = edited(ty) {
+                params.add_edited(output, name);
+                continue;
+            }
+
+            let (access, bind) = match cause {
+                Some(fact) => (
+                    quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::One)),
+                    quote!(__cascade::FactSource::<#fact>::bind(#cx)),
+                ),
+                None => {
+                    let param = quote!(<#ty as __cascade::Param<__cascade::role::#role>>);
+                    params.checks.push(quote!(#cfgs #param::ACCESS));
+                    (quote!(#param::ACCESS), blame::call(ty, quote!(#param::bind), quote!(#cx)))
+                }
+            };
+            params.signature.push(quote!(#cfgs #access));
+            params.binds.push(quote!(#cfgs let #name = #bind;));
+            let fetch = quote!(#cfgs let __cascade::Some(#name) = #name.fetch(#call) else { #cx.skip(); continue };);
+            params.fetches.push(fetch);
+            if attribute == Attribute::Committer && cfgs.is_empty() && refers_to(ty, &function.returned()) {
+                params.old = Some(name);
+            }
+        }
+        params
+    }
+
+    fn add_edited(&mut self, output: &Type, name: Ident) {
+        let (cx, edited) = (local("cx"), quote!(<#output as __cascade::Edited>));
+        let bind = blame::call(output, quote!(#edited::bind), quote!(#cx));
+        self.signature.push(quote!(#edited::ACCESS));
+        self.checks.push(quote!(#edited::ACCESS));
+        self.binds.push(quote!(let mut #name = #bind; let mut #name = #name.values();));
+        self.edited = Some((name, quote!(#edited::edit)));
+    }
+}
+
+/// The members of the type that carries the rule.
+pub fn members(attribute: Attribute, conditions: &Conditions, function: &Function) -> TokenStream {
+    let params = Params::of(attribute, conditions, function);
+    let (returned, landing) = (function.returned(), attribute.traits().1);
+    let outcome = quote!(<#returned as __cascade::#landing>);
+    let constant = constant(&item(attribute, conditions, function, &params, &outcome));
+    let run = run(attribute, conditions, function, params, &outcome);
+    quote!(#constant #run)
+}
+
+fn item(
+    attribute: Attribute,
+    Conditions { kind, accesses, .. }: &Conditions,
+    function: &Function,
+    Params { signature, const_checks, .. }: &Params,
+    outcome: &TokenStream,
+) -> TokenStream {
+    let site = runtime::site(Sort::Rule, Some(&function.signature.ident));
+    let mut rule = quote! {
+        __cascade::Rule {
+            site: #site,
+            kind: __cascade::RuleKind::#kind,
+            conditions: &[#(#accesses),*],
+            signature: &[#(#signature,)* #outcome::ACCESS],
+            run: &__cascade::Loop(Self::run),
+        }
+    };
+    for (ty, check, position) in const_checks {
+        rule = blame::call(ty, quote!(__cascade::Rule::#check), quote!(#rule, #position));
+    }
+    match attribute {
+        Attribute::Committer => rule = blame::call(&function.returned(), quote!(__cascade::Rule::check_output), rule),
+        Attribute::Invariant => {
+            rule = blame::call(&function.returned(), quote!(__cascade::Rule::check_invariant), rule)
+        }
+        _ => {}
+    }
+    quote!(__cascade::Item::Rule(&#rule))
+}
+
+fn run(
+    attribute: Attribute,
+    conditions: &Conditions,
+    function: &Function,
+    Params { mut checks, binds, fetches, arguments, old, edited, .. }: Params,
+    outcome: &TokenStream,
+) -> TokenStream {
+    let [cx, calls, next, call, trigger, outlet, result] =
+        ["cx", "calls", "next", "call", "trigger", "outlet", "result"].map(local);
+    let (name, returned) = (&function.signature.ident, function.returned());
+
+    let has_trigger = matches!(attribute, Attribute::Reducer | Attribute::Veto | Attribute::CommitterOn);
+    let (find_calls, end, take_call) = match conditions.causes.first().filter(|_| has_trigger) {
+        Some(fact) => (
+            quote!(#cx.triggers().of::<#fact>()),
+            quote!(#calls.len()),
+            quote!(let #trigger = #calls.row(#next); let #call = __cascade::Call::new(#next, #trigger.0);),
+        ),
+        None => (quote!(#cx.causes()), quote!(#calls.end()), quote!(let #call = #calls.call(#next);)),
+    };
+
+    let mut value = quote!(#name(#(#arguments),*));
+    let edit = edited.map(|(values, edit)| {
+        let value = std::mem::replace(&mut value, quote!(#result));
+        quote!(let __cascade::Some(#result) = #edit(&mut #values, #call, |#values| #value) else { #cx.skip(); continue };)
+    });
+    let lent = blame::on(&returned, quote!(&(#outlet)));
+    let land = blame::call(&returned, quote!(#outcome::land), quote!(#value, #lent, #call));
+    let land = match (old, attribute) {
+        (Some(old), _) => quote!(#outlet.replace(#old, #value, #call);),
+        (None, Attribute::Committer | Attribute::CommitterOn | Attribute::Invariant) => quote!(if !#land { break }),
+        (None, _) => quote!(#land;),
+    };
+
+    // An unfit type fails in the constant and again in `run`, and the compiler merges the two errors
+    // only if they are equal. They are if `run` first meets the type just as the constant does.
+    checks.extend(matches!(function.signature.output, ReturnType::Type(..)).then(|| quote!(#outcome::ACCESS)));
+    let checks = (!checks.is_empty()).then(|| quote!(let _ = (#(#checks,)*);));
+    let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(#cx));
+    quote! {
+        fn run(#cx: &__cascade::Context<'_>) {
+            #checks
+            #(#binds)*
+            let #outlet = #bind_outlet;
+            let (#calls, mut #next) = (#find_calls, #cx.start());
+            while #next < #end {
+                #take_call
+                #next += 1;
+                #(#fetches)*
+                #edit
+                #land
+            }
+        }
+    }
+}
+
+/// Whether `ty` is a reference to a type that is spelt like `other`.
+fn refers_to(ty: &Type, other: &impl ToTokens) -> bool {
+    matches!(ty, Type::Reference(reference) if options::spelling(&reference.elem) == options::spelling(other))
+}
+
+/// If `ty` is `&F` of a fact that makes the rule run, that fact as the attribute spells it.
+///
+/// Such a parameter needs no check of its own, so a forgotten `#[fact]` is one error and not two.
+fn cause_behind<'a>(ty: &Type, attribute: Attribute, conditions: &'a Conditions) -> Option<&'a Type> {
+    let may_take_cause =
+        matches!(attribute, Attribute::Reducer | Attribute::Join | Attribute::Veto | Attribute::CommitterOn);
+    conditions.causes.iter().find(|cause| may_take_cause && edited(ty).is_none() && refers_to(ty, cause))
+}

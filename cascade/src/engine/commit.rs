@@ -1,0 +1,89 @@
+//! Writes each step's plans, and publishes the tick.
+
+use super::TickState;
+use crate::{
+    Entity,
+    base::NONE,
+    facts::{FactStore, Outbox},
+    schema::DESTROY,
+    world::{Published, Transaction, World},
+};
+
+/// How many entities are destroyed at once, so that their cache misses overlap.
+const DESTROYED_AT_ONCE: usize = 64;
+
+/// Turns the running values of an output into its plan, once its committers have had all their facts.
+#[inline(never)]
+pub(super) fn plan_edits(TickState { facts, outbox, planned, .. }: &mut TickState, world: &World, output: u32) {
+    let destroyed = facts.column(DESTROY);
+    let (id_of, leader_of) = (facts.index.ids.reader(), destroyed.groups().leaders());
+    let is_destroyed = (destroyed.len() > 0).then_some(|entity: Entity| leader_of(id_of(entity.slot())) != NONE);
+    let Outbox { edits, plans, removals, .. } = outbox;
+    let (table, plan) = (&world.stores[output as usize].table, &mut plans[output as usize]);
+    edits.get_mut().finish((output, table), plan, is_destroyed, |entity| removals.get_mut().push((output, entity)));
+    planned.insert(output);
+}
+
+/// Applies all that the step has planned.
+#[inline]
+pub(super) fn write_step(TickState { facts, outbox, transaction, planned, .. }: &mut TickState, world: &mut World) {
+    let Outbox { plans, removals, spawns, .. } = outbox;
+    let has_spawned = !spawns.get_mut().is_empty();
+    if has_spawned {
+        spawns.get_mut().drain(..).for_each(|_| transaction.spawn(world));
+    }
+    planned.drain(|output| {
+        let plan = &mut plans[output as usize];
+        if !plan.updated.is_empty() {
+            transaction.update(world, output, plan.updated.rows());
+        }
+        if !plan.created.is_empty() {
+            create(transaction, world, output, plan.created.rows());
+        }
+    });
+    if !removals.get_mut().is_empty() || facts.column(DESTROY).len() > 0 {
+        remove(transaction, world, removals.get_mut(), facts, has_spawned);
+    }
+}
+
+#[inline(never)]
+fn create(transaction: &mut Transaction, world: &mut World, output: u32, values: &mut crate::storage::Rows<Entity>) {
+    values.drain(|entity, value| transaction.create(world, output, entity, value));
+}
+
+#[inline(never)]
+fn remove(
+    transaction: &mut Transaction,
+    world: &mut World,
+    removals: &mut Vec<(u32, Entity)>,
+    facts: &FactStore,
+    has_spawned: bool,
+) {
+    let destroyed = facts.lists.get(DESTROY).heads();
+    if has_spawned {
+        // A newborn may lose what it has just been given.
+        let entities = removals.iter().map(|&(_, entity)| entity).chain(destroyed.iter().map(|stamp| stamp.entity));
+        transaction.allow_repeats_on_newborns(entities);
+    }
+    removals.drain(..).for_each(|(output, entity)| transaction.remove(world, output, entity));
+    for start in (0..destroyed.len()).step_by(DESTROYED_AT_ONCE) {
+        let entities = destroyed.skip(start).take(DESTROYED_AT_ONCE).iter().map(|stamp| stamp.entity);
+        world.prefetch_outputs(entities.clone());
+        entities.for_each(|entity| transaction.destroy(world, entity));
+    }
+}
+
+/// Makes the tick's writes final, and publishes them with its events. Returns how many mutations it has.
+#[inline]
+pub(super) fn publish(state: &mut TickState, world: &mut World, published: &mut Published) -> usize {
+    let mutations = state.transaction.commit(world, published);
+    state.announced.drain(|event| {
+        let rows = state.facts.lists.get_mut(world.schema.fact_count as u32 + event);
+        if !rows.is_empty() {
+            published.events[event as usize].take_from(rows);
+            published.announced.insert(event);
+        }
+    });
+    state.outbox.timers.commit(world);
+    mutations
+}

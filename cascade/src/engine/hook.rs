@@ -1,0 +1,91 @@
+//! Where budgets, tracing, threads and the search for faults attach to a tick.
+
+use super::{Rule, TickState, failure::Fault, trace::Trace};
+use crate::{
+    facts::{Budget, CHUNK, Calls, Paused},
+    world::World,
+};
+
+/// Why a tick has stopped short.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Halt {
+    /// The budget is spent.
+    Paused,
+    Failed,
+}
+
+impl From<Paused> for Halt {
+    #[inline]
+    fn from(_: Paused) -> Self {
+        Self::Paused
+    }
+}
+
+pub(super) type Flow = Result<(), Halt>;
+
+/// The defaults do nothing extra, and a fault only stops the try.
+pub(super) trait Hook: Budget + Sized {
+    /// Wraps `run`, which makes all the calls of `rule` or pauses among them.
+    #[inline(always)]
+    fn watch_rule(&mut self, world: &World, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        rule.in_span(world, || run(self))
+    }
+
+    /// Makes the calls, now or by the next [`finish_calls`](Self::finish_calls).
+    #[inline(always)]
+    fn call(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        state.call_all(world, rule, calls)
+    }
+
+    #[inline(always)]
+    fn has_unfinished_calls(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn finish_calls(&mut self, _: &mut TickState, _: &World) -> Flow {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn note_closed(&mut self, _: &TickState, _fact: u32) {}
+
+    /// All the tasks of a step are done.
+    #[inline(always)]
+    fn end_step(&mut self, _: &mut TickState, _: &World) -> Flow {
+        Ok(())
+    }
+
+    /// What the try has done so far, if it is traced.
+    #[inline(always)]
+    fn trace(&self) -> Option<&Trace> {
+        None
+    }
+
+    /// Ends the try, for the reason that `fault` can give.
+    #[inline(always)]
+    fn fail(&mut self, _fault: impl FnOnce() -> Fault) -> Flow {
+        Err(Halt::Failed)
+    }
+
+    /// Ends the try if faults have been passed over.
+    #[inline(always)]
+    fn check_faults(&self) -> Flow {
+        Ok(())
+    }
+}
+
+/// The hook of a tick that has no budget, tracing or threads. It compiles to nothing.
+pub(super) struct Plain;
+
+impl Hook for Plain {}
+
+impl Budget for Plain {
+    #[inline(always)]
+    fn allowance(&mut self) -> Result<u32, Paused> {
+        Ok(CHUNK)
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, _: u32) {}
+}

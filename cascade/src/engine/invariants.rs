@@ -1,0 +1,81 @@
+//! Runs the invariants, on the state that the last step has written.
+
+use super::{Flow, Hook, Schedule, TickState};
+use crate::{
+    Entity, Schema,
+    base::{Origin, Stamp},
+    facts::{CHUNK, Calls},
+    schema::{LinkedRule, RuleKind, Usage},
+    world::World,
+};
+
+pub(super) struct Invariants {
+    /// By output, the invariants that name it. Empty if the schema has none.
+    by_output: Vec<Vec<u32>>,
+    /// The changed outputs that have any.
+    outputs: Vec<u32>,
+    /// Each invariant with an entity that it must judge.
+    cases: Vec<(u32, Entity)>,
+    calls: Calls,
+}
+
+pub(super) fn named_outputs<'a>(schema: &'a Schema, rule: &LinkedRule) -> impl Iterator<Item = u32> + use<'a> {
+    let reads = schema.ports_of(rule).iter().filter(|port| matches!(port.usage, Usage::Holds | Usage::MayHold));
+    reads.map(|port| port.index)
+}
+
+impl Invariants {
+    pub fn new(schema: &Schema) -> Self {
+        let mut by_output = Vec::new();
+        for (number, rule) in (0..).zip(schema.rules.iter()).filter(|(_, rule)| rule.kind == RuleKind::Invariant) {
+            by_output.resize(schema.output_count, Vec::new());
+            named_outputs(schema, rule).for_each(|output| by_output[output as usize].push(number));
+        }
+        Self { by_output, outputs: Vec::new(), cases: Vec::new(), calls: Calls::default() }
+    }
+
+    #[inline]
+    pub fn check(&mut self, state: &mut TickState, world: &World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
+        if self.by_output.is_empty() { Ok(()) } else { self.check_cases(state, world, schedule, hook) }
+    }
+
+    #[inline(never)]
+    fn check_cases(&mut self, state: &mut TickState, world: &World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
+        self.find_cases(state, world);
+        self.outputs.iter().for_each(|&output| state.transaction.index_changes(output));
+        for cases in self.cases.chunk_by(|a, b| a.0 == b.0).flat_map(|cases| cases.chunks(CHUNK as usize)) {
+            let rule = schedule.rule(cases[0].0);
+            self.calls.start_list(0);
+            self.calls.causes.extend(cases.iter().map(|&(_, entity)| Stamp::root(entity, Origin::Call, 0)));
+            self.calls.len = cases.len() as u32;
+            hook.watch_rule(world, rule, |hook| hook.call(state, world, rule, &self.calls))?;
+        }
+        self.outputs.iter().for_each(|&output| state.transaction.unindex_changes(output));
+        hook.check_faults()
+    }
+
+    fn find_cases(&mut self, state: &TickState, world: &World) {
+        self.outputs.clear();
+        self.cases.clear();
+        let mut add = |output: u32, entity: Entity| {
+            if world.entities.is_alive(entity) {
+                self.cases.extend(self.by_output[output as usize].iter().map(|&rule| (rule, entity)));
+            }
+        };
+        let is_named = |output: u32| !self.by_output[output as usize].is_empty();
+        for (output, changes) in state.transaction.changes().filter(|&(output, _)| is_named(output)) {
+            self.outputs.push(output);
+            // What a host's spawn has lost again was never published.
+            let has = |entity: Entity| world.stores[output as usize].table.contains(entity.slot());
+            let is_published = |&entity: &Entity| !world.newborn.contains(entity.slot()) || has(entity);
+            changes.entities().filter(is_published).for_each(|entity| add(output, entity));
+        }
+        for output in world.given.iter().filter(|&output| is_named(output)) {
+            let store = &world.stores[output as usize];
+            let holders = store.unpublished.iter().filter(|entity| store.table.contains(entity.slot()));
+            holders.for_each(|&entity| add(output, entity));
+        }
+        self.cases.sort_unstable();
+        self.cases.dedup();
+    }
+}

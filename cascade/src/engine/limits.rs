@@ -1,0 +1,158 @@
+//! Checks the guardrails.
+//!
+//! The totals are checked after every chunk of calls. Depth and the counts for each entity would cost
+//! every fact something, so they are counted only when a cheap bound is over the limit: at the end of
+//! the step and, in a cycle, each time that bound has doubled.
+
+use super::{
+    Flow, Guardrail, Guardrails, Hook, Rule, TickState,
+    failure::{Counted, Fault},
+    hook::Halt,
+    schedule::Counter,
+    trace::Trace,
+};
+use crate::{base::Stamp, facts::FactStore, world::World};
+
+pub(super) struct Limits {
+    pub guardrails: Guardrails,
+    /// No entity is past a limit while the step has at most this many facts.
+    safe_facts: u32,
+    /// How many facts the earlier steps have accepted.
+    earlier_facts: u32,
+    /// The step's facts and its bound on depth, when each was last counted.
+    counted: (u32, u32),
+    /// By slot; all 0 between counts.
+    per_entity: Vec<u32>,
+}
+
+impl Limits {
+    pub fn new(guardrails: Guardrails) -> Self {
+        let safe_facts = guardrails.facts_per_entity.min(guardrails.facts_per_type_and_entity);
+        Self { guardrails, safe_facts, earlier_facts: 0, counted: (0, 0), per_entity: Vec::new() }
+    }
+
+    #[inline]
+    pub fn begin(&mut self, roots: u32, hook: &mut impl Hook) -> Flow {
+        (self.earlier_facts, self.counted) = (0, (0, 0));
+        if roots <= self.guardrails.facts {
+            return Ok(());
+        }
+        hook.fail(|| Fault::overload(Guardrail::Facts, &self.guardrails, Counted::ALL))
+    }
+
+    /// Another step is about to begin.
+    #[inline]
+    pub fn count_step(&mut self, state: &TickState, hook: &mut impl Hook) -> Flow {
+        (self.earlier_facts, self.counted) = (state.facts.counts.accepted, (0, 0));
+        if state.step + 1 < self.guardrails.steps {
+            return Ok(());
+        }
+        hook.fail(|| Fault::past(Guardrail::Steps, &self.guardrails, state.facts.oldest_waiting()))
+    }
+
+    /// A cycle is about to repeat. No chain is deeper than `depth`.
+    #[inline]
+    pub fn check_round(&mut self, state: &mut TickState, world: &World, depth: u32, hook: &mut impl Hook) -> Flow {
+        let facts = state.facts.counts.accepted - self.earlier_facts;
+        if depth > self.guardrails.depth && depth / 2 >= self.counted.1 {
+            self.counted.1 = depth;
+            self.check_depth(&state.facts, hook)?;
+        }
+        if facts > self.safe_facts && facts / 2 >= self.counted.0 {
+            self.counted.0 = facts;
+            self.check_entities(&state.facts, state.outbox.slots(world), hook)?;
+        }
+        Ok(())
+    }
+
+    /// The step's rules have all run.
+    #[inline]
+    pub fn check_step(&mut self, state: &mut TickState, world: &World, depth: u32, hook: &mut impl Hook) -> Flow {
+        if state.outbox.timers.settings.get() > 0 {
+            self.check_timers(state, world, hook)?;
+        }
+        self.counted = (0, 0);
+        self.check_round(state, world, depth, hook)
+    }
+
+    #[inline(never)]
+    fn check_timers(&self, state: &mut TickState, world: &World, hook: &mut impl Hook) -> Flow {
+        let (timers, limit) = (&mut state.outbox.timers, self.guardrails.timers as usize);
+        let pending = world.timers.len() + timers.settings.get();
+        if pending <= limit {
+            return Ok(());
+        }
+        let cancelled = timers.cancelled.get_mut();
+        cancelled.sort_unstable();
+        cancelled.dedup();
+        if pending - cancelled.iter().filter(|&&key| world.timers.get(key).is_some()).count() <= limit {
+            return Ok(());
+        }
+        hook.fail(|| Fault::overload(Guardrail::Timers, &self.guardrails, Counted::These(timers.stamps().collect())))
+    }
+
+    /// Only a trace tells how deep a chain is, so an untraced try must give way to a traced one.
+    #[cold]
+    fn check_depth(&self, facts: &FactStore, hook: &mut impl Hook) -> Flow {
+        let trace: &Trace = hook.trace().ok_or(Halt::Failed)?;
+        let depth_of = trace.depths_in_last_step();
+        let too_deep = accepted(facts)
+            .filter(move |&stamp| depth_of(stamp) > self.guardrails.depth)
+            .min_by_key(|stamp| stamp.serial);
+        match too_deep {
+            Some(stamp) => hook.fail(|| Fault::past(Guardrail::Depth, &self.guardrails, stamp)),
+            None => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn check_entities(&mut self, facts: &FactStore, slots: usize, hook: &mut impl Hook) -> Flow {
+        let limits = self.guardrails;
+        let most = |fact: u32| if facts.column(fact).is_distinct { 1 } else { facts.column(fact).len() };
+        let mut crowded = facts.present().iter().filter(|&&fact| most(fact) > limits.facts_per_type_and_entity);
+        let mut excess = crowded.find_map(|&fact| {
+            let stamp = self.first_excess(closed(facts, fact), limits.facts_per_type_and_entity, slots)?;
+            Some((Guardrail::FactsPerTypeAndEntity, stamp))
+        });
+        if excess.is_none() && facts.present().iter().map(|&fact| most(fact)).sum::<u32>() > limits.facts_per_entity {
+            let stamp = self.first_excess(accepted(facts), limits.facts_per_entity, slots);
+            excess = stamp.map(|stamp| (Guardrail::FactsPerEntity, stamp));
+        }
+        let Some((guardrail, stamp)) = excess else { return Ok(()) };
+        hook.fail(|| Fault::overload(guardrail, &limits, Counted::On(stamp.entity)))
+    }
+
+    /// The first of `stamps` that takes its entity past `limit`.
+    fn first_excess(&mut self, stamps: impl Iterator<Item = Stamp> + Clone, limit: u32, slots: usize) -> Option<Stamp> {
+        self.per_entity.resize(self.per_entity.len().max(slots), 0);
+        let excess = stamps.clone().find(|stamp| {
+            let count = &mut self.per_entity[stamp.entity.slot() as usize];
+            *count += 1;
+            *count > limit
+        });
+        stamps.for_each(|stamp| self.per_entity[stamp.entity.slot() as usize] = 0);
+        excess
+    }
+}
+
+/// The fault of a call of `rule` that has taken a total past its guardrail. It counts only what came up to
+/// the first excess, since a runaway call goes on for a while.
+pub(super) fn total_fault(state: &TickState, world: &World, rule: &Rule, limits: &Guardrails) -> Fault {
+    let TickState { outbox, counts, .. } = state;
+    let spawn = outbox.spawns.borrow().get(limits.entities as usize - world.entities.len()).copied();
+    let (guardrail, last_serial) = match spawn {
+        Some(spawn) if spawn.serial <= outbox.last_serial => (Guardrail::Entities, spawn.serial),
+        _ if outbox.serial.get() > outbox.last_serial => (Guardrail::Facts, outbox.last_serial + 1),
+        _ if counts.made[Counter::Join as usize] > limits.join_calls.into() => (Guardrail::JoinCalls, u32::MAX),
+        _ => (Guardrail::ReducerCalls, u32::MAX),
+    };
+    Fault { rule: Some(rule.bound.number), ..Fault::overload(guardrail, limits, Counted::UpTo(last_serial)) }
+}
+
+fn closed(facts: &FactStore, fact: u32) -> impl Iterator<Item = Stamp> + Clone {
+    facts.lists.get(fact).heads().take(facts.column(fact).len() as usize).iter()
+}
+
+fn accepted(facts: &FactStore) -> impl Iterator<Item = Stamp> + Clone {
+    facts.present().iter().flat_map(|&fact| closed(facts, fact))
+}

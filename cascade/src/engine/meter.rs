@@ -1,0 +1,109 @@
+//! Measures out a call's time or work budget.
+
+use std::time::Duration;
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+pub(super) use std::time::Instant;
+
+// There the standard `Instant` panics.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub(super) use web_time::Instant;
+
+use super::TickOptions;
+use crate::facts::{Budget, CHUNK, Paused};
+
+/// A chunk is sized to take about this long, which is then how late a slice can end.
+const CHUNK_TIME: Duration = Duration::from_micros(40);
+/// A chunk is at most this many times as large as the one before.
+const GROWTH: u32 = 16;
+
+pub(super) struct Meter {
+    /// How much work the next chunk may have, by the clock.
+    allowance: u32,
+    work_left: u64,
+    /// Only with a time budget.
+    clock: Option<Clock>,
+}
+
+struct Clock {
+    started: Instant,
+    budget: Duration,
+    /// When the last chunk ended, from `started`.
+    elapsed: Duration,
+    chunk_time: Duration,
+}
+
+impl Meter {
+    /// `None` if the options have no such budget.
+    #[inline]
+    pub fn start(options: &TickOptions) -> Option<Self> {
+        (options.time_budget.is_some() || options.work_budget.is_some()).then(|| {
+            let clock =
+                |budget| Clock { started: Instant::now(), budget, elapsed: Duration::ZERO, chunk_time: CHUNK_TIME };
+            // Every call does some work, or a tick might never end.
+            let work_left = options.work_budget.map_or(u64::MAX, |work| work.max(1));
+            let mut meter = Self { work_left, clock: options.time_budget.map(clock), ..Self::unlimited() };
+            meter.start_task();
+            meter
+        })
+    }
+
+    pub fn unlimited() -> Self {
+        Self { allowance: CHUNK, work_left: u64::MAX, clock: None }
+    }
+
+    #[cfg(feature = "parallel")]
+    pub fn is_timed(&self) -> bool {
+        self.clock.is_some()
+    }
+
+    /// Nothing is known of how long the next units take.
+    #[inline]
+    pub fn start_task(&mut self) {
+        if let Some(clock) = &mut self.clock {
+            (self.allowance, clock.chunk_time) = (1, CHUNK_TIME);
+        }
+    }
+
+    /// Says that a unit of this task takes about `unit`, and that a chunk may take up to `chunk`.
+    #[cfg(feature = "parallel")]
+    pub fn expect(&mut self, unit: Duration, chunk: Duration) {
+        if let Some(clock) = &mut self.clock {
+            clock.chunk_time = chunk;
+            self.allowance = clock.units_that_fit(1, unit);
+        }
+    }
+
+    #[inline(never)]
+    fn read_clock(&mut self, work: u32) {
+        let Some(clock) = &mut self.clock else { return };
+        let elapsed = clock.started.elapsed();
+        let took = elapsed - std::mem::replace(&mut clock.elapsed, elapsed);
+        if elapsed >= clock.budget {
+            self.work_left = 0;
+        }
+        self.allowance = clock.units_that_fit(work, took).min(self.allowance * GROWTH);
+    }
+}
+
+impl Clock {
+    /// How many units the next chunk may have, if `units` take `time`.
+    fn units_that_fit(&self, units: u32, time: Duration) -> u32 {
+        let allowed = self.chunk_time.min(self.budget.saturating_sub(self.elapsed)).as_nanos() as u64;
+        (u64::from(units) * allowed / (time.as_nanos() as u64).max(1)).clamp(1, CHUNK.into()) as u32
+    }
+}
+
+impl Budget for Meter {
+    #[inline(always)]
+    fn allowance(&mut self) -> Result<u32, Paused> {
+        if self.work_left == 0 { Err(Paused) } else { Ok(u64::from(self.allowance).min(self.work_left) as u32) }
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, work: u32) {
+        self.work_left = self.work_left.saturating_sub(work.into());
+        if self.clock.is_some() {
+            self.read_clock(work);
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! The schema, prepared for running: all that can be decided before the first tick.
+
+mod order;
+mod rule;
+
+pub(super) use order::TaskOrder;
+pub(super) use rule::{Counter, Effect, Needs, Rule, Selection, Window};
+
+use crate::{
+    Schema,
+    base::NONE,
+    facts::FactType,
+    schema::{Kind, LinkedRule, Node, RuleKind, Span, Usage},
+};
+
+pub(super) struct Schedule {
+    /// A step performs the woken ones in this order.
+    pub tasks: Vec<Task>,
+    /// In the order of their tasks. The committers of one output follow each other, and share a task.
+    pub rules: Vec<Rule>,
+    pub cycles: Vec<Cycle>,
+    /// The tasks that have work in every tick.
+    pub always_woken: Vec<u32>,
+    pub fact_types: Vec<FactType>,
+    /// The most rules on a chain that passes no cycle.
+    pub depth: u32,
+    /// By fact, its `Close` task and its part of `readers`.
+    facts: Vec<(u32, Span)>,
+    readers: Vec<u32>,
+    /// By a rule's number, its place in `rules`.
+    places: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Task {
+    /// Checks the new rows of this fact, and wakes its readers.
+    Close(u32),
+    /// Runs the rule at this place in [`Schedule::rules`].
+    Run(u32),
+    /// Follows the last veto of this fact.
+    RemoveVetoed(u32),
+    /// Ends this one of [`Schedule::cycles`].
+    Repeat(u32),
+}
+
+pub(super) struct Cycle {
+    pub first_task: u32,
+    /// How many rules it has.
+    pub rules: u32,
+    /// Whether `again` makes it one. Otherwise it has rounds.
+    pub has_passes: bool,
+}
+
+/// The task of each fact and rule, while the schedule is built.
+struct TaskNumbers {
+    /// By fact.
+    close: Vec<u32>,
+    remove_vetoed: Vec<u32>,
+    /// By rule.
+    run: Vec<u32>,
+    /// By place in the schema's schedule, the `Repeat` of the cycle of rounds and of passes that starts there.
+    repeat: Vec<[u32; 2]>,
+}
+
+impl Schedule {
+    pub fn new(schema: &Schema, order: TaskOrder) -> Self {
+        let mut schedule = Self {
+            tasks: Vec::new(),
+            rules: Vec::new(),
+            cycles: Vec::new(),
+            always_woken: Vec::new(),
+            fact_types: fact_types(schema),
+            depth: schema.rules.iter().filter(|rule| is_reducing(rule)).map(|rule| rule.depth).max().unwrap_or(0),
+            facts: Vec::new(),
+            readers: Vec::new(),
+            places: vec![NONE; schema.rules.len()],
+        };
+        let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
+        schedule.add_readers(schema, &numbers);
+        let preparer = rule::Preparer::new(schema, &schedule.fact_types, &numbers);
+        schedule.rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
+        schedule
+    }
+
+    #[inline(always)]
+    pub fn close_of(&self, fact: u32) -> u32 {
+        self.facts[fact as usize].0
+    }
+
+    /// The tasks that a fact wakes.
+    #[inline(always)]
+    pub fn readers_of(&self, fact: u32) -> &[u32] {
+        &self.readers[self.facts[fact as usize].1.range()]
+    }
+
+    /// The rule with this number in the schema.
+    pub fn rule(&self, number: u32) -> &Rule {
+        &self.rules[self.places[number as usize] as usize]
+    }
+
+    fn push(&mut self, task: Task) -> u32 {
+        self.tasks.push(task);
+        self.tasks.len() as u32 - 1
+    }
+
+    /// Makes the tasks for these places of the schema's schedule. Also returns the rules, by task.
+    fn add_tasks(&mut self, schema: &Schema, places: &[u32]) -> (TaskNumbers, Vec<Vec<u32>>) {
+        let (by_fact, by_place) = (vec![NONE; schema.fact_count], vec![[NONE; 2]; places.len()]);
+        let run = vec![NONE; schema.rules.len()];
+        let mut numbers = TaskNumbers { close: by_fact.clone(), remove_vetoed: by_fact, run, repeat: by_place };
+        let (mut committers, mut last_vetoes) = (vec![Vec::new(); schema.output_count], vec![0; schema.fact_count]);
+        for (number, rule) in (0..).zip(schema.rules.iter()) {
+            if rule.kind.is_committer() {
+                committers[rule.output as usize].push(number);
+            } else if rule.kind == RuleKind::Veto {
+                let last = &mut last_vetoes[schema.ports_of(rule)[0].index as usize];
+                *last = rule.place.max(*last);
+            }
+        }
+
+        let (mut groups, mut rules, mut starts) = (Vec::new(), 0, [(0, 0); 2]);
+        for &place in places {
+            let scheduled = schema.schedule[place as usize];
+            let cycles = [scheduled.rounds, scheduled.passes];
+            for (start, _) in starts.iter_mut().zip(cycles).filter(|(_, cycle)| cycle.start == place) {
+                *start = (self.tasks.len() as u32, rules);
+            }
+            match scheduled.node {
+                Node::Fact(fact) => numbers.close[fact as usize] = self.push(Task::Close(fact)),
+                Node::Rule(number) if self.places[number as usize] == NONE => {
+                    let rule = &schema.rules[number as usize];
+                    let group = committers.get(rule.output as usize).cloned().unwrap_or_else(|| vec![number]);
+                    let task = if rule.kind == RuleKind::Invariant { NONE } else { self.push(Task::Run(rules)) };
+                    for &number in &group {
+                        (self.places[number as usize], numbers.run[number as usize]) = (rules, task);
+                        rules += 1;
+                    }
+                    groups.push(group);
+                    self.always_woken.extend(has_root_calls(schema, rule).then_some(task));
+                    if let (RuleKind::Veto, [port, ..]) = (rule.kind, schema.ports_of(rule))
+                        && last_vetoes[port.index as usize] == place
+                    {
+                        numbers.remove_vetoed[port.index as usize] = self.push(Task::RemoveVetoed(port.index));
+                    }
+                }
+                Node::Rule(_) => {}
+            }
+            for (layer, cycle) in cycles.into_iter().enumerate().filter(|(_, cycle)| cycle.end == place + 1) {
+                let (first_task, earlier_rules) = starts[layer];
+                numbers.repeat[cycle.start as usize][layer] = self.push(Task::Repeat(self.cycles.len() as u32));
+                self.cycles.push(Cycle { first_task, rules: rules - earlier_rules, has_passes: layer == 1 });
+            }
+        }
+        (numbers, groups)
+    }
+
+    fn add_readers(&mut self, schema: &Schema, numbers: &TaskNumbers) {
+        let mut readers = vec![Vec::new(); schema.fact_count];
+        for (rule, &task) in schema.rules.iter().zip(&numbers.run) {
+            schema.facts_that_wake(rule).for_each(|fact| readers[fact as usize].push(task));
+        }
+        for (mut tasks, &close) in readers.into_iter().zip(&numbers.close) {
+            tasks.dedup();
+            let start = self.readers.len() as u32;
+            self.readers.append(&mut tasks);
+            self.facts.push((close, Span { start, end: self.readers.len() as u32 }));
+        }
+    }
+}
+
+/// Whether the rule runs before closure, and so adds to its own step.
+fn is_reducing(rule: &LinkedRule) -> bool {
+    !rule.kind.is_committer() && rule.kind != RuleKind::Invariant
+}
+
+/// Whether the rule runs without a fact.
+fn has_root_calls(schema: &Schema, rule: &LinkedRule) -> bool {
+    matches!(rule.kind, RuleKind::EachTick { .. })
+        || schema.ports_of(rule).iter().any(|port| port.usage == Usage::Missing)
+}
+
+fn fact_types(schema: &Schema) -> Vec<FactType> {
+    let mut types = Vec::from_iter(schema.facts().iter().map(|fact| FactType {
+        is_set: matches!(fact.info.kind, Kind::Set),
+        is_in_cycle: schema.schedule[fact.place as usize].is_in_cycle(),
+        ..FactType::default()
+    }));
+    let mut can_wait = Vec::from_iter(types.iter().map(|fact| fact.is_in_cycle));
+    let emits_later =
+        |rule: &LinkedRule| !is_reducing(rule) && schema.ports_of(rule).iter().any(|port| port.usage.emits());
+    let has_steps = schema.rules.iter().any(emits_later);
+    for rule in schema.rules.iter() {
+        let draws = schema.ports_of(rule).iter().any(|port| port.usage == Usage::Random);
+        if draws && (rule.kind.has_trigger() || has_steps) {
+            schema.facts_that_wake(rule).for_each(|fact| types[fact as usize].needs_places = true);
+        }
+        for port in schema.ports_of(rule) {
+            match port.usage {
+                // A committer walks the rows, if it finds that each entity has one.
+                Usage::One | Usage::Maybe if rule.kind == RuleKind::Committer => {}
+                usage if usage.is_closed_read() => types[port.index as usize].is_looked_up = true,
+                usage if usage.emits() && !is_reducing(rule) => can_wait[port.index as usize] = true,
+                _ => {}
+            }
+        }
+    }
+    let waiting = types.iter_mut().zip(can_wait).filter(|&(_, can_wait)| can_wait);
+    for ((fact, _), list) in waiting.zip(schema.fact_count + schema.events().len()..) {
+        fact.next_list = Some(list as u32);
+    }
+    types
+}

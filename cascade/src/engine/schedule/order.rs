@@ -1,0 +1,72 @@
+//! The two orders in which a step can take its tasks. They give the same results.
+
+use super::has_root_calls;
+use crate::{
+    Schema,
+    schema::{DESTROY, Usage},
+};
+
+#[derive(Clone, Copy)]
+pub(in crate::engine) enum TaskOrder {
+    /// The schema's: by depth, then by path. Independent rules are neighbours, and so can share threads.
+    ByDepth,
+    /// Likewise within each *component*: a set of rules and facts that no fact connects with the others.
+    /// Finishing one before starting the next keeps its data in the cache.
+    ByComponent,
+}
+
+impl TaskOrder {
+    /// The places of the schema's schedule, in this order.
+    pub(super) fn places(self, schema: &Schema) -> Vec<u32> {
+        let mut places = Vec::from_iter(0..schema.schedule.len() as u32);
+        // A spawn decides which handles are alive, for every fact that closes after it.
+        if matches!(self, Self::ByComponent) && !schema.rules.iter().any(|rule| rule.rule.spawns()) {
+            let mut components = components(schema);
+            places.sort_by_cached_key(|&place| components.first_of(place));
+        }
+        places
+    }
+}
+
+fn components(schema: &Schema) -> Components {
+    let mut components = Components(Vec::from_iter(0..schema.schedule.len() as u32));
+    for rule in schema.rules.iter() {
+        let facts = schema.ports_of(rule).iter().filter(|port| port.usage.is_of_fact());
+        facts.for_each(|port| components.join(rule.place, schema.facts()[port.index as usize].place));
+        if let Some(output) = schema.outputs().get(rule.output as usize) {
+            components.join(rule.place, schema.rules[output.committer as usize].place);
+        }
+    }
+
+    // Root calls are numbered as they are made, and events and timers are ordered by those numbers.
+    let mut has_roots = vec![false; schema.schedule.len()];
+    for rule in schema.rules.iter().filter(|rule| has_root_calls(schema, rule)) {
+        has_roots[components.first_of(rule.place) as usize] = true;
+    }
+    let is_ordered = |usage: Usage| matches!(usage, Usage::Publish | Usage::Later);
+    let ordered = schema.rules.iter().filter(|rule| schema.ports_of(rule).iter().any(|port| is_ordered(port.usage)));
+    let mut first =
+        Vec::from_iter(ordered.map(|rule| rule.place).filter(|&place| has_roots[components.first_of(place) as usize]));
+    // Every committer asks who is destroyed.
+    first.push(schema.facts()[DESTROY as usize].place);
+    first.into_iter().for_each(|place| components.join(0, place));
+    components
+}
+
+/// A union-find over places. Each points toward the first place of its component.
+struct Components(Vec<u32>);
+
+impl Components {
+    fn first_of(&mut self, mut place: u32) -> u32 {
+        while self.0[place as usize] != place {
+            self.0[place as usize] = self.0[self.0[place as usize] as usize];
+            place = self.0[place as usize];
+        }
+        place
+    }
+
+    fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.first_of(a), self.first_of(b));
+        self.0[a.max(b) as usize] = a.min(b);
+    }
+}

@@ -1,0 +1,340 @@
+//! A rule, with all that running it needs worked out.
+
+use std::hash::Hasher;
+
+use super::{TaskNumbers, is_reducing};
+use crate::{
+    Schema, ValueHasher,
+    base::NONE,
+    facts::{FactStore, FactType},
+    param::{BoundPort, BoundRule, Context, Loop},
+    schema::{DESTROY, LinkedRule, Policy, Port, RuleKind, Usage},
+    world::World,
+};
+
+pub(in crate::engine) struct Rule {
+    run: fn(&Context<'_>),
+    pub bound: BoundRule,
+    /// One for each parameter that has storage, and for each part of the return type.
+    pub ports: Box<[BoundPort]>,
+    /// What follows its calls, and those of the other committers of its output.
+    pub effects: Box<[Effect]>,
+    pub selection: Selection,
+    /// Its trigger, or the first fact that it runs for.
+    pub source: u32,
+    pub has_trigger: bool,
+    pub counter: Counter,
+    pub needs: Box<Needs>,
+}
+
+/// How much it takes to find a rule's calls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::engine) enum Selection {
+    /// There is one for each row of its source.
+    Rows,
+    /// Likewise, in a step in which no entity has two of those and none is destroyed.
+    RowsIfDistinct,
+    /// Its [`Needs`] tell.
+    General,
+}
+
+/// Which guardrail and which figure of the report a rule's calls count toward.
+#[derive(Clone, Copy)]
+pub(in crate::engine) enum Counter {
+    Reducer,
+    Join,
+    Committer,
+    Invariant,
+}
+
+/// What must follow a rule's calls. A task is known by its number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::engine) enum Effect {
+    /// It may have added to a list, which that task closes.
+    Emits {
+        list: u32,
+        close: u32,
+    },
+    /// Likewise, for a fact that nothing else emits and of which a call returns at most one. `partition`
+    /// is not 0 if that is all that the call returns.
+    Returns {
+        fact: u32,
+        close: u32,
+        partition: u32,
+    },
+    EmitsToNextStep {
+        fact: u32,
+        list: u32,
+    },
+    Plans(u32),
+    /// It has changed running values of this output.
+    Edits(u32),
+    Publishes(u32),
+    Wakes(u32),
+}
+
+/// For which entities a rule runs, and what its calls read. Each number is a fact's, unless it says otherwise.
+pub(in crate::engine) struct Needs {
+    pub kind: RuleKind,
+    /// Each row of these may give a call. In a later pass of a cycle, each new row of `later_sources` may.
+    pub sources: Vec<u32>,
+    pub later_sources: Vec<u32>,
+    pub window: Window,
+    /// A subject needs one fact of each term of a join, and none of `unless`.
+    pub terms: Vec<Vec<u32>>,
+    pub unless: Vec<u32>,
+    /// The outputs that it needs.
+    pub holds: Vec<u32>,
+    /// For `also_when_missing`, the fact and the committer's output.
+    pub missing: Option<(u32, u32)>,
+    /// Those of the parameters, in order, and then the joined facts that are none.
+    pub reads: Vec<Read>,
+    pub policy: Policy,
+    /// Whether a call's cause must be searched among several facts.
+    pub finds_cause: bool,
+    /// Whether it takes an `Rng`.
+    pub draws: bool,
+    /// How many committers share its task, itself included.
+    pub siblings: usize,
+    /// The lists of the facts and events that it makes.
+    pub written_lists: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Read {
+    pub fact: u32,
+    pub usage: Usage,
+    /// In a committer, the fact's rank in `affected_by`.
+    pub rank: i32,
+    /// Whether a call follows from it.
+    pub is_cause: bool,
+}
+
+/// Which rows of its trigger are new each time a rule runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::engine) enum Window {
+    Round,
+    Pass,
+    Step,
+}
+
+impl Rule {
+    /// Runs its loop, and returns how many calls lacked an argument.
+    #[inline(always)]
+    pub fn call(&self, cx: Context<'_>) -> u32 {
+        (self.run)(&cx);
+        cx.skipped.get()
+    }
+
+    /// Whether its calls in this step were all for different entities.
+    #[inline(always)]
+    pub fn runs_once_an_entity(&self, facts: &FactStore) -> bool {
+        !self.has_trigger || facts.column(self.source).is_distinct
+    }
+
+    /// Does `work` in a span named after the rule, for profilers.
+    #[inline(always)]
+    pub fn in_span<R>(&self, world: &World, work: impl FnOnce() -> R) -> R {
+        #[cfg(feature = "tracing")]
+        let _span = tracing::info_span!("rule", name = world.schema.site(self.bound.number).path()).entered();
+        #[cfg(not(feature = "tracing"))]
+        let _ = world;
+        work()
+    }
+}
+
+impl Needs {
+    /// The facts that are looked up by entity for each call.
+    pub fn looked_up(&self) -> impl Iterator<Item = u32> {
+        let missing = self.missing.map(|(fact, _)| fact);
+        self.reads.iter().map(|read| read.fact).chain(self.unless.iter().copied()).chain(missing)
+    }
+}
+
+pub(super) struct Preparer<'a> {
+    schema: &'a Schema,
+    facts: &'a [FactType],
+    tasks: &'a TaskNumbers,
+    /// By fact, how many ports add to it within a step.
+    emitters: Vec<u32>,
+}
+
+impl<'a> Preparer<'a> {
+    pub fn new(schema: &'a Schema, facts: &'a [FactType], tasks: &'a TaskNumbers) -> Self {
+        let mut emitters = vec![0; schema.fact_count];
+        let ports = schema.rules.iter().filter(|rule| is_reducing(rule)).flat_map(|rule| schema.ports_of(rule));
+        ports.filter(|port| port.usage.emits()).for_each(|port| emitters[port.index as usize] += 1);
+        Self { schema, facts, tasks, emitters }
+    }
+
+    /// The rules with these numbers, which share a task.
+    pub fn prepare(&self, group: &[u32]) -> Vec<Rule> {
+        let mut effects = Vec::new();
+        for effect in group.iter().flat_map(|&number| self.effects(number)) {
+            if !effects.contains(&effect) {
+                effects.push(effect);
+            }
+        }
+        let rules = group.iter().map(|&number| self.rule(number, group.len(), std::mem::take(&mut effects)));
+        rules.collect()
+    }
+
+    fn rule(&self, number: u32, siblings: usize, effects: Vec<Effect>) -> Rule {
+        let linked = &self.schema.rules[number as usize];
+        let needs = self.needs(linked, siblings);
+        let is_plain = !needs.draws && needs.missing.is_none();
+        let selection = match (linked.kind, &needs.reads[..]) {
+            (RuleKind::Reducer | RuleKind::Veto, [])
+                if is_plain && needs.unless.is_empty() && needs.window == Window::Step =>
+            {
+                Selection::Rows
+            }
+            (RuleKind::Committer, [Read { usage: Usage::One | Usage::Maybe, .. }]) if is_plain => {
+                Selection::RowsIfDistinct
+            }
+            (RuleKind::CommitterOn, []) if is_plain && needs.unless.is_empty() && siblings == 1 => {
+                Selection::RowsIfDistinct
+            }
+            _ => Selection::General,
+        };
+        let mut rng_seed = ValueHasher::new();
+        rng_seed.write(linked.rule.site.path.as_bytes());
+        Rule {
+            run: linked.rule.run.downcast_ref::<Loop>().expect("a macro gives each rule a loop").0,
+            bound: BoundRule { number, rng_seed },
+            ports: self.ports(linked),
+            effects: effects.into(),
+            selection,
+            source: needs.sources.first().copied().unwrap_or(NONE),
+            has_trigger: linked.kind.has_trigger(),
+            counter: match linked.kind {
+                RuleKind::Reducer | RuleKind::Veto | RuleKind::EachTick { .. } => Counter::Reducer,
+                RuleKind::Join { .. } | RuleKind::Batch { .. } => Counter::Join,
+                RuleKind::Committer | RuleKind::CommitterOn => Counter::Committer,
+                RuleKind::Invariant => Counter::Invariant,
+            },
+            needs: Box::new(needs),
+        }
+    }
+
+    /// The list that a port adds to, if it is for a fact or an event.
+    fn list_of(&self, rule: &LinkedRule, port: &Port) -> Option<u32> {
+        match port.usage {
+            Usage::Publish => Some(self.schema.fact_count as u32 + port.index),
+            usage if usage.emits() => {
+                let fact = self.facts[port.index as usize];
+                fact.next_list.filter(|_| fact.is_in_cycle || !is_reducing(rule)).or(Some(port.index))
+            }
+            _ => None,
+        }
+    }
+
+    fn ports(&self, rule: &LinkedRule) -> Box<[BoundPort]> {
+        let (mut reads, mut streams) = (0.., 0..);
+        let signature = self.schema.ports_of(rule)[rule.rule.conditions.len()..].iter();
+        let bound = signature.filter(|port| port.usage != Usage::Spawn).map(|port| {
+            let place = match port.usage {
+                usage if usage.is_fact_param() => reads.next(),
+                Usage::Random => streams.next(),
+                Usage::Commit => Some(port.index),
+                _ => self.list_of(rule, port),
+            };
+            BoundPort { number: port.index, place: place.unwrap_or(NONE) }
+        });
+        bound.collect()
+    }
+
+    fn effects(&self, number: u32) -> Vec<Effect> {
+        let rule = &self.schema.rules[number as usize];
+        let scheduled = self.schema.schedule[rule.place as usize];
+        let is_exclusive = rule.rule.signature.last().is_some_and(|returned| returned.is_exclusive());
+        let of_port = |port: &Port| {
+            let (fact, list) = (port.index, self.list_of(rule, port));
+            Some(match port.usage {
+                Usage::Trigger if rule.kind == RuleKind::Veto => Effect::Wakes(self.tasks.remove_vetoed[fact as usize]),
+                Usage::Commit if rule.kind == RuleKind::CommitterOn => Effect::Edits(port.index),
+                Usage::Commit | Usage::Spawn => Effect::Plans(port.index),
+                Usage::Publish => Effect::Publishes(port.index),
+                _ if !is_reducing(rule) => Effect::EmitsToNextStep { fact, list: list? },
+                Usage::Return if !scheduled.is_in_cycle() && self.may_skip_check(fact) => {
+                    let partition = if is_exclusive { number + 1 } else { 0 };
+                    Effect::Returns { fact, close: self.tasks.close[fact as usize], partition }
+                }
+                _ => Effect::Emits { list: list?, close: self.tasks.close[fact as usize] },
+            })
+        };
+        let cycles =
+            [scheduled.rounds, scheduled.passes].into_iter().enumerate().filter(|(_, cycle)| !cycle.is_empty());
+        let repeats = cycles.map(|(layer, cycle)| Effect::Wakes(self.tasks.repeat[cycle.start as usize][layer]));
+        self.schema.ports_of(rule).iter().filter_map(of_port).chain(repeats).collect()
+    }
+
+    /// `Destroy` always needs a check, since it may be on the global entity.
+    fn may_skip_check(&self, fact: u32) -> bool {
+        let FactType { is_in_cycle, needs_places, .. } = self.facts[fact as usize];
+        self.emitters[fact as usize] == 1 && !is_in_cycle && !needs_places && fact != DESTROY
+    }
+
+    fn needs(&self, rule: &LinkedRule, siblings: usize) -> Needs {
+        let ports = self.schema.ports_of(rule);
+        let with = |is_wanted: fn(Usage) -> bool| {
+            let mut numbers = Vec::new();
+            for port in ports.iter().filter(|port| is_wanted(port.usage)) {
+                numbers.extend((!numbers.contains(&port.index)).then_some(port.index));
+            }
+            numbers
+        };
+        let terms =
+            ports.chunk_by(|_, next| next.usage == Usage::OrJoined).filter(|term| term[0].usage == Usage::Joined);
+        let terms = Vec::from_iter(terms.map(|term| Vec::from_iter(term.iter().map(|port| port.index))));
+        let (joined, params, is_committer) =
+            (with(Usage::is_joined), with(Usage::is_fact_param), rule.kind == RuleKind::Committer);
+
+        let unread = ports.iter().filter(|port| port.usage.is_joined() && !params.contains(&port.index));
+        let reads = ports.iter().filter(|port| port.usage.is_fact_param()).chain(unread).map(|port| Read {
+            fact: port.index,
+            usage: port.usage,
+            rank: port.rank,
+            is_cause: is_committer || joined.contains(&port.index),
+        });
+        let mut unless = with(|usage| usage == Usage::Unless);
+        unless.extend(is_committer.then_some(DESTROY));
+        Needs {
+            kind: rule.kind,
+            reads: reads.collect(),
+            // Of a committer's results, only an event has a cause.
+            finds_cause: joined.len() > 1
+                || (is_committer && params.len() > 1 && !with(|usage| usage == Usage::Publish).is_empty()),
+            sources: match terms.first() {
+                Some(term) => term.clone(),
+                None if is_committer => params,
+                None => with(|usage| usage == Usage::Trigger),
+            },
+            later_sources: with(|usage| usage.is_joined() || usage.is_fact_param()),
+            window: self.window(rule),
+            terms,
+            unless,
+            holds: with(|usage| usage == Usage::Holds),
+            missing: with(|usage| usage == Usage::Missing).first().map(|&fact| (fact, rule.output)),
+            policy: rule.policy,
+            draws: ports.iter().any(|port| port.usage == Usage::Random),
+            siblings,
+            written_lists: ports.iter().filter_map(|port| self.list_of(rule, port)).collect(),
+        }
+    }
+
+    fn window(&self, rule: &LinkedRule) -> Window {
+        if !rule.kind.has_trigger() {
+            return Window::Pass;
+        }
+        let trigger = &self.schema.facts()[self.schema.ports_of(rule)[0].index as usize];
+        let (ours, theirs) = (self.schema.schedule[rule.place as usize], self.schema.schedule[trigger.place as usize]);
+        if !ours.rounds.is_empty() && ours.rounds == theirs.rounds {
+            Window::Round
+        } else if !ours.passes.is_empty() && ours.passes == theirs.passes {
+            Window::Pass
+        } else {
+            Window::Step
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The entities for which a rule may be called, and the tests of whether it applies to them.
+//!
+//! Each test goes over all the candidates of a chunk, which lets the cache misses overlap.
+
+use std::ops::Range;
+
+use crate::{
+    base::{NONE, ones},
+    engine::schedule::Needs,
+    facts::{Calls, FactStore},
+    schema::{RuleKind, Usage},
+    world::{SlotSet, World},
+};
+
+#[derive(Default)]
+pub(super) struct Candidates(Vec<Candidate>);
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    /// The row that it comes from or, for the holder of an output, its slot.
+    row: u32,
+    /// Its entity's id.
+    id: u32,
+}
+
+/// Tells whether the entity with an id has a fact of this type, which is grouped.
+#[inline]
+fn has(facts: &FactStore, fact: u32) -> impl Fn(u32) -> bool {
+    let leader_of = facts.column(fact).groups().leaders();
+    move |id| leader_of(id) != NONE
+}
+
+/// Those of `types` that have any facts.
+#[inline]
+fn present(facts: &FactStore, types: &[u32]) -> impl Iterator<Item = u32> {
+    types.iter().copied().filter(|&fact| facts.column(fact).len() > 0)
+}
+
+/// The slots for which the rule runs without a fact. Of several outputs, the rarest gives them.
+pub(super) fn holders<'a>(world: &'a World, needs: &Needs) -> &'a SlotSet {
+    let awake = |output: u32| world.stores[output as usize].holders.awake();
+    match needs.missing {
+        Some((_, output)) => awake(output),
+        None => needs
+            .holds
+            .iter()
+            .map(|&output| awake(output))
+            .min_by_key(|slots| slots.len())
+            .unwrap_or(world.living.awake()),
+    }
+}
+
+/// Whether the entity in `slot` has the outputs that the rule takes as `&S`.
+pub(super) fn has_outputs(world: &World, needs: &Needs, slot: u32) -> bool {
+    needs.holds.iter().all(|&output| world.stores[output as usize].table.contains(slot))
+}
+
+impl Candidates {
+    #[inline]
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.0.iter().map(|candidate| candidate.row)
+    }
+
+    /// Makes a candidate of each of these rows of `fact`.
+    pub fn set_rows(&mut self, facts: &FactStore, fact: u32, rows: Range<u32>) {
+        let (stamps, id_of) = (facts.lists.get(fact).heads().take(rows.end as usize), facts.index.ids.reader());
+        self.0.clear();
+        self.0.extend(rows.map(|row| Candidate { row, id: id_of(stamps.get(row as usize).entity.slot()) }));
+    }
+
+    /// Likewise of those that are the newest of their entity.
+    pub fn set_leaders(&mut self, facts: &FactStore, fact: u32, rows: Range<u32>) {
+        let links = facts.column(fact).groups().links();
+        if links.is_empty() {
+            return self.set_rows(facts, fact, rows);
+        }
+        self.0.clear();
+        self.0.extend(rows.map(|row| Candidate { row, id: 0 }));
+        self.retain(|row| links[row as usize].len > 0);
+        let (stamps, id_of) = (facts.lists.get(fact).heads(), facts.index.ids.reader());
+        self.0.iter_mut().for_each(|candidate| candidate.id = id_of(stamps.get(candidate.row as usize).entity.slot()));
+    }
+
+    /// Considers at most `most` of the rule's [`holders`] from the slot `next` on, and returns how many.
+    pub fn set_holders(&mut self, facts: &FactStore, world: &World, needs: &Needs, next: &mut u32, most: u32) -> u32 {
+        let every = if let RuleKind::EachTick { every } = needs.kind { every } else { 1 };
+        let (set, turn, id_of) =
+            (holders(world, needs), (world.tick % u64::from(every)) as u32, facts.index.ids.reader());
+        let required = needs.holds.iter().filter(|_| needs.missing.is_none());
+        let mut work = 0;
+        self.0.clear();
+        while work < most
+            && let leaf = set.first_leaf(*next / 32)
+            && leaf != NONE
+        {
+            let mut slots = set.leaf(leaf) & if leaf == *next / 32 { u32::MAX << (*next % 32) } else { u32::MAX };
+            *next = (leaf + 1) * 32;
+            while work + slots.count_ones() > most {
+                *next = leaf * 32 + slots.ilog2();
+                slots ^= 1 << slots.ilog2();
+            }
+            work += slots.count_ones();
+            slots = required
+                .clone()
+                .fold(slots, |slots, &output| slots & world.stores[output as usize].holders.all().leaf(leaf));
+            let due = ones(slots.into()).map(|bit| leaf * 32 + bit).filter(|slot| every == 1 || slot % every == turn);
+            self.0.extend(due.map(|slot| Candidate { row: slot, id: id_of(slot) }));
+        }
+        work
+    }
+
+    /// Keeps those whose row `keep` wants.
+    #[inline]
+    pub fn retain(&mut self, mut keep: impl FnMut(u32) -> bool) {
+        self.keep(|candidate| keep(candidate.row));
+    }
+
+    /// It does not branch on the answer, which nothing can predict.
+    #[inline]
+    fn keep(&mut self, mut keep: impl FnMut(Candidate) -> bool) {
+        let (candidates, mut kept) = (&mut self.0[..], 0);
+        for position in 0..candidates.len() {
+            let candidate = candidates[position];
+            candidates[kept.min(position)] = candidate;
+            kept += usize::from(keep(candidate));
+        }
+        self.0.truncate(kept);
+    }
+
+    /// Keeps those that have no fact of these types.
+    pub fn keep_without(&mut self, facts: &FactStore, types: &[u32]) {
+        for has in present(facts, types).map(|fact| has(facts, fact)) {
+            self.keep(|candidate| !has(candidate.id));
+        }
+    }
+
+    /// Keeps those that meet the conditions in the rule's attribute. All meet the first `met` terms.
+    pub fn keep_applying(&mut self, facts: &FactStore, needs: &Needs, met: usize) {
+        for term in needs.terms.iter().skip(met) {
+            if let [fact] = term[..] {
+                let has = has(facts, fact);
+                self.keep(|candidate| has(candidate.id));
+            } else {
+                self.keep(|candidate| present(facts, term).any(|fact| has(facts, fact)(candidate.id)));
+            }
+        }
+        self.keep_without(facts, &needs.unless);
+    }
+
+    /// Lists the positions of those that have a fact of the rule's `unless`.
+    pub fn find_excluded(&self, facts: &FactStore, needs: &Needs, excluded: &mut Vec<u32>) {
+        for has in present(facts, &needs.unless).map(|fact| has(facts, fact)) {
+            let mut end = excluded.len();
+            excluded.resize(end + self.0.len(), 0);
+            for (position, candidate) in (0..).zip(&self.0) {
+                excluded[end] = position;
+                end += usize::from(has(candidate.id));
+            }
+            excluded.truncate(end);
+        }
+        if needs.unless.len() > 1 {
+            excluded.sort_unstable();
+            excluded.dedup();
+        }
+    }
+
+    /// Keeps those, of rows of `source`, that have each `&F` and `&S`. A rule's loop tests that itself, but a
+    /// batch must know its length.
+    pub fn keep_with_arguments(&mut self, facts: &FactStore, world: &World, needs: &Needs, source: u32) {
+        for has in needs.reads.iter().filter(|read| read.usage == Usage::One).map(|read| has(facts, read.fact)) {
+            self.keep(|candidate| has(candidate.id));
+        }
+        self.retain(|row| has_outputs(world, needs, facts.stamp(source, row).entity.slot()));
+    }
+
+    /// Adds to `calls` each candidate's leader of each fact that the rule reads.
+    pub fn look_up(&self, facts: &FactStore, needs: &Needs, calls: &mut Calls) {
+        for (read, rows) in needs.reads.iter().zip(&mut calls.reads) {
+            let column = facts.column(read.fact);
+            if column.len() == 0 {
+                rows.resize(rows.len() + self.0.len(), NONE);
+            } else {
+                let leader_of = column.groups().leaders();
+                rows.extend(self.0.iter().map(|candidate| leader_of(candidate.id)));
+            }
+        }
+    }
+}

@@ -1,0 +1,359 @@
+//! Finds the calls of a rule, a chunk at a time.
+//!
+//! There are three ways to come by them: one for each row of a fact, one for each entity that has
+//! certain facts, or one for each holder of an output. Whichever it is, the [`Candidates`] then decide
+//! to which entities the rule applies, and [`resolve`] what each call sees.
+
+mod candidates;
+mod resolve;
+
+use std::ops::Range;
+
+use hashbrown::HashSet;
+
+use self::candidates::Candidates;
+use super::{
+    Rule, TickState,
+    schedule::{Needs, Selection, Window},
+};
+use crate::{
+    Entity, Order,
+    base::{Bitset, Origin, Stamp},
+    facts::{Budget, Calls, FactStore, Paused},
+    schema::{DESTROY, RuleKind, Usage},
+    world::World,
+};
+
+#[derive(Default)]
+pub(super) struct Selector {
+    pub calls: Calls,
+    /// The root calls that an earlier try has blamed, by rule and subject.
+    pub blamed: HashSet<(u32, Entity)>,
+    stage: Stage,
+    /// The position in `runs` or among the sources, and the next row or slot there.
+    position: usize,
+    next: u32,
+    runs: Vec<Run>,
+    candidates: Candidates,
+    /// In a later pass of a cycle, the slots that have had their call.
+    called: Bitset,
+    /// How many root calls the tick has had.
+    root_calls: u32,
+    /// Kept for its capacity.
+    sorting: Vec<(Order, u32, u32)>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    #[default]
+    Start,
+    /// Going through all the rows of the rule's source.
+    Source,
+    Runs,
+    Entities,
+    Holders,
+    Done,
+}
+
+/// Consecutive rows of a fact, each of which is a call of the rule at this offset in its task.
+struct Run {
+    rule: u32,
+    fact: u32,
+    rows: Range<u32>,
+}
+
+/// A rule whose calls are in [`Selector::calls`], and the work that finding and making them counts as.
+type Chunk<'a> = Option<(&'a Rule, u32)>;
+
+impl Selector {
+    #[inline]
+    pub fn begin(&mut self) {
+        self.root_calls = 0;
+    }
+
+    /// Forgets a run that was under way.
+    pub fn reset(&mut self) {
+        self.enter(Stage::Start);
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, stage: Stage) {
+        (self.stage, self.position, self.next) = (stage, 0, 0);
+    }
+
+    /// Finds the next calls of the task whose rules start `rules`.
+    #[inline(always)]
+    pub fn next<'a>(
+        &mut self,
+        state: &mut TickState,
+        world: &World,
+        rules: &'a [Rule],
+        budget: &mut impl Budget,
+    ) -> Result<Chunk<'a>, Paused> {
+        let (rule, facts) = (&rules[0], &state.facts);
+        let is_for_rows = || match rule.selection {
+            Selection::Rows => true,
+            Selection::RowsIfDistinct => facts.column(rule.source).is_distinct && facts.column(DESTROY).len() == 0,
+            Selection::General => false,
+        };
+        if !(self.stage == Stage::Source || (self.stage == Stage::Start && is_for_rows())) {
+            return self.next_in_general(state, world, rules, budget);
+        }
+        let left = facts.column(rule.source).len() - self.next;
+        if left == 0 {
+            self.enter(Stage::Start);
+            return Ok(None);
+        }
+        let count = budget.allowance()?.min(left);
+        self.calls.set_rows(rule.source, self.next, count);
+        (self.stage, self.next) = (Stage::Source, self.next + count);
+        Ok(Some((rule, count)))
+    }
+
+    #[inline(never)]
+    fn next_in_general<'a>(
+        &mut self,
+        state: &mut TickState,
+        world: &World,
+        rules: &'a [Rule],
+        budget: &mut impl Budget,
+    ) -> Result<Chunk<'a>, Paused> {
+        loop {
+            let (chunk, then) = match self.stage {
+                Stage::Start => (None, self.start(state, world, rules, budget)?),
+                Stage::Runs => (self.next_rows(&state.facts, world, rules, budget)?, Stage::Done),
+                Stage::Entities => {
+                    let has_holders = rules[0].needs.missing.is_some() && state.step == 0;
+                    let chunk = self.next_entities(state, world, &rules[0], budget)?;
+                    (chunk, if has_holders { Stage::Holders } else { Stage::Done })
+                }
+                Stage::Holders => (self.next_holders(&state.facts, world, &rules[0], budget)?, Stage::Done),
+                Stage::Source | Stage::Done => {
+                    self.enter(Stage::Start);
+                    return Ok(None);
+                }
+            };
+            if chunk.is_some() {
+                return Ok(chunk);
+            }
+            self.enter(then);
+        }
+    }
+
+    /// Groups the facts that the calls will look up, and tells how to find the calls.
+    fn start(
+        &mut self,
+        state: &mut TickState,
+        world: &World,
+        rules: &[Rule],
+        budget: &mut impl Budget,
+    ) -> Result<Stage, Paused> {
+        let (slots, facts, needs) = (state.outbox.slots(world), &mut state.facts, &*rules[0].needs);
+        if needs.terms.iter().any(|term| term.iter().all(|&fact| facts.column(fact).len() == 0)) {
+            return Ok(Stage::Done);
+        }
+        if needs.kind.is_committer() {
+            facts.group(DESTROY, slots, budget)?;
+        }
+        if needs.kind == RuleKind::Committer && needs.missing.is_none() && !(needs.draws && state.step > 0) {
+            // `Facts::of` can ask for any entity's.
+            for read in needs.reads.iter().filter(|read| read.usage == Usage::All) {
+                facts.group(read.fact, slots, budget)?;
+            }
+            if has_one_fact_an_entity(facts, &needs.sources) {
+                self.runs.clear();
+                let runs = needs.sources.iter().map(|&fact| Run { rule: 0, fact, rows: 0..facts.column(fact).len() });
+                self.runs.extend(runs);
+                return Ok(Stage::Runs);
+            }
+        }
+        let rules = &rules[..needs.siblings];
+        for fact in rules.iter().flat_map(|rule| rule.needs.looked_up()) {
+            facts.group(fact, slots, budget)?;
+        }
+        Ok(match needs.kind {
+            RuleKind::EachTick { .. } => Stage::Holders,
+            kind if kind.has_trigger() => {
+                self.list_triggers(facts, rules);
+                Stage::Runs
+            }
+            _ => {
+                self.called.clear();
+                self.calls.start_list(needs.reads.len());
+                Stage::Entities
+            }
+        })
+    }
+
+    /// Lists the new triggers of `rules`. Committers get each entity's oldest first.
+    fn list_triggers(&mut self, facts: &FactStore, rules: &[Rule]) {
+        self.runs.clear();
+        for (offset, rule) in (0..).zip(rules) {
+            let column = facts.column(rule.source);
+            let first = match rule.needs.window {
+                Window::Round => column.round_start,
+                Window::Pass => column.first_row_of(facts.index.pass),
+                Window::Step => 0,
+            };
+            self.runs.extend((first < column.len()).then(|| Run {
+                rule: offset,
+                fact: rule.source,
+                rows: first..column.len(),
+            }));
+        }
+        let is_in_order = |fact: u32| {
+            facts.column(fact).is_distinct || facts.lists.get(fact).heads().iter().is_sorted_by_key(|stamp| stamp.root)
+        };
+        match self.runs[..] {
+            _ if rules[0].needs.kind != RuleKind::CommitterOn => {}
+            [Run { fact, .. }] if is_in_order(fact) => {}
+            _ => self.sort_runs(facts, rules),
+        }
+    }
+
+    /// Cuts the runs so that their rows come oldest first.
+    fn sort_runs(&mut self, facts: &FactStore, rules: &[Rule]) {
+        self.sorting.clear();
+        for Run { rule, fact, rows } in self.runs.drain(..) {
+            self.sorting.extend(rows.map(|row| (facts.stamp(fact, row).order(), rule, row)));
+        }
+        self.sorting.sort_unstable();
+        for run in self.sorting.chunk_by(|a, b| a.1 == b.1 && a.2 + 1 == b.2) {
+            let (_, rule, row) = run[0];
+            self.runs.push(Run { rule, fact: rules[rule as usize].source, rows: row..row + run.len() as u32 });
+        }
+    }
+
+    fn next_rows<'a>(
+        &mut self,
+        facts: &FactStore,
+        world: &World,
+        rules: &'a [Rule],
+        budget: &mut impl Budget,
+    ) -> Result<Chunk<'a>, Paused> {
+        while self.runs.get(self.position).is_some_and(|run| run.rows.is_empty()) {
+            self.position += 1;
+        }
+        let Some(Run { rule, fact, rows }) = self.runs.get_mut(self.position) else { return Ok(None) };
+        let (rule, count) = (&rules[*rule as usize], budget.allowance()?.min(rows.len() as u32));
+        let (needs, fact, chunk) = (&*rule.needs, *fact, rows.start..rows.start + count);
+        rows.start = chunk.end;
+
+        self.calls.set_rows(fact, chunk.start, count);
+        let has_reads = rule.has_trigger && (needs.draws || !needs.reads.is_empty());
+        if has_reads || needs.unless.iter().any(|&fact| facts.column(fact).len() > 0) {
+            self.calls.clear_details(needs.reads.len());
+            self.candidates.set_rows(facts, fact, chunk.clone());
+            self.candidates.find_excluded(facts, needs, &mut self.calls.excluded);
+            if rule.has_trigger {
+                self.candidates.look_up(facts, needs, &mut self.calls);
+                self.calls.places.extend(chunk.filter(|_| needs.draws).map(|row| facts.column(fact).place(row)));
+                resolve::resolve(&mut self.calls, 0, facts, world, needs);
+            } else {
+                for (read, rows) in needs.reads.iter().zip(&mut self.calls.reads) {
+                    rows.extend(chunk.clone().filter(|_| read.fact == fact));
+                }
+            }
+        }
+        Ok(Some((rule, count)))
+    }
+
+    fn next_entities<'a>(
+        &mut self,
+        TickState { facts, step, .. }: &TickState,
+        world: &World,
+        rule: &'a Rule,
+        budget: &mut impl Budget,
+    ) -> Result<Chunk<'a>, Paused> {
+        let (needs, pass) = (&*rule.needs, facts.index.pass);
+        let sources = if pass.is_first() { &needs.sources } else { &needs.later_sources };
+        let is_batch = matches!(needs.kind, RuleKind::Batch { .. });
+        while let Some(&fact) = sources.get(self.position) {
+            let start = self.next.max(facts.column(fact).first_row_of(pass));
+            let left = facts.column(fact).len() - start;
+            if left == 0 {
+                (self.position, self.next) = (self.position + 1, 0);
+                continue;
+            }
+            let count = budget.allowance()?.min(left);
+            self.next = start + count;
+            if pass.is_first() {
+                self.candidates.set_leaders(facts, fact, start..self.next);
+                // An earlier source has given the entities that it has.
+                self.candidates.keep_without(facts, &sources[..self.position]);
+            } else {
+                self.candidates.set_rows(facts, fact, start..self.next);
+                self.candidates.retain(|row| self.called.insert(facts.stamp(fact, row).entity.slot()));
+            }
+            self.candidates.keep_applying(facts, needs, usize::from(pass.is_first()));
+            if is_batch {
+                self.candidates.keep_with_arguments(facts, world, needs, fact);
+            } else {
+                self.calls.start_list(needs.reads.len());
+            }
+            let stamps = facts.lists.get(fact).heads();
+            self.calls.causes.extend(self.candidates.rows().map(|row| stamps.get(row as usize)));
+            if needs.draws && *step > 0 && !is_batch {
+                // No call of the first step has such a place, and nor has one for another source.
+                let offset = (self.position as u32 + 1) << 24;
+                self.calls.places.extend(self.candidates.rows().map(|row| offset + facts.column(fact).place(row)));
+            }
+            self.add_candidates(facts, world, needs);
+            if !is_batch {
+                return Ok(Some((rule, count)));
+            }
+            budget.spend(count);
+        }
+        if !is_batch || self.calls.is_batch || self.calls.len == 0 {
+            return Ok(None);
+        }
+        let newest = self.calls.causes.iter().copied().max_by_key(|cause| cause.order());
+        self.calls.causes.extend(newest);
+        self.calls.is_batch = true;
+        Ok(Some((rule, 1)))
+    }
+
+    fn next_holders<'a>(
+        &mut self,
+        facts: &FactStore,
+        world: &World,
+        rule: &'a Rule,
+        budget: &mut impl Budget,
+    ) -> Result<Chunk<'a>, Paused> {
+        let needs = &*rule.needs;
+        let holders = candidates::holders(world, needs);
+        if holders.from(self.next).next().is_none() {
+            return Ok(None);
+        }
+        let work = self.candidates.set_holders(facts, world, needs, &mut self.next, budget.allowance()?);
+        if let Some((fact, _)) = needs.missing {
+            self.candidates.keep_without(facts, &[fact]);
+            self.candidates.keep_without(facts, &needs.sources);
+        }
+        self.candidates.keep_applying(facts, needs, 0);
+        let in_slot = world.entities.in_slots();
+        if !self.blamed.is_empty() {
+            self.candidates.retain(|slot| !self.blamed.contains(&(rule.bound.number, in_slot(slot))));
+        }
+        self.calls.start_list(needs.reads.len());
+        let numbered = self.candidates.rows().zip(self.root_calls..);
+        self.calls.causes.extend(numbered.map(|(slot, number)| Stamp::root(in_slot(slot), Origin::Call, number)));
+        self.root_calls += self.calls.causes.len() as u32;
+        self.add_candidates(facts, world, needs);
+        Ok(Some((rule, work)))
+    }
+
+    /// Makes calls of the candidates, whose causes have been added.
+    fn add_candidates(&mut self, facts: &FactStore, world: &World, needs: &Needs) {
+        let first = std::mem::replace(&mut self.calls.len, self.calls.causes.len() as u32);
+        self.candidates.look_up(facts, needs, &mut self.calls);
+        resolve::resolve(&mut self.calls, first as usize, facts, world, needs);
+    }
+}
+
+/// Whether no entity has two facts among those of these types.
+fn has_one_fact_an_entity(facts: &FactStore, types: &[u32]) -> bool {
+    let mut columns = types.iter().map(|&fact| facts.column(fact)).filter(|column| column.len() > 0);
+    let Some(first) = columns.next() else { return true };
+    first.is_distinct && columns.all(|column| first.partition != 0 && column.partition == first.partition)
+}

@@ -1,0 +1,188 @@
+//! What a tick has made so far, and how calls add to it.
+
+use std::{cell::Cell, ops::Range};
+
+use super::{Flow, Guardrails, Rule, hook::Halt, schedule::Counter};
+use crate::{
+    Schema,
+    base::{Bitset, NONE, ScratchMap, Stamp},
+    facts::{Calls, FactStore, FactType, Outbox},
+    param::Context,
+    world::{Transaction, World},
+};
+
+pub(super) struct TickState {
+    pub facts: FactStore,
+    pub outbox: Outbox,
+    pub transaction: Transaction,
+    /// The outputs that may have a plan, and the events that may have been published.
+    pub planned: Bitset,
+    pub announced: Bitset,
+    /// The running step's number, from 0.
+    pub step: u32,
+    pub counts: CallCounts,
+    /// Kept for their capacity.
+    flags: Vec<bool>,
+    members: ScratchMap,
+}
+
+/// Each array is by [`Counter`].
+#[derive(Clone, Copy)]
+pub(super) struct CallCounts {
+    pub made: [u64; 4],
+    pub skipped: [u64; 4],
+    pub most: [u64; 4],
+}
+
+impl CallCounts {
+    #[inline(always)]
+    pub fn add(&mut self, counter: Counter, considered: u32, skipped: u32) {
+        self.made[counter as usize] += u64::from(considered - skipped);
+        self.skipped[counter as usize] += u64::from(skipped);
+    }
+
+    pub fn total(&self) -> u64 {
+        self.made.iter().sum()
+    }
+}
+
+impl TickState {
+    pub fn new(schema: &Schema, fact_types: Vec<FactType>, limits: &Guardrails) -> Self {
+        let most = [limits.reducer_calls.into(), limits.join_calls.into(), u64::MAX, u64::MAX];
+        Self {
+            facts: FactStore::new(schema, fact_types),
+            outbox: Outbox::new(schema, limits.entities as usize),
+            transaction: Transaction::new(schema),
+            planned: Bitset::new(schema.output_count),
+            announced: Bitset::new(schema.events().len()),
+            step: 0,
+            counts: CallCounts { made: [0; 4], skipped: [0; 4], most },
+            flags: Vec::new(),
+            members: ScratchMap::default(),
+        }
+    }
+
+    /// Starts a try in which rules may make `serials` things.
+    #[inline]
+    pub fn begin(&mut self, serials: u32) {
+        (self.outbox.serial, self.outbox.last_serial) = (Cell::new(0), serials);
+        (self.step, self.counts.made, self.counts.skipped, self.facts.counts) = Default::default();
+    }
+
+    #[inline]
+    pub fn next_step(&mut self) {
+        self.step += 1;
+        self.facts.next_step();
+        self.transaction.allow_repeats();
+    }
+
+    /// Makes the calls whose indexes are in `range`. Returns how many lacked an argument.
+    #[inline(always)]
+    pub fn call(&mut self, world: &World, rule: &Rule, calls: &Calls, range: Range<u32>) -> u32 {
+        let (closed, sinks) = self.facts.lists.split();
+        rule.call(Context {
+            world,
+            transaction: &self.transaction,
+            closed,
+            index: &self.facts.index,
+            sinks,
+            outbox: &self.outbox,
+            rule: &rule.bound,
+            ports: &rule.ports,
+            bound: Cell::new(0),
+            calls,
+            range,
+            skipped: Cell::new(0),
+        })
+    }
+
+    /// Makes and counts all of `calls`. It only finds out whether there is a fault, not where.
+    #[inline(always)]
+    pub fn call_all(&mut self, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        if calls.has_details {
+            return self.call_ranges(world, rule, calls);
+        }
+        let skipped = self.call(world, rule, calls, 0..calls.len);
+        self.counts.add(rule.counter, calls.len, skipped);
+        self.check_totals(rule)
+    }
+
+    #[inline(never)]
+    fn call_ranges(&mut self, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        if !calls.conflicts.is_empty() {
+            return Err(Halt::Failed);
+        }
+        let first_serial = self.outbox.serial.get() + 1;
+        for range in calls.ranges() {
+            let skipped = self.call(world, rule, calls, range.clone());
+            self.counts.add(rule.counter, range.len() as u32, skipped);
+            self.check_totals(rule)?;
+        }
+        if calls.is_batch {
+            self.give_members_their_roots(world, rule, calls, first_serial, |_, _| {});
+        }
+        Ok(())
+    }
+
+    /// Fails if the last calls, which were of `rule`, have left an error or gone past a guardrail.
+    #[inline(always)]
+    pub fn check_totals(&self, rule: &Rule) -> Flow {
+        let Self { outbox, counts, .. } = self;
+        let is_within = outbox.serial.get() <= outbox.last_serial
+            && !outbox.must_stop.get()
+            && counts.made[rule.counter as usize] <= counts.most[rule.counter as usize];
+        if is_within { Ok(()) } else { Err(Halt::Failed) }
+    }
+
+    /// Gives what a batch has made on one of its members that member's root. `note` gets its serial,
+    /// and the member's cause.
+    pub fn give_members_their_roots(
+        &mut self,
+        world: &World,
+        rule: &Rule,
+        calls: &Calls,
+        first_serial: u32,
+        mut note: impl FnMut(u32, Stamp),
+    ) {
+        let members = &calls.causes[..calls.len as usize];
+        self.members.reserve(self.outbox.slots(world), usize::MAX);
+        (0..).zip(members).for_each(|(index, member)| _ = self.members.replace(member.entity.slot(), index));
+        for &list in &rule.needs.written_lists {
+            let rows = self.facts.lists.get_mut(list);
+            for row in (0..rows.len()).rev() {
+                let stamp = rows.head(row);
+                if stamp.serial < first_serial {
+                    break;
+                }
+                let index = self.members.get(stamp.entity.slot());
+                if index != NONE && members[index as usize].entity == stamp.entity {
+                    rows.set_head(row, Stamp { root: members[index as usize].root, ..stamp });
+                    note(stamp.serial, members[index as usize]);
+                }
+            }
+        }
+        self.members.clear(calls.len);
+    }
+
+    #[inline(never)]
+    pub fn remove_vetoed(&mut self, fact: u32) {
+        self.facts.remove_vetoed(fact, self.outbox.vetoes.get_mut(), &mut self.flags);
+    }
+
+    /// The stamps of the tick's events and timers.
+    pub fn stamps_besides_facts(&mut self, schema: &Schema) -> Vec<Stamp> {
+        let events = (schema.fact_count..).take(schema.events().len()).map(|list| self.facts.lists.get(list as u32));
+        let events = events.flat_map(|rows| rows.heads().iter());
+        events.chain(self.outbox.timers.stamps()).collect()
+    }
+
+    pub fn abort(&mut self, world: &mut World) {
+        self.transaction.roll_back(world);
+        self.facts.archive_all();
+        let schema = &world.schema;
+        (schema.fact_count..).take(schema.events().len()).for_each(|list| self.facts.lists.clear(list as u32));
+        self.outbox.clear();
+        self.planned.clear();
+        self.announced.clear();
+    }
+}

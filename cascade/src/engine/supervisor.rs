@@ -1,0 +1,219 @@
+//! The hook of a tick that has a budget, is traced, looks for faults or has threads.
+
+use std::panic::{self, AssertUnwindSafe};
+
+#[cfg(feature = "parallel")]
+use super::threads::Team;
+use super::{
+    Flow, Guardrails, Hook, Rule, Schedule, TickState, Trace, TracedCall,
+    failure::{Diagnosis, Fault},
+    hook::Halt,
+    limits,
+    meter::{Instant, Meter},
+    trace::Tracer,
+};
+use crate::{
+    Cause,
+    facts::{Budget, Calls, Paused},
+    schema::RuleKind,
+    world::World,
+};
+
+pub(super) struct Supervisor<'a> {
+    #[cfg_attr(not(feature = "parallel"), expect(dead_code, reason = "only threads look rules up"))]
+    pub schedule: &'a Schedule,
+    pub guardrails: &'a Guardrails,
+    pub meter: &'a mut Meter,
+    pub tracer: Option<&'a mut Tracer>,
+    /// Present, along with the tracer, in a try that repeats a failed one to find out why.
+    pub diagnosis: Option<&'a mut Diagnosis>,
+    #[cfg(feature = "parallel")]
+    pub team: Option<&'a mut Team>,
+}
+
+impl Budget for Supervisor<'_> {
+    #[inline(always)]
+    fn allowance(&mut self) -> Result<u32, Paused> {
+        self.meter.allowance()
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, work: u32) {
+        self.meter.spend(work);
+    }
+}
+
+impl Hook for Supervisor<'_> {
+    #[inline(always)]
+    fn watch_rule(&mut self, world: &World, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.diagnosis.as_mut().map_or(Ok(()), |diagnosis| diagnosis.enter_rule(rule))?;
+        self.meter.start_task();
+        #[cfg(feature = "parallel")]
+        self.team.iter().for_each(|team| team.widen_chunks(rule, self.meter));
+        let started = self.tracer.as_ref().is_some_and(|tracer| tracer.is_timed).then(Instant::now);
+
+        let flow = rule.in_span(world, || run(self));
+
+        if let (Some(tracer), Some(started)) = (&mut self.tracer, started) {
+            tracer.add_cost(rule.bound.number, 0, started.elapsed());
+        }
+        self.diagnosis.iter_mut().for_each(|diagnosis| diagnosis.is_in_rule = flow == Err(Halt::Paused));
+        self.meter.start_task();
+        flow
+    }
+
+    #[inline(always)]
+    fn call(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        let is_plain = cfg_select! {
+            feature = "parallel" => self.tracer.is_none() && self.team.is_none(),
+            _ => self.tracer.is_none(),
+        };
+        if is_plain { state.call_all(world, rule, calls) } else { self.call_and_count(state, world, rule, calls) }
+    }
+
+    #[cfg(feature = "parallel")]
+    #[inline(always)]
+    fn has_unfinished_calls(&self) -> bool {
+        self.team.as_ref().is_some_and(|team| team.has_jobs())
+    }
+
+    #[cfg(feature = "parallel")]
+    #[inline(always)]
+    fn finish_calls(&mut self, state: &mut TickState, world: &World) -> Flow {
+        match &mut self.team {
+            Some(team) if team.has_jobs() => {
+                team.finish(state, world, self.schedule, self.tracer.as_mut().map(|tracer| &mut tracer.current.calls))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn note_closed(&mut self, state: &TickState, fact: u32) {
+        self.tracer.iter_mut().for_each(|tracer| tracer.note_closed(state, fact));
+    }
+
+    #[inline(always)]
+    fn end_step(&mut self, state: &mut TickState, world: &World) -> Flow {
+        self.finish_calls(state, world)?;
+        self.check_faults()?;
+        self.tracer.iter_mut().for_each(|tracer| tracer.end_step(state));
+        Ok(())
+    }
+
+    fn trace(&self) -> Option<&Trace> {
+        self.tracer.as_ref().map(|tracer| &tracer.current)
+    }
+
+    fn fail(&mut self, fault: impl FnOnce() -> Fault) -> Flow {
+        if let Some(diagnosis) = &mut self.diagnosis {
+            diagnosis.faults.push(fault());
+        }
+        Err(Halt::Failed)
+    }
+
+    #[inline(always)]
+    fn check_faults(&self) -> Flow {
+        if self.diagnosis.as_ref().is_some_and(|diagnosis| !diagnosis.faults.is_empty()) {
+            Err(Halt::Failed)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Supervisor<'_> {
+    #[inline(never)]
+    fn call_and_count(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        let before = state.counts.total();
+        self.share_or_call(state, world, rule, calls)?;
+        if let Some(tracer) = self.tracer.as_mut().filter(|tracer| tracer.is_timed) {
+            tracer.add_cost(rule.bound.number, state.counts.total() - before, Default::default());
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "parallel")]
+    fn share_or_call(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        if let Some(team) = &mut self.team
+            && team.take_job(rule, calls)
+        {
+            // The clock and a rule's cost must see each chunk's time.
+            let may_wait = self.tracer.is_none() && !self.meter.is_timed() && !team.is_full();
+            return if may_wait { Ok(()) } else { self.finish_calls(state, world) };
+        }
+        self.finish_calls(state, world)?;
+        let started = self.team.as_ref().is_some_and(|team| team.wants_sample(rule)).then(Instant::now);
+        self.call_here(state, world, rule, calls)?;
+        if let (Some(team), Some(started)) = (&mut self.team, started) {
+            team.add_sample(rule, calls, started.elapsed());
+        }
+        Ok(())
+    }
+
+    #[cfg(not(feature = "parallel"))]
+    fn share_or_call(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        self.call_here(state, world, rule, calls)
+    }
+
+    fn call_here(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        let Some(tracer) = &mut self.tracer else { return state.call_all(world, rule, calls) };
+        let first_serial = state.outbox.serial.get() + 1;
+        if calls.has_details && calls.is_batch {
+            tracer.note_members(rule.bound.number, calls, first_serial);
+        }
+        let mut conflicts = calls.conflicts().iter().peekable();
+        for index in calls.ranges().flatten() {
+            // Those of a batch are its members'.
+            let mut is_refused = false;
+            while let Some(&conflict) = conflicts.next_if(|conflict| conflict.index <= index) {
+                let fault = Fault::of_conflict(&state.facts, world, rule, conflict);
+                self.pass_over(state, world, (rule, calls, index), fault)?;
+                is_refused = true;
+            }
+            if !is_refused {
+                self.call_one(state, world, rule, calls, index)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes one call, notes it in the trace, and finds out what is wrong if it fails.
+    #[inline]
+    fn call_one(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls, index: u32) -> Flow {
+        let trace = &mut self.tracer.as_mut().expect("only a traced try makes single calls").current;
+        let (cause, first_serial) =
+            (calls.causes(&state.facts.lists).get(index as usize), state.outbox.serial.get() + 1);
+        let ended = panic::catch_unwind(AssertUnwindSafe(|| state.call(world, rule, calls, index..index + 1)));
+        if !matches!(ended, Ok(1)) {
+            trace.calls.push(TracedCall { rule: rule.bound.number, cause, first_serial });
+        }
+        if calls.has_details && calls.is_batch {
+            let note = |serial: u32, cause| _ = trace.member_causes.insert(serial, cause);
+            state.give_members_their_roots(world, rule, calls, first_serial, note);
+        }
+
+        let stop = match (ended, state.outbox.take_error()) {
+            (Err(payload), _) => Some(Cause::of_panic(payload)),
+            (_, Some(error)) if rule.needs.kind == RuleKind::Invariant => Some(Cause::Invariant(error)),
+            (_, Some(error)) => Some(Cause::Committer(error)),
+            (Ok(skipped), None) => {
+                state.counts.add(rule.counter, 1, skipped);
+                None
+            }
+        };
+        if state.check_totals(rule).is_err() {
+            let guardrails = self.guardrails;
+            return self.fail(|| limits::total_fault(state, world, rule, guardrails));
+        }
+        let Some(cause) = stop else { return Ok(()) };
+        let fault = Fault::of_call(state, world, (rule, calls, index), cause);
+        self.pass_over(state, world, (rule, calls, index), fault)
+    }
+
+    /// Records the fault of one call. The try goes on only if it is to find more.
+    #[cold]
+    fn pass_over(&mut self, state: &mut TickState, world: &World, call: (&Rule, &Calls, u32), fault: Fault) -> Flow {
+        self.diagnosis.as_mut().ok_or(Halt::Failed)?.pass_over(state, &world.schema, call, fault)
+    }
+}

@@ -1,0 +1,301 @@
+//! All that happened in one try at a tick: what explains an error, a mutation or an event.
+//!
+//! A fact does not know its cause. A traced try makes one call at a time, and notes which serial was
+//! next. So a fact's serial finds the call that made it, and that call has the cause.
+
+mod tracer;
+
+use std::{cell::OnceCell, iter, time::Duration};
+
+use hashbrown::{HashMap, HashSet};
+
+pub(super) use tracer::Tracer;
+
+use super::TickReport;
+use crate::{
+    Entity, Order, Schema,
+    base::{NONE, Origin, Stamp},
+    facts::{Archive, Fate},
+    schema::RuleKind,
+    storage::Borrowed,
+};
+
+/// A fact of a trace: the number of its type, and its row.
+pub(crate) type Place = (u32, u32);
+
+/// It has only flat lists, which keep their memory from tick to tick. The first question builds the maps.
+pub(crate) struct Trace {
+    /// Filled when the try ends.
+    pub facts: Archive,
+    pub calls: Vec<TracedCall>,
+    /// By serial, the causes of what a batch made on its members.
+    pub(super) member_causes: HashMap<u32, Stamp>,
+    pub(super) closings: Vec<Closing>,
+    /// For each step that has ended, how many calls had been made.
+    pub(super) step_ends: Vec<usize>,
+    pub spawns: Vec<Stamp>,
+    /// By rule, in the order in which they first ran. Only if the host has turned tracing on.
+    pub costs: Vec<Cost>,
+    /// The outputs of the host's spawns, which rules could read although they are published as new.
+    pub given: HashSet<(u32, Entity)>,
+    /// The calls that an earlier try had blamed, by rule and subject.
+    pub blamed_calls: Vec<(u32, Entity)>,
+    /// The inputs that came after the tick began, by type.
+    pub late: Vec<(u32, Entity)>,
+    /// Only if the host has turned tracing on.
+    pub report: Option<TickReport>,
+    places: OnceCell<Places>,
+    fates: OnceCell<Fates>,
+    subjects: OnceCell<Subjects>,
+}
+
+/// A call that was made. Each member of a batch has one too, before the batch's own.
+#[derive(Clone, Copy)]
+pub(crate) struct TracedCall {
+    pub rule: u32,
+    /// Its subject, and the place of its cause.
+    pub cause: Stamp,
+    /// It made all from this serial up to the next call's.
+    pub first_serial: u32,
+}
+
+/// The facts of one type became visible, up to a serial.
+#[derive(Clone, Copy)]
+pub(super) struct Closing {
+    pub fact: u32,
+    pub last_serial: u32,
+    /// How many calls had been made.
+    pub calls: usize,
+}
+
+pub(crate) struct Cost {
+    pub rule: u32,
+    pub calls: u64,
+    pub time: Duration,
+}
+
+/// Finds a fact by its stamp.
+#[derive(Default)]
+struct Places {
+    by_serial: Vec<Place>,
+    /// By a root's number: the timers and reactions, the inputs, and the positions of the root calls.
+    timers: Vec<Place>,
+    inputs: Vec<Place>,
+    root_calls: Vec<u32>,
+}
+
+#[derive(Default)]
+struct Fates {
+    by_order: HashMap<Order, Fate>,
+    /// For a fact, the positions among the dropped of those that gave way to it.
+    duplicates: HashMap<Order, Vec<usize>>,
+}
+
+#[derive(Default)]
+struct Subjects {
+    /// By fact and entity, the rows, oldest first.
+    rows: HashMap<(u32, Entity), Vec<u32>>,
+    /// By rule and subject, the positions of the calls.
+    calls: HashMap<(u32, Entity), Vec<usize>>,
+    /// By fact.
+    closings: HashMap<u32, Vec<Closing>>,
+    spawns: HashMap<Entity, Stamp>,
+}
+
+const NOWHERE: Place = (NONE, NONE);
+
+fn set<T: Copy>(list: &mut Vec<T>, position: usize, value: T, missing: T) {
+    list.resize(list.len().max(position + 1), missing);
+    list[position] = value;
+}
+
+impl Trace {
+    pub(super) fn new(schema: &Schema) -> Self {
+        let (calls, member_causes, closings, step_ends, spawns, costs, given, blamed_calls, late) = Default::default();
+        let (facts, report, (places, fates, subjects)) = (Archive::new(schema), None, Default::default());
+        Self {
+            facts,
+            calls,
+            member_causes,
+            closings,
+            step_ends,
+            spawns,
+            costs,
+            given,
+            blamed_calls,
+            late,
+            report,
+            places,
+            fates,
+            subjects,
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.facts.clear();
+        self.calls.clear();
+        self.member_causes.clear();
+        self.closings.clear();
+        self.step_ends.clear();
+        self.spawns.clear();
+        self.costs.clear();
+        self.given.clear();
+        self.blamed_calls.clear();
+        self.late.clear();
+        (self.places, self.fates, self.subjects) = Default::default();
+    }
+
+    pub fn stamp(&self, (fact, row): Place) -> Stamp {
+        self.facts.rows(fact).head(row as usize)
+    }
+
+    pub fn value(&self, (fact, row): Place) -> Borrowed<'_> {
+        self.facts.rows(fact).value(row as usize)
+    }
+
+    /// Every fact, whatever its fate, in no order.
+    pub fn all_facts(&self) -> impl Iterator<Item = (Place, Stamp)> {
+        let rows =
+            |fact: u32| (0..).zip(self.facts.rows(fact).heads().iter()).map(move |(row, stamp)| ((fact, row), stamp));
+        self.facts.facts().flat_map(rows)
+    }
+
+    fn places(&self, schema: &Schema) -> &Places {
+        self.places.get_or_init(|| {
+            let mut places = Places::default();
+            for (place, stamp) in self.all_facts() {
+                match (stamp.is_root(), stamp.origin()) {
+                    (false, _) => set(&mut places.by_serial, stamp.serial as usize, place, NOWHERE),
+                    (true, Origin::Input) => set(&mut places.inputs, stamp.root_number(), place, NOWHERE),
+                    (true, _) => set(&mut places.timers, stamp.root_number(), place, NOWHERE),
+                }
+            }
+            for (position, call) in (0..).zip(&self.calls) {
+                if call.cause.is_root_call() && schema.rules[call.rule as usize].kind != RuleKind::Invariant {
+                    set(&mut places.root_calls, call.cause.root_number(), position, NONE);
+                }
+            }
+            places
+        })
+    }
+
+    /// `None` unless the stamp is a fact's.
+    pub fn find(&self, schema: &Schema, stamp: Stamp) -> Option<Place> {
+        let places = self.places(schema);
+        let place = match (stamp.is_root(), stamp.origin()) {
+            (false, _) => places.by_serial.get(stamp.serial as usize),
+            (true, Origin::Input) => places.inputs.get(stamp.root_number()),
+            (true, Origin::Timer) => places.timers.get(stamp.root_number()),
+            (true, Origin::Call) => None,
+        };
+        place.copied().filter(|&place| place != NOWHERE)
+    }
+
+    /// The position of the call that made `stamp`, or that it stands for. A queued fact has none.
+    pub fn call_of(&self, schema: &Schema, stamp: Stamp) -> Option<usize> {
+        match stamp.is_root() {
+            false => Some(self.maker_of(stamp)),
+            true => stamp.is_root_call().then(|| self.places(schema).root_calls[stamp.root_number()] as usize),
+        }
+    }
+
+    fn maker_of(&self, stamp: Stamp) -> usize {
+        self.calls.partition_point(|call| call.first_serial <= stamp.serial) - 1
+    }
+
+    /// The fact or root call that caused `stamp`. A root has none.
+    pub fn parent(&self, stamp: Stamp) -> Option<Stamp> {
+        let of_call = || self.calls[self.maker_of(stamp)].cause;
+        (!stamp.is_root()).then(|| self.member_causes.get(&stamp.serial).copied().unwrap_or_else(of_call))
+    }
+
+    /// From `stamp` back to its root.
+    pub fn chain(&self, stamp: Stamp) -> impl Iterator<Item = Stamp> {
+        iter::successors(Some(stamp), |&stamp| self.parent(stamp))
+    }
+
+    /// The stamp of the root of `stamp`.
+    pub fn root(&self, schema: &Schema, stamp: Stamp) -> Stamp {
+        let root = Stamp { serial: 0, ..stamp };
+        match self.call_of(schema, root) {
+            Some(call) => self.calls[call].cause,
+            None => self.stamp(self.find(schema, root).expect("the trace has every root")),
+        }
+    }
+
+    /// Gives the number of rules on the chain to a fact, within the step that is running or has just ended.
+    pub(super) fn depths_in_last_step(&self) -> impl Fn(Stamp) -> u32 {
+        let start = self.step_ends.iter().rev().copied().find(|&end| end < self.calls.len()).unwrap_or(0);
+        let calls = &self.calls[start..];
+        let depth_of = move |depths: &[u32], stamp: Stamp| {
+            let later = calls[..depths.len()].partition_point(|call| call.first_serial <= stamp.serial);
+            later.checked_sub(1).map_or(0, |maker| depths[maker])
+        };
+        let mut depths = Vec::with_capacity(calls.len());
+        calls.iter().for_each(|call| depths.push(depth_of(&depths, call.cause) + 1));
+        move |stamp| depth_of(&depths, stamp)
+    }
+
+    fn fates(&self) -> &Fates {
+        self.fates.get_or_init(|| {
+            let mut fates = Fates::default();
+            for (position, dropped) in self.facts.dropped.iter().enumerate() {
+                fates.by_order.insert(dropped.stamp.order(), dropped.fate);
+                if let Fate::Duplicate(survivor) = dropped.fate {
+                    fates.duplicates.entry(survivor.order()).or_default().push(position);
+                }
+            }
+            fates
+        })
+    }
+
+    /// Why the fact did not count, unless it did.
+    pub fn fate(&self, stamp: Stamp) -> Option<Fate> {
+        self.fates().by_order.get(&stamp.order()).copied()
+    }
+
+    /// The facts that gave way to `stamp`, among the first `dropped` that did not count.
+    pub fn duplicates_of(&self, stamp: Stamp, dropped: usize) -> impl Iterator<Item = Stamp> {
+        let positions = self.fates().duplicates.get(&stamp.order()).into_iter().flatten();
+        positions.take_while(move |&&position| position < dropped).map(|&position| self.facts.dropped[position].stamp)
+    }
+
+    fn subjects(&self) -> &Subjects {
+        self.subjects.get_or_init(|| {
+            let mut subjects = Subjects::default();
+            self.all_facts()
+                .for_each(|((fact, row), stamp)| subjects.rows.entry((fact, stamp.entity)).or_default().push(row));
+            for (&(fact, _), rows) in &mut subjects.rows {
+                rows.sort_by_cached_key(|&row| self.stamp((fact, row)).order());
+            }
+            for (position, call) in self.calls.iter().enumerate() {
+                subjects.calls.entry((call.rule, call.cause.entity)).or_default().push(position);
+            }
+            self.closings.iter().for_each(|&closing| subjects.closings.entry(closing.fact).or_default().push(closing));
+            subjects.spawns.extend(self.spawns.iter().map(|&stamp| (stamp.entity, stamp)));
+            subjects
+        })
+    }
+
+    /// The entity's facts of one type, oldest first, whatever their fate.
+    pub fn facts_of(&self, fact: u32, entity: Entity) -> impl Iterator<Item = Place> {
+        self.subjects().rows.get(&(fact, entity)).into_iter().flatten().map(move |&row| (fact, row))
+    }
+
+    /// The positions of a rule's calls for an entity.
+    pub fn calls_for(&self, rule: u32, entity: Entity) -> &[usize] {
+        self.subjects().calls.get(&(rule, entity)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn spawn_of(&self, entity: Entity) -> Option<Stamp> {
+        self.subjects().spawns.get(&entity).copied()
+    }
+
+    /// Whether a fact had closed, in the same step, when the call at this position was made.
+    pub fn was_visible(&self, place: Place, call: usize) -> bool {
+        let (closings, stamp) = (&self.subjects().closings[&place.0], self.stamp(place));
+        let step_of = |call: usize| self.step_ends.partition_point(|&end| end <= call);
+        let closing = closings.get(closings.partition_point(|closing| closing.last_serial < stamp.serial));
+        closing.is_some_and(|closing| closing.calls <= call && step_of(closing.calls) == step_of(call))
+    }
+}

@@ -1,0 +1,73 @@
+//! Writes a trace while a tick runs, and keeps that of the last tick that committed.
+
+use std::{mem, time::Duration};
+
+use super::{Closing, Cost, Trace, TracedCall};
+use crate::{
+    Schema,
+    engine::TickState,
+    facts::{Calls, FactStore},
+    world::World,
+};
+
+pub(in crate::engine) struct Tracer {
+    /// Of the running try. A try that fails must leave the last one as it is.
+    pub current: Trace,
+    pub last: Option<Trace>,
+    /// Whether the running try times its rules.
+    pub is_timed: bool,
+    /// By rule, its place among the costs, if the cost there is its own.
+    cost_places: Vec<usize>,
+}
+
+impl Tracer {
+    pub fn new(schema: &Schema) -> Self {
+        Self { current: Trace::new(schema), last: None, is_timed: false, cost_places: vec![0; schema.rules.len()] }
+    }
+
+    pub fn begin(&mut self, world: &World, is_timed: bool) {
+        self.current.clear();
+        self.is_timed = is_timed;
+        for output in world.given.iter().filter(|_| is_timed) {
+            self.current.given.extend(world.stores[output as usize].unpublished.iter().map(|&entity| (output, entity)));
+        }
+    }
+
+    /// Notes the members of a batch, which is about to be called.
+    pub fn note_members(&mut self, rule: u32, calls: &Calls, first_serial: u32) {
+        let members = calls.causes[..calls.len as usize].iter();
+        self.current.calls.extend(members.map(|&cause| TracedCall { rule, cause, first_serial }));
+    }
+
+    pub fn note_closed(&mut self, state: &TickState, fact: u32) {
+        let (last_serial, calls) = (state.outbox.serial.get(), self.current.calls.len());
+        self.current.closings.push(Closing { fact, last_serial, calls });
+    }
+
+    pub fn end_step(&mut self, state: &TickState) {
+        self.current.spawns.extend(state.outbox.spawns.borrow().iter());
+        self.current.step_ends.push(self.current.calls.len());
+    }
+
+    pub fn add_cost(&mut self, rule: u32, calls: u64, time: Duration) {
+        let (costs, place) = (&mut self.current.costs, &mut self.cost_places[rule as usize]);
+        if costs.get(*place).is_none_or(|cost| cost.rule != rule) {
+            *place = costs.len();
+            costs.push(Cost { rule, calls: 0, time: Duration::ZERO });
+        }
+        costs[*place].calls += calls;
+        costs[*place].time += time;
+    }
+
+    /// Exchanges the archive of `facts` with the running trace's.
+    pub fn swap_facts(&mut self, facts: &mut FactStore) {
+        mem::swap(&mut self.current.facts, &mut facts.archive);
+    }
+
+    /// Makes the running trace the last one.
+    pub fn keep(&mut self, schema: &Schema) -> &mut Trace {
+        let last = self.last.get_or_insert_with(|| Trace::new(schema));
+        mem::swap(last, &mut self.current);
+        last
+    }
+}

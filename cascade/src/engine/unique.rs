@@ -1,0 +1,125 @@
+//! Checks a step's plans against the unique indexes, as the state would be after their write.
+
+use hashbrown::{HashSet, HashTable, hash_table::Entry};
+
+use super::{
+    Flow, Hook, TickState,
+    failure::{Culprits, Fault},
+};
+use crate::{
+    Cause, Entity,
+    facts::{FactStore, Outbox},
+    schema::{DESTROY, Unique},
+    storage::Borrowed,
+    world::World,
+};
+
+/// Working memory, kept for its capacity.
+#[derive(Default)]
+pub(super) struct UniqueCheck {
+    /// The entities that give up their key, or whose final value has been met.
+    settled: HashSet<Entity>,
+    /// The planned values that take a new key, each as whether it is a creation, and its row.
+    by_key: HashTable<(bool, usize)>,
+    claims: Vec<(bool, usize)>,
+}
+
+/// Two entities that would have one key. The second has planned to take it.
+struct Clash {
+    key: String,
+    entities: [Entity; 2],
+    first_has_planned: bool,
+}
+
+impl UniqueCheck {
+    #[inline]
+    pub fn check(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) -> Flow {
+        if world.has_unique_index { self.check_outputs(state, world, hook) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn check_outputs(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) -> Flow {
+        let (mut flow, TickState { facts, outbox, planned, .. }) = (Ok(()), state);
+        for output in planned.iter() {
+            for index in world.stores[output as usize].indexes.iter().filter_map(|index| index.as_unique()) {
+                for clash in self.find_clashes(facts, outbox, world, output, index) {
+                    flow = hook.fail(|| clash.into_fault(world, output));
+                }
+            }
+        }
+        flow
+    }
+
+    fn find_clashes(
+        &mut self,
+        facts: &FactStore,
+        outbox: &mut Outbox,
+        world: &World,
+        output: u32,
+        index: &dyn Unique,
+    ) -> Vec<Clash> {
+        let Self { settled, by_key, claims } = self;
+        let (plan, table) = (&mut outbox.plans[output as usize], &world.stores[output as usize].table);
+        let (updated, created) = (&*plan.updated.rows(), &*plan.created.rows());
+        let planned = |(is_created, row): (bool, usize)| -> (Entity, Borrowed<'_>) {
+            let rows = if is_created { created } else { updated };
+            (rows.head(row), rows.value(row))
+        };
+        let mut clashes = Vec::new();
+        if updated.is_empty() && created.is_empty() {
+            return clashes;
+        }
+
+        settled.extend(facts.lists.get(DESTROY).heads().iter().map(|stamp| stamp.entity));
+        settled.extend(outbox.removals.get_mut().iter().filter(|removal| removal.0 == output).map(|removal| removal.1));
+        // Backwards, since a committer's value replaces a bundle's.
+        claims
+            .extend((0..created.len()).rev().map(|row| (true, row)).filter(|&claim| settled.insert(planned(claim).0)));
+        claims.extend((0..updated.len()).rev().map(|row| (false, row)).filter(|&claim| {
+            let (entity, next) = planned(claim);
+            !table.get(entity.slot()).is_some_and(|previous| index.same_key(previous, next)) && settled.insert(entity)
+        }));
+
+        while let Some(claim) = claims.pop() {
+            let (entity, value) = planned(claim);
+            let same = |&other: &(bool, usize)| index.same_key(planned(other).1, value);
+            let rival = match index.holder(value).filter(|holder| !settled.contains(holder)) {
+                Some(holder) => Some((holder, false)),
+                None => match by_key.entry(index.hash_key(value), same, |&other| index.hash_key(planned(other).1)) {
+                    Entry::Occupied(entry) => Some((planned(*entry.get()).0, true)),
+                    Entry::Vacant(entry) => {
+                        entry.insert(claim);
+                        None
+                    }
+                },
+            };
+            if let Some((rival, first_has_planned)) = rival {
+                clashes.push(Clash { key: index.describe(value), entities: [rival, entity], first_has_planned });
+            }
+        }
+        // One by one, since `clear` would cost the capacity that the largest tick has left.
+        for claim in (0..created.len()).map(|row| (true, row)).chain((0..updated.len()).map(|row| (false, row))) {
+            let (entity, value) = planned(claim);
+            if settled.remove(&entity) {
+                _ = by_key
+                    .find_entry(index.hash_key(value), |&other| planned(other).0 == entity)
+                    .map(|entry| entry.remove());
+            }
+        }
+        facts.lists.get(DESTROY).heads().iter().for_each(|stamp| _ = settled.remove(&stamp.entity));
+        outbox.removals.get_mut().iter().for_each(|removal| _ = settled.remove(&removal.1));
+        by_key.clear();
+        clashes
+    }
+}
+
+impl Clash {
+    fn into_fault(self, world: &World, output: u32) -> Fault {
+        let Self { key, entities, first_has_planned } = self;
+        let planners = entities.iter().rev().take(1 + usize::from(first_has_planned));
+        let culprits = Culprits::Changes(planners.map(|&entity| (output, entity)).collect());
+        let committer = world.schema.committers_of(output).next().filter(|_| world.entities.is_alive(entities[1]));
+        let rule = committer.map(|(number, _)| number);
+        Fault { rule, entity: Some(entities[1]), ..Fault::new(Cause::Clash { key, entities }, culprits) }
+    }
+}

@@ -1,0 +1,70 @@
+//! The facts that rules can no longer see, but that the tick may still need.
+
+use crate::{
+    Schema,
+    base::{Bitset, Stamp},
+    storage::Rows,
+};
+
+/// Keeps the roots, for a retry, and in a traced tick every fact.
+pub(crate) struct Archive {
+    /// By fact, in no order.
+    rows: Vec<Rows<Stamp>>,
+    present: Bitset,
+    /// Only in a traced tick, in the order in which they were dropped.
+    pub dropped: Vec<Dropped>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Dropped {
+    pub stamp: Stamp,
+    pub fate: Fate,
+}
+
+/// Why a fact did not count.
+#[derive(Clone, Copy)]
+pub(crate) enum Fate {
+    /// It gave way to this equal one.
+    Duplicate(Stamp),
+    Rejected,
+    /// By the rule with this number.
+    Vetoed(u32),
+}
+
+impl Archive {
+    pub fn new(schema: &Schema) -> Self {
+        let rows = schema.facts().iter().map(|fact| Rows::new(&fact.info.shape)).collect();
+        Self { rows, present: Bitset::new(schema.fact_count), dropped: Vec::new() }
+    }
+
+    #[inline]
+    pub fn rows(&self, fact: u32) -> &Rows<Stamp> {
+        &self.rows[fact as usize]
+    }
+
+    #[inline]
+    pub fn rows_mut(&mut self, fact: u32) -> &mut Rows<Stamp> {
+        self.present.insert(fact);
+        &mut self.rows[fact as usize]
+    }
+
+    /// The facts that may have rows.
+    pub fn facts(&self) -> impl Iterator<Item = u32> {
+        self.present.iter()
+    }
+
+    /// Passes the rows of each fact to `take`, and drops what it leaves.
+    #[inline]
+    pub fn drain(&mut self, mut take: impl FnMut(u32, &mut Rows<Stamp>)) {
+        self.present.drain(|fact| {
+            take(fact, &mut self.rows[fact as usize]);
+            self.rows[fact as usize].clear();
+        });
+        self.dropped.clear();
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.drain(|_, _| {});
+    }
+}

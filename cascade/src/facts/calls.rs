@@ -1,0 +1,101 @@
+//! Some calls of one rule, and the rows that each of them reads.
+
+use std::{iter, ops::Range};
+
+use crate::{
+    base::Stamp,
+    storage::{Heads, Lists},
+};
+
+/// The calls are numbered from 0, by their *index*.
+#[derive(Default)]
+pub(crate) struct Calls {
+    /// If there is one, each call is for a row of this fact, from `first_row` on.
+    pub source: Option<u32>,
+    pub first_row: u32,
+    pub len: u32,
+    /// Whether the rest of this struct applies. If not, a call sees no fact but its row of `source`.
+    pub has_details: bool,
+    /// Without a source, each call's subject and the place of its cause. A batch has one more than it has
+    /// members: that of its one call.
+    pub causes: Vec<Stamp>,
+    pub is_batch: bool,
+    /// For each fact that the rule reads and for each call, the row that a `&F` gives, or the leader of
+    /// a `Facts<F>`.
+    pub reads: Vec<Vec<u32>>,
+    /// Whether a policy has chosen the rows, so that each stands for itself alone.
+    pub are_chosen: bool,
+    /// What sets each call's `Rng` apart from those of its subject's other calls. Empty if all have 0.
+    pub places: Vec<u32>,
+    /// The indexes that are no calls after all, in order.
+    pub excluded: Vec<u32>,
+    /// The calls that cannot be made, in order.
+    pub conflicts: Vec<Conflict>,
+}
+
+/// Two facts, by type and row, between which the call at `index` would have to choose.
+#[derive(Clone, Copy)]
+pub(crate) struct Conflict {
+    pub index: u32,
+    pub facts: [(u32, u32); 2],
+    pub is_tie: bool,
+}
+
+impl Calls {
+    /// Makes a call of each of these rows.
+    #[inline]
+    pub fn set_rows(&mut self, fact: u32, first_row: u32, len: u32) {
+        (self.source, self.first_row, self.len, self.has_details) = (Some(fact), first_row, len, false);
+    }
+
+    /// Makes the details apply, and empties them.
+    pub fn clear_details(&mut self, reads: usize) {
+        (self.has_details, self.is_batch, self.are_chosen) = (true, false, false);
+        self.reads.resize_with(reads.max(self.reads.len()), Vec::new);
+        self.reads.iter_mut().for_each(Vec::clear);
+        self.causes.clear();
+        self.places.clear();
+        self.excluded.clear();
+        self.conflicts.clear();
+    }
+
+    /// Starts an empty list of calls without a source.
+    pub fn start_list(&mut self, reads: usize) {
+        (self.source, self.first_row, self.len) = (None, 0, 0);
+        self.clear_details(reads);
+    }
+
+    /// Like `clone_from`, for the parts that apply.
+    #[cfg(feature = "parallel")]
+    pub fn copy_from(&mut self, other: &Self) {
+        (self.source, self.first_row, self.len, self.has_details) = (other.source, other.first_row, other.len, false);
+        if other.has_details {
+            self.clear_details(other.reads.len());
+            (self.is_batch, self.are_chosen) = (other.is_batch, other.are_chosen);
+            self.causes.extend(&other.causes);
+            self.reads.iter_mut().zip(&other.reads).for_each(|(ours, theirs)| ours.extend(theirs));
+            self.places.extend(&other.places);
+            self.excluded.extend(&other.excluded);
+            self.conflicts.extend(&other.conflicts);
+        }
+    }
+
+    pub fn causes<'a>(&'a self, lists: &'a Lists<Stamp>) -> Heads<'a, Stamp> {
+        match self.source {
+            Some(fact) => lists.get(fact).heads().skip(self.first_row as usize),
+            None => self.causes[..].into(),
+        }
+    }
+
+    pub fn conflicts(&self) -> &[Conflict] {
+        if self.has_details { &self.conflicts } else { &[] }
+    }
+
+    /// The indexes of the calls to make, in as few ranges as can be.
+    pub fn ranges(&self) -> impl Iterator<Item = Range<u32>> {
+        let excluded = if self.has_details { &self.excluded[..] } else { &[] };
+        let (mut start, end) = if self.has_details && self.is_batch { (self.len, self.len + 1) } else { (0, self.len) };
+        let ends = excluded.iter().copied().chain(iter::once(end));
+        ends.map(move |end| std::mem::replace(&mut start, end + 1)..end).filter(|range| !range.is_empty())
+    }
+}

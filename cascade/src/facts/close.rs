@@ -1,0 +1,403 @@
+//! Closes a fact: removes the rows that do not count, and lets rules see the others.
+//!
+//! Most lists have one fact for each entity, and pass in [one scan](Stage::Scan). The other stages
+//! each flag rows, and then remove them.
+
+use std::mem;
+
+use super::{Budget, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, duplicates::GroupComparer};
+use crate::{
+    Entity,
+    base::{Bitset, Origin, Stamp},
+    schema::DESTROY,
+    storage::Heads,
+    world::Entities,
+};
+
+#[derive(Default)]
+pub(crate) struct Closer {
+    /// Where a paused close goes on.
+    stage: Stage,
+    next: u32,
+    /// Whether it is known that no entity has two of the new rows.
+    is_distinct: bool,
+    /// For each new row, whether it stays. Empty while all do.
+    keep: Vec<bool>,
+    /// A bit for each slot. All 0 between scans.
+    seen: Vec<u64>,
+    /// For the new rows of a cycle, whose column groups those of all its rounds.
+    groups: Groups,
+    comparer: GroupComparer,
+    /// The slots of the entities that the host has destroyed, whose other inputs are rejected.
+    destroyed_by_host: Bitset,
+    has_destroyed_by_host: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    #[default]
+    Start,
+    /// Whether all the rows are for different living entities.
+    Scan,
+    RejectDead,
+    /// Of a set without fields, whose rows are in order.
+    KeepNewest,
+    CompareWithEarlierRounds,
+    CompareWithinRound,
+    CountPlaces,
+    Accept,
+}
+
+/// The fact that is being closed.
+struct Closing<'a> {
+    store: &'a mut FactStore,
+    entities: &'a Entities,
+    /// How many entities this step has spawned.
+    spawns: usize,
+    fact: u32,
+    of: FactType,
+    /// The first new row.
+    start: u32,
+}
+
+impl Closing<'_> {
+    #[inline]
+    fn new_rows(&self) -> Heads<'_, Stamp> {
+        self.store.lists.get(self.fact).heads().skip(self.start as usize)
+    }
+
+    #[inline]
+    fn slots(&self) -> usize {
+        self.entities.slots() + self.spawns
+    }
+}
+
+impl Closer {
+    /// Starts a try at a tick.
+    #[inline]
+    pub fn begin(&mut self, store: &FactStore, entities: &Entities) {
+        if mem::take(&mut self.has_destroyed_by_host) {
+            self.destroyed_by_host.clear();
+        }
+        for Stamp { entity, .. } in
+            store.lists.get(DESTROY).heads().iter().filter(|stamp| stamp.origin() == Origin::Input)
+        {
+            if entity != Entity::GLOBAL && entities.is_alive(entity) {
+                self.destroyed_by_host.insert(entity.slot());
+                self.has_destroyed_by_host = true;
+            }
+        }
+    }
+
+    /// Forgets a close that was under way.
+    pub fn reset(&mut self) {
+        (self.stage, self.next) = (Stage::Start, 0);
+        self.keep.clear();
+        self.seen.fill(0);
+        self.groups.clear();
+        self.comparer.suspect = None;
+    }
+
+    /// The fact whose `Eq` or `Hash` is running.
+    pub fn suspect(&self) -> Option<Stamp> {
+        self.comparer.suspect
+    }
+
+    /// Returns how many facts it has accepted.
+    #[inline]
+    pub fn close(
+        &mut self,
+        store: &mut FactStore,
+        fact: u32,
+        (entities, spawns): (&Entities, usize),
+        budget: &mut impl Budget,
+    ) -> Result<u32, Paused> {
+        let (of, start) = (store.types[fact as usize], store.column(fact).closed);
+        let closing = &mut Closing { store, entities, spawns, fact, of, start };
+        if self.stage == Stage::Start {
+            if of.is_in_cycle {
+                take_next_round(closing);
+            }
+            // A set that is looked up is grouped anyway, which tells as much.
+            self.is_distinct = closing.new_rows().len() <= 1;
+            self.stage =
+                if self.is_distinct || !(of.is_looked_up || of.is_in_cycle) { Stage::Scan } else { Stage::RejectDead };
+        }
+        if self.stage == Stage::Scan {
+            self.is_distinct = self.scan(closing, budget)?;
+            let is_done = self.is_distinct && !of.is_in_cycle && !of.needs_places && !self.has_exceptions(fact);
+            self.enter(if is_done { Stage::Accept } else { Stage::RejectDead });
+        }
+        if self.stage != Stage::Accept {
+            self.check(closing, budget)?;
+        }
+        self.enter(Stage::Start);
+        Ok(store.accept(fact))
+    }
+
+    #[inline]
+    fn enter(&mut self, stage: Stage) {
+        (self.stage, self.next) = (stage, 0);
+    }
+
+    /// Whether a living entity's fact may be rejected.
+    #[inline]
+    fn has_exceptions(&self, fact: u32) -> bool {
+        fact == DESTROY || self.has_destroyed_by_host
+    }
+
+    #[inline]
+    fn scan(&mut self, closing: &Closing<'_>, budget: &mut impl Budget) -> Result<bool, Paused> {
+        let (stamps, is_alive) = (closing.new_rows(), closing.entities.liveness());
+        if stamps.len() == 1 {
+            return Ok(is_alive(stamps.get(0).entity));
+        }
+        let seen = reserve_bits(&mut self.seen, closing.slots());
+        let passes = budget.in_chunks(&mut self.next, stamps.len() as u32, |rows| {
+            mark(seen, stamps.take(rows.end as usize).skip(rows.start as usize), is_alive)
+        })?;
+        unmark(seen, stamps.take(self.next as usize));
+        Ok(passes)
+    }
+
+    #[inline(never)]
+    fn check(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<(), Paused> {
+        loop {
+            let next = match self.stage {
+                Stage::RejectDead => {
+                    self.reject_dead(closing, budget)?;
+                    closing.store.counts.rejected += self.remove_flagged(closing);
+                    self.first_comparison(closing)
+                }
+                Stage::KeepNewest => {
+                    self.keep_newest(closing, budget)?;
+                    closing.store.counts.duplicates += self.remove_flagged(closing);
+                    self.is_distinct = true;
+                    Stage::CountPlaces
+                }
+                Stage::CompareWithEarlierRounds => {
+                    self.compare_with_earlier_rounds(closing, budget)?;
+                    closing.store.counts.duplicates += self.remove_flagged(closing);
+                    Stage::CompareWithinRound
+                }
+                Stage::CompareWithinRound => {
+                    self.compare_within_round(closing, budget)?;
+                    closing.store.counts.duplicates += self.remove_flagged(closing);
+                    note_round(closing);
+                    Stage::CountPlaces
+                }
+                _ => {
+                    self.count_places(closing, budget)?;
+                    let column = &mut closing.store.index.columns[closing.fact as usize];
+                    column.is_distinct &= self.is_distinct && (closing.of.is_set || closing.start == 0);
+                    (self.next, self.comparer.suspect) = (0, None);
+                    return Ok(());
+                }
+            };
+            self.enter(next);
+        }
+    }
+
+    fn first_comparison(&self, closing: &Closing<'_>) -> Stage {
+        let Closing { store, of, fact, .. } = closing;
+        // A trace wants to know what each duplicate gave way to, which only comparing tells.
+        let is_unit = store.lists.get(*fact).shape().is_unit() && !store.is_traced;
+        match (of.is_set, of.is_in_cycle) {
+            (false, _) => Stage::CountPlaces,
+            (true, false) if self.is_distinct => Stage::CountPlaces,
+            (true, _) if is_unit && closing.new_rows().iter().is_sorted_by_key(|stamp| stamp.root) => Stage::KeepNewest,
+            (true, true) => Stage::CompareWithEarlierRounds,
+            (true, false) => Stage::CompareWithinRound,
+        }
+    }
+
+    fn reject_dead(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<(), Paused> {
+        let &mut Closing { entities, spawns, fact, start, .. } = closing;
+        let (is_alive, has_exceptions) = (entities.liveness(), self.has_exceptions(fact));
+        let is_excepted = |stamp: Stamp| match fact {
+            DESTROY => stamp.entity == Entity::GLOBAL,
+            _ => {
+                stamp.is_root()
+                    && stamp.origin() == Origin::Input
+                    && self.destroyed_by_host.contains(stamp.entity.slot())
+            }
+        };
+        let FactStore { lists, archive, is_traced, .. } = closing.store;
+        let stamps = lists.get(fact).heads().skip(start as usize);
+        let mut flags = Flags { keep: &mut self.keep, stamps, log: is_traced.then_some(&mut archive.dropped) };
+        budget.in_chunks(&mut self.next, stamps.len() as u32, |rows| {
+            let chunk = stamps.take(rows.end as usize).skip(rows.start as usize);
+            if has_exceptions || !chunk.iter().all(|stamp| is_alive(stamp.entity)) {
+                for (row, stamp) in rows.zip(chunk.iter()) {
+                    if !(is_alive(stamp.entity) || entities.is_upcoming(stamp.entity, spawns)) || is_excepted(stamp) {
+                        flags.drop_row(row, Fate::Rejected);
+                    }
+                }
+            }
+            true
+        })?;
+        Ok(())
+    }
+
+    /// All the facts of an entity are equal, so going backwards, the first that is met stays.
+    fn keep_newest(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<(), Paused> {
+        let (slots, FactStore { lists, index, .. }) = (closing.slots(), &mut *closing.store);
+        let stamps = lists.get(closing.fact).heads().skip(closing.start as usize);
+        let seen = &mut index.columns[closing.fact as usize].details_mut().earlier.slots;
+        self.keep.resize(stamps.len(), true);
+        budget.in_chunks(&mut self.next, stamps.len() as u32, |done| {
+            let rows = stamps.len() - done.end as usize..stamps.len() - done.start as usize;
+            let (chunk, mut insert) = (stamps.take(rows.end).skip(rows.start), seen.inserter(slots));
+            for (keep, stamp) in self.keep[rows].iter_mut().zip(chunk.iter()).rev() {
+                *keep = insert(stamp.entity.slot());
+            }
+            true
+        })?;
+        Ok(())
+    }
+
+    fn compare_with_earlier_rounds(
+        &mut self,
+        closing: &mut Closing<'_>,
+        budget: &mut impl Budget,
+    ) -> Result<(), Paused> {
+        let (fact, start, FactStore { lists, index, archive, is_traced, .. }) =
+            (closing.fact, closing.start, &mut *closing.store);
+        let (rows, earlier) = (lists.get(fact), &mut index.columns[fact as usize].details_mut().earlier);
+        let stamps = rows.heads().skip(start as usize);
+        budget.in_chunks(&mut self.next, stamps.len() as u32, |chunk| {
+            for row in chunk {
+                self.comparer.suspect = Some(stamps.get(row as usize));
+                if let Some(survivor) = earlier.find(rows, start, archive.rows(fact), start + row) {
+                    let log = is_traced.then_some(&mut archive.dropped);
+                    Flags { keep: &mut self.keep, stamps, log }.drop_row(row, Fate::Duplicate(survivor));
+                }
+            }
+            true
+        })?;
+        Ok(())
+    }
+
+    fn compare_within_round(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<(), Paused> {
+        if self.is_distinct {
+            return Ok(());
+        }
+        let (fact, start, slots) = (closing.fact, closing.start, closing.slots());
+        let FactStore { lists, index, archive, is_traced, .. } = &mut *closing.store;
+        let (rows, stamps) = (lists.get(fact), lists.get(fact).heads().skip(start as usize));
+        let groups = if start == 0 { &mut index.columns[fact as usize].details_mut().groups } else { &mut self.groups };
+        index.ids.reserve(slots);
+        groups.extend(stamps, &mut index.ids, budget)?;
+
+        let mut flags = Flags { keep: &mut self.keep, stamps, log: is_traced.then_some(&mut archive.dropped) };
+        let links = groups.links();
+        budget.in_chunks(&mut self.next, links.len() as u32, |chunk| {
+            for leader in chunk.filter(|&row| links[row as usize].len > 1) {
+                self.comparer.compare(rows, start, Group::of(leader, links).members(links), |row, survivor| {
+                    flags.drop_row(row - start, Fate::Duplicate(rows.head(survivor as usize)));
+                });
+            }
+            true
+        })?;
+        let entities = links.iter().filter(|link| link.len > 0).count();
+        let dropped = self.keep.iter().filter(|&&is_kept| !is_kept).count();
+        self.is_distinct = links.is_empty() || entities + dropped == links.len();
+        self.groups.clear();
+        Ok(())
+    }
+
+    fn count_places(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<(), Paused> {
+        if !closing.of.needs_places {
+            return Ok(());
+        }
+        let (fact, slots, FactStore { lists, index, placed, .. }) =
+            (closing.fact, closing.slots(), &mut *closing.store);
+        let stamps = lists.get(fact).heads().skip(closing.start as usize);
+        if placed.last() != Some(&fact) {
+            placed.push(fact);
+        }
+        index.ids.reserve(slots);
+        budget.in_chunks(&mut self.next, stamps.len() as u32, |rows| {
+            let chunk = stamps.take(rows.end as usize).skip(rows.start as usize);
+            index.columns[fact as usize].count_places(chunk, &mut index.ids);
+            true
+        })?;
+        Ok(())
+    }
+
+    /// Returns how many rows it has removed.
+    fn remove_flagged(&mut self, closing: &mut Closing<'_>) -> u32 {
+        let before = closing.new_rows().len();
+        if !self.keep.is_empty() {
+            closing.store.remove(closing.fact, &self.keep, false);
+            self.keep.clear();
+        }
+        (before - closing.new_rows().len()) as u32
+    }
+}
+
+/// Flags the new rows that do not count.
+struct Flags<'a> {
+    keep: &'a mut Vec<bool>,
+    stamps: Heads<'a, Stamp>,
+    log: Option<&'a mut Vec<Dropped>>,
+}
+
+impl Flags<'_> {
+    #[inline]
+    fn drop_row(&mut self, row: u32, fate: Fate) {
+        self.keep.resize(self.stamps.len(), true);
+        self.keep[row as usize] = false;
+        if let Some(log) = &mut self.log {
+            log.push(Dropped { stamp: self.stamps.get(row as usize), fate });
+        }
+    }
+}
+
+#[inline(never)]
+fn take_next_round(Closing { store, fact, of, start, .. }: &mut Closing<'_>) {
+    let [rows, next] = store.lists.pair_mut([*fact, of.next_list.expect("a cycle emits to the next list")]);
+    rows.append(next);
+    let (pass, passes) = (store.index.pass, &mut store.index.columns[*fact as usize].details_mut().passes);
+    if !pass.is_first() && passes.last().is_none_or(|&(id, _)| id != pass.id) {
+        passes.push((pass.id, *start));
+    }
+}
+
+/// Makes the new rows of a cycle earlier ones for its next round.
+fn note_round(Closing { store, fact, of, start, .. }: &mut Closing<'_>) {
+    if of.is_in_cycle {
+        let column = &mut store.index.columns[*fact as usize];
+        for stamp in store.lists.get(*fact).heads().skip(*start as usize).iter() {
+            column.is_distinct &= column.details.earlier.slots.insert(stamp.entity.slot());
+        }
+    }
+}
+
+#[inline]
+fn reserve_bits(words: &mut Vec<u64>, bits: usize) -> &mut [u64] {
+    if words.len() <= bits / 64 {
+        words.resize(bits / 64 + 1, 0);
+    }
+    words
+}
+
+/// Sets the bits of the stamps' slots, and tells whether all are alive and were clear.
+#[inline(never)]
+fn mark(words: &mut [u64], stamps: Heads<'_, Stamp>, is_alive: impl Fn(Entity) -> bool) -> bool {
+    stamps.iter().all(|Stamp { entity, .. }| {
+        let Some(word) = words.get_mut(entity.slot() as usize / 64).filter(|_| is_alive(entity)) else { return false };
+        let marked = *word | 1 << (entity.slot() % 64);
+        mem::replace(word, marked) != marked
+    })
+}
+
+#[inline]
+fn unmark(words: &mut [u64], stamps: Heads<'_, Stamp>) {
+    if stamps.len() > words.len() / 8 {
+        return words.fill(0);
+    }
+    for stamp in stamps.iter() {
+        words.get_mut(stamp.entity.slot() as usize / 64).into_iter().for_each(|word| *word = 0);
+    }
+}

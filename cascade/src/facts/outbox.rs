@@ -1,0 +1,141 @@
+//! All that rules write besides facts and events. Nothing can read it while one runs.
+
+use std::{
+    cell::{Cell, RefCell},
+    error::Error,
+};
+
+use super::{Edits, timers::TimerPlan};
+use crate::{
+    Entity, Schema,
+    base::Stamp,
+    storage::{Shape, Sink},
+    world::World,
+};
+
+#[derive(Default)]
+pub(crate) struct Outbox {
+    /// The last serial given out. Facts, events, timers and spawns all take one.
+    pub serial: Cell<u32>,
+    /// The last that the guardrail allows.
+    pub last_serial: u32,
+    /// Set when a call has left an `error`, or has spawned more than `most_entities`.
+    pub must_stop: Cell<bool>,
+    /// A committer's or an invariant's.
+    error: Cell<Option<Box<dyn Error + Send + Sync>>>,
+    /// By output.
+    pub plans: Vec<Plan>,
+    pub edits: RefCell<Edits>,
+    /// The outputs that committers take from entities.
+    pub removals: RefCell<Vec<(u32, Entity)>>,
+    pub spawns: RefCell<Vec<Stamp>>,
+    pub most_entities: usize,
+    pub vetoes: RefCell<Vec<Veto>>,
+    pub timers: TimerPlan,
+}
+
+/// The next values of one output.
+#[repr(C, align(64))]
+pub(crate) struct Plan {
+    /// For entities that have the output.
+    pub updated: Sink<Entity>,
+    /// For those that do not. Bundles come before the committer's values, which replace them.
+    pub created: Sink<Entity>,
+}
+
+impl Plan {
+    pub fn new(shape: &'static Shape) -> Self {
+        Self { updated: Sink::new(shape), created: Sink::new(shape) }
+    }
+}
+
+/// A row to which a veto has said yes.
+#[derive(Clone, Copy)]
+pub(crate) struct Veto {
+    pub fact: u32,
+    pub row: u32,
+    pub rule: u32,
+}
+
+/// Unwinds out of a call that emits without end.
+struct Runaway;
+
+impl Outbox {
+    pub fn new(schema: &Schema, most_entities: usize) -> Self {
+        let plans = schema.outputs().iter().map(|output| Plan::new(&output.info.shape)).collect();
+        Self { plans, most_entities, timers: TimerPlan::new(schema), ..Self::default() }
+    }
+
+    /// The stamp of the next thing that `cause` leads to.
+    #[inline]
+    pub fn stamp(&self, entity: Entity, cause: Stamp) -> Stamp {
+        let serial = self.serial.get() + 1;
+        self.serial.set(serial);
+        Stamp { entity, root: cause.root, serial }
+    }
+
+    /// Likewise, where one call can ask any number of times. Past the guardrail it gives `None`.
+    #[inline]
+    pub fn try_stamp(&self, entity: Entity, cause: Stamp) -> Option<Stamp> {
+        let stamp = self.stamp(entity, cause);
+        (stamp.serial <= self.last_serial || self.may_grow()).then_some(stamp)
+    }
+
+    /// Whether the last stamp is within the guardrail, or the first past it, which the error needs.
+    ///
+    /// It waits long before it unwinds, which a game built with `panic = "abort"` cannot survive.
+    #[cold]
+    pub fn may_grow(&self) -> bool {
+        let excess = self.serial.get().saturating_sub(self.last_serial);
+        if excess > 1 << 24 {
+            std::panic::resume_unwind(Box::new(Runaway));
+        }
+        excess <= 1
+    }
+
+    /// The handle that the step's write will bring to life, and whether the tick can still commit.
+    #[inline]
+    pub fn spawn(&self, world: &World, cause: Stamp) -> (Entity, bool) {
+        let mut spawns = self.spawns.borrow_mut();
+        let entity = world.entities.upcoming(spawns.len());
+        let stamp = self.try_stamp(entity, cause);
+        spawns.extend(stamp);
+        if world.entities.len() + spawns.len() > self.most_entities {
+            self.must_stop.set(true);
+        }
+        (entity, stamp.is_some())
+    }
+
+    /// Leaves the running call's error.
+    #[cold]
+    pub fn refuse(&self, error: Box<dyn Error + Send + Sync>) {
+        self.error.set(Some(error));
+        self.must_stop.set(true);
+    }
+
+    /// Takes the last call's error, if it has left one.
+    #[inline]
+    pub fn take_error(&self) -> Option<Box<dyn Error + Send + Sync>> {
+        self.error.take().inspect(|_| self.must_stop.set(false))
+    }
+
+    /// One more than the greatest slot that an entity can have, the step's spawns included.
+    #[inline]
+    pub fn slots(&self, world: &World) -> usize {
+        world.entities.slots() + self.spawns.borrow().len()
+    }
+
+    pub fn clear(&mut self) {
+        for plan in &mut self.plans {
+            plan.updated.rows().clear();
+            plan.created.rows().clear();
+        }
+        self.edits.get_mut().clear();
+        self.removals.get_mut().clear();
+        self.spawns.get_mut().clear();
+        self.vetoes.get_mut().clear();
+        self.timers.clear();
+        self.error.take();
+        self.must_stop.set(false);
+    }
+}

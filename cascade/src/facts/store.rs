@@ -1,0 +1,306 @@
+//! The facts and events of the running tick.
+
+use std::mem;
+
+use super::{Archive, Budget, Column, Dropped, EntityIds, Fate, Group, Members, Pass, Paused, Veto};
+use crate::{
+    Entity, Schema,
+    base::Stamp,
+    schema::TypeInfo,
+    storage::{Lists, Owned, Rows, Word},
+};
+
+/// What the schema's rules ask of one type of fact.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FactType {
+    pub is_set: bool,
+    /// Whether it can close more than once in a step.
+    pub is_in_cycle: bool,
+    /// Whether a rule always needs it by entity.
+    pub is_looked_up: bool,
+    /// Whether a rule's `Rng` needs each fact's [place](Column::place).
+    pub needs_places: bool,
+    /// Where its rows wait for the next round or step, if they can.
+    pub next_list: Option<u32>,
+}
+
+pub(crate) struct FactStore {
+    /// The list of a fact has the fact's number. Then come those of the events, and then the
+    /// [`next_list`](FactType::next_list)s.
+    pub lists: Lists<Stamp>,
+    pub index: FactIndex,
+    pub archive: Archive,
+    pub(super) types: Vec<FactType>,
+    /// The facts that have rows for the step that begins next. Only a committer lists one twice.
+    pub waiting: Vec<u32>,
+    /// The facts that this step has closed.
+    present: Vec<u32>,
+    /// The facts that [need places](FactType::needs_places), and have had some.
+    pub(super) placed: Vec<u32>,
+    /// Whether the archive gets every fact, and what became of it.
+    pub is_traced: bool,
+    pub counts: FactCounts,
+}
+
+/// How rules find facts by entity.
+pub(crate) struct FactIndex {
+    /// By fact.
+    pub columns: Vec<Column>,
+    pub ids: EntityIds,
+    pub pass: Pass,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FactCounts {
+    /// Those that were vetoed later too.
+    pub accepted: u32,
+    pub duplicates: u32,
+    pub rejected: u32,
+    pub vetoed: u32,
+}
+
+impl FactStore {
+    pub fn new(schema: &Schema, types: Vec<FactType>) -> Self {
+        let with_next_list = schema.facts().iter().zip(&types).filter(|(_, ours)| ours.next_list.is_some());
+        let listed = schema.facts().iter().chain(schema.events()).chain(with_next_list.map(|(fact, _)| fact));
+        let columns = types.iter().map(|_| Column::new()).collect();
+        Self {
+            lists: Lists::new(listed.map(|linked| &linked.info.shape)),
+            index: FactIndex { columns, ids: EntityIds::default(), pass: Pass::default() },
+            archive: Archive::new(schema),
+            types,
+            waiting: Vec::new(),
+            present: Vec::new(),
+            placed: Vec::new(),
+            is_traced: false,
+            counts: FactCounts::default(),
+        }
+    }
+
+    #[inline]
+    pub fn column(&self, fact: u32) -> &Column {
+        &self.index.columns[fact as usize]
+    }
+
+    #[inline]
+    pub fn stamp(&self, fact: u32, row: u32) -> Stamp {
+        self.lists.get(fact).head(row as usize)
+    }
+
+    /// The facts that this step has closed.
+    pub fn present(&self) -> &[u32] {
+        &self.present
+    }
+
+    /// The oldest fact that a committer has emitted for the next step.
+    pub fn oldest_waiting(&self) -> Stamp {
+        let lists = self.waiting.iter().filter_map(|&fact| self.types[fact as usize].next_list);
+        lists.map(|list| self.lists.get(list).head(0)).min_by_key(|stamp| stamp.order()).expect("a fact is waiting")
+    }
+
+    /// The roots of a tick that has run, each with the number of its type, in no order.
+    #[cfg(feature = "serde")]
+    pub fn roots(&self) -> impl Iterator<Item = (Stamp, u32, crate::storage::Borrowed<'_>)> {
+        let closed = self.present.iter().map(|&fact| (fact, self.lists.get(fact)));
+        let lists = closed.chain(self.archive.facts().map(|fact| (fact, self.archive.rows(fact))));
+        let rows = lists.flat_map(|(fact, rows)| rows.iter().map(move |(stamp, value)| (stamp, fact, value)));
+        rows.filter(|(stamp, ..)| stamp.is_root())
+    }
+
+    /// The rows of a fact, for adding roots before the tick begins.
+    #[inline]
+    pub fn inbox(&mut self, fact: u32) -> &mut Rows<Stamp> {
+        let rows = self.lists.get_mut(fact);
+        if rows.is_empty() {
+            self.waiting.push(fact);
+        }
+        rows
+    }
+
+    /// Adds a root to the [`inbox`](Self::inbox) if that takes only a write, and otherwise gives the value back.
+    #[inline]
+    pub fn try_queue(&mut self, fact: u32, stamp: Stamp, value: Word<TypeInfo>) -> Result<(), Word<TypeInfo>> {
+        let Some(rows) = self.lists.try_get_mut(fact) else { return Err(value) };
+        let is_first = rows.is_empty();
+        rows.try_push(stamp, value)?;
+        if is_first {
+            self.waiting.push(fact);
+        }
+        Ok(())
+    }
+
+    /// Lets rules see all the rows of `fact`. Returns how many are new.
+    #[inline]
+    pub(super) fn accept(&mut self, fact: u32) -> u32 {
+        let (column, len) = (&mut self.index.columns[fact as usize], self.lists.get(fact).len() as u32);
+        if !mem::replace(&mut column.is_present, true) {
+            self.present.push(fact);
+        }
+        self.lists.set_sealed(fact, true);
+        column.round_start = mem::replace(&mut column.closed, len);
+        self.counts.accepted += len - column.round_start;
+        len - column.round_start
+    }
+
+    /// Closes a fact whose rows are known to be for different living entities.
+    #[inline]
+    pub fn accept_unchecked(&mut self, fact: u32, partition: u32) {
+        self.index.columns[fact as usize].partition = partition;
+        self.accept(fact);
+    }
+
+    /// Makes the closed rows of `fact` ready to be looked up.
+    #[inline]
+    pub fn group(&mut self, fact: u32, slots: usize, budget: &mut impl Budget) -> Result<(), Paused> {
+        let FactIndex { columns, ids, .. } = &mut self.index;
+        let column = &mut columns[fact as usize];
+        if column.closed > 0 {
+            ids.reserve(slots);
+            let stamps = self.lists.get(fact).heads().take(column.closed as usize);
+            column.details_mut().groups.extend(stamps, ids, budget)?;
+            column.is_distinct = column.groups().links().is_empty();
+        }
+        Ok(())
+    }
+
+    /// The entity's rows of a grouped fact, oldest first.
+    pub fn rows_of(&self, fact: u32, entity: Entity) -> Members<'_> {
+        let groups = self.column(fact).groups();
+        let leader = groups.leader_of(entity, self.lists.get(fact).heads(), &self.index.ids);
+        Group::of(leader, groups.links()).members(groups.links())
+    }
+
+    /// Removes those of the last `keep.len()` rows whose flag is `false`.
+    #[inline]
+    pub(super) fn remove(&mut self, fact: u32, keep: &[bool], archives_all: bool) {
+        let (rows, details) = (self.lists.get_mut(fact), &mut self.index.columns[fact as usize].details);
+        let start = (rows.len() - keep.len()) as u32;
+        if details.groups.len() > start {
+            details.groups.clear();
+        }
+        let archived = if archives_all || self.is_traced { usize::MAX } else { count_roots(rows) };
+        rows.retain_flagged(keep, archived, |stamp, value| self.archive.rows_mut(fact).push(stamp, value));
+    }
+
+    /// Removes the rows of `fact` that are in `vetoes`, and takes them out of that list.
+    pub fn remove_vetoed(&mut self, fact: u32, vetoes: &mut Vec<Veto>, keep: &mut Vec<bool>) {
+        let Some(start) = vetoes.iter().filter(|veto| veto.fact == fact).map(|veto| veto.row).min() else { return };
+        keep.clear();
+        keep.resize((self.column(fact).closed - start) as usize, true);
+        for Veto { row, rule, .. } in vetoes.extract_if(.., |veto| veto.fact == fact) {
+            if mem::take(&mut keep[(row - start) as usize]) && self.is_traced {
+                self.archive.dropped.push(Dropped { stamp: self.stamp(fact, row), fate: Fate::Vetoed(rule) });
+            }
+        }
+        // In a cycle, an equal fact of a later round is still the duplicate of a vetoed one.
+        let is_remembered = self.types[fact as usize].is_in_cycle && self.types[fact as usize].is_set;
+        let first_archived = self.archive.rows(fact).len() as u32;
+        self.remove(fact, keep, is_remembered);
+
+        let (column, len) = (&mut self.index.columns[fact as usize], self.lists.get(fact).len() as u32);
+        self.counts.vetoed += mem::replace(&mut column.closed, len) - len;
+        if is_remembered {
+            let earlier = &mut column.details_mut().earlier;
+            earlier.vetoed.extend(first_archived..self.archive.rows(fact).len() as u32);
+            earlier.forget_rows_from(start);
+        }
+        let mut is_kept = (0..start).map(|_| true).chain(keep.iter().copied());
+        column.details.places.retain(|_| is_kept.next() == Some(true));
+    }
+
+    /// Ends a step, and makes ready the facts that [wait](Self::waiting) for the next.
+    #[inline]
+    pub fn next_step(&mut self) {
+        for position in 0..self.present.len() {
+            self.archive_list(self.present[position], self.present[position]);
+        }
+        self.clear_columns();
+        for &fact in &self.waiting {
+            let next_list = self.types[fact as usize].next_list.expect("a committer emits to the next list");
+            let [rows, next] = self.lists.pair_mut([fact, next_list]);
+            if rows.is_empty() {
+                rows.swap(next);
+            }
+        }
+    }
+
+    #[inline]
+    fn archive_list(&mut self, fact: u32, list: u32) {
+        let rows = self.lists.get_mut(list);
+        if !self.is_traced {
+            rows.truncate(count_roots(rows));
+        }
+        if !rows.is_empty() {
+            self.archive.rows_mut(fact).append(rows);
+        }
+    }
+
+    #[inline]
+    fn clear_columns(&mut self) {
+        for fact in self.present.drain(..) {
+            self.lists.clear(fact);
+            self.index.columns[fact as usize].end_step();
+        }
+    }
+
+    /// Drops the facts of a tick that has committed.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.clear_columns();
+        self.archive.clear();
+        self.index.ids.clear();
+        self.placed.drain(..).for_each(|fact| self.index.columns[fact as usize].forget_places());
+    }
+
+    /// Archives the facts of the last step of a tick that will commit.
+    pub fn archive_closed(&mut self) {
+        self.next_step();
+    }
+
+    /// Archives the facts of a try that has stopped at any point.
+    pub fn archive_all(&mut self) {
+        for fact in 0..self.types.len() as u32 {
+            self.archive_list(fact, fact);
+            self.types[fact as usize].next_list.into_iter().for_each(|list| self.archive_list(fact, list));
+            self.lists.clear(fact);
+            self.index.columns[fact as usize].end_step();
+        }
+        self.present.clear();
+        self.waiting.clear();
+        self.index.pass = Pass::default();
+    }
+
+    /// Moves the archived roots that `keep` wants back to their lists, in the order of `key`. The other
+    /// roots go to `take`, with the number of their fact.
+    pub fn requeue<K: Ord>(
+        &mut self,
+        keep: impl Fn(Stamp) -> bool,
+        key: impl Fn(Stamp) -> K,
+        mut take: impl FnMut(u32, Stamp, Owned<'_>),
+    ) {
+        self.archive.drain(|fact, archived| {
+            let rows = self.lists.get_mut(fact);
+            archived.drain(|stamp, value| match stamp.is_root() {
+                true if keep(stamp) => rows.push(stamp, value),
+                true => take(fact, stamp, value),
+                false => {}
+            });
+            if !rows.heads().iter().is_sorted_by_key(&key) {
+                rows.sort_by_key(&key);
+            }
+            if !rows.is_empty() {
+                self.waiting.push(fact);
+            }
+        });
+        self.clear();
+    }
+}
+
+/// Roots are queued before any rule runs, so they are a list's first rows.
+#[inline]
+fn count_roots(rows: &Rows<Stamp>) -> usize {
+    match rows.heads().try_get(rows.len().wrapping_sub(1)) {
+        Some(last) if last.is_root() => rows.len(),
+        _ => rows.heads().iter().take_while(|stamp| stamp.is_root()).count(),
+    }
+}

@@ -1,0 +1,134 @@
+//! The mutations, events and deaths of the last committed tick.
+
+use crate::{
+    Entity, Schema,
+    base::{Bitset, Stamp},
+    storage::{Borrowed, Rows, Table},
+};
+
+pub(crate) struct Published {
+    /// By the output's number.
+    pub changes: Vec<Changes>,
+    /// The outputs that have changes.
+    pub changed: Bitset,
+    /// By the event's number.
+    pub events: Vec<Events>,
+    /// The events of which there are some.
+    pub announced: Bitset,
+    pub destroyed: Vec<Entity>,
+}
+
+/// The mutations of one output. Their next values are in its store.
+#[repr(C, align(64))]
+pub(crate) struct Changes {
+    /// With the previous values.
+    pub updated: Rows<Entity>,
+    pub created: Vec<Entity>,
+    /// With the previous values.
+    pub removed: Rows<Entity>,
+}
+
+pub(crate) struct Events {
+    pub rows: Rows<Stamp>,
+    /// The rows, oldest first.
+    pub order: Vec<u32>,
+}
+
+impl Published {
+    pub fn new(schema: &Schema) -> Self {
+        let events =
+            schema.events().iter().map(|event| Events { rows: Rows::new(&event.info.shape), order: Vec::new() });
+        Self {
+            changes: Changes::for_outputs(schema),
+            changed: Bitset::new(schema.output_count),
+            events: events.collect(),
+            announced: Bitset::new(schema.events().len()),
+            destroyed: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.destroyed.clear();
+        self.changed.drain(|output| self.changes[output as usize].clear());
+        self.announced.drain(|event| {
+            let events = &mut self.events[event as usize];
+            events.rows.clear();
+            events.order.clear();
+        });
+    }
+}
+
+impl Events {
+    /// Takes all of `rows`, and leaves it empty.
+    pub fn take_from(&mut self, rows: &mut Rows<Stamp>) {
+        self.rows.swap(rows);
+        self.order.extend(0..self.rows.len() as u32);
+        self.order.sort_unstable_by_key(|&row| self.rows.head(row as usize).order());
+    }
+}
+
+impl Changes {
+    pub fn for_outputs(schema: &Schema) -> Vec<Self> {
+        let shapes = schema.outputs().iter().map(|output| &output.info.shape);
+        shapes.map(|shape| Self { updated: Rows::new(shape), created: Vec::new(), removed: Rows::new(shape) }).collect()
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.updated.clear();
+        self.created.clear();
+        self.removed.clear();
+    }
+
+    /// Exchanges these empty lists for `other`'s.
+    #[inline]
+    pub fn take_from(&mut self, other: &mut Self) {
+        self.updated.swap(&mut other.updated);
+        if other.len() > 0 {
+            std::mem::swap(&mut self.created, &mut other.created);
+            self.removed.swap(&mut other.removed);
+        }
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.updated.heads().iter().chain(self.created.iter().copied()).chain(self.removed.heads().iter())
+    }
+
+    /// Moves each entity to the list that fits what `table` has now.
+    pub fn sort(&mut self, table: &Table) -> &mut Self {
+        let has = |entity: Entity| table.contains(entity.slot());
+        self.removed.retain(|entity| !has(entity), |entity, value| self.updated.push(entity, value));
+        if !self.updated.heads().iter().all(has) {
+            self.updated.retain(has, |entity, value| self.removed.push(entity, value));
+        }
+        self.created.retain(|&entity| has(entity));
+        self
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.updated.len() + self.created.len() + self.removed.len()
+    }
+
+    /// The entity and previous value of a change: first the updates, then creations, then removals.
+    pub fn get(&self, position: usize) -> (Entity, Option<Borrowed<'_>>) {
+        let Some(later) = position.checked_sub(self.updated.len()) else {
+            return (self.updated.head(position), Some(self.updated.value(position)));
+        };
+        match later.checked_sub(self.created.len()) {
+            None => (self.created[later], None),
+            Some(row) => (self.removed.head(row), Some(self.removed.value(row))),
+        }
+    }
+
+    /// Visits each entity with its previous and next value.
+    pub fn for_each(&self, table: &Table, mut visit: impl FnMut(Entity, Option<Borrowed<'_>>, Option<Borrowed<'_>>)) {
+        for row in 0..self.updated.len() {
+            let entity = self.updated.head(row);
+            visit(entity, Some(self.updated.value(row)), table.get(entity.slot()));
+        }
+        self.created.iter().for_each(|&entity| visit(entity, None, table.get(entity.slot())));
+        (0..self.removed.len()).for_each(|row| visit(self.removed.head(row), Some(self.removed.value(row)), None));
+    }
+}

@@ -1,0 +1,341 @@
+//! The writes of one tick, however many steps it has.
+//!
+//! Each step writes to the world itself, so that the next one reads it like any committed state. The
+//! transaction keeps what those writes displaced: one value for each entity and output. That is the
+//! way back if the tick fails, and the previous values of its mutations if it commits.
+
+use std::mem;
+
+use super::{Changes, Edit, Published, Relevance, World};
+use crate::{
+    Entity, Schema,
+    base::{Bitset, ChurnMap},
+    schema::Policy,
+    storage::{Borrowed, Owned, Rows},
+};
+
+pub(crate) struct Transaction {
+    /// By output.
+    changes: Vec<Changes>,
+    changed: Bitset,
+    spawned: Vec<Entity>,
+    /// Their slots stay unused until the commit, so that a slot means one entity for the whole tick.
+    destroyed: Vec<Entity>,
+    /// Of those that had one.
+    relevances: Vec<(Entity, Relevance)>,
+    /// Whether an entity's output may be written a second time.
+    may_repeat: bool,
+    /// By output, the slots that are in `changes`. It is filled only for the outputs in `tracked`.
+    slots: Vec<Bitset>,
+    tracked: Bitset,
+    /// Whether the world is as it was before the tick, and `changes` has the tick's values.
+    is_hidden: bool,
+    /// Where a change is among those of its output, while invariants run.
+    positions: ChurnMap<(u32, Entity), usize>,
+    /// Kept for their capacity.
+    flags: Vec<bool>,
+    entities: Vec<Entity>,
+    newborn: Bitset,
+}
+
+impl Transaction {
+    pub fn new(schema: &Schema) -> Self {
+        Self {
+            changes: Changes::for_outputs(schema),
+            changed: Bitset::new(schema.output_count),
+            spawned: Vec::new(),
+            destroyed: Vec::new(),
+            relevances: Vec::new(),
+            may_repeat: false,
+            slots: vec![Bitset::default(); schema.output_count],
+            tracked: Bitset::new(schema.output_count),
+            is_hidden: false,
+            positions: ChurnMap::default(),
+            flags: Vec::new(),
+            entities: Vec::new(),
+            newborn: Bitset::default(),
+        }
+    }
+
+    /// Says that the writes from now on may be to what has been written already.
+    #[inline]
+    pub fn allow_repeats(&mut self) {
+        self.may_repeat = true;
+    }
+
+    /// Likewise, if one of `entities` was spawned in this tick.
+    pub fn allow_repeats_on_newborns(&mut self, mut entities: impl Iterator<Item = Entity>) {
+        if !self.may_repeat {
+            self.spawned.iter().for_each(|entity| _ = self.newborn.insert(entity.slot()));
+            self.may_repeat = entities.any(|entity| self.newborn.contains(entity.slot()));
+            self.newborn.clear();
+        }
+    }
+
+    #[inline]
+    pub fn spawn(&mut self, world: &mut World) {
+        self.spawned.push(world.add_entity());
+    }
+
+    /// Writes the values in `rows`, each for an entity that has the output, and leaves `rows` empty.
+    #[inline]
+    pub fn update(&mut self, world: &mut World, output: u32, rows: &mut Rows<Entity>) {
+        world.exchange(output, rows, 0);
+        if self.changed.insert(output) {
+            self.changes[output as usize].updated.swap(rows);
+        } else {
+            self.keep_first_values(output, rows);
+        }
+    }
+
+    #[inline(never)]
+    fn keep_first_values(&mut self, output: u32, rows: &mut Rows<Entity>) {
+        self.track(output);
+        let (slots, updated) = (&mut self.slots[output as usize], &mut self.changes[output as usize].updated);
+        rows.drain(|entity, value| {
+            if slots.insert(entity.slot()) {
+                updated.push(entity, value);
+            }
+        });
+    }
+
+    /// Gives `entity` an output that it lacked when the step began.
+    #[inline]
+    pub fn create(&mut self, world: &mut World, output: u32, entity: Entity, value: Owned<'_>) {
+        if world.put(output, entity, value) && self.is_first_write(output, entity) {
+            self.changes[output as usize].created.push(entity);
+        }
+    }
+
+    /// Gives `entity` this value or none, whatever it has.
+    #[cfg(feature = "serde")]
+    pub fn set(&mut self, world: &mut World, output: u32, entity: Entity, value: Option<Owned<'_>>) {
+        self.remove(world, output, entity);
+        value.into_iter().for_each(|value| self.create(world, output, entity, value));
+    }
+
+    #[inline]
+    pub fn remove(&mut self, world: &mut World, output: u32, entity: Entity) {
+        if let Some(value) = world.take(output, entity) {
+            self.keep_removed(output, entity, value);
+        }
+    }
+
+    #[inline]
+    pub fn destroy(&mut self, world: &mut World, entity: Entity) {
+        world.take_all(entity, |output, value| self.keep_removed(output, entity, value));
+        let relevance = world.remove_entity(entity);
+        if relevance != Relevance::default() {
+            self.relevances.push((entity, relevance));
+        }
+        self.destroyed.push(entity);
+    }
+
+    #[inline]
+    fn keep_removed(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
+        if self.is_first_write(output, entity) {
+            self.changes[output as usize].removed.push(entity, value);
+        }
+    }
+
+    #[inline]
+    fn is_first_write(&mut self, output: u32, entity: Entity) -> bool {
+        self.changed.insert(output);
+        if !self.may_repeat {
+            return true;
+        }
+        self.track(output);
+        self.slots[output as usize].insert(entity.slot())
+    }
+
+    #[inline]
+    fn track(&mut self, output: u32) {
+        if self.tracked.insert(output) {
+            let slots = &mut self.slots[output as usize];
+            self.changes[output as usize].entities().for_each(|entity| _ = slots.insert(entity.slot()));
+        }
+    }
+
+    /// Leaves only net changes, each in the right list. The last step has been written.
+    #[inline]
+    pub fn settle(&mut self, world: &mut World) {
+        if !self.tracked.is_empty() {
+            self.drop_unchanged(world);
+        }
+    }
+
+    #[inline(never)]
+    fn drop_unchanged(&mut self, world: &mut World) {
+        for output in self.tracked.iter() {
+            let Changes { updated, removed, .. } =
+                self.changes[output as usize].sort(&world.stores[output as usize].table);
+            if world.schema.outputs()[output as usize].info.policy() == Policy::Marker {
+                continue;
+            }
+            let table = &world.stores[output as usize].table;
+            self.flags.clear();
+            self.flags
+                .extend(updated.iter().map(|(entity, old)| !table.get(entity.slot()).is_some_and(|new| new.same(old))));
+            if self.flags.contains(&false) {
+                // An equal value may still differ, as 0.0 does from -0.0, so the old one goes back.
+                let end = removed.len();
+                updated.retain_flagged(&self.flags, usize::MAX, |entity, old| removed.push(entity, old));
+                world.exchange(output, removed, end);
+                removed.truncate(end);
+            }
+        }
+        self.forget_slots();
+    }
+
+    fn forget_slots(&mut self) {
+        self.tracked.drain(|output| self.slots[output as usize].clear());
+    }
+
+    /// The outputs that may have changed, each with its [settled](Self::settle) changes.
+    pub fn changes(&self) -> impl Iterator<Item = (u32, &Changes)> {
+        self.changed.iter().map(|output| (output, &self.changes[output as usize]))
+    }
+
+    /// Lets [`previous`](Self::previous) find the changes of `output`.
+    pub fn index_changes(&mut self, output: u32) {
+        let entities = self.changes[output as usize].entities();
+        entities.enumerate().for_each(|(position, entity)| _ = self.positions.insert((output, entity), position));
+    }
+
+    /// Undoes `index_changes`, without going over the map's whole capacity.
+    pub fn unindex_changes(&mut self, output: u32) {
+        self.changes[output as usize].entities().for_each(|entity| _ = self.positions.remove(&(output, entity)));
+    }
+
+    /// The value before the tick, if the entity's output has changed.
+    pub fn previous(&self, output: u32, entity: Entity) -> Option<Option<Borrowed<'_>>> {
+        Some(self.changes[output as usize].get(*self.positions.get(&(output, entity))?).1)
+    }
+
+    /// Takes the writes out of the world, and keeps them for [`show`](Self::show).
+    pub fn hide(&mut self, world: &mut World) {
+        if mem::replace(&mut self.is_hidden, true) {
+            return;
+        }
+        self.destroyed.iter().for_each(|&entity| world.restore_entity(entity));
+        self.relevances.iter().for_each(|&(entity, relevance)| world.store_relevance(entity, relevance));
+        self.swap_outputs(world);
+        self.spawned.iter().rev().for_each(|&entity| world.unspawn(entity));
+    }
+
+    /// Makes the hidden writes again.
+    pub fn show(&mut self, world: &mut World) {
+        if !mem::take(&mut self.is_hidden) {
+            return;
+        }
+        self.spawned.iter().for_each(|_| _ = world.add_entity());
+        self.swap_outputs(world);
+        self.destroyed.iter().for_each(|&entity| _ = world.remove_entity(entity));
+    }
+
+    /// Exchanges what is kept here with what the world has.
+    fn swap_outputs(&mut self, world: &mut World) {
+        for output in self.changed.iter() {
+            let Changes { updated, created, removed } =
+                self.changes[output as usize].sort(&world.stores[output as usize].table);
+            world.exchange(output, updated, 0);
+            self.entities.append(created);
+            removed.drain(|entity, value| {
+                world.put(output, entity, value);
+                created.push(entity);
+            });
+            for entity in self.entities.drain(..) {
+                removed.push(entity, world.take(output, entity).expect("the lists are sorted"));
+            }
+        }
+        self.forget_slots();
+    }
+
+    /// Leaves the world as it was before the tick.
+    pub fn roll_back(&mut self, world: &mut World) {
+        self.hide(world);
+        self.changed.drain(|output| self.changes[output as usize].clear());
+        self.spawned.clear();
+        self.destroyed.clear();
+        self.relevances.clear();
+        (self.may_repeat, self.is_hidden, self.positions) = (false, false, ChurnMap::default());
+    }
+
+    /// Ends the tick: its [settled](Self::settle) changes replace those in `published`. Returns how many they are.
+    #[inline]
+    pub fn commit(&mut self, world: &mut World, published: &mut Published) -> usize {
+        if world.watch.is_on() {
+            self.tell_watchers(world);
+        }
+        published.clear();
+        if !self.spawned.is_empty() || !self.destroyed.is_empty() {
+            self.free_slots(world, published);
+        }
+        if !world.births.is_empty() {
+            self.add_births(world);
+        }
+        let mut count = 0;
+        self.changed.drain(|output| {
+            let changes = &mut self.changes[output as usize];
+            if let len @ 1.. = changes.len() {
+                published.changes[output as usize].take_from(changes);
+                published.changed.insert(output);
+                count += len;
+            }
+        });
+        self.may_repeat = false;
+        world.tick += 1;
+        count
+    }
+
+    /// Tells the net changes, in an order in which they could have been made.
+    #[inline(never)]
+    fn tell_watchers(&self, world: &mut World) {
+        let World { schema, watch, stores, entities, .. } = world;
+        let mut free = entities.free().len() + self.spawned.iter().filter(|entity| entity.generation() > 1).count();
+        for &entity in &self.spawned {
+            free -= usize::from(entity.generation() > 1);
+            watch.tell(schema, || Edit::Spawned(entity, free as u32));
+        }
+        for (output, Changes { updated, created, removed }) in self.changes() {
+            let table = &stores[output as usize].table;
+            watch.tell(schema, || Edit::Exchanged { output, previous: updated, next: table });
+            for &entity in created {
+                watch.tell(schema, || Edit::Output { output, entity, previous: None, next: table.get(entity.slot()) });
+            }
+            for (entity, value) in removed.iter() {
+                watch.tell(schema, || Edit::Output { output, entity, previous: Some(value), next: None });
+            }
+        }
+        for &(entity, previous) in &self.relevances {
+            watch.tell(schema, || Edit::Relevance { entity, previous, next: Relevance::default() });
+        }
+    }
+
+    #[inline(never)]
+    fn free_slots(&mut self, world: &mut World, published: &mut Published) {
+        self.destroyed.iter().for_each(|&entity| world.free_slot(entity));
+        published.destroyed.append(&mut self.destroyed);
+        self.spawned.clear();
+        self.relevances.clear();
+    }
+
+    /// Nothing of the host's spawns has been published, so whatever they have now is a creation.
+    #[inline(never)]
+    fn add_births(&mut self, world: &mut World) {
+        let World { stores, entities, newborn, given, .. } = world;
+        given.drain(|output| {
+            let (store, changes) = (&mut stores[output as usize], &mut self.changes[output as usize]);
+            self.changed.insert(output);
+            for rows in [&mut changes.updated, &mut changes.removed] {
+                self.flags.clear();
+                self.flags.extend(rows.heads().iter().map(|entity| !newborn.contains(entity.slot())));
+                rows.retain_flagged(&self.flags, 0, |_, _| {});
+            }
+            store.unpublished.retain(|&entity| entities.is_alive(entity) && store.table.contains(entity.slot()));
+            store.unpublished.append(&mut changes.created);
+            mem::swap(&mut store.unpublished, &mut changes.created);
+        });
+        world.set_births(&[]);
+    }
+}
