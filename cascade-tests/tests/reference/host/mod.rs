@@ -5,6 +5,7 @@
 
 mod dice;
 mod engine;
+mod event_order;
 mod port;
 mod referee;
 mod view;
@@ -87,7 +88,7 @@ impl Game {
         let global = dice.one_of(self.outputs);
         let mut engines = Engine::variants(&self.program, &global, modes, seed);
         let schedule = Schedule::new(&self.program.rules, &self.program.again);
-        let mut referee = Referee::new(&schedule, &self.program.ports, vec![global]);
+        let mut referee = Referee::new(&schedule, &self.program.ports, vec![global], seed);
 
         for tick in 0..TICKS {
             // One game in four has a storm, alternately on a few entities and on a crowd.
@@ -118,7 +119,7 @@ impl Game {
                 }
                 other.assert_eq(&first, &|| format!("seed {seed}, tick {tick}: the {name} engine against the first"));
             }
-            referee.judge(first, seed);
+            referee.judge(first);
             let hashes: Vec<_> = engines.iter_mut().map(Engine::state_hash).collect();
             assert!(hashes.iter().all(|&hash| hash == hashes[0]), "seed {seed}, tick {tick}: hashes {hashes:?}");
             late.into_iter().for_each(|action| referee.act(action));

@@ -1,15 +1,16 @@
 //! Holds what an engine did in a tick to the model.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use cascade::Entity;
 
 use super::{
     Action, Port,
+    event_order::in_order_of,
     view::{Context, Failure, View},
 };
 use crate::{
-    model::{Attempt, Births, Event, Fault, Root, Schedule, Type, Value, World, type_of},
+    model::{Attempt, Births, Fault, Root, Roots, Schedule, Value, World, type_of},
     rule_sets::Born,
 };
 
@@ -24,9 +25,10 @@ pub struct Referee<'a> {
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(schedule: &'a Schedule, ports: &'a [Port], global: Vec<Value>) -> Self {
+    pub fn new(schedule: &'a Schedule, ports: &'a [Port], global: Vec<Value>, seed: u64) -> Self {
         let mut referee =
             Self { handles: BTreeSet::new(), reached: BTreeSet::new(), world: World::default(), schedule, ports };
+        referee.world.seed = seed;
         referee.spawn(Entity::GLOBAL, global);
         referee
     }
@@ -50,8 +52,8 @@ impl<'a> Referee<'a> {
     }
 
     /// Runs the tick in the model, and panics unless `view` shows the same.
-    pub fn judge(&mut self, mut view: View, seed: u64) {
-        let (tick, all_roots) = (self.world.tick, self.world.roots(self.schedule));
+    pub fn judge(&mut self, mut view: View) {
+        let (seed, tick, all_roots) = (self.world.seed, self.world.tick, Roots::new(&self.world, self.schedule));
         let state = (self.handles.len() < 40).then(|| self.world.outputs.clone());
         let context = || format!("seed {seed}, tick {tick}\nstate {state:?}\nroots {all_roots:?}");
 
@@ -60,16 +62,16 @@ impl<'a> Referee<'a> {
             self.take_handle(*entity);
             births.entry(born.get::<Born>().0).or_default().push_back(*entity);
         }
-        let mut roots = all_roots.iter().cloned().enumerate().collect();
+        let mut roots = all_roots.clone();
         self.excuse(&std::mem::take(&mut view.failures), &mut roots, &births, &context);
 
-        let attempt = Attempt::run(&self.world, self.schedule, &roots, births);
+        let attempt = Attempt::run(&self.world, self.schedule, &roots.by_age, births);
         self.reached.extend(storm(&attempt));
         let Attempt { decisions, events, faults, counts, effective, .. } = attempt;
         assert!(faults.is_empty(), "{}\nthe engine missed {faults:?}", context());
         let mut expected = View { mutations: self.world.commit(decisions), counts, ..View::default() };
         expected.outputs = self.world.outputs.clone();
-        expected.events = in_order_of(&view, events);
+        expected.events = in_order_of(&view, events, &roots);
         self.queue_reactions(&view);
         for changes in view.mutations.values_mut() {
             let in_order = changes.is_sorted_by_key(|change| (change.next.is_none(), change.previous.is_none()));
@@ -89,24 +91,24 @@ impl<'a> Referee<'a> {
     }
 
     /// Checks that each failure is a fault of the model with the same blame, and takes out what it blames.
-    fn excuse(&mut self, failures: &[Failure], roots: &mut BTreeMap<usize, Root>, births: &Births, context: Context) {
+    fn excuse(&mut self, failures: &[Failure], roots: &mut Roots, births: &Births, context: Context) {
         let mut faults = Vec::new();
         self.reached.extend((failures.len() > 2).then(|| "several failures".into()));
         for failure in failures {
             let is_reported = |fault: &&Fault| {
                 (fault.kind, fault.rule, fault.entity) == (failure.kind, failure.rule, failure.entity)
-                    && fault.blamed.iter().map(|root| roots.get(root)).eq(failure.blamed.iter().map(Some))
+                    && roots.are_listed(&fault.blamed, &failure.blamed)
             };
             // One try can find several faults.
             if !faults.iter().any(|fault| is_reported(&fault)) {
-                let attempt = Attempt::run(&self.world, self.schedule, roots, births.clone());
+                let attempt = Attempt::run(&self.world, self.schedule, &roots.by_age, births.clone());
                 self.reached.extend(storm(&attempt));
                 faults = attempt.faults;
             }
             let Some(fault) = faults.iter().find(is_reported) else {
                 panic!("{}\n     got {failure:?}\nexpected one of {faults:?}\nin {failures:?}", context());
             };
-            roots.retain(|root, _| !fault.blamed.contains(root));
+            roots.by_age.retain(|root, _| !fault.blamed.contains(root));
             let blamed = match failure.blamed[0] {
                 Root::Call(..) => "blamed call",
                 Root::Due(..) => "blamed timer or reaction",
@@ -136,19 +138,4 @@ impl<'a> Referee<'a> {
 
 fn storm(attempt: &Attempt) -> Option<String> {
     (attempt.facts.all.len() > 2_000).then(|| "over 2,000 facts".into())
-}
-
-/// Lists the events by type. Tied ones follow the order of their entities in `view`.
-fn in_order_of(view: &View, mut events: Vec<Event>) -> BTreeMap<Type, Vec<(Entity, Value)>> {
-    let mut lists = BTreeMap::<_, Vec<_>>::new();
-    for tied in events.chunk_by_mut(|a, b| a.tie.is_some() && (a.root, a.tie) == (b.root, b.tie)) {
-        for next in 0..tied.len() {
-            let list = lists.entry(tied[next].value.ty).or_default();
-            let shown = view.events.get(tied[next].value.ty).and_then(|shown| shown.get(list.len()));
-            let chosen = tied[next..].iter().position(|event| shown.is_some_and(|shown| shown.0 == event.entity));
-            tied[next..=next + chosen.unwrap_or(0)].rotate_right(1);
-            list.push((tied[next].entity, tied[next].value.clone()));
-        }
-    }
-    lists
 }

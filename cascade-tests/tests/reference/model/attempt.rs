@@ -181,7 +181,14 @@ impl<'a> Attempt<'a> {
             Role::Committer => self.affected(rule),
         };
         subjects.retain(|subject| self.facts.on(subject.entity, &rule.unless).is_empty());
-        subjects.sort_by_key(|subject| subject.origin);
+        match rule.role {
+            Role::Reducer | Role::Veto | Role::EachTick => subjects.sort_by_key(|subject| subject.origin),
+            Role::Join | Role::Committer => {
+                subjects = self.world.shuffled(subjects);
+                subjects.sort_by_key(|subject| subject.origin.root);
+            }
+            Role::Batch => subjects = self.world.shuffled(subjects),
+        }
         let size = if rule.role == Role::Batch { subjects.len().max(1) } else { 1 };
         subjects.chunks(size).for_each(|batch| self.call(rule, batch));
     }
@@ -284,7 +291,8 @@ impl<'a> Attempt<'a> {
         }
         self.decisions.timers.extend(effects.timers.into_iter().map(|timer| (subject.origin.root, timer)));
         for (entity, value) in effects.sent {
-            let member = effects.members.iter().find(|member| member.0 == entity).or(effects.members.last());
+            let newest = || effects.members.iter().max_by_key(|member| member.1);
+            let member = effects.members.iter().find(|member| member.0 == entity).or_else(newest);
             let &(_, origin) = member.expect("a call has a subject");
             if matches!(value.kind, Kind::Event) {
                 let tie = rule.trigger().is_none().then_some(rule.name);

@@ -115,7 +115,8 @@ impl<'a, F: Datum> Facts<'a, F> {
     }
 
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.call.attempt.facts.holders(&[type_of::<F>()]).into_iter()
+        let attempt = self.call.attempt;
+        attempt.world.shuffled(attempt.facts.holders(&[type_of::<F>()])).into_iter()
     }
 }
 

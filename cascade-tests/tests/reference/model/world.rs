@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cascade::Entity;
 
-use super::{Kind, Policy, Rule, Schedule, Type, Value, rule::Role};
+use super::{Kind, Policy, Type, Value};
 
 /// The one resource.
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,14 +12,6 @@ pub struct Weather(pub u8);
 
 /// The outputs of each living entity.
 pub type Outputs = BTreeMap<Entity, BTreeMap<Type, Value>>;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Root {
-    Call(&'static str, Entity),
-    /// A timer or a reaction.
-    Due(Entity, Value),
-    Input(Entity, Value),
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
@@ -48,6 +40,7 @@ pub struct Decisions {
 
 #[derive(Default)]
 pub struct World {
+    pub seed: u64,
     pub tick: u64,
     pub outputs: Outputs,
     pub dormant: BTreeSet<Entity>,
@@ -55,7 +48,7 @@ pub struct World {
     pub reactions: Vec<(Entity, Value)>,
     pub inputs: Vec<(Entity, Value)>,
     /// In the order in which they were set.
-    timers: Vec<Timer>,
+    pub timers: Vec<Timer>,
     /// The outputs at the last commit, before the host's spawns.
     published: Outputs,
 }
@@ -63,29 +56,6 @@ pub struct World {
 impl World {
     pub fn get(&self, entity: Entity, output: Type) -> Option<&Value> {
         self.outputs.get(&entity)?.get(output)
-    }
-
-    /// All that can start a chain in this tick, oldest first.
-    pub fn roots(&self, schedule: &Schedule) -> Vec<Root> {
-        let mut roots = Vec::new();
-        for rule in schedule.rules() {
-            let due = self.outputs.keys().filter(|&&entity| self.is_due(rule, entity));
-            roots.extend(due.map(|&entity| Root::Call(rule.name, entity)));
-        }
-        let due = self.timers.iter().filter(|timer| timer.due == self.tick);
-        roots.extend(due.map(|timer| Root::Due(timer.entity, timer.fact.clone())));
-        roots.extend(self.reactions.iter().cloned().map(|(entity, fact)| Root::Due(entity, fact)));
-        roots.extend(self.inputs.iter().cloned().map(|(entity, fact)| Root::Input(entity, fact)));
-        roots
-    }
-
-    fn is_due(&self, rule: &Rule, entity: Entity) -> bool {
-        let has_turn = u64::from(entity.slot()) % rule.every == self.tick % rule.every;
-        let is_subject = match rule.commits {
-            Some((output, _)) => rule.also_when_missing.is_some() && self.get(entity, output).is_some(),
-            None => rule.role == Role::EachTick && (entity != Entity::GLOBAL || rule.needs_output),
-        };
-        is_subject && has_turn && !self.dormant.contains(&entity)
     }
 
     /// Ends the tick, and gives each output's mutations by entity.

@@ -3,8 +3,23 @@
 use super::{Saw, digest, saw};
 use crate::host::Game;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Sender {
+    EachTick(&'static str),
+    Other,
+}
+
+/// Sorts each run of nudges from `each_tick` calls by rule, since the contract does not order the rules.
+fn sorted_by_rule<'a>(nudges: impl Iterator<Item = &'a Nudge>) -> Vec<&'a Nudge> {
+    let mut nudges = Vec::from_iter(nudges);
+    for run in nudges.chunk_by_mut(|a, b| a.1 != Sender::Other && b.1 != Sender::Other) {
+        run.sort_by_key(|nudge| nudge.1);
+    }
+    nudges
+}
+
 data! {
-    #[fact(bag)] struct Nudge(u8);
+    #[fact(bag)] struct Nudge(u8, Sender);
     #[fact] struct Sleep();
     #[fact] struct Push(u8);
     #[fact] struct Brake();
@@ -18,7 +33,7 @@ rules! {
     mod needs {
         #[reducer(each_tick, unless = Sleep)]
         fn crave(hunger: &Hunger, tick: Tick) -> Option<Nudge> {
-            (tick.0 % 3 != u64::from(hunger.0)).then_some(Nudge(hunger.0))
+            (tick.0 % 3 != u64::from(hunger.0)).then_some(Nudge(hunger.0, Sender::EachTick("crave")))
         }
 
         #[reducer(each_tick, every = 3)]
@@ -28,7 +43,8 @@ rules! {
 
         #[committer]
         fn feel(me: Entity, nudges: Facts<Nudge>, log: Publish<Saw>) -> Commit<Mood> {
-            log.publish(me, saw(nudges.iter()));
+            let nudges = sorted_by_rule(nudges.iter());
+            log.publish(me, saw(&nudges));
             match digest(nudges.iter().map(|nudge| nudge.0)) % 4 {
                 0 => Commit::Remove,
                 mood => Commit::Set(Mood(mood)),
@@ -40,13 +56,14 @@ rules! {
     mod crowd {
         #[reducer(each_tick, every = 2)]
         fn report(me: Entity, mood: Option<&Mood>, nudge: Emit<Nudge>) {
-            nudge.emit(Entity::GLOBAL, Nudge(me.slot() as u8 ^ mood.map_or(0, |mood| mood.0)));
+            let number = me.slot() as u8 ^ mood.map_or(0, |mood| mood.0);
+            nudge.emit(Entity::GLOBAL, Nudge(number, Sender::EachTick("report")));
         }
 
         #[reducer(each_tick)]
         fn follow(speed: &Speed, pushes: Facts<Push>, moods: StateOf<Mood>, nudge: Emit<Nudge>) {
             if let Some((leader, _)) = moods.iter().find(|(_, mood)| mood.0 == speed.0) {
-                nudge.emit(leader, Nudge(pushes.len() as u8));
+                nudge.emit(leader, Nudge(pushes.len() as u8, Sender::EachTick("follow")));
             }
         }
     }
@@ -65,7 +82,7 @@ rules! {
         #[reducer(on = Mutation<Speed>)]
         fn lurch(me: Entity, change: &Mutation<Speed>, log: Publish<Saw>) -> Nudge {
             log.publish(me, saw([change.previous(), change.next()]));
-            Nudge(7)
+            Nudge(7, Sender::Other)
         }
 
         #[reducer(on = Mutation<Mood>, unless = Brake)]
@@ -80,7 +97,7 @@ fn ticking_rules_and_reactions_match_the_model() {
     Game {
         program: program(),
         outputs: |dice| values![Hunger(dice.below(3)), Speed(dice.below(4)), Mood(1)],
-        inputs: |dice| values![Nudge(dice.below(3)), Push(dice.below(4)), Sleep(), Brake()],
+        inputs: |dice| values![Nudge(dice.below(3), Sender::Other), Push(dice.below(4)), Sleep(), Brake()],
         must_reach: &[],
     }
     .check();
