@@ -1,22 +1,33 @@
 //! Macros that give one text two readings: the engine's attributes, and the model's descriptions.
 
-/// Declares tuple structs as facts, outputs and events, and lists them in `fn ports`.
+/// Declares structs as facts, outputs and events, and lists them in `fn ports`.
+///
+/// Each named field must have an index. An event `(Timer<F>, &'static str)` tells the model a handle that a rule got.
 macro_rules! data {
-    ($(#[$kind:ident $(($($option:tt)*))?] struct $name:ident $fields:tt;)*) => {
+    ($(#[$kind:ident $(($($option:tt)*))?] struct $name:ident $fields:tt $(;)?)*) => {
         $(
-            #[cascade::$kind $(($($option)*))?]
-            #[derive(Clone, Debug, PartialEq)]
-            pub struct $name $fields;
+            data!(@declare [cascade::$kind $(($($option)*))?] $name $fields);
 
             impl crate::model::Datum for $name {
                 data!(@kind $kind $($($option)*)?);
-                data!(@priority $fields);
+                data!(@fields $fields);
             }
         )*
 
         fn ports() -> Vec<crate::host::Port> {
             vec![$(crate::host::Port::$kind::<$name>()),*]
         }
+    };
+
+    (@declare [$attribute:meta] $name:ident { $($fields:tt)* }) => {
+        #[$attribute]
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $name { $($fields)* }
+    };
+    (@declare [$attribute:meta] $name:ident $fields:tt) => {
+        #[$attribute]
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $name $fields;
     };
 
     (@kind fact) => { data!(@is Set); };
@@ -32,18 +43,37 @@ macro_rules! data {
     };
     (@is $($kind:tt)*) => { const KIND: crate::model::Kind = crate::model::Kind::$($kind)*; };
 
-    (@priority (#[priority] $($fields:tt)*)) => { fn priority(&self) -> i64 { self.0.into() } };
-    (@priority $fields:tt) => {};
+    (@fields (#[priority] $($fields:tt)*)) => { fn priority(&self) -> i64 { self.0.into() } };
+    (@fields (Timer<$fact:ident>, &'static str)) => {
+        fn announced_timer(&self) -> Option<(&'static str, crate::model::Value)> {
+            Some((self.1, crate::model::Value::new(self.0)))
+        }
+    };
+    (@fields { $(#[index $(($($option:tt)*))?] $field:ident: $ty:ty),* $(,)? }) => {
+        fn keys(&self) -> Vec<crate::model::Key> {
+            vec![$(data!(@key &self.$field, $($($option)*)?)),*]
+        }
+    };
+    (@fields ($($fields:tt)*)) => {};
+
+    (@key $key:expr,) => { crate::model::Key::shared::<Self, _>($key) };
+    (@key $key:expr, unique) => { crate::model::Key::unique::<Self, _>($key) };
+    (@key $key:expr, spatial) => { data!(@key $key, spatial, cell = 1) };
+    (@key $key:expr, spatial, cell = $cell:literal) => { crate::model::Key::spatial::<Self, _>($key, $cell.into()) };
 }
 
 /// Declares features in `mod engine` and in `mod naive`, and gathers both in `fn program`.
+///
+/// A function after the features is a look-up that the host makes between ticks.
 macro_rules! rules {
     ($(
         #[cascade::feature $((again = [$($again:ident),*]))?]
         mod $feature:ident {$(
             #[$kind:ident $(($($option:tt)*))?]
-            fn $name:ident($($argument:ident: $ty:ty),* $(,)?) $(-> $outcome:ty)? { $($body:tt)* }
+            fn $name:ident($($($argument:ident)+: $ty:ty),* $(,)?) $(-> $outcome:ty)? { $($body:tt)* }
         )*}
+    )* $(
+        fn $look_up:ident($state:ident: State) -> String $answer:block
     )*) => {
         mod engine {
             $(
@@ -52,7 +82,7 @@ macro_rules! rules {
                     use cascade::prelude::*;
                     use super::super::*;
 
-                    $(#[$kind $(($($option)*))?] fn $name($($argument: $ty),*) $(-> $outcome)? { $($body)* })*
+                    $(#[$kind $(($($option)*))?] fn $name($($($argument)+: $ty),*) $(-> $outcome)? { $($body)* })*
                 }
             )*
 
@@ -62,17 +92,20 @@ macro_rules! rules {
             rules!(@backwards [$($feature)*]);
         }
 
+        const MODULE: &str = module_path!();
+
         mod naive {
             use super::*;
             use crate::model::prelude::*;
 
-            $($(fn $name($($argument: $ty),*) $(-> $outcome)? { $($body)* })*)*
+            $($(fn $name($($($argument)+: $ty),*) $(-> $outcome)? { $($body)* })*)*
 
             pub fn rules() -> Vec<Rule> {
                 vec![$($({
-                    let mut rule = Rule::new(stringify!($feature), stringify!($name), |call| {
-                        $(let $argument = <$ty as Param>::bind(call)?;)*
-                        call.enter(|| self::$name($($argument),*));
+                    let path = format!("{MODULE}::engine::{}::{}", stringify!($feature), stringify!($name));
+                    let mut rule = Rule::new(path, stringify!($name), |call| {
+                        $(let rules!(@name $($argument)+) = <$ty as Param>::bind(call)?;)*
+                        call.enter(|| self::$name($(rules!(@name $($argument)+)),*));
                         Some(())
                     });
                     $(<$ty as Param>::declare(&mut rule);)*
@@ -90,6 +123,10 @@ macro_rules! rules {
                 features: vec![$(cascade::feature_of!(engine::$feature)),*],
                 ports: ports().into_iter().chain(crate::host::Port::common()).collect(),
                 rules: naive::rules(),
+                look_ups: vec![$({
+                    fn $look_up($state: cascade::State) -> String $answer
+                    crate::host::LookUp { engine: $look_up, model: |$state| $answer }
+                }),*],
                 again: vec![$($($(crate::model::type_of::<$again>(),)*)?)*],
             }
         }
@@ -101,11 +138,15 @@ macro_rules! rules {
         pub struct Backwards;
     };
 
+    (@name mut $argument:ident) => { $argument };
+    (@name $argument:ident) => { $argument };
+
     (@role reducer) => { Role::Reducer };
     (@role veto) => { Role::Veto };
     (@role reduce_when) => { Role::Join };
     (@role reduce_batch_when) => { Role::Batch };
     (@role committer) => { Role::Committer };
+    (@role invariant) => { Role::Invariant };
 
     (@options $rule:ident) => {};
     (@options $rule:ident each_tick, $($rest:tt)*) => {

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 
 use cascade::{
-    Blamed, Cause, Entity, Linker, OnFailure, OnIncomplete, Prefab, Relevance, Schema, Simulation, Threads, TickError,
+    Blamed, Cause, Entity, Linker, OnFailure, OnIncomplete, Prefab, Refusal, Schema, Simulation, Threads, TickError,
     TickOptions, TickReport, TickStatus,
 };
 
 use super::{
-    Action, Port, Program,
-    view::{Failure, View},
+    Action, LookUp, Port, Program,
+    port::TimerPort,
+    view::{Between, Failure, View},
 };
 use crate::{
-    model::{Counts, FaultKind, Outputs, Root, Value, Weather},
+    model::{Counts, FaultKind, InputBudget, Outputs, Root, Site, Value, Weather},
     rule_sets::Born,
 };
 
@@ -27,6 +28,7 @@ pub struct Engine<'a> {
     pub name: &'static str,
     sim: Simulation,
     ports: &'a [Port],
+    look_ups: &'a [LookUp],
     on_failure: OnFailure,
     /// Draws the work budgets, if there are any.
     budgets: Option<fastrand::Rng>,
@@ -53,49 +55,67 @@ impl<'a> Engine<'a> {
             ),
             ("shuffled and suspended", shuffled(program, &mut rng), modes.others, Some(rng.fork()), false, None),
         ];
-        let ports = &program.ports[..];
+        let (ports, look_ups) = (&program.ports[..], &program.look_ups[..]);
         let start = |(name, schema, on_failure, budgets, rewinds, threads)| {
-            let mut builder = Simulation::builder(schema).resource(Weather::default());
+            let mut builder = Simulation::builder(schema).seed(seed).resource(Weather::default());
             if let Some(count) = threads {
                 builder = builder.threads(Threads::new(count).unwrap().eager());
             }
             let builder = Port::find(ports, global.ty).give_global.expect("an output is given")(builder, global);
-            Self { name, sim: builder.build().unwrap(), ports, on_failure, budgets, rewinds }
+            Self { name, sim: builder.build().unwrap(), ports, look_ups, on_failure, budgets, rewinds }
         };
         variants.into_iter().map(start).collect()
     }
 
-    pub fn spawn(&mut self, outputs: &[Value]) -> Entity {
+    /// The error is the entity that has one of the unique keys.
+    pub fn spawn(&mut self, outputs: &[Value]) -> Result<Entity, Entity> {
         let mut prefab = Prefab::new();
         for output in outputs {
             Port::find(self.ports, output.ty).insert.expect("an output is given")(&mut prefab, output);
         }
-        self.sim.spawn_prefab(prefab).unwrap()
+        self.sim.spawn_prefab(prefab).map_err(|refusal| match refusal {
+            Refusal::KeyTaken { holder, .. } => holder,
+            _ => panic!("no game is refused in this way: {refusal}"),
+        })
     }
 
-    pub fn act(&mut self, action: &Action) {
+    /// Gives the timer's handle.
+    pub fn set_timer(&mut self, ticks: u32, entity: Entity, fact: &Value) -> Value {
+        let port = Port::find(self.ports, fact.ty).timers.as_ref().expect("a timer is for a fact");
+        (port.after)(&mut self.sim, ticks, entity, fact)
+    }
+
+    /// Tells whether the action has cancelled a timer.
+    pub fn act(&mut self, action: &Action) -> bool {
         match *action {
             Action::Emit(entity, ref fact) => {
                 Port::find(self.ports, fact.ty).emit.expect("an input is a fact")(&mut self.sim, entity, fact);
             }
-            Action::SetDormant(entity, true) => self.sim.set_relevance(entity, Relevance::Dormant),
-            Action::SetDormant(entity, false) => self.sim.set_relevance(entity, Relevance::default()),
+            Action::SetRelevance(entity, relevance) => self.sim.set_relevance(entity, relevance),
             Action::SetWeather(weather) => *self.sim.resource_mut() = weather,
+            Action::Cancel(ref timer) => return (TimerPort::find(self.ports, timer).cancel)(&mut self.sim, timer),
         }
+        false
     }
 
-    /// Calls `tick_with` until the tick commits. The `late` inputs are for the next tick, and are
-    /// given as soon as this one has begun.
-    pub fn tick(&mut self, handles: &BTreeSet<Entity>, mut late: &[Action]) -> View {
+    pub fn between(&self, timers: &[Value]) -> Between {
+        let due = timers.iter().map(|timer| (TimerPort::find(self.ports, timer).due)(&self.sim, timer));
+        Between { answers: self.answers(), pending_timers: self.sim.timer_count(), due: due.collect() }
+    }
+
+    /// Calls `tick_with` until the tick commits. The `late` actions are for the next tick, and are
+    /// made as soon as this one has begun.
+    pub fn tick(&mut self, handles: &BTreeSet<Entity>, budget: InputBudget, mut late: &[Action]) -> View {
         if self.rewinds {
             self.mispredict(late);
         }
         let (tick, before) = (self.sim.tick_number(), self.view(handles));
+        let late_inputs = late.iter().filter(|action| matches!(action, Action::Emit(..))).count();
         let mut failures = Vec::new();
         for call in 0.. {
-            let options = self.options(call);
+            let options = self.options(call, budget);
             let result = self.sim.tick_with(&options);
-            std::mem::take(&mut late).iter().for_each(|action| self.act(action));
+            std::mem::take(&mut late).iter().for_each(|action| _ = self.act(action));
             match result {
                 Err(error) => failures.push(self.failure(&error)),
                 Ok(report) => {
@@ -105,11 +125,13 @@ impl<'a> Engine<'a> {
                         let view = self.view(&handles.iter().copied().chain(born).collect());
                         assert_eq!((report.tick, self.sim.tick_number()), (tick, tick + 1));
                         assert_eq!(report.mutations, view.mutations.values().flatten().count() as u64);
-                        return View { failures, counts: counts(&report), ..view };
+                        // The report of the first call was made before the late inputs came.
+                        let backlog = report.backlog - if call == 0 { 0 } else { late_inputs };
+                        return View { failures, counts: counts(&report), backlog, ..view };
                     }
                 }
             }
-            if call < 2 {
+            if call < 2 && failures.iter().all(|failure| failure.undone.is_none()) {
                 self.view(handles)
                     .assert_eq(&before, &|| format!("the {} engine shows part of tick {tick}", self.name));
             }
@@ -117,11 +139,11 @@ impl<'a> Engine<'a> {
         unreachable!("the calls are endless")
     }
 
-    fn mispredict(&mut self, inputs: &[Action]) {
+    fn mispredict(&mut self, actions: &[Action]) {
         let snapshot = self.sim.snapshot().unwrap();
-        for input in inputs {
-            self.spawn(&[]);
-            self.act(input);
+        for action in actions {
+            self.spawn(&[]).unwrap();
+            self.act(action);
             self.sim.tick_with(&TickOptions::new().on_failure(OnFailure::Isolate)).unwrap();
         }
         self.sim.restore(&snapshot).unwrap();
@@ -131,9 +153,12 @@ impl<'a> Engine<'a> {
         self.sim.state_hash().unwrap()
     }
 
-    /// Budgets grow with the calls, so that a storm ends soon.
-    fn options(&mut self, call: u64) -> TickOptions {
-        let options = TickOptions::new().on_failure(self.on_failure);
+    /// Work budgets grow with the calls, so that a storm ends soon.
+    fn options(&mut self, call: u64, budget: InputBudget) -> TickOptions {
+        let mut options = TickOptions::new().on_failure(self.on_failure);
+        if let Some((inputs, order)) = budget {
+            options = options.input_budget(inputs, order);
+        }
         let Some(rng) = &mut self.budgets else { return options };
         let on_incomplete = if call < 8 && rng.u8(..8) == 0 { OnIncomplete::RollBack } else { OnIncomplete::Suspend };
         options.work_budget(rng.u64(1..8 + call)).on_incomplete(on_incomplete)
@@ -153,8 +178,13 @@ impl<'a> Engine<'a> {
             outputs,
             mutations: mutations.filter(|(_, list)| !list.is_empty()).collect(),
             events: events.filter(|(_, list)| !list.is_empty()).collect(),
+            answers: self.answers(),
             ..View::default()
         }
+    }
+
+    fn answers(&self) -> Vec<String> {
+        self.look_ups.iter().map(|look_up| (look_up.engine)(self.sim.state())).collect()
     }
 
     fn failure(&self, error: &TickError) -> Failure {
@@ -163,18 +193,31 @@ impl<'a> Engine<'a> {
             Cause::Tie { .. } => FaultKind::Tie,
             Cause::Committer(_) => FaultKind::Committer,
             Cause::Panic(_) => FaultKind::Panic,
+            Cause::Clash { .. } => FaultKind::Clash,
+            Cause::Invariant(_) => FaultKind::Invariant,
             _ => panic!("no game fails in this way: {error}"),
         };
         assert!(!error.blamed().is_empty(), "the failure would repeat for ever: {error}");
         let value = |fact| self.ports.iter().find_map(|port| (port.recognise)(fact)).expect("each type has a port");
-        let blamed = error.blamed().iter().map(|blamed| match blamed {
-            Blamed::Input(fact) => Root::Input(fact.entity(), value(fact)),
-            Blamed::Timer(fact) => Root::Due(fact.entity(), value(fact)),
-            Blamed::Call { rule, entity } => Root::Call(rule.name(), *entity),
-            _ => panic!("no game has such a root: {error}"),
-        });
-        let rule = error.rule().expect("each of these causes has a rule").name();
-        Failure { kind, rule, entity: error.entity(), blamed: blamed.collect() }
+        let (mut blamed, mut undone) = (Vec::new(), None);
+        for root in error.blamed() {
+            match root {
+                Blamed::Input(fact) => blamed.push(Root::Input(fact.entity(), value(fact))),
+                Blamed::Timer(fact) => blamed.push(Root::Due(fact.entity(), value(fact))),
+                Blamed::Call { rule, entity } => blamed.push(Root::Call(rule.name(), *entity)),
+                Blamed::Spawn { entity, outputs } if undone.is_none() => {
+                    let outputs =
+                        self.ports.iter().filter_map(|port| Some((port.ty, (port.get_from_prefab)(outputs)?)));
+                    undone = Some((*entity, outputs.collect()));
+                }
+                _ => panic!("no game has such a root: {error}"),
+            }
+        }
+        let site = match *error.cause() {
+            Cause::Clash { entities, .. } => Site::Pair(entities),
+            _ => Site::Call(error.rule().expect("the other causes have a rule").name(), error.entity()),
+        };
+        Failure { kind, site, blamed, undone }
     }
 }
 

@@ -6,13 +6,14 @@
 mod dice;
 mod engine;
 mod event_order;
+mod failures;
 mod port;
 mod referee;
 mod view;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt::Debug};
 
-use cascade::{Entity, Feature, OnFailure, Schema};
+use cascade::{Destroy, Entity, Feature, OnFailure, Relevance, Schema};
 pub use dice::Dice;
 pub use port::Port;
 
@@ -20,12 +21,14 @@ use self::{
     engine::{Engine, Modes},
     referee::Referee,
 };
-use crate::model::{Rule, Schedule, Type, Value, Weather};
+use crate::model::{Rule, Schedule, State, Type, Value, Weather, type_of};
 
 const SEEDS: u64 = 8;
 const TICKS: u64 = 25;
 /// Up to this many failures in a tick, isolating them is the same as retrying.
 const FEW_FAILURES: usize = 8;
+/// The host cancels and asks about this many of the newest timers.
+const RECENT_TIMERS: usize = 12;
 
 /// One text of rules, for the engine and for the model.
 pub struct Program {
@@ -33,7 +36,23 @@ pub struct Program {
     pub features: Vec<&'static Feature<'static>>,
     pub ports: Vec<Port>,
     pub rules: Vec<Rule>,
+    pub look_ups: Vec<LookUp>,
     pub again: Vec<Type>,
+}
+
+/// One text that reads the state for the host.
+pub struct LookUp {
+    pub engine: fn(cascade::State) -> String,
+    pub model: fn(State) -> String,
+}
+
+/// What the host does in some games only.
+#[derive(PartialEq)]
+pub enum Extra {
+    /// It sends some inputs through timers, and cancels timers.
+    Timers,
+    /// It gives most ticks an input budget.
+    InputBudgets,
 }
 
 /// A program, and how a host plays it.
@@ -43,16 +62,18 @@ pub struct Game {
     pub outputs: fn(&mut Dice) -> Vec<Value>,
     /// Rolls one of each input. The host emits one of them.
     pub inputs: fn(&mut Dice) -> Vec<Value>,
+    pub extras: &'static [Extra],
     /// What the game must come across, besides an effect of each rule.
     pub must_reach: &'static [&'static str],
 }
 
-/// What a host does between ticks, besides spawning.
+/// What a host does between ticks, besides spawning and setting timers.
 #[derive(Clone, Debug)]
 enum Action {
     Emit(Entity, Value),
-    SetDormant(Entity, bool),
+    SetRelevance(Entity, Relevance),
     SetWeather(Weather),
+    Cancel(Value),
 }
 
 /// `CASCADE_SEEDS` asks for more games than usual.
@@ -88,7 +109,7 @@ impl Game {
         let global = dice.one_of(self.outputs);
         let mut engines = Engine::variants(&self.program, &global, modes, seed);
         let schedule = Schedule::new(&self.program.rules, &self.program.again);
-        let mut referee = Referee::new(&schedule, &self.program.ports, vec![global], seed);
+        let mut referee = Referee::new(&schedule, &self.program, global, seed);
 
         for tick in 0..TICKS {
             // One game in four has a storm, alternately on a few entities and on a crowd.
@@ -98,20 +119,12 @@ impl Game {
                 (_, 0) => (4, 0),
                 _ => (usize::from(dice.living.len() < 5 || dice.one_in(4)), dice.size()),
             };
-            for _ in 0..spawns {
-                let outputs = dice.most_of(self.outputs);
-                let handles: Vec<_> = engines.iter_mut().map(|engine| engine.spawn(&outputs)).collect();
-                assert!(handles.iter().all(|&handle| handle == handles[0]), "seed {seed}: spawned {handles:?}");
-                referee.spawn(handles[0], outputs);
-                dice.living.push(handles[0]);
-            }
-            for action in dice.actions(self.inputs, inputs) {
-                engines.iter_mut().for_each(|engine| engine.act(&action));
-                referee.act(action);
-            }
+            self.prepare(&mut dice, &mut engines, &mut referee, spawns, inputs);
 
-            let late: Vec<_> = (0..dice.below(3)).map(|_| dice.input(self.inputs)).collect();
-            let mut seen = engines.iter_mut().map(|engine| (engine.name, engine.tick(&referee.handles, &late)));
+            let budget = if self.extras.contains(&Extra::InputBudgets) { dice.input_budget() } else { None };
+            let late = dice.late_actions(self.inputs);
+            referee.begin(budget, &late);
+            let mut seen = engines.iter_mut().map(|engine| (engine.name, engine.tick(&referee.handles, budget, &late)));
             let (_, first) = seen.next().expect("there is an engine");
             for (name, other) in seen {
                 if modes.first != modes.others && other.failures.len() > FEW_FAILURES {
@@ -120,11 +133,61 @@ impl Game {
                 other.assert_eq(&first, &|| format!("seed {seed}, tick {tick}: the {name} engine against the first"));
             }
             referee.judge(first);
-            let hashes: Vec<_> = engines.iter_mut().map(Engine::state_hash).collect();
-            assert!(hashes.iter().all(|&hash| hash == hashes[0]), "seed {seed}, tick {tick}: hashes {hashes:?}");
-            late.into_iter().for_each(|action| referee.act(action));
+            agreed(&mut engines, &referee, Engine::state_hash);
+            late.into_iter().for_each(|action| _ = referee.act(action));
             (dice.living, dice.dead) = referee.handles.iter().partition(|&&entity| referee.is_alive(entity));
         }
         referee.reached
     }
+
+    /// Makes the host's moves before a tick, and compares what the host is told.
+    fn prepare(&self, dice: &mut Dice, engines: &mut [Engine], referee: &mut Referee, spawns: usize, inputs: usize) {
+        for _ in 0..spawns {
+            let outputs = dice.most_of(self.outputs);
+            let result = agreed(engines, referee, |engine| engine.spawn(&outputs));
+            referee.spawn(result, outputs);
+            dice.living.extend(result);
+        }
+        if self.extras.contains(&Extra::Timers) {
+            for _ in 0..dice.below(4) {
+                let (ticks, entity, fact) = (dice.below(5).into(), dice.entity(), dice.one_of(self.inputs));
+                let handle = agreed(engines, referee, |engine| engine.set_timer(ticks, entity, &fact));
+                referee.set_timer(ticks, entity, fact, handle);
+            }
+            dice.timers = referee.timers.iter().rev().take(RECENT_TIMERS).cloned().collect();
+        }
+        let mut actions = dice.actions(self.inputs, inputs);
+        if self.extras.contains(&Extra::InputBudgets) {
+            actions.extend([dice.set_relevance(), dice.set_relevance()]);
+            actions.extend(reset_relevance_of_doomed(&actions));
+        }
+        for action in actions {
+            let has_cancelled = agreed(engines, referee, |engine| engine.act(&action));
+            assert_eq!(has_cancelled, referee.act(action.clone()), "{}: {action:?}", referee.moment());
+        }
+        let between = agreed(engines, referee, |engine| engine.between(&dice.timers));
+        assert_eq!(between, referee.between(&dice.timers), "before {}", referee.moment());
+    }
+}
+
+/// Steers clear of one of the `open_faults`: the rank of waiting inputs must not change by a death.
+fn reset_relevance_of_doomed(actions: &[Action]) -> Vec<Action> {
+    let resets = actions.iter().filter_map(|action| match action {
+        Action::Emit(entity, fact) if fact.ty == type_of::<Destroy>() => {
+            Some(Action::SetRelevance(*entity, Relevance::default()))
+        }
+        _ => None,
+    });
+    resets.collect()
+}
+
+/// The answer that all the engines give.
+fn agreed<'a, T: Debug + PartialEq>(
+    engines: &mut [Engine<'a>],
+    referee: &Referee,
+    ask: impl FnMut(&mut Engine<'a>) -> T,
+) -> T {
+    let mut answers = Vec::from_iter(engines.iter_mut().map(ask));
+    assert!(answers.iter().all(|answer| *answer == answers[0]), "{}: the engines gave {answers:?}", referee.moment());
+    answers.swap_remove(0)
 }

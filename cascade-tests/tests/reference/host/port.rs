@@ -1,6 +1,6 @@
 //! Carries the model's untyped values to and from the engine's typed API.
 
-use cascade::{AnyFact, Builder, Destroy, Entity, Event, Fact, Output, Prefab, Simulation};
+use cascade::{AnyFact, Builder, Destroy, Entity, Event, Fact, Output, Prefab, Simulation, Timer};
 
 use crate::{
     model::{Change, Datum, Mutation, Type, Value, type_of},
@@ -11,14 +11,30 @@ use crate::{
 pub struct Port {
     pub ty: Type,
     pub emit: Option<fn(&mut Simulation, Entity, &Value)>,
+    pub timers: Option<TimerPort>,
     pub insert: Option<fn(&mut Prefab, &Value)>,
     pub give_global: Option<fn(Builder, &Value) -> Builder>,
     pub reaction: Option<fn(&Change) -> Value>,
     /// Recognises the fact, or the output's reaction.
     pub recognise: fn(&AnyFact) -> Option<Value>,
     pub get: fn(&Simulation, Entity) -> Option<Value>,
+    pub get_from_prefab: fn(&Prefab) -> Option<Value>,
     pub mutations: fn(&Simulation) -> Vec<Change>,
     pub events: fn(&Simulation) -> Vec<(Entity, Value)>,
+}
+
+/// The engine's API for the timers of one fact. A handle is a value too.
+pub struct TimerPort {
+    handle: Type,
+    pub after: fn(&mut Simulation, u32, Entity, &Value) -> Value,
+    pub cancel: fn(&mut Simulation, &Value) -> bool,
+    pub due: fn(&Simulation, &Value) -> Option<u64>,
+}
+
+impl TimerPort {
+    pub fn find<'a>(ports: &'a [Port], handle: &Value) -> &'a Self {
+        ports.iter().flat_map(|port| &port.timers).find(|port| port.handle == handle.ty).expect("each fact has a port")
+    }
 }
 
 impl Port {
@@ -34,6 +50,12 @@ impl Port {
     pub fn fact<F: Fact + Datum>() -> Self {
         Self {
             emit: Some(|sim, entity, fact| sim.emit(entity, fact.get::<F>().clone())),
+            timers: Some(TimerPort {
+                handle: type_of::<Timer<F>>(),
+                after: |sim, ticks, entity, fact| Value::new(sim.after(ticks, entity, fact.get::<F>().clone())),
+                cancel: |sim, handle| sim.cancel(*handle.get::<Timer<F>>()),
+                due: |sim, handle| sim.due(*handle.get::<Timer<F>>()),
+            }),
             recognise: |fact| copy(fact.get::<F>()),
             ..Self::closed::<F>()
         }
@@ -53,6 +75,7 @@ impl Port {
                 Some(Value::new(Mutation(previous, next)))
             },
             get: |sim, entity| copy(sim.get::<S>(entity)),
+            get_from_prefab: |prefab| copy(prefab.get::<S>()),
             mutations: |sim| {
                 let changes = sim.mutations::<S>();
                 changes
@@ -74,11 +97,13 @@ impl Port {
         Self {
             ty: type_of::<T>(),
             emit: None,
+            timers: None,
             insert: None,
             give_global: None,
             reaction: None,
             recognise: |_| None,
             get: |_, _| None,
+            get_from_prefab: |_| None,
             mutations: |_| Vec::new(),
             events: |_| Vec::new(),
         }

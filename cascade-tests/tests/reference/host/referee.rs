@@ -5,31 +5,36 @@ use std::collections::BTreeSet;
 use cascade::Entity;
 
 use super::{
-    Action, Port,
+    Action, Port, Program,
     event_order::in_order_of,
-    view::{Context, Failure, View},
+    view::{Between, View},
 };
 use crate::{
-    model::{Attempt, Births, Fault, Root, Roots, Schedule, Value, World, type_of},
+    model::{
+        ADMISSION_ORDERS, Attempt, Input, InputBudget, NewHandles, Roots, Schedule, State, Value, World, type_of,
+        unique_keys,
+    },
     rule_sets::Born,
 };
 
 pub struct Referee<'a> {
-    /// Every handle so far, living or dead.
+    /// Every entity so far, living or dead.
     pub handles: BTreeSet<Entity>,
-    /// The rules that have had an effect, and the kinds of fault and count that have come up.
+    /// The handle of every timer that the host knows, oldest first.
+    pub timers: Vec<Value>,
+    /// The rules that have had an effect, and the kinds of fault, count and situation that have come up.
     pub reached: BTreeSet<String>,
-    world: World,
-    schedule: &'a Schedule<'a>,
-    ports: &'a [Port],
+    pub(super) world: World,
+    pub(super) schedule: &'a Schedule<'a>,
+    program: &'a Program,
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(schedule: &'a Schedule, ports: &'a [Port], global: Vec<Value>, seed: u64) -> Self {
+    pub fn new(schedule: &'a Schedule, program: &'a Program, global: Value, seed: u64) -> Self {
+        let (handles, timers, reached) = Default::default();
         let mut referee =
-            Self { handles: BTreeSet::new(), reached: BTreeSet::new(), world: World::default(), schedule, ports };
-        referee.world.seed = seed;
-        referee.spawn(Entity::GLOBAL, global);
+            Self { handles, timers, reached, world: World { seed, ..World::default() }, schedule, program };
+        referee.spawn(Ok(Entity::GLOBAL), vec![global]);
         referee
     }
 
@@ -37,40 +42,86 @@ impl<'a> Referee<'a> {
         self.world.outputs.contains_key(&entity)
     }
 
-    pub fn spawn(&mut self, entity: Entity, outputs: Vec<Value>) {
-        self.take_handle(entity);
-        self.world.outputs.insert(entity, outputs.into_iter().map(|output| (output.ty, output)).collect());
+    /// `result` is the engine's new entity, or the one that it says has a unique key already.
+    pub fn spawn(&mut self, result: Result<Entity, Entity>, outputs: Vec<Value>) {
+        let keys = outputs.iter().flat_map(unique_keys);
+        let holders = Vec::from_iter(keys.flat_map(|key| key.holders(&self.world.outputs)));
+        let is_right = result.map_or_else(|holder| holders.contains(&holder), |_| holders.is_empty());
+        assert!(is_right, "{}: spawning {outputs:?} gave {result:?}, and {holders:?} have its keys", self.moment());
+        if let Ok(entity) = result {
+            self.take_handle(entity);
+            self.world.outputs.insert(entity, outputs.into_iter().map(|output| (output.ty, output)).collect());
+        } else {
+            self.reached.insert("refused spawn".into());
+        }
     }
 
-    pub fn act(&mut self, action: Action) {
+    pub fn set_timer(&mut self, ticks: u32, entity: Entity, fact: Value, handle: Value) {
+        self.take_timer(&handle);
+        self.world.set_timer(ticks, entity, fact, handle);
+    }
+
+    /// Tells whether the action has cancelled a timer.
+    pub fn act(&mut self, action: Action) -> bool {
         match action {
-            Action::Emit(entity, fact) => self.world.inputs.push((entity, fact)),
-            Action::SetDormant(entity, true) => drop(self.world.dormant.insert(entity)),
-            Action::SetDormant(entity, false) => drop(self.world.dormant.remove(&entity)),
+            Action::Emit(entity, fact) => self.world.waiting.push(Input { tick: self.world.tick, entity, fact }),
+            Action::SetRelevance(entity, relevance) => drop(self.world.relevances.insert(entity, relevance)),
             Action::SetWeather(weather) => self.world.weather = weather,
+            Action::Cancel(timer) => {
+                let was_pending = self.world.cancel(&timer);
+                let mark = if was_pending { "host cancelled a pending timer" } else { "host cancelled an ended timer" };
+                self.reached.insert(mark.into());
+                return was_pending;
+            }
+        }
+        false
+    }
+
+    pub fn between(&self, timers: &[Value]) -> Between {
+        let due = timers.iter().map(|timer| self.world.due(timer)).collect();
+        Between { answers: self.answers(), pending_timers: self.world.timers.len(), due }
+    }
+
+    pub fn moment(&self) -> String {
+        format!("seed {}, tick {}", self.world.seed, self.world.tick)
+    }
+
+    /// Begins the tick. The `late` actions will come while it runs.
+    pub fn begin(&mut self, budget: InputBudget, late: &[Action]) {
+        let is_due = |timer: &Value| self.world.due(timer) == Some(self.world.tick);
+        if late.iter().any(|action| matches!(action, Action::Cancel(timer) if is_due(timer))) {
+            self.reached.insert("host cancelled too late".into());
+        }
+        if let Some((limit, order)) = budget {
+            let admitted = self.world.admitted(budget);
+            let agree = ADMISSION_ORDERS.iter().filter(|&&other| self.world.admitted(Some((limit, other))) == admitted);
+            self.reached.extend((agree.count() == 1).then(|| format!("{order:?} unlike the other orders")));
+            self.reached.extend((admitted.len() > limit + 3).then(|| "a unit over the budget".into()));
+        }
+        self.world.admit(budget);
+        if self.world.waiting.iter().any(|input| !self.is_alive(input.entity)) {
+            self.reached.insert("inputs wait for the dead".into());
         }
     }
 
     /// Runs the tick in the model, and panics unless `view` shows the same.
     pub fn judge(&mut self, mut view: View) {
-        let (seed, tick, all_roots) = (self.world.seed, self.world.tick, Roots::new(&self.world, self.schedule));
+        let (moment, all_roots) = (self.moment(), Roots::new(&self.world, self.schedule));
         let state = (self.handles.len() < 40).then(|| self.world.outputs.clone());
-        let context = || format!("seed {seed}, tick {tick}\nstate {state:?}\nroots {all_roots:?}");
+        let context = || format!("{moment}\nstate {state:?}\nroots {all_roots:?}");
 
-        let mut births = Births::new();
-        for (entity, born) in view.events.get(type_of::<Born>()).into_iter().flatten() {
-            self.take_handle(*entity);
-            births.entry(born.get::<Born>().0).or_default().push_back(*entity);
-        }
-        let mut roots = all_roots.clone();
-        self.excuse(&std::mem::take(&mut view.failures), &mut roots, &births, &context);
+        let (mut roots, handles) = (all_roots.clone(), new_handles(&view));
+        self.excuse(&std::mem::take(&mut view.failures), &mut roots, &handles, &context);
+        handles.entities.values().flatten().for_each(|&entity| self.take_handle(entity));
+        handles.timers.values().flatten().for_each(|timer| self.take_timer(timer));
 
-        let attempt = Attempt::run(&self.world, self.schedule, &roots.by_age, births);
-        self.reached.extend(storm(&attempt));
-        let Attempt { decisions, events, faults, counts, effective, .. } = attempt;
+        let attempt = Attempt::run(&self.world, self.schedule, &roots.by_age, handles);
+        self.reached.extend(attempt.storm().map(String::from));
+        let Attempt { decisions, events, faults, counts, reached, .. } = attempt;
         assert!(faults.is_empty(), "{}\nthe engine missed {faults:?}", context());
         let mut expected = View { mutations: self.world.commit(decisions), counts, ..View::default() };
         expected.outputs = self.world.outputs.clone();
+        (expected.answers, expected.backlog) = (self.answers(), self.world.waiting.len());
         expected.events = in_order_of(&view, events, &roots);
         self.queue_reactions(&view);
         for changes in view.mutations.values_mut() {
@@ -87,42 +138,19 @@ impl<'a> Referee<'a> {
             ("three passes", counts.passes >= 3),
         ];
         let marks = marks.into_iter().filter_map(|(mark, is_reached)| is_reached.then_some(mark));
-        self.reached.extend(marks.chain(effective).map(String::from));
+        self.reached.extend(marks.chain(reached).map(String::from));
     }
 
-    /// Checks that each failure is a fault of the model with the same blame, and takes out what it blames.
-    fn excuse(&mut self, failures: &[Failure], roots: &mut Roots, births: &Births, context: Context) {
-        let mut faults = Vec::new();
-        self.reached.extend((failures.len() > 2).then(|| "several failures".into()));
-        for failure in failures {
-            let is_reported = |fault: &&Fault| {
-                (fault.kind, fault.rule, fault.entity) == (failure.kind, failure.rule, failure.entity)
-                    && roots.are_listed(&fault.blamed, &failure.blamed)
-            };
-            // One try can find several faults.
-            if !faults.iter().any(|fault| is_reported(&fault)) {
-                let attempt = Attempt::run(&self.world, self.schedule, &roots.by_age, births.clone());
-                self.reached.extend(storm(&attempt));
-                faults = attempt.faults;
-            }
-            let Some(fault) = faults.iter().find(is_reported) else {
-                panic!("{}\n     got {failure:?}\nexpected one of {faults:?}\nin {failures:?}", context());
-            };
-            roots.by_age.retain(|root, _| !fault.blamed.contains(root));
-            let blamed = match failure.blamed[0] {
-                Root::Call(..) => "blamed call",
-                Root::Due(..) => "blamed timer or reaction",
-                Root::Input(..) => "blamed input",
-            };
-            self.reached.extend([format!("{:?}", fault.kind), blamed.into()]);
-        }
+    fn answers(&self) -> Vec<String> {
+        let state = State { world: &self.world, outputs: &self.world.outputs };
+        self.program.look_ups.iter().map(|look_up| (look_up.model)(state)).collect()
     }
 
     /// Reactions come in the order of the mutations, and only for outputs that a rule reacts to.
     fn queue_reactions(&mut self, view: &View) {
         self.world.reactions.clear();
         for (output, changes) in &view.mutations {
-            let reaction = Port::find(self.ports, output).reaction.expect("only outputs change");
+            let reaction = Port::find(&self.program.ports, output).reaction.expect("only outputs change");
             self.world.reactions.extend(changes.iter().map(|change| (change.entity, reaction(change))));
         }
         let read: Vec<_> = self.schedule.rules().into_iter().flat_map(|rule| rule.reads()).collect();
@@ -134,8 +162,22 @@ impl<'a> Referee<'a> {
         let mut living = self.world.outputs.keys();
         assert!(living.all(|other| other.slot() != entity.slot()), "{entity} has the slot of a living entity");
     }
+
+    fn take_timer(&mut self, handle: &Value) {
+        assert!(!self.timers.iter().any(|other| other.equals(handle)), "the handle {handle:?} is reused");
+        self.timers.push(handle.clone());
+    }
 }
 
-fn storm(attempt: &Attempt) -> Option<String> {
-    (attempt.facts.all.len() > 2_000).then(|| "over 2,000 facts".into())
+/// The handles that the rules have published.
+fn new_handles(view: &View) -> NewHandles {
+    let mut handles = NewHandles::default();
+    for (entity, event) in view.events.values().flatten() {
+        if event.ty == type_of::<Born>() {
+            handles.entities.entry(event.get::<Born>().0).or_default().push_back(*entity);
+        } else if let Some((rule, timer)) = event.announced_timer.as_deref() {
+            handles.timers.entry(rule).or_default().push_back(timer.clone());
+        }
+    }
+    handles
 }

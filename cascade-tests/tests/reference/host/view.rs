@@ -4,14 +4,15 @@ use std::{collections::BTreeMap, fmt::Debug};
 
 use cascade::Entity;
 
-use crate::model::{Change, Counts, FaultKind, Outputs, Root, Type, Value};
+use crate::model::{Change, Counts, FaultKind, Outputs, Root, Site, Type, Value};
 
 #[derive(Debug, PartialEq)]
 pub struct Failure {
     pub kind: FaultKind,
-    pub rule: &'static str,
-    pub entity: Option<Entity>,
+    pub site: Site,
     pub blamed: Vec<Root>,
+    /// The host's spawn that is blamed, with its outputs.
+    pub undone: Option<(Entity, BTreeMap<Type, Value>)>,
 }
 
 /// The maps have no empty entries.
@@ -21,7 +22,21 @@ pub struct View {
     pub events: BTreeMap<Type, Vec<(Entity, Value)>>,
     pub mutations: BTreeMap<Type, Vec<Change>>,
     pub outputs: Outputs,
+    /// The answers to the program's look-ups.
+    pub answers: Vec<String>,
     pub counts: Counts,
+    /// How many inputs the budget has kept waiting.
+    pub backlog: usize,
+}
+
+/// What a host can ask between ticks, after its own actions.
+#[derive(Debug, PartialEq)]
+pub struct Between {
+    /// The answers to the program's look-ups.
+    pub answers: Vec<String>,
+    pub pending_timers: usize,
+    /// The tick in which each of some timers fires.
+    pub due: Vec<Option<u64>>,
 }
 
 /// Says where a difference was found.
@@ -33,7 +48,8 @@ impl View {
         assert_same(self.events.values().flatten(), expected.events.values().flatten(), context);
         assert_same(self.mutations.values().flatten(), expected.mutations.values().flatten(), context);
         assert_same(&self.outputs, &expected.outputs, context);
-        assert_same([self.counts], [expected.counts], context);
+        assert_same(&self.answers, &expected.answers, context);
+        assert_same([(self.counts, self.backlog)], [(expected.counts, expected.backlog)], context);
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use cascade::{Destroy, Entity};
 
 use super::{
-    Kind, Policy, Root, Rule, Schedule, Type, Value, World,
+    Fault, FaultKind, Kind, Policy, Root, Rule, Schedule, Site, Type, Value, World,
     call::{Call, Effects, Subject},
     facts::{FactId, Ledger, Origin},
     rule::Role,
@@ -17,8 +17,12 @@ use super::{
     world::Decisions,
 };
 
-/// The handles that the engine gave to each rule's spawns, in order.
-pub type Births = BTreeMap<&'static str, VecDeque<Entity>>;
+/// The handles that the engine gave to each rule, in order.
+#[derive(Clone, Default)]
+pub struct NewHandles {
+    pub entities: BTreeMap<&'static str, VecDeque<Entity>>,
+    pub timers: BTreeMap<&'static str, VecDeque<Value>>,
+}
 
 /// The counts of a `TickReport`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,22 +34,6 @@ pub struct Counts {
     pub calls: u64,
     pub skipped: u64,
     pub passes: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum FaultKind {
-    Conflict,
-    Tie,
-    Committer,
-    Panic,
-}
-
-#[derive(Clone, Debug)]
-pub struct Fault {
-    pub kind: FaultKind,
-    pub rule: &'static str,
-    pub entity: Option<Entity>,
-    pub blamed: BTreeSet<usize>,
 }
 
 pub struct Event {
@@ -63,19 +51,21 @@ pub struct Attempt<'a> {
     pub events: Vec<Event>,
     pub faults: Vec<Fault>,
     pub counts: Counts,
-    /// The rules that had an effect.
-    pub effective: BTreeSet<&'static str>,
+    /// The rules that had an effect, and the situations that came up.
+    pub reached: BTreeSet<&'static str>,
+    /// What is behind the call of an entity's committer for an output, or with no output behind its spawn.
+    pub(super) causes: BTreeMap<(Entity, Option<Type>), Vec<Origin>>,
     /// By age, without those that are blamed.
     roots: &'a BTreeMap<usize, Root>,
-    births: RefCell<Births>,
+    handles: RefCell<NewHandles>,
     /// The triggers that each rule has had.
     handled: BTreeMap<&'static str, BTreeSet<FactId>>,
     /// The pass of the running `again` cycle, from 0.
-    pass: u32,
+    pub(super) pass: u32,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn run(world: &'a World, schedule: &Schedule, roots: &'a BTreeMap<usize, Root>, births: Births) -> Self {
+    pub fn run(world: &'a World, schedule: &Schedule, roots: &'a BTreeMap<usize, Root>, handles: NewHandles) -> Self {
         let mut attempt = Self {
             world,
             facts: Ledger::default(),
@@ -83,15 +73,19 @@ impl<'a> Attempt<'a> {
             events: Vec::new(),
             faults: Vec::new(),
             counts: Counts { passes: 1, ..Counts::default() },
-            effective: BTreeSet::new(),
+            reached: BTreeSet::new(),
+            causes: BTreeMap::new(),
             roots,
-            births: RefCell::new(births),
+            handles: RefCell::new(handles),
             handled: BTreeMap::new(),
             pass: 0,
         };
         attempt.emit_roots();
         schedule.steps.iter().for_each(|step| attempt.step(step, &[]));
         attempt.finish();
+        if attempt.faults.is_empty() {
+            attempt.check_next_state(&schedule.invariants);
+        }
         attempt
     }
 
@@ -100,9 +94,17 @@ impl<'a> Attempt<'a> {
     }
 
     /// A try that fails may spawn more than the one that committed. Those handles are made up.
-    pub fn next_handle(&self, rule: &Rule) -> Entity {
-        let given = self.births.borrow_mut().get_mut(rule.name).and_then(VecDeque::pop_front);
+    pub fn next_entity(&self, rule: &Rule) -> Entity {
+        let given = self.handles.borrow_mut().entities.get_mut(rule.name).and_then(VecDeque::pop_front);
         given.or(Entity::from_bits(1_000_000 + self.decisions.spawned.len() as u64)).expect("a slot is a handle")
+    }
+
+    pub fn next_timer(&self, rule: &Rule) -> Option<Value> {
+        self.handles.borrow_mut().timers.get_mut(rule.name)?.pop_front()
+    }
+
+    pub fn storm(&self) -> Option<&'static str> {
+        (self.facts.all.len() > 2_000).then_some("over 2,000 facts")
     }
 
     fn emit_roots(&mut self) {
@@ -179,15 +181,16 @@ impl<'a> Attempt<'a> {
             Role::EachTick => self.calls_of(rule).collect(),
             Role::Join | Role::Batch => self.joined(rule),
             Role::Committer => self.affected(rule),
+            Role::Invariant => unreachable!("an invariant is no step"),
         };
         subjects.retain(|subject| self.facts.on(subject.entity, &rule.unless).is_empty());
+        if matches!(rule.role, Role::Join | Role::Batch | Role::Committer) {
+            subjects = self.world.shuffled(subjects);
+        }
         match rule.role {
-            Role::Reducer | Role::Veto | Role::EachTick => subjects.sort_by_key(|subject| subject.origin),
-            Role::Join | Role::Committer => {
-                subjects = self.world.shuffled(subjects);
-                subjects.sort_by_key(|subject| subject.origin.root);
-            }
-            Role::Batch => subjects = self.world.shuffled(subjects),
+            Role::Batch => {}
+            Role::Join | Role::Committer => subjects.sort_by_key(|subject| subject.origin.root),
+            _ => subjects.sort_by_key(|subject| subject.origin),
         }
         let size = if rule.role == Role::Batch { subjects.len().max(1) } else { 1 };
         subjects.chunks(size).for_each(|batch| self.call(rule, batch));
@@ -267,7 +270,8 @@ impl<'a> Attempt<'a> {
             effects.at_odds.insert(subject.entity, subject.tied.clone());
         }
         let effects = RefCell::new(effects);
-        if (rule.body)(Call { attempt: self, rule, subject, batch, effects: &effects }).is_none() {
+        let call = Call { attempt: self, outputs: &self.world.outputs, rule, subject, batch, effects: &effects };
+        if (rule.body)(call).is_none() {
             self.counts.skipped += u64::from(rule.role == Role::Committer);
             return;
         }
@@ -283,10 +287,18 @@ impl<'a> Attempt<'a> {
     }
 
     fn apply(&mut self, rule: &Rule, subject: &Subject, effects: Effects) {
-        if effects.vetoed || effects.written.is_some() || effects.sent.len() + effects.timers.len() > 0 {
-            self.effective.insert(rule.name);
+        let sent = effects.sent.len() + effects.timers.len() + effects.cancelled.len();
+        if effects.vetoed || effects.written.is_some() || sent > 0 {
+            self.reached.insert(rule.name);
+        }
+        self.reached.extend(effects.reached);
+        self.decisions.cancelled.extend(effects.cancelled);
+        if let Some((output, _)) = rule.commits {
+            let facts = effects.saw.iter().map(|&id| self.facts.age(id));
+            self.causes.insert((subject.entity, Some(output)), facts.chain([subject.origin]).collect());
         }
         for (entity, outputs) in effects.spawned {
+            self.causes.insert((entity, None), vec![subject.origin]);
             self.decisions.spawned.insert(entity, outputs.into_iter().map(|value| (value.ty, value)).collect());
         }
         self.decisions.timers.extend(effects.timers.into_iter().map(|timer| (subject.origin.root, timer)));
@@ -319,16 +331,16 @@ impl<'a> Attempt<'a> {
             let mut roots = self.facts.roots_behind(saw);
             roots.extend(members.iter().map(|(_, origin)| origin.root));
             let entity = (rule.role != Role::Batch).then_some(members[0].0);
-            self.faults.push(Fault { kind, rule: rule.name, entity, blamed: self.blame(roots) });
+            self.faults.push(Fault { kind, site: Site::Call(rule.name, entity), blamed: self.blame(roots) });
         }
         for (entity, facts) in at_odds {
             let blamed = self.blame(self.facts.roots_behind(facts));
-            self.faults.push(Fault { kind, rule: rule.name, entity: Some(entity), blamed });
+            self.faults.push(Fault { kind, site: Site::Call(rule.name, Some(entity)), blamed });
         }
     }
 
     /// The inputs among the roots, failing that the timers and reactions, failing that the calls.
-    fn blame(&self, mut roots: BTreeSet<usize>) -> BTreeSet<usize> {
+    pub(super) fn blame(&self, mut roots: BTreeSet<usize>) -> BTreeSet<usize> {
         let class = |root: &usize| std::mem::discriminant(&self.roots[root]);
         let newest = roots.last().map(class);
         roots.retain(|root| Some(class(root)) == newest);

@@ -9,10 +9,10 @@ use std::{
 use cascade::Entity;
 
 use super::{
-    Attempt, FaultKind, Rule, Type, Value,
+    Attempt, FaultKind, Outputs, Rule, Type, Value,
     facts::{FactId, Origin},
     outcome::Outcome,
-    world::Timer,
+    timers::Timer,
 };
 
 /// An entity for which a rule is due.
@@ -43,14 +43,21 @@ pub struct Effects {
     pub sent: Vec<(Entity, Value)>,
     pub spawned: Vec<(Entity, Vec<Value>)>,
     pub timers: Vec<Timer>,
+    pub cancelled: Vec<Value>,
     pub vetoed: bool,
     /// `Some(None)` removes the output.
     pub written: Option<Option<Value>>,
+    /// How many `Rng` parameters are bound.
+    pub streams: u64,
+    /// The situations that the call has come across.
+    pub reached: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub attempt: &'a Attempt<'a>,
+    /// The committed outputs, or for an invariant the next.
+    pub outputs: &'a Outputs,
     pub rule: &'a Rule,
     pub subject: &'a Subject,
     /// All the subjects of a batch.

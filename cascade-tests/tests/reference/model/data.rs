@@ -4,6 +4,8 @@ use std::{any::Any, fmt, rc::Rc};
 
 use cascade::Destroy;
 
+use super::Key;
+
 /// The path of a fact, output or event.
 pub type Type = &'static str;
 
@@ -35,6 +37,15 @@ pub trait Datum: Any + Clone + fmt::Debug + PartialEq {
     fn priority(&self) -> i64 {
         0
     }
+
+    fn keys(&self) -> Vec<Key> {
+        Vec::new()
+    }
+
+    /// If this event announces a timer, the rule that set it and its handle.
+    fn announced_timer(&self) -> Option<(&'static str, Value)> {
+        None
+    }
 }
 
 impl Datum for Destroy {
@@ -47,6 +58,8 @@ pub struct Value {
     pub ty: Type,
     pub kind: Kind,
     pub priority: i64,
+    pub keys: Rc<[Key]>,
+    pub announced_timer: Option<Rc<(&'static str, Value)>>,
     text: Rc<str>,
     datum: Rc<dyn Any>,
     partial_eq: fn(&Value, &Value) -> bool,
@@ -58,6 +71,8 @@ impl Value {
             ty: type_of::<T>(),
             kind: T::KIND,
             priority: datum.priority(),
+            keys: datum.keys().into(),
+            announced_timer: datum.announced_timer().map(Rc::new),
             text: format!("{datum:?}").into(),
             datum: Rc::new(datum),
             partial_eq: |a, b| a.get::<T>() == b.get::<T>(),

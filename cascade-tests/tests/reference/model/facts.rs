@@ -22,6 +22,8 @@ pub struct Fact {
     pub value: Value,
     pub origin: Origin,
     pub pass: u32,
+    /// How many of its type the entity had before it, vetoed or not, by round and then by age.
+    pub place: usize,
     pub vetoed: bool,
     /// The facts that collapsed into this one.
     pub duplicates: Vec<FactId>,
@@ -39,7 +41,7 @@ pub struct Ledger {
 impl Ledger {
     pub fn emit(&mut self, entity: Entity, value: Value, origin: Origin) {
         self.waiting.entry(value.ty).or_default().push(self.all.len());
-        self.all.push(Fact { entity, value, origin, pass: 0, vetoed: false, duplicates: Vec::new() });
+        self.all.push(Fact { entity, value, origin, pass: 0, place: 0, vetoed: false, duplicates: Vec::new() });
     }
 
     /// What orders facts. Rules run by depth and path, so the order of emission breaks ties.
@@ -51,6 +53,7 @@ impl Ledger {
     pub fn admit(&mut self, ty: Type, pass: u32) {
         let mut arrivals = self.waiting.remove(ty).unwrap_or_default();
         arrivals.sort_by_key(|&id| self.age(id));
+        let mut kept = Vec::new();
         for &id in arrivals.iter().rev() {
             self.all[id].pass = pass;
             let Fact { entity, value, origin, .. } = &self.all[id];
@@ -64,8 +67,16 @@ impl Ledger {
                 None => {
                     let older = peers.partition_point(|&peer| (self.all[peer].origin.root, peer) < (origin.root, id));
                     peers.insert(older, id);
+                    kept.push(id);
                 }
             }
+        }
+        let mut newer = BTreeMap::<Entity, usize>::new();
+        for id in kept {
+            let fact = &mut self.all[id];
+            let newer = newer.entry(fact.entity).or_default();
+            *newer += 1;
+            fact.place = self.admitted[ty][&fact.entity].len() - *newer;
         }
     }
 

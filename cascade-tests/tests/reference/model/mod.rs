@@ -2,28 +2,39 @@
 //!
 //! It runs one call at a time, keeps every fact in one list, and copies the world to commit. Where
 //! the contract leaves a choice to the engine, the model is told the choice and checks that it is
-//! allowed: the handles of new entities, the order of one output's mutations, the order of a join's
-//! or committer's events that have one root, and which of several faults is reported first. The other
+//! allowed: the handles of new entities and timers, the order of one output's mutations, the order of
+//! events that the contract does not order, and which of several faults is reported first. The other
 //! unspecified orders it takes at random, and the games must not depend on them.
 
+mod admission;
 mod attempt;
 mod call;
+mod checks;
 mod data;
 mod facts;
+mod fault;
+mod index;
 mod outcome;
 mod param;
+mod rng;
 mod roots;
 mod rule;
 mod schedule;
+mod state;
+mod timers;
 mod unspecified;
 mod world;
 
-pub use attempt::{Attempt, Births, Counts, Event, Fault, FaultKind};
+pub use admission::{ADMISSION_ORDERS, Input, InputBudget};
+pub use attempt::{Attempt, Counts, Event, NewHandles};
 pub use data::{Datum, Kind, Mutation, Policy, Type, Value, type_of};
+pub use fault::{Fault, FaultKind, Site};
+pub use index::{Key, unique_keys};
 pub use outcome::Refused;
 pub use roots::{Root, Roots};
 pub use rule::Rule;
 pub use schedule::Schedule;
+pub use state::State;
 pub use world::{Change, Outputs, Weather, World};
 
 /// Stands in for `cascade::prelude`.
@@ -33,7 +44,10 @@ pub mod prelude {
     pub use super::{
         data::{Mutation, type_of},
         outcome::Outcome,
-        param::{Batch, Emit, Facts, Later, Param, Publish, Spawn, State, StateOf},
+        param::{Batch, Emit, Facts, Param, Publish, Spawn},
+        rng::Rng,
         rule::{Role, Rule},
+        state::{Previous, State, StateOf},
+        timers::Later,
     };
 }

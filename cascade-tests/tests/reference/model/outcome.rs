@@ -4,7 +4,7 @@ use std::{error::Error, fmt};
 
 use cascade::{ArrayVec, Commit};
 
-use super::{Datum, FaultKind, Kind, Rule, Value, call::Call, type_of};
+use super::{Datum, FaultKind, Kind, Rule, Value, call::Call, rule::Role, type_of};
 
 pub trait Outcome {
     fn declare(_: &mut Rule) {}
@@ -15,10 +15,14 @@ impl Outcome for () {
     fn land(self, _: Call<'_>) {}
 }
 
-/// A veto's verdict.
+/// The verdict of a veto or an invariant.
 impl Outcome for bool {
     fn land(self, call: Call<'_>) {
-        call.effects.borrow_mut().vetoed = self;
+        match call.rule.role {
+            Role::Invariant if self => {}
+            Role::Invariant => call.fail(FaultKind::Invariant),
+            _ => call.effects.borrow_mut().vetoed = self,
+        }
     }
 }
 
@@ -94,7 +98,7 @@ each_item_lands! {
     [const N: usize] ArrayVec<T, N>;
 }
 
-/// A committer's error.
+/// The error of a committer or an invariant.
 #[derive(Debug)]
 pub struct Refused;
 
@@ -108,6 +112,6 @@ impl Error for Refused {}
 
 impl Outcome for Refused {
     fn land(self, call: Call<'_>) {
-        call.fail(FaultKind::Committer);
+        call.fail(if call.rule.role == Role::Invariant { FaultKind::Invariant } else { FaultKind::Committer });
     }
 }

@@ -5,11 +5,10 @@ use std::marker::PhantomData;
 use cascade::{Entity, Res, Tick};
 
 use super::{
-    Datum, Kind, Rule, Value, Weather, World,
+    Datum, Kind, Rule, Value, Weather,
     call::Call,
     facts::{FactId, Origin},
     type_of,
-    world::Timer,
 };
 
 pub trait Param<'a>: Sized {
@@ -49,14 +48,15 @@ impl<'a, T: Datum> Param<'a> for &'a T {
 
 impl<'a, T: Datum> Param<'a> for Option<&'a T> {
     fn declare(rule: &mut Rule) {
-        if !matches!(T::KIND, Kind::Output(_)) {
-            rule.takes.push(type_of::<T>());
+        match T::KIND {
+            Kind::Output(_) => rule.names.push(type_of::<T>()),
+            _ => rule.takes.push(type_of::<T>()),
         }
     }
 
     fn bind(call: Call<'a>) -> Option<Self> {
         let value = match T::KIND {
-            Kind::Output(_) => call.attempt.world.get(call.subject.entity, type_of::<T>()),
+            Kind::Output(_) => call.outputs.get(&call.subject.entity).and_then(|held| held.get(type_of::<T>())),
             _ => call.the_fact(type_of::<T>()),
         };
         Some(value.map(Value::get))
@@ -156,38 +156,6 @@ impl<'a, A: Param<'a>, B: Param<'a>, C: Param<'a>> Param<'a> for (Entity, A, B, 
     }
 }
 
-pub struct State<'a>(&'a World);
-
-impl<'a> Param<'a> for State<'a> {
-    fn bind(call: Call<'a>) -> Option<Self> {
-        Some(Self(call.attempt.world))
-    }
-}
-
-impl<'a> State<'a> {
-    pub fn get<S: Datum>(&self, entity: Entity) -> Option<&'a S> {
-        self.0.get(entity, type_of::<S>()).map(Value::get)
-    }
-
-    pub fn is_alive(&self, entity: Entity) -> bool {
-        self.0.outputs.contains_key(&entity)
-    }
-}
-
-pub struct StateOf<'a, S>(State<'a>, PhantomData<S>);
-
-impl<'a, S> Param<'a> for StateOf<'a, S> {
-    fn bind(call: Call<'a>) -> Option<Self> {
-        Some(Self(State::bind(call)?, PhantomData))
-    }
-}
-
-impl<'a, S: Datum> StateOf<'a, S> {
-    pub fn iter(&self) -> impl Iterator<Item = (Entity, &'a S)> {
-        self.0.0.outputs.keys().filter_map(|&entity| Some((entity, self.0.get(entity)?)))
-    }
-}
-
 /// Sends facts or events.
 pub struct Emit<'a, T>(Call<'a>, PhantomData<T>);
 
@@ -213,21 +181,6 @@ impl<T: Datum> Emit<'_, T> {
     }
 }
 
-pub struct Later<'a, F>(Call<'a>, PhantomData<F>);
-
-impl<'a, F> Param<'a> for Later<'a, F> {
-    fn bind(call: Call<'a>) -> Option<Self> {
-        Some(Self(call, PhantomData))
-    }
-}
-
-impl<F: Datum> Later<'_, F> {
-    pub fn after(&self, ticks: u32, entity: Entity, fact: F) {
-        let due = self.0.attempt.world.tick + u64::from(ticks.max(1));
-        self.0.effects.borrow_mut().timers.push(Timer { due, entity, fact: Value::new(fact) });
-    }
-}
-
 pub struct Spawn<'a, B>(Call<'a>, PhantomData<B>);
 
 impl<'a, B> Param<'a> for Spawn<'a, B> {
@@ -238,7 +191,7 @@ impl<'a, B> Param<'a> for Spawn<'a, B> {
 
 impl<B: Bundle> Spawn<'_, B> {
     pub fn spawn(&self, bundle: B) -> Entity {
-        let entity = self.0.attempt.next_handle(self.0.rule);
+        let entity = self.0.attempt.next_entity(self.0.rule);
         self.0.effects.borrow_mut().spawned.push((entity, bundle.values()));
         entity
     }

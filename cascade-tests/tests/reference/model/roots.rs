@@ -5,7 +5,7 @@ use std::{
     ops::Range,
 };
 
-use cascade::Entity;
+use cascade::{Entity, Relevance};
 
 use super::{Rule, Schedule, Type, Value, World, rule::Role};
 
@@ -77,5 +77,5 @@ fn is_due(world: &World, rule: &Rule, entity: Entity) -> bool {
         Some((output, _)) => rule.also_when_missing.is_some() && world.get(entity, output).is_some(),
         None => rule.role == Role::EachTick && (entity != Entity::GLOBAL || rule.needs_output),
     };
-    is_subject && has_turn && !world.dormant.contains(&entity)
+    is_subject && has_turn && world.relevance(entity) != Relevance::Dormant
 }

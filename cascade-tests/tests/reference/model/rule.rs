@@ -10,10 +10,12 @@ pub enum Role {
     Join,
     Batch,
     Committer,
+    Invariant,
 }
 
 pub struct Rule {
-    pub feature: &'static str,
+    /// The path of the engine's function.
+    pub path: String,
     pub name: &'static str,
     pub role: Role,
     /// The subject needs one fact of each list. For a reducer or veto, that is the trigger.
@@ -23,6 +25,8 @@ pub struct Rule {
     pub also_when_missing: Option<Type>,
     /// The facts among the parameters.
     pub takes: Vec<Type>,
+    /// The outputs among them.
+    pub names: Vec<Type>,
     /// Whether a parameter is a bare `&S`.
     pub needs_output: bool,
     pub emits: Vec<Type>,
@@ -32,9 +36,9 @@ pub struct Rule {
 }
 
 impl Rule {
-    pub fn new(feature: &'static str, name: &'static str, body: fn(Call<'_>) -> Option<()>) -> Self {
+    pub fn new(path: String, name: &'static str, body: fn(Call<'_>) -> Option<()>) -> Self {
         Self {
-            feature,
+            path,
             name,
             role: Role::Reducer,
             when: Vec::new(),
@@ -42,15 +46,12 @@ impl Rule {
             every: 1,
             also_when_missing: None,
             takes: Vec::new(),
+            names: Vec::new(),
             needs_output: false,
             emits: Vec::new(),
             commits: None,
             body,
         }
-    }
-
-    pub fn path(&self) -> (&'static str, &'static str) {
-        (self.feature, self.name)
     }
 
     pub fn trigger(&self) -> Option<Type> {

@@ -4,6 +4,7 @@ use super::{Rule, Type, rule::Role};
 
 pub struct Schedule<'a> {
     pub steps: Vec<Step<'a>>,
+    pub invariants: Vec<&'a Rule>,
 }
 
 pub enum Step<'a> {
@@ -16,15 +17,15 @@ pub enum Step<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn new(rules: &'a [Rule], again: &[Type]) -> Self {
-        let mut by_path: Vec<_> = rules.iter().collect();
-        by_path.sort_by_key(|rule| rule.path());
+        let (invariants, mut by_path): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| rule.role == Role::Invariant);
+        by_path.sort_by_key(|rule| &rule.path);
         let (committers, reducers): (Vec<_>, Vec<_>) = by_path.iter().partition(|rule| rule.role == Role::Committer);
         let mut steps = order(&reducers, again, false);
         steps.extend(committers.into_iter().map(Step::Once));
-        Self { steps }
+        Self { steps, invariants }
     }
 
-    /// The rules, in order.
+    /// The rules but the invariants, in order.
     pub fn rules(&self) -> Vec<&'a Rule> {
         self.steps.iter().flat_map(Step::rules).collect()
     }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cascade::Entity;
+use cascade::{Entity, Relevance};
 
-use super::{Kind, Policy, Type, Value};
+use super::{Input, Kind, Policy, Type, Value, timers::Timer};
 
 /// The one resource.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,13 +20,6 @@ pub struct Change {
     pub next: Option<Value>,
 }
 
-#[derive(Clone)]
-pub struct Timer {
-    pub due: u64,
-    pub entity: Entity,
-    pub fact: Value,
-}
-
 /// What a tick without faults has decided.
 #[derive(Default)]
 pub struct Decisions {
@@ -36,6 +29,8 @@ pub struct Decisions {
     pub destroyed: BTreeSet<Entity>,
     /// Each with its root.
     pub timers: Vec<(usize, Timer)>,
+    /// The handles of timers.
+    pub cancelled: Vec<Value>,
 }
 
 #[derive(Default)]
@@ -43,14 +38,17 @@ pub struct World {
     pub seed: u64,
     pub tick: u64,
     pub outputs: Outputs,
-    pub dormant: BTreeSet<Entity>,
+    pub relevances: BTreeMap<Entity, Relevance>,
     pub weather: Weather,
     pub reactions: Vec<(Entity, Value)>,
+    /// The inputs that no tick has admitted, oldest first.
+    pub waiting: Vec<Input>,
+    /// Those of the running tick.
     pub inputs: Vec<(Entity, Value)>,
     /// In the order in which they were set.
     pub timers: Vec<Timer>,
     /// The outputs at the last commit, before the host's spawns.
-    published: Outputs,
+    pub published: Outputs,
 }
 
 impl World {
@@ -58,40 +56,58 @@ impl World {
         self.outputs.get(&entity)?.get(output)
     }
 
-    /// Ends the tick, and gives each output's mutations by entity.
-    pub fn commit(&mut self, decisions: Decisions) -> BTreeMap<Type, Vec<Change>> {
-        let mut marked = BTreeSet::new();
-        self.outputs.extend(decisions.spawned);
-        for ((entity, output), decision) in decisions.written {
-            let outputs = self.outputs.get_mut(&entity).expect("facts for the dead are rejected");
-            match decision {
-                None => drop(outputs.remove(output)),
-                Some(value) if matches!(value.kind, Kind::Output(Policy::Marker)) => {
-                    marked.insert((entity, output));
-                    outputs.insert(output, value);
-                }
-                Some(value) if outputs.get(output).is_some_and(|old| old.equals(&value)) => {}
-                Some(value) => drop(outputs.insert(output, value)),
-            }
-        }
-        self.outputs.retain(|entity, _| !decisions.destroyed.contains(entity));
+    /// The dead have the default.
+    pub fn relevance(&self, entity: Entity) -> Relevance {
+        self.relevances.get(&entity).copied().filter(|_| self.outputs.contains_key(&entity)).unwrap_or_default()
+    }
 
-        let before = std::mem::replace(&mut self.published, self.outputs.clone());
-        let held = before.iter().chain(&self.outputs);
-        let held: BTreeSet<_> =
-            held.flat_map(|(&entity, outputs)| outputs.keys().map(move |&ty| (entity, ty))).collect();
-        let mut mutations = BTreeMap::<_, Vec<_>>::new();
-        for (entity, output) in held {
-            let previous = before.get(&entity).and_then(|outputs| outputs.get(output)).cloned();
-            let next = self.get(entity, output).cloned();
-            if previous != next || marked.contains(&(entity, output)) {
-                mutations.entry(output).or_default().push(Change { entity, previous, next });
-            }
-        }
+    /// Ends the tick, and gives its mutations.
+    pub fn commit(&mut self, decisions: Decisions) -> BTreeMap<Type, Vec<Change>> {
+        self.outputs = self.next_outputs(&decisions);
+        let mutations = self.mutations(&self.outputs, &decisions);
+        self.published = self.outputs.clone();
         self.timers.retain(|timer| timer.due > self.tick);
         self.timers.extend(decisions.timers.into_iter().map(|(_, timer)| timer));
+        for handle in &decisions.cancelled {
+            self.cancel(handle);
+        }
         self.inputs.clear();
         self.tick += 1;
         mutations
     }
+
+    pub fn next_outputs(&self, decisions: &Decisions) -> Outputs {
+        let mut next = self.outputs.clone();
+        next.extend(decisions.spawned.clone());
+        for (&(entity, output), decision) in &decisions.written {
+            let outputs = next.get_mut(&entity).expect("facts for the dead are rejected");
+            match decision {
+                None => drop(outputs.remove(output)),
+                Some(value) if !is_marker(value) && outputs.get(output).is_some_and(|old| old.equals(value)) => {}
+                Some(value) => drop(outputs.insert(output, value.clone())),
+            }
+        }
+        next.retain(|entity, _| !decisions.destroyed.contains(entity));
+        next
+    }
+
+    /// Each output's mutations from the last commit to `outputs`, by entity.
+    pub fn mutations(&self, outputs: &Outputs, decisions: &Decisions) -> BTreeMap<Type, Vec<Change>> {
+        let held = self.published.iter().chain(outputs);
+        let held: BTreeSet<_> =
+            held.flat_map(|(&entity, outputs)| outputs.keys().map(move |&ty| (entity, ty))).collect();
+        let mut mutations = BTreeMap::<_, Vec<_>>::new();
+        for (entity, output) in held {
+            let [previous, next] = [&self.published, outputs].map(|all| all.get(&entity)?.get(output).cloned());
+            let is_marked = matches!(decisions.written.get(&(entity, output)), Some(Some(value)) if is_marker(value));
+            if previous != next || is_marked {
+                mutations.entry(output).or_default().push(Change { entity, previous, next });
+            }
+        }
+        mutations
+    }
+}
+
+fn is_marker(output: &Value) -> bool {
+    matches!(output.kind, Kind::Output(Policy::Marker))
 }

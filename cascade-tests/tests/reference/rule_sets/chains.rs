@@ -106,6 +106,7 @@ fn chains_of_reducers_match_the_model() {
             let number = dice.below(4);
             values![Walk(number), Step(number), Attack(dice.entity(), number), Damage(number), Heat(dice.float())]
         },
+        extras: &[],
         must_reach: &["skipped"],
     }
     .check();

@@ -62,6 +62,7 @@ fn conflicts_and_their_blame_match_the_model() {
             let number = dice.below(3);
             values![Post(dice.entity(), number), Parcel(number), Open(), Stamp(number), Drift(number)]
         },
+        extras: &[],
         must_reach: &["Conflict", "blamed input", "blamed timer or reaction", "blamed call"],
     }
     .check();

@@ -108,6 +108,7 @@ fn game() -> Game {
                 Drift(bit)
             ]
         },
+        extras: &[],
         must_reach: &["Committer", "Panic", "blamed input", "blamed timer or reaction", "blamed call"],
     }
 }

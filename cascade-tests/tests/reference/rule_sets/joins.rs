@@ -96,6 +96,7 @@ fn joins_and_batches_match_the_model() {
             let hindrance = if dice.one_in(2) { values![Stun(), Jam(), Hit(number)] } else { Vec::new() };
             [values![Aim(dice.entity()), Fire(number), Throw(number), Ready(), Bid(number)], hindrance].concat()
         },
+        extras: &[],
         must_reach: &[],
     }
     .check();

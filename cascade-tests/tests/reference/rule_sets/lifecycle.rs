@@ -93,6 +93,7 @@ fn spawning_and_destroying_match_the_model() {
             let (number, other) = (dice.below(5), dice.entity());
             if dice.one_in(5) { values![Breed(number), Slay(other)] } else { values![Feed(number), Greet(other)] }
         },
+        extras: &[],
         must_reach: &["Committer"],
     }
     .check();

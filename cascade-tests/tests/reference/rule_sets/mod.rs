@@ -5,14 +5,20 @@ macro_rules! values {
     ($($datum:expr),* $(,)?) => { vec![$(crate::model::Value::new($datum)),*] };
 }
 
+mod budgets;
+mod cancellations;
 mod chains;
 mod conflicts;
 mod failures;
+mod invariants;
 mod joins;
+mod keys;
 mod lifecycle;
 mod passes;
 mod policies;
+mod randomness;
 mod recursion;
+mod spatial;
 mod tangles;
 mod ticking;
 mod timers;

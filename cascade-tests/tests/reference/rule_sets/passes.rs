@@ -82,6 +82,7 @@ fn passes_match_the_model() {
             let number = dice.below(5);
             values![Blast(number), Blast(4), Hit(number), Rage(number), Brace(), Calm()]
         },
+        extras: &[],
         must_reach: &["three passes"],
     }
     .check();

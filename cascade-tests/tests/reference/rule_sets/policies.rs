@@ -88,6 +88,7 @@ fn commit_policies_match_the_model() {
             let wish = Wish(number as i8 - 1, dice.below(2));
             values![wish, Order(number), Decree(number), Habit(number), Open(number), Close(), Knock(number), light]
         },
+        extras: &[],
         must_reach: &["Tie", "skipped"],
     }
     .check();

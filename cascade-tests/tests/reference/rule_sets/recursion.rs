@@ -82,6 +82,7 @@ fn recursion_matches_the_model() {
             let (number, relink) = (dice.below(4), Relink(dice.entity(), dice.entity()));
             values![Strike(number), Ignite(number), Ping(number), Pong(number), Soak(), relink]
         },
+        extras: &[],
         must_reach: &[],
     }
     .check();

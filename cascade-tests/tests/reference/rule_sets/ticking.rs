@@ -98,6 +98,7 @@ fn ticking_rules_and_reactions_match_the_model() {
         program: program(),
         outputs: |dice| values![Hunger(dice.below(3)), Speed(dice.below(4)), Mood(1)],
         inputs: |dice| values![Nudge(dice.below(3), Sender::Other), Push(dice.below(4)), Sleep(), Brake()],
+        extras: &[],
         must_reach: &[],
     }
     .check();

@@ -54,6 +54,7 @@ fn timers_match_the_model() {
             let number = dice.below(4);
             values![Light(dice.entity(), number), Burn(number), Ring(number), Douse()]
         },
+        extras: &[],
         must_reach: &["blamed timer or reaction"],
     }
     .check();

@@ -79,6 +79,7 @@ fn vetoes_match_the_model() {
             let number = dice.below(5);
             values![Cast(dice.entity(), number), Curse(number), Curse(1), Pain(number), Pierce()]
         },
+        extras: &[],
         must_reach: &[],
     }
     .check();

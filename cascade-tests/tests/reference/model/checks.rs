@@ -1,0 +1,79 @@
+//! What the next state must pass before it is committed: the unique indexes and the invariants.
+
+use std::{cell::RefCell, collections::BTreeSet};
+
+use cascade::Entity;
+
+use super::{
+    Attempt, Fault, FaultKind, Outputs, Rule, Site, Type, Value,
+    call::{Call, Subject},
+    facts::Origin,
+    index::{Key, unique_keys},
+};
+
+impl Attempt<'_> {
+    pub(super) fn check_next_state(&mut self, invariants: &[&Rule]) {
+        let next = self.world.next_outputs(&self.decisions);
+        for (&entity, outputs) in &next {
+            for output in outputs.values() {
+                unique_keys(output).for_each(|key| self.check_key(&next, entity, output.ty, key));
+            }
+        }
+
+        let mutations = self.world.mutations(&next, &self.decisions);
+        for rule in invariants {
+            for &entity in next.keys() {
+                let changes = |output: &Type| mutations.get(output).into_iter().flatten().any(|it| it.entity == entity);
+                let changed = Vec::from_iter(rule.names.iter().copied().filter(changes));
+                if !changed.is_empty() {
+                    self.check_invariant(&next, rule, entity, &changed);
+                }
+            }
+        }
+    }
+
+    /// Of three or more entities with one key, the engine may report any two.
+    fn check_key(&mut self, next: &Outputs, entity: Entity, output: Type, key: &Key) {
+        if self.world.get(entity, output).is_some_and(|old| old.keys.contains(key)) {
+            return;
+        }
+        let holder = key.holders(&self.world.outputs).pop();
+        let rivals = Vec::from_iter(key.holders(next).into_iter().filter(|&rival| rival != entity));
+        if let (Some(holder), []) = (holder, &rivals[..]) {
+            let had_key = |value: &Value| unique_keys(value).any(|key| key.holders(next) == [holder]);
+            let is_swap = self.world.get(entity, output).is_some_and(had_key);
+            self.reached.insert(if is_swap { "swapped keys" } else { "took a key that was given up" });
+        }
+        for rival in rivals {
+            let mut roots = self.roots_behind_change(entity, output);
+            if holder != Some(rival) {
+                roots.extend(self.roots_behind_change(rival, output));
+            }
+            let site = Site::Pair([rival, entity]);
+            self.faults.push(Fault { kind: FaultKind::Clash, site, blamed: self.blame(roots) });
+        }
+    }
+
+    fn check_invariant(&mut self, next: &Outputs, rule: &Rule, entity: Entity, changed: &[Type]) {
+        // An invariant starts no chain, so nothing reads this origin.
+        let subject = &Subject::new(entity, Origin { root: 0, cause: None });
+        let effects = RefCell::default();
+        if (rule.body)(Call { attempt: self, outputs: next, rule, subject, batch: &[], effects: &effects }).is_none() {
+            return;
+        }
+        self.counts.calls += 1;
+        if let Some(kind) = effects.into_inner().fault {
+            let roots = changed.iter().flat_map(|output| self.roots_behind_change(entity, output)).collect();
+            self.faults.push(Fault { kind, site: Site::Call(rule.name, Some(entity)), blamed: self.blame(roots) });
+        }
+    }
+
+    /// None if the host's spawn alone is behind it.
+    fn roots_behind_change(&self, entity: Entity, output: Type) -> BTreeSet<usize> {
+        let causes = [Some(output), None].map(|output| self.causes.get(&(entity, output)));
+        let causes = Vec::from_iter(causes.into_iter().flatten().flatten());
+        let mut roots = self.facts.roots_behind(causes.iter().filter_map(|origin| origin.cause).collect());
+        roots.extend(causes.iter().map(|origin| origin.root));
+        roots
+    }
+}

@@ -1,0 +1,32 @@
+//! Why a try at a tick fails.
+
+use std::collections::BTreeSet;
+
+use cascade::Entity;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FaultKind {
+    Conflict,
+    Tie,
+    Committer,
+    Panic,
+    Clash,
+    Invariant,
+}
+
+/// Where a fault is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Site {
+    /// A rule, and its subject unless it is a batch.
+    Call(&'static str, Option<Entity>),
+    /// The entities of a clash. If one had the key already, it comes first.
+    Pair([Entity; 2]),
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub site: Site,
+    /// The ages of the roots. With none, the host's spawn of the subject is blamed.
+    pub blamed: BTreeSet<usize>,
+}

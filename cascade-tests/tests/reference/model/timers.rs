@@ -1,0 +1,76 @@
+//! Setting and cancelling timers.
+
+use std::marker::PhantomData;
+
+use cascade::Entity;
+
+use super::{Datum, Kind, Value, World, call::Call, param::Param};
+
+#[derive(Clone)]
+pub struct Timer {
+    pub due: u64,
+    pub entity: Entity,
+    pub fact: Value,
+    /// The engine's handle, if the model was told it.
+    pub handle: Option<Value>,
+}
+
+impl Timer {
+    pub fn has_handle(&self, handle: &Value) -> bool {
+        self.handle.as_ref().is_some_and(|own| own.equals(handle))
+    }
+}
+
+impl<F: 'static> Datum for cascade::Timer<F> {
+    const KIND: Kind = Kind::Set;
+}
+
+impl World {
+    /// The host's `after`.
+    pub fn set_timer(&mut self, ticks: u32, entity: Entity, fact: Value, handle: Value) {
+        let due = self.tick + u64::from(ticks.max(1)) - 1;
+        self.timers.push(Timer { due, entity, fact, handle: Some(handle) });
+    }
+
+    /// The tick in which the timer fires, if it is pending.
+    pub fn due(&self, handle: &Value) -> Option<u64> {
+        self.timers.iter().find(|timer| timer.has_handle(handle)).map(|timer| timer.due)
+    }
+
+    /// Tells whether the timer was pending.
+    pub fn cancel(&mut self, handle: &Value) -> bool {
+        self.timers.extract_if(.., |timer| timer.has_handle(handle)).count() > 0
+    }
+}
+
+pub struct Later<'a, F>(Call<'a>, PhantomData<F>);
+
+impl<'a, F> Param<'a> for Later<'a, F> {
+    fn bind(call: Call<'a>) -> Option<Self> {
+        Some(Self(call, PhantomData))
+    }
+}
+
+impl<F: Datum> Later<'_, F> {
+    /// Only the engine can make a handle. There is none if the rule does not publish its handles, or if a try that
+    /// fails sets more timers than the one that committed.
+    pub fn after(&self, ticks: u32, entity: Entity, fact: F) -> Option<cascade::Timer<F>> {
+        let Call { attempt, rule, effects, .. } = self.0;
+        let (due, handle) = (attempt.world.tick + u64::from(ticks.max(1)), attempt.next_timer(rule));
+        effects.borrow_mut().timers.push(Timer { due, entity, fact: Value::new(fact), handle: handle.clone() });
+        handle.map(|handle| *handle.get())
+    }
+
+    pub fn cancel(&self, timer: cascade::Timer<F>) {
+        let (world, handle) = (self.0.attempt.world, Value::new(timer));
+        let is_new = self.0.attempt.decisions.timers.iter().any(|(_, timer)| timer.has_handle(&handle));
+        let mut effects = self.0.effects.borrow_mut();
+        effects.reached.push(match world.due(&handle) {
+            Some(due) if due == world.tick => "rule cancelled too late",
+            Some(_) => "rule cancelled a pending timer",
+            None if is_new => "rule cancelled a timer of the same tick",
+            None => "rule cancelled an ended timer",
+        });
+        effects.cancelled.push(handle);
+    }
+}
