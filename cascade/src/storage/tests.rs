@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, hash::Hasher, mem::MaybeUninit, panic, sync::Arc};
 
-use super::{Borrowed, Field, Heads, Owned, Rows, Shape, Sink, Table, Word};
+use super::{Block, Borrowed, Field, Heads, Owned, Rows, Shape, Sink, Table, Word};
 use crate::{
     base::{ByHash, ValueHasher},
     schema::Data,
@@ -117,17 +117,50 @@ fn empty_and_overaligned_values_are_stored() {
 }
 
 #[test]
-fn a_dense_table_is_read_by_the_leaf_and_changed_in_place() {
+fn a_dense_table_is_read_by_the_block_and_changed_in_place() {
     let mut table = Table::new(TEXT);
-    (0..64).filter(|&key| key != 40).for_each(|key| _ = with_text(key, |text| table.insert(key, text)));
-    table.get_mut::<String>(63).unwrap().push('!');
-    assert_eq!(table.get_mut::<String>(64 + 63), None);
+    (0..128).filter(|&key| key != 72).for_each(|key| _ = with_text(key, |text| table.insert(key, text)));
+    table.get_mut::<String>(127).unwrap().push('!');
+    assert_eq!(table.get_mut::<String>(128 + 127), None);
 
-    let leaf = table.of::<String>().leaf(1).unwrap();
-    assert_eq!([0, 8, 31].map(|position| leaf.get(position).map(String::as_str)), [Some("32"), None, Some("63!")]);
-    assert!(table.of::<String>().leaf(2).is_none());
+    let [full, holed, beyond] = [0, 1, u32::MAX].map(|block| table.of::<String>().block(block).unwrap());
+    assert_eq!([full, holed, beyond].map(Block::present), [u64::MAX, !(1 << 8), 0]);
+    assert_eq!(full.full(), Some(&std::array::from_fn(|key| key.to_string())));
+    assert_eq!([0, 8, 63].map(|position| holed.get(position).map(String::as_str)), [Some("64"), None, Some("127!")]);
+    assert!(holed.full().is_none() && beyond.get(0).is_none());
     with_text("far", |text| table.insert(1 << 20, text));
-    assert!(table.of::<String>().leaf(0).is_none());
+    assert!(table.of::<String>().block(0).is_none());
+}
+
+#[test]
+fn both_forms_of_table_exchange_only_the_keys_that_they_have() {
+    for step in [1, 100_000] {
+        let (mut table, mut rows) = (Table::new(TEXT), texts([0, step, 2 * step]));
+        (0..3).for_each(|key| _ = with_text("old", |text| table.insert(key * step, text)));
+        assert_eq!(table.of::<String>().block(0).is_some(), step == 1);
+        table.exchange(&mut rows, 1, |key| key);
+        assert_eq!(contents(&rows), format!("0:0 {step}:old {}:old", 2 * step));
+        assert_eq!([0, step].map(|key| table.get(key).unwrap().duplicate::<String>()), ["old", &step.to_string()]);
+        for absent in [3, 64, u32::MAX] {
+            let exchange = panic::AssertUnwindSafe(|| table.exchange(&mut texts([absent]), 0, |key| key));
+            assert!(panic::catch_unwind(exchange).is_err());
+        }
+    }
+}
+
+#[test]
+fn both_forms_of_table_hold_empty_and_overaligned_values() {
+    for step in [1, 100_000] {
+        let (mut units, mut aligned) = (Table::new(&Unit::INFO.shape), Table::new(&Aligned::INFO.shape));
+        for byte in 0..70 {
+            with_owned(Unit, |value| units.insert(u32::from(byte) * step, value));
+            with_owned(Aligned(byte), |value| aligned.insert(u32::from(byte) * step, value));
+        }
+        assert!(units.remove(step).is_some());
+        assert_eq!([0, 1, 69, 70].map(|key| units.of::<Unit>().get(key * step).is_some()), [true, false, true, false]);
+        let last = aligned.of::<Aligned>().get(69 * step).unwrap();
+        assert_eq!((last.0, std::ptr::from_ref(last).addr() % 64), (69, 0));
+    }
 }
 
 #[test]

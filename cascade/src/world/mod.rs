@@ -5,6 +5,7 @@
 
 mod deferred;
 mod entities;
+mod holder_set;
 mod holdings;
 mod index;
 #[cfg(feature = "serde")]
@@ -13,7 +14,6 @@ mod published;
 mod query;
 mod relevance;
 mod resources;
-mod roster;
 mod slot_set;
 mod state;
 mod timers;
@@ -35,8 +35,8 @@ pub(crate) use transaction::Transaction;
 pub(crate) use watch::{Action, Change, Tape, Track};
 pub(crate) use watch::{Digest, Edit, Journal, Watch};
 
+use holder_set::HolderSet;
 use holdings::Holdings;
-use roster::Roster;
 
 use crate::{
     Entity, Output, Prefab, Schema,
@@ -49,7 +49,7 @@ pub(crate) struct World {
     pub schema: Schema,
     pub entities: Entities,
     /// All but [`Entity::GLOBAL`].
-    pub living: Roster,
+    pub living: HolderSet,
     /// By the output's number.
     pub stores: Vec<Store>,
     pub has_unique_index: bool,
@@ -77,7 +77,7 @@ pub(crate) struct Store {
     pub table: Table,
     pub indexes: Vec<Box<dyn AnyIndex>>,
     /// Boxed, so that a large game's stores fit the cache.
-    pub holders: Box<Roster>,
+    pub holders: Box<HolderSet>,
     /// Who has got the output since the last commit.
     pub unpublished: Vec<Entity>,
 }
@@ -94,7 +94,7 @@ impl World {
         let stores = schema.outputs().iter().map(|output| Store {
             table: Table::new(&output.info.shape),
             indexes: output.info.output().iter().flat_map(|output| output.indexes).map(|create| create()).collect(),
-            holders: Box::new(Roster::new()),
+            holders: Box::new(HolderSet::new()),
             unpublished: Vec::new(),
         });
         let stores: Vec<Store> = stores.collect();
@@ -112,7 +112,7 @@ impl World {
             births: Vec::new(),
             newborn: Bitset::default(),
             holdings: Holdings::default(),
-            living: Roster::new(),
+            living: HolderSet::new(),
             relevances: Vec::new(),
         };
         let global = world.entities.spawn();

@@ -3,7 +3,7 @@
 use super::filter::{All, Any, Both, Filter, Holders};
 use crate::{
     Entity, Output, State,
-    storage::{Leaf, TableOf},
+    storage::{Block, TableOf},
 };
 
 /// What a [`Query`](crate::Query) can give: `Entity`, `&S`, `Option<&S>`, or a tuple of those.
@@ -18,7 +18,7 @@ pub trait Fetch<'a>: Sized {
     #[doc(hidden)]
     type Filter: Filter;
     #[doc(hidden)]
-    type Leaf: Copy;
+    type Block: Copy;
 
     #[doc(hidden)]
     fn bind(state: State<'a>) -> (Self::Source, Self::Filter);
@@ -27,19 +27,19 @@ pub trait Fetch<'a>: Sized {
     #[doc(hidden)]
     fn fetch(source: Self::Source, slot: u32) -> Option<Self>;
 
-    /// A quicker source for the slots from `32 * leaf` on, if all their values are in arrays.
+    /// A quicker source for the slots from `64 * block` on, if all their values are in arrays.
     #[doc(hidden)]
-    fn leaf(source: Self::Source, leaf: u32) -> Option<Self::Leaf>;
+    fn block(source: Self::Source, block: u32) -> Option<Self::Block>;
 
-    /// Like `fetch`, by the position in the leaf.
+    /// Like `fetch`, by the position in the block.
     #[doc(hidden)]
-    fn fetch_in(leaf: Self::Leaf, position: u32) -> Option<Self>;
+    fn fetch_in(block: Self::Block, position: u32) -> Option<Self>;
 }
 
 impl<'a> Fetch<'a> for Entity {
     type Source = State<'a>;
     type Filter = All;
-    type Leaf = (State<'a>, u32);
+    type Block = (State<'a>, u32);
 
     #[inline]
     fn bind(state: State<'a>) -> (Self::Source, All) {
@@ -52,12 +52,12 @@ impl<'a> Fetch<'a> for Entity {
     }
 
     #[inline]
-    fn leaf(state: Self::Source, leaf: u32) -> Option<Self::Leaf> {
-        Some((state, leaf * 32))
+    fn block(state: Self::Source, block: u32) -> Option<Self::Block> {
+        Some((state, block * 64))
     }
 
     #[inline]
-    fn fetch_in((state, first): Self::Leaf, position: u32) -> Option<Self> {
+    fn fetch_in((state, first): Self::Block, position: u32) -> Option<Self> {
         Self::fetch(state, first + position)
     }
 }
@@ -65,7 +65,7 @@ impl<'a> Fetch<'a> for Entity {
 impl<'a, S: Output> Fetch<'a> for &'a S {
     type Source = Option<TableOf<'a, S>>;
     type Filter = Holders<'a>;
-    type Leaf = Leaf<'a, S>;
+    type Block = Block<'a, S>;
 
     #[inline]
     fn bind(state: State<'a>) -> (Self::Source, Holders<'a>) {
@@ -78,20 +78,20 @@ impl<'a, S: Output> Fetch<'a> for &'a S {
     }
 
     #[inline]
-    fn leaf(table: Self::Source, leaf: u32) -> Option<Self::Leaf> {
-        table?.leaf(leaf)
+    fn block(table: Self::Source, block: u32) -> Option<Self::Block> {
+        table?.block(block)
     }
 
     #[inline]
-    fn fetch_in(leaf: Self::Leaf, position: u32) -> Option<Self> {
-        leaf.get(position)
+    fn fetch_in(block: Self::Block, position: u32) -> Option<Self> {
+        block.get(position)
     }
 }
 
 impl<'a, S: Output> Fetch<'a> for Option<&'a S> {
     type Source = Option<TableOf<'a, S>>;
     type Filter = All;
-    type Leaf = Leaf<'a, S>;
+    type Block = Block<'a, S>;
 
     #[inline]
     fn bind(state: State<'a>) -> (Self::Source, All) {
@@ -104,13 +104,13 @@ impl<'a, S: Output> Fetch<'a> for Option<&'a S> {
     }
 
     #[inline]
-    fn leaf(table: Self::Source, leaf: u32) -> Option<Self::Leaf> {
-        <&S>::leaf(table, leaf)
+    fn block(table: Self::Source, block: u32) -> Option<Self::Block> {
+        <&S>::block(table, block)
     }
 
     #[inline]
-    fn fetch_in(leaf: Self::Leaf, position: u32) -> Option<Self> {
-        Some(leaf.get(position))
+    fn fetch_in(block: Self::Block, position: u32) -> Option<Self> {
+        Some(block.get(position))
     }
 }
 
@@ -138,7 +138,7 @@ macro_rules! tuple {
         impl<'a, $($T: Fetch<'a>),*> Fetch<'a> for ($($T,)*) {
             type Source = ($($T::Source,)*);
             type Filter = both!(type $($T::Filter),*);
-            type Leaf = ($($T::Leaf,)*);
+            type Block = ($($T::Block,)*);
 
             #[inline]
             fn bind(state: State<'a>) -> (Self::Source, Self::Filter) {
@@ -152,13 +152,13 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn leaf(source: Self::Source, leaf: u32) -> Option<Self::Leaf> {
-                Some(($($T::leaf(source.$index, leaf)?,)*))
+            fn block(source: Self::Source, block: u32) -> Option<Self::Block> {
+                Some(($($T::block(source.$index, block)?,)*))
             }
 
             #[inline]
-            fn fetch_in(leaf: Self::Leaf, position: u32) -> Option<Self> {
-                Some(($($T::fetch_in(leaf.$index, position)?,)*))
+            fn fetch_in(block: Self::Block, position: u32) -> Option<Self> {
+                Some(($($T::fetch_in(block.$index, position)?,)*))
             }
         }
 

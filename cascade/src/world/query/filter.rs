@@ -1,6 +1,6 @@
-//! Sets of slots, combined a leaf of 32 slots or a branch of 64 leaves at a time.
+//! Sets of slots, combined a block of 64 slots or a group of 64 blocks at a time.
 
-use crate::{Output, State, base::NONE, storage::TableOf, world::SlotSet};
+use crate::{Output, State, base::NONE, world::SlotSet};
 
 /// A set of slots.
 pub trait Filter: Copy {
@@ -13,17 +13,17 @@ pub trait Filter: Copy {
         usize::MAX
     }
 
-    /// Its members among the slots from `32 * leaf` on.
-    fn bits(&self, leaf: u32) -> u32;
+    /// Its members among the slots from `64 * block` on.
+    fn bits(&self, block: u32) -> u64;
 
-    /// Which of the leaves from `64 * branch` on may have members.
+    /// Which of the blocks from `64 * group` on may have members.
     #[inline]
-    fn leaves(&self, _branch: u32) -> u64 {
+    fn blocks(&self, _group: u32) -> u64 {
         u64::MAX
     }
 
-    /// If it lists: the first leaf from `leaf` on that may have members, or [`NONE`].
-    fn first_leaf(&self, _leaf: u32) -> u32 {
+    /// If it lists: the first block from `block` on that may have members, or [`NONE`].
+    fn first_block(&self, _block: u32) -> u32 {
         NONE
     }
 }
@@ -34,20 +34,19 @@ pub struct All;
 
 impl Filter for All {
     #[inline]
-    fn bits(&self, _: u32) -> u32 {
-        u32::MAX
+    fn bits(&self, _: u32) -> u64 {
+        u64::MAX
     }
 }
 
 /// The holders of an output. One that the schema does not know has none.
 #[derive(Clone, Copy)]
-pub struct Holders<'a>(Option<(&'a SlotSet, TableOf<'a, u32>)>);
+pub struct Holders<'a>(Option<&'a SlotSet>);
 
 impl<'a> Holders<'a> {
     #[inline]
     pub(super) fn of<S: Output>(state: State<'a>) -> Self {
-        let slots = state.world.store::<S>().map(|store| store.holders.all());
-        Self(slots.map(|slots| (slots, slots.leaves())))
+        Self(state.world.store::<S>().map(|store| store.holders.all()))
     }
 }
 
@@ -56,22 +55,22 @@ impl Filter for Holders<'_> {
 
     #[inline]
     fn size(&self) -> usize {
-        self.0.map_or(0, |(slots, _)| slots.len())
+        self.0.map_or(0, SlotSet::len)
     }
 
     #[inline]
-    fn bits(&self, leaf: u32) -> u32 {
-        self.0.and_then(|(_, leaves)| leaves.get(leaf)).copied().unwrap_or(0)
+    fn bits(&self, block: u32) -> u64 {
+        self.0.map_or(0, |slots| slots.block(block))
     }
 
     #[inline]
-    fn leaves(&self, branch: u32) -> u64 {
-        self.0.map_or(0, |(slots, _)| slots.branch(branch))
+    fn blocks(&self, group: u32) -> u64 {
+        self.0.map_or(0, |slots| slots.group(group))
     }
 
     #[inline]
-    fn first_leaf(&self, leaf: u32) -> u32 {
-        self.0.map_or(NONE, |(slots, _)| slots.first_leaf(leaf))
+    fn first_block(&self, block: u32) -> u32 {
+        self.0.map_or(NONE, |slots| slots.first_block(block))
     }
 }
 
@@ -81,8 +80,8 @@ pub struct Not<'a>(pub(super) Holders<'a>);
 
 impl Filter for Not<'_> {
     #[inline]
-    fn bits(&self, leaf: u32) -> u32 {
-        !self.0.bits(leaf)
+    fn bits(&self, block: u32) -> u64 {
+        !self.0.bits(block)
     }
 }
 
@@ -99,18 +98,18 @@ impl<const N: usize> Filter for Any<'_, N> {
     }
 
     #[inline]
-    fn bits(&self, leaf: u32) -> u32 {
-        self.0.iter().fold(0, |bits, holders| bits | holders.bits(leaf))
+    fn bits(&self, block: u32) -> u64 {
+        self.0.iter().fold(0, |bits, holders| bits | holders.bits(block))
     }
 
     #[inline]
-    fn leaves(&self, branch: u32) -> u64 {
-        self.0.iter().fold(0, |leaves, holders| leaves | holders.leaves(branch))
+    fn blocks(&self, group: u32) -> u64 {
+        self.0.iter().fold(0, |blocks, holders| blocks | holders.blocks(group))
     }
 
     #[inline]
-    fn first_leaf(&self, leaf: u32) -> u32 {
-        self.0.iter().map(|holders| holders.first_leaf(leaf)).min().unwrap_or(NONE)
+    fn first_block(&self, block: u32) -> u32 {
+        self.0.iter().map(|holders| holders.first_block(block)).min().unwrap_or(NONE)
     }
 }
 
@@ -127,17 +126,17 @@ impl<A: Filter, B: Filter> Filter for Both<A, B> {
     }
 
     #[inline]
-    fn bits(&self, leaf: u32) -> u32 {
-        self.0.bits(leaf) & self.1.bits(leaf)
+    fn bits(&self, block: u32) -> u64 {
+        self.0.bits(block) & self.1.bits(block)
     }
 
     #[inline]
-    fn leaves(&self, branch: u32) -> u64 {
-        self.0.leaves(branch) & self.1.leaves(branch)
+    fn blocks(&self, group: u32) -> u64 {
+        self.0.blocks(group) & self.1.blocks(group)
     }
 
     #[inline]
-    fn first_leaf(&self, leaf: u32) -> u32 {
-        if self.0.size() <= self.1.size() { self.0.first_leaf(leaf) } else { self.1.first_leaf(leaf) }
+    fn first_block(&self, block: u32) -> u32 {
+        if self.0.size() <= self.1.size() { self.0.first_block(block) } else { self.1.first_block(block) }
     }
 }

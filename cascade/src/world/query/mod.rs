@@ -80,13 +80,13 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
     /// The matches.
     #[inline]
     pub fn iter(&self) -> QueryIter<'a, D, F> {
-        QueryIter { query: *self, next_branch: 0, leaves: 0, leaf: 0, bits: 0 }
+        QueryIter { query: *self, next_group: 0, blocks: 0, block: 0, bits: 0 }
     }
 
     /// How many entities match.
     pub fn count(&self) -> usize {
         let mut matches = self.iter();
-        std::iter::from_fn(|| matches.next_leaf().map(|()| matches.bits.count_ones() as usize)).sum()
+        std::iter::from_fn(|| matches.next_block().map(|()| matches.bits.count_ones() as usize)).sum()
     }
 
     /// The one match.
@@ -106,23 +106,23 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
     /// What `entity` gives, if it is alive and matches.
     pub fn get(&self, entity: Entity) -> Option<D> {
         let slot = entity.slot();
-        let matches = self.state.world.entities.is_alive(entity) && self.bits(slot / 32) >> (slot % 32) & 1 == 1;
+        let matches = self.state.world.entities.is_alive(entity) && self.bits(slot / 64) >> (slot % 64) & 1 == 1;
         if matches { D::fetch(self.source, slot) } else { None }
     }
 
     #[inline]
-    fn bits(&self, leaf: u32) -> u32 {
-        let living = if F::LISTS { u32::MAX } else { self.state.world.living.all().leaf(leaf) };
-        living & self.filter.bits(leaf)
+    fn bits(&self, block: u32) -> u64 {
+        let living = if F::LISTS { u64::MAX } else { self.state.world.living.all().block(block) };
+        living & self.filter.bits(block)
     }
 
-    /// The first branch from `branch` on that may have matches, and the leaves in it that may.
+    /// The first group from `group` on that may have matches, and the blocks in it that may.
     #[inline]
-    fn first_branch(&self, branch: u32) -> Option<(u32, u64)> {
+    fn first_group(&self, group: u32) -> Option<(u32, u64)> {
         let living = self.state.world.living.all();
-        let leaf = if F::LISTS { self.filter.first_leaf(branch * 64) } else { living.first_leaf(branch * 64) };
-        let branch = (leaf != NONE).then_some(leaf / 64)?;
-        Some((branch, self.filter.leaves(branch) & if F::LISTS { u64::MAX } else { living.branch(branch) }))
+        let block = if F::LISTS { self.filter.first_block(group * 64) } else { living.first_block(group * 64) };
+        let group = (block != NONE).then_some(block / 64)?;
+        Some((group, self.filter.blocks(group) & if F::LISTS { u64::MAX } else { living.group(group) }))
     }
 }
 
@@ -141,25 +141,25 @@ impl<'a, D: Fetch<'a>, F: Filter> IntoIterator for Query<'a, D, F> {
 /// Iterates over a [`Query`]. `for_each`, `sum` and the like are quicker than a `for` loop.
 pub struct QueryIter<'a, D: Fetch<'a>, F> {
     query: Query<'a, D, F>,
-    next_branch: u32,
-    /// What is left of the branch before it.
-    leaves: u64,
-    leaf: u32,
-    /// What is left of the leaf.
-    bits: u32,
+    next_group: u32,
+    /// What is left of the group before it.
+    blocks: u64,
+    block: u32,
+    /// What is left of the block.
+    bits: u64,
 }
 
 impl<'a, D: Fetch<'a>, F: Filter> QueryIter<'a, D, F> {
-    /// Moves on to the next leaf that may have matches.
+    /// Moves on to the next block that may have matches.
     #[inline]
-    fn next_leaf(&mut self) -> Option<()> {
-        while self.leaves == 0 {
-            let (branch, leaves) = self.query.first_branch(self.next_branch)?;
-            (self.next_branch, self.leaves) = (branch + 1, leaves);
+    fn next_block(&mut self) -> Option<()> {
+        while self.blocks == 0 {
+            let (group, blocks) = self.query.first_group(self.next_group)?;
+            (self.next_group, self.blocks) = (group + 1, blocks);
         }
-        self.leaf = (self.next_branch - 1) * 64 + self.leaves.trailing_zeros();
-        self.leaves &= self.leaves - 1;
-        self.bits = self.query.bits(self.leaf);
+        self.block = (self.next_group - 1) * 64 + self.blocks.trailing_zeros();
+        self.blocks &= self.blocks - 1;
+        self.bits = self.query.bits(self.block);
         Some(())
     }
 }
@@ -170,9 +170,9 @@ impl<'a, D: Fetch<'a>, F: Filter> Iterator for QueryIter<'a, D, F> {
     #[inline]
     fn next(&mut self) -> Option<D> {
         while self.bits == 0 {
-            self.next_leaf()?;
+            self.next_block()?;
         }
-        let slot = self.leaf * 32 + self.bits.trailing_zeros();
+        let slot = self.block * 64 + self.bits.trailing_zeros();
         self.bits &= self.bits - 1;
         D::fetch(self.query.source, slot)
     }
@@ -181,13 +181,13 @@ impl<'a, D: Fetch<'a>, F: Filter> Iterator for QueryIter<'a, D, F> {
     fn fold<B, G: FnMut(B, D) -> B>(mut self, mut sum: B, mut add: G) -> B {
         let mut add = |sum, item: Option<D>| add(sum, item.expect("the holders match the values"));
         loop {
-            let (source, first, positions) = (self.query.source, self.leaf * 32, ones(self.bits.into()));
-            sum = match D::leaf(source, self.leaf) {
-                Some(leaf) if self.bits == u32::MAX => (0..32).map(|at| D::fetch_in(leaf, at)).fold(sum, &mut add),
-                Some(leaf) => positions.map(|at| D::fetch_in(leaf, at)).fold(sum, &mut add),
+            let (source, first, positions) = (self.query.source, self.block * 64, ones(self.bits));
+            sum = match D::block(source, self.block) {
+                Some(block) if self.bits == u64::MAX => (0..64).map(|at| D::fetch_in(block, at)).fold(sum, &mut add),
+                Some(block) => positions.map(|at| D::fetch_in(block, at)).fold(sum, &mut add),
                 None => positions.map(|at| D::fetch(source, first + at)).fold(sum, &mut add),
             };
-            if self.next_leaf().is_none() {
+            if self.next_block().is_none() {
                 return sum;
             }
         }

@@ -3,12 +3,12 @@
 use super::SlotSet;
 
 /// A set of slots. It keeps its awake members apart, but only once one has been dormant.
-pub(crate) struct Roster {
+pub(crate) struct HolderSet {
     all: SlotSet,
     awake: Option<Box<SlotSet>>,
 }
 
-impl Roster {
+impl HolderSet {
     pub fn new() -> Self {
         Self { all: SlotSet::new(), awake: None }
     }

@@ -1,0 +1,120 @@
+//! The typed views of a table. They are compiled for each type and inlined in each rule, so they are short.
+
+use std::{marker::PhantomData, ptr};
+
+use super::{Table, hashed};
+
+/// A [`Table`], typed. It copies what a look-up in an array needs, so that a loop can keep that in registers.
+pub struct TableOf<'a, T> {
+    values: *mut T,
+    /// The table's bits, as a pointer and a length: indexing a slice is calls in a debug build.
+    present: *const u64,
+    words: usize,
+    table: &'a Table,
+    value: PhantomData<&'a T>,
+}
+
+impl<'a, T> TableOf<'a, T> {
+    /// # Safety
+    ///
+    /// The table's values are `T`s.
+    #[inline]
+    pub(super) unsafe fn new(table: &'a Table) -> Self {
+        let (values, present) = (table.memory.start.as_ptr() as *mut T, &*table.present);
+        Self { values, present: present.as_ptr(), words: present.len(), table, value: PhantomData }
+    }
+
+    #[inline]
+    pub fn get(&self, key: u32) -> Option<&'a T> {
+        // SAFETY: the address is null or that of a `T` in use, and the table stays borrowed during `'a`.
+        unsafe { self.address(key).as_ref() }
+    }
+
+    /// The address of the value of `key`, or null.
+    #[inline]
+    pub(super) fn address(&self, key: u32) -> *mut T {
+        let word = key as usize / 64;
+        if word >= self.words {
+            return find_outside_array(self.table, key) as *mut T;
+        }
+        // SAFETY: the word exists. A key whose bit is set is inside the array, whose start is not null.
+        unsafe {
+            if *self.present.add(word) >> (key % 64) & 1 == 0 {
+                return ptr::null_mut();
+            }
+            let value = self.values.add(key as usize);
+            std::hint::assert_unchecked(!value.is_null());
+            value
+        }
+    }
+
+    /// The 64 keys from `64 * block` on, or `None` if the table is not an array.
+    #[inline]
+    pub fn block(&self, block: u32) -> Option<Block<'a, T>> {
+        if self.words == 0 {
+            return None;
+        }
+        // SAFETY: the word exists.
+        let present = if (block as usize) < self.words { unsafe { *self.present.add(block as usize) } } else { 0 };
+        let values = self.values.wrapping_add((block as usize).wrapping_mul(64));
+        Some(Block { values, present, value: PhantomData })
+    }
+}
+
+/// The address of the value of a key that has no word of bits, or null.
+// Cold, so that callers save their registers only on this path. `extern "C"` cannot unwind, which
+// spares each of them a landing pad.
+#[cold]
+#[inline(never)]
+extern "C" fn find_outside_array(table: &Table, key: u32) -> *mut u8 {
+    if table.is_array() {
+        return ptr::null_mut();
+    }
+    hashed::find(&table.memory, key).map_or(ptr::null_mut(), |cell| table.memory.value(cell))
+}
+
+/// The values of 64 keys in a row.
+pub struct Block<'a, T> {
+    /// Valid at the positions that are present.
+    values: *const T,
+    present: u64,
+    value: PhantomData<&'a T>,
+}
+
+impl<'a, T> Block<'a, T> {
+    /// A bit for each position that has a value.
+    #[inline]
+    pub fn present(self) -> u64 {
+        self.present
+    }
+
+    /// The value at `position`, which counts modulo 64.
+    #[inline]
+    pub fn get(self, position: u32) -> Option<&'a T> {
+        let position = position % 64;
+        if self.present >> position & 1 == 0 {
+            return None;
+        }
+        // SAFETY: the position holds a `T`, and the table stays borrowed during `'a`.
+        Some(unsafe { &*self.values.add(position as usize) })
+    }
+
+    /// All the values, if none is missing.
+    #[inline]
+    pub fn full(self) -> Option<&'a [T; 64]> {
+        // SAFETY: each position holds a `T`, and the table stays borrowed during `'a`.
+        if self.present == u64::MAX { Some(unsafe { &*(self.values as *const [T; 64]) }) } else { None }
+    }
+}
+
+crate::base::copy!([T] Block<'_, T>);
+crate::base::copy!([T] TableOf<'_, T>);
+
+// SAFETY: it is a shared borrow of a table, which is `Sync`.
+unsafe impl<T> Send for TableOf<'_, T> {}
+// SAFETY: as above.
+unsafe impl<T> Sync for TableOf<'_, T> {}
+// SAFETY: as above.
+unsafe impl<T> Send for Block<'_, T> {}
+// SAFETY: as above.
+unsafe impl<T> Sync for Block<'_, T> {}
