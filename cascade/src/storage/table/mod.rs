@@ -15,7 +15,7 @@ use super::{
 use crate::base::ones;
 
 /// An array of up to this many bytes is used however few keys it has.
-const SMALL_ARRAY: u64 = 8 << 10;
+const SMALL_ARRAY: u64 = 10_000;
 
 /// A map that is a plain array while its keys are dense and a [hash table](hashed) while they are not.
 // A look-up reads only the first two fields, which fill one cache line.
@@ -182,7 +182,7 @@ impl Table {
         let round = |cells: u64| u32::try_from(cells.next_power_of_two()).expect("keys are below 2^31");
         let (keys, cells) = (round(self.span.into()), round(2 * u64::from(self.len) + 2));
         let (array, table) = (Memory::new(Layout::new::<()>(), self.memory.shape), hashed::cells(self.memory.shape));
-        let array_bytes = (u64::from(keys) * u64::from(array.stride)).max(u64::from(keys) / 8);
+        let array_bytes = u64::from(keys) * u64::from(array.stride) + u64::from(keys) / 8;
         let (memory, words) = if array_bytes <= SMALL_ARRAY.max(2 * u64::from(cells) * u64::from(table.stride)) {
             (array.zeroed(keys), keys.div_ceil(64))
         } else {
