@@ -27,4 +27,4 @@ pub use rows::{Heads, Rows, RowsOf, RowsOfMut, Slice};
 pub use shape::Shape;
 pub use sink::{Sink, SinkOf};
 pub(crate) use stacks::Stacks;
-pub use table::{Block, Table, TableOf};
+pub use table::{Block, Position, Positions, Table, TableOf};

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, hash::Hasher, mem::MaybeUninit, panic, sync::Arc};
 
-use super::{Block, Borrowed, Field, Heads, Owned, Rows, Shape, Sink, Table, Word};
+use super::{Block, Borrowed, Field, Heads, Owned, Position, Positions, Rows, Shape, Sink, Table, Word};
 use crate::{
     base::{ByHash, ValueHasher},
     schema::Data,
@@ -128,6 +128,10 @@ fn a_dense_table_is_read_by_the_block_and_changed_in_place() {
     assert_eq!(full.full(), Some(&std::array::from_fn(|key| key.to_string())));
     assert_eq!([0, 8, 63].map(|position| holed.get(position).map(String::as_str)), [Some("64"), None, Some("127!")]);
     assert!(holed.full().is_none() && beyond.get(0).is_none());
+    assert!(Position::all().map(|position| full.at(position)).eq(full.full().unwrap()));
+    assert!(Positions::of(1 << 63 | 1).map(|position| holed.at(position)).eq(["64", "127!"]));
+    let first_of_all = Position::all().next().unwrap();
+    assert!(panic::catch_unwind(|| holed.at(first_of_all)).is_err());
     with_text("far", |text| table.insert(1 << 20, text));
     assert!(table.of::<String>().block(0).is_none());
 }

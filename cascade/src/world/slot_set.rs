@@ -111,6 +111,12 @@ impl SlotSet {
         }
     }
 
+    /// The first blocks, or all of them if the set is dense. A loop can keep this in registers.
+    #[inline]
+    pub fn array(&self) -> &[u64] {
+        &self.array
+    }
+
     #[inline(never)]
     fn sparse_block(&self, block: u32) -> u64 {
         if !self.occupied.contains(block) {

@@ -23,21 +23,30 @@ fn next(memory: &Memory, cell: usize) -> usize {
     (cell + 1) & (memory.capacity as usize - 1)
 }
 
-/// The key in a cell that is below the capacity.
+/// The tag of a cell that is below the capacity.
 #[inline]
-fn key_in(memory: &Memory, cell: usize) -> Option<u32> {
+fn tag(memory: &Memory, cell: usize) -> u32 {
     // SAFETY: the cell exists, and its tag is initialised.
-    unsafe { memory.cell(cell).cast::<u32>().read() }.checked_sub(1)
+    unsafe { memory.cell(cell).cast::<u32>().read() }
 }
 
-/// The cell of `key`.
 #[inline]
-pub(super) fn find(memory: &Memory, key: u32) -> Option<usize> {
+fn key_in(memory: &Memory, cell: usize) -> Option<u32> {
+    tag(memory, cell).checked_sub(1)
+}
+
+/// The cell of `key`, and the address of its value.
+#[inline]
+pub(super) fn find(memory: &Memory, key: u32) -> Option<(usize, *mut u8)> {
     let mut cell = home(memory, key);
-    while key_in(memory, cell)? != key {
-        cell = next(memory, cell);
+    loop {
+        // Widened, so that no key matches the empty tag.
+        match u64::from(tag(memory, cell)) {
+            tag if tag == u64::from(key) + 1 => return Some((cell, memory.value(cell))),
+            0 => return None,
+            _ => cell = next(memory, cell),
+        }
     }
-    Some(cell)
 }
 
 /// Gives a cell to a key that is absent and below `u32::MAX`. The caller writes the value.
@@ -54,7 +63,7 @@ pub(super) fn insert(memory: &mut Memory, key: u32) -> usize {
 
 /// Removes `key`, and returns the empty cell in which its value is left.
 pub(super) fn remove(memory: &mut Memory, key: u32) -> Option<usize> {
-    let (mut hole, mask) = (find(memory, key)?, memory.capacity as usize - 1);
+    let (mut hole, mask) = (find(memory, key)?.0, memory.capacity as usize - 1);
     let mut cell = next(memory, hole);
     // Later cells move up past the hole, so that it ends no search too soon.
     while let Some(other) = key_in(memory, cell) {

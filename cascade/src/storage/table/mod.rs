@@ -1,9 +1,11 @@
 //! An erased map from small integers to values.
 
+mod block;
 mod hashed;
 mod typed;
 
-pub use typed::{Block, TableOf};
+pub use block::{Block, Position, Positions};
+pub use typed::TableOf;
 
 use std::{alloc::Layout, any::TypeId, mem, ptr};
 
@@ -65,7 +67,7 @@ impl Table {
         if self.is_array() {
             has_bit(&self.present, key).then(|| self.memory.cell(key as usize))
         } else {
-            hashed::find(&self.memory, key).map(|cell| self.memory.value(cell))
+            hashed::find(&self.memory, key).map(|(_, value)| value)
         }
     }
 
@@ -165,7 +167,7 @@ impl Table {
             let swap = |ours: *mut u8, theirs: *mut u8| unsafe { ptr::swap_nonoverlapping(ours, theirs, size) };
             if present.is_empty() {
                 for (key, theirs) in rows {
-                    swap(memory.value(hashed::find(memory, key).expect("the key exists")), theirs);
+                    swap(hashed::find(memory, key).expect("the key exists").1, theirs);
                 }
             } else {
                 for (key, theirs) in rows {

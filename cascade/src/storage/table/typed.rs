@@ -1,8 +1,11 @@
 //! The typed views of a table. They are compiled for each type and inlined in each rule, so they are short.
 
-use std::{marker::PhantomData, ptr};
+use std::{
+    marker::PhantomData,
+    ptr::{self, NonNull},
+};
 
-use super::{Table, hashed};
+use super::{Block, Table, hashed};
 
 /// A [`Table`], typed. It copies what a look-up in an array needs, so that a loop can keep that in registers.
 pub struct TableOf<'a, T> {
@@ -51,13 +54,13 @@ impl<'a, T> TableOf<'a, T> {
     /// The 64 keys from `64 * block` on, or `None` if the table is not an array.
     #[inline]
     pub fn block(&self, block: u32) -> Option<Block<'a, T>> {
-        if self.words == 0 {
-            return None;
+        let block = block as usize;
+        if block >= self.words {
+            return if self.words == 0 { None } else { Some(Block::EMPTY) };
         }
-        // SAFETY: the word exists.
-        let present = if (block as usize) < self.words { unsafe { *self.present.add(block as usize) } } else { 0 };
-        let values = self.values.wrapping_add((block as usize).wrapping_mul(64));
-        Some(Block { values, present, value: PhantomData })
+        // SAFETY: the word exists and has the block's bits. So the block starts inside the array,
+        // whose start is not null.
+        Some(unsafe { Block::new(NonNull::new_unchecked(self.values).add(block * 64), *self.present.add(block)) })
     }
 }
 
@@ -70,51 +73,12 @@ extern "C" fn find_outside_array(table: &Table, key: u32) -> *mut u8 {
     if table.is_array() {
         return ptr::null_mut();
     }
-    hashed::find(&table.memory, key).map_or(ptr::null_mut(), |cell| table.memory.value(cell))
+    hashed::find(&table.memory, key).map_or(ptr::null_mut(), |(_, value)| value)
 }
 
-/// The values of 64 keys in a row.
-pub struct Block<'a, T> {
-    /// Valid at the positions that are present.
-    values: *const T,
-    present: u64,
-    value: PhantomData<&'a T>,
-}
-
-impl<'a, T> Block<'a, T> {
-    /// A bit for each position that has a value.
-    #[inline]
-    pub fn present(self) -> u64 {
-        self.present
-    }
-
-    /// The value at `position`, which counts modulo 64.
-    #[inline]
-    pub fn get(self, position: u32) -> Option<&'a T> {
-        let position = position % 64;
-        if self.present >> position & 1 == 0 {
-            return None;
-        }
-        // SAFETY: the position holds a `T`, and the table stays borrowed during `'a`.
-        Some(unsafe { &*self.values.add(position as usize) })
-    }
-
-    /// All the values, if none is missing.
-    #[inline]
-    pub fn full(self) -> Option<&'a [T; 64]> {
-        // SAFETY: each position holds a `T`, and the table stays borrowed during `'a`.
-        if self.present == u64::MAX { Some(unsafe { &*(self.values as *const [T; 64]) }) } else { None }
-    }
-}
-
-crate::base::copy!([T] Block<'_, T>);
 crate::base::copy!([T] TableOf<'_, T>);
 
 // SAFETY: it is a shared borrow of a table, which is `Sync`.
 unsafe impl<T> Send for TableOf<'_, T> {}
 // SAFETY: as above.
 unsafe impl<T> Sync for TableOf<'_, T> {}
-// SAFETY: as above.
-unsafe impl<T> Send for Block<'_, T> {}
-// SAFETY: as above.
-unsafe impl<T> Sync for Block<'_, T> {}

@@ -3,7 +3,7 @@
 use super::filter::{All, Any, Both, Filter, Holders};
 use crate::{
     Entity, Output, State,
-    storage::{Block, TableOf},
+    storage::{Block, Position, TableOf},
 };
 
 /// What a [`Query`](crate::Query) can give: `Entity`, `&S`, `Option<&S>`, or a tuple of those.
@@ -17,100 +17,105 @@ pub trait Fetch<'a>: Sized {
     type Source: Copy;
     #[doc(hidden)]
     type Filter: Filter;
+    /// What it keeps while it reads the slots of one block.
     #[doc(hidden)]
     type Block: Copy;
 
     #[doc(hidden)]
     fn bind(state: State<'a>) -> (Self::Source, Self::Filter);
 
-    /// Gives a value for each slot that the filter has.
+    /// Gives a value for each slot that the filter has, and for no other that is in use.
     #[doc(hidden)]
-    fn fetch(source: Self::Source, slot: u32) -> Option<Self>;
+    fn fetch(source: &Self::Source, slot: u32) -> Option<Self>;
 
-    /// A quicker source for the slots from `64 * block` on, if all their values are in arrays.
+    /// A quicker source for the `matches` among the slots from `64 * block` on, if their values are in arrays.
     #[doc(hidden)]
-    fn block(source: Self::Source, block: u32) -> Option<Self::Block>;
+    fn block(source: &Self::Source, block: u32, matches: u64) -> Option<Self::Block>;
 
-    /// Like `fetch`, by the position in the block.
+    /// Like `fetch`, for one of the block's matches.
     #[doc(hidden)]
-    fn fetch_in(block: Self::Block, position: u32) -> Option<Self>;
+    fn fetch_in(block: &Self::Block, position: Position) -> Self;
 }
 
 impl<'a> Fetch<'a> for Entity {
-    type Source = State<'a>;
+    /// The generations, by slot.
+    type Source = &'a [u32];
     type Filter = All;
-    type Block = (State<'a>, u32);
+    /// The first slot, and the generations.
+    type Block = (u32, &'a [u32; 64]);
 
     #[inline]
     fn bind(state: State<'a>) -> (Self::Source, All) {
-        (state, All)
+        (&state.world.entities.generations, All)
     }
 
     #[inline]
-    fn fetch(state: Self::Source, slot: u32) -> Option<Self> {
-        Some(state.world.entities.in_slot(slot))
+    fn fetch(generations: &Self::Source, slot: u32) -> Option<Self> {
+        Some(Entity::new(slot, *generations.get(slot as usize)?))
     }
 
     #[inline]
-    fn block(state: Self::Source, block: u32) -> Option<Self::Block> {
-        Some((state, block * 64))
+    fn block(generations: &Self::Source, block: u32, _: u64) -> Option<Self::Block> {
+        Some((block * 64, generations.as_chunks().0.get(block as usize)?))
     }
 
     #[inline]
-    fn fetch_in((state, first): Self::Block, position: u32) -> Option<Self> {
-        Self::fetch(state, first + position)
+    fn fetch_in(&(first, generations): &Self::Block, position: Position) -> Self {
+        Entity::new(first + position.index(), generations[position.index() as usize])
     }
 }
 
 impl<'a, S: Output> Fetch<'a> for &'a S {
     type Source = Option<TableOf<'a, S>>;
-    type Filter = Holders<'a>;
+    type Filter = Holders<'a, true>;
     type Block = Block<'a, S>;
 
     #[inline]
-    fn bind(state: State<'a>) -> (Self::Source, Holders<'a>) {
-        (state.world.store::<S>().map(|store| store.table.of()), Holders::of::<S>(state))
+    fn bind(state: State<'a>) -> (Self::Source, Self::Filter) {
+        let store = state.world.store::<S>();
+        (store.map(|store| store.table.of()), Holders::in_store(store))
     }
 
     #[inline]
-    fn fetch(table: Self::Source, slot: u32) -> Option<Self> {
-        table?.get(slot)
+    fn fetch(table: &Self::Source, slot: u32) -> Option<Self> {
+        table.as_ref()?.get(slot)
     }
 
     #[inline]
-    fn block(table: Self::Source, block: u32) -> Option<Self::Block> {
-        table?.block(block)
+    fn block(table: &Self::Source, block: u32, matches: u64) -> Option<Self::Block> {
+        table.as_ref()?.block(block).filter(|block| block.has_all(matches))
     }
 
     #[inline]
-    fn fetch_in(block: Self::Block, position: u32) -> Option<Self> {
-        block.get(position)
+    fn fetch_in(block: &Self::Block, position: Position) -> Self {
+        block.at(position)
     }
 }
 
 impl<'a, S: Output> Fetch<'a> for Option<&'a S> {
-    type Source = Option<TableOf<'a, S>>;
+    type Source = (Option<TableOf<'a, S>>, Holders<'a, true>);
     type Filter = All;
     type Block = Block<'a, S>;
 
     #[inline]
     fn bind(state: State<'a>) -> (Self::Source, All) {
-        (<&S>::bind(state).0, All)
+        (<&S>::bind(state), All)
     }
 
     #[inline]
-    fn fetch(table: Self::Source, slot: u32) -> Option<Self> {
+    fn fetch((table, _): &Self::Source, slot: u32) -> Option<Self> {
         Some(<&S>::fetch(table, slot))
     }
 
     #[inline]
-    fn block(table: Self::Source, block: u32) -> Option<Self::Block> {
-        <&S>::block(table, block)
+    fn block((table, holders): &Self::Source, block: u32, matches: u64) -> Option<Self::Block> {
+        // A rare output is in a hash table, but most blocks have none of it.
+        <&S>::block(table, block, 0).or_else(|| (holders.bits(block) & matches == 0).then_some(Block::EMPTY))
     }
 
     #[inline]
-    fn fetch_in(block: Self::Block, position: u32) -> Option<Self> {
-        Some(block.get(position))
+    fn fetch_in(block: &Self::Block, position: Position) -> Self {
+        block.get(position.index())
     }
 }
 
@@ -134,7 +139,7 @@ macro_rules! both {
 
 macro_rules! tuple {
     ($($T:ident $index:tt),*) => {
-        #[allow(unused_variables, clippy::let_unit_value, reason = "the empty tuple")]
+        #[allow(unused_variables, clippy::let_unit_value, clippy::unused_unit, reason = "the empty tuple")]
         impl<'a, $($T: Fetch<'a>),*> Fetch<'a> for ($($T,)*) {
             type Source = ($($T::Source,)*);
             type Filter = both!(type $($T::Filter),*);
@@ -147,18 +152,18 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn fetch(source: Self::Source, slot: u32) -> Option<Self> {
-                Some(($($T::fetch(source.$index, slot)?,)*))
+            fn fetch(source: &Self::Source, slot: u32) -> Option<Self> {
+                Some(($($T::fetch(&source.$index, slot)?,)*))
             }
 
             #[inline]
-            fn block(source: Self::Source, block: u32) -> Option<Self::Block> {
-                Some(($($T::block(source.$index, block)?,)*))
+            fn block(source: &Self::Source, block: u32, matches: u64) -> Option<Self::Block> {
+                Some(($($T::block(&source.$index, block, matches)?,)*))
             }
 
             #[inline]
-            fn fetch_in(block: Self::Block, position: u32) -> Option<Self> {
-                Some(($($T::fetch_in(block.$index, position)?,)*))
+            fn fetch_in(block: &Self::Block, position: Position) -> Self {
+                ($($T::fetch_in(&block.$index, position),)*)
             }
         }
 

@@ -1,6 +1,10 @@
 //! Sets of slots, combined a block of 64 slots or a group of 64 blocks at a time.
 
-use crate::{Output, State, base::NONE, world::SlotSet};
+use crate::{
+    Output, State,
+    base::NONE,
+    world::{SlotSet, Store},
+};
 
 /// A set of slots.
 pub trait Filter: Copy {
@@ -15,6 +19,12 @@ pub trait Filter: Copy {
 
     /// Its members among the slots from `64 * block` on.
     fn bits(&self, block: u32) -> u64;
+
+    /// Whether it has `slot`, leaving out what a fetch of the slot's values will test anyway.
+    #[inline]
+    fn admits(&self, slot: u32) -> bool {
+        self.bits(slot / 64) >> (slot % 64) & 1 == 1
+    }
 
     /// Which of the blocks from `64 * group` on may have members.
     #[inline]
@@ -40,37 +50,53 @@ impl Filter for All {
 }
 
 /// The holders of an output. One that the schema does not know has none.
+///
+/// `FETCHED` tells that the query gives the output's value.
 #[derive(Clone, Copy)]
-pub struct Holders<'a>(Option<&'a SlotSet>);
+pub struct Holders<'a, const FETCHED: bool = false> {
+    set: Option<&'a SlotSet>,
+    array: &'a [u64],
+}
 
-impl<'a> Holders<'a> {
+impl<'a, const FETCHED: bool> Holders<'a, FETCHED> {
     #[inline]
     pub(super) fn of<S: Output>(state: State<'a>) -> Self {
-        Self(state.world.store::<S>().map(|store| store.holders.all()))
+        Self::in_store(state.world.store::<S>())
+    }
+
+    #[inline]
+    pub(super) fn in_store(store: Option<&'a Store>) -> Self {
+        let set = store.map(|store| store.holders.all());
+        Self { set, array: set.map_or(&[], SlotSet::array) }
     }
 }
 
-impl Filter for Holders<'_> {
+impl<const FETCHED: bool> Filter for Holders<'_, FETCHED> {
     const LISTS: bool = true;
 
     #[inline]
     fn size(&self) -> usize {
-        self.0.map_or(0, SlotSet::len)
+        self.set.map_or(0, SlotSet::len)
     }
 
     #[inline]
     fn bits(&self, block: u32) -> u64 {
-        self.0.map_or(0, |slots| slots.block(block))
+        self.array.get(block as usize).copied().unwrap_or_else(|| self.set.map_or(0, |slots| slots.block(block)))
+    }
+
+    #[inline]
+    fn admits(&self, slot: u32) -> bool {
+        FETCHED || self.bits(slot / 64) >> (slot % 64) & 1 == 1
     }
 
     #[inline]
     fn blocks(&self, group: u32) -> u64 {
-        self.0.map_or(0, |slots| slots.group(group))
+        self.set.map_or(0, |slots| slots.group(group))
     }
 
     #[inline]
     fn first_block(&self, block: u32) -> u32 {
-        self.0.map_or(NONE, |slots| slots.first_block(block))
+        self.set.map_or(NONE, |slots| slots.first_block(block))
     }
 }
 
@@ -128,6 +154,11 @@ impl<A: Filter, B: Filter> Filter for Both<A, B> {
     #[inline]
     fn bits(&self, block: u32) -> u64 {
         self.0.bits(block) & self.1.bits(block)
+    }
+
+    #[inline]
+    fn admits(&self, slot: u32) -> bool {
+        self.0.admits(slot) && self.1.admits(slot)
     }
 
     #[inline]

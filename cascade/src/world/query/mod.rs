@@ -10,7 +10,8 @@ use std::{error::Error, fmt};
 use self::filter::{Both, Filter, Holders, Not};
 use crate::{
     Entity, Output, State,
-    base::{NONE, ones},
+    base::NONE,
+    storage::{Position, Positions},
 };
 
 /// The entities that have certain outputs, from [`State::query`](crate::State::query).
@@ -80,13 +81,13 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
     /// The matches.
     #[inline]
     pub fn iter(&self) -> QueryIter<'a, D, F> {
-        QueryIter { query: *self, next_group: 0, blocks: 0, block: 0, bits: 0 }
+        QueryIter { query: *self, next_group: 0, blocks: 0, first: 0, positions: Positions::of(0), block: None }
     }
 
     /// How many entities match.
     pub fn count(&self) -> usize {
         let mut matches = self.iter();
-        std::iter::from_fn(|| matches.next_block().map(|()| matches.bits.count_ones() as usize)).sum()
+        std::iter::from_fn(|| matches.next_block()).map(|block| self.bits(block).count_ones() as usize).sum()
     }
 
     /// The one match.
@@ -104,10 +105,10 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
     }
 
     /// What `entity` gives, if it is alive and matches.
+    #[inline]
     pub fn get(&self, entity: Entity) -> Option<D> {
-        let slot = entity.slot();
-        let matches = self.state.world.entities.is_alive(entity) && self.bits(slot / 64) >> (slot % 64) & 1 == 1;
-        if matches { D::fetch(self.source, slot) } else { None }
+        let is_candidate = self.state.is_alive(entity) && (F::LISTS || entity != Entity::GLOBAL);
+        if is_candidate && self.filter.admits(entity.slot()) { D::fetch(&self.source, entity.slot()) } else { None }
     }
 
     #[inline]
@@ -144,22 +145,33 @@ pub struct QueryIter<'a, D: Fetch<'a>, F> {
     next_group: u32,
     /// What is left of the group before it.
     blocks: u64,
-    block: u32,
-    /// What is left of the block.
-    bits: u64,
+    /// The first slot of the block that is being read.
+    first: u32,
+    positions: Positions,
+    block: Option<D::Block>,
 }
 
 impl<'a, D: Fetch<'a>, F: Filter> QueryIter<'a, D, F> {
-    /// Moves on to the next block that may have matches.
-    #[inline]
-    fn next_block(&mut self) -> Option<()> {
+    /// Takes the next block that may have matches.
+    #[inline(always)]
+    fn next_block(&mut self) -> Option<u32> {
         while self.blocks == 0 {
             let (group, blocks) = self.query.first_group(self.next_group)?;
             (self.next_group, self.blocks) = (group + 1, blocks);
         }
-        self.block = (self.next_group - 1) * 64 + self.blocks.trailing_zeros();
+        let block = (self.next_group - 1) * 64 + self.blocks.trailing_zeros();
         self.blocks &= self.blocks - 1;
-        self.bits = self.query.bits(self.block);
+        Some(block)
+    }
+
+    /// Starts to read the next block.
+    // Always inlined, so that the iterator can stay in registers.
+    #[inline(always)]
+    fn advance(&mut self) -> Option<()> {
+        let block = self.next_block()?;
+        let matches = self.query.bits(block);
+        (self.first, self.positions) = (block * 64, Positions::of(matches));
+        self.block = D::block(&self.query.source, block, matches);
         Some(())
     }
 }
@@ -167,27 +179,40 @@ impl<'a, D: Fetch<'a>, F: Filter> QueryIter<'a, D, F> {
 impl<'a, D: Fetch<'a>, F: Filter> Iterator for QueryIter<'a, D, F> {
     type Item = D;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<D> {
-        while self.bits == 0 {
-            self.next_block()?;
+        while self.positions.left() == 0 {
+            self.advance()?;
         }
-        let slot = self.block * 64 + self.bits.trailing_zeros();
-        self.bits &= self.bits - 1;
-        D::fetch(self.query.source, slot)
+        let position = self.positions.next()?;
+        match &self.block {
+            Some(block) => Some(D::fetch_in(block, position)),
+            None => D::fetch(&self.query.source, self.first + position.index()),
+        }
     }
 
     #[inline]
     fn fold<B, G: FnMut(B, D) -> B>(mut self, mut sum: B, mut add: G) -> B {
-        let mut add = |sum, item: Option<D>| add(sum, item.expect("the holders match the values"));
         loop {
-            let (source, first, positions) = (self.query.source, self.block * 64, ones(self.bits));
-            sum = match D::block(source, self.block) {
-                Some(block) if self.bits == u64::MAX => (0..64).map(|at| D::fetch_in(block, at)).fold(sum, &mut add),
-                Some(block) => positions.map(|at| D::fetch_in(block, at)).fold(sum, &mut add),
-                None => positions.map(|at| D::fetch(source, first + at)).fold(sum, &mut add),
-            };
-            if self.next_block().is_none() {
+            match &self.block {
+                Some(block) if self.positions.left() == u64::MAX => {
+                    for position in Position::all() {
+                        sum = add(sum, D::fetch_in(block, position));
+                    }
+                }
+                Some(block) => {
+                    for position in self.positions {
+                        sum = add(sum, D::fetch_in(block, position));
+                    }
+                }
+                None => {
+                    for position in self.positions {
+                        let item = D::fetch(&self.query.source, self.first + position.index());
+                        sum = add(sum, item.expect("the holders match the values"));
+                    }
+                }
+            }
+            if self.advance().is_none() {
                 return sum;
             }
         }
