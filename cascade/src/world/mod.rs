@@ -317,10 +317,7 @@ impl World {
     fn exchange(&mut self, output: u32, rows: &mut Rows<Entity>, first: usize) {
         let Store { table, indexes, .. } = &mut self.stores[output as usize];
         for index in indexes {
-            for row in first..rows.len() {
-                let entity = rows.head(row);
-                index.update(entity, table.get(entity.slot()).expect("the entity has the output"), rows.value(row));
-            }
+            index.update_all(table, rows, first);
         }
         table.exchange(rows, first, Entity::slot);
     }

@@ -2,7 +2,10 @@
 
 use std::any::Any;
 
-use crate::{Entity, storage::Borrowed};
+use crate::{
+    Entity,
+    storage::{Borrowed, Rows, Table},
+};
 
 /// Makes the storage of one index.
 pub type IndexInfo = fn() -> Box<dyn AnyIndex>;
@@ -12,6 +15,9 @@ pub trait AnyIndex: Any + Send + Sync {
     fn insert(&mut self, entity: Entity, value: Borrowed<'_>);
     fn remove(&mut self, entity: Entity, value: Borrowed<'_>);
     fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>);
+
+    /// Updates the entity of each row from `first` on, from its value in `table` to the row's. None comes twice.
+    fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize);
 
     /// `None` unless it is unique.
     fn as_unique(&self) -> Option<&dyn Unique> {

@@ -11,13 +11,13 @@ pub(super) struct Buckets<K, P> {
     lists: Lists<P>,
 }
 
-impl<K, P: Default> Default for Buckets<K, P> {
+impl<K, P> Default for Buckets<K, P> {
     fn default() -> Self {
         Self { map: ChurnMap::default(), lists: Lists::default() }
     }
 }
 
-impl<K: Clone + Eq + Hash, P: Copy + Default> Buckets<K, P> {
+impl<K: Eq + Hash, P> Buckets<K, P> {
     #[inline]
     pub fn get<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Members<'_, P>
     where
@@ -35,7 +35,9 @@ impl<K: Clone + Eq + Hash, P: Copy + Default> Buckets<K, P> {
     pub fn lists(&self) -> &Lists<P> {
         &self.lists
     }
+}
 
+impl<K: Clone + Eq + Hash, P: Clone> Buckets<K, P> {
     pub fn insert(&mut self, key: &K, entity: Entity, payload: P) {
         let list = match self.map.get_mut(key) {
             Some(list) => list,
@@ -53,10 +55,10 @@ impl<K: Clone + Eq + Hash, P: Copy + Default> Buckets<K, P> {
         }
     }
 
-    /// Changes the payload of an entity that is under `key`.
+    /// Changes the payload of a member of `list`, which no insertion or removal has outdated.
     #[inline]
-    pub fn set(&mut self, key: &K, entity: Entity, payload: P) {
-        self.lists.set(self.map[key], entity, payload);
+    pub fn set(&mut self, list: List, entity: Entity, payload: P) {
+        self.lists.set(list, entity, payload);
     }
 }
 
@@ -82,6 +84,7 @@ impl<K: Clone + Eq + Hash> Owners<K> {
         self.map.get(key).copied()
     }
 
+    #[inline]
     pub fn insert(&mut self, key: &K, entity: Entity) {
         if let Some(owner) = self.map.insert(key.clone(), entity) {
             self.displaced.insert(key, owner, ());

@@ -27,20 +27,21 @@ impl Hash for Cell {
 /// The members of the cells from `min` to `max`.
 ///
 /// It finds several cells before it reads the first, so that their members load side by side.
-pub(super) struct Block<'a> {
-    buckets: &'a Buckets<Cell, Coordinates>,
+pub(super) struct Block<'a, P> {
+    buckets: &'a Buckets<Cell, P>,
     min: [i32; 3],
     max: [i32; 3],
     /// The first cell that has not been looked up.
     next: Option<[i32; 3]>,
     found: ArrayVec<&'a List, 9>,
     given: usize,
-    members: Members<'a, Coordinates>,
+    /// What is left of a cell that has several runs.
+    members: Members<'a, P>,
 }
 
-impl<'a> Block<'a> {
+impl<'a, P> Block<'a, P> {
     #[inline]
-    pub fn new(buckets: &'a Buckets<Cell, Coordinates>, min: [i32; 3], max: [i32; 3]) -> Self {
+    pub fn new(buckets: &'a Buckets<Cell, P>, min: [i32; 3], max: [i32; 3]) -> Self {
         Self { buckets, min, max, next: Some(min), found: ArrayVec::new(), given: 0, members: Members::default() }
     }
 
@@ -67,8 +68,8 @@ impl<'a> Block<'a> {
     }
 }
 
-impl<'a> Iterator for Block<'a> {
-    type Item = &'a [Member<Coordinates>];
+impl<'a, P> Iterator for Block<'a, P> {
+    type Item = &'a [Member<P>];
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
@@ -76,9 +77,12 @@ impl<'a> Iterator for Block<'a> {
             if self.given == self.found.len() && self.next.is_some() {
                 self.find_more();
             }
-            self.members = self.buckets.lists().members(**self.found.get(self.given)?);
+            let (lists, list) = (self.buckets.lists(), **self.found.get(self.given)?);
             self.given += 1;
-            self.members.next_run()
+            lists.only_run(list).or_else(|| {
+                self.members = lists.members(list);
+                self.members.next_run()
+            })
         })
     }
 }

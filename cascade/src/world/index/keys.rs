@@ -10,9 +10,12 @@ use std::{
 use super::{
     AnyIndex, Getter, Index, Unique,
     buckets::{Buckets, Owners},
-    field,
+    changes, field,
 };
-use crate::{Entity, Output, State, ValueHasher, storage::Borrowed};
+use crate::{
+    Entity, Output, State, ValueHasher,
+    storage::{Borrowed, Rows, Table},
+};
 
 /// A field that an index can find.
 #[diagnostic::on_unimplemented(
@@ -26,9 +29,18 @@ pub trait Key: Clone + Debug + Eq + Hash + Send + Sync + 'static {}
 impl<K: Clone + Debug + Eq + Hash + Send + Sync + 'static> Key for K {}
 
 /// Where an index keeps its entities.
-trait Keeper<K>: Default + Send + Sync + 'static {
+trait Keeper<K: Key>: Default + Send + Sync + 'static {
     fn insert(&mut self, key: &K, entity: Entity);
     fn remove(&mut self, key: &K, entity: Entity);
+
+    #[inline]
+    fn update(&mut self, entity: Entity, previous: &K, next: &K) {
+        if previous != next {
+            self.remove(previous, entity);
+            self.insert(next, entity);
+        }
+    }
+
     fn as_unique<S: Output>(_: &Keys<S, K, Self>) -> Option<&dyn Unique> {
         None
     }
@@ -75,10 +87,12 @@ impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
     }
 
     fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>) {
-        let (previous, next) = (field(self.get, previous), field(self.get, next));
-        if previous != next {
-            self.entities.remove(previous, entity);
-            self.entities.insert(next, entity);
+        self.entities.update(entity, field(self.get, previous), field(self.get, next));
+    }
+
+    fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize) {
+        for (entity, previous, next) in changes(self.get, table, rows, first..rows.len()) {
+            self.entities.update(entity, previous, next);
         }
     }
 

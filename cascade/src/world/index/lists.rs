@@ -7,7 +7,7 @@ use super::{
     runs::{Member, Run, Runs},
     treaps::Treaps,
 };
-use crate::{Entity, base::NONE, storage::prefetch};
+use crate::{Entity, base::NONE};
 
 /// A list in [`Lists`].
 #[derive(Clone, Copy)]
@@ -28,28 +28,38 @@ impl List {
 }
 
 /// `P` is kept beside each entity.
-#[derive(Default)]
 pub(super) struct Lists<P> {
     runs: Runs<P>,
     treaps: Treaps,
 }
 
-impl<P: Copy + Default> Lists<P> {
+impl<P> Default for Lists<P> {
+    fn default() -> Self {
+        Self { runs: Runs::default(), treaps: Treaps::default() }
+    }
+}
+
+impl<P> Lists<P> {
     #[inline]
     pub fn members(&self, list: List) -> Members<'_, P> {
         let later = list.len as usize - list.first.len();
         Members { run: self.runs[list.first].iter(), lists: Some(self), tree: list.tree, from: 0, later }
     }
 
+    /// All the members, if they are in one run.
+    #[inline]
+    pub fn only_run(&self, list: List) -> Option<&[Member<P>]> {
+        (list.tree == NONE).then(|| &self.runs[list.first])
+    }
+
     /// Starts to load the first members.
     #[inline]
     pub fn prefetch(&self, list: List) {
-        let first = &self.runs[list.first];
-        // A fixed number of times, since a loop over the length would be mispredicted.
-        let last = size_of_val(first).saturating_sub(1);
-        (0..6).for_each(|line| prefetch(first.as_ptr().wrapping_byte_add(last.min(64 * line))));
+        self.runs.prefetch(list.first);
     }
+}
 
+impl<P: Clone> Lists<P> {
     pub fn insert(&mut self, list: &mut List, entity: Entity, payload: P) {
         let run = self.treaps.around(list.tree, entity.slot()).map_or(&mut list.first, |(_, run)| run);
         self.runs.insert(run, position(&self.runs[*run], entity), (entity, payload));
@@ -79,14 +89,13 @@ impl<P: Copy + Default> Lists<P> {
     }
 }
 
-/// Where `entity` is or belongs. A binary search would wait for one cache line after another.
+/// Where `entity` is or belongs.
 #[inline]
 fn position<P>(members: &[Member<P>], entity: Entity) -> usize {
-    members.iter().take_while(|(member, _)| member.slot() < entity.slot()).count()
+    members.partition_point(|(member, _)| member.slot() < entity.slot())
 }
 
 /// Iterates over a list.
-#[derive(Default)]
 pub(super) struct Members<'a, P> {
     run: std::slice::Iter<'a, Member<P>>,
     lists: Option<&'a Lists<P>>,
@@ -95,6 +104,13 @@ pub(super) struct Members<'a, P> {
     from: u32,
     /// How many members they have.
     later: usize,
+}
+
+impl<P> Default for Members<'_, P> {
+    #[inline]
+    fn default() -> Self {
+        Self { run: [].iter(), lists: None, tree: NONE, from: 0, later: 0 }
+    }
 }
 
 impl<'a, P> Members<'a, P> {

@@ -13,12 +13,12 @@ pub use keys::{MultiIndex, MultiView, UniqueIndex, UniqueView};
 pub use point::Point;
 pub use spatial::{SpatialIndex, SpatialView};
 
-use std::any::Any;
+use std::{any::Any, ops::Range};
 
 use crate::{
-    Output, State,
+    Entity, Output, State,
     schema::{AnyIndex, Unique},
-    storage::Borrowed,
+    storage::{Borrowed, Rows, Table},
     world::Store,
 };
 
@@ -65,7 +65,7 @@ pub trait Index: Copy {
 
 /// The index at `position` among those of `S`, and the store of `S`, if the schema knows `S`.
 #[inline]
-fn find<S: Output, I: AnyIndex>(state: State<'_>, position: usize) -> Option<(&I, &Store)> {
+fn find<S: Output, I: Any>(state: State<'_>, position: usize) -> Option<(&I, &Store)> {
     let store = state.world.store::<S>()?;
     Some(((&**store.indexes.get(position)? as &dyn Any).downcast_ref()?, store))
 }
@@ -76,4 +76,19 @@ type Getter<S, K> = fn(&S) -> &K;
 #[inline]
 fn field<'a, S: 'static, K>(get: Getter<S, K>, value: Borrowed<'a>) -> &'a K {
     get(value.downcast().expect("an index gets values of its output"))
+}
+
+/// The entity of each row in `range`, with its field in `table` and in the row.
+#[inline]
+fn changes<'a, S: 'static, K: 'a>(
+    get: Getter<S, K>,
+    table: &'a Table,
+    rows: &'a Rows<Entity>,
+    range: Range<usize>,
+) -> impl Iterator<Item = (Entity, &'a K, &'a K)> {
+    let (table, rows) = (table.of::<S>(), rows.of::<S>());
+    range.map(move |row| {
+        let (&entity, next) = rows.row(row);
+        (entity, get(table.get(entity.slot()).expect("the entity has the output")), get(next))
+    })
 }

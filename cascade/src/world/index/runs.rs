@@ -1,8 +1,11 @@
 //! Short arrays that share one allocation.
 
-use std::ops::{Index, IndexMut, Range};
+use std::{
+    mem,
+    ops::{Index, IndexMut, Range},
+};
 
-use crate::{Entity, base::NONE};
+use crate::{Entity, base::NONE, storage::prefetch};
 
 /// An entity, and what an index keeps beside it.
 pub(super) type Member<P> = (Entity, P);
@@ -42,50 +45,76 @@ impl<P> Default for Runs<P> {
     }
 }
 
-impl<P: Copy + Default> Runs<P> {
+impl<P: Clone> Runs<P> {
     /// Adds a member to a run that is not full.
     pub fn insert(&mut self, run: &mut Run, position: usize, member: Member<P>) {
-        self.resize(run, run.len() + 1);
-        let members = &mut self[*run];
-        members.copy_within(position..run.len() - 1, position + 1);
-        members[position] = member;
+        self.resize(run, run.len() + 1, &member);
+        self[*run][position..].iter_mut().fold(member, |carried, place| mem::replace(place, carried));
     }
 
     pub fn remove(&mut self, run: &mut Run, position: usize) {
-        self[*run].copy_within(position + 1.., position);
-        self.resize(run, run.len() - 1);
+        let (last, later) = self[*run][position..].split_last_mut().expect("the member is in the run");
+        let removed = later.iter_mut().rfold(last.clone(), |carried, place| mem::replace(place, carried));
+        self.resize(run, run.len() - 1, &removed);
     }
 
     /// Moves the upper half to a new run.
     pub fn halve(&mut self, run: &mut Run) -> Run {
-        let (mut upper, half) = (Run::EMPTY, run.len() / 2);
-        self.resize(&mut upper, run.len() - half);
-        self.members.copy_within(run.range().start + half..run.range().end, upper.start as usize);
-        self.resize(run, half);
+        let (mut upper, half, filler) = (Run::EMPTY, run.len() / 2, self[*run][0].clone());
+        self.resize(&mut upper, run.len() - half, &filler);
+        self.copy(run.range().start + half..run.range().end, upper.start);
+        self.resize(run, half, &filler);
         upper
     }
 
-    fn resize(&mut self, run: &mut Run, len: usize) {
-        let class = |len: usize| (len > 0).then(|| len.next_power_of_two().ilog2() as usize);
-        let old = std::mem::replace(run, Run { len: len as u32, ..*run });
-        if class(len) == class(old.len()) {
-            return;
-        }
-        run.start = class(len).map_or(0, |class| self.take_block(class));
-        self.members.copy_within(Run { len: old.len.min(run.len), ..old }.range(), run.start as usize);
-        if let Some(class) = class(old.len()) {
-            self.members[old.start as usize].0 = Entity::new(std::mem::replace(&mut self.free[class], old.start), 1);
+    /// Any new places get clones of `filler`, since `P` has no default.
+    #[inline]
+    fn resize(&mut self, run: &mut Run, len: usize, filler: &Member<P>) {
+        let old = mem::replace(run, Run { len: len as u32, ..*run });
+        if class(len) != class(old.len()) {
+            self.change_block(run, old, filler);
         }
     }
 
-    fn take_block(&mut self, class: usize) -> u32 {
+    fn change_block(&mut self, run: &mut Run, old: Run, filler: &Member<P>) {
+        run.start = class(run.len()).map_or(0, |class| self.take_block(class, filler));
+        self.copy(Run { len: old.len.min(run.len), ..old }.range(), run.start);
+        if let Some(class) = class(old.len()) {
+            self.members[old.start as usize].0 = Entity::new(mem::replace(&mut self.free[class], old.start), 1);
+        }
+    }
+
+    /// Copies members to another block.
+    fn copy(&mut self, from: Range<usize>, to: u32) {
+        for (from, to) in from.zip(to as usize..) {
+            self.members[to] = self.members[from].clone();
+        }
+    }
+
+    fn take_block(&mut self, class: usize, filler: &Member<P>) -> u32 {
         if let Some((next, _)) = self.members.get(self.free[class] as usize) {
-            return std::mem::replace(&mut self.free[class], next.slot());
+            return mem::replace(&mut self.free[class], next.slot());
         }
         let start = self.members.len();
-        self.members.resize(start + (1 << class), (Entity::GLOBAL, P::default()));
+        self.members.resize(start + (1 << class), filler.clone());
         u32::try_from(start).expect("an index has fewer than 2^32 places")
     }
+}
+
+impl<P> Runs<P> {
+    /// Starts to load the first members.
+    #[inline]
+    pub fn prefetch(&self, run: Run) {
+        let first = self.members.as_ptr().wrapping_add(run.start as usize);
+        // A fixed number of lines, since a loop over the length would be mispredicted.
+        (0..3).for_each(|line| prefetch(first.wrapping_byte_add(64 * line)));
+    }
+}
+
+/// The size class of the block of a run of `len` members: the power of two that it has room for.
+#[inline]
+fn class(len: usize) -> Option<usize> {
+    (len > 0).then(|| (2 * len - 1).ilog2() as usize)
 }
 
 impl<P> Index<Run> for Runs<P> {

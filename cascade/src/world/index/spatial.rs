@@ -3,33 +3,39 @@
 //! A game's things move every tick, which in a grid is one write and in a tree a removal and an
 //! insertion. And a tree's shape, and so the order of its answers, would depend on its history.
 
-use std::{marker::PhantomData, ops::Range};
+use std::{iter, marker::PhantomData, ops::Range};
+
+use arrayvec::ArrayVec;
 
 use super::{
     AnyIndex, Getter, Index, Point,
     buckets::Buckets,
     cells::{Block, Cell, Coordinates},
-    field,
+    changes, field,
+    lists::List,
     runs::Run,
 };
 use crate::{
     Entity, Output, State,
-    storage::{Borrowed, TableOf},
+    storage::{Borrowed, Rows, Table, TableOf},
     world::{Entities, SlotSet, Slots},
 };
 
 const NOWHERE: i32 = i32::MIN;
 
+/// How many updates wait for memory side by side.
+const UPDATES_AT_ONCE: usize = 64;
+
 /// Finds entities by the position in their `S`: `#[index(spatial)]`. See [`Index`].
 ///
 /// Space is cut into cells of side `cell`, by default 1. Look-ups are quickest when that is about
-/// their usual radius. Their answers are exact whatever it is.
+/// their usual radius. Their answers are exact whatever it is. The index keeps a clone of each position.
 pub struct SpatialIndex<S, P>(usize, PhantomData<Getter<S, P>>);
 
 struct Grid<S, P> {
     get: Getter<S, P>,
     side: f64,
-    buckets: Buckets<Cell, Coordinates>,
+    buckets: Buckets<Cell, P>,
 }
 
 impl<S, P> SpatialIndex<S, P> {
@@ -42,7 +48,7 @@ impl<S, P> SpatialIndex<S, P> {
     pub fn create(side: f64, get: Getter<S, P>) -> Box<dyn AnyIndex>
     where
         S: Output,
-        P: Point,
+        P: Point + Clone + Send + Sync,
     {
         Box::new(Grid { get, side, buckets: Buckets::default() })
     }
@@ -71,34 +77,61 @@ impl<S: 'static, P: Point> Grid<S, P> {
     /// The outermost cells reach to infinity, and a NaN is beyond them.
     #[inline]
     fn cell(&self, point: Coordinates) -> Cell {
-        let along = |at: f64| if at.is_nan() { NOWHERE } else { floor(at / self.side).max(NOWHERE + 1) };
+        let along = |at: f64| {
+            let cell = floor((at / self.side).clamp(f64::from(NOWHERE + 1), f64::from(i32::MAX)));
+            if at.is_nan() { NOWHERE } else { cell }
+        };
         Cell(std::array::from_fn(|axis| if axis < P::DIMENSIONS { along(point[axis]) } else { 0 }))
-    }
-
-    #[inline]
-    fn locate(&self, value: Borrowed<'_>) -> (Cell, Coordinates) {
-        let point = field(self.get, value).coordinates();
-        (self.cell(point), point)
     }
 }
 
-impl<S: Output, P: Point> AnyIndex for Grid<S, P> {
+impl<S: 'static, P: Point + Clone> Grid<S, P> {
+    /// Moves at most [`UPDATES_AT_ONCE`] different entities, each from one point to another.
+    #[inline]
+    fn move_all<'a>(&mut self, moves: impl Iterator<Item = (Entity, &'a P, &'a P)>) {
+        let mut staying = ArrayVec::<(Entity, &P, List), UPDATES_AT_ONCE>::new();
+        let mut leaving = ArrayVec::<(Entity, &P, [Cell; 2]), UPDATES_AT_ONCE>::new();
+        for (entity, previous, next) in moves {
+            let (from, to) = (self.cell(previous.coordinates()), self.cell(next.coordinates()));
+            let list = *self.buckets.list(&from).expect("the entity is in its cell");
+            self.buckets.lists().prefetch(list);
+            if from == to {
+                staying.push((entity, next, list));
+            } else {
+                self.buckets.list(&to).into_iter().for_each(|&list| self.buckets.lists().prefetch(list));
+                leaving.push((entity, next, [from, to]));
+            }
+        }
+        // These go first, while their lists are as they were found.
+        for &(entity, point, list) in &staying {
+            self.buckets.set(list, entity, point.clone());
+        }
+        for &(entity, point, [from, to]) in &leaving {
+            self.buckets.remove(&from, entity);
+            self.buckets.insert(&to, entity, point.clone());
+        }
+    }
+}
+
+impl<S: Output, P: Point + Clone + Send + Sync> AnyIndex for Grid<S, P> {
     fn insert(&mut self, entity: Entity, value: Borrowed<'_>) {
-        let (cell, point) = self.locate(value);
-        self.buckets.insert(&cell, entity, point);
+        let point = field(self.get, value);
+        self.buckets.insert(&self.cell(point.coordinates()), entity, point.clone());
     }
 
     fn remove(&mut self, entity: Entity, value: Borrowed<'_>) {
-        self.buckets.remove(&self.locate(value).0, entity);
+        self.buckets.remove(&self.cell(field(self.get, value).coordinates()), entity);
     }
 
     fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>) {
-        let ((from, _), (to, point)) = (self.locate(previous), self.locate(next));
-        if from == to {
-            self.buckets.set(&to, entity, point);
-        } else {
-            self.buckets.remove(&from, entity);
-            self.buckets.insert(&to, entity, point);
+        self.move_all(iter::once((entity, field(self.get, previous), field(self.get, next))));
+    }
+
+    fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize) {
+        for start in (first..rows.len()).step_by(UPDATES_AT_ONCE) {
+            let chunk = start..rows.len().min(start + UPDATES_AT_ONCE);
+            table.prefetch(chunk.clone().map(|row| rows.head(row).slot()));
+            self.move_all(changes(self.get, table, rows, chunk));
         }
     }
 }
@@ -183,11 +216,13 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
     }
 }
 
-/// `at.floor() as i32`, without the call that `floor` is on many targets.
+/// `at.floor() as i32` for a number in that range, without the call that `floor` is on many targets.
 #[inline]
 fn floor(at: f64) -> i32 {
-    let whole = at as i32;
-    whole.saturating_sub((f64::from(whole) > at).into())
+    // The sum has no bits for a fraction, so its low bits are the nearest whole number.
+    const SHIFT: f64 = (3_u64 << 51) as f64;
+    let sum = at + SHIFT;
+    (sum.to_bits() as i32).wrapping_sub((sum - SHIFT > at).into())
 }
 
 /// `powi` may round differently on each platform.
@@ -199,7 +234,7 @@ fn squared(length: f64) -> f64 {
 /// The entities that a search must look at.
 enum Candidates<'a, S, P> {
     None,
-    Cells(Block<'a>),
+    Cells(Block<'a, P>),
     /// All, when they are fewer than the cells.
     Holders {
         slots: Slots<'a>,
@@ -227,9 +262,10 @@ impl<S, P: Point, F: Fn(Coordinates) -> bool> Search<'_, S, P, F> {
                 while len + Run::FULL <= found.len()
                     && let Some(run) = block.next()
                 {
-                    for &(entity, point) in run {
-                        found[len] = entity;
-                        len += usize::from(accepts(point));
+                    for (entity, point) in run {
+                        // The remainder changes nothing, and spares a bounds check.
+                        found[len % found.len()] = *entity;
+                        len += usize::from(accepts(point.coordinates()));
                     }
                 }
             }
