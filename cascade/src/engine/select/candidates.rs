@@ -90,20 +90,20 @@ impl Candidates {
         let mut work = 0;
         self.0.clear();
         while work < most
-            && let leaf = set.first_leaf(*next / 32)
-            && leaf != NONE
+            && let block = set.first_block(*next / 64)
+            && block != NONE
         {
-            let mut slots = set.leaf(leaf) & if leaf == *next / 32 { u32::MAX << (*next % 32) } else { u32::MAX };
-            *next = (leaf + 1) * 32;
+            let mut slots = set.block(block) & if block == *next / 64 { u64::MAX << (*next % 64) } else { u64::MAX };
+            *next = (block + 1) * 64;
             while work + slots.count_ones() > most {
-                *next = leaf * 32 + slots.ilog2();
+                *next = block * 64 + slots.ilog2();
                 slots ^= 1 << slots.ilog2();
             }
             work += slots.count_ones();
             slots = required
                 .clone()
-                .fold(slots, |slots, &output| slots & world.stores[output as usize].holders.all().leaf(leaf));
-            let due = ones(slots.into()).map(|bit| leaf * 32 + bit).filter(|slot| every == 1 || slot % every == turn);
+                .fold(slots, |slots, &output| slots & world.stores[output as usize].holders.all().block(block));
+            let due = ones(slots).map(|bit| block * 64 + bit).filter(|slot| every == 1 || slot % every == turn);
             self.0.extend(due.map(|slot| Candidate { row: slot, id: id_of(slot) }));
         }
         work
