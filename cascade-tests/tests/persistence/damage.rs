@@ -60,8 +60,9 @@ fn another_kind_of_file_is_called_so() {
 
 #[test]
 fn a_newer_format_is_refused_before_anything_else_is_read() {
-    assert_refused([&BINARY[..8], &2_u32.to_le_bytes(), b"anything"].concat(), "format 2");
-    assert_refused(r#"{"universe": [], "cascade_save": 2}"#, "format 2");
+    assert_refused([&BINARY[..8], &3_u32.to_le_bytes(), b"anything"].concat(), "format 3");
+    assert_refused(r#"{"universe": [], "cascade_save": 3}"#, "format 3");
+    assert_refused(JSON.replace(r#""cascade_save": 2"#, r#""cascade_save": 3"#), "format 3");
 }
 
 #[test]

@@ -2,13 +2,21 @@
 
 use std::{fs, path::Path};
 
-use cascade::{Relevance, SaveFormat, history::History, prelude::*};
+use cascade::{
+    Relevance, SaveFormat,
+    history::{History, Level},
+    prelude::*,
+};
 
 use crate::{assert_says, game::*};
 
-pub const BINARY: &[u8] = include_bytes!("fixtures/format-1.save");
-pub const JSON: &str = include_str!("fixtures/format-1.json");
-const RECORDING: &[u8] = include_bytes!("fixtures/format-1.history");
+pub const BINARY: &[u8] = include_bytes!("fixtures/format-2.save");
+pub const JSON: &str = include_str!("fixtures/format-2.json");
+const RECORDING: &[u8] = include_bytes!("fixtures/format-2.history");
+
+const BINARY_1: &[u8] = include_bytes!("fixtures/format-1.save");
+const JSON_1: &str = include_str!("fixtures/format-1.json");
+const RECORDING_1: &[u8] = include_bytes!("fixtures/format-1.history");
 
 const HERO: Entity = Entity::from_bits(1).unwrap();
 const TROLL: Entity = Entity::from_bits(2).unwrap();
@@ -19,10 +27,10 @@ fn loaded(save: impl AsRef<[u8]>) -> Simulation {
     sim
 }
 
-/// Both hold one game, which has something in every part of a save.
+/// All hold one game, which has something in every part of a save.
 #[test]
-fn the_saves_of_format_1_load() {
-    for mut sim in [loaded(BINARY), loaded(JSON)] {
+fn the_saves_of_each_format_load() {
+    for mut sim in [loaded(BINARY), loaded(JSON), loaded(BINARY_1), loaded(JSON_1)] {
         assert_eq!((sim.tick_number(), sim.timer_count(), sim.get(TROLL)), (2, 1, Some(&Health(25))));
         assert_eq!(sim.relevance(HERO), Some(Relevance::Dormant));
         assert_eq!(sim.spawn(()).to_string(), "#3v1");
@@ -32,22 +40,63 @@ fn the_saves_of_format_1_load() {
     }
 }
 
+/// `BLESS=1` writes the current format's fixtures again, from those of format 1.
 #[test]
 fn the_format_has_not_changed_without_a_new_version() {
-    assert_eq!(loaded(JSON).save(SaveFormat::Binary).unwrap(), BINARY);
-    assert_eq!(String::from_utf8(loaded(BINARY).save(SaveFormat::Json).unwrap()).unwrap(), JSON);
+    let (mut sim, mut history) = (new_game(0), History::open(RECORDING_1).unwrap());
+    // A replay that is recorded is the same game. Its hashes are today's, which the old need not be.
+    let mut replay_tick = |sim: &mut Simulation| !matches!(history.replay_tick(sim), Ok(None));
+    let recording = sim.record(Vec::new(), Level::Replay).unwrap();
+    while replay_tick(&mut sim) {}
+    let files = [
+        ("save", BINARY, loaded(JSON_1).save(SaveFormat::Binary).unwrap()),
+        ("json", JSON.as_bytes(), loaded(BINARY_1).save(SaveFormat::Json).unwrap()),
+        ("history", RECORDING, recording.finish().unwrap()),
+    ];
+    for (extension, fixture, written) in files {
+        if std::env::var_os("BLESS").is_some() {
+            fs::write(format!("tests/persistence/fixtures/format-2.{extension}"), written).unwrap();
+        } else {
+            assert!(written == fixture, "format-2.{extension} differs");
+        }
+    }
 }
 
 #[test]
-fn the_recording_of_format_1_rebuilds_and_replays() {
-    for follow in [History::rebuild, History::replay] {
-        let mut sim = new_game(0);
-        follow(&mut History::open(RECORDING).unwrap(), &mut sim).unwrap();
-        assert_eq!((sim.tick_number(), sim.get(HERO), sim.is_alive(TROLL)), (6, Some(&Health(30)), false));
+fn the_recordings_of_each_format_rebuild_and_replay() {
+    let ends = [RECORDING, RECORDING_1].map(|recording| {
+        let events = History::open(recording).unwrap().flat_map(|tick| tick.unwrap().events);
+        assert!(events.map(|event| event.entity).eq([TROLL]));
+        [History::rebuild, History::replay].map(|follow| {
+            let mut sim = new_game(0);
+            follow(&mut History::open(recording).unwrap(), &mut sim).unwrap();
+            assert_eq!((sim.tick_number(), sim.get(HERO), sim.is_alive(TROLL)), (6, Some(&Health(30)), false));
+            without_inputs(&mut sim)
+        })
+    });
+    assert_eq!(ends[0], ends[1]);
+}
+
+#[test]
+fn a_binary_save_of_format_1_is_checked_against_its_layouts() {
+    #[derive(serde::Deserialize)]
+    struct Swapped {
+        y: f32,
+        x: f32,
     }
-    assert!(
-        History::open(RECORDING).unwrap().flat_map(|tick| tick.unwrap().events).map(|event| event.entity).eq([TROLL])
+    #[derive(serde::Deserialize)]
+    struct Signed(i32);
+
+    let load = |builder: cascade::Builder| builder.build().unwrap().load(BINARY_1);
+    let builder = || Simulation::builder(Game);
+    assert_says(
+        load(builder().migrate("Position", 1, |Swapped { x, y }| Position { x, y })),
+        &["`Position`", "were `x, y`, and are `y, x`"],
     );
+    assert_says(load(builder().migrate("Health", 1, |Signed(now)| Health(now as u32))), &["`Health`", "has changed"]);
+    let mut sim = builder().migrate("Health", 1, |Health(now)| Health(now + 1)).build().unwrap();
+    sim.load(BINARY_1).unwrap();
+    assert_eq!(sim.get(TROLL), Some(&Health(26)));
 }
 
 #[test]

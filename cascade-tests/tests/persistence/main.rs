@@ -1,12 +1,15 @@
 //! Saves and recordings.
 
 mod audit;
+mod changes;
 mod comparing;
 mod damage;
 mod files;
 mod fuzz;
 mod game;
+mod generated;
 mod migrations;
+mod pairs;
 mod playback;
 mod recording;
 mod resuming;

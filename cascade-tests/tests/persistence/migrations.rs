@@ -22,14 +22,9 @@ macro_rules! games {
 games! {
     first: () struct Stats { pub hp: u32, pub mana: u32 }
     renamed: (name = "Stats") struct Vitals { pub hp: u32, pub mana: u32 }
-    swapped: () struct Stats { pub mana: u32, pub hp: u32 }
-    signed: () struct Stats { pub hp: i32, pub mana: u32 }
     shorter: () struct Stats { pub hp: u32 }
-    longer: () struct Stats { pub hp: u32, pub mana: u32, #[serde(default)] pub luck: u32 }
     second: (version = 2) struct Stats { pub total: u32 }
     two_moods: () enum Mood { Calm, Angry }
-    appended: () enum Mood { Calm, Angry, Sad }
-    prepended: () enum Mood { Sad, Calm, Angry }
 }
 
 const HERO: Entity = Entity::from_bits(1).unwrap();
@@ -56,30 +51,6 @@ fn a_pinned_name_keeps_saves_and_the_hash_through_a_renaming() {
 }
 
 #[test]
-fn the_binary_form_refuses_a_type_that_changed_without_a_new_version() {
-    let save = save(first::Game, STATS, SaveFormat::Binary);
-    assert_says(load(swapped::Game, &save), &["`Stats`", "were `hp, mana`, and are `mana, hp`", "raise its `version`"]);
-    assert_says(load(shorter::Game, &save), &["were `hp, mana`, and are `hp`"]);
-    assert_says(load(longer::Game, &save), &["are `hp, mana, luck`"]);
-    assert_says(load(signed::Game, &save), &["`Stats`", "a type inside it has changed"]);
-}
-
-#[test]
-fn an_enum_can_gain_variants_only_at_its_end_in_the_binary_form() {
-    let save = save(two_moods::Game, two_moods::Mood::Angry, SaveFormat::Binary);
-    assert!(matches!(load(appended::Game, &save).unwrap().get(HERO), Some(appended::Mood::Angry)));
-    assert_says(load(prepended::Game, &save), &["`Mood`", "has changed"]);
-}
-
-#[test]
-fn json_goes_by_field_names_and_loses_none() {
-    let save = save(first::Game, STATS, SaveFormat::Json);
-    assert_eq!(load(swapped::Game, &save).unwrap().get::<swapped::Stats>(HERO).unwrap().hp, 7);
-    assert_eq!(load(longer::Game, &save).unwrap().get::<longer::Stats>(HERO).unwrap().luck, 0);
-    assert_says(load(shorter::Game, &save), &["`Stats`", "on #1", "unknown field `mana`"]);
-}
-
-#[test]
 fn another_version_needs_a_migration() {
     for format in FORMATS {
         let old = save(first::Game, STATS, format);
@@ -96,8 +67,8 @@ fn another_version_needs_a_migration() {
 fn a_migration_is_checked_like_any_type() {
     let old = save(first::Game, STATS, SaveFormat::Binary);
     let builder =
-        Simulation::builder(second::Game).migrate("Stats", 1, |old: swapped::Stats| second::Stats { total: old.hp });
-    assert_says(builder.build().unwrap().load(&old), &["were `hp, mana`"]);
+        Simulation::builder(second::Game).migrate("Stats", 1, |old: shorter::Stats| second::Stats { total: old.hp });
+    assert_says(builder.build().unwrap().load(&old), &["on #1, in `mana`: unknown field"]);
     let builder = Simulation::builder(second::Game).migrate("Stats", 1, |_: first::Stats| two_moods::Mood::Calm);
     assert_says(builder.build().unwrap().load(&old), &["`Mood`, which the schema does not know"]);
 }

@@ -55,7 +55,29 @@ mod types {
 
     #[output]
     #[derive(Serialize, Deserialize)]
-    pub struct Tally(pub Vec<()>);
+    pub struct Tally(pub Vec<Option<()>>);
+
+    #[output]
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    pub struct Sparse {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub target: Option<Entity>,
+        pub speed: u8,
+    }
+
+    #[output]
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    pub struct Extremes(pub Option<Option<()>>, pub i128, pub u128, pub BTreeMap<i8, char>, pub f32);
+
+    #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub enum Layer {
+        Core,
+        Around(Box<Layer>),
+    }
+
+    #[output]
+    #[derive(Serialize, Deserialize)]
+    pub struct Onion(pub Layer);
 
     pub mod ours {
         #[cascade::output]
@@ -152,9 +174,10 @@ fn a_skipped_field_is_refused_unless_it_loads_back_the_same() {
 
 #[test]
 fn an_untagged_enum_is_saved_only_where_it_can_be_told_apart() {
-    round_trip(Loose::Large(1000), SaveFormat::Json).unwrap();
-    assert_says(round_trip(Loose::Large(1), SaveFormat::Json), &["`Loose`", "would load as Small(1)"]);
-    assert_says(round_trip(Loose::Large(1000), SaveFormat::Binary), &["`Loose`", "`untagged`"]);
+    for format in FORMATS {
+        round_trip(Loose::Large(1000), format).unwrap();
+        assert_says(round_trip(Loose::Large(1), format), &["`Loose`", "would load as Small(1)"]);
+    }
 }
 
 #[test]
@@ -173,12 +196,31 @@ fn a_value_too_deep_to_load_is_not_saved() {
     let chain = |links| Chain((0..links).fold(Link(None), |link, _| Link(Some(Box::new(link)))));
     round_trip(chain(20), SaveFormat::Binary).unwrap();
     assert_says(round_trip(chain(200), SaveFormat::Binary), &["`Chain`", "nested too deeply"]);
+    let onion = |layers| Onion((0..layers).fold(Layer::Core, |layer, _| Layer::Around(Box::new(layer))));
+    for format in FORMATS {
+        round_trip(onion(128), format).unwrap();
+        assert_says(round_trip(onion(129), format), &["`Onion`", "nested too deeply"]);
+    }
 }
 
 #[test]
-fn a_length_that_no_bytes_stand_behind_ends_early() {
-    round_trip(Tally(vec![(); 1000]), SaveFormat::Binary).unwrap();
-    assert_says(round_trip(Tally(vec![(); 70_000]), SaveFormat::Binary), &["`Tally`", "too many empty items"]);
+fn a_field_that_is_left_out_while_it_is_none_is_saved() {
+    for (format, target) in FORMATS.into_iter().flat_map(|format| [(format, None), (format, Some(Entity::GLOBAL))]) {
+        let (sim, entity) = round_trip(Sparse { target, speed: 3 }, format).unwrap();
+        assert_eq!(sim.get(entity), Some(&Sparse { target, speed: 3 }));
+    }
+}
+
+#[test]
+fn wide_integers_and_nested_options_come_back() {
+    // By way of an `f64`, this float's digits would round to its neighbour.
+    let extremes = |option| Extremes(option, i128::MIN, u128::MAX, [(-1, 'é')].into(), 7.038531e-26);
+    let [binary, json] = FORMATS;
+    for (option, format) in [(None, json), (None, binary), (Some(None), binary), (Some(Some(())), binary)] {
+        let (sim, entity) = round_trip(extremes(option), format).unwrap();
+        assert_eq!(sim.get(entity), Some(&extremes(option)));
+    }
+    assert_says(round_trip(extremes(Some(None)), json), &["would load as Extremes(None"]);
 }
 
 #[test]
@@ -198,6 +240,6 @@ fn glam_types_are_saved() {
 
 #[test]
 fn an_error_shows_only_the_start_of_a_large_value() {
-    let error = round_trip(Tally(vec![(); 70_000]), SaveFormat::Binary).unwrap_err();
+    let error = round_trip(Tally(vec![Some(()); 70_000]), SaveFormat::Json).unwrap_err();
     assert!(error.to_string().len() < 400);
 }

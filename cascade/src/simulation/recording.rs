@@ -5,8 +5,10 @@ use std::io::Write;
 use super::{Simulation, ticking::Moment};
 use crate::{
     SaveError, SaveFormat,
-    engine::Queued,
-    tools::history::{Frame, Level, Recorder, Recording},
+    tools::{
+        history::{Frame, Level, Recorder, Recording},
+        save::Purpose,
+    },
 };
 
 impl Simulation {
@@ -40,8 +42,7 @@ impl Simulation {
         let mut save = Vec::new();
         if level > Level::Audit {
             self.world_hash()?;
-            // An input is recorded with the tick that admits it.
-            save = self.save_with(SaveFormat::Binary, |queued| queued == Queued::Reaction)?;
+            save = self.save_for(Purpose::Recording, SaveFormat::Binary)?;
         }
         Ok(Frame::Key { level, tick: self.world.tick, save })
     }

@@ -9,7 +9,7 @@ use crate::{
     SaveError, SaveFormat,
     engine::Queued,
     schema::Data,
-    tools::save::{self, Game, Loaded, Source},
+    tools::save::{self, Game, Loaded, Purpose, Source},
 };
 
 impl Builder {
@@ -93,14 +93,16 @@ impl Simulation {
     /// If a value lacks serde's traits or would not load back the same, two saved types have one
     /// name, or a tick has begun and not committed.
     pub fn save(&mut self, format: SaveFormat) -> Result<Vec<u8>, SaveError> {
-        self.save_with(format, |_| true)
+        self.save_for(Purpose::Save, format)
     }
 
-    /// Saves only the queued facts that `keep` wants.
-    pub(super) fn save_with(&mut self, format: SaveFormat, keep: fn(Queued) -> bool) -> Result<Vec<u8>, SaveError> {
+    pub(super) fn save_for(&mut self, purpose: Purpose, format: SaveFormat) -> Result<Vec<u8>, SaveError> {
         self.check_between_ticks()?;
-        let queue = self.queue.contents(self.engine.facts()).filter(|&(queued, ..)| keep(queued)).collect();
-        save::to_bytes(Source { world: &self.world, queue, catalog: &self.catalog }, format)
+        // A recording has an input with the tick that admits it.
+        let is_kept = |queued: Queued| purpose == Purpose::Save || queued == Queued::Reaction;
+        let queue =
+            self.queue.contents(self.engine.facts()).filter(|&(queued, ..)| is_kept(queued)).collect();
+        save::to_bytes(Source { world: &self.world, queue, catalog: &self.catalog, purpose }, format)
     }
 
     /// [Saves](Self::save) to a file. Even after a crash, the file is the old one or the new one, whole.

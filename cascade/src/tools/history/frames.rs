@@ -6,7 +6,7 @@ use super::{Level, RecordedTick};
 use crate::{
     Entity, SaveError,
     tools::save::{
-        Binary, Decoder, Encoded, Encoder, Game, Types,
+        Binary, Decoder, Encoded, Encoder, Game, Purpose, Types,
         frame::{self, Magic},
     },
     world::{Change, Track},
@@ -17,7 +17,12 @@ pub(super) const MAGIC: Magic = *b"\x89CASREC\n";
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Frame {
     /// The first frame, and the one after a restore or a load. Under `Audit` its save is empty.
-    Key { level: Level, tick: u64, save: Vec<u8> },
+    Key {
+        level: Level,
+        tick: u64,
+        #[serde(with = "serde_bytes")]
+        save: Vec<u8>,
+    },
     /// Under `Audit` it has no effect.
     Tick(RecordedTick, Option<Box<Effect>>),
     /// The recording has failed, for this reason.
@@ -55,17 +60,17 @@ impl Frame {
 
 impl SavedTrack {
     pub(super) fn new(Track { changes, mut values }: Track, game: Game<'_>) -> Result<Self, SaveError> {
-        let mut encoder = Encoder::new(game.schema, game.catalog);
+        let mut encoder = Encoder::new(game.schema, game.catalog, Purpose::Recording);
         let changes = changes.into_iter().map(|Change { action, entity, of, value }| {
             let Some(number) = of else { return Ok(Change { action, entity, of, value: None }) };
             let place = encoder.place(number)?;
             let value = value.map(|row| encoder.encode(place, entity, values.rows(number).value(row))).transpose()?;
             Ok(Change { action, entity, of: Some(place), value })
         });
-        Ok(Self { changes: changes.collect::<Result<_, SaveError>>()?, types: encoder.finish::<Binary>() })
+        Ok(Self { changes: changes.collect::<Result<_, SaveError>>()?, types: encoder.finish() })
     }
 
-    /// Clears `is_verbatim` if a type is migrated or discarded.
+    /// Clears `is_verbatim` unless the values hash as they did.
     pub fn decode(&self, game: Game<'_>, is_verbatim: &mut bool) -> Result<Track, SaveError> {
         let (mut decoder, mut track) = (Decoder::new(game.schema, game.catalog, &self.types)?, Track::default());
         for &Change { action, entity, of, ref value } in &self.changes {
@@ -73,10 +78,12 @@ impl SavedTrack {
                 track.push(action, entity, None, None);
                 continue;
             };
-            let number = decoder.number(place)?;
-            let value = value.as_ref().map(|value| decoder.decode(place, entity, value)).transpose()?.flatten();
-            if number.is_some() {
-                track.push(action, entity, number, value.as_ref().map(|value| value.borrow()));
+            let Some(value) = value else {
+                decoder.numbers(place)?.iter().for_each(|&number| track.push(action, entity, Some(number), None));
+                continue;
+            };
+            for (number, value) in decoder.decode(place, entity, value)? {
+                track.push(action, entity, Some(number), value.as_ref().map(|value| value.borrow()));
             }
         }
         *is_verbatim &= decoder.finish()?;

@@ -19,7 +19,7 @@ pub struct History<R> {
     first: Option<Frame>,
     has_ended: bool,
     is_cut_off: bool,
-    /// Whether nothing has been migrated or discarded since the last key frame.
+    /// Whether every value since the last key frame hashes as it did when it was recorded.
     pub(crate) is_verbatim: bool,
 }
 

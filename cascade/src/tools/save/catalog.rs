@@ -7,13 +7,13 @@ use std::{any::TypeId, sync::OnceLock};
 use hashbrown::{HashMap, HashSet};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    Codec, SaveError,
-    codec::{self, Deserializer, Outcome},
-};
+use super::SaveError;
 use crate::{
     Entity, Schema,
-    schema::{Data, TypeInfo},
+    schema::{
+        Codec, Data, TypeInfo,
+        codec::{self, Deserializer, Outcome, Reader},
+    },
     storage::Rows,
 };
 
@@ -28,11 +28,27 @@ pub(crate) struct Catalog {
     numbers: OnceLock<HashMap<String, Vec<u32>>>,
 }
 
-type Read = dyn Fn(Deserializer<'_, '_>, &mut Rows<Entity>) -> Outcome + Send + Sync;
+type Convert = dyn Fn(Deserializer<'_, '_>, &mut [Rows<Entity>]) -> Outcome + Send + Sync;
 
 pub(super) struct Migration {
-    pub into: &'static TypeInfo,
-    pub read: Box<Read>,
+    pub into: Vec<&'static TypeInfo>,
+    /// Reads an old value and drops it.
+    pub read: fn(Reader<'_>) -> Outcome,
+    /// Reads an old value, and adds what it becomes to the rows of each type in `into`.
+    pub convert: Box<Convert>,
+}
+
+impl Migration {
+    fn new<Old: DeserializeOwned>(
+        into: Vec<&'static TypeInfo>,
+        convert: impl Fn(Old, &mut [Rows<Entity>]) + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            into,
+            read: |from| Old::deserialize(from).map(drop),
+            convert: Box::new(move |from, rows| from.read().map(|old| convert(old, rows))),
+        }
+    }
 }
 
 impl Catalog {
@@ -46,8 +62,8 @@ impl Catalog {
         version: u32,
         convert: impl Fn(Old) -> New + Send + Sync + 'static,
     ) {
-        let read: Box<Read> = Box::new(move |from, rows| from.read().map(|old| codec::push(rows, convert(old))));
-        self.migrations.insert((name.to_owned(), version), Migration { into: New::INFO, read });
+        let migration = Migration::new(vec![New::INFO], move |old, rows| codec::push(&mut rows[0], convert(old)));
+        self.migrations.insert((name.to_owned(), version), migration);
     }
 
     pub fn discard(&mut self, name: &str) {
@@ -64,6 +80,19 @@ impl Catalog {
 
     pub(super) fn discards(&self, name: &str) -> bool {
         self.discarded.contains(name)
+    }
+
+    /// The stable name of a type, if loading would find the type by it.
+    pub(super) fn name_to_save(&self, schema: &Schema, number: u32) -> Result<String, SaveError> {
+        let info = schema.types[number as usize].info;
+        let name = info.stable_name().to_string();
+        if let Some(other) = self.find(schema, &name)?.filter(|&found| found != number) {
+            return Err(SaveError::same_name(info, schema.types[other as usize].info));
+        }
+        if self.discards(&name) || self.migration(&name, info.name.version).is_some() {
+            return Err(SaveError::Retired { name, version: info.name.version });
+        }
+        Ok(name)
     }
 
     /// The number of the type that has this name now. One that can be saved goes before one that

@@ -1,18 +1,26 @@
 //! Reads the game's values, as they were saved or through a migration.
 
+use std::hash::Hasher;
+
+use bumpalo::Bump;
 use hashbrown::HashMap;
 
 use super::{
-    Catalog, Codec, SaveError,
+    Catalog, SaveError,
     catalog::{Migration, number_of},
-    document::{SavedMutation, SavedType, Types},
+    document::{Check, SavedMutation, SavedType, Types},
     encoded::Encoded,
     error::invalid,
-    layout::Layout,
+    format_1::Layout,
+    lossless,
+    trial::Trial,
 };
 use crate::{
-    Entity, Schema,
-    schema::{Kind, TypeInfo},
+    Entity, Schema, ValueHasher,
+    schema::{
+        Codec, Kind, TypeInfo,
+        codec::{Deserializer, Outcome, ReadFn, Reader, WriteFn, Writer},
+    },
     storage::{Owned, Rows},
 };
 
@@ -23,74 +31,73 @@ pub(crate) struct Decoder<'a> {
     /// By place.
     types: Vec<Read<'a>>,
     places: HashMap<&'a str, u32>,
+    /// Holds the trees of one value.
+    arena: Bump,
 }
 
 struct Read<'a> {
     name: &'a str,
     saved: &'a SavedType,
     way: Way<'a>,
-    /// The type that it becomes, unless it is dropped.
-    target: Option<Target>,
+    /// The types that it becomes: none if it is dropped, and several if it is split.
+    numbers: Vec<u32>,
+    /// For each of those, holds a value until it is taken.
+    scratch: Vec<Rows<Entity>>,
     layout: Layout,
+    hasher: ValueHasher,
 }
 
 #[derive(Clone, Copy)]
 enum Way<'a> {
     Discarded,
-    AsItIs,
+    AsItIs(&'static TypeInfo, Option<Codec>),
     Migrated(&'a Migration),
     /// A `Mutation<S>`, with the place of `S`.
     Mutation(u32),
 }
 
-struct Target {
-    number: u32,
-    info: &'static TypeInfo,
-    /// Holds a value until it is taken.
-    scratch: Rows<Entity>,
-}
-
 impl<'a> Decoder<'a> {
     pub fn new(schema: &'a Schema, catalog: &'a Catalog, types: &'a Types) -> Result<Self, SaveError> {
-        let mut decoder = Self { schema, catalog, types: Vec::new(), places: HashMap::new() };
+        let mut decoder = Self { schema, catalog, types: Vec::new(), places: HashMap::new(), arena: Bump::new() };
         for (place, (name, saved)) in (0..).zip(&types.0) {
             if decoder.places.insert(name, place).is_some() {
                 return invalid!("`{name}` is in `types` twice");
             }
-            decoder.types.push(Read { name, saved, way: Way::Discarded, target: None, layout: Layout::default() });
+            let (numbers, scratch, layout, hasher) = (Vec::new(), Vec::new(), Layout::default(), ValueHasher::new());
+            decoder.types.push(Read { name, saved, way: Way::Discarded, numbers, scratch, layout, hasher });
         }
         // A mutation follows its output, whose name is shorter.
         let mut places = Vec::from_iter(0..decoder.types.len());
         places.sort_by_key(|&place| decoder.types[place].name.len());
         for place in places {
-            let (way, number) = decoder.resolve(decoder.types[place].name, decoder.types[place].saved.version)?;
-            decoder.types[place].way = way;
-            decoder.types[place].target = number.map(|number| {
-                let info = schema.types[number as usize].info;
-                Target { number, info, scratch: Rows::new(&info.shape) }
-            });
+            let (way, numbers) = decoder.resolve(decoder.types[place].name, decoder.types[place].saved.version)?;
+            let scratch = numbers.iter().map(|&number| Rows::new(&schema.types[number as usize].info.shape)).collect();
+            let read = &mut decoder.types[place];
+            (read.way, read.numbers, read.scratch) = (way, numbers, scratch);
         }
         Ok(decoder)
     }
 
-    fn resolve(&self, name: &str, version: u32) -> Result<(Way<'a>, Option<u32>), SaveError> {
+    fn resolve(&self, name: &str, version: u32) -> Result<(Way<'a>, Vec<u32>), SaveError> {
         let Self { schema, catalog, .. } = *self;
-        let unknown = |name: String| SaveError::UnknownType { name, version };
         let output = name.strip_prefix("Mutation<").and_then(|rest| self.places.get(rest.strip_suffix('>')?));
         if let Some(&output) = output {
             // If no rule reacts to the output any more, its mutations are dropped.
-            let target = self.types[output as usize].target.as_ref().map(|target| target.info.shape.id());
-            let reacts = |info: &TypeInfo| matches!(info.kind, Kind::Reaction(to, _) if Some(to.shape.id()) == target);
-            let fact = schema.facts().iter().position(|fact| reacts(fact.info));
-            Ok((Way::Mutation(output), fact.map(|fact| fact as u32)))
+            let facts = self.types[output as usize].scratch.iter().filter_map(|rows| {
+                schema.facts().iter().position(|fact| is_mutation_of(fact.info, rows)).map(|fact| fact as u32)
+            });
+            Ok((Way::Mutation(output), facts.collect()))
         } else if let Some(migration) = catalog.migration(name, version) {
-            let number = number_of(schema, migration.into)
-                .ok_or_else(|| SaveError::NotInSchema(migration.into.name.to_string()))?;
-            Ok((Way::Migrated(migration), Some(number)))
+            let number =
+                |info: &&TypeInfo| number_of(schema, info).ok_or_else(|| SaveError::NotInSchema(info.name.to_string()));
+            Ok((Way::Migrated(migration), migration.into.iter().map(number).collect::<Result<_, _>>()?))
         } else if catalog.discards(name) {
-            Ok((Way::Discarded, None))
+            Ok((Way::Discarded, Vec::new()))
         } else {
-            Ok((Way::AsItIs, Some(catalog.find(schema, name)?.ok_or_else(|| unknown(name.to_owned()))?)))
+            let unknown = || SaveError::UnknownType { name: name.to_owned(), version };
+            let number = catalog.find(schema, name)?.ok_or_else(unknown)?;
+            let info = schema.types[number as usize].info;
+            Ok((Way::AsItIs(info, catalog.codec(info)), vec![number]))
         }
     }
 
@@ -98,44 +105,46 @@ impl<'a> Decoder<'a> {
         self.places.get(name).map_or_else(|| invalid!("`{name}` is not in `types`"), |&place| Ok(place))
     }
 
-    /// The number of the type that the one at `place` becomes, unless it is dropped.
-    pub fn number(&self, place: u32) -> Result<Option<u32>, SaveError> {
-        let Some(read) = self.types.get(place as usize) else { return invalid!("there is no type {place}") };
-        Ok(read.target.as_ref().map(|target| target.number))
+    /// The numbers of the types that the one at `place` becomes.
+    pub fn numbers(&self, place: u32) -> Result<&[u32], SaveError> {
+        self.types
+            .get(place as usize)
+            .map_or_else(|| invalid!("there is no type {place}"), |read| Ok(&read.numbers[..]))
     }
 
-    /// Decodes a value of the type at `place`, unless it is dropped. `entity` is for the error.
-    pub fn decode(&mut self, place: u32, entity: Entity, value: &impl Encoded) -> Result<Option<Owned<'_>>, SaveError> {
+    /// Decodes a value of the type at `place`. Gives each of its [`numbers`](Self::numbers) with the
+    /// value for it, which a split may leave out. `entity` is for the error.
+    pub fn decode(
+        &mut self,
+        place: u32,
+        entity: Entity,
+        value: &impl Encoded,
+    ) -> Result<impl Iterator<Item = (u32, Option<Owned<'_>>)>, SaveError> {
+        self.numbers(place)?;
         self.read(place, entity, value)?;
-        Ok(self.scratch(place).and_then(Rows::pop).map(|(_, value)| value))
-    }
-
-    fn scratch(&mut self, place: u32) -> Option<&mut Rows<Entity>> {
-        self.types[place as usize].target.as_mut().map(|target| &mut target.scratch)
+        let Read { numbers, scratch, .. } = &mut self.types[place as usize];
+        Ok(numbers.iter().zip(scratch).map(|(&number, rows)| (number, rows.pop().map(|(_, value)| value))))
     }
 
     /// Leaves the value in its type's scratch rows.
     fn read<V: Encoded>(&mut self, place: u32, entity: Entity, value: &V) -> Result<(), SaveError> {
-        let Read { name, saved, way, target, layout } = &mut self.types[place as usize];
-        let outcome = match (*way, target) {
-            (Way::Mutation(output), _) => match value.parse() {
+        self.arena.reset();
+        let (read, arena) = (&mut self.types[place as usize], &self.arena);
+        let outcome = match read.way {
+            Way::Discarded => Ok(()),
+            Way::AsItIs(info, _) if read.saved.version != info.name.version => {
+                let (name, saved, current) = (read.name.to_owned(), read.saved.version, info.name.version);
+                return Err(SaveError::OtherVersion { name, saved, current });
+            }
+            Way::AsItIs(info, codec) => match codec {
+                Some(Codec::Serde { write, read: read_into }) => read.as_it_is(value, arena, write, read_into),
+                _ => return Err(SaveError::NotSerializable(info.name.to_string())),
+            },
+            Way::Migrated(migration) => read.migrated(value, arena, migration),
+            Way::Mutation(output) => match value.parse() {
                 Ok(mutation) => return self.read_mutation::<V>(place, output, entity, &mutation),
                 Err(reason) => Err(reason),
             },
-            (Way::Migrated(migration), Some(Target { scratch, .. })) => {
-                value.read(layout, &mut |from| (migration.read)(from, scratch))
-            }
-            (Way::AsItIs, Some(Target { info, scratch, .. })) => {
-                if saved.version != info.name.version {
-                    let (name, saved, current) = ((*name).to_owned(), saved.version, info.name.version);
-                    return Err(SaveError::OtherVersion { name, saved, current });
-                }
-                let Some(Codec::Serde { read, .. }) = self.catalog.codec(info) else {
-                    return Err(SaveError::NotSerializable(info.name.to_string()));
-                };
-                value.read(layout, &mut |from| read(from, scratch))
-            }
-            (Way::Discarded, _) | (_, None) => Ok(()),
         };
         outcome.map_err(|reason| self.types[place as usize].mismatch(format!("on {entity}, {reason}")))
     }
@@ -147,44 +156,93 @@ impl<'a> Decoder<'a> {
         entity: Entity,
         mutation: &SavedMutation<V>,
     ) -> Result<(), SaveError> {
-        let (subject, values) = match mutation {
-            SavedMutation::Created(subject, next) => (subject, [None, Some(next)]),
-            SavedMutation::Changed(subject, previous, next) => (subject, [Some(previous), Some(next)]),
-            SavedMutation::Removed(subject, previous) => (subject, [Some(previous), None]),
+        let (subject, previous, next) = match mutation {
+            SavedMutation::Created(subject, next) => (subject, None, Some(next)),
+            SavedMutation::Changed(subject, previous, next) => (subject, Some(previous), Some(next)),
+            SavedMutation::Removed(subject, previous) => (subject, Some(previous), None),
         };
-        // Even if they are dropped, as they count in their type's layout.
-        values.into_iter().flatten().try_for_each(|value| self.read(output, entity, value))?;
+        // Even if they are dropped, as they count in their type's check.
+        previous.map_or(Ok(()), |value| self.read(output, entity, value))?;
+        let previous_rows = Vec::from_iter(self.types[output as usize].scratch.iter().map(Rows::len));
+        next.map_or(Ok(()), |value| self.read(output, entity, value))?;
+
         let [ours, outputs] = self.types.get_disjoint_mut([place as usize, output as usize]).expect("two types");
-        let Some(Target { scratch: parts, .. }) = &mut outputs.target else { return Ok(()) };
-        if let Some(Target { info: TypeInfo { codec: Some(Codec::Mutation { join, .. }), .. }, scratch, .. }) =
-            &mut ours.target
-        {
-            let [previous, next] = values;
-            join(*subject, [previous.map(|_| parts.value(0)), next.map(|_| parts.value(parts.len() - 1))], scratch);
+        let is_split = outputs.numbers.len() > 1;
+        for (parts, next_row) in outputs.scratch.iter_mut().zip(previous_rows) {
+            let values =
+                [(next_row > 0).then(|| parts.value(0)), (parts.len() > next_row).then(|| parts.value(next_row))];
+            let has_changed = match values {
+                [Some(previous), Some(next)] => !is_split || !previous.same(next),
+                [previous, next] => previous.or(next).is_some(),
+            };
+            for (&number, rows) in ours.numbers.iter().zip(&mut ours.scratch) {
+                let info = self.schema.types[number as usize].info;
+                if let Some(Codec::Mutation { join, .. }) = info.codec
+                    && has_changed
+                    && is_mutation_of(info, parts)
+                {
+                    join(*subject, values, rows);
+                }
+            }
+            parts.clear();
         }
-        parts.clear();
         Ok(())
     }
 
-    /// Checks the layouts, once every value has been decoded. Tells whether all came as they were.
+    /// Makes the types' checks, once every value has been decoded. Tells whether all are known to
+    /// hash as they did.
     pub fn finish(self) -> Result<bool, SaveError> {
-        for read in self.types.iter().filter(|read| read.target.is_some()) {
-            if read.saved.layout.as_ref().is_some_and(|saved| *saved != read.layout) {
+        for read in self.types.iter().filter(|read| !read.numbers.is_empty()) {
+            if matches!(&read.saved.check, Check::Layout(saved) if *saved != read.layout) {
                 return Err(read.mismatch("a name or a type inside it has changed".to_owned()));
             }
         }
-        Ok(self.types.iter().all(|read| matches!(read.way, Way::AsItIs | Way::Mutation(_))))
+        Ok(self.types.iter().all(|read| {
+            matches!(read.way, Way::AsItIs(..) | Way::Mutation(_))
+                && matches!(read.saved.check, Check::Hash(hash) if hash == read.hasher.finish())
+        }))
     }
 }
 
+fn is_mutation_of(fact: &TypeInfo, outputs: &Rows<Entity>) -> bool {
+    matches!(fact.kind, Kind::Reaction(output, _) if output.shape.id() == outputs.shape().id())
+}
+
 impl Read<'_> {
-    /// Other fields are the better reason, where both lists are known.
+    fn as_it_is<V: Encoded>(&mut self, value: &V, arena: &Bump, write: WriteFn, read: ReadFn) -> Result<(), String> {
+        let rows = &mut self.scratch[0];
+        if let Check::Layout(_) = self.saved.check {
+            return self.layout.follow(value.bytes(), &mut |from| read(from, rows));
+        }
+        let (tree, shape) = (&value.tree(arena)?, rows.shape());
+        let read_and_drop = |from: Reader<'_>| read(Deserializer::Tree(from), &mut Rows::new(shape));
+        let trial = Trial { tree, is_text: V::IS_TEXT, read: &read_and_drop };
+        let mut load = || -> Outcome {
+            read(Deserializer::Tree(Reader::new(tree, V::IS_TEXT, None)), rows)?;
+            let loaded = rows.value(rows.len() - 1);
+            if let Check::Hash(_) = self.saved.check {
+                loaded.hash(&mut self.hasher);
+            }
+            lossless::check_loaded(trial, &write(loaded, Writer { arena, is_text: V::IS_TEXT })?)
+        };
+        load().map_err(|misfit| trial.explain(&misfit))
+    }
+
+    fn migrated<V: Encoded>(&mut self, value: &V, arena: &Bump, migration: &Migration) -> Result<(), String> {
+        let mut convert = |from: Deserializer<'_, '_>| (migration.convert)(from, &mut self.scratch);
+        if let Check::Layout(_) = self.saved.check {
+            return self.layout.follow(value.bytes(), &mut convert);
+        }
+        let trial = Trial { tree: &value.tree(arena)?, is_text: V::IS_TEXT, read: &migration.read };
+        lossless::check_read(trial)
+            .and_then(|()| convert(Deserializer::Tree(Reader::new(trial.tree, V::IS_TEXT, None))))
+            .map_err(|misfit| trial.explain(&misfit))
+    }
+
     fn mismatch(&self, reason: String) -> SaveError {
-        let (saved, now) = (self.saved.layout.as_ref().map_or(&[][..], |layout| &layout.fields), &self.layout.fields);
-        let reason = if saved.is_empty() || now.is_empty() || saved == now {
-            reason
-        } else {
-            format!("its fields were `{}`, and are `{}`", saved.join(", "), now.join(", "))
+        let reason = match &self.saved.check {
+            Check::Layout(saved) => saved.other_fields(&self.layout).unwrap_or(reason),
+            _ => reason,
         };
         SaveError::Mismatch { name: self.name.to_owned(), version: self.saved.version, reason }
     }

@@ -7,9 +7,10 @@ use std::{fmt, marker::PhantomData};
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
     de::{MapAccess, Visitor},
+    ser::SerializeStruct,
 };
 
-use super::layout::Layout;
+use super::format_1::Layout;
 use crate::{Entity, Relevance, engine::Queued};
 
 #[derive(Serialize, Deserialize)]
@@ -33,13 +34,36 @@ pub(super) struct Document<V> {
 /// By stable name. A type's position here is its *place*.
 pub(crate) type Types = Pairs<String, SavedType>;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SavedType {
     pub version: u32,
-    /// Always there in the binary form, and never in JSON.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) layout: Option<Layout>,
+    #[serde(default)]
+    pub(super) check: Check,
+}
+
+/// What a binary file knows about all the values of one type.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) enum Check {
+    #[default]
+    None,
+    /// In format 1, whose values have no names.
+    Layout(Layout),
+    /// In a recording. A changed type can load the same values and hash them otherwise, and then
+    /// the recorded hashes of the world say nothing.
+    Hash(u64),
+}
+
+impl Serialize for SavedType {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let has_check = !serializer.is_human_readable();
+        let mut fields = serializer.serialize_struct("SavedType", 1 + usize::from(has_check))?;
+        fields.serialize_field("version", &self.version)?;
+        if has_check {
+            fields.serialize_field("check", &self.check)?;
+        }
+        fields.end()
+    }
 }
 
 #[derive(Serialize, Deserialize)]

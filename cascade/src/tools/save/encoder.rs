@@ -1,42 +1,58 @@
 //! Writes the game's values, and proves that each loads back the same.
 
+use std::hash::Hasher;
+
+use bumpalo::Bump;
 use hashbrown::HashMap;
 
 use super::{
-    Catalog, Codec, SaveError,
+    Catalog, SaveError,
     catalog::number_of,
-    document::{Pairs, SavedMutation, SavedType, Types},
+    document::{Check, Pairs, SavedMutation, SavedType, Types},
     encoded::Encoded,
-    layout::Layout,
 };
 use crate::{
-    Entity, Schema,
+    Entity, Schema, ValueHasher,
     base::{SHOWN, abridge},
-    schema::{Kind, TypeInfo},
+    schema::{
+        Codec, Kind, TypeInfo,
+        codec::{Deserializer, Reader, Writer},
+    },
     storage::{Borrowed, Rows},
 };
+
+/// What values are written for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Save,
+    /// It also holds the `unsaved` outputs, and a hash for each type.
+    Recording,
+}
 
 /// Gathers the [`Types`] of one save or one part of a recording.
 pub(crate) struct Encoder<'a> {
     schema: &'a Schema,
     catalog: &'a Catalog,
+    purpose: Purpose,
     /// By place.
     types: Vec<Written>,
     /// By the type's number.
     places: HashMap<u32, u32>,
+    /// Holds the trees of one value.
+    arena: Bump,
 }
 
 struct Written {
     name: String,
     info: &'static TypeInfo,
-    layout: Layout,
+    hasher: ValueHasher,
     /// Holds a value that has been read back.
     scratch: Rows<Entity>,
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(schema: &'a Schema, catalog: &'a Catalog) -> Self {
-        Self { schema, catalog, types: Vec::new(), places: HashMap::new() }
+    pub fn new(schema: &'a Schema, catalog: &'a Catalog, purpose: Purpose) -> Self {
+        Self { schema, catalog, purpose, types: Vec::new(), places: HashMap::new(), arena: Bump::new() }
     }
 
     /// Lists the type with this number, and gives its place.
@@ -45,15 +61,9 @@ impl<'a> Encoder<'a> {
             return Ok(place);
         }
         let info = self.schema.types[number as usize].info;
-        let name = info.stable_name().to_string();
-        if let Some(other) = self.catalog.find(self.schema, &name)?.filter(|&found| found != number) {
-            return Err(SaveError::same_name(info, self.schema.types[other as usize].info));
-        }
-        if self.catalog.discards(&name) || self.catalog.migration(&name, info.name.version).is_some() {
-            return Err(SaveError::Retired { name, version: info.name.version });
-        }
+        let name = self.catalog.name_to_save(self.schema, number)?;
         self.output_place(info)?;
-        self.types.push(Written { name, info, layout: Layout::default(), scratch: Rows::new(&info.shape) });
+        self.types.push(Written { name, info, hasher: ValueHasher::new(), scratch: Rows::new(&info.shape) });
         Ok(*self.places.entry(number).or_insert(self.types.len() as u32 - 1))
     }
 
@@ -72,14 +82,22 @@ impl<'a> Encoder<'a> {
         let info = self.types[place as usize].info;
         let unfit = |reason| SaveError::Unfit { name: info.name.to_string(), entity, reason };
         match self.catalog.codec(info).ok_or_else(|| SaveError::NotSerializable(info.name.to_string()))? {
-            Codec::Serde { view, read } => {
-                let Written { layout, scratch, .. } = &mut self.types[place as usize];
-                let encoded = V::encode(view(value)).map_err(unfit)?;
-                let outcome = encoded.read(layout, &mut |from| read(from, scratch));
+            Codec::Serde { write, read } => {
+                let Written { hasher, scratch, .. } = &mut self.types[place as usize];
+                self.arena.reset();
+                let tree = write(value, Writer { arena: &self.arena, is_text: V::IS_TEXT })
+                    .map_err(|misfit| unfit(misfit.to_string()))?;
+                let encoded = V::from_tree(&tree).map_err(unfit)?;
+                let outcome = encoded.tree(&self.arena).and_then(|tree| {
+                    read(Deserializer::Tree(Reader::new(&tree, V::IS_TEXT, None)), scratch).map_err(|it| it.to_string())
+                });
                 outcome.map_err(|reason| unfit(format!("{} would not load: {reason}", brief(value))))?;
                 let (_, copy) = scratch.pop().expect("a value has been read");
                 if !is_copy(copy.borrow(), value) {
                     return Err(unfit(format!("{} would load as {}", brief(value), brief(copy.borrow()))));
+                }
+                if self.purpose == Purpose::Recording {
+                    value.hash(hasher);
                 }
                 Ok(encoded)
             }
@@ -98,9 +116,10 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    pub fn finish<V: Encoded>(self) -> Types {
-        let saved = |Written { name, info, layout, .. }| {
-            (name, SavedType { version: info.name.version, layout: V::NEEDS_LAYOUT.then_some(layout) })
+    pub fn finish(self) -> Types {
+        let saved = |Written { name, info, hasher, .. }| {
+            let check = if self.purpose == Purpose::Recording { Check::Hash(hasher.finish()) } else { Check::None };
+            (name, SavedType { version: info.name.version, check })
         };
         Pairs(self.types.into_iter().map(saved).collect())
     }

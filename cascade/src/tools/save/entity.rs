@@ -1,6 +1,11 @@
 //! Serde for [`Entity`].
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use std::fmt;
+
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{Error, SeqAccess, Visitor, value::SeqAccessDeserializer},
+};
 
 use crate::Entity;
 
@@ -19,11 +24,33 @@ impl Serialize for Entity {
 impl<'de> Deserialize<'de> for Entity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if !deserializer.is_human_readable() {
-            return from_parts(Deserialize::deserialize(deserializer)?).ok_or_else(|| Error::custom("not an entity"));
+            return read_parts(deserializer);
         }
-        let text = String::deserialize(deserializer)?;
-        parse(&text).ok_or_else(|| Error::custom(format!("{text:?} is not an entity such as #7, #7v2 or #global")))
+        deserializer.deserialize_any(EitherForm)
     }
+}
+
+/// Under `tag`, `untagged` and `flatten`, serde calls every format readable.
+struct EitherForm;
+
+impl<'de> Visitor<'de> for EitherForm {
+    type Value = Entity;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an entity such as \"#7\"")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Entity, E> {
+        parse(text).ok_or_else(|| E::custom(format!("{text:?} is not an entity such as #7, #7v2 or #global")))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, parts: A) -> Result<Entity, A::Error> {
+        read_parts(SeqAccessDeserializer::new(parts))
+    }
+}
+
+fn read_parts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Entity, D::Error> {
+    from_parts(Deserialize::deserialize(deserializer)?).ok_or_else(|| Error::custom("not an entity"))
 }
 
 fn from_parts((slot, reuses): (u32, u32)) -> Option<Entity> {

@@ -68,12 +68,15 @@ impl Game<'_> {
         if text.trim_ascii_start().starts_with(b"{") {
             return Loaded::new(&parse_json(text)?, self);
         }
-        frame::read_header(&mut bytes, MAGIC, EXPECTED)?;
+        let version = frame::read_header(&mut bytes, MAGIC, EXPECTED)?;
         let payload = frame::read(&mut bytes)?.ok_or(SaveError::CutOff)?;
         if !bytes.is_empty() {
             return invalid!("{} bytes follow its end", bytes.len());
         }
-        Loaded::new::<Binary>(&payload.parse().map_err(SaveError::Invalid)?, self)
+        let mut loaded = Loaded::new::<Binary>(&payload.parse().map_err(SaveError::Invalid)?, self)?;
+        // Format 1 cannot tell whether values hash as they did.
+        loaded.is_verbatim &= version > 1;
+        Ok(loaded)
     }
 }
 
@@ -83,9 +86,14 @@ fn parse_json(text: &[u8]) -> Result<Document<Json>, SaveError> {
     let explain = |error: serde_json::Error| {
         if error.is_eof() || ends_in_number { SaveError::CutOff } else { SaveError::Invalid(error.to_string()) }
     };
-    let header: JsonHeader = serde_json::from_slice(text).map_err(explain)?;
-    frame::check_version(header.cascade_save.ok_or(SaveError::WrongFile(EXPECTED))?)?;
-    serde_json::from_slice(text).map(|file: JsonFile| file.world).map_err(explain)
+    let file = serde_json::from_slice::<JsonFile>(text);
+    // Another version or another kind of file is the better reason for an error.
+    let version = match &file {
+        Ok(file) => Some(file.cascade_save),
+        Err(_) => serde_json::from_slice::<JsonHeader>(text).map_err(explain)?.cascade_save,
+    };
+    frame::check_version(version.ok_or(SaveError::WrongFile(EXPECTED))?)?;
+    file.map(|file| file.world).map_err(explain)
 }
 
 /// Whatever happens meanwhile, `path` holds all of the old bytes or all of the new.

@@ -4,10 +4,10 @@ use std::io::{self, Read};
 
 use crc32fast::hash as checksum;
 
-use super::{SaveError, error::invalid};
+use super::{Binary, SaveError, error::invalid};
 
 /// The version of the format, for saves and recordings alike.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
 /// What a file starts with. The first byte is no text, and the last shows converted line ends.
 pub(crate) type Magic = [u8; 8];
@@ -16,8 +16,8 @@ pub(crate) fn header(magic: Magic) -> Vec<u8> {
     [&magic[..], &VERSION.to_le_bytes()].concat()
 }
 
-/// `expected` says what the file should be.
-pub(crate) fn read_header(reader: &mut impl Read, magic: Magic, expected: &'static str) -> Result<(), SaveError> {
+/// Gives the file's version. `expected` says what the file should be.
+pub(crate) fn read_header(reader: &mut impl Read, magic: Magic, expected: &'static str) -> Result<u32, SaveError> {
     let start = read_up_to(reader, magic.len() as u64)?;
     if !magic.starts_with(&start) {
         return Err(SaveError::WrongFile(expected));
@@ -26,10 +26,10 @@ pub(crate) fn read_header(reader: &mut impl Read, magic: Magic, expected: &'stat
     check_version(u32::from_le_bytes(version))
 }
 
-pub(super) fn check_version(version: u32) -> Result<(), SaveError> {
+pub(super) fn check_version(version: u32) -> Result<u32, SaveError> {
     match version {
         0 => invalid!("there is no format 0"),
-        VERSION => Ok(()),
+        1..=VERSION => Ok(version),
         _ => Err(SaveError::NewerFormat(version)),
     }
 }
@@ -43,13 +43,13 @@ pub(crate) fn append(bytes: &mut Vec<u8>, payload: &[u8]) {
 }
 
 /// The next frame's payload, or `None` at the end.
-pub(crate) fn read(reader: &mut impl Read) -> Result<Option<Vec<u8>>, SaveError> {
+pub(crate) fn read(reader: &mut impl Read) -> Result<Option<Binary>, SaveError> {
     let start = read_up_to(reader, 8 + 4)?;
     if start.is_empty() {
         return Ok(None);
     }
     let length = u64::from_le_bytes(checked(start, 8)?.try_into().expect("it has eight bytes"));
-    checked(read_up_to(reader, length.saturating_add(4))?, length).map(Some)
+    checked(read_up_to(reader, length.saturating_add(4))?, length).map(|payload| Some(payload.into()))
 }
 
 /// Takes the checksum off `length` bytes.

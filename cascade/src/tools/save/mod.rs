@@ -2,7 +2,9 @@
 //!
 //! [`Source`] turns them into a [`Document`](document::Document), which is written in either
 //! [form](SaveFormat), and [`Loaded`] checks one and builds a new world. The game's own values pass
-//! through an [`Encoder`] or a [`Decoder`], which find each type's [`Codec`] in the [`Catalog`].
+//! through an [`Encoder`] or a [`Decoder`], which find each type's [`Codec`](crate::schema::Codec)
+//! in the [`Catalog`]. On its way a value is a tree with names, so one rule, in [`lossless`], holds
+//! for both forms.
 
 mod catalog;
 mod decoder;
@@ -12,23 +14,23 @@ mod encoder;
 mod entity;
 mod error;
 mod file;
+mod format_1;
 pub(crate) mod frame;
+mod json;
+mod lossless;
+mod msgpack;
 mod read;
+mod trial;
 mod write;
 
 pub(crate) use catalog::Catalog;
 pub(crate) use decoder::Decoder;
 pub(crate) use document::Types;
 pub(crate) use encoded::{Binary, Encoded};
-pub(crate) use encoder::Encoder;
+pub(crate) use encoder::{Encoder, Purpose};
 pub use error::SaveError;
 pub(crate) use error::invalid;
 pub use file::SaveFormat;
 pub(crate) use file::{replace_file, to_bytes};
 pub(crate) use read::{Game, Loaded};
 pub(crate) use write::Source;
-
-use crate::schema::{
-    Codec,
-    codec::{erased as codec, layout},
-};

@@ -12,7 +12,7 @@ use crate::{
     Entity, Guardrail, Guardrails, Schema,
     engine::Queued,
     schema::{DESTROY, Kind},
-    storage::Stacks,
+    storage::{Owned, Stacks},
     world::{Pending, Resources, World},
 };
 
@@ -34,7 +34,7 @@ pub(crate) struct Loaded {
     /// The queued facts, each with its row in `values`.
     pub queue: Vec<((Queued, u32, Entity), usize)>,
     pub values: Stacks,
-    /// Whether nothing was migrated or discarded.
+    /// Whether it is known to hash as it did when it was recorded.
     pub is_verbatim: bool,
 }
 
@@ -81,27 +81,14 @@ impl Loaded {
         let world = &mut self.world;
         for (name, values) in &document.outputs.0 {
             let place = decoder.place(name)?;
-            let Some(number) = decoder.number(place)? else { continue };
-            let Some(output) = number.checked_sub(world.schema.fact_count as u32) else {
+            let facts = world.schema.fact_count as u32;
+            if decoder.numbers(place)?.iter().any(|&number| number < facts) {
                 return invalid!("`{name}` is among the outputs, but the game has it as a fact");
-            };
+            }
             for &(entity, ref value) in &values.0 {
-                let Some(value) = decoder.decode(place, entity, value)? else { continue };
-                let store = &world.stores[output as usize];
-                if !world.entities.is_alive(entity) {
-                    return invalid!("{entity} has `{name}`, but is not in `entities`");
-                } else if store.table.contains(entity.slot()) {
-                    return invalid!("{entity} has `{name}` twice");
+                for (number, value) in decoder.decode(place, entity, value)? {
+                    value.map_or(Ok(()), |value| give(world, number - facts, entity, value))?;
                 }
-                for index in store.indexes.iter().filter_map(|index| index.as_unique()) {
-                    if let Some(holder) = index.holder(value.borrow()) {
-                        return invalid!(
-                            "`{}` is unique, and both {holder} and {entity} have it",
-                            index.describe(value.borrow())
-                        );
-                    }
-                }
-                world.give(output, entity, value);
             }
         }
         Ok(())
@@ -112,23 +99,26 @@ impl Loaded {
         self.world.set_timer_sequence(document.timers_set);
         for (name, timers) in &document.timers.0 {
             let place = decoder.place(name)?;
-            let fact = self.as_fact(name, decoder.number(place)?)?;
+            self.check_facts(name, decoder.numbers(place)?)?;
             if timers.set > document.timers_set {
                 return invalid!("more timers of `{name}` have been set than `timers_set` counts");
-            } else if fact.is_some_and(|fact| !self.world.set_timer_count(fact, timers.set)) {
+            } else if decoder.numbers(place)?.iter().any(|&fact| !self.world.set_timer_count(fact, timers.set)) {
                 return invalid!("the timers of `{name}` are listed twice");
             }
             for &PendingTimer { number, sequence, due, entity, ref value } in &timers.pending {
-                let Some((fact, value)) = fact.zip(decoder.decode(place, entity, value)?) else { continue };
-                let World { timers: pending, schema, tick, .. } = &mut self.world;
-                if number >= timers.set || pending.get((fact, number)).is_some() {
-                    return invalid!("timer {number} of `{name}` needs a `number` of its own, below `set`");
-                } else if sequence >= document.timers_set || !sequences.insert(sequence) {
+                if sequence >= document.timers_set || !sequences.insert(sequence) {
                     return invalid!("timer {number} of `{name}` needs a `sequence` of its own, below `timers_set`");
-                } else if due < *tick {
-                    return invalid!("timer {number} of `{name}` is due in tick {due}, which has passed");
                 }
-                pending.insert(schema, Pending { key: (fact, number), entity, due, sequence }, value);
+                let World { timers: pending, schema, tick, .. } = &mut self.world;
+                for (fact, value) in decoder.decode(place, entity, value)? {
+                    let Some(value) = value else { continue };
+                    if number >= timers.set || pending.get((fact, number)).is_some() {
+                        return invalid!("timer {number} of `{name}` needs a `number` of its own, below `set`");
+                    } else if due < *tick {
+                        return invalid!("timer {number} of `{name}` is due in tick {due}, which has passed");
+                    }
+                    pending.insert(schema, Pending { key: (fact, number), entity, due, sequence }, value);
+                }
             }
         }
         Ok(())
@@ -137,25 +127,46 @@ impl Loaded {
     fn read_queued<V: Encoded>(&mut self, queued: &QueuedFact<V>, decoder: &mut Decoder<'_>) -> Result<(), SaveError> {
         let &QueuedFact { waits, fact: ref name, entity, ref value } = queued;
         let place = decoder.place(name)?;
-        let fact = self.as_fact(name, decoder.number(place)?)?;
-        let Some((fact, value)) = fact.zip(decoder.decode(place, entity, value)?) else { return Ok(()) };
-        let is_mutation = matches!(self.world.schema.facts()[fact as usize].info.kind, Kind::Reaction(..));
-        match waits {
-            Queued::Reaction if !is_mutation => invalid!("`{name}` is queued as a reaction, but is no `Mutation`"),
-            Queued::Held { .. } if fact == DESTROY => invalid!("`{name}` is held back, but never waits"),
-            _ => {
-                self.queue.push(((waits, fact, entity), self.values.push(fact, entity, value.borrow())));
-                Ok(())
+        self.check_facts(name, decoder.numbers(place)?)?;
+        for (fact, value) in decoder.decode(place, entity, value)? {
+            let Some(value) = value else { continue };
+            let is_mutation = matches!(self.world.schema.facts()[fact as usize].info.kind, Kind::Reaction(..));
+            match waits {
+                Queued::Reaction if !is_mutation => {
+                    return invalid!("`{name}` is queued as a reaction, but is no `Mutation`");
+                }
+                Queued::Held { .. } if fact == DESTROY => {
+                    return invalid!("`{name}` is held back, but never waits");
+                }
+                _ => self.queue.push(((waits, fact, entity), self.values.push(fact, entity, value.borrow()))),
             }
         }
+        Ok(())
     }
 
-    fn as_fact(&self, name: &str, number: Option<u32>) -> Result<Option<u32>, SaveError> {
-        if number.is_some_and(|number| number as usize >= self.world.schema.fact_count) {
+    fn check_facts(&self, name: &str, numbers: &[u32]) -> Result<(), SaveError> {
+        if numbers.iter().any(|&number| number as usize >= self.world.schema.fact_count) {
             return invalid!("`{name}` is in a timer or the queue, but the game has it as an output");
         }
-        Ok(number)
+        Ok(())
     }
+}
+
+/// Gives an entity an output that it must not have yet, and keeps the unique indexes unique.
+pub(super) fn give(world: &mut World, output: u32, entity: Entity, value: Owned<'_>) -> Result<(), SaveError> {
+    let (store, name) = (&world.stores[output as usize], || world.schema.outputs()[output as usize].info.stable_name());
+    if !world.entities.is_alive(entity) {
+        return invalid!("{entity} has `{}`, but is not in `entities`", name());
+    } else if store.table.contains(entity.slot()) {
+        return invalid!("{entity} has `{}` twice", name());
+    }
+    for index in store.indexes.iter().filter_map(|index| index.as_unique()) {
+        if let Some(holder) = index.holder(value.borrow()) {
+            return invalid!("`{}` is unique, and both {holder} and {entity} have it", index.describe(value.borrow()));
+        }
+    }
+    world.give(output, entity, value);
+    Ok(())
 }
 
 fn check_sizes<V>(document: &Document<V>, guardrails: &Guardrails) -> Result<(), SaveError> {

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, iter};
 
 use super::{
-    Catalog, Encoder, SaveError,
+    Catalog, Encoder, Purpose, SaveError,
     document::{Document, Pairs, PendingTimer, QueuedFact, TimersOfFact},
     encoded::Encoded,
 };
@@ -14,11 +14,12 @@ pub(crate) struct Source<'a> {
     pub world: &'a World,
     pub queue: Vec<(Queued, u32, Entity, Borrowed<'a>)>,
     pub catalog: &'a Catalog,
+    pub purpose: Purpose,
 }
 
 impl Source<'_> {
     pub(super) fn document<V: Encoded>(&self) -> Result<Document<V>, SaveError> {
-        let (world, mut encoder) = (self.world, Encoder::new(&self.world.schema, self.catalog));
+        let (world, mut encoder) = (self.world, Encoder::new(&self.world.schema, self.catalog, self.purpose));
         let slots = iter::once(0).chain(world.living.all().from(0));
         let entities = Vec::from_iter(slots.map(|slot| world.entities.in_slot(slot)));
         let relevances = entities.iter().map(|&entity| (entity, world.relevance(entity.slot())));
@@ -34,7 +35,7 @@ impl Source<'_> {
             timers_set: world.timers.sequence(),
             timers: self.timers(&mut encoder)?,
             queue: self.queue(&mut encoder)?,
-            types: encoder.finish::<V>(),
+            types: encoder.finish(),
         })
     }
 

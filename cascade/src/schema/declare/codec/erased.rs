@@ -2,35 +2,36 @@
 
 use std::mem::MaybeUninit;
 
-use postcard::de_flavors::Slice;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::layout::Followed;
+use super::{Misfit, Node, Reader, Writer};
 use crate::{
     Entity, Mutation, Output,
     schema::Probe,
     storage::{Borrowed, Owned, Rows},
 };
 
-pub(crate) type Outcome = Result<(), erased_serde::Error>;
+pub(crate) type Outcome = Result<(), Misfit>;
 
 /// What a value is read from.
-pub struct Deserializer<'a, 'de>(pub(crate) Form<'a, 'de>);
-
-pub(crate) enum Form<'a, 'de> {
-    /// Several times quicker, which is worth compiling a type's reader twice.
-    Postcard(Followed<'a, &'a mut postcard::Deserializer<'de, Slice<'de>>>),
-    Erased(&'a mut dyn erased_serde::Deserializer<'de>),
+pub enum Deserializer<'a, 'de> {
+    /// Either form.
+    Tree(Reader<'a>),
+    /// The binary form of format 1.
+    Postcard(&'a mut dyn erased_serde::Deserializer<'de>),
 }
 
 impl Deserializer<'_, '_> {
-    pub(crate) fn read<T: DeserializeOwned>(self) -> Result<T, erased_serde::Error> {
-        match self.0 {
-            Form::Postcard(from) => T::deserialize(from).map_err(serde::de::Error::custom),
-            Form::Erased(from) => erased_serde::deserialize(from),
+    pub(crate) fn read<T: DeserializeOwned>(self) -> Result<T, Misfit> {
+        match self {
+            Self::Tree(from) => T::deserialize(from),
+            Self::Postcard(from) => erased_serde::deserialize(from).map_err(Misfit::new),
         }
     }
 }
+
+pub(crate) type WriteFn = for<'a> fn(Borrowed<'_>, Writer<'a>) -> Result<Node<'a>, Misfit>;
+pub(crate) type ReadFn = fn(Deserializer<'_, '_>, &mut Rows<Entity>) -> Outcome;
 
 /// A previous and a next value.
 type Values<'a> = [Option<Borrowed<'a>>; 2];
@@ -40,10 +41,10 @@ type Values<'a> = [Option<Borrowed<'a>>; 2];
 pub enum Codec {
     /// By its own impls.
     Serde {
-        /// Gives the value to serde.
-        view: fn(Borrowed<'_>) -> &dyn erased_serde::Serialize,
+        /// Makes a value's tree.
+        write: WriteFn,
         /// Adds a value to the rows.
-        read: fn(Deserializer<'_, '_>, &mut Rows<Entity>) -> Outcome,
+        read: ReadFn,
     },
     /// A `Mutation<S>` is saved as its two `S`, so that the migrations of `S` reach them.
     Mutation {
@@ -62,7 +63,7 @@ impl<T: Serialize + DeserializeOwned + 'static> Probe<T> {
 impl Codec {
     pub(crate) const fn of<T: Serialize + DeserializeOwned + 'static>() -> Self {
         Self::Serde {
-            view: |value| typed::<T>(value),
+            write: |value, writer| typed::<T>(value).serialize(writer),
             read: |from, rows| from.read().map(|value: T| push(rows, value)),
         }
     }

@@ -1,12 +1,23 @@
 //! Finds out whether a type can be saved.
 
 #[cfg(feature = "serde")]
-pub(crate) mod erased;
+mod erased;
 #[cfg(feature = "serde")]
-pub(crate) mod layout;
+mod reader;
+#[cfg(feature = "serde")]
+mod tree;
+#[cfg(feature = "serde")]
+mod writer;
 
 #[cfg(feature = "serde")]
 pub use self::erased::Codec;
+#[cfg(feature = "serde")]
+pub(crate) use self::{
+    erased::{Deserializer, Outcome, ReadFn, WriteFn, push},
+    reader::{Notes, Reader},
+    tree::{Entry, Misfit, Node, NodeId},
+    writer::Writer,
+};
 use super::Probe;
 
 /// Without the feature no type has one, and an `Option<Codec>` takes no room.

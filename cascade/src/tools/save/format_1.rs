@@ -1,14 +1,11 @@
-//! Notices that a type has changed, although postcard stores neither names nor types.
+//! Reads the values in a binary file of format 1.
 //!
-//! Every value is read back as it is saved. [`Followed`] sits between the type and postcard, and
-//! hashes what the type asks for: its fields' names, its variant's name, each primitive, at any
-//! depth. Loading does the same, and gets the same hash only if it has read the bytes the same way.
+//! They are in postcard, which stores neither names nor types. In their place the file has a hash of
+//! what each type asked for when its values were read back: its fields' names, its variant's name,
+//! each primitive, at any depth. [`Followed`] sits between the type and postcard and makes it again.
+//! Old files depend on every step of that, so none can change.
 
-use std::{
-    fmt,
-    hash::{Hash, Hasher},
-    marker::PhantomData,
-};
+use std::{fmt, marker::PhantomData};
 
 use serde::{
     Deserialize, Serialize,
@@ -17,11 +14,9 @@ use serde::{
     },
 };
 
-use super::erased::{self, Form, Outcome};
-use crate::ValueHasher;
+use super::encoded::{MAX_DEPTH, TOO_DEEP, refuse_rest};
+use crate::schema::codec::{self, Outcome};
 
-/// As in `serde_json`. It keeps a recursive type from overflowing the stack.
-const MAX_DEPTH: usize = 128;
 /// How many parts a value may have beyond what its length accounts for, such as the items of a
 /// `Vec<()>`. It keeps a wrong length from looping for ever.
 const EMPTY_PARTS: usize = 1 << 16;
@@ -32,38 +27,39 @@ type Names = &'static [&'static str];
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Layout {
     /// The type's own, for messages.
-    pub fields: Vec<String>,
+    fields: Vec<String>,
     /// The sum of the values' hashes.
     sum: u64,
 }
 
 impl Layout {
-    /// Has `read` read one value from `bytes`, adds it, and returns the rest.
-    pub(crate) fn follow<'de>(
+    /// Has `read` read one value from all of `bytes`, and adds it.
+    pub(super) fn follow(
         &mut self,
-        bytes: &'de [u8],
-        read: &mut dyn FnMut(erased::Deserializer<'_, '_>) -> Outcome,
-    ) -> Result<&'de [u8], String> {
+        bytes: &[u8],
+        read: &mut dyn FnMut(codec::Deserializer<'_, '_>) -> Outcome,
+    ) -> Result<(), String> {
         let (mut inner, mut trail) = (postcard::Deserializer::from_bytes(bytes), Trail::new(bytes));
         let followed = Followed { inner: &mut inner, trail: &mut trail, depth: 0 };
-        let mut outcome = read(erased::Deserializer(Form::Postcard(followed)));
-        if outcome.is_err() {
-            // Once more, with an error type that keeps the words of the type's own refusal.
-            (inner, trail) = (postcard::Deserializer::from_bytes(bytes), Trail::new(bytes));
-            let followed = Followed { inner: &mut inner, trail: &mut trail, depth: 0 };
-            outcome = read(erased::Deserializer(Form::Erased(&mut <dyn erased_serde::Deserializer>::erase(followed))));
-        }
+        let outcome = read(codec::Deserializer::Postcard(&mut <dyn erased_serde::Deserializer>::erase(followed)));
         if self.fields.is_empty() {
             self.fields.extend(trail.fields.iter().map(|&field| field.to_owned()));
         }
-        self.sum = self.sum.wrapping_add(trail.hasher.finish());
+        self.sum = self.sum.wrapping_add(fold(trail.hash));
         outcome.map_err(|error| trail.refusal.map_or_else(|| error.to_string(), str::to_owned))?;
-        inner.finalize().map_err(|error| error.to_string())
+        refuse_rest(inner.finalize().map_err(|error| error.to_string())?)
+    }
+
+    /// Says that the fields differ, if both lists are known.
+    pub(super) fn other_fields(&self, now: &Self) -> Option<String> {
+        (!self.fields.is_empty() && !now.fields.is_empty() && self.fields != now.fields)
+            .then(|| format!("its fields were `{}`, and are `{}`", self.fields.join(", "), now.fields.join(", ")))
     }
 }
 
 struct Trail {
-    hasher: ValueHasher,
+    /// Not a `ValueHasher`, which is free to change.
+    hash: u64,
     fields: Names,
     /// How many more may be read.
     parts: usize,
@@ -71,17 +67,28 @@ struct Trail {
     refusal: Option<&'static str>,
 }
 
+fn fold(word: u64) -> u64 {
+    let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
+
 impl Trail {
     fn new(bytes: &[u8]) -> Self {
         let parts = bytes.len().saturating_mul(MAX_DEPTH).saturating_add(EMPTY_PARTS);
-        Self { hasher: ValueHasher::new(), fields: &[], parts, refusal: None }
+        Self { hash: 0x243f_6a88_85a3_08d3, fields: &[], parts, refusal: None }
     }
 
-    /// Not through `Hash for str`, which may change with the compiler.
-    #[inline]
     fn note(&mut self, words: &[&str]) {
-        words.len().hash(&mut self.hasher);
-        words.iter().for_each(|word| self.hasher.write(word.as_bytes()));
+        self.mix(words.len() as u64);
+        for word in words {
+            let (chunks, rest) = word.as_bytes().as_chunks();
+            chunks.iter().for_each(|&chunk| self.mix(u64::from_le_bytes(chunk)));
+            self.mix(rest.iter().fold(1, |chunk, &byte| chunk << 8 | u64::from(byte)));
+        }
+    }
+
+    fn mix(&mut self, number: u64) {
+        self.hash = fold(self.hash ^ number).wrapping_add(self.hash.rotate_left(29));
     }
 
     fn refuse<T, E: de::Error>(&mut self, reason: &'static str) -> Result<T, E> {
@@ -91,7 +98,7 @@ impl Trail {
 }
 
 /// Any of serde's actors, wrapped so that those which it hands out are wrapped too.
-pub(crate) struct Followed<'a, T> {
+struct Followed<'a, T> {
     inner: T,
     trail: &'a mut Trail,
     depth: usize,
@@ -110,7 +117,7 @@ impl<'a, T> Followed<'a, T> {
     /// Goes one level down.
     fn enter<E: de::Error>(self) -> Result<Self, E> {
         if self.depth == MAX_DEPTH {
-            return self.trail.refuse("it is nested too deeply");
+            return self.trail.refuse(TOO_DEEP);
         }
         Ok(Self { depth: self.depth + 1, ..self })
     }
