@@ -26,6 +26,8 @@ const _: () = {
                         Cell,
                     >::create("cell", |__output| { &__output.cell }),
                 ],
+                requires: __cascade::None,
+                is_unsaved: false,
             }),
             shape: unsafe {
                 __cascade::Shape::of_struct::<

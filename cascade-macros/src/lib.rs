@@ -43,6 +43,9 @@ pub fn fact(options: TokenStream, item: TokenStream) -> TokenStream {
 /// - `policy` says which of an entity's facts the committer sees: all (`fold`, the default), the one
 ///   of highest rank and then highest `#[priority]` field (`priority`), the newest (`latest`), or
 ///   all, with each value published even if it equals the last (`marker`).
+/// - `requires = A` or `= [A, B]` lists outputs that an entity must be born and loaded with, if it
+///   has this one.
+/// - `unsaved` leaves it out of saves.
 ///
 /// An output without a committer is constant. Fields, `name` and `version` are as in a
 /// [`fact`](macro@fact). `#[index]` on a field finds entities by it: see the trait `Index`.

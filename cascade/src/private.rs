@@ -24,7 +24,7 @@ pub use crate::{
     param::{Call, Context, Decision, Edited, FactSource, Judgement, Loop, Outcome, Param, Sequel, Verdict, role},
     schema::{
         Access, Affecting, Census, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named,
-        Output, OutputInfo, Policy, Probe, Root, Rule, RuleKind, Schema, Site, Tables, TypeInfo, Usage,
+        Output, OutputInfo, Policy, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, TypeInfo, Usage,
     },
     storage::{Field, Shape},
     world::{MultiIndex, SpatialIndex, UniqueIndex},

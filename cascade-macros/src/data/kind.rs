@@ -36,6 +36,8 @@ struct FactOptions {
 struct OutputOptions {
     affected_by: List<Affecting>,
     policy: Option<List<Ident>>,
+    requires: List<Path>,
+    unsaved: Flag,
     name: Option<LitStr>,
     version: Option<u32>,
 }
@@ -118,20 +120,21 @@ impl Kind {
         })
     }
 
-    /// The runtime's `Kind` for these options, and the calls that they add to the type's `Name`.
-    pub fn info(self, tokens: TokenStream, indexes: &[Index]) -> syn::Result<(TokenStream, TokenStream)> {
+    /// The runtime's `Kind` for these options, the calls that they add to the type's `Name`, and the
+    /// members that they add to its `Output`.
+    pub fn info(self, tokens: TokenStream, indexes: &[Index]) -> syn::Result<(TokenStream, TokenStream, TokenStream)> {
         match self {
             Self::Fact => {
                 let FactOptions { bag, name, version } = options::parse_named(tokens, "#[fact(bag)]")?;
                 let kind = if bag.is_present() { quote!(__cascade::Kind::Bag) } else { quote!(__cascade::Kind::Set) };
-                Ok((kind, pin(name, version)))
+                Ok((kind, pin(name, version), quote!()))
             }
             Self::Output => {
-                let OutputOptions { affected_by, policy, name, version } =
-                    options::parse_named(tokens, "affected_by = Fact")?;
-                Ok((output_info(&affected_by, policy, indexes)?, pin(name, version)))
+                let options: OutputOptions = options::parse_named(tokens, "affected_by = Fact")?;
+                let (pin, members) = (pin(options.name.clone(), options.version), required(&options.requires)?);
+                Ok((output_info(options, indexes)?, pin, members))
             }
-            Self::Event if tokens.is_empty() => Ok((quote!(__cascade::Kind::Event), quote!())),
+            Self::Event if tokens.is_empty() => Ok((quote!(__cascade::Kind::Event), quote!(), quote!())),
             Self::Event => Err(Error::new_spanned(tokens, "an event has no options: write `#[event]`")),
         }
     }
@@ -142,11 +145,16 @@ fn pin(name: Option<LitStr>, version: Option<u32>) -> TokenStream {
     quote!(#(.pinned(#name))* #(.version(#version))*)
 }
 
-fn output_info(
-    affected_by: &List<Affecting>,
-    policy: Option<List<Ident>>,
-    indexes: &[Index],
-) -> syn::Result<TokenStream> {
+fn required(requires: &List<Path>) -> syn::Result<TokenStream> {
+    let outputs = &requires.items;
+    options::refuse_repeats(outputs, |output| format!("`{output}` is in `requires` twice: drop one"))?;
+    let constant =
+        quote!(const REQUIRES: &'static [__cascade::Required] = &[#(__cascade::Required::of::<#outputs>()),*];);
+    Ok(if outputs.is_empty() { quote!() } else { constant })
+}
+
+fn output_info(options: OutputOptions, indexes: &[Index]) -> syn::Result<TokenStream> {
+    let OutputOptions { affected_by, policy, requires, unsaved, .. } = options;
     let policy = policy
         .map(|list| Policy::named(&list.single("an output has one policy")?))
         .transpose()?
@@ -168,11 +176,19 @@ fn output_info(
     });
     let indexes = indexes.iter().map(|index| &index.info);
     let policy = Ident::new(&format!("{policy:?}"), Span::call_site());
+    let requires = if requires.items.is_empty() {
+        quote!(__cascade::None)
+    } else {
+        quote!(__cascade::Some(|| <Self as __cascade::Output>::REQUIRES))
+    };
+    let is_unsaved = unsaved.is_present();
     Ok(quote! {
         __cascade::Kind::Output(__cascade::OutputInfo {
             policy: __cascade::Policy::#policy,
             affected_by: &[#(#facts),*],
-            indexes: &[#(#indexes),*]
+            indexes: &[#(#indexes),*],
+            requires: #requires,
+            is_unsaved: #is_unsaved
         })
     })
 }

@@ -50,7 +50,7 @@ pub fn describe(item: TokenStream) -> TokenStream {
 
     let (body, mut errors) = Body::of(&input, Some(kind));
     let indexes = index::all(&input, kind, &mut errors);
-    let (info, pin) = kind.info(options, &indexes).unwrap_or_else(|error| {
+    let (info, pin, members) = kind.info(options, &indexes).unwrap_or_else(|error| {
         errors.push(error);
         kind.info(TokenStream::new(), &indexes).unwrap_or_default()
     });
@@ -77,8 +77,8 @@ pub fn describe(item: TokenStream) -> TokenStream {
     };
     let codec = if kind == Kind::Event { quote!(__cascade::None) } else { quote!(__cascade::Probe::<Self>::CODEC) };
     let info = quote!(&__cascade::TypeInfo { name: #name #pin, kind: #info, shape: #shape, codec: #codec });
-    let impls =
-        kind.impls(&info, || body.same(&quote!(unchanged))).into_iter().map(|(name, members)| implement(name, members));
+    let members = || TokenStream::from_iter([members.clone(), body.same(&quote!(unchanged))]);
+    let impls = kind.impls(&info, members).into_iter().map(|(name, members)| implement(name, members));
     let constants = indexes.iter().map(|index| &index.constant);
     let constants =
         (!indexes.is_empty()).then(|| quote!(impl #impl_generics #ident #arguments #where_clause { #(#constants)* }));

@@ -12,7 +12,9 @@ mod migrations;
 mod pairs;
 mod playback;
 mod recording;
+mod required;
 mod resuming;
+mod saveable;
 mod values;
 
 use cascade::SaveFormat;

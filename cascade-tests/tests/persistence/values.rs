@@ -12,9 +12,6 @@ use crate::{FORMATS, assert_says};
 mod types {
     use super::*;
 
-    #[output]
-    pub struct Plain(pub u8);
-
     #[fact]
     pub struct Ping;
 
@@ -79,17 +76,7 @@ mod types {
     #[derive(Serialize, Deserialize)]
     pub struct Onion(pub Layer);
 
-    pub mod ours {
-        #[cascade::output]
-        #[derive(serde::Serialize, serde::Deserialize)]
-        pub struct Gold(pub u8);
-    }
-
     pub mod theirs {
-        #[cascade::output]
-        #[derive(serde::Serialize, serde::Deserialize)]
-        pub struct Gold(pub u8);
-
         #[cascade::output(name = "theirs.Speed")]
         #[derive(serde::Serialize, serde::Deserialize)]
         pub struct Speed(pub u8);
@@ -105,8 +92,11 @@ struct Charge<Kind: Named, const N: usize>(Kind, PhantomData<Kind>)
 where
     Kind: Clone + std::fmt::Debug + Eq + std::hash::Hash;
 
-#[cascade::schema(types, Charge<u8, 3>)]
+#[cascade::schema(types)]
 struct Game;
+
+#[cascade::schema(Charge<u8, 3>)]
+struct Generic;
 
 /// Saves one entity, and checks that a load gives the same save.
 fn round_trip(bundle: impl Bundle, format: SaveFormat) -> Result<(Simulation, Entity), SaveError> {
@@ -119,7 +109,7 @@ fn round_trip(bundle: impl Bundle, format: SaveFormat) -> Result<(Simulation, En
 }
 
 #[test]
-fn a_type_without_serde_is_named_once_a_value_must_be_written() {
+fn an_input_without_serde_is_named_once_a_value_must_be_written() {
     let mut sim = Simulation::new(Game);
     let timer = sim.after(5, Entity::GLOBAL, Ping);
     assert_says(sim.save(SaveFormat::Binary), &["`Ping` cannot be saved", "derive"]);
@@ -128,14 +118,13 @@ fn a_type_without_serde_is_named_once_a_value_must_be_written() {
     assert_says(sim.save(SaveFormat::Json), &["`Ping` cannot be saved"]);
     sim.tick().unwrap();
     sim.save(SaveFormat::Binary).unwrap();
-    assert_says(round_trip(Plain(1), SaveFormat::Binary), &["`Plain` cannot be saved"]);
 }
 
 #[test]
 fn a_generic_type_is_saved_once_the_builder_names_it() {
-    assert_says(round_trip(Charge::<u8, 3>(1, PhantomData), SaveFormat::Json), &[".saveable::<Charge<u8, 3>>()"]);
+    assert_says(Simulation::new(Generic).save(SaveFormat::Json), &[".saveable::<Charge<u8, 3>>()"]);
     let [mut sim, mut loaded] =
-        [(); 2].map(|()| Simulation::builder(Game).saveable::<Charge<u8, 3>>().build().unwrap());
+        [(); 2].map(|()| Simulation::builder(Generic).saveable::<Charge<u8, 3>>().build().unwrap());
     let entity = sim.spawn(Charge::<u8, 3>(9, PhantomData));
     let save = sim.save(SaveFormat::Json).unwrap();
     loaded.load(&save).unwrap();
@@ -224,8 +213,7 @@ fn wide_integers_and_nested_options_come_back() {
 }
 
 #[test]
-fn two_saved_types_with_one_name_must_be_told_apart_by_a_pin() {
-    assert_says(round_trip(ours::Gold(1), SaveFormat::Binary), &["ours::Gold", "theirs::Gold", "name = "]);
+fn two_saved_types_with_one_name_are_told_apart_by_a_pin() {
     let (sim, entity) = round_trip((Speed(None), theirs::Speed(4)), SaveFormat::Json).unwrap();
     assert_eq!(sim.get::<theirs::Speed>(entity).unwrap().0, 4);
 }

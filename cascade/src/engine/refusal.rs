@@ -19,6 +19,13 @@ pub enum Refusal {
         /// Who has it.
         holder: Entity,
     },
+    /// An entity would be born with an output, and without one that it `requires`.
+    Incomplete {
+        /// The name of the output that it has.
+        output: String,
+        /// The name of the one that it lacks.
+        required: String,
+    },
     /// A tick is suspended, and must see the same world when it resumes.
     Suspended,
     /// A tick has begun, and is suspended, rolled back or waiting for its retry.
@@ -57,6 +64,7 @@ impl fmt::Display for Refusal {
                 write!(f, "there is no resource `{name}`: give one to `Simulation::builder(..).resource(..)`")
             }
             Self::KeyTaken { key, holder } => write!(f, "`{key}` is unique, and {holder} has it"),
+            Self::Incomplete { output, required } => write!(f, "`{output}` requires `{required}`: spawn them together"),
             Self::Suspended => f.write_str("a tick is suspended: call `tick` until it commits, then try again"),
             Self::Unfinished => f.write_str("a tick has begun: call `tick` until it commits, then try again"),
             Self::StaleSnapshot => {

@@ -144,7 +144,7 @@ impl<B: Bundle> Spawn<'_, B> {
 }
 
 impl<'a, B: Bundle, R: Reduces> Param<'a, R> for Spawn<'a, B> {
-    const ACCESS: Access = Access::Spawn(&B::ACCESS);
+    const ACCESS: Access = Access::spawn::<B>();
     type Source = Self;
 }
 

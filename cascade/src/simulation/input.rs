@@ -28,8 +28,8 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If the schema does not know one of the outputs, a unique key is taken, a tick is suspended,
-    /// or there are as many entities as the guardrail allows.
+    /// If the schema does not know one of the outputs, one lacks another that it `requires`, a unique
+    /// key is taken, a tick is suspended, or there are as many entities as the guardrail allows.
     pub fn try_spawn(&mut self, bundle: impl Bundle) -> Result<Entity, Refusal> {
         self.give(bundle, None)
     }
@@ -65,6 +65,15 @@ impl Simulation {
             for index in self.world.stores[output].indexes.iter().filter_map(|index| index.as_unique()) {
                 if let Some(holder) = index.holder(value).filter(|&holder| Some(holder) != entity) {
                     refusal = Some(Refusal::KeyTaken { key: index.describe(value), holder });
+                }
+            }
+            for required in info.required() {
+                let store = self.world.schema.number_of(required).map(|output| &self.world.stores[output]);
+                let mut is_there = entity.zip(store).is_some_and(|(entity, store)| store.table.contains(entity.slot()));
+                peek(&mut |other, _| is_there |= other.shape.id() == required.shape.id());
+                if !is_there {
+                    let (output, required) = (info.name.to_string(), required.name.to_string());
+                    refusal = Some(Refusal::Incomplete { output, required });
                 }
             }
         });

@@ -38,8 +38,8 @@ impl<R: Read> History<R> {
         let Some((record, effect)) = self.next_tick(sim, Level::Rebuild)? else { return Ok(None) };
         let edits = effect.edits(sim.game(), &mut self.is_verbatim)?;
         sim.all_or_nothing(|sim| {
-            edits.commit(&mut sim.world, sim.engine.transaction(), &mut sim.published)?;
-            // A migration changes the hash.
+            self.is_verbatim &= !edits.commit(&mut sim.world, sim.engine.transaction(), &mut sim.published, &sim.catalog)?;
+            // A migration, a fill or a changed type changes the hash.
             if self.is_verbatim { sim.check_hash(&record, &effect) } else { Ok(()) }
         })?;
         sim.abandon_queue();
@@ -74,7 +74,11 @@ impl<R: Read> History<R> {
         let Some((record, effect)) = self.next_tick(sim, Level::Replay)? else { return Ok(None) };
         let by_host = effect.by_host.decode(sim.game(), &mut self.is_verbatim)?;
         let inputs = effect.inputs.decode(sim.game(), &mut self.is_verbatim)?;
-        sim.all_or_nothing(|sim| Ok(history::apply(by_host, &mut sim.world, None)?))?;
+        sim.all_or_nothing(|sim| {
+            history::apply(by_host, &mut sim.world, None)?;
+            let births = sim.world.births.clone();
+            Ok(sim.catalog.complete(&mut sim.world, &births).map(drop)?)
+        })?;
         sim.queue_inputs(inputs)?;
         sim.seal(None);
         sim.leave_out_timers(&effect.blamed_timers);

@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Builder, Simulation, snapshot::Snapshots, ticking::Moment};
 use crate::{
-    SaveError, SaveFormat,
+    Bundle, Entity, Output, SaveError, SaveFormat, State,
     engine::Queued,
     schema::Data,
     tools::save::{self, Game, Loaded, Purpose, Source},
@@ -57,6 +57,51 @@ impl Builder {
         self
     }
 
+    /// Like [`migrate`](Self::migrate), for an output that has become several.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// # #[output] struct Health(u32);
+    /// # #[output] struct Mana(u32);
+    /// # #[cascade::schema(Health, Mana)] struct Game;
+    /// #[derive(serde::Deserialize)]
+    /// struct Stats {
+    ///     hp: u32,
+    ///     mana: Option<u32>,
+    /// }
+    ///
+    /// let builder = Simulation::builder(Game).split("Stats", 1, |old: Stats| (Health(old.hp), old.mana.map(Mana)));
+    /// ```
+    pub fn split<Old: DeserializeOwned, New: Bundle>(
+        mut self,
+        name: &str,
+        version: u32,
+        convert: impl Fn(Old) -> New + Send + Sync + 'static,
+    ) -> Self {
+        self.catalog.split(name, version, convert);
+        self
+    }
+
+    /// Gives an `S` to each loaded entity that lacks one and has an output that `requires` it, in
+    /// place of an earlier fill of `S`. `make` sees the loaded state, with what has been filled in
+    /// so far. Where several fills have work, the one that was given first runs first.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// #[output(requires = Armour)]
+    /// struct Health(u32);
+    ///
+    /// #[output]
+    /// struct Armour(u32);
+    ///
+    /// # #[cascade::schema(Health, Armour)] struct Game;
+    /// let builder = Simulation::builder(Game).fill(|_, _| Armour(0));
+    /// ```
+    pub fn fill<S: Output>(mut self, make: impl Fn(Entity, State<'_>) -> S + Send + Sync + 'static) -> Self {
+        self.catalog.fill(make);
+        self
+    }
+
     /// Drops what was saved under this `name`, in any version that has no migration.
     pub fn discard(mut self, name: &str) -> Self {
         self.catalog.discard(name);
@@ -90,8 +135,9 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If a value lacks serde's traits or would not load back the same, two saved types have one
-    /// name, or a tick has begun and not committed.
+    /// If the save would not load back the same, or a tick has begun and not committed. Also if an
+    /// output that is not `unsaved`, or a fact in a rule's `Later`, lacks serde's traits or a name of
+    /// its own, whether or not the world holds one yet.
     pub fn save(&mut self, format: SaveFormat) -> Result<Vec<u8>, SaveError> {
         self.save_for(Purpose::Save, format)
     }

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Access, Output, TypeInfo, Usage};
+use super::{Access, Contents, Output, TypeInfo, Usage};
 use crate::{
     base::each,
     storage::{Borrowed, Owned},
@@ -20,6 +20,9 @@ pub trait Bundle {
     #[doc(hidden)]
     const ACCESS: Access;
 
+    #[doc(hidden)]
+    const CONTENTS: Contents;
+
     /// Shows each output to `visit`.
     #[doc(hidden)]
     fn peek(&self, visit: &mut dyn FnMut(&'static TypeInfo, Borrowed<'_>));
@@ -32,6 +35,7 @@ pub trait Bundle {
 #[diagnostic::do_not_recommend]
 impl<S: Output> Bundle for S {
     const ACCESS: Access = Access::Type(Usage::Spawn, S::INFO);
+    const CONTENTS: Contents = Contents::Output(S::INFO, S::REQUIRES);
 
     #[inline]
     fn peek(&self, visit: &mut dyn FnMut(&'static TypeInfo, Borrowed<'_>)) {
@@ -47,6 +51,7 @@ impl<S: Output> Bundle for S {
 #[diagnostic::do_not_recommend]
 impl<B: Bundle> Bundle for Option<B> {
     const ACCESS: Access = B::ACCESS;
+    const CONTENTS: Contents = Contents::Maybe(&B::CONTENTS);
 
     #[inline]
     fn peek(&self, visit: &mut dyn FnMut(&'static TypeInfo, Borrowed<'_>)) {
@@ -67,6 +72,7 @@ macro_rules! tuple {
         #[allow(unused_variables, reason = "the empty tuple")]
         impl<$($B: Bundle),*> Bundle for ($($B,)*) {
             const ACCESS: Access = without_repeats(Access::Many(&[$($B::ACCESS),*]));
+            const CONTENTS: Contents = Contents::All(&[$($B::CONTENTS),*]);
 
             #[inline]
             fn peek(&self, visit: &mut dyn FnMut(&'static TypeInfo, Borrowed<'_>)) {

@@ -1,6 +1,6 @@
 //! Facts, outputs and events.
 
-use super::{Codec, Name, Site, named::StableName};
+use super::{Codec, Name, Required, Site, named::StableName};
 use crate::{
     schema::IndexInfo,
     storage::{Borrowed, HasShape, Shape},
@@ -25,6 +25,10 @@ pub trait Fact: Data {}
     note = "to make it one, put `#[output]` on its declaration"
 )]
 pub trait Output: Data {
+    /// Apart from `INFO`, since two constants cannot hold each other and two outputs may require each other.
+    #[doc(hidden)]
+    const REQUIRES: &'static [Required] = &[];
+
     /// Typed, unlike a fact's, because every commit compares.
     #[doc(hidden)]
     fn unchanged(&self, next: &Self) -> bool;
@@ -147,6 +151,10 @@ pub struct OutputInfo {
     pub affected_by: &'static [Affecting],
     /// The indexes on its fields.
     pub indexes: &'static [IndexInfo],
+    /// Gives its `REQUIRES`, unless that is empty.
+    pub requires: Option<fn() -> &'static [Required]>,
+    /// Whether saves leave it out.
+    pub is_unsaved: bool,
 }
 
 /// One entry of `affected_by`.

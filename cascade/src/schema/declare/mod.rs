@@ -10,6 +10,7 @@ mod mutation;
 mod named;
 mod prefab;
 mod probe;
+mod required;
 mod rule;
 mod site;
 
@@ -24,6 +25,7 @@ pub use mutation::{Mutation, MutationRef};
 pub use named::{Name, Named};
 pub use prefab::Prefab;
 pub use probe::{OrByHash, Probe};
+pub use required::{Contents, Required};
 pub use rule::{Rule, RuleKind};
 pub use site::Site;
 pub(crate) use site::mix;

@@ -3,7 +3,7 @@
 use super::{Effect, HistoryError, RecordedTick};
 use crate::{
     Entity, SaveError,
-    tools::save::{Game, invalid},
+    tools::save::{Catalog, Game, invalid},
     world::{Action, Change, Published, Track, Transaction, World},
 };
 
@@ -61,7 +61,7 @@ impl RecordedTick {
 }
 
 impl Effect {
-    /// All of the tick's edits, in order. Clears `is_verbatim` if a type is migrated or discarded.
+    /// All of the tick's edits, in order. Clears `is_verbatim` unless the values hash as they did.
     pub fn edits(&self, game: Game<'_>, is_verbatim: &mut bool) -> Result<Edits, SaveError> {
         Ok(Edits([self.by_host.decode(game, is_verbatim)?, self.by_tick.decode(game, is_verbatim)?]))
     }
@@ -70,19 +70,22 @@ impl Effect {
 pub(crate) struct Edits([Track; 2]);
 
 impl Edits {
-    /// Does to `world` and `published` what the recorded commit did.
+    /// Does to `world` and `published` what the recorded commit did. Tells whether an output was filled in.
     pub fn commit(
         self,
         world: &mut World,
         transaction: &mut Transaction,
         published: &mut Published,
-    ) -> Result<(), SaveError> {
+        catalog: &Catalog,
+    ) -> Result<bool, SaveError> {
         let [by_host, by_tick] = self.0;
         apply(by_host, world, None)?;
         transaction.allow_repeats();
-        apply(by_tick, world, Some(transaction)).inspect_err(|_| transaction.roll_back(world))?;
+        let filled = apply(by_tick, world, Some(transaction))
+            .and_then(|()| catalog.complete(world, &[&world.births[..], transaction.spawned()].concat()));
+        let has_filled = filled.inspect_err(|_| transaction.roll_back(world))?;
         transaction.settle(world);
         transaction.commit(world, published);
-        Ok(())
+        Ok(has_filled)
     }
 }

@@ -9,9 +9,9 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::SaveError;
 use crate::{
-    Entity, Schema,
+    Bundle, Entity, Output, Schema, State,
     schema::{
-        Codec, Data, TypeInfo,
+        Access, Codec, Data, TypeInfo,
         codec::{self, Deserializer, Outcome, Reader},
     },
     storage::Rows,
@@ -24,6 +24,9 @@ pub(crate) struct Catalog {
     codecs: HashMap<TypeId, Codec>,
     migrations: HashMap<(String, u32), Migration>,
     discarded: HashSet<String>,
+    /// In the order in which they run.
+    pub(super) fills: Vec<Fill>,
+    pub(super) schema_is_checked: OnceLock<()>,
     /// The types of each stable name. A game that never saves never makes it.
     numbers: OnceLock<HashMap<String, Vec<u32>>>,
 }
@@ -51,6 +54,14 @@ impl Migration {
     }
 }
 
+type Make = dyn Fn(Entity, State<'_>, &mut Rows<Entity>) + Send + Sync;
+
+pub(super) struct Fill {
+    pub info: &'static TypeInfo,
+    /// Adds the entity's value to the rows.
+    pub make: Box<Make>,
+}
+
 impl Catalog {
     pub fn add<T: Serialize + DeserializeOwned + 'static>(&mut self) {
         self.codecs.insert(TypeId::of::<T>(), Codec::of::<T>());
@@ -64,6 +75,37 @@ impl Catalog {
     ) {
         let migration = Migration::new(vec![New::INFO], move |old, rows| codec::push(&mut rows[0], convert(old)));
         self.migrations.insert((name.to_owned(), version), migration);
+    }
+
+    pub fn split<Old: DeserializeOwned, New: Bundle>(
+        &mut self,
+        name: &str,
+        version: u32,
+        convert: impl Fn(Old) -> New + Send + Sync + 'static,
+    ) {
+        let mut into = Vec::new();
+        New::ACCESS.for_each(&mut |access| {
+            if let Access::Type(_, info) = *access {
+                into.push(info);
+            }
+        });
+        let migration = Migration::new(into, move |old, all_rows| {
+            convert(old).unpack(&mut |info, value| {
+                let rows = all_rows.iter_mut().find(|rows| rows.shape().id() == info.shape.id());
+                rows.expect("each output of the bundle has rows").push(Entity::GLOBAL, value);
+            });
+        });
+        self.migrations.insert((name.to_owned(), version), migration);
+    }
+
+    pub fn fill<S: Output>(&mut self, make: impl Fn(Entity, State<'_>) -> S + Send + Sync + 'static) {
+        self.fills.retain(|fill| fill.info.shape.id() != S::INFO.shape.id());
+        let make: Box<Make> = Box::new(move |entity, state, rows| codec::push(rows, make(entity, state)));
+        self.fills.push(Fill { info: S::INFO, make });
+    }
+
+    pub(super) fn can_fill(&self, output: &TypeInfo) -> bool {
+        self.fills.iter().any(|fill| fill.info.shape.id() == output.shape.id())
     }
 
     pub fn discard(&mut self, name: &str) {

@@ -18,7 +18,7 @@ pub enum SaveError {
         /// What the system said.
         error: io::Error,
     },
-    /// The type with this name has a value to write or read, and lacks serde's traits.
+    /// The type with this name must be saved or loaded, and lacks serde's traits.
     NotSerializable(String),
     /// Two types have one stable name.
     SameName {
@@ -42,6 +42,23 @@ pub enum SaveError {
         entity: Entity,
         /// What would become of it.
         reason: String,
+    },
+    /// An entity has an output without one that it `requires`, and the builder has no
+    /// [`fill`](crate::Builder::fill) for that.
+    Incomplete {
+        /// The first such entity.
+        entity: Entity,
+        /// The name of the output that it has.
+        output: String,
+        /// The name of the one that it lacks.
+        required: String,
+    },
+    /// A saved output requires an `unsaved` one, and the builder has no [`fill`](crate::Builder::fill) for that.
+    RequiresUnsaved {
+        /// The name of the saved output.
+        output: String,
+        /// The name of the other.
+        required: String,
     },
     /// The bytes are something else than what was asked for, which is this.
     WrongFile(&'static str),
@@ -67,7 +84,7 @@ pub enum SaveError {
         /// Its version in the file.
         version: u32,
     },
-    /// A migration gives the type with this name, which the schema does not know.
+    /// A migration or a fill gives the type with this name, which the schema does not know.
     NotInSchema(String),
     /// A type has another version than in the file, and there is no migration from that.
     OtherVersion {
@@ -126,9 +143,11 @@ impl fmt::Display for SaveError {
                 "`{name}` cannot be saved: derive `Serialize` and `Deserialize` on it, \
                  and since it is generic, call `.saveable::<{name}>()` on the builder"
             ),
-            Self::NotSerializable(name) => {
-                write!(f, "`{name}` cannot be saved: derive `Serialize` and `Deserialize` on it")
-            }
+            Self::NotSerializable(name) => write!(
+                f,
+                "`{name}` cannot be saved: derive `Serialize` and `Deserialize` on it, \
+                 or declare it `#[output(unsaved)]` if saves can do without it and no recording needs it"
+            ),
             Self::SameName { name, types } => write!(
                 f,
                 "{} and {} are both saved as `{name}`: pin another name on one, with the option `name = \"..\"`",
@@ -142,6 +161,16 @@ impl fmt::Display for SaveError {
             Self::Unfit { name, entity, reason } => {
                 write!(f, "the `{name}` of {entity} cannot be saved in this form: {reason}")
             }
+            Self::Incomplete { entity, output, required } => write!(
+                f,
+                "{entity} has `{output}` without `{required}`, which it requires: \
+                 call `.fill::<{required}>(..)` on the builder, so that loading gives it one"
+            ),
+            Self::RequiresUnsaved { output, required } => write!(
+                f,
+                "`{output}` requires `{required}`, which is `unsaved`: \
+                 call `.fill::<{required}>(..)` on the builder, so that loading makes it again"
+            ),
             Self::WrongFile(expected) => write!(f, "the file is not {expected}"),
             Self::NewerFormat(version) => {
                 write!(f, "the file has format {version}, and this build reads up to {VERSION}: use a newer build")
@@ -157,7 +186,9 @@ impl fmt::Display for SaveError {
                 "the file has `{name}`, and the game has no such type: \
                  call `.migrate({name:?}, {version}, ..)` or `.discard({name:?})` on the builder"
             ),
-            Self::NotInSchema(name) => write!(f, "a migration gives `{name}`, which the schema does not know"),
+            Self::NotInSchema(name) => {
+                write!(f, "a migration or a fill gives `{name}`, which the schema does not know")
+            }
             Self::OtherVersion { name, saved, current } if saved > current => {
                 write!(f, "the file has version {saved} of `{name}`, and the game only {current}: use a newer build")
             }

@@ -7,6 +7,7 @@
 //! for both forms.
 
 mod catalog;
+mod complete;
 mod decoder;
 mod document;
 mod encoded;
@@ -20,6 +21,7 @@ mod json;
 mod lossless;
 mod msgpack;
 mod read;
+mod saveable;
 mod trial;
 mod write;
 

@@ -52,8 +52,9 @@ impl Loaded {
         loaded.read_outputs(document, &mut decoder)?;
         loaded.read_timers(document, &mut decoder)?;
         document.queue.iter().try_for_each(|fact| loaded.read_queued(fact, &mut decoder))?;
-        loaded.world.set_births(&document.unpublished);
         loaded.is_verbatim = decoder.finish()?;
+        loaded.is_verbatim &= !catalog.complete(&mut loaded.world, &document.entities)?;
+        loaded.world.set_births(&document.unpublished);
         Ok(loaded)
     }
 

@@ -6,6 +6,7 @@ use super::{
     Catalog, Encoder, Purpose, SaveError,
     document::{Document, Pairs, PendingTimer, QueuedFact, TimersOfFact},
     encoded::Encoded,
+    saveable::is_unsaved,
 };
 use crate::{Entity, Relevance, engine::Queued, storage::Borrowed, world::World};
 
@@ -22,6 +23,8 @@ impl Source<'_> {
         let (world, mut encoder) = (self.world, Encoder::new(&self.world.schema, self.catalog, self.purpose));
         let slots = iter::once(0).chain(world.living.all().from(0));
         let entities = Vec::from_iter(slots.map(|slot| world.entities.in_slot(slot)));
+        self.catalog.check_schema(&world.schema)?;
+        self.catalog.check_complete(world, &entities)?;
         let relevances = entities.iter().map(|&entity| (entity, world.relevance(entity.slot())));
         Ok(Document {
             tick: world.tick,
@@ -39,9 +42,13 @@ impl Source<'_> {
         })
     }
 
-    /// The schema's own order would change with the game's source.
+    fn is_saved(&self, number: u32) -> bool {
+        self.purpose == Purpose::Recording || !is_unsaved(self.world.schema.types[number as usize].info)
+    }
+
+    /// The schema's own order would change with the game's source. Leaves out what is not saved.
     fn by_name(&self, numbers: impl Iterator<Item = u32>) -> Vec<u32> {
-        let mut numbers = Vec::from_iter(numbers);
+        let mut numbers = Vec::from_iter(numbers.filter(|&number| self.is_saved(number)));
         numbers.sort_by_cached_key(|&number| self.world.schema.types[number as usize].info.stable_name().to_string());
         numbers
     }
@@ -76,10 +83,16 @@ impl Source<'_> {
     }
 
     fn queue<V: Encoded>(&self, encoder: &mut Encoder<'_>) -> Result<Vec<QueuedFact<V>>, SaveError> {
-        let facts = self.queue.iter().map(|&(waits, fact, entity, value)| {
-            let place = encoder.place(fact)?;
-            Ok(QueuedFact { waits, fact: encoder.name(place), entity, value: encoder.encode(place, entity, value)? })
-        });
+        let facts =
+            self.queue.iter().filter(|&&(_, fact, ..)| self.is_saved(fact)).map(|&(waits, fact, entity, value)| {
+                let place = encoder.place(fact)?;
+                Ok(QueuedFact {
+                    waits,
+                    fact: encoder.name(place),
+                    entity,
+                    value: encoder.encode(place, entity, value)?,
+                })
+            });
         facts.collect()
     }
 }

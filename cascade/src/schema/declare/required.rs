@@ -1,0 +1,78 @@
+//! Outputs that require others.
+
+use super::{Access, Bundle, Output, TypeInfo};
+use crate::{base::each, schema::Message};
+
+/// One entry of `requires`.
+#[derive(Clone, Copy)]
+pub struct Required(pub(crate) &'static TypeInfo);
+
+impl Required {
+    /// The output `S`.
+    pub const fn of<S: Output>() -> Self {
+        Self(S::INFO)
+    }
+}
+
+impl TypeInfo {
+    /// The outputs that a holder of this one must have too.
+    #[inline]
+    pub(crate) fn required(&self) -> impl Iterator<Item = &'static TypeInfo> {
+        let required = self.output().and_then(|output| output.requires).map_or(&[][..], |list| list());
+        required.iter().map(|required| required.0)
+    }
+}
+
+/// What a bundle's type says of its outputs.
+pub enum Contents {
+    /// One output, and those that it requires.
+    Output(&'static TypeInfo, &'static [Required]),
+    /// A tuple.
+    All(&'static [Contents]),
+    /// An `Option`.
+    Maybe(&'static Contents),
+}
+
+/// The bundles that are there whenever a part is: those that it is inside.
+struct Around<'a>(&'a Contents, Option<&'a Around<'a>>);
+
+impl Contents {
+    const fn always_has(&self, output: &TypeInfo) -> bool {
+        match *self {
+            Self::Output(info, _) => info.name.site.key == output.name.site.key,
+            Self::All(parts) => {
+                each!(part in parts => { if part.always_has(output) { return true } });
+                false
+            }
+            Self::Maybe(_) => false,
+        }
+    }
+
+    const fn check(&self, around: &Around<'_>) {
+        match *self {
+            Self::Output(info, requires) => each!(required in requires => {
+                if !around.has(required.0) {
+                    let mut error = Message::new();
+                    error.of(info).text(" requires ").of(required.0).text(", which this `Spawn` may lack: ");
+                    error.text("add it to the bundle, in no `Option` but one that holds both").fail();
+                }
+            }),
+            Self::All(parts) => each!(part in parts => { part.check(around) }),
+            Self::Maybe(part) => part.check(&Around(part, Some(around))),
+        }
+    }
+}
+
+impl Around<'_> {
+    const fn has(&self, output: &TypeInfo) -> bool {
+        self.0.always_has(output) || matches!(self.1, Some(outer) if outer.has(output))
+    }
+}
+
+impl Access {
+    /// `Spawn<B>`. It does not compile if an output of `B` could be born without one that it requires.
+    pub(crate) const fn spawn<B: Bundle>() -> Self {
+        B::CONTENTS.check(&Around(&B::CONTENTS, None));
+        Self::Spawn(const { &B::ACCESS })
+    }
+}
