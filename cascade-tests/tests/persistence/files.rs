@@ -169,3 +169,24 @@ fn the_old_file_is_never_written_into_and_passes_on_its_links_and_permissions() 
     assert_eq!((fs::read(&path).unwrap(), link.is_symlink()), (BINARY.to_vec(), true));
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+#[cfg(unix)]
+fn links_to_a_file_that_does_not_exist_yet_stay_links() {
+    use std::os::unix::fs::symlink;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [latest, current, astray, circle] = ["latest", "current", "astray", "circle"].map(|it| folder.path().join(it));
+    fs::create_dir(folder.path().join("cloud")).unwrap();
+    for (link, target) in [(&latest, "current"), (&current, "cloud/slot"), (&astray, "gone/slot"), (&circle, "circle")]
+    {
+        symlink(target, link).unwrap();
+    }
+
+    loaded(JSON).save_to(&latest, SaveFormat::Binary).unwrap();
+    assert_says(loaded(JSON).save_to(&astray, SaveFormat::Binary), &["astray"]);
+    assert_says(loaded(JSON).save_to(&circle, SaveFormat::Binary), &["circle"]);
+
+    assert_eq!(fs::read(folder.path().join("cloud/slot")).unwrap(), BINARY);
+    assert!([latest, current, astray, circle].iter().all(|link| link.is_symlink()));
+}

@@ -1,10 +1,6 @@
 //! A document as a file, in either form.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::{io, path::Path};
 
 use serde::{Deserialize, Serialize};
 
@@ -97,18 +93,25 @@ fn parse_json(text: &[u8]) -> Result<Document<Json>, SaveError> {
 }
 
 /// Whatever happens meanwhile, `path` holds all of the old bytes or all of the new.
+#[cfg(any(unix, windows))]
 pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A link stays a link.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    // Unlike `tempfile_in`, this gives the permissions of any new file.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    if let Ok(old) = fs::metadata(&path) {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    // The new name lasts only once its folder is written. Windows cannot open one.
-    if cfg!(unix) { fs::File::open(folder)?.sync_all() } else { Ok(()) }
+    use std::{fs, io::Write, iter, path::PathBuf};
+
+    /// As in Linux.
+    const MAX_LINKS: usize = 40;
+
+    // A link stays a link. `canonicalize` would not follow one whose target does not exist yet.
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let target = iter::successors(Some(path.to_owned()), follow).take(1 + MAX_LINKS).find(|it| !it.is_symlink());
+    let target = target.ok_or_else(|| io::Error::other("its links go round in a circle"))?;
+    let permissions = fs::metadata(&target).map(|old| old.permissions());
+    Ok(atomicwrites::AtomicFile::new(target, atomicwrites::AllowOverwrite).write(|file| {
+        permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+        file.write_all(bytes)
+    })?)
+}
+
+#[cfg(not(any(unix, windows)))]
+pub(crate) fn replace_file(_: &Path, _: &[u8]) -> io::Result<()> {
+    Err(io::Error::new(io::ErrorKind::Unsupported, "this platform has no atomic write: store the bytes of `save`"))
 }
