@@ -140,3 +140,37 @@ fn a_key_that_is_repeated_in_any_spelling_is_refused() {
     sim.load(&with(r##"{"#1v0": 6, "#global": 5}"##)).unwrap();
     assert_eq!(sim.get::<Debts>(debtor).unwrap().0, [(debtor, 6), (Entity::GLOBAL, 5)].into());
 }
+
+#[test]
+fn a_large_value_with_aliases_loads_in_one_pass() {
+    let save = {
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        enum Tile {
+            Dirt { depth: u8 },
+        }
+        #[output]
+        #[derive(Serialize, Deserialize)]
+        struct Ground(Vec<Tile>);
+        #[cascade::schema(Ground)]
+        struct Game;
+        let ground = Ground(vec![Tile::Dirt { depth: 2 }; 20_000]);
+        Simulation::builder(Game).global(ground).build().unwrap().save(SaveFormat::Binary).unwrap()
+    };
+    #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    enum Tile {
+        #[serde(alias = "Dirt")]
+        Soil {
+            #[serde(alias = "depth")]
+            layers: u8,
+        },
+    }
+    #[output]
+    #[derive(Serialize, Deserialize)]
+    struct Ground(Vec<Tile>);
+    #[cascade::schema(Ground)]
+    struct Game;
+
+    let mut sim = Simulation::new(Game);
+    sim.load(&save).unwrap();
+    assert_eq!(sim.get::<Ground>(Entity::GLOBAL).unwrap().0, vec![Tile::Soil { layers: 2 }; 20_000]);
+}

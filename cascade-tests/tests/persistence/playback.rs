@@ -185,3 +185,12 @@ fn a_rebuild_goes_through_migrations() {
     History::open(&shop_recording()[..]).unwrap().rebuild(&mut sim).unwrap();
     assert_eq!(sim.get::<Purse>(Entity::GLOBAL).unwrap().coins, 6);
 }
+
+#[test]
+fn a_rebuild_under_unchanged_types_checks_each_hash() {
+    let (bytes, mut sim) = (recorded(3, 6, Level::Rebuild).0, new_game(0));
+    let mut history = History::open(&bytes[..]).unwrap();
+    (0..3).for_each(|_| _ = history.rebuild_tick(&mut sim).unwrap());
+    sim.set_relevance(Entity::GLOBAL, cascade::Relevance::Visible(77));
+    assert!(matches!(history.rebuild_tick(&mut sim), Err(HistoryError::Diverged(13))));
+}

@@ -1,6 +1,9 @@
 //! Which values can be saved, and what is said of the others.
 
-use std::{collections::BTreeMap, marker::PhantomData};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    marker::PhantomData,
+};
 
 use cascade::{Bundle, SaveError, SaveFormat, prelude::*};
 use serde::{Deserialize, Serialize};
@@ -71,6 +74,10 @@ mod types {
         Core,
         Around(Box<Layer>),
     }
+
+    #[output]
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    pub struct Seen(#[value(partial_eq)] pub HashSet<Entity>, #[value(partial_eq)] pub HashMap<u32, f32>);
 
     #[output]
     #[derive(Serialize, Deserialize)]
@@ -197,6 +204,18 @@ fn a_field_that_is_left_out_while_it_is_none_is_saved() {
     for (format, target) in FORMATS.into_iter().flat_map(|format| [(format, None), (format, Some(Entity::GLOBAL))]) {
         let (sim, entity) = round_trip(Sparse { target, speed: 3 }, format).unwrap();
         assert_eq!(sim.get(entity), Some(&Sparse { target, speed: 3 }));
+    }
+}
+
+#[test]
+fn large_collections_without_an_order_come_back() {
+    let seen = || Seen((1..5_000).filter_map(Entity::from_bits).collect(), (0..5_000).map(|it| (it, 0.1)).collect());
+    for format in FORMATS {
+        let mut sim = Simulation::new(Game);
+        let entity = sim.spawn(seen());
+        let save = sim.save(format).unwrap();
+        sim.load(&save).unwrap();
+        assert_eq!(sim.get(entity), Some(&seen()));
     }
 }
 

@@ -4,12 +4,12 @@
 //! written again, and must say all that the saved one did. It may say more, in another order, and
 //! under names of which the saved ones are aliases.
 
-use std::collections::VecDeque;
+use std::{cell::RefCell, collections::VecDeque};
 
 use hashbrown::{HashMap, HashSet};
 
 use super::trial::Trial;
-use crate::schema::codec::{Entry, Misfit, Node, Notes, Outcome};
+use crate::schema::codec::{Entry, Misfit, Node, NodeId, Notes, Outcome};
 
 /// Checks that nothing of the trial's tree is missing from `loaded`.
 pub(super) fn check_loaded<'a>(trial: Trial<'a>, loaded: &'a Node<'a>) -> Outcome {
@@ -17,7 +17,7 @@ pub(super) fn check_loaded<'a>(trial: Trial<'a>, loaded: &'a Node<'a>) -> Outcom
         return Ok(());
     }
     for_each_map(trial.tree, &mut refuse_repeated_keys)?;
-    Comparison { notes: trial.read_strictly()?, trial }.compare(trial.tree, loaded)
+    Comparison { notes: trial.read_strictly()?, trial, checked_texts: RefCell::default() }.compare(trial.tree, loaded)
 }
 
 /// Checks that the type reads all of the trial's tree. It is for a migration's old type, which need
@@ -55,6 +55,8 @@ fn refuse_repeated_keys(entries: &[Entry<'_>]) -> Outcome {
 struct Comparison<'a> {
     trial: Trial<'a>,
     notes: Notes,
+    /// The results of trials, since a text may be compared with many others.
+    checked_texts: RefCell<HashMap<NodeId, bool>>,
 }
 
 impl<'a> Comparison<'a> {
@@ -70,7 +72,8 @@ impl<'a> Comparison<'a> {
 
     /// Whether the type knew the text, as it does an alias, and did not just take it as any other.
     fn is_other_spelling(&self, text: &Node<'_>) -> bool {
-        self.notes.variants.contains(&text.id()) || self.trial.checks_text(text)
+        self.notes.variants.contains(&text.id())
+            || *self.checked_texts.borrow_mut().entry(text.id()).or_insert_with(|| self.trial.checks_text(text))
     }
 
     /// Each saved item needs a loaded one of its own. A set may have put it elsewhere.
