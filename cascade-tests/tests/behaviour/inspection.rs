@@ -44,7 +44,7 @@ fn short(text: impl ToString) -> String {
 }
 
 #[test]
-fn the_text_has_the_dispatch_map_the_masks_and_the_schedule() {
+fn the_text_has_the_dispatch_map_and_the_schedule() {
     assert_eq!(short(fire()), include_str!("inspection/fire.txt"));
 }
 

@@ -34,9 +34,7 @@ const RUNAWAY: u32 = 1 << 20;
 
 pub(crate) struct Engine {
     evaluator: Evaluator,
-    /// The schedule of an untraced try, and that of a traced one, which is made when first needed.
     schedule: Schedule,
-    traced_schedule: Option<Schedule>,
     is_suspended: bool,
     /// Whether the host has turned tracing on, and whether a recording wants the causes of events.
     is_tracing: bool,
@@ -51,6 +49,9 @@ pub(crate) struct Engine {
     pub undone_spawns: u64,
     #[cfg(feature = "parallel")]
     team: Option<Box<Team>>,
+    /// With threads, the schedule of a try that has neither a budget nor tracing.
+    #[cfg(feature = "parallel")]
+    shared_schedule: Option<Schedule>,
 }
 
 impl Engine {
@@ -59,7 +60,6 @@ impl Engine {
         Self {
             evaluator: Evaluator::new(world, &schedule, guardrails),
             schedule,
-            traced_schedule: None,
             is_suspended: false,
             is_tracing: false,
             traces_events: false,
@@ -70,15 +70,15 @@ impl Engine {
             undone_spawns: 0,
             #[cfg(feature = "parallel")]
             team: None,
+            #[cfg(feature = "parallel")]
+            shared_schedule: None,
         }
     }
 
     #[cfg(feature = "parallel")]
     pub fn use_threads(&mut self, world: &World, threads: Threads) {
         self.team = Team::new(&world.schema, threads).map(Box::new);
-        if self.team.is_some() {
-            self.schedule = Schedule::new(&world.schema, TaskOrder::ByDepth);
-        }
+        self.shared_schedule = self.team.is_some().then(|| Schedule::new(&world.schema, TaskOrder::ByDepth));
     }
 
     #[inline]
@@ -178,9 +178,8 @@ impl Engine {
 
     #[inline(never)]
     fn supervise(&mut self, world: &mut World, roots: Option<u32>, meter: &mut Meter, on_failure: OnFailure) -> Ended {
-        let (mut schedule, mut tracer) = (&self.schedule, None);
+        let (schedule, mut tracer) = (&self.schedule, None);
         if self.evaluator.state.facts.is_traced {
-            schedule = self.traced_schedule.get_or_insert_with(|| Schedule::new(&world.schema, TaskOrder::ByDepth));
             let tracer = tracer.insert(&mut **self.tracer.get_or_insert_with(|| Box::new(Tracer::new(&world.schema))));
             if roots.is_some() {
                 tracer.begin(world, self.is_tracing);
@@ -192,6 +191,11 @@ impl Engine {
                 return Ok(Err(Halt::Failed));
             }
         }
+        #[cfg(feature = "parallel")]
+        let schedule = match &self.shared_schedule {
+            Some(shared) if roots.is_some() && tracer.is_none() && !meter.is_limited() => shared,
+            _ => schedule,
+        };
         let guardrails = self.evaluator.limits.guardrails;
         let mut supervisor = Supervisor {
             schedule,
@@ -208,7 +212,7 @@ impl Engine {
     /// A diagnosis catches the panics of rules itself, so what it gets here comes from a field's `Eq` or `Hash`.
     #[cold]
     fn note_panic(&mut self, payload: Box<dyn Any + Send>) -> Flow {
-        if let (Some(diagnosis), Some(schedule)) = (&mut self.diagnosis, &self.traced_schedule) {
+        if let (Some(diagnosis), schedule) = (&mut self.diagnosis, &self.schedule) {
             let (cause, all) = (Cause::of_panic(payload), Culprits::BusiestRoot(Counted::ALL));
             diagnosis.faults.push(
                 match (
@@ -416,10 +420,6 @@ fn drive(
             Some(roots) => evaluator.begin(world, schedule, roots, hook)?,
             None => evaluator.state.transaction.show(world),
         }
-        let flow = evaluator.run(world, schedule, hook);
-        if flow == Err(Halt::Paused) {
-            hook.finish_calls(&mut evaluator.state, world)?;
-        }
-        flow
+        evaluator.run(world, schedule, hook)
     }))
 }

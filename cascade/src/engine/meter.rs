@@ -52,8 +52,9 @@ impl Meter {
     }
 
     #[cfg(feature = "parallel")]
-    pub fn is_timed(&self) -> bool {
-        self.clock.is_some()
+    pub fn is_limited(&self) -> bool {
+        // No tick does so much work that this would change.
+        self.clock.is_some() || self.work_left < u64::MAX / 2
     }
 
     /// Nothing is known of how long the next units take.

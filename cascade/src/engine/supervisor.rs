@@ -138,8 +138,8 @@ impl Supervisor<'_> {
         if let Some(team) = &mut self.team
             && team.take_job(rule, calls)
         {
-            // The clock and a rule's cost must see each chunk's time.
-            let may_wait = self.tracer.is_none() && !self.meter.is_timed() && !team.is_full();
+            // A budget and a rule's cost must see each chunk as they would on one thread.
+            let may_wait = self.tracer.is_none() && !self.meter.is_limited() && !team.is_full();
             return if may_wait { Ok(()) } else { self.finish_calls(state, world) };
         }
         self.finish_calls(state, world)?;

@@ -5,6 +5,8 @@
 
 use std::mem;
 
+use hashbrown::HashMap;
+
 use super::{Budget, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, duplicates::GroupComparer};
 use crate::{
     Entity,
@@ -171,6 +173,9 @@ impl Closer {
                 }
                 Stage::KeepNewest => {
                     self.keep_newest(closing, budget)?;
+                    if closing.store.is_traced {
+                        self.log_unit_duplicates(closing);
+                    }
                     closing.store.counts.duplicates += self.remove_flagged(closing);
                     self.is_distinct = true;
                     Stage::CountPlaces
@@ -200,8 +205,7 @@ impl Closer {
 
     fn first_comparison(&self, closing: &Closing<'_>) -> Stage {
         let Closing { store, of, fact, .. } = closing;
-        // A trace wants to know what each duplicate gave way to, which only comparing tells.
-        let is_unit = store.lists.get(*fact).shape().is_unit() && !store.is_traced;
+        let is_unit = store.lists.get(*fact).shape().is_unit();
         match (of.is_set, of.is_in_cycle) {
             (false, _) => Stage::CountPlaces,
             (true, false) if self.is_distinct => Stage::CountPlaces,
@@ -254,6 +258,23 @@ impl Closer {
             true
         })?;
         Ok(())
+    }
+
+    /// Notes what each row that [`keep_newest`](Self::keep_newest) has flagged gave way to.
+    #[cold]
+    fn log_unit_duplicates(&self, Closing { store, fact, start, .. }: &mut Closing<'_>) {
+        let (rows, earlier) = (store.lists.get(*fact), &mut store.index.columns[*fact as usize].details.earlier);
+        let new_rows = || (*start..).zip(rows.heads().skip(*start as usize).iter()).zip(&self.keep);
+        let kept: HashMap<Entity, Stamp> =
+            new_rows().filter(|&(_, &is_kept)| is_kept).map(|((_, stamp), _)| (stamp.entity, stamp)).collect();
+        for ((row, stamp), _) in new_rows().filter(|&(_, &is_kept)| !is_kept) {
+            let survivor =
+                kept.get(&stamp.entity).copied().or_else(|| earlier.find(rows, *start, store.archive.rows(*fact), row));
+            store
+                .archive
+                .dropped
+                .push(Dropped { stamp, fate: Fate::Duplicate(survivor.expect("its slot has had a fact")) });
+        }
     }
 
     fn compare_with_earlier_rounds(

@@ -38,7 +38,8 @@ impl<R: Read> History<R> {
         let Some((record, effect)) = self.next_tick(sim, Level::Rebuild)? else { return Ok(None) };
         let edits = effect.edits(sim.game(), &mut self.is_verbatim)?;
         sim.all_or_nothing(|sim| {
-            self.is_verbatim &= !edits.commit(&mut sim.world, sim.engine.transaction(), &mut sim.published, &sim.catalog)?;
+            self.is_verbatim &=
+                !edits.commit(&mut sim.world, sim.engine.transaction(), &mut sim.published, &sim.catalog)?;
             // A migration, a fill or a changed type changes the hash.
             if self.is_verbatim { sim.check_hash(&record, &effect) } else { Ok(()) }
         })?;

@@ -146,8 +146,7 @@ impl Simulation {
         self.check_between_ticks()?;
         // A recording has an input with the tick that admits it.
         let is_kept = |queued: Queued| purpose == Purpose::Save || queued == Queued::Reaction;
-        let queue =
-            self.queue.contents(self.engine.facts()).filter(|&(queued, ..)| is_kept(queued)).collect();
+        let queue = self.queue.contents(self.engine.facts()).filter(|&(queued, ..)| is_kept(queued)).collect();
         save::to_bytes(Source { world: &self.world, queue, catalog: &self.catalog, purpose }, format)
     }
 

@@ -1,8 +1,8 @@
 //! `combat`: a fan-out and a fold. `Attack` is a set. `Damage` is a bag, as it is for the peers, or
-//! a set, which cascade then deduplicates too.
+//! a set, which cascade then deduplicates too. The committer takes one hit a call, or all at once.
 
 macro_rules! entry {
-    ($module:ident, $damage:meta) => {
+    ($module:ident, $damage:meta, $committer:item) => {
         pub mod $module {
             use cascade::prelude::*;
             use workloads::{
@@ -27,10 +27,7 @@ macro_rules! entry {
                 }
             }
 
-            #[committer]
-            fn wound(health: &Health, hits: Facts<Damage>) -> Health {
-                Health(hits.iter().fold(health.0, |health, hit| health.after(hit.0)))
-            }
+            $committer
 
             #[cascade::schema(blast, wound)]
             struct Game;
@@ -57,5 +54,29 @@ macro_rules! entry {
     };
 }
 
-entry!(bag, fact(bag));
-entry!(set, fact);
+entry!(
+    on,
+    fact(bag),
+    #[committer(on = Damage)]
+    fn wound(health: &mut Health, hit: &Damage) {
+        health.0 = health.0.after(hit.0);
+    }
+);
+
+entry!(
+    facts,
+    fact(bag),
+    #[committer]
+    fn wound(health: &Health, hits: Facts<Damage>) -> Health {
+        Health(hits.iter().fold(health.0, |health, hit| health.after(hit.0)))
+    }
+);
+
+entry!(
+    set,
+    fact,
+    #[committer]
+    fn wound(health: &Health, hits: Facts<Damage>) -> Health {
+        Health(hits.iter().fold(health.0, |health, hit| health.after(hit.0)))
+    }
+);

@@ -26,7 +26,11 @@ fn run_all(options: &Options) -> Result<(), Mismatch> {
 }
 
 fn run_rules(options: &Options) -> Result<Vec<Report>, Mismatch> {
-    let combat = [Entrant::of::<combat::bag::Entry>("cascade"), Entrant::of::<combat::set::Entry>("cascade-set")];
+    let combat = [
+        Entrant::of::<combat::on::Entry>("cascade"),
+        Entrant::of::<combat::facts::Entry>("cascade-facts"),
+        Entrant::of::<combat::set::Entry>("cascade-set"),
+    ];
     let reports = [
         beside(engines::chain(), [Entrant::of::<chain::Entry>("cascade")], options)?,
         #[cfg(feature = "wide")]

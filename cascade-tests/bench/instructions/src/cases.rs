@@ -10,6 +10,7 @@ use workloads::{Engine, Workload, chain::Chain};
 use crate::{
     minimal,
     play::{Build, Play, Player},
+    steps,
 };
 
 /// Longer than any tick, even under callgrind.
@@ -26,6 +27,7 @@ pub struct NamedCase {
 pub fn starting_with(prefixes: &[String]) -> Vec<NamedCase> {
     let mut list = Selection { prefixes, cases: Vec::new() };
     list.add::<_, minimal::Entry>();
+    list.add::<_, steps::Entry>();
     list.add::<_, chain::Entry>();
     list.add_variant::<Chain>("100k/1k", "work-budget", |setup| {
         Box::new(chain::Entry::with_options(setup, TickOptions::new().work_budget(AMPLE_WORK)))
@@ -36,8 +38,11 @@ pub fn starting_with(prefixes: &[String]) -> Vec<NamedCase> {
     #[cfg(feature = "wide")]
     list.add::<_, wide_cascade::Entry>();
     list.add::<_, join::Entry>();
-    list.add::<_, combat::bag::Entry>();
-    list.add_variant("100k/1k", "set", build::<_, combat::set::Entry>);
+    list.add::<_, combat::on::Entry>();
+    for case in ["100k/1k", "boss"] {
+        list.add_variant(case, "facts", build::<_, combat::facts::Entry>);
+        list.add_variant(case, "set", build::<_, combat::set::Entry>);
+    }
     list.add::<_, spread::Entry>();
     list.add::<_, abilities::Entry>();
     list.add::<_, shop::Entry>();

@@ -3,6 +3,7 @@
 mod cases;
 mod minimal;
 mod play;
+mod steps;
 
 use std::{env, process::ExitCode};
 

@@ -70,7 +70,7 @@ impl Team {
 
     /// A time budget keeps chunks too short to share. Lets those of a costly rule fill the time that is left.
     pub fn widen_chunks(&self, rule: &Rule, meter: &mut Meter) {
-        if meter.is_timed() && self.costs.is_costly(rule.bound.number) {
+        if self.costs.is_costly(rule.bound.number) {
             let [call, chunk] = [self.costs.of(rule.bound.number), self.threads.most_work()].map(Duration::from_nanos);
             meter.expect(call, chunk);
         }

@@ -17,25 +17,21 @@ pub(crate) fn apply(
     for Change { action, entity, of, value } in changes {
         let value = of.zip(value).map(|(number, row)| values.rows(number).duplicate(row));
         let is_alive = world.entities.is_alive(entity);
-        // The host only gives outputs to its spawns, and an error only takes those back.
-        let is_writable = is_alive && (transaction.is_some() || world.newborn.contains(entity.slot()));
+        let is_newborn = is_alive && world.newborn.contains(entity.slot());
         match (action, of, value, transaction.as_deref_mut()) {
-            (Action::Spawn, .., transaction) if world.entities.upcoming(0) == entity => match transaction {
-                Some(transaction) => transaction.spawn(world),
-                None => _ = world.spawn(),
-            },
-            (Action::Destroy, .., transaction) if is_writable && entity != Entity::GLOBAL => match transaction {
-                Some(transaction) => transaction.destroy(world, entity),
-                None => _ = world.take_back(entity),
-            },
+            (Action::Spawn, ..) if world.entities.upcoming(0) == entity => _ = world.spawn(),
+            (Action::Destroy, .., Some(transaction)) if is_alive && entity != Entity::GLOBAL => {
+                transaction.destroy(world, entity)
+            }
+            // An error has undone a spawn of the host's.
+            (Action::Destroy, ..) if is_newborn && entity != Entity::GLOBAL => _ = world.take_back(entity),
             (Action::SetRelevance(relevance), ..) if is_alive => world.set_relevance(entity, relevance),
-            (Action::SetOutput, Some(number), value, transaction) if is_writable && number >= facts => {
-                let output = number - facts;
-                match (transaction, value) {
-                    (Some(transaction), value) => transaction.set(world, output, entity, value),
-                    (None, Some(value)) => world.give(output, entity, value),
-                    (None, None) => _ = world.revoke(output, entity),
-                }
+            (Action::SetOutput, Some(number), value, _) if is_newborn && number >= facts => match value {
+                Some(value) => world.give(number - facts, entity, value),
+                None => _ = world.revoke(number - facts, entity),
+            },
+            (Action::SetOutput, Some(number), value, Some(transaction)) if is_alive && number >= facts => {
+                transaction.set(world, number - facts, entity, value);
             }
             (Action::SetTimer { due, sequence }, Some(fact), Some(value), _) if fact < facts && due >= world.tick => {
                 world.set_timer(fact, entity, (due, sequence), value);
@@ -81,8 +77,8 @@ impl Edits {
         let [by_host, by_tick] = self.0;
         apply(by_host, world, None)?;
         transaction.allow_repeats();
-        let filled = apply(by_tick, world, Some(transaction))
-            .and_then(|()| catalog.complete(world, &[&world.births[..], transaction.spawned()].concat()));
+        let filled =
+            apply(by_tick, world, Some(transaction)).and_then(|()| catalog.complete(world, &world.births.clone()));
         let has_filled = filled.inspect_err(|_| transaction.roll_back(world))?;
         transaction.settle(world);
         transaction.commit(world, published);

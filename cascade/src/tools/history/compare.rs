@@ -91,7 +91,7 @@ impl<'a, R: Read + Seek> Timeline<'a, R> {
                         &mut self.world,
                         &mut self.transaction,
                         &mut self.published,
-self.game.catalog,
+                        self.game.catalog,
                     )?;
                     return Ok(Some((record, effect.hash)));
                 }
