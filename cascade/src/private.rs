@@ -12,7 +12,7 @@ pub use core::{
     matches,
     mem::{discriminant, offset_of},
     module_path,
-    option::Option::{None, Some},
+    option::Option::{self, None, Some},
     primitive::bool,
 };
 
@@ -21,12 +21,14 @@ pub use cascade_macros::Describe;
 pub use crate::{
     __site as site, __tables as tables,
     base::{ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Value, ValueHasher},
-    param::{Call, Context, Decision, Edited, FactSource, Judgement, Loop, Outcome, Param, Sequel, Verdict, role},
+    param::{
+        Call, Context, Decision, Edited, FactSource, Judgement, Loop, Outcome, Param, Ports, Sequel, Verdict, role,
+    },
     schema::{
         Access, Affecting, Census, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named,
         Output, OutputInfo, Policy, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, TypeInfo, Usage,
     },
-    storage::{Field, Shape},
+    storage::{Field, Shape, Table},
     world::{MultiIndex, SpatialIndex, UniqueIndex},
 };
 

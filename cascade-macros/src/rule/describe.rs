@@ -24,15 +24,16 @@ struct Params {
     arguments: Vec<TokenStream>,
     /// The calls of `Rule`'s constant checks: a type to blame, the method, and the position in `signature`.
     const_checks: Vec<(Type, TokenStream, usize)>,
-    /// In a committer, the parameter that has the old value of what it returns.
-    old: Option<Ident>,
+    /// Whether a committer takes the old value of what it returns.
+    replaces: bool,
     /// In a committer with `on =`, its `&mut` parameter and the method that lends that.
     edited: Option<(Ident, TokenStream)>,
 }
 
 impl Params {
     fn of(attribute: Attribute, conditions: &Conditions, function: &Function) -> Self {
-        let ([cx, call, trigger], role) = (["cx", "call", "trigger"].map(local), attribute.traits().0);
+        let ([cx, ports, call, trigger, outlet], role) =
+            (["cx", "ports", "call", "trigger", "outlet"].map(local), attribute.traits().0);
         let mut params = Self::default();
         // After a `#[cfg]`, the macro cannot know a parameter's position.
         let mut is_certain = true;
@@ -62,28 +63,30 @@ impl Params {
             let (access, bind) = match cause {
                 Some(fact) => (
                     quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::One)),
-                    quote!(__cascade::FactSource::<#fact>::bind(#cx)),
+                    quote!(__cascade::FactSource::<#fact>::bind(&mut #ports)),
                 ),
                 None => {
                     let param = quote!(<#ty as __cascade::Param<__cascade::role::#role>>);
                     params.checks.push(quote!(#cfgs #param::ACCESS));
-                    (quote!(#param::ACCESS), blame::call(ty, quote!(#param::bind), quote!(#cx)))
+                    (quote!(#param::ACCESS), blame::call(ty, quote!(#param::bind), quote!(&mut #ports)))
                 }
             };
             params.signature.push(quote!(#cfgs #access));
-            params.binds.push(quote!(#cfgs let #name = #bind;));
-            let fetch = quote!(#cfgs let __cascade::Some(#name) = #name.fetch(#call) else { #cx.skip(); continue };);
-            params.fetches.push(fetch);
-            if attribute == Attribute::Committer && cfgs.is_empty() && refers_to(ty, &function.returned()) {
-                params.old = Some(name);
-            }
+            let is_old = attribute == Attribute::Committer && cfgs.is_empty() && refers_to(ty, &function.returned());
+            let (bind, fetch) = if is_old && !std::mem::replace(&mut params.replaces, true) {
+                (quote!(#ports.skip();), quote!(#outlet.old(#call)))
+            } else {
+                (quote!(#cfgs let #name = #bind;), quote!(#name.fetch(#call)))
+            };
+            params.binds.push(bind);
+            params.fetches.push(quote!(#cfgs let __cascade::Some(#name) = #fetch else { #cx.skip(); continue };));
         }
         params
     }
 
     fn add_edited(&mut self, output: &Type, name: Ident) {
-        let (cx, edited) = (local("cx"), quote!(<#output as __cascade::Edited>));
-        let bind = blame::call(output, quote!(#edited::bind), quote!(#cx));
+        let (ports, edited) = (local("ports"), quote!(<#output as __cascade::Edited>));
+        let bind = blame::call(output, quote!(#edited::bind), quote!(&mut #ports));
         self.signature.push(quote!(#edited::ACCESS));
         self.checks.push(quote!(#edited::ACCESS));
         self.binds.push(quote!(let mut #name = #bind; let mut #name = #name.values();));
@@ -105,7 +108,7 @@ fn item(
     attribute: Attribute,
     Conditions { kind, accesses, .. }: &Conditions,
     function: &Function,
-    Params { signature, const_checks, .. }: &Params,
+    Params { signature, const_checks, replaces, .. }: &Params,
     outcome: &TokenStream,
 ) -> TokenStream {
     let site = runtime::site(Sort::Rule, Some(&function.signature.ident));
@@ -115,6 +118,7 @@ fn item(
             kind: __cascade::RuleKind::#kind,
             conditions: &[#(#accesses),*],
             signature: &[#(#signature,)* #outcome::ACCESS],
+            replaces: #replaces,
             run: &__cascade::Loop(Self::run),
         }
     };
@@ -135,11 +139,11 @@ fn run(
     attribute: Attribute,
     conditions: &Conditions,
     function: &Function,
-    Params { mut checks, binds, fetches, arguments, old, edited, .. }: Params,
+    Params { mut checks, binds, fetches, arguments, replaces, edited, .. }: Params,
     outcome: &TokenStream,
 ) -> TokenStream {
-    let [cx, calls, next, call, trigger, outlet, result] =
-        ["cx", "calls", "next", "call", "trigger", "outlet", "result"].map(local);
+    let [cx, table, ports, calls, next, call, trigger, outlet, result] =
+        ["cx", "table", "ports", "calls", "next", "call", "trigger", "outlet", "result"].map(local);
     let (name, returned) = (&function.signature.ident, function.returned());
 
     let has_trigger = matches!(attribute, Attribute::Reducer | Attribute::Veto | Attribute::CommitterOn);
@@ -157,24 +161,25 @@ fn run(
         let value = std::mem::replace(&mut value, quote!(#result));
         quote!(let __cascade::Some(#result) = #edit(&mut #values, #call, |#values| #value) else { #cx.skip(); continue };)
     });
-    let lent = blame::on(&returned, quote!(&(#outlet)));
+    let lent = blame::on(&returned, quote!(&mut (#outlet)));
     let land = blame::call(&returned, quote!(#outcome::land), quote!(#value, #lent, #call));
-    let land = match (old, attribute) {
-        (Some(old), _) => quote!(#outlet.replace(#old, #value, #call);),
-        (None, Attribute::Committer | Attribute::CommitterOn | Attribute::Invariant) => quote!(if !#land { break }),
-        (None, _) => quote!(#land;),
+    let land = match (replaces, attribute) {
+        (true, _) => quote!(let #result = #value; #outlet.replace(#result, #call);),
+        (false, Attribute::Committer | Attribute::CommitterOn | Attribute::Invariant) => quote!(if !#land { break }),
+        (false, _) => quote!(#land;),
     };
 
     // An unfit type fails in the constant and again in `run`, and the compiler merges the two errors
     // only if they are equal. They are if `run` first meets the type just as the constant does.
     checks.extend(matches!(function.signature.output, ReturnType::Type(..)).then(|| quote!(#outcome::ACCESS)));
     let checks = (!checks.is_empty()).then(|| quote!(let _ = (#(#checks,)*);));
-    let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(#cx));
+    let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(&mut #ports));
     quote! {
-        fn run(#cx: &__cascade::Context<'_>) {
+        fn run(#cx: &__cascade::Context<'_>, #table: __cascade::Option<&mut __cascade::Table>) {
             #checks
+            let mut #ports = __cascade::Ports::new(#cx, #table);
             #(#binds)*
-            let #outlet = #bind_outlet;
+            let mut #outlet = #bind_outlet;
             let (#calls, mut #next) = (#find_calls, #cx.start());
             while #next < #end {
                 #take_call

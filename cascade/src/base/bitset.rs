@@ -139,9 +139,16 @@ impl Bitset {
 
     #[inline]
     fn drain_words(&mut self, mut visit: impl FnMut(u32)) {
-        for (group, summary) in (0..).zip(&mut self.summary) {
-            for word in ones(std::mem::take(summary)).map(|bit| group * 64 + bit) {
-                ones(std::mem::take(&mut self.words[word as usize])).for_each(|bit| visit(word * 64 + bit));
+        for (group, summary) in self.summary.iter_mut().enumerate() {
+            let mut words = std::mem::take(summary);
+            while words != 0 {
+                let word = group * 64 + words.trailing_zeros() as usize;
+                let mut bits = std::mem::take(&mut self.words[word]);
+                words &= words - 1;
+                while bits != 0 {
+                    visit(word as u32 * 64 + bits.trailing_zeros());
+                    bits &= bits - 1;
+                }
             }
         }
     }

@@ -7,6 +7,7 @@ mod each;
 mod entity;
 mod field;
 mod hasher;
+mod marks;
 mod pool;
 mod scratch_map;
 mod stamp;
@@ -21,8 +22,9 @@ pub(crate) use each::each;
 pub use entity::Entity;
 pub use field::{ByHash, ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Way};
 pub use hasher::ValueHasher;
+pub(crate) use marks::{Marker, Marks};
 pub(crate) use pool::Pool;
-pub(crate) use scratch_map::ScratchMap;
+pub(crate) use scratch_map::{Array, Cells, ScratchMap, with_cells};
 pub use stamp::Order;
 pub(crate) use stamp::{Origin, Stamp};
 pub(crate) use text::{SHOWN, abridge};
@@ -31,3 +33,9 @@ pub use value::Value;
 
 /// Marks the absence of an index, in tables where an `Option` would take twice the room.
 pub(crate) const NONE: u32 = u32::MAX;
+
+/// Whether `index` is one. No list is so long that an index has the top bit, as [`NONE`] has.
+#[inline]
+pub(crate) const fn is_present(index: u32) -> bool {
+    index < 1 << 31
+}

@@ -2,12 +2,10 @@
 
 use hashbrown::HashMap;
 
-use super::NONE;
-
-/// An array by key, and a hash table for the keys beyond it. A key without a value has [`NONE`].
+/// An array by key, and a hash table for the keys beyond it. A key without a value gives a number that is not
+/// [present](super::is_present).
 ///
-/// A value is stored above `base`. Clearing moves `base` past all that is stored.
-#[derive(Default)]
+/// A value is stored plus `base`. Clearing moves `base` past all that is stored.
 pub(crate) struct ScratchMap {
     array: Vec<u32>,
     base: u32,
@@ -17,6 +15,69 @@ pub(crate) struct ScratchMap {
 /// An array may have this many cells for each entry, or [`ALWAYS_AFFORDABLE`] in all.
 const SPARSEST: usize = 64;
 const ALWAYS_AFFORDABLE: usize = 4096;
+
+impl Default for ScratchMap {
+    fn default() -> Self {
+        Self { array: Vec::new(), base: 1, beyond: HashMap::new() }
+    }
+}
+
+/// Evaluates `$body` with a [`Cells`] of the map for the keys below `$keys`. It is compiled twice, so that a
+/// loop over an array that reaches so far does not ask for each key.
+macro_rules! with_cells {
+    ($map:expr, $keys:expr, |$cells:ident| $body:expr) => {
+        match $map.array($keys) {
+            Some(mut array) => {
+                let $cells = &mut array;
+                $body
+            }
+            None => {
+                let $cells = &mut $map;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_cells;
+
+pub(crate) trait Cells {
+    /// The key's cell, and what is added to a value in it.
+    fn cell(&mut self, key: u32) -> (&mut u32, u32);
+
+    /// Sets the value that `choose` makes of the old one, and returns the old one.
+    #[inline(always)]
+    fn update(&mut self, key: u32, choose: impl FnOnce(u32) -> u32) -> u32 {
+        let (stored, base) = self.cell(key);
+        let old = stored.wrapping_sub(base);
+        *stored = base + choose(old);
+        old
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, key: u32, value: u32) -> u32 {
+        self.update(key, |_| value)
+    }
+}
+
+/// The array of a [`ScratchMap`], in a form that a loop can keep in registers.
+pub(crate) struct Array<'a> {
+    cells: &'a mut [u32],
+    base: u32,
+}
+
+impl Cells for Array<'_> {
+    #[inline(always)]
+    fn cell(&mut self, key: u32) -> (&mut u32, u32) {
+        (&mut self.cells[key as usize], self.base)
+    }
+}
+
+impl Cells for ScratchMap {
+    #[inline]
+    fn cell(&mut self, key: u32) -> (&mut u32, u32) {
+        (self.array.get_mut(key as usize).unwrap_or_else(|| self.beyond.entry(key).or_default()), self.base)
+    }
+}
 
 impl ScratchMap {
     /// Makes the array reach `keys`, if that is not wasteful for so many `entries`.
@@ -35,6 +96,12 @@ impl ScratchMap {
         }
     }
 
+    /// The array for the keys below `keys`, if it reaches so far.
+    #[inline]
+    pub fn array(&mut self, keys: usize) -> Option<Array<'_>> {
+        Some(Array { cells: self.array.get_mut(..keys)?, base: self.base })
+    }
+
     #[inline]
     pub fn get(&self, key: u32) -> u32 {
         self.reader()(key)
@@ -43,30 +110,20 @@ impl ScratchMap {
     /// `get`, in a form that a loop can keep in registers.
     #[inline]
     pub fn reader(&self) -> impl Fn(u32) -> u32 + Copy {
+        #[cold]
         #[inline(never)]
-        fn find(beyond: &HashMap<u32, u32>, key: u32) -> u32 {
+        extern "C" fn find(beyond: &HashMap<u32, u32>, key: u32) -> u32 {
             beyond.get(&key).copied().unwrap_or(0)
         }
         let (array, base, beyond) = (&self.array[..], self.base, &self.beyond);
-        move |key| decode(array.get(key as usize).copied().unwrap_or_else(|| find(beyond, key)), base)
-    }
-
-    /// Sets a value, and returns the old one.
-    #[inline]
-    pub fn replace(&mut self, key: u32, value: u32) -> u32 {
-        self.writer().update(key, |_| value)
-    }
-
-    #[inline]
-    pub fn writer(&mut self) -> Writer<'_> {
-        Writer { array: &mut self.array, base: self.base, beyond: &mut self.beyond }
+        move |key| array.get(key as usize).copied().unwrap_or_else(|| find(beyond, key)).wrapping_sub(base)
     }
 
     /// Empties a map whose values are all below `end`.
     #[inline]
     pub fn clear(&mut self, end: u32) {
         self.base += end;
-        if self.base > 1 << 31 || !self.beyond.is_empty() {
+        if self.base > 1 << 30 || !self.beyond.is_empty() {
             self.clear_memory();
         }
     }
@@ -74,49 +131,19 @@ impl ScratchMap {
     #[cold]
     fn clear_memory(&mut self) {
         self.beyond.clear();
-        if self.base > 1 << 31 {
+        if self.base > 1 << 30 {
             self.array.fill(0);
-            self.base = 0;
+            self.base = 1;
         }
-    }
-}
-
-#[inline]
-fn decode(stored: u32, base: u32) -> u32 {
-    stored.saturating_sub(base).wrapping_add(NONE)
-}
-
-/// Writes to a [`ScratchMap`] from registers.
-pub(crate) struct Writer<'a> {
-    array: &'a mut [u32],
-    base: u32,
-    beyond: &'a mut HashMap<u32, u32>,
-}
-
-impl Writer<'_> {
-    /// Sets the value that `choose` makes of the old one, and returns the old one.
-    #[inline(always)]
-    pub fn update(&mut self, key: u32, choose: impl FnOnce(u32) -> u32) -> u32 {
-        #[cold]
-        #[inline(never)]
-        fn find(beyond: &mut HashMap<u32, u32>, key: u32) -> &mut u32 {
-            beyond.entry(key).or_default()
-        }
-        let stored = match self.array.get_mut(key as usize) {
-            Some(stored) => stored,
-            None => find(self.beyond, key),
-        };
-        let old = decode(*stored, self.base);
-        *stored = self.base + choose(old).wrapping_add(1);
-        old
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::is_present;
 
-    /// Through the public API this would take two billion facts.
+    /// Through the public API this would take a billion facts.
     #[test]
     fn no_entry_comes_back_when_the_base_starts_again() {
         const END: u32 = 1 << 29;
@@ -124,8 +151,9 @@ mod tests {
             let mut map = ScratchMap::default();
             map.reserve(keys, 1);
             for key in 0..16 {
-                assert_eq!(map.replace(key, END - 1), NONE);
-                assert!((0..16).all(|other| map.get(other) == if other == key { END - 1 } else { NONE }));
+                assert!(!is_present(map.replace(key, END - 1)));
+                assert_eq!(map.get(key), END - 1);
+                assert!((0..16).all(|other| is_present(map.get(other)) == (other == key)));
                 map.clear(END);
             }
         }

@@ -239,7 +239,7 @@ impl Engine {
     ) -> Result<TickStatus, TickError> {
         if on_incomplete == OnIncomplete::Suspend {
             self.evaluator.agenda.put_back();
-            self.evaluator.state.transaction.hide(world);
+            self.evaluator.state.hide(world);
             self.is_suspended = true;
             return Ok(TickStatus::Suspended);
         }

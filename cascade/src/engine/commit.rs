@@ -3,7 +3,6 @@
 use super::TickState;
 use crate::{
     Entity,
-    base::NONE,
     facts::{FactStore, Outbox},
     schema::DESTROY,
     world::{Published, Transaction, World},
@@ -11,18 +10,6 @@ use crate::{
 
 /// How many entities are destroyed at once, so that their cache misses overlap.
 const DESTROYED_AT_ONCE: usize = 64;
-
-/// Turns the running values of an output into its plan, once its committers have had all their facts.
-#[inline(never)]
-pub(super) fn plan_edits(TickState { facts, outbox, planned, .. }: &mut TickState, world: &World, output: u32) {
-    let destroyed = facts.column(DESTROY);
-    let (id_of, leader_of) = (facts.index.ids.reader(), destroyed.groups().leaders());
-    let is_destroyed = (destroyed.len() > 0).then_some(|entity: Entity| leader_of(id_of(entity.slot())) != NONE);
-    let Outbox { edits, plans, removals, .. } = outbox;
-    let (table, plan) = (&world.stores[output as usize].table, &mut plans[output as usize]);
-    edits.get_mut().finish((output, table), plan, is_destroyed, |entity| removals.get_mut().push((output, entity)));
-    planned.insert(output);
-}
 
 /// Applies all that the step has planned.
 #[inline]
@@ -32,15 +19,16 @@ pub(super) fn write_step(TickState { facts, outbox, transaction, planned, .. }: 
     if has_spawned {
         spawns.get_mut().drain(..).for_each(|_| transaction.spawn(world));
     }
-    planned.drain(|output| {
+    while let Some(output) = planned.pop() {
         let plan = &mut plans[output as usize];
+        let is_written = std::mem::take(&mut plan.is_written);
         if !plan.updated.is_empty() {
-            transaction.update(world, output, plan.updated.rows());
+            transaction.update(world, output, plan.updated.rows(), is_written);
         }
         if !plan.created.is_empty() {
             create(transaction, world, output, plan.created.rows());
         }
-    });
+    }
     if !removals.get_mut().is_empty() || facts.column(DESTROY).len() > 0 {
         remove(transaction, world, removals.get_mut(), facts, has_spawned);
     }

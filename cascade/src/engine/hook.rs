@@ -27,14 +27,19 @@ pub(super) type Flow = Result<(), Halt>;
 pub(super) trait Hook: Budget + Sized {
     /// Wraps `run`, which makes all the calls of `rule` or pauses among them.
     #[inline(always)]
-    fn watch_rule(&mut self, world: &World, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        rule.in_span(world, || run(self))
+    fn watch_rule(&mut self, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        rule.in_span(|| run(self))
     }
 
     /// Makes the calls, now or by the next [`finish_calls`](Self::finish_calls).
     #[inline(always)]
     fn call(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
         state.call_all(world, rule, calls)
+    }
+
+    #[inline(always)]
+    fn has_threads(&self) -> bool {
+        false
     }
 
     #[inline(always)]

@@ -48,7 +48,7 @@ impl Invariants {
             self.calls.start_list(0);
             self.calls.causes.extend(cases.iter().map(|&(_, entity)| Stamp::root(entity, Origin::Call, 0)));
             self.calls.len = cases.len() as u32;
-            hook.watch_rule(world, rule, |hook| hook.call(state, world, rule, &self.calls))?;
+            hook.watch_rule(rule, |hook| hook.call(state, world, rule, &self.calls))?;
         }
         self.outputs.iter().for_each(|&output| state.transaction.unindex_changes(output));
         hook.check_faults()

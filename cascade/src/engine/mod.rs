@@ -15,6 +15,7 @@ mod failure;
 mod guardrails;
 mod hook;
 mod invariants;
+mod lending;
 mod limits;
 mod meter;
 mod options;
@@ -93,10 +94,10 @@ impl Evaluator {
     }
 
     #[inline(always)]
-    fn perform(&mut self, world: &World, schedule: &Schedule, task: Task, hook: &mut impl Hook) -> Flow {
+    fn perform(&mut self, world: &mut World, schedule: &Schedule, task: Task, hook: &mut impl Hook) -> Flow {
         if let Task::Run(rule) = task {
-            return hook
-                .watch_rule(world, &schedule.rules[rule as usize], |hook| self.run_rule(world, schedule, rule, hook));
+            let rules = &schedule.rules[rule as usize..];
+            return hook.watch_rule(&rules[0], |hook| self.run_rule(world, schedule, rules, hook));
         }
         hook.finish_calls(&mut self.state, world)?;
         match task {
@@ -125,20 +126,31 @@ impl Evaluator {
         Ok(())
     }
 
-    /// Makes all the calls of one rule, and passes on what they wrote.
+    /// Makes all the calls of the task whose rules start `rules`, and passes on what they wrote.
     #[inline(always)]
-    fn run_rule(&mut self, world: &World, schedule: &Schedule, rule: u32, hook: &mut impl Hook) -> Flow {
-        let rules = &schedule.rules[rule as usize..];
+    fn run_rule(&mut self, world: &mut World, schedule: &Schedule, rules: &[Rule], hook: &mut impl Hook) -> Flow {
+        if let Some(writes) = rules[0].writes {
+            self.state.lender.lend(world, &mut self.state.outbox, writes);
+        }
         while let Some((rule, work)) = self.selector.next(&mut self.state, world, rules, hook)? {
             hook.call(&mut self.state, world, rule, &self.selector.calls)?;
             hook.spend(work);
         }
-        rules[0].effects.iter().for_each(|effect| self.pass_on(world, schedule, &rules[0], effect, hook));
-        Ok(())
+        if rules[0].writes.is_some() {
+            self.state.lender.finish(world, &mut self.state.outbox, &self.state.facts);
+        }
+        rules[0].effects.iter().try_for_each(|effect| self.pass_on(world, schedule, &rules[0], effect, hook))
     }
 
     #[inline(always)]
-    fn pass_on(&mut self, world: &World, schedule: &Schedule, rule: &Rule, effect: &Effect, hook: &mut impl Hook) {
+    fn pass_on(
+        &mut self,
+        world: &World,
+        schedule: &Schedule,
+        rule: &Rule,
+        effect: &Effect,
+        hook: &mut impl Hook,
+    ) -> Flow {
         let (state, agenda) = (&mut self.state, &mut self.agenda);
         let is_empty = |list: u32| state.facts.lists.get(list).is_empty() && !hook.has_unfinished_calls();
         match *effect {
@@ -157,16 +169,21 @@ impl Evaluator {
                 agenda.wake(task)
             }
             Effect::EmitsToNextStep { fact, list } => state.facts.waiting.extend((!is_empty(list)).then_some(fact)),
-            Effect::Plans(output) => _ = state.planned.insert(output),
-            Effect::Edits(output) => commit::plan_edits(state, world, output),
+            Effect::Plans(output) => state.planned.push(output),
+            Effect::Merges { from, to } => {
+                hook.finish_calls(state, world)?;
+                state.facts.merge(from, to);
+            }
             Effect::Publishes(event) => _ = state.announced.insert(event),
         }
+        Ok(())
     }
 
     /// Starts a try at a tick whose `roots` are queued.
     #[inline]
     fn begin(&mut self, world: &World, schedule: &Schedule, roots: u32, hook: &mut impl Hook) -> Flow {
         self.state.begin(self.limits.guardrails.facts.saturating_sub(roots));
+        self.state.lender.allows_in_place = !hook.has_threads();
         self.closer.begin(&self.state.facts, &world.entities);
         self.selector.begin();
         self.cycles.begin();
@@ -179,12 +196,13 @@ impl Evaluator {
     fn begin_step(&mut self, schedule: &Schedule) {
         self.agenda.rewind(0);
         self.cycles.begin_step(schedule.depth);
-        self.state.facts.waiting.drain(..).for_each(|fact| self.agenda.wake(schedule.close_of(fact)));
+        self.state.facts.waiting.iter().for_each(|&fact| self.agenda.wake(schedule.close_of(fact)));
+        self.state.facts.waiting.clear();
     }
 
     fn new(world: &World, schedule: &Schedule, guardrails: Guardrails) -> Self {
         Self {
-            state: TickState::new(&world.schema, schedule.fact_types.clone(), &guardrails),
+            state: TickState::new(&world.schema, schedule, &guardrails),
             agenda: Agenda::new(schedule.tasks.len()),
             closer: Closer::default(),
             selector: Selector::default(),

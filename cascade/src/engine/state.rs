@@ -2,11 +2,11 @@
 
 use std::{cell::Cell, ops::Range};
 
-use super::{Flow, Guardrails, Rule, hook::Halt, schedule::Counter};
+use super::{Flow, Guardrails, Rule, Schedule, hook::Halt, lending::Lender, schedule::Counter};
 use crate::{
     Schema,
-    base::{Bitset, NONE, ScratchMap, Stamp},
-    facts::{Calls, FactStore, FactType, Outbox},
+    base::{Bitset, Cells, ScratchMap, Stamp, is_present},
+    facts::{Calls, FactStore, Outbox},
     param::Context,
     world::{Transaction, World},
 };
@@ -15,8 +15,9 @@ pub(super) struct TickState {
     pub facts: FactStore,
     pub outbox: Outbox,
     pub transaction: Transaction,
+    pub lender: Lender,
     /// The outputs that may have a plan, and the events that may have been published.
-    pub planned: Bitset,
+    pub planned: Vec<u32>,
     pub announced: Bitset,
     /// The running step's number, from 0.
     pub step: u32,
@@ -47,13 +48,14 @@ impl CallCounts {
 }
 
 impl TickState {
-    pub fn new(schema: &Schema, fact_types: Vec<FactType>, limits: &Guardrails) -> Self {
+    pub fn new(schema: &Schema, schedule: &Schedule, limits: &Guardrails) -> Self {
         let most = [limits.reducer_calls.into(), limits.join_calls.into(), u64::MAX, u64::MAX];
         Self {
-            facts: FactStore::new(schema, fact_types),
+            facts: FactStore::new(schema, schedule.fact_types.clone(), schedule.extra_lists.clone()),
             outbox: Outbox::new(schema, limits.entities as usize),
             transaction: Transaction::new(schema),
-            planned: Bitset::new(schema.output_count),
+            planned: Vec::new(),
+            lender: Lender::new(schema),
             announced: Bitset::new(schema.events().len()),
             step: 0,
             counts: CallCounts { made: [0; 4], skipped: [0; 4], most },
@@ -79,21 +81,25 @@ impl TickState {
     /// Makes the calls whose indexes are in `range`. Returns how many lacked an argument.
     #[inline(always)]
     pub fn call(&mut self, world: &World, rule: &Rule, calls: &Calls, range: Range<u32>) -> u32 {
-        let (closed, sinks) = self.facts.lists.split();
-        rule.call(Context {
-            world,
-            transaction: &self.transaction,
-            closed,
-            index: &self.facts.index,
-            sinks,
-            outbox: &self.outbox,
-            rule: &rule.bound,
-            ports: &rule.ports,
-            bound: Cell::new(0),
-            calls,
-            range,
-            skipped: Cell::new(0),
-        })
+        let ((closed, sinks), (table, is_in_place)) = (self.facts.lists.split(), self.lender.table());
+        rule.call(
+            Context {
+                world,
+                transaction: &self.transaction,
+                closed,
+                index: &self.facts.index,
+                sinks,
+                outbox: &self.outbox,
+                rule: &rule.bound,
+                ports: &rule.ports,
+                calls,
+                rows: calls.rows(closed, range.end),
+                start: range.start,
+                is_in_place,
+                skipped: Cell::new(0),
+            },
+            table,
+        )
     }
 
     /// Makes and counts all of `calls`. It only finds out whether there is a fault, not where.
@@ -155,7 +161,7 @@ impl TickState {
                     break;
                 }
                 let index = self.members.get(stamp.entity.slot());
-                if index != NONE && members[index as usize].entity == stamp.entity {
+                if is_present(index) && members[index as usize].entity == stamp.entity {
                     rows.set_head(row, Stamp { root: members[index as usize].root, ..stamp });
                     note(stamp.serial, members[index as usize]);
                 }
@@ -176,9 +182,16 @@ impl TickState {
         events.chain(self.outbox.timers.stamps()).collect()
     }
 
+    /// Takes all the tick's writes out of the world, until it goes on.
+    pub fn hide(&mut self, world: &mut World) {
+        self.lender.pause(world, &mut self.outbox, &self.planned);
+        self.transaction.hide(world);
+    }
+
     pub fn abort(&mut self, world: &mut World) {
+        self.lender.abort(world, &mut self.outbox, &self.planned);
         self.transaction.roll_back(world);
-        self.facts.archive_all();
+        self.facts.archive_all(&world.schema);
         let schema = &world.schema;
         (schema.fact_count..).take(schema.events().len()).for_each(|list| self.facts.lists.clear(list as u32));
         self.outbox.clear();

@@ -45,14 +45,14 @@ impl Budget for Supervisor<'_> {
 
 impl Hook for Supervisor<'_> {
     #[inline(always)]
-    fn watch_rule(&mut self, world: &World, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    fn watch_rule(&mut self, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
         self.diagnosis.as_mut().map_or(Ok(()), |diagnosis| diagnosis.enter_rule(rule))?;
         self.meter.start_task();
         #[cfg(feature = "parallel")]
         self.team.iter().for_each(|team| team.widen_chunks(rule, self.meter));
         let started = self.tracer.as_ref().is_some_and(|tracer| tracer.is_timed).then(Instant::now);
 
-        let flow = rule.in_span(world, || run(self));
+        let flow = rule.in_span(|| run(self));
 
         if let (Some(tracer), Some(started)) = (&mut self.tracer, started) {
             tracer.add_cost(rule.bound.number, 0, started.elapsed());
@@ -69,6 +69,11 @@ impl Hook for Supervisor<'_> {
             _ => self.tracer.is_none(),
         };
         if is_plain { state.call_all(world, rule, calls) } else { self.call_and_count(state, world, rule, calls) }
+    }
+
+    #[cfg(feature = "parallel")]
+    fn has_threads(&self) -> bool {
+        self.team.is_some()
     }
 
     #[cfg(feature = "parallel")]

@@ -40,7 +40,9 @@ impl UniqueCheck {
     #[inline(never)]
     fn check_outputs(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) -> Flow {
         let (mut flow, TickState { facts, outbox, planned, .. }) = (Ok(()), state);
-        for output in planned.iter() {
+        planned.sort_unstable();
+        planned.dedup();
+        for &output in &*planned {
             for index in world.stores[output as usize].indexes.iter().filter_map(|index| index.as_unique()) {
                 for clash in self.find_clashes(facts, outbox, world, output, index) {
                     flow = hook.fail(|| clash.into_fault(world, output));

@@ -4,7 +4,7 @@ use std::{iter, ops::Range};
 
 use crate::{
     base::Stamp,
-    storage::{Heads, Lists},
+    storage::{Heads, Lists, Sealed, Slice},
 };
 
 /// The calls are numbered from 0, by their *index*.
@@ -84,6 +84,15 @@ impl Calls {
         match self.source {
             Some(fact) => lists.get(fact).heads().skip(self.first_row as usize),
             None => self.causes[..].into(),
+        }
+    }
+
+    /// By index, below `end`: the rows of the source, or else the causes.
+    #[inline(always)]
+    pub fn rows<'a>(&'a self, closed: Sealed<'a, Stamp>, end: u32) -> Slice<'a, Stamp> {
+        match self.source.and_then(|fact| closed.get(fact)) {
+            Some(rows) => rows.slice(self.first_row as usize..self.first_row as usize + end as usize),
+            None => Slice::without_values(&self.causes[..end as usize]),
         }
     }
 

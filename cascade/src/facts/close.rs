@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use super::{Budget, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, duplicates::GroupComparer};
 use crate::{
     Entity,
-    base::{Bitset, Origin, Stamp},
+    base::{Bitset, Marker, Marks, Origin, Stamp},
     schema::DESTROY,
     storage::Heads,
     world::Entities,
@@ -25,8 +25,10 @@ pub(crate) struct Closer {
     is_distinct: bool,
     /// For each new row, whether it stays. Empty while all do.
     keep: Vec<bool>,
-    /// A bit for each slot. All 0 between scans.
-    seen: Vec<u64>,
+    /// Whether their roots never fall, as far as they have been looked at, and the last root.
+    is_sorted: bool,
+    last_root: u32,
+    seen: Marks,
     /// For the new rows of a cycle, whose column groups those of all its rounds.
     groups: Groups,
     comparer: GroupComparer,
@@ -41,6 +43,8 @@ enum Stage {
     Start,
     /// Whether all the rows are for different living entities.
     Scan,
+    /// In place of the scan, for a fact that will be looked up anyway.
+    Group,
     RejectDead,
     /// Of a set without fields, whose rows are in order.
     KeepNewest,
@@ -95,7 +99,6 @@ impl Closer {
     pub fn reset(&mut self) {
         (self.stage, self.next) = (Stage::Start, 0);
         self.keep.clear();
-        self.seen.fill(0);
         self.groups.clear();
         self.comparer.suspect = None;
     }
@@ -117,24 +120,43 @@ impl Closer {
         let (of, start) = (store.types[fact as usize], store.column(fact).closed);
         let closing = &mut Closing { store, entities, spawns, fact, of, start };
         if self.stage == Stage::Start {
-            if of.is_in_cycle {
-                take_next_round(closing);
-            }
-            // A set that is looked up is grouped anyway, which tells as much.
-            self.is_distinct = closing.new_rows().len() <= 1;
-            self.stage =
-                if self.is_distinct || !(of.is_looked_up || of.is_in_cycle) { Stage::Scan } else { Stage::RejectDead };
+            self.start(closing);
         }
         if self.stage == Stage::Scan {
             self.is_distinct = self.scan(closing, budget)?;
-            let is_done = self.is_distinct && !of.is_in_cycle && !of.needs_places && !self.has_exceptions(fact);
-            self.enter(if is_done { Stage::Accept } else { Stage::RejectDead });
+            self.enter(if self.is_distinct && self.is_simple(closing) { Stage::Accept } else { Stage::RejectDead });
         }
         if self.stage != Stage::Accept {
             self.check(closing, budget)?;
         }
         self.enter(Stage::Start);
         Ok(store.accept(fact))
+    }
+
+    #[inline]
+    fn start(&mut self, closing: &mut Closing<'_>) {
+        if closing.of.is_in_cycle {
+            take_next_round(closing);
+        }
+        let (stamps, of) = (closing.new_rows(), closing.of);
+        self.is_distinct = stamps.len() <= 1;
+        self.stage = if self.is_distinct {
+            let is_alive = stamps.iter().all(|stamp| closing.entities.is_alive(stamp.entity));
+            if is_alive && self.is_simple(closing) { Stage::Accept } else { Stage::RejectDead }
+        } else if of.is_in_cycle || self.has_exceptions(closing.fact) && of.is_looked_up {
+            Stage::RejectDead
+        } else if of.is_looked_up {
+            Stage::Group
+        } else {
+            self.seen.clear(closing.entities.slots());
+            Stage::Scan
+        };
+    }
+
+    /// Whether nothing is left to do for rows of different living entities.
+    #[inline]
+    fn is_simple(&self, Closing { of, fact, .. }: &Closing<'_>) -> bool {
+        !of.is_in_cycle && !of.needs_places && !self.has_exceptions(*fact)
     }
 
     #[inline]
@@ -150,25 +172,39 @@ impl Closer {
 
     #[inline]
     fn scan(&mut self, closing: &Closing<'_>, budget: &mut impl Budget) -> Result<bool, Paused> {
-        let (stamps, is_alive) = (closing.new_rows(), closing.entities.liveness());
-        if stamps.len() == 1 {
-            return Ok(is_alive(stamps.get(0).entity));
+        let (stamps, entities) = (closing.new_rows(), closing.entities);
+        budget.in_chunks(&mut self.next, stamps.len() as u32, |rows| {
+            mark(self.seen.marker(), stamps.take(rows.end as usize).skip(rows.start as usize), entities)
+        })
+    }
+
+    /// Tells whether all the rows are for living entities. Only then are they all grouped.
+    fn group(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<bool, Paused> {
+        let (slots, FactStore { lists, index, .. }) = (closing.slots(), &mut *closing.store);
+        let groups = &mut index.columns[closing.fact as usize].details_mut().groups;
+        index.ids.reserve(slots);
+        let are_alive =
+            groups.extend(lists.get(closing.fact).heads(), &mut index.ids, closing.entities.liveness(), budget)?;
+        self.is_distinct = are_alive && groups.links().is_empty();
+        if !are_alive {
+            groups.clear();
         }
-        let seen = reserve_bits(&mut self.seen, closing.slots());
-        let passes = budget.in_chunks(&mut self.next, stamps.len() as u32, |rows| {
-            mark(seen, stamps.take(rows.end as usize).skip(rows.start as usize), is_alive)
-        })?;
-        unmark(seen, stamps.take(self.next as usize));
-        Ok(passes)
+        Ok(are_alive)
     }
 
     #[inline(never)]
     fn check(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<(), Paused> {
         loop {
             let next = match self.stage {
+                Stage::Group => match self.group(closing, budget)? {
+                    true if closing.of.is_set && !self.is_distinct => Stage::CompareWithinRound,
+                    true => Stage::CountPlaces,
+                    false => Stage::RejectDead,
+                },
                 Stage::RejectDead => {
                     self.reject_dead(closing, budget)?;
                     closing.store.counts.rejected += self.remove_flagged(closing);
+                    closing.store.index.columns[closing.fact as usize].is_sorted = self.is_sorted && closing.start == 0;
                     self.first_comparison(closing)
                 }
                 Stage::KeepNewest => {
@@ -209,7 +245,7 @@ impl Closer {
         match (of.is_set, of.is_in_cycle) {
             (false, _) => Stage::CountPlaces,
             (true, false) if self.is_distinct => Stage::CountPlaces,
-            (true, _) if is_unit && closing.new_rows().iter().is_sorted_by_key(|stamp| stamp.root) => Stage::KeepNewest,
+            (true, _) if is_unit && self.is_sorted => Stage::KeepNewest,
             (true, true) => Stage::CompareWithEarlierRounds,
             (true, false) => Stage::CompareWithinRound,
         }
@@ -231,7 +267,17 @@ impl Closer {
         let mut flags = Flags { keep: &mut self.keep, stamps, log: is_traced.then_some(&mut archive.dropped) };
         budget.in_chunks(&mut self.next, stamps.len() as u32, |rows| {
             let chunk = stamps.take(rows.end as usize).skip(rows.start as usize);
-            if has_exceptions || !chunk.iter().all(|stamp| is_alive(stamp.entity)) {
+            if rows.start == 0 {
+                (self.is_sorted, self.last_root) = (true, 0);
+            }
+            if has_exceptions || !are_alive_and_sorted(chunk, is_alive, &mut self.last_root) {
+                self.is_sorted = self.is_sorted
+                    && stamps
+                        .take(rows.end as usize)
+                        .skip((rows.start as usize).saturating_sub(1))
+                        .iter()
+                        .is_sorted_by_key(|stamp| stamp.root);
+                self.last_root = chunk.get(chunk.len() - 1).root;
                 for (row, stamp) in rows.zip(chunk.iter()) {
                     if !(is_alive(stamp.entity) || entities.is_upcoming(stamp.entity, spawns)) || is_excepted(stamp) {
                         flags.drop_row(row, Fate::Rejected);
@@ -308,7 +354,7 @@ impl Closer {
         let (rows, stamps) = (lists.get(fact), lists.get(fact).heads().skip(start as usize));
         let groups = if start == 0 { &mut index.columns[fact as usize].details_mut().groups } else { &mut self.groups };
         index.ids.reserve(slots);
-        groups.extend(stamps, &mut index.ids, budget)?;
+        groups.extend(stamps, &mut index.ids, |_| true, budget)?;
 
         let mut flags = Flags { keep: &mut self.keep, stamps, log: is_traced.then_some(&mut archive.dropped) };
         let links = groups.links();
@@ -395,30 +441,19 @@ fn note_round(Closing { store, fact, of, start, .. }: &mut Closing<'_>) {
     }
 }
 
-#[inline]
-fn reserve_bits(words: &mut Vec<u64>, bits: usize) -> &mut [u64] {
-    if words.len() <= bits / 64 {
-        words.resize(bits / 64 + 1, 0);
-    }
-    words
-}
-
-/// Sets the bits of the stamps' slots, and tells whether all are alive and were clear.
+/// Marks the stamps' slots, and tells whether all are alive and were not marked.
 #[inline(never)]
-fn mark(words: &mut [u64], stamps: Heads<'_, Stamp>, is_alive: impl Fn(Entity) -> bool) -> bool {
-    stamps.iter().all(|Stamp { entity, .. }| {
-        let Some(word) = words.get_mut(entity.slot() as usize / 64).filter(|_| is_alive(entity)) else { return false };
-        let marked = *word | 1 << (entity.slot() % 64);
-        mem::replace(word, marked) != marked
-    })
+fn mark(seen: Marker<'_>, stamps: Heads<'_, Stamp>, entities: &Entities) -> bool {
+    let (mut seen, is_alive) = (seen.below(entities.slots()), entities.liveness());
+    stamps.iter().all(|Stamp { entity, .. }| is_alive(entity) && seen.mark(entity.slot()))
 }
 
-#[inline]
-fn unmark(words: &mut [u64], stamps: Heads<'_, Stamp>) {
-    if stamps.len() > words.len() / 8 {
-        return words.fill(0);
-    }
-    for stamp in stamps.iter() {
-        words.get_mut(stamp.entity.slot() as usize / 64).into_iter().for_each(|word| *word = 0);
-    }
+/// Whether all are alive, and none is older than the one before it, which starts with `last_root`.
+#[inline(never)]
+fn are_alive_and_sorted(stamps: Heads<'_, Stamp>, is_alive: impl Fn(Entity) -> bool, last_root: &mut u32) -> bool {
+    let mut last = *last_root;
+    let are_fine =
+        stamps.iter().all(|stamp| is_alive(stamp.entity) && mem::replace(&mut last, stamp.root) <= stamp.root);
+    *last_root = last;
+    are_fine
 }

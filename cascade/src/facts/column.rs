@@ -2,7 +2,7 @@
 
 use super::{EntityIds, Groups, duplicates::EarlierRounds};
 use crate::{
-    base::{ScratchMap, Stamp},
+    base::{Cells, ScratchMap, Stamp, is_present},
     storage::Heads,
 };
 
@@ -30,6 +30,8 @@ pub(crate) struct Column {
     pub partition: u32,
     /// Whether it is known that no entity has two rows.
     pub is_distinct: bool,
+    /// Whether it is known that the rows are oldest first.
+    pub is_sorted: bool,
     /// Whether the step has closed it, and whether it has touched `details`.
     pub(super) is_present: bool,
     pub(super) has_details: bool,
@@ -45,8 +47,8 @@ pub(super) struct Details {
     pub passes: Vec<(u32, u32)>,
     /// For each row, how many of its entity's came before it in the tick. Only if a rule's `Rng` needs that.
     pub places: Vec<u32>,
-    /// By entity id, the place of its newest row. Those are below `placed`.
-    last_places: ScratchMap,
+    /// By entity id, how many rows it has had. All together have had `placed`.
+    counts: ScratchMap,
     placed: u32,
 }
 
@@ -58,6 +60,7 @@ impl Column {
             round_start: 0,
             partition: 0,
             is_distinct: true,
+            is_sorted: false,
             is_present: false,
             has_details: false,
             details,
@@ -104,17 +107,20 @@ impl Column {
 
     /// Counts the places of the next rows.
     pub(super) fn count_places(&mut self, stamps: Heads<'_, Stamp>, ids: &mut EntityIds) {
-        let (ids, id_end) = ids.assign(stamps);
-        let Details { places, last_places, placed, .. } = self.details_mut();
-        *placed += ids.len() as u32;
-        last_places.reserve(id_end, *placed as usize);
-        let mut last_places = last_places.writer();
-        places.extend(ids.iter().map(|&id| last_places.update(id, |last| last.wrapping_add(1)).wrapping_add(1)));
+        let Details { places, counts, placed, .. } = self.details_mut();
+        *placed += stamps.len() as u32;
+        counts.reserve(ids.end(stamps.len()), *placed as usize);
+        let count_so_far = |count: u32| if is_present(count) { count } else { 0 };
+        ids.assigning(|ids| {
+            let ids = stamps.iter().map(|stamp| ids.id(stamp.entity.slot()));
+            places.extend(ids.map(|id| count_so_far(counts.update(id, |count| count_so_far(count) + 1))));
+        });
     }
 
     #[inline]
     pub(super) fn end_step(&mut self) {
-        (self.closed, self.round_start, self.partition, self.is_distinct, self.is_present) = (0, 0, 0, true, false);
+        (self.closed, self.round_start, self.partition) = (0, 0, 0);
+        (self.is_distinct, self.is_sorted, self.is_present) = (true, false, false);
         if self.has_details {
             self.clear_details();
         }
@@ -132,6 +138,6 @@ impl Column {
 
     /// Places are counted over the whole tick.
     pub(super) fn forget_places(&mut self) {
-        self.details.last_places.clear(std::mem::take(&mut self.details.placed));
+        self.details.counts.clear(std::mem::take(&mut self.details.placed) + 1);
     }
 }

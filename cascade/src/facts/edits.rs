@@ -1,169 +1,174 @@
 //! The running values of an output whose committers have `on =`.
 //!
-//! Such a committer changes a clone, so that other committers still see the last commit.
+//! Where no other rule will read the output, such a committer changes the world's own table, and the
+//! plan gets a clone of each old value. Otherwise it changes clones, in a scratch table.
+
+use std::mem::{self, MaybeUninit};
 
 use super::Plan;
 use crate::{
     Entity, Output,
-    base::{NONE, ScratchMap},
+    base::Marks,
     schema::Policy,
-    storage::{Borrowed, Rows, RowsOfMut, Table, TableOf},
+    storage::{Borrowed, Owned, Rows, Table, TableOf, TableOfMut, Window},
 };
-
-/// An entity's entry in [`Edits::rows`] once a committer has taken its value away. Any other is a row plus 1.
-const REMOVED: u32 = 0;
 
 /// One output is edited at a time.
 #[derive(Default)]
 pub(crate) struct Edits {
-    /// By output.
-    values: Vec<Option<Rows<Entity>>>,
-    /// By slot.
-    rows: ScratchMap,
-    most_rows: u32,
-    /// Each entity whose value was taken away, although it may have got another since.
-    removed: Vec<Entity>,
-    /// Set by the first call: the typed comparison of the running output.
-    find_changed: Option<fn(&Table, &Rows<Entity>, &mut Vec<bool>) -> bool>,
+    /// The slots whose committed value has been cloned.
+    touched: Marks,
+    /// Their entities, if the values are in a scratch table.
+    entities: Vec<Entity>,
+    /// Set by the first call in place: [`restore_unchanged`] for the running output.
+    restore_unchanged: Option<RestoreUnchanged>,
     flags: Vec<bool>,
 }
 
+type RestoreUnchanged = fn(&mut Table, &mut Rows<Entity>, &mut Vec<bool>) -> bool;
+
 impl Edits {
-    /// The editor of `output`, whose committed values are in `table`, for entities below `slots`.
+    /// Starts on an output, for entities below `slots`.
     #[inline]
-    pub fn editor<'a, S: Output>(&'a mut self, output: u32, table: &'a Table, slots: usize) -> Editor<'a, S> {
-        self.find_changed = Some(find_changed::<S>);
-        self.prepare(output, slots, &S::INFO.shape);
-        let values = self.values[output as usize].as_mut().expect("it has been prepared").of_mut();
-        Editor {
-            table: table.of(),
-            values,
-            rows: &mut self.rows,
-            most_rows: &mut self.most_rows,
-            removed: &mut self.removed,
-        }
+    pub fn begin(&mut self, slots: usize) {
+        self.touched.clear(slots);
+        self.entities.clear();
+        self.restore_unchanged = None;
     }
 
-    fn prepare(&mut self, output: u32, slots: usize, shape: &'static crate::storage::Shape) {
-        if self.values.len() <= output as usize {
-            self.values.resize_with(output as usize + 1, || None);
-        }
-        self.values[output as usize].get_or_insert_with(|| Rows::new(shape));
-        self.rows.reserve(slots, usize::MAX);
+    /// An editor of `table`, which is the world's own, for at most `calls` calls.
+    #[inline]
+    pub fn in_place<'a, S: Output>(&'a mut self, table: &'a mut Table, plan: &'a Plan, calls: usize) -> InPlace<'a, S> {
+        self.restore_unchanged = Some(restore_unchanged::<S>);
+        InPlace { table: table.of_mut(), previous: plan.updated.window(calls), touched: self.touched.marker() }
     }
 
-    /// Plans the values that have changed, and passes to `remove` the entities that lose theirs. The
-    /// entities that `is_destroyed`, if it is given, keep what they had.
+    /// An editor of `scratch`, whose values start as clones of those in `committed`.
     #[inline]
-    pub fn finish(
+    pub fn on_clones<'a, S: Output>(&'a mut self, scratch: &'a mut Table, committed: &'a Table) -> OnClones<'a, S> {
+        OnClones { scratch, committed: committed.of(), edits: self }
+    }
+
+    /// Undoes the edits in place that have changed nothing, and those of the entities that are `destroyed`.
+    #[inline]
+    pub fn finish_in_place(
         &mut self,
-        (output, table): (u32, &Table),
-        plan: &mut Plan,
-        is_destroyed: Option<impl Fn(Entity) -> bool>,
+        table: &mut Table,
+        previous: &mut Rows<Entity>,
+        destroyed: Option<impl Fn(Entity) -> bool>,
+    ) {
+        let Some(restore_unchanged) = self.restore_unchanged.take() else { return };
+        if let Some(is_destroyed) = destroyed {
+            previous.retain(|entity| !is_destroyed(entity), |entity, old| _ = table.insert(entity.slot(), old));
+        }
+        if restore_unchanged(table, previous, &mut self.flags) {
+            previous.retain_flagged(&self.flags, 0, |_, _| {});
+        }
+    }
+
+    /// Plans the clones that have changed, and passes to `remove` the entities that have lost theirs.
+    pub fn finish_on_clones(
+        &mut self,
+        (scratch, committed): (&mut Table, &Table),
+        (plan, policy): (&mut Plan, Policy),
+        destroyed: Option<impl Fn(Entity) -> bool>,
         mut remove: impl FnMut(Entity),
     ) {
-        let Some(find_changed) = self.find_changed.take() else { return };
-        let values = self.values[output as usize].as_mut().expect("the editor has prepared it");
-        let most_rows = std::mem::take(&mut self.most_rows).max(values.len() as u32);
-        for entity in self.removed.drain(..) {
-            let is_spared = is_destroyed.as_ref().is_some_and(|is_destroyed| is_destroyed(entity));
-            if self.rows.replace(entity.slot(), NONE) == REMOVED && !is_spared {
-                remove(entity);
+        for entity in self.entities.drain(..) {
+            match (committed.get(entity.slot()), scratch.remove(entity.slot())) {
+                _ if destroyed.as_ref().is_some_and(|is_destroyed| is_destroyed(entity)) => {}
+                (Some(old), Some(next)) if policy != Policy::Marker && old.same(next.borrow()) => {}
+                (Some(_), Some(next)) => plan.updated.rows().push(entity, next),
+                (None, Some(next)) => plan.created.rows().push(entity, next),
+                (Some(_), None) => remove(entity),
+                (None, None) => {}
             }
         }
-        self.rows.clear(most_rows + 1);
-        if let Some(is_destroyed) = is_destroyed {
-            values.retain(|entity| !is_destroyed(entity), |_, _| {});
+    }
+
+    /// Goes on with clones after edits in place. `running` has their values, and the world the old ones again.
+    pub fn move_to_clones(&mut self, running: &mut Rows<Entity>, scratch: &mut Table) {
+        running.drain(|entity, value| {
+            scratch.insert(entity.slot(), value);
+            self.entities.push(entity);
+        });
+    }
+}
+
+/// Puts back the `previous` values that equal the table's, since equal values may still differ, as 0.0 does
+/// from -0.0. Tells whether there were any, and then `keep` flags the other rows.
+fn restore_unchanged<S: Output>(table: &mut Table, previous: &mut Rows<Entity>, keep: &mut Vec<bool>) -> bool {
+    let (mut table, mut previous) = (table.of_mut::<S>(), previous.of_mut::<S>());
+    keep.clear();
+    for row in (0..previous.len()).filter(|_| S::INFO.policy() != Policy::Marker) {
+        let (entity, old) = previous.row(row);
+        if let Some(next) = table.get_mut(entity.slot()).filter(|next| old.unchanged(next)) {
+            mem::swap(old, next);
+            keep.resize(previous.len(), true);
+            keep[row] = false;
         }
-        if !find_changed(table, values, &mut self.flags) {
-            values.retain_flagged(&self.flags, usize::MAX, |entity, value| {
-                if !table.contains(entity.slot()) {
-                    plan.created.rows().push(entity, value);
-                }
-            });
-        }
-        plan.updated.rows().swap(values);
     }
-
-    /// Forgets edits that were under way.
-    pub fn clear(&mut self) {
-        let most_rows = self.values.iter().flatten().map(|values| values.len() as u32).fold(self.most_rows, u32::max);
-        self.rows.clear(most_rows + 1);
-        self.values.iter_mut().flatten().for_each(Rows::clear);
-        self.removed.clear();
-        (self.most_rows, self.find_changed) = (0, None);
-    }
+    !keep.is_empty()
 }
 
-/// Flags the values that replace a different one, and tells whether all do.
-fn find_changed<S: Output>(table: &Table, values: &Rows<Entity>, flags: &mut Vec<bool>) -> bool {
-    let (table, values) = (table.of::<S>(), values.of::<S>());
-    flags.clear();
-    flags.extend((0..values.len()).map(|row| {
-        let (entity, next) = values.row(row);
-        table.get(entity.slot()).is_some_and(|old| S::INFO.policy() == Policy::Marker || !old.unchanged(next))
-    }));
-    !flags.contains(&false)
+#[inline]
+fn duplicate<S: Output>(value: &S) -> S {
+    Borrowed::new(value, &S::INFO.shape).duplicate()
 }
 
-/// [`Edits`], typed.
-pub(crate) struct Editor<'a, S> {
-    table: TableOf<'a, S>,
-    values: RowsOfMut<'a, Entity, S>,
-    rows: &'a mut ScratchMap,
-    /// The most rows that `values` has had when one was taken.
-    most_rows: &'a mut u32,
-    removed: &'a mut Vec<Entity>,
+pub(crate) struct InPlace<'a, S> {
+    table: TableOfMut<'a, S>,
+    previous: Window<'a, Entity, S>,
+    touched: crate::base::Marker<'a>,
 }
 
-impl<S: Output> Editor<'_, S> {
-    #[inline]
-    fn committed(&self, entity: Entity) -> Option<S> {
-        self.table.get(entity.slot()).map(|value| Borrowed::new(value, &S::INFO.shape).duplicate())
-    }
-
-    /// Adds a value, and returns its entry in `rows`.
-    #[inline]
-    fn push(&mut self, entity: Entity, value: S) -> u32 {
-        self.values.push(entity, value);
-        self.rows.replace(entity.slot(), self.values.len() as u32);
-        self.values.len() as u32
-    }
-
+impl<S: Output> InPlace<'_, S> {
     /// The entity's running value, if it has one.
     #[inline]
     pub fn get(&mut self, entity: Entity) -> Option<&mut S> {
-        let entry = match self.rows.get(entity.slot()) {
-            NONE => self.push(entity, self.committed(entity)?),
-            REMOVED => return None,
-            entry => entry,
-        };
-        Some(self.values.row(entry as usize - 1).1)
+        let value = self.table.get_mut(entity.slot())?;
+        let is_first = self.touched.mark(entity.slot());
+        // Cloning a small value costs less than a branch that nothing can predict.
+        if const { size_of::<S>() <= 16 && !mem::needs_drop::<S>() } || is_first {
+            self.previous.push_if(is_first, entity, duplicate(value));
+        }
+        Some(value)
+    }
+}
+
+pub(crate) struct OnClones<'a, S> {
+    scratch: &'a mut Table,
+    committed: TableOf<'a, S>,
+    edits: &'a mut Edits,
+}
+
+impl<S: Output> OnClones<'_, S> {
+    /// The entity's running value, if it has one.
+    #[inline]
+    pub fn get(&mut self, entity: Entity) -> Option<&mut S> {
+        if let Some(value) = self.first_value(entity).flatten() {
+            self.put(entity, value);
+        }
+        self.scratch.get_mut(entity.slot())
     }
 
     /// Takes the entity's running value out, for [`put`](Self::put) to give back.
     #[inline]
     pub fn take(&mut self, entity: Entity) -> Option<S> {
-        match self.rows.replace(entity.slot(), REMOVED) {
-            NONE => self.committed(entity),
-            REMOVED => None,
-            entry => {
-                *self.most_rows = (*self.most_rows).max(self.values.len() as u32);
-                let value = self.values.swap_remove(entry as usize - 1);
-                if entry as usize <= self.values.len() {
-                    self.rows.replace(self.values.row(entry as usize - 1).0.slot(), entry);
-                }
-                Some(value)
-            }
-        }
+        self.first_value(entity).unwrap_or_else(|| self.scratch.remove(entity.slot()).map(Owned::into_typed))
     }
 
     #[inline]
-    pub fn put(&mut self, entity: Entity, value: Option<S>) {
-        match value {
-            Some(value) => _ = self.push(entity, value),
-            None if self.table.get(entity.slot()).is_some() => self.removed.push(entity),
-            None => {}
-        }
+    pub fn put(&mut self, entity: Entity, value: S) {
+        self.scratch.insert(entity.slot(), Owned::new(&mut MaybeUninit::uninit(), value, &S::INFO.shape));
+    }
+
+    /// A clone of the committed value, unless the entity has been edited before.
+    #[inline]
+    fn first_value(&mut self, entity: Entity) -> Option<Option<S>> {
+        self.edits.touched.marker().mark(entity.slot()).then(|| {
+            self.edits.entities.push(entity);
+            self.committed.get(entity.slot()).map(duplicate)
+        })
     }
 }

@@ -3,62 +3,60 @@
 //! An entity's rows are known by the newest of them, their *leader*. While no entity has two, that is
 //! all. Otherwise they form a ring, which one pass builds and later rounds can extend.
 
-use std::{hint::select_unpredictable, mem};
+use std::mem;
 
 use super::{Budget, Paused};
 use crate::{
     Entity, Order,
-    base::{NONE, ScratchMap, Stamp},
+    base::{Bitset, Cells, NONE, ScratchMap, Stamp, is_present, with_cells},
     storage::Heads,
 };
 
-/// Numbers the entities that have grouped facts in this tick, from 1. All others have the id 0.
+/// Numbers the entities that have grouped facts in this tick, from 0. All others have the number after the last.
 ///
 /// Maps by id are as small as the tick, however large the world is.
 #[derive(Default)]
 pub(crate) struct EntityIds {
-    /// By slot, the id less one.
     by_slot: ScratchMap,
+    slots: usize,
     count: u32,
-    /// Those of the last chunk that was assigned.
-    chunk: Vec<u32>,
 }
 
 impl EntityIds {
-    /// Gives the id of the entity in a slot.
+    /// The id of the entity in a slot.
     #[inline]
-    pub fn reader(&self) -> impl Fn(u32) -> u32 + Copy {
-        let by_slot = self.by_slot.reader();
-        move |slot| by_slot(slot).wrapping_add(1)
+    pub fn get(&self, slot: u32) -> u32 {
+        self.reader()(slot)
     }
 
-    /// One more than the greatest id.
+    /// `get`, in a form that a loop can keep in registers.
     #[inline]
-    pub fn end(&self) -> usize {
-        self.count as usize + 1
+    pub fn reader(&self) -> impl Fn(u32) -> u32 + Copy {
+        let (by_slot, count) = (self.by_slot.reader(), self.count);
+        move |slot| by_slot(slot).min(count)
+    }
+
+    /// One more than the greatest id, once `more` entities have been given one.
+    #[inline]
+    pub fn end(&self, more: usize) -> usize {
+        self.count as usize + more + 1
     }
 
     /// Makes room for the slots below `slots`.
     #[inline]
     pub fn reserve(&mut self, slots: usize) {
         self.by_slot.reserve(slots, usize::MAX);
+        self.slots = slots;
     }
 
-    /// Gives each stamp's entity an id if it has none. Returns the ids, and their [`end`](Self::end).
-    #[inline]
-    pub fn assign(&mut self, stamps: Heads<'_, Stamp>) -> (&[u32], usize) {
-        let (mut by_slot, mut count) = (self.by_slot.writer(), self.count);
-        if self.chunk.len() < stamps.len() {
-            self.chunk.resize(stamps.len(), 0);
-        }
-        let ids = &mut self.chunk[..stamps.len()];
-        for (row, id) in ids.iter_mut().enumerate() {
-            let old = by_slot.update(stamps.get(row).entity.slot(), |old| old.min(count));
-            *id = old.min(count) + 1;
-            count += u32::from(old > count);
-        }
-        self.count = count;
-        (ids, count as usize + 1)
+    /// Lets `work` give out ids, from registers.
+    #[inline(always)]
+    pub fn assigning<R>(&mut self, work: impl FnOnce(&mut Assigner<'_>) -> R) -> R {
+        let by_slot = self.by_slot.array(self.slots).expect("room has been reserved");
+        let mut assigner = Assigner { by_slot, count: self.count };
+        let result = work(&mut assigner);
+        self.count = assigner.count;
+        result
     }
 
     #[inline]
@@ -66,6 +64,22 @@ impl EntityIds {
         if self.count > 0 {
             self.by_slot.clear(mem::take(&mut self.count));
         }
+    }
+}
+
+pub(crate) struct Assigner<'a> {
+    by_slot: crate::base::Array<'a>,
+    count: u32,
+}
+
+impl Assigner<'_> {
+    /// The id of the entity in `slot`, which gets one if it has none.
+    #[inline(always)]
+    pub fn id(&mut self, slot: u32) -> u32 {
+        let count = self.count;
+        let id = self.by_slot.update(slot, |old| old.min(count)).min(count);
+        self.count += u32::from(id == count);
+        id
     }
 }
 
@@ -78,12 +92,12 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    /// The group that `leader` stands for. Without links it is that row alone. [`NONE`] gives none.
+    /// The group that `leader` stands for. Without links it is that row alone. An absent one gives none.
     #[inline]
     pub fn of(leader: u32, links: &[Link]) -> Self {
         match links.get(leader as usize) {
             Some(link) => Self { first: link.next, last: leader, len: link.len },
-            None => Self { first: leader, last: leader, len: u32::from(leader != NONE) },
+            None => Self { first: leader, last: leader, len: u32::from(is_present(leader)) },
         }
     }
 
@@ -101,9 +115,6 @@ pub(crate) struct Link {
     /// In a leader, how many rows the ring has. Otherwise 0.
     pub len: u32,
 }
-
-/// Added to the `len` of a ring that is out of order, until it is sorted.
-const UNSORTED: u32 = 1 << 31;
 
 /// Iterates over a [`Group`].
 #[derive(Clone)]
@@ -139,8 +150,9 @@ pub(crate) struct Groups {
     len: u32,
     /// The greatest root among the linked rows. While no row has a lesser, every ring is in order.
     newest: u32,
-    /// The ids whose rings are out of order.
+    /// The ids whose rings may be out of order, and those of them that have been looked at.
     unsorted: Vec<u32>,
+    sorted: Bitset,
     sorting: Vec<(Order, u32)>,
 }
 
@@ -155,7 +167,13 @@ impl Groups {
         &self.links
     }
 
-    /// Gives the leader of an entity id, or [`NONE`].
+    /// The leader of an entity id, which may be [absent](is_present).
+    #[inline]
+    pub fn leader(&self, id: u32) -> u32 {
+        self.leaders.get(id)
+    }
+
+    /// `leader`, in a form that a loop can keep in registers.
     #[inline]
     pub fn leaders(&self) -> impl Fn(u32) -> u32 + Copy {
         self.leaders.reader()
@@ -164,7 +182,7 @@ impl Groups {
     /// The leader of any handle among `stamps`, which are the grouped rows, or [`NONE`].
     #[inline]
     pub fn leader_of(&self, entity: Entity, stamps: Heads<'_, Stamp>, ids: &EntityIds) -> u32 {
-        let leader = self.leaders.get(ids.reader()(entity.slot()));
+        let leader = self.leader(ids.get(entity.slot()));
         if stamps.try_get(leader as usize).is_some_and(|stamp| stamp.entity == entity) { leader } else { NONE }
     }
 
@@ -173,93 +191,119 @@ impl Groups {
         self.leaders.clear(mem::take(&mut self.len));
         self.links.clear();
         self.unsorted.clear();
+        self.sorted.clear();
     }
 
-    /// Groups the rows of `stamps` that are new since the last call.
+    /// Groups the rows of `stamps` that are new since the last call, unless one is for an entity that
+    /// `is_wanted` refuses. Tells whether it did.
+    #[inline]
     pub fn extend(
         &mut self,
         stamps: Heads<'_, Stamp>,
         ids: &mut EntityIds,
+        is_wanted: impl Fn(Entity) -> bool + Copy,
         budget: &mut impl Budget,
-    ) -> Result<(), Paused> {
+    ) -> Result<bool, Paused> {
         while let left @ 1.. = stamps.len() as u32 - self.len {
             let count = budget.allowance()?.min(left);
-            self.add_chunk(stamps, count, ids);
+            let chunk = stamps.take((self.len + count) as usize);
+            self.leaders.reserve(ids.end(count as usize), stamps.len());
+            if self.links.is_empty() {
+                self.add_while_alone(chunk, ids, is_wanted);
+            }
+            let is_whole = self.len == chunk.len() as u32 || self.link(chunk, ids, is_wanted);
             budget.spend(count);
+            if !is_whole {
+                return Ok(false);
+            }
         }
         while !self.unsorted.is_empty() {
             let allowance = budget.allowance()?;
             budget.spend(self.sort_rings(stamps, allowance));
         }
-        self.leaders.reserve(ids.end(), stamps.len());
-        Ok(())
+        self.leaders.reserve(ids.end(0), stamps.len());
+        Ok(true)
     }
 
-    fn add_chunk(&mut self, stamps: Heads<'_, Stamp>, count: u32, ids: &mut EntityIds) {
-        let (start, end) = (self.len, self.len + count);
-        let (ids, id_end) = ids.assign(stamps.take(end as usize).skip(start as usize));
-        self.leaders.reserve(id_end, stamps.len());
-        let alone = if self.links.is_empty() { self.add_while_alone(start, ids) } else { 0 };
-        if alone < ids.len() {
-            self.link(stamps.take(end as usize), &ids[alone..]);
-        }
-        self.len = end;
-    }
-
-    /// Adds the rows from `start` on, up to the first whose entity has one already. Returns how many.
-    #[inline]
-    fn add_while_alone(&mut self, start: u32, ids: &[u32]) -> usize {
-        let mut leaders = self.leaders.writer();
-        for (row, &id) in (start..).zip(ids) {
-            let old = leaders.update(id, |_| row);
-            if old != NONE {
-                leaders.update(id, |_| old);
-                return (row - start) as usize;
-            }
-        }
-        ids.len()
-    }
-
-    /// Adds the last `ids.len()` of `stamps` to their entities' rings.
+    /// Adds rows up to the first whose entity has one already, or is not wanted.
     #[inline(never)]
-    fn link(&mut self, stamps: Heads<'_, Stamp>, ids: &[u32]) {
-        let start = stamps.len() - ids.len();
+    fn add_while_alone(&mut self, stamps: Heads<'_, Stamp>, ids: &mut EntityIds, is_wanted: impl Fn(Entity) -> bool) {
+        let (new_rows, mut row) = (stamps.skip(self.len as usize), self.len);
+        with_cells!(self.leaders, ids.end(new_rows.len()), |leaders| ids.assigning(|ids| {
+            for Stamp { entity, .. } in new_rows.iter() {
+                if !is_wanted(entity) {
+                    break;
+                }
+                let (leader, base) = leaders.cell(ids.id(entity.slot()));
+                if *leader >= base {
+                    break;
+                }
+                *leader = base + row;
+                row += 1;
+            }
+        }));
+        self.len = row;
+    }
+
+    /// Adds rows to their entities' rings, up to the first that is not wanted. Tells whether it got to the end.
+    #[inline(never)]
+    fn link(&mut self, stamps: Heads<'_, Stamp>, ids: &mut EntityIds, is_wanted: impl Fn(Entity) -> bool) -> bool {
+        let start = self.len as usize;
         if self.links.is_empty() {
-            self.links.extend((0..start as u32).map(|row| Link { next: row, len: 1 }));
+            self.links.extend((0..self.len).map(|row| Link { next: row, len: 1 }));
             self.newest = stamps.take(start).iter().map(|stamp| stamp.root).max().unwrap_or(0);
         }
         self.links.resize(stamps.len(), Link::default());
-        let (mut leaders, rings, mut newest) = (self.leaders.writer(), &mut self.links[..stamps.len()], self.newest);
-        for (row, &id) in (start..rings.len()).zip(ids) {
-            // An entity's first row takes over from itself, which spares a branch that nothing can predict.
-            let last = leaders.update(id, |_| row as u32);
-            let last = select_unpredictable(last == NONE, row, last as usize);
-            rings[row].next = row as u32;
-            let Link { next, mut len } = mem::replace(&mut rings[last], Link { next: row as u32, len: 0 });
-            let root = stamps.get(row).root;
-            if root >= newest {
-                newest = root;
-            } else if len < UNSORTED && root < stamps.get(last).root {
-                len += UNSORTED;
-                push_cold(&mut self.unsorted, id);
+        let (rings, mut row) = (&mut self.links[..stamps.len()], start);
+        with_cells!(self.leaders, ids.end(stamps.len() - start), |leaders| ids.assigning(|ids| {
+            while row < rings.len()
+                && let entity = stamps.get(row).entity
+                && is_wanted(entity)
+            {
+                // An entity's first row takes over from itself, which spares a branch that nothing can predict.
+                let last = leaders.replace(ids.id(entity.slot()), row as u32).min(row as u32) as usize;
+                rings[row].next = row as u32;
+                let Link { next, len } = mem::replace(&mut rings[last], Link { next: row as u32, len: 0 });
+                rings[row] = Link { next, len: len + 1 };
+                row += 1;
             }
-            rings[row] = Link { next, len: len + 1 };
+        }));
+        self.len = row as u32;
+        self.links.truncate(row);
+        self.note_unsorted(stamps.take(row).skip(start), ids);
+        row == stamps.len()
+    }
+
+    /// Lists the entities of those new rows that are older than an earlier row.
+    #[inline]
+    fn note_unsorted(&mut self, new_rows: Heads<'_, Stamp>, ids: &EntityIds) {
+        let mut newest = self.newest;
+        for Stamp { entity, root, .. } in new_rows.iter() {
+            if root < newest {
+                std::hint::cold_path();
+                self.unsorted.push(ids.get(entity.slot()));
+            } else {
+                newest = root;
+            }
         }
         self.newest = newest;
     }
 
     /// Sorts rings of about `rows` rows in all, and returns how many rows they had.
     fn sort_rings(&mut self, stamps: Heads<'_, Stamp>, rows: u32) -> u32 {
-        let Self { links, leaders, unsorted, sorting, .. } = self;
+        let Self { links, leaders, unsorted, sorting, sorted, .. } = self;
         let mut work = 0;
         while work < rows
             && let Some(id) = unsorted.pop()
         {
-            let leader = leaders.get(id);
-            links[leader as usize].len -= UNSORTED;
-            let group = Group::of(leader, links);
+            let group = Group::of(leaders.get(id), links);
+            let order = |row: u32| stamps.get(row as usize).order();
+            work += 1;
+            if group.len == 1 || !sorted.insert(id) || group.members(links).is_sorted_by_key(order) {
+                continue;
+            }
             sorting.clear();
-            sorting.extend(group.members(links).map(|row| (stamps.get(row as usize).order(), row)));
+            sorting.extend(group.members(links).map(|row| (order(row), row)));
             sorting.sort_unstable();
             for pair in sorting.windows(2) {
                 links[pair[0].1 as usize] = Link { next: pair[1].1, len: 0 };
@@ -269,13 +313,9 @@ impl Groups {
             leaders.replace(id, last);
             work += group.len;
         }
+        if unsorted.is_empty() {
+            sorted.clear();
+        }
         work
     }
-}
-
-/// Out of line, so that the loop that calls it need not save its registers.
-#[cold]
-#[inline(never)]
-fn push_cold(list: &mut Vec<u32>, number: u32) {
-    list.push(number);
 }

@@ -21,7 +21,7 @@ pub(crate) use budget::{Budget, CHUNK, Paused};
 pub(crate) use calls::{Calls, Conflict};
 pub(crate) use close::Closer;
 pub(crate) use column::{Column, Pass};
-pub(crate) use edits::{Editor, Edits};
+pub(crate) use edits::{Edits, InPlace, OnClones};
 pub(crate) use groups::{EntityIds, Group, Groups, Link, Members};
 pub(crate) use outbox::{Outbox, Plan, Veto};
 pub(crate) use store::{FactIndex, FactStore, FactType};

@@ -35,17 +35,19 @@ pub(crate) struct Outbox {
 }
 
 /// The next values of one output.
-#[repr(C, align(64))]
+#[repr(C)]
 pub(crate) struct Plan {
     /// For entities that have the output.
     pub updated: Sink<Entity>,
     /// For those that do not. Bundles come before the committer's values, which replace them.
     pub created: Sink<Entity>,
+    /// Whether the committer has written in place, so that `updated` has the previous values.
+    pub is_written: bool,
 }
 
 impl Plan {
     pub fn new(shape: &'static Shape) -> Self {
-        Self { updated: Sink::new(shape), created: Sink::new(shape) }
+        Self { updated: Sink::new(shape), created: Sink::new(shape), is_written: false }
     }
 }
 
@@ -130,7 +132,6 @@ impl Outbox {
             plan.updated.rows().clear();
             plan.created.rows().clear();
         }
-        self.edits.get_mut().clear();
         self.removals.get_mut().clear();
         self.spawns.get_mut().clear();
         self.vetoes.get_mut().clear();

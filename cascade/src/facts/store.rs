@@ -6,8 +6,7 @@ use super::{Archive, Budget, Column, Dropped, EntityIds, Fate, Group, Members, P
 use crate::{
     Entity, Schema,
     base::Stamp,
-    schema::TypeInfo,
-    storage::{Lists, Owned, Rows, Word},
+    storage::{Lists, Owned, Rows},
 };
 
 /// What the schema's rules ask of one type of fact.
@@ -26,11 +25,13 @@ pub(crate) struct FactType {
 
 pub(crate) struct FactStore {
     /// The list of a fact has the fact's number. Then come those of the events, and then the
-    /// [`next_list`](FactType::next_list)s.
+    /// [`next_list`](FactType::next_list)s and any lists for single ports.
     pub lists: Lists<Stamp>,
     pub index: FactIndex,
     pub archive: Archive,
     pub(super) types: Vec<FactType>,
+    /// The fact of each list after the events'.
+    extra_lists: Vec<u32>,
     /// The facts that have rows for the step that begins next. Only a committer lists one twice.
     pub waiting: Vec<u32>,
     /// The facts that this step has closed.
@@ -60,15 +61,16 @@ pub(crate) struct FactCounts {
 }
 
 impl FactStore {
-    pub fn new(schema: &Schema, types: Vec<FactType>) -> Self {
-        let with_next_list = schema.facts().iter().zip(&types).filter(|(_, ours)| ours.next_list.is_some());
-        let listed = schema.facts().iter().chain(schema.events()).chain(with_next_list.map(|(fact, _)| fact));
+    pub fn new(schema: &Schema, types: Vec<FactType>, extra_lists: Vec<u32>) -> Self {
+        let extras = extra_lists.iter().map(|&fact| &schema.facts()[fact as usize]);
+        let listed = schema.facts().iter().chain(schema.events()).chain(extras);
         let columns = types.iter().map(|_| Column::new()).collect();
         Self {
             lists: Lists::new(listed.map(|linked| &linked.info.shape)),
             index: FactIndex { columns, ids: EntityIds::default(), pass: Pass::default() },
             archive: Archive::new(schema),
             types,
+            extra_lists,
             waiting: Vec::new(),
             present: Vec::new(),
             placed: Vec::new(),
@@ -117,26 +119,13 @@ impl FactStore {
         rows
     }
 
-    /// Adds a root to the [`inbox`](Self::inbox) if that takes only a write, and otherwise gives the value back.
-    #[inline]
-    pub fn try_queue(&mut self, fact: u32, stamp: Stamp, value: Word<TypeInfo>) -> Result<(), Word<TypeInfo>> {
-        let Some(rows) = self.lists.try_get_mut(fact) else { return Err(value) };
-        let is_first = rows.is_empty();
-        rows.try_push(stamp, value)?;
-        if is_first {
-            self.waiting.push(fact);
-        }
-        Ok(())
-    }
-
     /// Lets rules see all the rows of `fact`. Returns how many are new.
     #[inline]
     pub(super) fn accept(&mut self, fact: u32) -> u32 {
-        let (column, len) = (&mut self.index.columns[fact as usize], self.lists.get(fact).len() as u32);
+        let (column, len) = (&mut self.index.columns[fact as usize], self.lists.seal(fact) as u32);
         if !mem::replace(&mut column.is_present, true) {
             self.present.push(fact);
         }
-        self.lists.set_sealed(fact, true);
         column.round_start = mem::replace(&mut column.closed, len);
         self.counts.accepted += len - column.round_start;
         len - column.round_start
@@ -149,6 +138,13 @@ impl FactStore {
         self.accept(fact);
     }
 
+    /// Moves the rows of one list in among those of another, in the order in which they were made.
+    #[inline(never)]
+    pub fn merge(&mut self, from: u32, to: u32) {
+        let [from, to] = self.lists.pair_mut([from, to]);
+        to.merge(from, |stamp| stamp.serial);
+    }
+
     /// Makes the closed rows of `fact` ready to be looked up.
     #[inline]
     pub fn group(&mut self, fact: u32, slots: usize, budget: &mut impl Budget) -> Result<(), Paused> {
@@ -157,7 +153,7 @@ impl FactStore {
         if column.closed > 0 {
             ids.reserve(slots);
             let stamps = self.lists.get(fact).heads().take(column.closed as usize);
-            column.details_mut().groups.extend(stamps, ids, budget)?;
+            column.details_mut().groups.extend(stamps, ids, |_| true, budget)?;
             column.is_distinct = column.groups().links().is_empty();
         }
         Ok(())
@@ -237,10 +233,11 @@ impl FactStore {
 
     #[inline]
     fn clear_columns(&mut self) {
-        for fact in self.present.drain(..) {
+        for &fact in &self.present {
             self.lists.clear(fact);
             self.index.columns[fact as usize].end_step();
         }
+        self.present.clear();
     }
 
     /// Drops the facts of a tick that has committed.
@@ -249,7 +246,9 @@ impl FactStore {
         self.clear_columns();
         self.archive.clear();
         self.index.ids.clear();
-        self.placed.drain(..).for_each(|fact| self.index.columns[fact as usize].forget_places());
+        while let Some(fact) = self.placed.pop() {
+            self.index.columns[fact as usize].forget_places();
+        }
     }
 
     /// Archives the facts of the last step of a tick that will commit.
@@ -258,10 +257,12 @@ impl FactStore {
     }
 
     /// Archives the facts of a try that has stopped at any point.
-    pub fn archive_all(&mut self) {
+    pub fn archive_all(&mut self, schema: &Schema) {
+        for (position, list) in (0..self.extra_lists.len()).zip(schema.fact_count + schema.events().len()..) {
+            self.archive_list(self.extra_lists[position], list as u32);
+        }
         for fact in 0..self.types.len() as u32 {
             self.archive_list(fact, fact);
-            self.types[fact as usize].next_list.into_iter().for_each(|list| self.archive_list(fact, list));
             self.lists.clear(fact);
             self.index.columns[fact as usize].end_step();
         }

@@ -1,7 +1,7 @@
 //! `Batch<(..)>`.
 
 use super::{
-    Call, Context, Facts, Param, Source,
+    Call, Facts, Param, Ports, Source,
     context::Causes,
     facts::FactsSource,
     plain::Subject,
@@ -73,8 +73,12 @@ where
 impl<'a, T: Member<Source: Source<'a>>> Source<'a> for Batch<'a, T> {
     type Item = Self;
 
-    fn bind(cx: &'a Context<'a>) -> Self {
-        Self { source: Source::bind(cx), members: Causes(cx.calls.causes[..cx.calls.len as usize].into()), position: 0 }
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self {
+            source: Source::bind(ports),
+            members: Causes(ports.cx.calls.causes[..ports.cx.calls.len as usize].into()),
+            position: 0,
+        }
     }
 
     fn fetch(&self, _: Call) -> Option<Self> {
@@ -143,8 +147,8 @@ macro_rules! tuple {
             type Item = ($($P::Item,)*);
 
             #[inline]
-            fn bind(cx: &'a Context<'a>) -> Self {
-                ($($P::bind(cx),)*)
+            fn bind(ports: &mut Ports<'a>) -> Self {
+                ($($P::bind(ports),)*)
             }
 
             #[inline]

@@ -1,17 +1,19 @@
 //! What the engine hands to a rule's loop.
 
-use std::{cell::Cell, ops::Range};
+use std::cell::Cell;
 
 use crate::{
     ValueHasher,
     base::Stamp,
     facts::{Calls, FactIndex, Outbox},
-    storage::{Heads, Sealed, Sink, Sinks, Slice, Table},
+    storage::{Heads, Sealed, Sinks, Slice, Table},
     world::{Transaction, World},
 };
 
 /// The code that a macro makes for a rule: it calls the function for each of the context's calls.
-pub struct Loop(pub fn(&Context<'_>));
+///
+/// A committer may be lent a table to write.
+pub struct Loop(pub fn(&Context<'_>, Option<&mut Table>));
 
 /// Some calls of one rule, and all that its parameters can be bound to.
 pub struct Context<'a> {
@@ -23,11 +25,13 @@ pub struct Context<'a> {
     pub(crate) outbox: &'a Outbox,
     pub(crate) rule: &'a BoundRule,
     pub(crate) ports: &'a [BoundPort],
-    /// How many of them have been bound.
-    pub(crate) bound: Cell<u32>,
     pub(crate) calls: &'a Calls,
-    /// The indexes of the calls to make.
-    pub(crate) range: Range<u32>,
+    /// By index, up to the last call to make: the rows of the source, or else the causes.
+    pub(crate) rows: Slice<'a, Stamp>,
+    /// The index of the first call to make.
+    pub(crate) start: u32,
+    /// Whether the lent table is the world's own.
+    pub(crate) is_in_place: bool,
     /// How many of them lacked an argument.
     pub(crate) skipped: Cell<u32>,
 }
@@ -83,30 +87,23 @@ impl Causes<'_> {
     }
 }
 
-// What binds a parameter is out of line, since a game has thousands of those to compile.
 impl<'a> Context<'a> {
     /// The index of the first call.
     #[inline]
     pub fn start(&self) -> usize {
-        self.range.start as usize
+        self.start as usize
     }
 
     /// The rows of the rule's trigger, by index, up to the last call's.
-    #[inline(never)]
-    pub fn triggers(&self) -> Slice<'a, Stamp> {
-        let first = self.calls.first_row as usize;
-        let rows = self.calls.source.and_then(|fact| self.closed.get(fact));
-        rows.map_or(Slice::EMPTY, |rows| rows.slice(first..first + self.range.end as usize))
+    #[inline]
+    pub fn triggers(&self) -> &Slice<'a, Stamp> {
+        &self.rows
     }
 
     /// Likewise for a rule that has no trigger.
-    #[inline(never)]
+    #[inline]
     pub fn causes(&self) -> Causes<'a> {
-        let stamps = match self.calls.source.and_then(|fact| self.closed.get(fact)) {
-            Some(rows) => rows.heads().skip(self.calls.first_row as usize),
-            None => self.calls.causes[..].into(),
-        };
-        Causes(stamps.take(self.range.end as usize))
+        Causes(self.rows.heads())
     }
 
     /// Counts a call that lacks an argument.
@@ -115,18 +112,47 @@ impl<'a> Context<'a> {
         self.skipped.set(self.skipped.get() + 1);
     }
 
+    /// How many calls there are to make.
     #[inline]
-    pub(super) fn take_port(&self) -> BoundPort {
-        self.ports[self.bound.replace(self.bound.get() + 1) as usize]
+    pub(super) fn len(&self) -> usize {
+        self.rows.heads().len() - self.start()
+    }
+}
+
+/// Hands out a rule's ports, in the order of its signature.
+pub struct Ports<'a> {
+    pub(super) cx: &'a Context<'a>,
+    pub(super) lent_table: Option<&'a mut Table>,
+    /// A local of the loop's function, so that the compiler knows each port's position.
+    next: usize,
+}
+
+impl<'a> Ports<'a> {
+    /// Starts at the first port.
+    #[inline]
+    pub fn new(cx: &'a Context<'a>, lent_table: Option<&'a mut Table>) -> Self {
+        Self { cx, lent_table, next: 0 }
     }
 
-    #[inline(never)]
-    pub(super) fn take_sink(&self) -> &'a Sink<Stamp> {
-        self.sinks.get(self.take_port().place)
+    /// Passes over a port.
+    #[inline]
+    pub fn skip(&mut self) {
+        self.next += 1;
     }
 
-    #[inline(never)]
-    pub(super) fn take_table(&self) -> &'a Table {
-        &self.world.stores[self.take_port().number as usize].table
+    #[inline]
+    pub(super) fn peek(&self) -> BoundPort {
+        self.cx.ports[self.next]
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self) -> BoundPort {
+        self.next += 1;
+        self.cx.ports[self.next - 1]
+    }
+
+    #[inline]
+    pub(super) fn take_table(&mut self) -> &'a Table {
+        &self.cx.world.stores[self.take().number as usize].table
     }
 }

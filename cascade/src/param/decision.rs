@@ -2,12 +2,12 @@
 
 use std::error::Error;
 
-use super::{Call, Context};
+use super::{Call, Context, Ports};
 use crate::{
     Entity, Output,
     facts::{Plan, Veto},
     schema::{Access, Policy, Usage},
-    storage::{SinkOf, Table, TableOf},
+    storage::{TableCursor, TableRef, Window},
 };
 
 /// What a committer decides for its output.
@@ -36,33 +36,43 @@ pub trait Decision<'a> {
     /// Where it is planned.
     type Outlet;
 
-    /// Takes the output's port from `cx`.
-    fn bind(cx: &'a Context<'a>) -> Self::Outlet;
+    /// Takes the output's port from `ports`.
+    fn bind(ports: &mut Ports<'a>) -> Self::Outlet;
 
     /// Plans the change, if it is one, and tells whether the loop goes on.
-    fn land(self, outlet: &Self::Outlet, call: Call) -> bool;
+    fn land(self, outlet: &mut Self::Outlet, call: Call) -> bool;
 }
 
 pub struct Planner<'a, S> {
-    table: TableOf<'a, S>,
-    updated: SinkOf<'a, Entity, S>,
+    table: TableCursor<'a, S>,
+    updated: Window<'a, Entity, S>,
     plan: &'a Plan,
 }
 
 impl<S: Output> Planner<'_, S> {
-    /// Plans `next` for a subject that has `old`. A committer that takes `&S` has found that already.
+    /// The subject's value, if it has one.
     #[inline]
-    pub fn replace(&self, old: &S, next: S, call: Call) {
-        if const { matches!(S::INFO.policy(), Policy::Marker) } || !old.unchanged(&next) {
-            self.updated.push(call.cause.entity, next);
+    pub fn old(&mut self, call: Call) -> Option<&S> {
+        self.table.seek(call.cause.entity.slot())
+    }
+
+    /// Plans `next` in place of what [`old`](Self::old) has found.
+    #[inline]
+    pub fn replace(&mut self, next: S, call: Call) {
+        if const { matches!(S::INFO.policy(), Policy::Marker) } || !self.table.current().unchanged(&next) {
+            self.updated.push(call.cause.entity, self.table.exchange(next));
         }
     }
 }
 
-#[inline(never)]
-fn take_plan<'a>(cx: &Context<'a>) -> (&'a Table, &'a Plan) {
-    let port = cx.take_port();
-    (&cx.world.stores[port.number as usize].table, &cx.outbox.plans[port.place as usize])
+#[inline]
+fn take_plan<'a>(ports: &mut Ports<'a>) -> (TableRef<'a>, &'a Plan) {
+    let (cx, port) = (ports.cx, ports.take());
+    let table = match ports.lent_table.take() {
+        Some(table) => TableRef::Exclusive(table),
+        None => TableRef::Shared(&cx.world.stores[port.number as usize].table),
+    };
+    (table, &cx.outbox.plans[port.place as usize])
 }
 
 #[diagnostic::do_not_recommend]
@@ -71,15 +81,15 @@ impl<'a, S: Output> Decision<'a> for S {
     type Outlet = Planner<'a, S>;
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-        let (table, plan) = take_plan(cx);
-        Planner { table: table.of(), updated: plan.updated.of(), plan }
+    fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
+        let (table, plan) = take_plan(ports);
+        Planner { table: table.cursor(), updated: plan.updated.window(ports.cx.len()), plan }
     }
 
     #[inline]
-    fn land(self, outlet: &Self::Outlet, call: Call) -> bool {
-        match outlet.table.get(call.cause.entity.slot()) {
-            Some(old) => outlet.replace(old, self, call),
+    fn land(self, outlet: &mut Self::Outlet, call: Call) -> bool {
+        match outlet.old(call) {
+            Some(_) => outlet.replace(self, call),
             None => outlet.plan.created.of().push(call.cause.entity, self),
         }
         true
@@ -92,12 +102,12 @@ impl<'a, S: Output> Decision<'a> for Commit<S> {
     type Outlet = (u32, Planner<'a, S>, &'a Context<'a>);
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-        (cx.ports[cx.bound.get() as usize].number, S::bind(cx), cx)
+    fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
+        (ports.peek().number, S::bind(ports), ports.cx)
     }
 
     #[inline]
-    fn land(self, (output, planner, cx): &Self::Outlet, call: Call) -> bool {
+    fn land(self, (output, planner, cx): &mut Self::Outlet, call: Call) -> bool {
         match self {
             Self::Keep => true,
             Self::Set(value) => value.land(planner, call),
@@ -115,12 +125,12 @@ impl<'a, D: Decision<'a>, E: Into<Box<dyn Error + Send + Sync>>> Decision<'a> fo
     type Outlet = (D::Outlet, &'a Context<'a>);
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-        (D::bind(cx), cx)
+    fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
+        (D::bind(ports), ports.cx)
     }
 
     #[inline]
-    fn land(self, (outlet, cx): &Self::Outlet, call: Call) -> bool {
+    fn land(self, (outlet, cx): &mut Self::Outlet, call: Call) -> bool {
         match self {
             Ok(decision) => decision.land(outlet, call),
             Err(error) => {
@@ -141,20 +151,20 @@ pub trait Verdict<'a> {
     /// Nothing.
     const ACCESS: Access = Access::NONE;
 
-    /// Gives `cx` back.
+    /// Gives the context.
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> &'a Context<'a> {
-        cx
+    fn bind(ports: &mut Ports<'a>) -> &'a Context<'a> {
+        ports.cx
     }
 
     /// Records the verdict.
-    fn land(self, cx: &&'a Context<'a>, call: Call);
+    fn land(self, cx: &mut &'a Context<'a>, call: Call);
 }
 
 #[diagnostic::do_not_recommend]
 impl<'a> Verdict<'a> for bool {
     #[inline]
-    fn land(self, cx: &&'a Context<'a>, call: Call) {
+    fn land(self, cx: &mut &'a Context<'a>, call: Call) {
         if self {
             veto(cx, call.index as u32);
         }

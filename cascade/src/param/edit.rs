@@ -2,10 +2,10 @@
 
 use std::{cell::RefMut, error::Error, marker::PhantomData};
 
-use super::{Call, Context, Outcome};
+use super::{Call, Context, Outcome, Ports};
 use crate::{
     Output,
-    facts::{Editor, Edits},
+    facts::{Edits, InPlace, OnClones},
     schema::{Access, Usage},
     storage::Table,
 };
@@ -29,12 +29,13 @@ pub trait Edited: Sized {
         edit: impl FnOnce(&mut Self) -> R,
     ) -> Option<R>;
 
-    /// Takes the output's ports from `cx`.
+    /// Takes the output's ports from `ports`.
     #[inline]
-    fn bind<'a>(cx: &'a Context<'a>) -> EditSource<'a, Self::Output> {
-        let (output, table) = (cx.take_port().number, cx.take_table());
-        let (edits, slots) = (cx.outbox.edits.borrow_mut(), cx.outbox.slots(cx.world));
-        EditSource { edits, output, table, slots, value: PhantomData }
+    fn bind<'a>(ports: &mut Ports<'a>) -> EditSource<'a, Self::Output> {
+        let (cx, output) = (ports.cx, ports.take().number as usize);
+        ports.skip();
+        let table = ports.lent_table.take().expect("a committer with `on =` is lent a table");
+        EditSource { edits: cx.outbox.edits.borrow_mut(), cx, output, table, value: PhantomData }
     }
 }
 
@@ -45,7 +46,11 @@ impl<S: Output> Edited for S {
 
     #[inline]
     fn edit<R>(values: &mut RunningValues<'_, S>, call: Call, edit: impl FnOnce(&mut S) -> R) -> Option<R> {
-        values.0.get(call.cause.entity).map(edit)
+        let value = match &mut values.0 {
+            Editor::InPlace(values) => values.get(call.cause.entity),
+            Editor::OnClones(values) => values.get(call.cause.entity),
+        };
+        value.map(edit)
     }
 }
 
@@ -56,9 +61,10 @@ impl<S: Output> Edited for Option<S> {
 
     #[inline]
     fn edit<R>(values: &mut RunningValues<'_, S>, call: Call, edit: impl FnOnce(&mut Self) -> R) -> Option<R> {
-        let mut value = values.0.take(call.cause.entity);
+        let Editor::OnClones(values) = &mut values.0 else { unreachable!("only `&mut S` is edited in place") };
+        let mut value = values.take(call.cause.entity);
         let result = edit(&mut value);
-        values.0.put(call.cause.entity, value);
+        value.into_iter().for_each(|value| values.put(call.cause.entity, value));
         Some(result)
     }
 }
@@ -66,9 +72,9 @@ impl<S: Output> Edited for Option<S> {
 /// Holds the running values for the length of a loop.
 pub struct EditSource<'a, S> {
     edits: RefMut<'a, Edits>,
-    output: u32,
-    table: &'a Table,
-    slots: usize,
+    cx: &'a Context<'a>,
+    output: usize,
+    table: &'a mut Table,
     value: PhantomData<fn(S) -> S>,
 }
 
@@ -76,12 +82,21 @@ impl<S: Output> EditSource<'_, S> {
     /// The values, typed.
     #[inline]
     pub fn values(&mut self) -> RunningValues<'_, S> {
-        RunningValues(self.edits.editor(self.output, self.table, self.slots))
+        let Self { edits, cx, output, table, .. } = self;
+        RunningValues(match cx.is_in_place {
+            true => Editor::InPlace(edits.in_place(table, &cx.outbox.plans[*output], cx.len())),
+            false => Editor::OnClones(edits.on_clones(table, &cx.world.stores[*output].table)),
+        })
     }
 }
 
 /// The values of `S`, as the step's earlier calls have left them.
 pub struct RunningValues<'a, S>(Editor<'a, S>);
+
+enum Editor<'a, S> {
+    InPlace(InPlace<'a, S>),
+    OnClones(OnClones<'a, S>),
+}
 
 /// What a committer with `on =` returns: facts for the next step.
 #[diagnostic::on_unimplemented(
@@ -96,11 +111,11 @@ pub trait Sequel<'a> {
     /// Where it lands.
     type Outlet;
 
-    /// Takes from `cx` one port for each fact in the access.
-    fn bind(cx: &'a Context<'a>) -> Self::Outlet;
+    /// Takes from `ports` one port for each fact in the access.
+    fn bind(ports: &mut Ports<'a>) -> Self::Outlet;
 
     /// Emits the facts on the call's subject, and tells whether the loop goes on.
-    fn land(self, outlet: &Self::Outlet, call: Call) -> bool;
+    fn land(self, outlet: &mut Self::Outlet, call: Call) -> bool;
 }
 
 /// Implements `Sequel` for an `Outcome`. A blanket impl would take in `Result`, whose `Err` is no fact here.
@@ -112,12 +127,12 @@ macro_rules! outcomes {
             type Outlet = <Self as Outcome<'a>>::Outlet;
 
             #[inline]
-            fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-                <Self as Outcome<'a>>::bind(cx)
+            fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
+                <Self as Outcome<'a>>::bind(ports)
             }
 
             #[inline]
-            fn land(self, outlet: &Self::Outlet, call: Call) -> bool {
+            fn land(self, outlet: &mut Self::Outlet, call: Call) -> bool {
                 Outcome::land(self, outlet, call);
                 true
             }
@@ -146,12 +161,12 @@ impl<'a, O: Outcome<'a>, E: Into<Box<dyn Error + Send + Sync>>> Sequel<'a> for R
     type Outlet = (O::Outlet, &'a Context<'a>);
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-        (O::bind(cx), cx)
+    fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
+        (O::bind(ports), ports.cx)
     }
 
     #[inline]
-    fn land(self, (outlet, cx): &Self::Outlet, call: Call) -> bool {
+    fn land(self, (outlet, cx): &mut Self::Outlet, call: Call) -> bool {
         self.map(|facts| facts.land(outlet, call)).map_err(|error| cx.outbox.refuse(error.into())).is_ok()
     }
 }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::{
-    Call, Context, Param, Source,
+    Call, Param, Ports, Source,
     role::{Emits, Reduces},
 };
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     base::Stamp,
     facts::Outbox,
     schema::{Access, Usage},
-    storage::{Sink, SinkOf},
+    storage::SinkOf,
     world::World,
 };
 
@@ -24,8 +24,8 @@ struct Writer<'a, T> {
 
 impl<'a, T: 'static> Writer<'a, T> {
     #[inline]
-    fn new(sink: &'a Sink<Stamp>, outbox: &'a Outbox) -> Self {
-        Self { sink: sink.of(), outbox, cause: Stamp::NO_CAUSE }
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self { sink: ports.cx.sinks.of(ports.take().place), outbox: ports.cx.outbox, cause: Stamp::NO_CAUSE }
     }
 
     #[inline]
@@ -68,8 +68,8 @@ impl<'a, F: 'static> Source<'a> for Emit<'a, F> {
     type Item = Self;
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self {
-        Self(Writer::new(cx.take_sink(), cx.outbox))
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self(Writer::bind(ports))
     }
 
     #[inline]
@@ -99,8 +99,8 @@ impl<'a, E: 'static> Source<'a> for Publish<'a, E> {
     type Item = Self;
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self {
-        Self(Writer::new(cx.take_sink(), cx.outbox))
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self(Writer::bind(ports))
     }
 
     #[inline]
@@ -151,8 +151,8 @@ impl<'a, B: Bundle, R: Reduces> Param<'a, R> for Spawn<'a, B> {
 impl<'a, B: Bundle> Source<'a> for Spawn<'a, B> {
     type Item = Self;
 
-    fn bind(cx: &'a Context<'a>) -> Self {
-        Self { world: cx.world, outbox: cx.outbox, cause: Stamp::NO_CAUSE, bundle: PhantomData }
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self { world: ports.cx.world, outbox: ports.cx.outbox, cause: Stamp::NO_CAUSE, bundle: PhantomData }
     }
 
     #[inline]

@@ -2,13 +2,17 @@
 
 use std::fmt;
 
-use super::{Call, Context, Param, Source, reference::RowOfCall, role::HasSubject};
+use super::{
+    Call, Param, Ports, Source,
+    reference::{closed_rows, rows_of_calls},
+    role::HasSubject,
+};
 use crate::{
     Entity, Fact, Order,
     base::{NONE, Stamp},
     facts::{EntityIds, Group, Groups, Link, Members},
     schema::{Access, Usage},
-    storage::{RowsOf, Slice},
+    storage::RowsOf,
 };
 
 /// All the `F` of one entity in this step, oldest first. No more can come: the rule runs after
@@ -168,30 +172,34 @@ impl<'a, F: Fact, R: HasSubject> Param<'a, R> for Facts<'a, F> {
 pub struct FactsSource<'a, F> {
     /// With any group.
     facts: Facts<'a, F>,
-    leaders: RowOfCall<'a>,
+    /// For each call, its leader. Without them, that is its index plus `first_row`.
+    leaders: Option<&'a [u32]>,
+    first_row: u32,
 }
 
 impl<'a, F: 'static> Source<'a> for FactsSource<'a, F> {
     type Item = Facts<'a, F>;
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self {
-        let port = cx.take_port();
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        let (cx, port) = (ports.cx, ports.take());
         let column = &cx.index.columns[port.number as usize];
         let facts = Facts {
-            rows: cx.closed.get(port.number).map_or(Slice::EMPTY, |rows| rows.slice(0..usize::MAX)).of(),
+            rows: closed_rows(cx, port).of(),
             groups: column.groups(),
             ids: &cx.index.ids,
             links: if cx.calls.has_details && cx.calls.are_chosen { &[] } else { column.groups().links() },
             group: Group::default(),
             fresh_from: column.first_row_of(cx.index.pass),
         };
-        Self { facts, leaders: RowOfCall::of(cx, port) }
+        Self { facts, leaders: rows_of_calls(cx, port), first_row: cx.calls.first_row }
     }
 
     #[inline]
     fn fetch(&self, call: Call) -> Option<Facts<'a, F>> {
-        let leader = self.leaders.rows.get(call.index).map_or(NONE, |row| row + self.leaders.first);
+        let leader = self
+            .leaders
+            .map_or(self.first_row + call.index as u32, |leaders| leaders.get(call.index).copied().unwrap_or(NONE));
         Some(Facts { group: Group::of(leader, self.facts.links), ..self.facts })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{fmt, hash::Hash, marker::PhantomData};
 
-use super::{Call, Context, Param, Source, role::Reduces};
+use super::{Call, Context, Param, Ports, Source, role::Reduces};
 use crate::{
     Entity, Fact,
     base::Stamp,
@@ -72,8 +72,8 @@ impl<'a, F: Fact, R: Reduces> Param<'a, R> for Later<'a, F> {
 impl<'a, F: 'static> Source<'a> for Later<'a, F> {
     type Item = Self;
 
-    fn bind(cx: &'a Context<'a>) -> Self {
-        let (fact, Context { world, outbox, .. }) = (cx.take_port().number, cx);
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        let (fact, Context { world, outbox, .. }) = (ports.take().number, ports.cx);
         let (sink, first) = (outbox.timers.sinks[&fact].of(), world.timers.count(fact));
         Self { sink, outbox, fact, first, tick: world.tick, cause: Stamp::NO_CAUSE }
     }

@@ -1,15 +1,15 @@
 //! What a rule can take and return, and the loop that a macro writes for it.
 //!
 //! ```text
-//! let at = <&Position as Param<Reducer>>::bind(cx);    // once for many calls
-//! let outlet = <MoveCandidate as Outcome>::bind(cx);
+//! let at = <&Position as Param<Reducer>>::bind(&mut ports);    // once for many calls
+//! let mut outlet = <MoveCandidate as Outcome>::bind(&mut ports);
 //! let (triggers, mut next) = (cx.triggers().of::<MoveRequested>(), cx.start());
 //! while next < triggers.len() {
 //!     let (cause, request) = triggers.row(next);
 //!     let call = Call::new(next, cause);
 //!     next += 1;
 //!     let Some(at) = at.fetch(call) else { cx.skip(); continue };
-//!     plan(request, at).land(&outlet, call);
+//!     plan(request, at).land(&mut outlet, call);
 //! }
 //! ```
 //!
@@ -32,7 +32,7 @@ pub mod role;
 
 pub use batch::Batch;
 pub(crate) use context::{BoundPort, BoundRule};
-pub use context::{Call, Context, Loop};
+pub use context::{Call, Context, Loop, Ports};
 pub use decision::{Commit, Decision, Verdict};
 pub use edit::{Edited, Sequel};
 pub use emit::{Emit, Publish, Spawn};
@@ -63,8 +63,8 @@ pub trait Param<'a, Role>: Sized {
 
     /// Binds the source.
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self::Source {
-        Source::bind(cx)
+    fn bind(ports: &mut Ports<'a>) -> Self::Source {
+        Source::bind(ports)
     }
 }
 
@@ -73,8 +73,8 @@ pub trait Source<'a> {
     /// The parameter.
     type Item;
 
-    /// Takes from `cx` one port for each type or resource in the parameter's access.
-    fn bind(cx: &'a Context<'a>) -> Self;
+    /// Takes from `ports` one port for each type or resource in the parameter's access.
+    fn bind(ports: &mut Ports<'a>) -> Self;
 
     /// The argument, or `None` to skip the call.
     fn fetch(&self, call: Call) -> Option<Self::Item>;

@@ -2,13 +2,13 @@
 
 use arrayvec::ArrayVec;
 
-use super::{Call, Context};
+use super::{Call, Ports};
 use crate::{
     Fact,
     base::Stamp,
     facts::Outbox,
     schema::{Access, Usage},
-    storage::SinkOf,
+    storage::Window,
 };
 
 /// Facts that land on the subject of the call that returns them.
@@ -25,15 +25,21 @@ pub trait Outcome<'a> {
     /// Where it lands.
     type Outlet;
 
-    /// Takes from `cx` one port for each fact in the access.
-    fn bind(cx: &'a Context<'a>) -> Self::Outlet;
+    /// Takes from `ports` one port for each fact in the access.
+    #[inline]
+    fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
+        Self::bind_for(ports, ports.cx.len())
+    }
+
+    /// Likewise, with room to land so many `times`.
+    fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet;
 
     /// Emits the facts on the call's subject.
-    fn land(self, outlet: &Self::Outlet, call: Call);
+    fn land(self, outlet: &mut Self::Outlet, call: Call);
 }
 
 pub struct Outlet<'a, F> {
-    sink: SinkOf<'a, Stamp, F>,
+    sink: Window<'a, Stamp, F>,
     outbox: &'a Outbox,
 }
 
@@ -43,31 +49,31 @@ impl<'a, F: Fact> Outcome<'a> for F {
     type Outlet = Outlet<'a, F>;
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-        Outlet { sink: cx.take_sink().of(), outbox: cx.outbox }
+    fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet {
+        Outlet { sink: ports.cx.sinks.window(ports.take().place, times), outbox: ports.cx.outbox }
     }
 
     #[inline]
-    fn land(self, outlet: &Self::Outlet, call: Call) {
+    fn land(self, outlet: &mut Self::Outlet, call: Call) {
         outlet.sink.push(outlet.outbox.stamp(call.cause.entity, call.cause), self);
     }
 }
 
 /// Implements `Outcome` for a container of outcomes.
 macro_rules! containers {
-    ($([$($generics:tt)*] $type:ty, $access:expr;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $access:expr, $most:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<'a, O: Outcome<'a>, $($generics)*> Outcome<'a> for $type {
             const ACCESS: Access = $access;
             type Outlet = O::Outlet;
 
             #[inline]
-            fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-                O::bind(cx)
+            fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet {
+                O::bind_for(ports, times * $most)
             }
 
             #[inline]
-            fn land(self, outlet: &Self::Outlet, call: Call) {
+            fn land(self, outlet: &mut Self::Outlet, call: Call) {
                 self.into_iter().for_each(|outcome| outcome.land(outlet, call));
             }
         }
@@ -75,9 +81,9 @@ macro_rules! containers {
 }
 
 containers! {
-    [] Option<O>, O::ACCESS;
-    [const N: usize] [O; N], Access::Repeated(&O::ACCESS);
-    [const N: usize] ArrayVec<O, N>, Access::Repeated(&O::ACCESS);
+    [] Option<O>, O::ACCESS, 1;
+    [const N: usize] [O; N], Access::Repeated(&O::ACCESS), N;
+    [const N: usize] ArrayVec<O, N>, Access::Repeated(&O::ACCESS), N;
 }
 
 #[diagnostic::do_not_recommend]
@@ -86,15 +92,15 @@ impl<'a, A: Outcome<'a>, B: Outcome<'a>> Outcome<'a> for Result<A, B> {
     type Outlet = (A::Outlet, B::Outlet);
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-        (A::bind(cx), B::bind(cx))
+    fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet {
+        (A::bind_for(ports, times), B::bind_for(ports, times))
     }
 
     #[inline]
-    fn land(self, outlet: &Self::Outlet, call: Call) {
+    fn land(self, outlet: &mut Self::Outlet, call: Call) {
         match self {
-            Ok(outcome) => outcome.land(&outlet.0, call),
-            Err(outcome) => outcome.land(&outlet.1, call),
+            Ok(outcome) => outcome.land(&mut outlet.0, call),
+            Err(outcome) => outcome.land(&mut outlet.1, call),
         }
     }
 }
@@ -108,13 +114,13 @@ macro_rules! tuple {
             type Outlet = ($($O::Outlet,)*);
 
             #[inline]
-            fn bind(cx: &'a Context<'a>) -> Self::Outlet {
-                ($($O::bind(cx),)*)
+            fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet {
+                ($($O::bind_for(ports, times),)*)
             }
 
             #[inline]
-            fn land(self, outlet: &Self::Outlet, call: Call) {
-                $(self.$index.land(&outlet.$index, call);)*
+            fn land(self, outlet: &mut Self::Outlet, call: Call) {
+                $(self.$index.land(&mut outlet.$index, call);)*
             }
         }
     };

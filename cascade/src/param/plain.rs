@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Call, Context, Param, Source, role::HasSubject};
+use super::{Call, Param, Ports, Source, role::HasSubject};
 use crate::{
     Entity, Index, Output, State,
     schema::{Access, ResourceInfo, Usage},
@@ -21,7 +21,7 @@ impl Source<'_> for Subject {
     type Item = Entity;
 
     #[inline]
-    fn bind(_: &Context<'_>) -> Self {
+    fn bind(_: &mut Ports<'_>) -> Self {
         Self
     }
 
@@ -33,7 +33,7 @@ impl Source<'_> for Subject {
 
 /// Implements a parameter that is the same for every call, and so is its own source.
 macro_rules! constant {
-    ($([$($generics:tt)*] $type:ty, $access:expr, |$cx:ident| $bind:expr;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $access:expr, |$ports:ident| $bind:expr;)*) => {$(
         impl<'a, R, $($generics)*> Param<'a, R> for $type {
             const ACCESS: Access = $access;
             type Source = Self;
@@ -43,7 +43,7 @@ macro_rules! constant {
             type Item = Self;
 
             #[inline]
-            fn bind($cx: &'a Context<'a>) -> Self {
+            fn bind($ports: &mut Ports<'a>) -> Self {
                 $bind
             }
 
@@ -56,12 +56,12 @@ macro_rules! constant {
 }
 
 constant! {
-    [] Tick, Access::NONE, |cx| Tick(cx.world.tick);
-    [] State<'a>, Access::State, |cx| State { world: cx.world };
+    [] Tick, Access::NONE, |ports| Tick(ports.cx.world.tick);
+    [] State<'a>, Access::State, |ports| State { world: ports.cx.world };
     [S: Output] StateOf<'a, S>, Access::Type(Usage::MayHold, S::INFO),
-        |cx| StateOf { table: cx.take_table().of(), state: State { world: cx.world } };
+        |ports| StateOf { table: ports.take_table().of(), state: State { world: ports.cx.world } };
     [T: Send + Sync + 'static] Res<'a, T>, Access::Resource(ResourceInfo::of::<T>()),
-        |cx| Res(cx.world.resources.for_port(cx.take_port().number as usize).downcast_ref().expect("`build` matched the types"));
+        |ports| Res(ports.cx.world.resources.for_port(ports.take().number as usize).downcast_ref().expect("`build` matched the types"));
 }
 
 /// The number of the running tick. The first is 0, and a retry has the same number.

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use super::{Call, Context, Param, Source, role::Judges};
+use super::{Call, Context, Param, Ports, Source, role::Judges};
 use crate::{
     Entity, Output, State,
     schema::{Access, Usage},
@@ -43,13 +43,9 @@ impl<'a, S: Output, R: Judges> Param<'a, R> for Previous<'a, S> {
 impl<'a, S: Output> Source<'a> for Previous<'a, S> {
     type Item = Self;
 
-    fn bind(cx: &'a Context<'a>) -> Self {
-        Self {
-            value: None,
-            transaction: cx.transaction,
-            state: State { world: cx.world },
-            output: cx.take_port().number,
-        }
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        let cx = ports.cx;
+        Self { value: None, transaction: cx.transaction, state: State { world: cx.world }, output: ports.take().number }
     }
 
     fn fetch(&self, call: Call) -> Option<Self> {
@@ -68,20 +64,20 @@ pub trait Judgement<'a> {
     /// Nothing.
     const ACCESS: Access = Access::NONE;
 
-    /// Gives `cx` back.
+    /// Gives the context.
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> &'a Context<'a> {
-        cx
+    fn bind(ports: &mut Ports<'a>) -> &'a Context<'a> {
+        ports.cx
     }
 
     /// Tells whether the invariant holds, and so the loop goes on.
-    fn land(self, cx: &&'a Context<'a>, call: Call) -> bool;
+    fn land(self, cx: &mut &'a Context<'a>, call: Call) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
 impl<'a> Judgement<'a> for bool {
     #[inline]
-    fn land(self, cx: &&'a Context<'a>, call: Call) -> bool {
+    fn land(self, cx: &mut &'a Context<'a>, call: Call) -> bool {
         self || Err::<(), _>("it returned `false`").land(cx, call)
     }
 }
@@ -89,7 +85,7 @@ impl<'a> Judgement<'a> for bool {
 #[diagnostic::do_not_recommend]
 impl<'a, E: Into<Box<dyn Error + Send + Sync>>> Judgement<'a> for Result<(), E> {
     #[inline]
-    fn land(self, cx: &&'a Context<'a>, _: Call) -> bool {
+    fn land(self, cx: &mut &'a Context<'a>, _: Call) -> bool {
         self.map_err(|error| cx.outbox.refuse(error.into())).is_ok()
     }
 }

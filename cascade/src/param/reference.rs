@@ -1,9 +1,8 @@
 //! `&T` and `Option<&T>`, of a fact or an output.
 
-use super::{BoundPort, Call, Context, Param, Source, role::HasSubject};
+use super::{BoundPort, Call, Context, Param, Ports, Source, role::HasSubject};
 use crate::{
-    base::{NONE, Stamp, each},
-    facts::CHUNK,
+    base::{NONE, Stamp},
     schema::{Access, Data, IsFact, IsOutput},
     storage::{RowsOf, Slice, TableOf},
 };
@@ -33,60 +32,63 @@ impl<'a, T: Data<Class: Supplies<'a, T>>, R: HasSubject> Param<'a, R> for Option
     type Source = Optional<SourceOf<'a, T>>;
 }
 
-/// The row of each call, counted from the first call's, where calls are for consecutive rows.
-static CONSECUTIVE: [u32; CHUNK as usize] = {
-    let mut rows = [0; CHUNK as usize];
-    each!(row in 0, CHUNK => { rows[row] = row as u32 });
-    rows
-};
-
-/// For each call, its row of one fact.
-#[derive(Clone, Copy)]
-pub(super) struct RowOfCall<'a> {
-    /// Empty if no call has a row.
-    pub rows: &'a [u32],
-    /// The row from which they count.
-    pub first: u32,
+/// For each call, its row of the port's fact. `None` if that is the call's own row of the source, and empty if
+/// no call has any.
+#[inline]
+pub(super) fn rows_of_calls<'a>(cx: &Context<'a>, port: BoundPort) -> Option<&'a [u32]> {
+    if cx.calls.has_details && port.place != NONE {
+        Some(&cx.calls.reads[port.place as usize])
+    } else {
+        (cx.calls.source != Some(port.number)).then_some(&[])
+    }
 }
 
-impl<'a> RowOfCall<'a> {
-    #[inline]
-    pub fn of(cx: &Context<'a>, port: BoundPort) -> Self {
-        match cx.calls {
-            calls if calls.has_details && port.place != NONE => {
-                Self { rows: &calls.reads[port.place as usize], first: 0 }
-            }
-            calls if calls.source == Some(port.number) => Self { rows: &CONSECUTIVE, first: calls.first_row },
-            _ => Self { rows: &[], first: 0 },
-        }
-    }
+/// All the facts of the port's type.
+#[inline]
+pub(super) fn closed_rows<'a>(cx: &Context<'a>, port: BoundPort) -> Slice<'a, Stamp> {
+    cx.closed.get(port.number).map_or(Slice::without_values(&[]), |rows| rows.slice(0..usize::MAX))
 }
 
 /// Supplies `&F`.
 pub struct FactSource<'a, F> {
     values: RowsOf<'a, Stamp, F>,
-    rows: &'a [u32],
+    /// Without them, a call's index is its row.
+    rows: Option<&'a [u32]>,
 }
 
-#[inline(never)]
-fn take_fact<'a>(cx: &Context<'a>) -> (Slice<'a, Stamp>, &'a [u32]) {
-    let port = cx.take_port();
-    let RowOfCall { rows, first } = RowOfCall::of(cx, port);
-    (cx.closed.get(port.number).map_or(Slice::EMPTY, |values| values.slice(first as usize..usize::MAX)), rows)
+#[inline]
+fn bind_fact<'a>(cx: &Context<'a>, port: BoundPort) -> (Slice<'a, Stamp>, Option<&'a [u32]>) {
+    #[inline(never)]
+    fn look_up<'a>(cx: &Context<'a>, port: BoundPort) -> (Slice<'a, Stamp>, Option<&'a [u32]>) {
+        match rows_of_calls(cx, port) {
+            None => (cx.rows, None),
+            Some([]) => (Slice::without_values(&[]), None),
+            rows => (closed_rows(cx, port), rows),
+        }
+    }
+    if !cx.calls.has_details && cx.calls.source == Some(port.number) { (cx.rows, None) } else { look_up(cx, port) }
 }
 
 impl<'a, F: 'static> Source<'a> for FactSource<'a, F> {
     type Item = &'a F;
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self {
-        let (values, rows) = take_fact(cx);
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        let (values, rows) = bind_fact(ports.cx, ports.take());
         Self { values: values.of(), rows }
     }
 
     #[inline]
     fn fetch(&self, call: Call) -> Option<&'a F> {
-        if call.index < self.rows.len() { self.values.get(self.rows[call.index] as usize) } else { None }
+        self.values.get(row_of(self.rows, call))
+    }
+}
+
+#[inline]
+fn row_of(rows: Option<&[u32]>, call: Call) -> usize {
+    match rows {
+        Some(rows) => rows[call.index] as usize,
+        None => call.index,
     }
 }
 
@@ -97,8 +99,8 @@ impl<'a, S: 'static> Source<'a> for OutputSource<'a, S> {
     type Item = &'a S;
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self {
-        Self(cx.take_table().of())
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self(ports.take_table().of())
     }
 
     #[inline]
@@ -115,8 +117,8 @@ impl<'a, S: Source<'a>> Source<'a> for Optional<S> {
     type Item = Option<S::Item>;
 
     #[inline]
-    fn bind(cx: &'a Context<'a>) -> Self {
-        Self(S::bind(cx))
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self(S::bind(ports))
     }
 
     #[inline]

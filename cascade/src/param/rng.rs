@@ -5,7 +5,7 @@ use std::{convert::Infallible, hash::Hasher};
 use rand_core::{Rng as _, SeedableRng, TryRng};
 use rand_xoshiro::SplitMix64;
 
-use super::{Call, Context, Param, Source};
+use super::{Call, Param, Ports, Source};
 use crate::schema::{Access, mix};
 
 /// Random numbers for one call of a rule, the same on every platform.
@@ -92,9 +92,10 @@ pub struct RngSource<'a> {
 impl<'a> Source<'a> for RngSource<'a> {
     type Item = Rng;
 
-    fn bind(cx: &'a Context<'a>) -> Self {
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        let cx = ports.cx;
         let mut hasher = cx.rule.rng_seed.clone();
-        for word in [cx.world.seed, cx.world.tick, (cx.index.pass.repeats + 1).into(), cx.take_port().place.into()] {
+        for word in [cx.world.seed, cx.world.tick, (cx.index.pass.repeats + 1).into(), ports.take().place.into()] {
             hasher.write_u64(word);
         }
         Self { key: hasher.finish(), places: if cx.calls.has_details { &cx.calls.places } else { &[] } }

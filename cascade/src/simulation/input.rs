@@ -102,8 +102,7 @@ impl Simulation {
 
     #[inline(never)]
     fn emit_word(&mut self, entity: Entity, value: Word<TypeInfo>) {
-        let fact = self.world.schema.number_of(value.info()).unwrap_or(usize::MAX) as u32;
-        if let Err(value) = self.queue.append(self.engine.facts_mut(), fact, entity, value) {
+        if let Err(value) = self.queue.append(self.engine.facts_mut(), entity, value) {
             self.emit_word_slowly(entity, value);
         }
     }
@@ -111,6 +110,9 @@ impl Simulation {
     #[inline(never)]
     fn emit_word_slowly(&mut self, entity: Entity, value: Word<TypeInfo>) {
         let info = value.info();
+        if let Some(fact) = self.world.schema.number_of(info) {
+            self.engine.facts_mut().lists.route(info, fact as u32);
+        }
         value.with_owned(|value| match self.admit_at_once(info.name.site.key, entity) {
             Some((rows, stamp)) => rows.push(stamp, value),
             None => or_panic(self.pass_to_middleware(info, entity, value)),
@@ -135,12 +137,16 @@ impl Simulation {
         Ok(())
     }
 
-    /// Emits each fact on its entity, in order.
+    /// Emits each fact on its entity, in order. That is quicker than a loop of [`emit`](Self::emit).
     ///
     /// # Panics
     ///
     /// As [`emit`](Self::emit) does.
     pub fn emit_all<F: Fact>(&mut self, facts: impl IntoIterator<Item = (Entity, F)>) {
+        let mut facts = facts.into_iter().fuse();
+        if let Some(number) = self.world.schema.number_of(F::INFO) {
+            self.queue.extend(self.engine.facts_mut(), number as u32, facts.by_ref());
+        }
         for (entity, fact) in facts {
             self.emit(entity, fact);
         }

@@ -178,6 +178,21 @@ impl<'a, S: 'static> Iterator for Mutations<'a, S> {
         Some(MutationRef { entity, previous, next: parts.table.get(key) })
     }
 
+    #[inline]
+    fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut sum: B, mut add: G) -> B {
+        if let Some(Parts { updated, table, .. }) = self.parts {
+            for row in self.position..updated.len() {
+                let (&entity, previous) = updated.row(row);
+                sum = add(sum, MutationRef { entity, previous: Some(previous), next: table.get(entity.slot()) });
+            }
+            self.position = self.position.max(updated.len());
+        }
+        for mutation in self {
+            sum = add(sum, mutation);
+        }
+        sum
+    }
+
     fn size_hint(&self) -> (usize, Option<usize>) {
         let left = self.parts.as_ref().map_or(0, |parts| parts.changes.len() - self.position);
         (left, Some(left))

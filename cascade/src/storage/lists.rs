@@ -1,15 +1,28 @@
 //! Lists of rows, of which a rule reads some while it adds to others.
 
-use super::{Rows, Shape, Sink};
+use std::{any::TypeId, marker::PhantomData, mem::MaybeUninit, ptr};
+
+use super::{
+    HasShape, Rows, Shape, Sink, SinkOf, Window, Word,
+    shape::check_type,
+    sink::{Cursor, OPEN, SEALED},
+};
 
 /// Each list is *sealed* or not. While the lists are [split](Self::split), a sealed one can only be
 /// read, and any other only added to.
-pub struct Lists<H>(Vec<List<H>>);
+pub struct Lists<H> {
+    sinks: Box<[Sink<H>]>,
+    /// A hash table from the address of a type's description to a list of that type. Its length is a power
+    /// of two, and it is at most half full.
+    routes: Box<[Route]>,
+    routed: usize,
+}
 
-#[repr(C, align(64))]
-struct List<H> {
-    sink: Sink<H>,
-    is_sealed: bool,
+#[derive(Clone, Copy, Default)]
+struct Route {
+    /// 0 in an empty cell.
+    description: usize,
+    list: u32,
 }
 
 // SAFETY: through `&Lists` the rows are only read. Writing takes a `Sinks`, which borrows the lists
@@ -18,79 +31,156 @@ unsafe impl<H: Sync> Sync for Lists<H> {}
 
 impl<H: Copy> Lists<H> {
     pub fn new(shapes: impl Iterator<Item = &'static Shape>) -> Self {
-        Self(shapes.map(|shape| List { sink: Sink::new(shape), is_sealed: false }).collect())
+        Self { sinks: shapes.map(Sink::new).collect(), routes: [Route::default()].into(), routed: 0 }
     }
 
     #[inline]
     pub fn get(&self, list: u32) -> &Rows<H> {
         // SAFETY: no `Sinks` exists while `self` is shared.
-        unsafe { self.0[list as usize].sink.peek() }
+        unsafe { self.sinks[list as usize].peek() }
     }
 
     #[inline]
     pub fn get_mut(&mut self, list: u32) -> &mut Rows<H> {
-        self.0[list as usize].sink.rows()
-    }
-
-    #[inline]
-    pub fn try_get_mut(&mut self, list: u32) -> Option<&mut Rows<H>> {
-        Some(self.0.get_mut(list as usize)?.sink.rows())
+        self.sinks[list as usize].rows()
     }
 
     /// Two different lists.
     #[inline]
-    pub fn pair_mut(&mut self, lists: [u32; 2]) -> [&mut Rows<H>; 2] {
-        let [a, b] = self.0.get_disjoint_mut(lists.map(|list| list as usize)).expect("the lists are different");
-        [a.sink.rows(), b.sink.rows()]
+    pub fn pair_mut(&mut self, [a, b]: [u32; 2]) -> [&mut Rows<H>; 2] {
+        let [a, b] = self.sinks.get_disjoint_mut([a as usize, b as usize]).expect("the lists are different");
+        [a.rows(), b.rows()]
     }
 
+    /// Returns the list's length.
     #[inline]
-    pub fn set_sealed(&mut self, list: u32, is_sealed: bool) {
-        self.0[list as usize].is_sealed = is_sealed;
+    pub fn seal(&mut self, list: u32) -> usize {
+        let sink = &mut self.sinks[list as usize];
+        sink.state.set(SEALED);
+        sink.len()
     }
 
     /// Empties a list, and unseals it.
     #[inline]
     pub fn clear(&mut self, list: u32) {
-        let list = &mut self.0[list as usize];
-        list.is_sealed = false;
-        list.sink.rows().clear();
+        let sink = &mut self.sinks[list as usize];
+        sink.state.set(OPEN);
+        sink.rows().clear();
     }
 
     #[cfg(feature = "parallel")]
     pub fn sealed(&self) -> Sealed<'_, H> {
-        Sealed(&self.0)
+        Sealed(&self.sinks)
     }
 
     #[inline]
     pub fn split(&mut self) -> (Sealed<'_, H>, Sinks<'_, H>) {
-        (Sealed(&self.0), Sinks(&self.0))
+        (Sealed(&self.sinks), Sinks(&self.sinks))
+    }
+
+    /// The cell of an address, or the empty one where it belongs.
+    #[inline]
+    fn route_of(&self, description: usize) -> (usize, Route) {
+        let mut cell = (description as u32).wrapping_mul(0x9e37_79b9) as usize >> 12;
+        loop {
+            cell &= self.routes.len() - 1;
+            // SAFETY: the length is not 0, and the mask keeps the cell below it.
+            let route = unsafe { *self.routes.get_unchecked(cell) };
+            if route.description == description || route.description == 0 {
+                return (cell, route);
+            }
+            cell += 1;
+        }
+    }
+
+    /// Lets [`try_push`](Self::try_push) add the words that have this very `description` to `list`.
+    ///
+    /// A constant may have several addresses, but an address has only one value. So comparing addresses
+    /// takes the place of comparing types.
+    pub fn route<D: HasShape>(&mut self, description: &'static D, list: u32) {
+        check_type(self.get(list).memory.type_id, description.shape().type_id);
+        if 4 * (self.routed + 1) > self.routes.len() {
+            let longer = vec![Route::default(); 4 * self.routes.len().max(16)];
+            for route in
+                std::mem::replace(&mut self.routes, longer.into()).into_iter().filter(|route| route.description != 0)
+            {
+                self.routes[self.route_of(route.description).0] = route;
+            }
+        }
+        let description = ptr::from_ref(description).addr();
+        let (cell, old) = self.route_of(description);
+        self.routes[cell] = Route { description, list };
+        self.routed += usize::from(old.description == 0);
+    }
+
+    /// Adds a row to the list that the word is [routed](Self::route) to, if there is one and it has ample
+    /// room. Returns the list if the row is its first. Otherwise it gives the word back.
+    #[inline]
+    pub fn try_push<D: HasShape>(&mut self, head: H, value: Word<D>) -> Result<Option<u32>, Word<D>> {
+        // So that a word's value starts where the head ends, and the next cell is long enough for the rest of it.
+        const { assert!(size_of::<H>() >= size_of::<u64>() && size_of::<H>().is_multiple_of(align_of::<u64>())) };
+        let (_, Route { description, list }) = self.route_of(ptr::from_ref(value.info).addr());
+        if description == 0 {
+            return Err(value);
+        }
+        // SAFETY: `route` has found the list, and that it is of the word's type.
+        let rows = unsafe { self.sinks.get_unchecked_mut(list as usize) }.rows();
+        let (row, cell) = (rows.len, rows.memory.cell(rows.len));
+        if row + 1 >= rows.memory.capacity as usize {
+            return Err(value);
+        }
+        rows.len += 1;
+        // SAFETY: what the word has beyond the value ends in padding or in the next cell, which exists and is
+        // not in use.
+        unsafe {
+            cell.cast::<H>().write(head);
+            cell.add(size_of::<H>()).cast::<MaybeUninit<u64>>().write_unaligned(value.bytes);
+        }
+        Ok((row == 0).then_some(list))
     }
 }
 
 /// Reads the sealed lists.
 #[derive(Clone, Copy)]
-pub struct Sealed<'a, H>(&'a [List<H>]);
+pub struct Sealed<'a, H>(&'a [Sink<H>]);
 
 impl<'a, H: Copy> Sealed<'a, H> {
-    /// `None` if the list is not sealed.
+    /// `None` if the list does not exist or is not sealed.
     #[inline]
     pub fn get(self, list: u32) -> Option<&'a Rows<H>> {
-        let list = &self.0[list as usize];
+        let sink = self.0.get(list as usize).filter(|sink| sink.state.get() == SEALED)?;
         // SAFETY: `Sinks` refuses a sealed list, and nothing can unseal it during `'a`.
-        list.is_sealed.then(|| unsafe { list.sink.peek() })
+        Some(unsafe { sink.peek() })
     }
 }
 
-/// Adds to the lists that are not sealed.
+/// Adds to the lists that are not sealed. Its methods panic on any other, and on a list of another type.
 #[derive(Clone, Copy)]
-pub struct Sinks<'a, H>(&'a [List<H>]);
+pub struct Sinks<'a, H>(&'a [Sink<H>]);
 
-impl<'a, H> Sinks<'a, H> {
+impl<'a, H: Copy> Sinks<'a, H> {
     #[inline]
-    pub fn get(self, list: u32) -> &'a Sink<H> {
-        let list = &self.0[list as usize];
-        assert!(!list.is_sealed, "cascade: a rule adds to facts that are closed");
-        &list.sink
+    pub fn of<T: 'static>(&self, list: u32) -> SinkOf<'a, H, T> {
+        SinkOf { sink: self.checked(list, const { &TypeId::of::<T>() }), value: PhantomData }
+    }
+
+    /// As [`Sink::window`].
+    #[inline]
+    pub fn window<T: 'static>(&self, list: u32, rows: usize) -> Window<'a, H, T> {
+        Window { cursor: self.open(list, const { &TypeId::of::<T>() }, rows), value: PhantomData }
+    }
+
+    // Out of line, since a game has thousands of callers to compile.
+    #[inline(never)]
+    fn checked(&self, list: u32, type_id: &TypeId) -> &'a Sink<H> {
+        let sink = &self.0[list as usize];
+        sink.check(type_id);
+        sink
+    }
+
+    #[inline(never)]
+    fn open(&self, list: u32, type_id: &TypeId, rows: usize) -> Cursor<'a, H> {
+        let sink = &self.0[list as usize];
+        Cursor { next: sink.open(type_id, rows), sink }
     }
 }

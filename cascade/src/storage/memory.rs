@@ -19,7 +19,10 @@ pub(super) struct Memory {
     pub capacity: u32,
     pub stride: u32,
     pub offset: u32,
-    align: u32,
+    /// The alignment is 2 to this power.
+    align: u8,
+    /// Also a copy of the shape's.
+    pub needs_drop: bool,
 }
 
 #[repr(C)]
@@ -45,7 +48,8 @@ impl Memory {
             capacity: 0,
             stride: narrow(cell.pad_to_align().size()),
             offset: narrow(offset),
-            align: narrow(cell.align()),
+            align: cell.align().ilog2() as u8,
+            needs_drop: shape.drop.is_some(),
         }
     }
 
@@ -86,7 +90,7 @@ impl Memory {
     fn layout(&self, capacity: u32) -> Layout {
         (self.stride as usize)
             .checked_mul(capacity as usize)
-            .and_then(|size| Layout::from_size_align(size, self.align as usize).ok())
+            .and_then(|size| Layout::from_size_align(size, 1 << self.align).ok())
             .expect("a container fits in the address space")
     }
 

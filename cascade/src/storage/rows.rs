@@ -3,7 +3,7 @@
 use std::{alloc::Layout, any::TypeId, marker::PhantomData, mem, ops::Range, ptr};
 
 use super::{
-    Borrowed, HasShape, Owned, Shape, Word,
+    Borrowed, Owned, Shape,
     memory::{Cell, Memory, copy, with_known_size},
     shape::check_type,
 };
@@ -82,8 +82,7 @@ impl<H: Copy> Rows<H> {
     /// The rows in `range` that exist.
     #[inline]
     pub fn slice(&self, range: Range<usize>) -> Slice<'_, H> {
-        let Heads { start, len, .. } = self.heads().take(range.end).skip(range.start);
-        Slice { start, len, rows: Some(self) }
+        Slice { heads: self.heads().take(range.end).skip(range.start), rows: Some(self) }
     }
 
     #[inline]
@@ -96,26 +95,6 @@ impl<H: Copy> Rows<H> {
             copy(from, self.memory.value(self.len), self.memory.value_size());
         }
         self.len += 1;
-    }
-
-    /// Adds a row if there is ample room and the type is right, and otherwise gives the value back.
-    #[inline]
-    pub fn try_push<D: HasShape>(&mut self, head: H, value: Word<D>) -> Result<(), Word<D>> {
-        // So that the next cell is long enough for the rest of a word.
-        const { assert!(size_of::<H>() >= size_of::<u64>()) };
-        if self.len + 1 >= self.memory.capacity as usize || self.memory.type_id != value.info.shape().type_id {
-            return Err(value);
-        }
-        let cell = self.memory.cell(self.len);
-        let place = cell.wrapping_add(self.memory.offset as usize);
-        self.len += 1;
-        // SAFETY: the value is of our type. What the word has beyond it ends in padding or in the
-        // next cell, which exists and is not in use.
-        unsafe {
-            cell.cast::<H>().write(head);
-            place.cast::<mem::MaybeUninit<u64>>().write_unaligned(value.bytes);
-        }
-        Ok(())
     }
 
     #[inline]
@@ -201,7 +180,7 @@ impl<H: Copy> Rows<H> {
         let start = self.len.checked_sub(keep.len()).expect("each flag has a row");
         // If `take` or a destructor panics, the rows that are left leak.
         self.len = start;
-        let visited = if self.memory.shape.drop.is_some() { keep.len() } else { offered.saturating_sub(start) };
+        let visited = if self.memory.needs_drop { keep.len() } else { offered.saturating_sub(start) };
         for (row, _) in (start..).zip(keep).take(visited).filter(|&(_, &is_kept)| !is_kept) {
             // SAFETY: the row was in use, and is not kept below.
             let (head, value) = unsafe {
@@ -222,6 +201,27 @@ impl<H: Copy> Rows<H> {
             }
         );
         self.len += kept;
+    }
+
+    /// Moves `other`'s rows in among these. Both are in the order of `key`, and ours go first among equals.
+    pub fn merge<K: Ord>(&mut self, other: &mut Self, key: impl Fn(H) -> K) {
+        check_type(self.memory.type_id, other.memory.type_id);
+        self.reserve(other.len);
+        let (total, stride) = (self.len + other.len, self.memory.stride as usize);
+        // If `key` panics, the rows leak.
+        let (mut ours, mut theirs) = (mem::take(&mut self.len), mem::take(&mut other.len));
+        while theirs > 0 {
+            // SAFETY: the rows below `ours` and `theirs` are in use. The last of them moves to a cell beyond.
+            unsafe {
+                let key_at = |cell: *mut u8| key(cell.cast::<H>().read());
+                let (our_last, their_last) = (self.memory.cell(ours.wrapping_sub(1)), other.memory.cell(theirs - 1));
+                let is_ours = ours > 0 && key_at(our_last) > key_at(their_last);
+                let to = self.memory.cell(ours + theirs - 1);
+                ptr::copy_nonoverlapping(if is_ours { our_last } else { their_last }, to, stride);
+                (ours, theirs) = (ours - usize::from(is_ours), theirs - usize::from(!is_ours));
+            }
+        }
+        self.len = total;
     }
 
     pub fn sort_by_key<K: Ord>(&mut self, key: impl Fn(H) -> K) {
@@ -265,10 +265,16 @@ impl<H> Rows<H> {
     pub fn truncate(&mut self, kept: usize) {
         let len = self.len;
         self.len = len.min(kept);
-        if let (true, Some(drop)) = (len > kept, self.memory.shape.drop) {
-            // SAFETY: the rows were in use, and are forgotten even if a destructor panics.
-            (kept..len).for_each(|row| unsafe { drop(self.memory.value(row)) });
+        if self.memory.needs_drop {
+            self.drop_forgotten(kept..len);
         }
+    }
+
+    #[inline(never)]
+    fn drop_forgotten(&mut self, rows: Range<usize>) {
+        let Some(drop) = self.memory.shape.drop else { return };
+        // SAFETY: the rows were in use, and are forgotten even if a destructor panics.
+        rows.for_each(|row| unsafe { drop(self.memory.value(row)) });
     }
 }
 
@@ -337,31 +343,35 @@ impl<'a, H> From<&'a [H]> for Heads<'a, H> {
     }
 }
 
-/// Some consecutive [`Rows`].
+/// Some consecutive [`Rows`], or heads without values.
 #[derive(Clone, Copy)]
 pub struct Slice<'a, H> {
-    start: *const u8,
-    len: usize,
-    /// `None` only if `len` is 0.
+    heads: Heads<'a, H>,
     rows: Option<&'a Rows<H>>,
 }
 
-impl<'a, H> Slice<'a, H> {
-    /// No rows, of any type.
-    pub const EMPTY: Self = Self { start: ptr::null(), len: 0, rows: None };
-
-    /// The typed view. Panics unless the values are `T`s.
+impl<'a, H: Copy> Slice<'a, H> {
     #[inline]
-    pub fn of<T: 'static>(self) -> RowsOf<'a, H, T> {
-        self.check(const { TypeId::of::<T>() });
-        RowsOf { start: self.start, len: self.len, life: PhantomData }
+    pub fn without_values(heads: &'a [H]) -> Self {
+        Self { heads: heads.into(), rows: None }
     }
 
     #[inline]
-    fn check(&self, type_id: TypeId) {
-        if let Some(rows) = self.rows {
-            check_type(rows.memory.type_id, type_id);
-        }
+    pub fn heads(&self) -> Heads<'a, H> {
+        self.heads
+    }
+
+    /// The typed view, which is empty without values. Panics if they are not `T`s.
+    #[inline]
+    pub fn of<T: 'static>(&self) -> RowsOf<'a, H, T> {
+        RowsOf { start: self.heads.start, len: self.len_of(const { &TypeId::of::<T>() }), life: PhantomData }
+    }
+
+    #[inline]
+    fn len_of(&self, type_id: &TypeId) -> usize {
+        let Some(rows) = self.rows else { return 0 };
+        check_type(rows.memory.type_id, *type_id);
+        self.heads.len
     }
 }
 
@@ -395,19 +405,6 @@ impl<H: Copy, T> RowsOfMut<'_, H, T> {
         self.rows.len += 1;
         // SAFETY: the cell exists, and held no value.
         unsafe { self.cell(self.rows.len - 1).write(Cell { head, value }) }
-    }
-
-    /// Takes a row's value, and moves the last row into its place.
-    #[inline]
-    pub fn swap_remove(&mut self, row: usize) -> T {
-        let (hole, last) = (self.cell(row), self.cell(self.rows.len - 1));
-        self.rows.len -= 1;
-        // SAFETY: both rows were in use. One value is returned, and the other kept once.
-        unsafe {
-            let Cell { value, .. } = hole.read();
-            ptr::copy(last, hole, 1);
-            value
-        }
     }
 }
 

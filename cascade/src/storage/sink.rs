@@ -1,6 +1,11 @@
 //! Rows that can be added to through a shared reference, but not read.
 
-use std::{any::TypeId, cell::UnsafeCell, marker::PhantomData, ptr};
+use std::{
+    any::TypeId,
+    cell::{Cell as Shared, UnsafeCell},
+    marker::PhantomData,
+    ptr,
+};
 
 use super::{Owned, Rows, Shape, memory::Cell, shape::check_type};
 
@@ -8,16 +13,25 @@ use super::{Owned, Rows, Shape, memory::Cell, shape::check_type};
 ///
 /// That is sound because reading takes `&mut self`, no method runs foreign code while it holds the
 /// rows, and the `UnsafeCell` keeps a sink on one thread.
-pub struct Sink<H>(UnsafeCell<Rows<H>>);
+#[repr(C, align(64))]
+pub struct Sink<H> {
+    rows: UnsafeCell<Rows<H>>,
+    /// [`OPEN`], [`SEALED`], or the address at which the room of a [`Window`] ends.
+    pub(super) state: Shared<usize>,
+}
+
+pub(super) const OPEN: usize = 0;
+/// Only [`Lists`](super::Lists) seals a sink, and gives nobody a sealed one to write to.
+pub(super) const SEALED: usize = 1;
 
 impl<H: Copy> Sink<H> {
     pub fn new(shape: &'static Shape) -> Self {
-        Self(UnsafeCell::new(Rows::new(shape)))
+        Self { rows: UnsafeCell::new(Rows::new(shape)), state: Shared::new(OPEN) }
     }
 
     #[inline]
     pub fn rows(&mut self) -> &mut Rows<H> {
-        self.0.get_mut()
+        self.rows.get_mut()
     }
 
     /// # Safety
@@ -26,13 +40,14 @@ impl<H: Copy> Sink<H> {
     #[inline]
     pub(super) unsafe fn peek(&self) -> &Rows<H> {
         // SAFETY: the caller's promise.
-        unsafe { &*self.0.get() }
+        unsafe { &*self.rows.get() }
     }
 
+    /// Without the rows of an open window.
     #[inline]
     pub fn len(&self) -> usize {
         // SAFETY: see the type.
-        unsafe { (*self.0.get()).len }
+        unsafe { self.peek().len }
     }
 
     #[inline]
@@ -43,38 +58,82 @@ impl<H: Copy> Sink<H> {
     #[inline]
     pub fn push(&self, head: H, value: Owned<'_>) {
         // Checked out here, since a failed check runs the panic hook and the value's destructor.
-        self.check(value.borrow().shape.type_id);
-        // SAFETY: see the type.
-        unsafe { (*self.0.get()).push(head, value) }
+        self.check(&value.borrow().shape.type_id);
+        // SAFETY: see the type. No window is open, so the rows may move.
+        unsafe { (*self.rows.get()).push(head, value) }
     }
 
     /// The typed view. Panics unless the values are `T`s.
     #[inline]
     pub fn of<T: 'static>(&self) -> SinkOf<'_, H, T> {
-        self.check(const { TypeId::of::<T>() });
+        self.check(const { &TypeId::of::<T>() });
         SinkOf { sink: self, value: PhantomData }
     }
 
+    /// Room for `rows` more `T`s, which nothing else may add to meanwhile.
     #[inline]
-    fn check(&self, type_id: TypeId) {
+    pub fn window<T: 'static>(&self, rows: usize) -> Window<'_, H, T> {
+        let next = self.open_out_of_line(const { &TypeId::of::<T>() }, rows);
+        Window { cursor: Cursor { sink: self, next }, value: PhantomData }
+    }
+
+    /// Panics if the values are of another type, or a window is open.
+    #[inline]
+    pub(super) fn check(&self, type_id: &TypeId) {
         // SAFETY: see the type.
-        check_type(unsafe { (*self.0.get()).memory.type_id }, type_id);
+        check_type(unsafe { self.peek().memory.type_id }, *type_id);
+        assert!(self.state.get() == OPEN, "cascade: these rows cannot be added to now");
+    }
+
+    #[inline(never)]
+    fn open_out_of_line(&self, type_id: &TypeId, more: usize) -> *mut u8 {
+        self.open(type_id, more)
+    }
+
+    /// Opens a window, and returns the address of its first cell.
+    #[inline]
+    pub(super) fn open(&self, type_id: &TypeId, more: usize) -> *mut u8 {
+        const { assert!(size_of::<H>() > 0) };
+        self.check(type_id);
+        // SAFETY: see the type. No window is open, so the rows may move.
+        let rows = unsafe { &mut *self.rows.get() };
+        rows.reserve(more.max(1));
+        self.state.set(rows.memory.cell(rows.len + more).addr());
+        rows.memory.cell(rows.len)
+    }
+
+    /// Counts the rows of the open window up to `next`, and closes it.
+    #[inline(never)]
+    extern "C" fn close(&self, next: *mut u8) {
+        // SAFETY: see the type.
+        let rows = unsafe { &mut *self.rows.get() };
+        let bytes = next.addr() - rows.memory.start.addr().get();
+        rows.len = bytes.checked_div(rows.memory.stride as usize).unwrap_or(0);
+        self.state.set(OPEN);
     }
 
     #[inline]
     fn is_full(&self) -> bool {
         // SAFETY: see the type.
-        self.len() == unsafe { (*self.0.get()).memory.capacity as usize }
+        self.len() == unsafe { self.peek().memory.capacity as usize }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&self) {
+        assert!(self.state.get() == OPEN, "cascade: these rows cannot be added to now");
+        // SAFETY: see the type. No window is open, so the rows may move.
+        unsafe { (*self.rows.get()).grow(1) }
     }
 
     /// Counts one more row, and returns its place for the caller to fill at once.
     #[inline]
     fn claim(&self, stride: usize) -> *mut u8 {
-        // SAFETY: see the type.
-        let rows = unsafe { &mut *self.0.get() };
-        if rows.len == rows.memory.capacity as usize {
-            rows.grow(1);
+        if self.is_full() {
+            self.grow();
         }
+        // SAFETY: see the type.
+        let rows = unsafe { &mut *self.rows.get() };
         rows.len += 1;
         rows.memory.start.as_ptr().wrapping_add((rows.len - 1) * stride)
     }
@@ -82,8 +141,8 @@ impl<H: Copy> Sink<H> {
 
 /// A [`Sink`], typed.
 pub struct SinkOf<'a, H, T> {
-    sink: &'a Sink<H>,
-    value: PhantomData<fn(T) -> T>,
+    pub(super) sink: &'a Sink<H>,
+    pub(super) value: PhantomData<fn(T) -> T>,
 }
 
 impl<H: Copy, T> SinkOf<'_, H, T> {
@@ -101,9 +160,62 @@ impl<H: Copy, T> SinkOf<'_, H, T> {
     #[inline]
     pub fn push(&self, head: H, value: T) {
         let cell = self.sink.claim(const { size_of::<Cell<H, T>>() });
-        // SAFETY: the sink holds `T`s, and the claimed cell is laid out as this struct.
+        // SAFETY: the sink holds `T`s, and the claimed cell is laid out as this struct. If a window is
+        // open after all, one of the two values that share the cell leaks.
         unsafe { ptr::write(cell as *mut Cell<H, T>, Cell { head, value }) }
     }
 }
 
 crate::base::copy!([H, T] SinkOf<'_, H, T>);
+
+/// Room at the end of a [`Sink`], which a loop fills from a register. The rows count once it is dropped.
+pub struct Window<'a, H: Copy, T> {
+    pub(super) cursor: Cursor<'a, H>,
+    pub(super) value: PhantomData<fn(T) -> T>,
+}
+
+/// Apart from [`Window`], so that its destructor is not compiled for each type.
+pub(super) struct Cursor<'a, H: Copy> {
+    pub sink: &'a Sink<H>,
+    pub next: *mut u8,
+}
+
+impl<H: Copy> Cursor<'_, H> {
+    /// The next cell, which the caller fills at once.
+    #[inline]
+    fn cell(&self) -> *mut u8 {
+        assert!(self.next.addr() != self.sink.state.get(), "cascade: the window is full");
+        self.next
+    }
+}
+
+impl<H: Copy> Drop for Cursor<'_, H> {
+    #[inline]
+    fn drop(&mut self) {
+        self.sink.close(self.next);
+    }
+}
+
+impl<H: Copy, T> Window<'_, H, T> {
+    /// Panics if the window is full.
+    #[inline]
+    pub fn push(&mut self, head: H, value: T) {
+        let cell = self.cursor.cell() as *mut Cell<H, T>;
+        // SAFETY: the sink holds `T`s, and the cell is inside the window.
+        unsafe {
+            ptr::write(cell, Cell { head, value });
+            self.cursor.next = cell.add(1) as *mut u8;
+        }
+    }
+
+    /// Like `push`, without a branch on whether the row `is_wanted`. An unwanted value is forgotten.
+    #[inline]
+    pub fn push_if(&mut self, is_wanted: bool, head: H, value: T) {
+        let cell = self.cursor.cell() as *mut Cell<H, T>;
+        // SAFETY: as above.
+        unsafe {
+            ptr::write(cell, Cell { head, value });
+            self.cursor.next = cell.add(is_wanted as usize) as *mut u8;
+        }
+    }
+}

@@ -77,10 +77,13 @@ impl Transaction {
         self.spawned.push(world.add_entity());
     }
 
-    /// Writes the values in `rows`, each for an entity that has the output, and leaves `rows` empty.
+    /// Writes the values in `rows`, each for an entity that has the output, and leaves `rows` empty. If
+    /// they are `written` already, `rows` has the values that they displaced.
     #[inline]
-    pub fn update(&mut self, world: &mut World, output: u32, rows: &mut Rows<Entity>) {
-        world.exchange(output, rows, 0);
+    pub fn update(&mut self, world: &mut World, output: u32, rows: &mut Rows<Entity>, written: bool) {
+        if !written {
+            world.exchange(output, rows, 0);
+        }
         if self.changed.insert(output) {
             self.changes[output as usize].updated.swap(rows);
         } else {

@@ -127,19 +127,33 @@ impl Queue {
         (self.inputs < self.room).then(|| (facts.inbox(fact), self.next_input(entity)))
     }
 
+    /// Queues as many of `inputs` as can skip the [slow way](Self::push).
+    #[inline]
+    pub fn extend<F: 'static>(&mut self, facts: &mut FactStore, fact: u32, inputs: impl Iterator<Item = (Entity, F)>) {
+        let mut inputs = inputs.take(self.room.saturating_sub(self.inputs) as usize);
+        let Some(first) = inputs.next() else { return };
+        let mut rows = facts.inbox(fact).of_mut();
+        rows.push(self.next_input(first.0), first.1);
+        inputs.for_each(|(entity, value)| rows.push(self.next_input(entity), value));
+    }
+
     /// Queues a small input, unless that takes more than a write.
     #[inline]
     pub fn append(
         &mut self,
         facts: &mut FactStore,
-        fact: u32,
         entity: Entity,
         value: Word<TypeInfo>,
     ) -> Result<(), Word<TypeInfo>> {
         if self.inputs >= self.room {
             return Err(value);
         }
-        facts.try_queue(fact, Stamp::root(entity, Origin::Input, self.inputs), value).map(|()| self.inputs += 1)
+        let first_of = facts.lists.try_push(Stamp::root(entity, Origin::Input, self.inputs), value)?;
+        self.inputs += 1;
+        if let Some(fact) = first_of {
+            note_first(facts, fact);
+        }
+        Ok(())
     }
 
     #[inline]
@@ -269,4 +283,10 @@ impl Queue {
     pub fn relevance_changed(&mut self, entity: Entity) {
         self.backlog.rank_again(entity);
     }
+}
+
+/// Out of line, so that the caller need not save its registers.
+#[inline(never)]
+fn note_first(facts: &mut FactStore, fact: u32) {
+    facts.waiting.push(fact);
 }

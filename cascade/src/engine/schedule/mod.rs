@@ -4,7 +4,7 @@ mod order;
 mod rule;
 
 pub(super) use order::TaskOrder;
-pub(super) use rule::{Counter, Effect, Needs, Rule, Selection, Window};
+pub(super) use rule::{Counter, Effect, Needs, Rule, Selection, Window, Writes};
 
 use crate::{
     Schema,
@@ -22,6 +22,8 @@ pub(super) struct Schedule {
     /// The tasks that have work in every tick.
     pub always_woken: Vec<u32>,
     pub fact_types: Vec<FactType>,
+    /// The fact of each list after the events'.
+    pub extra_lists: Vec<u32>,
     /// The most rules on a chain that passes no cycle.
     pub depth: u32,
     /// By fact, its `Close` task and its part of `readers`.
@@ -70,6 +72,7 @@ impl Schedule {
             cycles: Vec::new(),
             always_woken: Vec::new(),
             fact_types: fact_types(schema),
+            extra_lists: Vec::new(),
             depth: schema.rules.iter().filter(|rule| is_reducing(rule)).map(|rule| rule.depth).max().unwrap_or(0),
             facts: Vec::new(),
             readers: Vec::new(),
@@ -77,8 +80,10 @@ impl Schedule {
         };
         let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
         schedule.add_readers(schema, &numbers);
-        let preparer = rule::Preparer::new(schema, &schedule.fact_types, &numbers);
+        let mut preparer = rule::Preparer::new(schema, &schedule.fact_types, &numbers);
         schedule.rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
+        schedule.extra_lists = preparer.extra_lists;
+        schedule.allow_writes_in_place(schema);
         schedule
     }
 
@@ -152,6 +157,31 @@ impl Schedule {
             }
         }
         (numbers, groups)
+    }
+
+    /// Goes backwards, to find the outputs that no rule reads once their committers have begun.
+    fn allow_writes_in_place(&mut self, schema: &Schema) {
+        let (mut is_read, mut is_all_read) = (vec![false; schema.output_count], false);
+        for rule in self.rules.iter_mut().rev().filter(|rule| rule.needs.kind != RuleKind::Invariant) {
+            let linked = &schema.rules[rule.bound.number as usize];
+            // This one read goes through the table that the committer is lent.
+            let mut has_own_read = linked.rule.replaces || linked.kind == RuleKind::CommitterOn;
+            for port in
+                schema.ports_of(linked).iter().filter(|port| matches!(port.usage, Usage::Holds | Usage::MayHold))
+            {
+                let is_own =
+                    port.index == linked.output && port.usage == Usage::Holds && std::mem::take(&mut has_own_read);
+                is_read[port.index as usize] |= !is_own;
+            }
+            is_all_read |= linked.rule.takes_state();
+            if let Some(writes) = &mut rule.writes {
+                let is_indexed = schema.outputs()[writes.output as usize]
+                    .info
+                    .output()
+                    .is_some_and(|output| !output.indexes.is_empty());
+                writes.may_be_in_place = !(is_indexed || is_all_read || is_read[writes.output as usize]);
+            }
+        }
     }
 
     fn add_readers(&mut self, schema: &Schema, numbers: &TaskNumbers) {

@@ -3,14 +3,15 @@
 use super::has_root_calls;
 use crate::{
     Schema,
-    schema::{DESTROY, Usage},
+    schema::{DESTROY, RuleKind, Usage},
 };
 
 #[derive(Clone, Copy)]
 pub(in crate::engine) enum TaskOrder {
     /// The schema's: by depth, then by path. Independent rules are neighbours, and so can share threads.
+    #[cfg(feature = "parallel")]
     ByDepth,
-    /// Likewise within each *component*: a set of rules and facts that no fact connects with the others.
+    /// Likewise within each *component*: a set of rules and facts that shares no fact or changing output with the others.
     /// Finishing one before starting the next keeps its data in the cache.
     ByComponent,
 }
@@ -33,8 +34,18 @@ fn components(schema: &Schema) -> Components {
     for rule in schema.rules.iter() {
         let facts = schema.ports_of(rule).iter().filter(|port| port.usage.is_of_fact());
         facts.for_each(|port| components.join(rule.place, schema.facts()[port.index as usize].place));
-        if let Some(output) = schema.outputs().get(rule.output as usize) {
-            components.join(rule.place, schema.rules[output.committer as usize].place);
+        // With all who read its output, so that a committer comes after them and can write in place.
+        let outputs = schema
+            .ports_of(rule)
+            .iter()
+            .filter(|port| matches!(port.usage, Usage::Holds | Usage::MayHold | Usage::Commit));
+        let committers =
+            outputs.filter_map(|port| schema.rules.get(schema.outputs()[port.index as usize].committer as usize));
+        committers
+            .filter(|_| rule.kind != RuleKind::Invariant)
+            .for_each(|committer| components.join(rule.place, committer.place));
+        if rule.rule.takes_state() && rule.kind != RuleKind::Invariant {
+            components.join(0, rule.place);
         }
     }
 

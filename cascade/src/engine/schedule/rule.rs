@@ -9,22 +9,34 @@ use crate::{
     facts::{FactStore, FactType},
     param::{BoundPort, BoundRule, Context, Loop},
     schema::{DESTROY, LinkedRule, Policy, Port, RuleKind, Usage},
-    world::World,
+    storage::Table,
 };
 
 pub(in crate::engine) struct Rule {
-    run: fn(&Context<'_>),
+    run: fn(&Context<'_>, Option<&mut Table>),
     pub bound: BoundRule,
     /// One for each parameter that has storage, and for each part of the return type.
     pub ports: Box<[BoundPort]>,
     /// What follows its calls, and those of the other committers of its output.
     pub effects: Box<[Effect]>,
+    /// For a committer.
+    pub writes: Option<Writes>,
     pub selection: Selection,
     /// Its trigger, or the first fact that it runs for.
     pub source: u32,
     pub has_trigger: bool,
     pub counter: Counter,
     pub needs: Box<Needs>,
+}
+
+/// How the committers of an output write it.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Writes {
+    pub output: u32,
+    /// Whether they have `on =`.
+    pub edits: bool,
+    /// Whether no rule of the step could tell if they wrote straight to the world.
+    pub may_be_in_place: bool,
 }
 
 /// How much it takes to find a rule's calls.
@@ -67,14 +79,19 @@ pub(in crate::engine) enum Effect {
         list: u32,
     },
     Plans(u32),
-    /// It has changed running values of this output.
-    Edits(u32),
+    /// It has returned a fact through several ports, or emits it too. One port's rows join the others.
+    Merges {
+        from: u32,
+        to: u32,
+    },
     Publishes(u32),
     Wakes(u32),
 }
 
 /// For which entities a rule runs, and what its calls read. Each number is a fact's, unless it says otherwise.
 pub(in crate::engine) struct Needs {
+    #[cfg(feature = "tracing")]
+    path: &'static str,
     pub kind: RuleKind,
     /// Each row of these may give a call. In a later pass of a cycle, each new row of `later_sources` may.
     pub sources: Vec<u32>,
@@ -82,6 +99,8 @@ pub(in crate::engine) struct Needs {
     pub window: Window,
     /// A subject needs one fact of each term of a join, and none of `unless`.
     pub terms: Vec<Vec<u32>>,
+    /// Those of the terms but the first that no `&F` parameter tests anyway.
+    pub untested_terms: Vec<Vec<u32>>,
     pub unless: Vec<u32>,
     /// The outputs that it needs.
     pub holds: Vec<u32>,
@@ -121,8 +140,8 @@ pub(in crate::engine) enum Window {
 impl Rule {
     /// Runs its loop, and returns how many calls lacked an argument.
     #[inline(always)]
-    pub fn call(&self, cx: Context<'_>) -> u32 {
-        (self.run)(&cx);
+    pub fn call(&self, cx: Context<'_>, table: Option<&mut Table>) -> u32 {
+        (self.run)(&cx, table);
         cx.skipped.get()
     }
 
@@ -134,11 +153,9 @@ impl Rule {
 
     /// Does `work` in a span named after the rule, for profilers.
     #[inline(always)]
-    pub fn in_span<R>(&self, world: &World, work: impl FnOnce() -> R) -> R {
+    pub fn in_span<R>(&self, work: impl FnOnce() -> R) -> R {
         #[cfg(feature = "tracing")]
-        let _span = tracing::info_span!("rule", name = world.schema.site(self.bound.number).path()).entered();
-        #[cfg(not(feature = "tracing"))]
-        let _ = world;
+        let _span = tracing::info_span!("rule", name = self.needs.path).entered();
         work()
     }
 }
@@ -157,6 +174,8 @@ pub(super) struct Preparer<'a> {
     tasks: &'a TaskNumbers,
     /// By fact, how many ports add to it within a step.
     emitters: Vec<u32>,
+    /// The fact of each list after the events'.
+    pub extra_lists: Vec<u32>,
 }
 
 impl<'a> Preparer<'a> {
@@ -164,22 +183,25 @@ impl<'a> Preparer<'a> {
         let mut emitters = vec![0; schema.fact_count];
         let ports = schema.rules.iter().filter(|rule| is_reducing(rule)).flat_map(|rule| schema.ports_of(rule));
         ports.filter(|port| port.usage.emits()).for_each(|port| emitters[port.index as usize] += 1);
-        Self { schema, facts, tasks, emitters }
+        let extra_lists = (0..).zip(facts).filter_map(|(fact, of)| of.next_list.map(|_| fact)).collect();
+        Self { schema, facts, tasks, emitters, extra_lists }
     }
 
     /// The rules with these numbers, which share a task.
-    pub fn prepare(&self, group: &[u32]) -> Vec<Rule> {
+    pub fn prepare(&mut self, group: &[u32]) -> Vec<Rule> {
         let mut effects = Vec::new();
+        let ports =
+            Vec::from_iter(group.iter().map(|&number| self.ports(&self.schema.rules[number as usize], &mut effects)));
         for effect in group.iter().flat_map(|&number| self.effects(number)) {
             if !effects.contains(&effect) {
                 effects.push(effect);
             }
         }
-        let rules = group.iter().map(|&number| self.rule(number, group.len(), std::mem::take(&mut effects)));
-        rules.collect()
+        let rules = group.iter().zip(ports);
+        rules.map(|(&number, ports)| self.rule(number, group.len(), ports, std::mem::take(&mut effects))).collect()
     }
 
-    fn rule(&self, number: u32, siblings: usize, effects: Vec<Effect>) -> Rule {
+    fn rule(&self, number: u32, siblings: usize, ports: Box<[BoundPort]>, effects: Vec<Effect>) -> Rule {
         let linked = &self.schema.rules[number as usize];
         let needs = self.needs(linked, siblings);
         let is_plain = !needs.draws && needs.missing.is_none();
@@ -202,8 +224,13 @@ impl<'a> Preparer<'a> {
         Rule {
             run: linked.rule.run.downcast_ref::<Loop>().expect("a macro gives each rule a loop").0,
             bound: BoundRule { number, rng_seed },
-            ports: self.ports(linked),
+            ports,
             effects: effects.into(),
+            writes: linked.kind.is_committer().then(|| Writes {
+                output: linked.output,
+                edits: linked.kind == RuleKind::CommitterOn,
+                may_be_in_place: false,
+            }),
             selection,
             source: needs.sources.first().copied().unwrap_or(NONE),
             has_trigger: linked.kind.has_trigger(),
@@ -229,19 +256,27 @@ impl<'a> Preparer<'a> {
         }
     }
 
-    fn ports(&self, rule: &LinkedRule) -> Box<[BoundPort]> {
-        let (mut reads, mut streams) = (0.., 0..);
-        let signature = self.schema.ports_of(rule)[rule.rule.conditions.len()..].iter();
-        let bound = signature.filter(|port| port.usage != Usage::Spawn).map(|port| {
-            let place = match port.usage {
+    /// A return value needs its list to itself, so one that shares it gets another, and an effect that merges the two.
+    fn ports(&mut self, rule: &LinkedRule, effects: &mut Vec<Effect>) -> Box<[BoundPort]> {
+        let (schema, mut reads, mut streams, mut bound) = (self.schema, 0.., 0.., Vec::new());
+        let signature = &schema.ports_of(rule)[rule.rule.conditions.len()..];
+        for (position, port) in signature.iter().enumerate().filter(|(_, port)| port.usage != Usage::Spawn) {
+            let mut place = match port.usage {
                 usage if usage.is_fact_param() => reads.next(),
                 Usage::Random => streams.next(),
                 Usage::Commit => Some(port.index),
                 _ => self.list_of(rule, port),
             };
-            BoundPort { number: port.index, place: place.unwrap_or(NONE) }
-        });
-        bound.collect()
+            let is_shared = signature[..position].iter().any(|other| other.usage.emits() && other.index == port.index);
+            if let (Usage::Returns, true, Some(to)) = (port.usage, is_shared, place) {
+                let from = (schema.fact_count + schema.events().len() + self.extra_lists.len()) as u32;
+                self.extra_lists.push(port.index);
+                effects.push(Effect::Merges { from, to });
+                place = Some(from);
+            }
+            bound.push(BoundPort { number: port.index, place: place.unwrap_or(NONE) });
+        }
+        bound.into()
     }
 
     fn effects(&self, number: u32) -> Vec<Effect> {
@@ -252,7 +287,6 @@ impl<'a> Preparer<'a> {
             let (fact, list) = (port.index, self.list_of(rule, port));
             Some(match port.usage {
                 Usage::Trigger if rule.kind == RuleKind::Veto => Effect::Wakes(self.tasks.remove_vetoed[fact as usize]),
-                Usage::Commit if rule.kind == RuleKind::CommitterOn => Effect::Edits(port.index),
                 Usage::Commit | Usage::Spawn => Effect::Plans(port.index),
                 Usage::Publish => Effect::Publishes(port.index),
                 _ if !is_reducing(rule) => Effect::EmitsToNextStep { fact, list: list? },
@@ -297,11 +331,16 @@ impl<'a> Preparer<'a> {
             rank: port.rank,
             is_cause: is_committer || joined.contains(&port.index),
         });
+        let singles = with(|usage| usage == Usage::One);
+        let untested_terms = terms.iter().skip(1).filter(|term| !matches!(term[..], [fact] if singles.contains(&fact)));
         let mut unless = with(|usage| usage == Usage::Unless);
         unless.extend(is_committer.then_some(DESTROY));
         Needs {
+            #[cfg(feature = "tracing")]
+            path: rule.rule.site.path,
             kind: rule.kind,
             reads: reads.collect(),
+            untested_terms: untested_terms.cloned().collect(),
             // Of a committer's results, only an event has a cause.
             finds_cause: joined.len() > 1
                 || (is_committer && params.len() > 1 && !with(|usage| usage == Usage::Publish).is_empty()),

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use crate::{
-    base::{NONE, ones},
+    base::{NONE, is_present, ones},
     engine::schedule::Needs,
     facts::{Calls, FactStore},
     schema::{RuleKind, Usage},
@@ -27,7 +27,7 @@ struct Candidate {
 #[inline]
 fn has(facts: &FactStore, fact: u32) -> impl Fn(u32) -> bool {
     let leader_of = facts.column(fact).groups().leaders();
-    move |id| leader_of(id) != NONE
+    move |id| is_present(leader_of(id))
 }
 
 /// Those of `types` that have any facts.
@@ -52,7 +52,10 @@ pub(super) fn holders<'a>(world: &'a World, needs: &Needs) -> &'a SlotSet {
 
 /// Whether the entity in `slot` has the outputs that the rule takes as `&S`.
 pub(super) fn has_outputs(world: &World, needs: &Needs, slot: u32) -> bool {
-    needs.holds.iter().all(|&output| world.stores[output as usize].table.contains(slot))
+    needs
+        .holds
+        .iter()
+        .all(|&output| world.stores[output as usize].holders.all().block(slot / 64) >> (slot % 64) & 1 == 1)
 }
 
 impl Candidates {
@@ -134,9 +137,9 @@ impl Candidates {
         }
     }
 
-    /// Keeps those that meet the conditions in the rule's attribute. All meet the first `met` terms.
-    pub fn keep_applying(&mut self, facts: &FactStore, needs: &Needs, met: usize) {
-        for term in needs.terms.iter().skip(met) {
+    /// Keeps those that meet the conditions in the rule's attribute, as far as `terms` has those of a join.
+    pub fn keep_applying(&mut self, facts: &FactStore, needs: &Needs, terms: &[Vec<u32>]) {
+        for term in terms {
             if let [fact] = term[..] {
                 let has = has(facts, fact);
                 self.keep(|candidate| has(candidate.id));

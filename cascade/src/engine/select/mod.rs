@@ -202,7 +202,9 @@ impl Selector {
             }));
         }
         let is_in_order = |fact: u32| {
-            facts.column(fact).is_distinct || facts.lists.get(fact).heads().iter().is_sorted_by_key(|stamp| stamp.root)
+            facts.column(fact).is_distinct
+                || facts.column(fact).is_sorted
+                || facts.lists.get(fact).heads().iter().is_sorted_by_key(|stamp| stamp.root)
         };
         match self.runs[..] {
             _ if rules[0].needs.kind != RuleKind::CommitterOn => {}
@@ -285,7 +287,11 @@ impl Selector {
                 self.candidates.set_rows(facts, fact, start..self.next);
                 self.candidates.retain(|row| self.called.insert(facts.stamp(fact, row).entity.slot()));
             }
-            self.candidates.keep_applying(facts, needs, usize::from(pass.is_first()));
+            self.candidates.keep_applying(
+                facts,
+                needs,
+                if pass.is_first() { &needs.untested_terms } else { &needs.terms },
+            );
             if is_batch {
                 self.candidates.keep_with_arguments(facts, world, needs, fact);
             } else {
@@ -330,7 +336,7 @@ impl Selector {
             self.candidates.keep_without(facts, &[fact]);
             self.candidates.keep_without(facts, &needs.sources);
         }
-        self.candidates.keep_applying(facts, needs, 0);
+        self.candidates.keep_applying(facts, needs, &[]);
         let in_slot = world.entities.in_slots();
         if !self.blamed.is_empty() {
             self.candidates.retain(|slot| !self.blamed.contains(&(rule.bound.number, in_slot(slot))));

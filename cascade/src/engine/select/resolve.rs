@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::candidates::has_outputs;
 use crate::{
     Order,
-    base::NONE,
+    base::{NONE, is_present},
     engine::schedule::Needs,
     facts::{Calls, Conflict, FactStore, Group},
     schema::{Policy, RuleKind, Usage},
@@ -73,7 +73,7 @@ fn choose_winners(calls: &mut Calls, facts: &FactStore, needs: &Needs) {
     let value = |contender: Contender| facts.lists.get(contender.fact).value(contender.row as usize);
     for index in 0..calls.len as usize {
         let (mut winner, mut tie) = (None::<Contender>, None);
-        for (read, rows) in needs.reads.iter().zip(&calls.reads).filter(|(_, rows)| rows[index] != NONE) {
+        for (read, rows) in needs.reads.iter().zip(&calls.reads).filter(|(_, rows)| is_present(rows[index])) {
             let links = if needs.policy == Policy::Latest { &[] } else { facts.column(read.fact).groups().links() };
             let list = facts.lists.get(read.fact);
             for row in Group::of(rows[index], links).members(links) {
@@ -130,7 +130,7 @@ fn keep_conflicts_of_made_calls(calls: &mut Calls, facts: &FactStore, world: &Wo
     conflicts.retain(|&Conflict { index, .. }| {
         let mut reads = needs.reads.iter().zip(&calls.reads);
         calls.excluded.binary_search(&index).is_err()
-            && reads.all(|(read, rows)| read.usage != Usage::One || rows[index as usize] != NONE)
+            && reads.all(|(read, rows)| read.usage != Usage::One || is_present(rows[index as usize]))
             && has_outputs(world, needs, causes.get(index as usize).entity.slot())
     });
     conflicts.sort_by_key(|conflict| conflict.index);

@@ -129,21 +129,26 @@ impl Slice {
         range: Range<u32>,
     ) -> u32 {
         let (closed, sinks, outbox) = (lists.sealed(), self.lists.split().1, &self.outbox);
-        let (ports, bound, skipped) = (&self.ports[..], Cell::new(0), Cell::new(0));
-        rule.call(Context {
-            world,
-            transaction,
-            closed,
-            index,
-            sinks,
-            outbox,
-            rule: &rule.bound,
-            ports,
-            bound,
-            calls,
-            range,
-            skipped,
-        })
+        let (ports, rows, start, skipped) = (&self.ports[..], calls.rows(closed, range.end), range.start, Cell::new(0));
+        let (bound, is_in_place) = (&rule.bound, false);
+        rule.call(
+            Context {
+                world,
+                transaction,
+                closed,
+                index,
+                sinks,
+                outbox,
+                rule: bound,
+                ports,
+                calls,
+                rows,
+                start,
+                is_in_place,
+                skipped,
+            },
+            None,
+        )
     }
 
     /// Moves all that the calls made to the end of what the tick has made, unless they have failed.

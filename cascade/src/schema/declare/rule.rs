@@ -14,6 +14,8 @@ pub struct Rule {
     pub conditions: &'static [Access],
     /// Its parameters but the trigger, then its return type: the order in which `run` binds them.
     pub signature: &'static [Access],
+    /// Whether it is a committer that reads its `&S` through the port of the `S` that it returns.
+    pub replaces: bool,
     /// The `Loop` that calls the function. Its type belongs to a later layer.
     pub run: &'static (dyn Any + Send + Sync),
 }
@@ -74,6 +76,10 @@ impl RuleKind {
 }
 
 impl Rule {
+    pub(crate) fn takes_state(&self) -> bool {
+        self.signature.iter().any(|access| matches!(access, Access::State))
+    }
+
     /// Whether it takes a `Spawn`.
     pub(crate) fn spawns(&self) -> bool {
         self.signature.iter().any(|access| matches!(access, Access::Spawn(_)))

@@ -1,10 +1,12 @@
 //! An erased map from small integers to values.
 
 mod block;
+mod cursor;
 mod hashed;
 mod typed;
 
 pub use block::{Block, Position, Positions};
+pub use cursor::{TableCursor, TableOfMut, TableRef};
 pub use typed::TableOf;
 
 use std::{alloc::Layout, any::TypeId, mem, ptr};
@@ -36,10 +38,12 @@ pub struct Table {
 const _: () = assert!(mem::offset_of!(Table, len) <= 64);
 
 impl Table {
+    /// An empty table for values of `shape`.
     pub fn new(shape: &'static Shape) -> Self {
         Self { memory: hashed::cells(shape).zeroed(1), present: Box::default(), len: 0, span: 0 }
     }
 
+    /// How many keys have a value.
     #[inline]
     pub fn len(&self) -> usize {
         self.len as usize
@@ -50,11 +54,13 @@ impl Table {
         !self.present.is_empty()
     }
 
+    /// Whether `key` has a value.
     #[inline]
     pub fn contains(&self, key: u32) -> bool {
         self.find(key).is_some()
     }
 
+    /// The value of `key`.
     #[inline]
     pub fn get(&self, key: u32) -> Option<Borrowed<'_>> {
         // SAFETY: the value is in use, and `self` stays borrowed.
@@ -71,6 +77,7 @@ impl Table {
         }
     }
 
+    /// The value of `key`, to change. Panics unless the values are `T`s.
     #[inline]
     pub fn get_mut<T: 'static>(&mut self, key: u32) -> Option<&mut T> {
         // SAFETY: the address is null or that of a `T` in use, and `self` stays borrowed exclusively.
@@ -125,6 +132,7 @@ impl Table {
         unsafe { copy(value, self.memory.value(cell), self.memory.value_size()) };
     }
 
+    /// Takes out the value of `key`.
     #[inline]
     pub fn remove(&mut self, key: u32) -> Option<Owned<'_>> {
         let cell = if has_bit(&self.present, key) {
@@ -138,12 +146,6 @@ impl Table {
         self.len -= 1;
         // SAFETY: the table has forgotten the value, whose bytes stay untouched while `self` is borrowed.
         Some(unsafe { Owned::from_raw(self.memory.value(cell), self.memory.shape) })
-    }
-
-    /// Whether look-ups are likely to miss the cache.
-    #[inline]
-    pub fn is_large(&self) -> bool {
-        self.memory.capacity as usize * self.memory.stride as usize > 1 << 21
     }
 
     /// Starts to load the values of `keys`.

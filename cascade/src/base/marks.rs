@@ -1,0 +1,53 @@
+//! A set of slots that is emptied without a write.
+
+/// A slot is marked if its byte equals `current`.
+#[derive(Default)]
+pub(crate) struct Marks {
+    bytes: Vec<u8>,
+    current: u8,
+}
+
+impl Marks {
+    /// Empties the set, and makes room for the slots below `slots`.
+    #[inline]
+    pub fn clear(&mut self, slots: usize) {
+        self.current = self.current.wrapping_add(1);
+        if self.current == 0 || self.bytes.len() < slots {
+            self.renew(slots);
+        }
+    }
+
+    #[cold]
+    fn renew(&mut self, slots: usize) {
+        if self.current == 0 {
+            self.bytes.fill(0);
+            self.current = 1;
+        }
+        self.bytes.resize(slots.max(self.bytes.len()), 0);
+    }
+
+    #[inline]
+    pub fn marker(&mut self) -> Marker<'_> {
+        Marker { bytes: &mut self.bytes, current: self.current }
+    }
+}
+
+/// Writes to [`Marks`] from registers.
+pub(crate) struct Marker<'a> {
+    bytes: &'a mut [u8],
+    current: u8,
+}
+
+impl Marker<'_> {
+    /// Limits it to the slots below `slots`, which spares a loop that has tested that a second test.
+    #[inline]
+    pub fn below(self, slots: usize) -> Self {
+        Self { bytes: &mut self.bytes[..slots], ..self }
+    }
+
+    /// Tells whether `slot` was not marked yet.
+    #[inline]
+    pub fn mark(&mut self, slot: u32) -> bool {
+        std::mem::replace(&mut self.bytes[slot as usize], self.current) != self.current
+    }
+}

@@ -1,0 +1,128 @@
+//! Lends a committer the table that it writes.
+//!
+//! A committer normally leaves its next values in a plan, which the end of the step writes. Where no rule
+//! would see the difference, it gets the world's table instead, writes *in place*, and leaves the previous
+//! values in the plan. That spares the second visit to each entity.
+
+use std::mem;
+
+use super::schedule::Writes;
+use crate::{
+    Entity, Schema,
+    base::{NONE, is_present},
+    facts::{FactStore, Outbox},
+    schema::{DESTROY, Data, Destroy},
+    storage::Table,
+    world::World,
+};
+
+pub(super) struct Lender {
+    /// Whether committers may write in place for the rest of this try.
+    pub allows_in_place: bool,
+    /// The lent table, or else an empty one that takes its place meanwhile.
+    table: Table,
+    /// The output of the lent table, and whether that is the world's own.
+    output: u32,
+    is_in_place: bool,
+    /// Whether the running committers have `on =`, and have begun.
+    is_editing: bool,
+    /// By output, the table for clones.
+    scratch: Vec<Option<Box<Table>>>,
+}
+
+impl Lender {
+    pub fn new(schema: &Schema) -> Self {
+        let (table, scratch) = (Table::new(&Destroy::INFO.shape), schema.outputs().iter().map(|_| None).collect());
+        Self { allows_in_place: false, table, output: NONE, is_in_place: false, is_editing: false, scratch }
+    }
+
+    /// The table for the running committer, if it has one, and whether that is the world's.
+    #[inline(always)]
+    pub fn table(&mut self) -> (Option<&mut Table>, bool) {
+        (is_present(self.output).then_some(&mut self.table), self.is_in_place)
+    }
+
+    /// Before a committer's calls, and again after a pause among them.
+    #[inline(always)]
+    pub fn lend(&mut self, world: &mut World, outbox: &mut Outbox, Writes { output, edits, may_be_in_place }: Writes) {
+        if edits && !mem::replace(&mut self.is_editing, true) {
+            let slots = outbox.slots(world);
+            outbox.edits.get_mut().begin(slots);
+        }
+        if may_be_in_place && self.allows_in_place {
+            mem::swap(&mut self.table, &mut world.stores[output as usize].table);
+            (self.output, self.is_in_place, outbox.plans[output as usize].is_written) = (output, true, true);
+        } else if edits {
+            self.swap_scratch(&world.schema, output);
+            (self.output, self.is_in_place) = (output, false);
+        }
+    }
+
+    #[inline(never)]
+    fn swap_scratch(&mut self, schema: &Schema, output: u32) {
+        let shape = &schema.outputs()[output as usize].info.shape;
+        mem::swap(&mut self.table, self.scratch[output as usize].get_or_insert_with(|| Box::new(Table::new(shape))));
+    }
+
+    /// After all of a committer's calls.
+    #[inline(always)]
+    pub fn finish(&mut self, world: &mut World, outbox: &mut Outbox, facts: &FactStore) {
+        if self.is_editing {
+            self.finish_edits(world, outbox, facts);
+        }
+        self.give_back(world);
+    }
+
+    #[inline(never)]
+    fn finish_edits(&mut self, world: &World, Outbox { edits, plans, removals, .. }: &mut Outbox, facts: &FactStore) {
+        let (output, destroyed) = (self.output, facts.column(DESTROY));
+        let is_destroyed = |entity: Entity| is_present(destroyed.groups().leader(facts.index.ids.get(entity.slot())));
+        let (destroyed, plan) = ((destroyed.len() > 0).then_some(is_destroyed), &mut plans[output as usize]);
+        if self.is_in_place {
+            edits.get_mut().finish_in_place(&mut self.table, plan.updated.rows(), destroyed);
+        } else {
+            let tables = (&mut self.table, &world.stores[output as usize].table);
+            let policy = world.schema.outputs()[output as usize].info.policy();
+            edits.get_mut().finish_on_clones(tables, (plan, policy), destroyed, |entity| {
+                removals.get_mut().push((output, entity))
+            });
+        }
+        self.is_editing = false;
+    }
+
+    #[inline(always)]
+    fn give_back(&mut self, world: &mut World) {
+        match mem::replace(&mut self.output, NONE) {
+            NONE => {}
+            output if self.is_in_place => mem::swap(&mut self.table, &mut world.stores[output as usize].table),
+            output => self.swap_scratch(&world.schema, output),
+        }
+    }
+
+    /// Takes this step's writes out of the world, as if no committer had written in place.
+    pub fn pause(&mut self, world: &mut World, outbox: &mut Outbox, planned: &[u32]) {
+        let (running, was_editing_in_place) = (self.output, self.is_editing && self.is_in_place);
+        self.give_back(world);
+        for output in planned.iter().copied().chain(is_present(running).then_some(running)) {
+            let plan = &mut outbox.plans[output as usize];
+            if mem::take(&mut plan.is_written) {
+                world.stores[output as usize].table.exchange(plan.updated.rows(), 0, Entity::slot);
+            }
+        }
+        if was_editing_in_place {
+            self.swap_scratch(&world.schema, running);
+            outbox.edits.get_mut().move_to_clones(outbox.plans[running as usize].updated.rows(), &mut self.table);
+            self.swap_scratch(&world.schema, running);
+        }
+        // Or each later slice would have to take back all that the earlier ones wrote.
+        (self.allows_in_place, self.is_in_place) = (false, false);
+    }
+
+    /// Likewise for a try that will not go on.
+    pub fn abort(&mut self, world: &mut World, outbox: &mut Outbox, planned: &[u32]) {
+        self.pause(world, outbox, planned);
+        if mem::take(&mut self.is_editing) {
+            self.scratch.fill_with(|| None);
+        }
+    }
+}
