@@ -28,14 +28,23 @@ pub(crate) struct Transaction {
     /// By output, the slots that are in `changes`. It is filled only for the outputs in `tracked`.
     slots: Vec<Bitset>,
     tracked: Bitset,
-    /// Whether the world is as it was before the tick, and `changes` has the tick's values.
+    /// Whether the world is as it was before the tick, and `hidden` has the tick's values.
     is_hidden: bool,
+    /// By output.
+    hidden: Vec<Hidden>,
     /// Where a change is among those of its output, while invariants run.
     positions: ChurnMap<(u32, Entity), usize>,
     /// Kept for their capacity.
     flags: Vec<bool>,
-    entities: Vec<Entity>,
     newborn: Bitset,
+}
+
+/// One output's writes while they are out of the world. It keeps the order of [`Changes`], so that a
+/// suspension does not change the order of mutations.
+struct Hidden {
+    values: Rows<Entity>,
+    /// The entities of the lists `updated` and `removed`, whose values are back in the world.
+    restored: [Vec<Entity>; 2],
 }
 
 impl Transaction {
@@ -50,9 +59,13 @@ impl Transaction {
             slots: vec![Bitset::default(); schema.output_count],
             tracked: Bitset::new(schema.output_count),
             is_hidden: false,
+            hidden: schema
+                .outputs()
+                .iter()
+                .map(|output| Hidden { values: Rows::new(&output.info.shape), restored: Default::default() })
+                .collect(),
             positions: ChurnMap::default(),
             flags: Vec::new(),
-            entities: Vec::new(),
             newborn: Bitset::default(),
         }
     }
@@ -219,7 +232,16 @@ impl Transaction {
         }
         self.destroyed.iter().for_each(|&entity| world.restore_entity(entity));
         self.relevances.iter().for_each(|&(entity, relevance)| world.store_relevance(entity, relevance));
-        self.swap_outputs(world);
+        for output in self.changed.iter() {
+            let (changes, hidden) = (&mut self.changes[output as usize], &mut self.hidden[output as usize]);
+            for entity in changes.entities() {
+                world.take(output, entity).into_iter().for_each(|value| hidden.values.push(entity, value));
+            }
+            for (rows, restored) in [&mut changes.updated, &mut changes.removed].into_iter().zip(&mut hidden.restored) {
+                restored.extend(rows.heads().iter());
+                rows.drain(|entity, value| _ = world.put(output, entity, value));
+            }
+        }
         self.spawned.iter().rev().for_each(|&entity| world.unspawn(entity));
     }
 
@@ -229,32 +251,28 @@ impl Transaction {
             return;
         }
         self.spawned.iter().for_each(|_| _ = world.add_entity());
-        self.swap_outputs(world);
-        self.destroyed.iter().for_each(|&entity| _ = world.remove_entity(entity));
-    }
-
-    /// Exchanges what is kept here with what the world has.
-    fn swap_outputs(&mut self, world: &mut World) {
         for output in self.changed.iter() {
-            let Changes { updated, created, removed } =
-                self.changes[output as usize].sort(&world.stores[output as usize].table);
-            world.exchange(output, updated, 0);
-            self.entities.append(created);
-            removed.drain(|entity, value| {
-                world.put(output, entity, value);
-                created.push(entity);
-            });
-            for entity in self.entities.drain(..) {
-                removed.push(entity, world.take(output, entity).expect("the lists are sorted"));
+            let (changes, hidden) = (&mut self.changes[output as usize], &mut self.hidden[output as usize]);
+            for (rows, restored) in [&mut changes.updated, &mut changes.removed].into_iter().zip(&mut hidden.restored) {
+                for entity in restored.drain(..) {
+                    rows.push(entity, world.take(output, entity).expect("`hide` has put it back"));
+                }
             }
+            hidden.values.drain(|entity, value| _ = world.put(output, entity, value));
         }
-        self.forget_slots();
+        self.destroyed.iter().for_each(|&entity| _ = world.remove_entity(entity));
     }
 
     /// Leaves the world as it was before the tick.
     pub fn roll_back(&mut self, world: &mut World) {
         self.hide(world);
-        self.changed.drain(|output| self.changes[output as usize].clear());
+        self.changed.drain(|output| {
+            let hidden = &mut self.hidden[output as usize];
+            hidden.values.clear();
+            hidden.restored.iter_mut().for_each(Vec::clear);
+            self.changes[output as usize].clear();
+        });
+        self.forget_slots();
         self.spawned.clear();
         self.destroyed.clear();
         self.relevances.clear();
