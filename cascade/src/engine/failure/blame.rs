@@ -1,6 +1,6 @@
 //! Finds the roots behind each fault.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use hashbrown::{HashMap, HashSet};
 
@@ -9,7 +9,7 @@ use crate::{
     Entity, Schema,
     base::{Origin, Stamp},
     engine::Trace,
-    schema::{Policy, Usage},
+    schema::{LinkedRule, Policy},
 };
 
 /// Up to this many failures of one tick are blamed one a try, as they are when each is returned.
@@ -175,26 +175,34 @@ impl Evidence<'_> {
         let mut behind: HashMap<_, Vec<Stamp>> = changes.flatten().map(|&change| (change, Vec::new())).collect();
         let outputs: HashSet<u32> = behind.keys().map(|&(output, _)| output).collect();
         for output in outputs {
-            let mut note = |stamp: Stamp, is_latest: bool| {
-                let Some(stamps) = behind.get_mut(&(output, stamp.entity)) else { return };
-                match stamps.first_mut() {
-                    Some(newest) if is_latest => *newest = std::cmp::max_by_key(*newest, stamp, |stamp| stamp.order()),
-                    _ => stamps.push(stamp),
-                }
-            };
-            for (number, rule) in self.schema.committers_of(output) {
-                let ports = self.schema.ports_of(rule).iter();
-                let facts = ports.filter(|port| port.usage.is_fact_param() || port.usage == Usage::Trigger);
-                let stamps = facts.flat_map(|port| self.trace.facts.rows(port.index).heads().iter());
-                let calls = self.trace.calls.iter().filter(|call| call.rule == number && call.cause.is_root_call());
-                let accepted = stamps.filter(|&stamp| self.trace.fate(stamp).is_none());
-                accepted
-                    .chain(calls.map(|call| call.cause))
-                    .for_each(|stamp| note(stamp, rule.policy == Policy::Latest));
+            let committers = self.schema.committers_of(output);
+            let seen = committers.flat_map(|(number, rule)| self.seen_by(number, rule));
+            for stamp in seen.chain(self.trace.spawns.iter().copied()) {
+                behind.get_mut(&(output, stamp.entity)).into_iter().for_each(|stamps| stamps.push(stamp));
             }
-            self.trace.spawns.iter().for_each(|&spawn| note(spawn, false));
         }
         behind
+    }
+
+    /// The facts and root calls that a committer's calls saw. A call that was not made saw none.
+    fn seen_by(&self, number: u32, rule: &LinkedRule) -> Vec<Stamp> {
+        let mut by_step: BTreeMap<(Entity, usize), Vec<Stamp>> = BTreeMap::new();
+        for (position, call) in self.trace.calls.iter().enumerate().filter(|(_, call)| call.rule == number) {
+            let seen = by_step.entry((call.cause.entity, self.trace.step_of_call(position))).or_default();
+            seen.extend((rule.kind.has_trigger() || call.cause.is_root_call()).then_some(call.cause));
+        }
+        let ports = self.schema.ports_of(rule).iter().filter(|port| port.usage.is_fact_param());
+        let stamps = ports.flat_map(|port| self.trace.facts.rows(port.index).heads().iter());
+        for stamp in stamps.filter(|&stamp| self.trace.fate(stamp).is_none()) {
+            let step = self.trace.step_of_fact(self.schema, stamp);
+            by_step.get_mut(&(stamp.entity, step)).into_iter().for_each(|seen| seen.push(stamp));
+        }
+        match rule.policy {
+            Policy::Latest => {
+                by_step.into_values().flat_map(|seen| seen.into_iter().max_by_key(|stamp| stamp.order())).collect()
+            }
+            _ => by_step.into_values().flatten().collect(),
+        }
     }
 }
 

@@ -203,6 +203,17 @@ impl Trace {
         self.calls.partition_point(|call| call.first_serial <= stamp.serial) - 1
     }
 
+    /// The step of the call at this position.
+    pub fn step_of_call(&self, call: usize) -> usize {
+        self.step_ends.partition_point(|&end| end <= call)
+    }
+
+    /// The step in which rules could read a fact.
+    pub fn step_of_fact(&self, schema: &Schema, stamp: Stamp) -> usize {
+        let is_committer = |call: usize| schema.rules[self.calls[call].rule as usize].kind.is_committer();
+        self.call_of(schema, stamp).map_or(0, |call| self.step_of_call(call) + usize::from(is_committer(call)))
+    }
+
     /// The fact or root call that caused `stamp`. A root has none.
     pub fn parent(&self, stamp: Stamp) -> Option<Stamp> {
         let of_call = || self.calls[self.maker_of(stamp)].cause;
@@ -294,8 +305,8 @@ impl Trace {
     /// Whether a fact had closed, in the same step, when the call at this position was made.
     pub fn was_visible(&self, place: Place, call: usize) -> bool {
         let (closings, stamp) = (&self.subjects().closings[&place.0], self.stamp(place));
-        let step_of = |call: usize| self.step_ends.partition_point(|&end| end <= call);
         let closing = closings.get(closings.partition_point(|closing| closing.last_serial < stamp.serial));
-        closing.is_some_and(|closing| closing.calls <= call && step_of(closing.calls) == step_of(call))
+        closing
+            .is_some_and(|closing| closing.calls <= call && self.step_of_call(closing.calls) == self.step_of_call(call))
     }
 }
