@@ -97,6 +97,9 @@ impl Hook for Supervisor<'_> {
     fn end_step(&mut self, state: &mut TickState, world: &World) -> Flow {
         self.finish_calls(state, world)?;
         self.check_faults()?;
+        // While calls are under way on other threads, a committer counts as having emitted.
+        #[cfg(feature = "parallel")]
+        state.facts.keep_waiting_with_rows();
         self.tracer.iter_mut().for_each(|tracer| tracer.end_step(state));
         Ok(())
     }

@@ -92,6 +92,13 @@ impl FactStore {
         &self.present
     }
 
+    /// Takes the facts that have no rows for the next step out of [`waiting`](Self::waiting).
+    #[cfg(feature = "parallel")]
+    pub fn keep_waiting_with_rows(&mut self) {
+        let next_list = |fact: u32| self.types[fact as usize].next_list;
+        self.waiting.retain(|&fact| next_list(fact).is_some_and(|list| !self.lists.get(list).is_empty()));
+    }
+
     /// The oldest fact that a committer has emitted for the next step.
     pub fn oldest_waiting(&self) -> Stamp {
         let lists = self.waiting.iter().filter_map(|&fact| self.types[fact as usize].next_list);
