@@ -293,7 +293,7 @@ impl Selector {
             }
             let stamps = facts.lists.get(fact).heads();
             self.calls.causes.extend(self.candidates.rows().map(|row| stamps.get(row as usize)));
-            if needs.draws && *step > 0 && !is_batch {
+            if needs.draws && *step > 0 {
                 // No call of the first step has such a place, and nor has one for another source.
                 let offset = (self.position as u32 + 1) << 24;
                 self.calls.places.extend(self.candidates.rows().map(|row| offset + facts.column(fact).place(row)));
@@ -307,8 +307,11 @@ impl Selector {
         if !is_batch || self.calls.is_batch || self.calls.len == 0 {
             return Ok(None);
         }
-        let newest = self.calls.causes.iter().copied().max_by_key(|cause| cause.order());
-        self.calls.causes.extend(newest);
+        // The batch's own call has the cause and the place of its newest member.
+        let Calls { causes, places, .. } = &mut self.calls;
+        let newest = (0..causes.len()).max_by_key(|&member| causes[member].order()).expect("it has a member");
+        causes.push(causes[newest]);
+        places.extend(places.get(newest).copied());
         self.calls.is_batch = true;
         Ok(Some((rule, 1)))
     }
