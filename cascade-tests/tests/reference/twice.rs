@@ -64,6 +64,7 @@ macro_rules! data {
 
 /// Declares features in `mod engine` and in `mod naive`, and gathers both in `fn program`.
 ///
+/// A committer with `on =` must take its `&mut` first.
 /// A function after the features is a look-up that the host makes between ticks.
 macro_rules! rules {
     ($(
@@ -106,6 +107,7 @@ macro_rules! rules {
                     let mut rule = Rule::new(path, stringify!($name), |call| {
                         $(let rules!(@name $($argument)+) = <$ty as Param>::bind(call)?;)*
                         call.enter(|| self::$name($(rules!(@name $($argument)+)),*));
+                        rules!(@keep call $kind [$($($option)*)?] $([$($argument)+])*);
                         Some(())
                     });
                     $(<$ty as Param>::declare(&mut rule);)*
@@ -141,6 +143,9 @@ macro_rules! rules {
     (@name mut $argument:ident) => { $argument };
     (@name $argument:ident) => { $argument };
 
+    (@keep $call:ident committer [on $($option:tt)*] [$edited:ident] $($others:tt)*) => { $edited.keep($call) };
+    (@keep $($other_rule:tt)*) => {};
+
     (@role reducer) => { Role::Reducer };
     (@role veto) => { Role::Veto };
     (@role reduce_when) => { Role::Join };
@@ -172,6 +177,11 @@ macro_rules! rules {
         $rule.when.push(vec![$(type_of::<$fact>()),*]);
         rules!(@options $rule $($rest)*);
     };
-    (@options $rule:ident on = $($rest:tt)*) => { rules!(@options $rule $($rest)*); };
+    (@options $rule:ident on = $($rest:tt)*) => {
+        if $rule.role == Role::Committer {
+            $rule.role = Role::CommitterOn;
+        }
+        rules!(@options $rule $($rest)*);
+    };
     (@options $rule:ident $fact:ty, $($rest:tt)*) => { rules!(@options $rule any($fact), $($rest)*); };
 }

@@ -9,11 +9,11 @@ use cascade::{
 
 use super::{
     Action, LookUp, Port, Program,
-    port::TimerPort,
+    port::{Subscriber, TimerPort},
     view::{Between, Failure, View},
 };
 use crate::{
-    model::{Counts, FaultKind, InputBudget, Outputs, Root, Site, Value, Weather},
+    model::{Counts, FaultKind, InputBudget, Outputs, Root, Site, Type, Value, Weather},
     rule_sets::Born,
 };
 
@@ -34,6 +34,10 @@ pub struct Engine<'a> {
     budgets: Option<fastrand::Rng>,
     /// Whether it mispredicts each tick, and goes back to a snapshot.
     rewinds: bool,
+    subscribers: Vec<(Type, Subscriber)>,
+    /// Whether it has been suspended after a first step, and rolled back from there.
+    pub has_paused_late: bool,
+    pub has_rolled_back_late: bool,
 }
 
 impl<'a> Engine<'a> {
@@ -56,13 +60,29 @@ impl<'a> Engine<'a> {
             ("shuffled and suspended", shuffled(program, &mut rng), modes.others, Some(rng.fork()), false, None),
         ];
         let (ports, look_ups) = (&program.ports[..], &program.look_ups[..]);
-        let start = |(name, schema, on_failure, budgets, rewinds, threads)| {
+        let start = |(name, schema, on_failure, budgets, rewinds, threads): (_, _, _, Option<_>, _, Option<_>)| {
             let mut builder = Simulation::builder(schema).seed(seed).resource(Weather::default());
+            builder = builder.tracing(threads.is_none() && name != "first" && seed % 2 == 1);
             if let Some(count) = threads {
                 builder = builder.threads(Threads::new(count).unwrap().eager());
             }
             let builder = Port::find(ports, global.ty).give_global.expect("an output is given")(builder, global);
-            Self { name, sim: builder.build().unwrap(), ports, look_ups, on_failure, budgets, rewinds }
+            let mut sim = builder.build().unwrap();
+            let subscribed = ports.iter().filter(|_| budgets.is_some());
+            let subscribers = subscribed.filter_map(|port| Some((port.ty, port.subscribe?(&mut sim)))).collect();
+            let (has_paused_late, has_rolled_back_late) = (false, false);
+            Self {
+                name,
+                sim,
+                ports,
+                look_ups,
+                on_failure,
+                budgets,
+                rewinds,
+                subscribers,
+                has_paused_late,
+                has_rolled_back_late,
+            }
         };
         variants.into_iter().map(start).collect()
     }
@@ -111,11 +131,19 @@ impl<'a> Engine<'a> {
         }
         let (tick, before) = (self.sim.tick_number(), self.view(handles));
         let late_inputs = late.iter().filter(|action| matches!(action, Action::Emit(..))).count();
-        let mut failures = Vec::new();
+        // The step in which the tick is suspended, or 0, and the latest in which the host's view has been checked.
+        let (mut failures, mut step, mut checked_step, mut may_roll_back) = (Vec::new(), 0, 1, true);
         for call in 0.. {
-            let options = self.options(call, budget);
+            let rolls_back_late = step > 1 && may_roll_back && (tick + call) % 3 == 0;
+            let options = self.options(call, budget, rolls_back_late);
             let result = self.sim.tick_with(&options);
             std::mem::take(&mut late).iter().for_each(|action| _ = self.act(action));
+            let status = result.as_ref().ok().map(|report| (report.status, report.steps));
+            let has_rolled_back_late = step > 1 && matches!(status, Some((TickStatus::RolledBack, _)));
+            step = if let Some((TickStatus::Suspended, steps)) = status { steps } else { 0 };
+            may_roll_back &= !has_rolled_back_late;
+            self.has_rolled_back_late |= has_rolled_back_late;
+            self.has_paused_late |= step > 1;
             match result {
                 Err(error) => failures.push(self.failure(&error)),
                 Ok(report) => {
@@ -125,18 +153,29 @@ impl<'a> Engine<'a> {
                         let view = self.view(&handles.iter().copied().chain(born).collect());
                         assert_eq!((report.tick, self.sim.tick_number()), (tick, tick + 1));
                         assert_eq!(report.mutations, view.mutations.values().flatten().count() as u64);
+                        self.check_subscribers(&view, tick);
                         // The report of the first call was made before the late inputs came.
                         let backlog = report.backlog - if call == 0 { 0 } else { late_inputs };
                         return View { failures, counts: counts(&report), backlog, ..view };
                     }
                 }
             }
-            if call < 2 && failures.iter().all(|failure| failure.undone.is_none()) {
+            let is_new_moment = call < 2 || has_rolled_back_late || step > checked_step;
+            checked_step = checked_step.max(step);
+            if is_new_moment && failures.iter().all(|failure| failure.undone.is_none()) {
                 self.view(handles)
                     .assert_eq(&before, &|| format!("the {} engine shows part of tick {tick}", self.name));
             }
         }
         unreachable!("the calls are endless")
+    }
+
+    fn check_subscribers(&self, view: &View, tick: u64) {
+        for (output, read) in &self.subscribers {
+            let mut lists = [read(), view.mutations.get(output).cloned().unwrap_or_default()];
+            lists.iter_mut().for_each(|changes| changes.sort_by_key(|change| change.entity));
+            assert_eq!(lists[0], lists[1], "tick {tick}: a subscriber of the {} engine", self.name);
+        }
     }
 
     fn mispredict(&mut self, actions: &[Action]) {
@@ -154,13 +193,14 @@ impl<'a> Engine<'a> {
     }
 
     /// Work budgets grow with the calls, so that a storm ends soon.
-    fn options(&mut self, call: u64, budget: InputBudget) -> TickOptions {
+    fn options(&mut self, call: u64, budget: InputBudget, rolls_back: bool) -> TickOptions {
         let mut options = TickOptions::new().on_failure(self.on_failure);
         if let Some((inputs, order)) = budget {
             options = options.input_budget(inputs, order);
         }
         let Some(rng) = &mut self.budgets else { return options };
-        let on_incomplete = if call < 8 && rng.u8(..8) == 0 { OnIncomplete::RollBack } else { OnIncomplete::Suspend };
+        let rolls_back = rolls_back || (call < 8 && rng.u8(..8) == 0);
+        let on_incomplete = if rolls_back { OnIncomplete::RollBack } else { OnIncomplete::Suspend };
         options.work_budget(rng.u64(1..8 + call)).on_incomplete(on_incomplete)
     }
 
@@ -228,6 +268,6 @@ fn shuffled(program: &Program, rng: &mut fastrand::Rng) -> Schema {
 }
 
 fn counts(report: &TickReport) -> Counts {
-    let &TickReport { accepted, duplicates, rejected, vetoed, calls, skipped, passes, .. } = report;
-    Counts { accepted, duplicates, rejected, vetoed, calls, skipped, passes }
+    let &TickReport { accepted, duplicates, rejected, vetoed, calls, skipped, passes, steps, .. } = report;
+    Counts { accepted, duplicates, rejected, vetoed, calls, skipped, passes, steps }
 }

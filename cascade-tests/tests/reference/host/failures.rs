@@ -11,19 +11,20 @@ use crate::model::{Attempt, Fault, NewHandles, Root, Roots, Site};
 impl Referee<'_> {
     /// Checks that each failure is a fault of the model with the same blame, and takes out what it blames.
     pub(super) fn excuse(&mut self, failures: &[Failure], roots: &mut Roots, handles: &NewHandles, context: Context) {
-        let mut faults = Vec::new();
+        let (mut faults, mut steps) = (Vec::new(), 0);
         self.reached.extend((failures.len() > 2).then(|| "several failures".into()));
         for failure in failures {
             // One try can find several faults.
             if !faults.iter().any(|fault| self.is_reported(fault, failure, roots)) {
                 let attempt = Attempt::run(&self.world, self.schedule, &roots.by_age, handles.clone());
                 self.reached.extend(attempt.storm().map(String::from));
-                faults = attempt.faults;
+                (faults, steps) = (attempt.faults, attempt.counts.steps);
             }
             let Some(fault) = faults.iter().find(|fault| self.is_reported(fault, failure, roots)) else {
                 panic!("{}\n     got {failure:?}\nexpected one of {faults:?}\nin {failures:?}", context());
             };
             self.note_failure(failure);
+            self.reached.extend((steps > 1).then(|| format!("{:?} after the first step", failure.kind)));
             roots.by_age.retain(|root, _| !fault.blamed.contains(root));
             if let Some((entity, outputs)) = &failure.undone {
                 assert!(self.world.outputs.remove(entity).as_ref() == Some(outputs), "{}\n{failure:?}", context());

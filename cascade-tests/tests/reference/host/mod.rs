@@ -137,7 +137,10 @@ impl Game {
             late.into_iter().for_each(|action| _ = referee.act(action));
             (dice.living, dice.dead) = referee.handles.iter().partition(|&&entity| referee.is_alive(entity));
         }
-        referee.reached
+        let mut reached = referee.reached;
+        reached.extend(engines.iter().any(|engine| engine.has_paused_late).then(|| "suspended late".into()));
+        reached.extend(engines.iter().any(|engine| engine.has_rolled_back_late).then(|| "rolled back late".into()));
+        reached
     }
 
     /// Makes the host's moves before a tick, and compares what the host is told.

@@ -20,8 +20,12 @@ pub struct Port {
     pub get: fn(&Simulation, Entity) -> Option<Value>,
     pub get_from_prefab: fn(&Prefab) -> Option<Value>,
     pub mutations: fn(&Simulation) -> Vec<Change>,
+    pub subscribe: Option<fn(&mut Simulation) -> Subscriber>,
     pub events: fn(&Simulation) -> Vec<(Entity, Value)>,
 }
+
+/// Reads a subscription to an output.
+pub type Subscriber = Box<dyn Fn() -> Vec<Change>>;
 
 /// The engine's API for the timers of one fact. A handle is a value too.
 pub struct TimerPort {
@@ -82,6 +86,15 @@ impl Port {
                     .map(|m| Change { entity: m.entity(), previous: copy(m.previous()), next: copy(m.next()) })
                     .collect()
             },
+            subscribe: Some(|sim| {
+                let subscription = sim.subscribe::<S>();
+                let change = |m: &cascade::Mutation<S>| Change {
+                    entity: m.entity(),
+                    previous: copy(m.previous()),
+                    next: copy(m.next()),
+                };
+                Box::new(move || subscription.read().iter().map(change).collect())
+            }),
             ..Self::closed::<S>()
         }
     }
@@ -105,6 +118,7 @@ impl Port {
             get: |_, _| None,
             get_from_prefab: |_| None,
             mutations: |_| Vec::new(),
+            subscribe: None,
             events: |_| Vec::new(),
         }
     }

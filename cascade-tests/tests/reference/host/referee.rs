@@ -136,6 +136,7 @@ impl<'a> Referee<'a> {
             ("rejected", counts.rejected > 0),
             ("skipped", counts.skipped > 0),
             ("three passes", counts.passes >= 3),
+            ("four steps", counts.steps >= 4),
         ];
         let marks = marks.into_iter().filter_map(|(mark, is_reached)| is_reached.then_some(mark));
         self.reached.extend(marks.chain(reached).map(String::from));

@@ -1,4 +1,4 @@
-//! One try at a tick. It goes on past a fault, so as to find each one that the engine may report.
+//! One try at a tick. It goes on to the end of a step that has a fault, to find each one that the engine may report.
 
 use std::{
     cell::RefCell,
@@ -12,9 +12,10 @@ use super::{
     call::{Call, Effects, Subject},
     facts::{FactId, Ledger, Origin},
     rule::Role,
-    schedule::Step,
+    schedule::Stage,
     type_of,
     world::Decisions,
+    writes::Writes,
 };
 
 /// The handles that the engine gave to each rule, in order.
@@ -34,6 +35,7 @@ pub struct Counts {
     pub calls: u64,
     pub skipped: u64,
     pub passes: u32,
+    pub steps: u32,
 }
 
 pub struct Event {
@@ -48,12 +50,13 @@ pub struct Attempt<'a> {
     pub world: &'a World,
     pub facts: Ledger,
     pub decisions: Decisions,
+    pub(super) writes: Writes,
     pub events: Vec<Event>,
     pub faults: Vec<Fault>,
     pub counts: Counts,
     /// The rules that had an effect, and the situations that came up.
     pub reached: BTreeSet<&'static str>,
-    /// What is behind the call of an entity's committer for an output, or with no output behind its spawn.
+    /// What is behind the calls of an entity's committers for an output, or with no output behind its spawn.
     pub(super) causes: BTreeMap<(Entity, Option<Type>), Vec<Origin>>,
     /// By age, without those that are blamed.
     roots: &'a BTreeMap<usize, Root>,
@@ -62,6 +65,8 @@ pub struct Attempt<'a> {
     handled: BTreeMap<&'static str, BTreeSet<FactId>>,
     /// The pass of the running `again` cycle, from 0.
     pub(super) pass: u32,
+    /// What committers have emitted.
+    for_next_step: Vec<(Entity, Value, Origin)>,
 }
 
 impl<'a> Attempt<'a> {
@@ -69,7 +74,8 @@ impl<'a> Attempt<'a> {
         let mut attempt = Self {
             world,
             facts: Ledger::default(),
-            decisions: Decisions::default(),
+            decisions: Decisions { outputs: world.outputs.clone(), ..Decisions::default() },
+            writes: Writes::default(),
             events: Vec::new(),
             faults: Vec::new(),
             counts: Counts { passes: 1, ..Counts::default() },
@@ -79,14 +85,32 @@ impl<'a> Attempt<'a> {
             handles: RefCell::new(handles),
             handled: BTreeMap::new(),
             pass: 0,
+            for_next_step: Vec::new(),
         };
         attempt.emit_roots();
-        schedule.steps.iter().for_each(|step| attempt.step(step, &[]));
-        attempt.finish();
+        attempt.step(schedule);
+        while attempt.faults.is_empty() && !attempt.for_next_step.is_empty() {
+            for (entity, fact, origin) in std::mem::take(&mut attempt.for_next_step) {
+                attempt.send(entity, fact, origin);
+            }
+            attempt.step(schedule);
+        }
+        attempt.decisions.timers.sort_by_key(|(root, _)| *root);
+        attempt.events.sort_by_key(|event| event.root);
         if attempt.faults.is_empty() {
-            attempt.check_next_state(&schedule.invariants);
+            attempt.keep_equal_values();
+            attempt.check_invariants(&schedule.invariants);
         }
         attempt
+    }
+
+    fn step(&mut self, schedule: &Schedule) {
+        self.counts.steps += 1;
+        schedule.stages.iter().for_each(|stage| self.run_stage(stage, &[]));
+        self.close_facts();
+        if self.faults.is_empty() {
+            self.write_step();
+        }
     }
 
     pub fn is_fresh(&self, fact: FactId) -> bool {
@@ -96,7 +120,8 @@ impl<'a> Attempt<'a> {
     /// A try that fails may spawn more than the one that committed. Those handles are made up.
     pub fn next_entity(&self, rule: &Rule) -> Entity {
         let given = self.handles.borrow_mut().entities.get_mut(rule.name).and_then(VecDeque::pop_front);
-        given.or(Entity::from_bits(1_000_000 + self.decisions.spawned.len() as u64)).expect("a slot is a handle")
+        let spawns = self.causes.keys().filter(|(_, output)| output.is_none());
+        given.or_else(|| Entity::from_bits(1_000_000 + spawns.count() as u64)).expect("a slot is a handle")
     }
 
     pub fn next_timer(&self, rule: &Rule) -> Option<Value> {
@@ -125,7 +150,7 @@ impl<'a> Attempt<'a> {
     }
 
     fn send(&mut self, entity: Entity, value: Value, origin: Origin) {
-        let exists = self.world.outputs.contains_key(&entity) || self.decisions.spawned.contains_key(&entity);
+        let exists = self.decisions.outputs.contains_key(&entity) || self.writes.spawned.contains_key(&entity);
         if !exists || (entity == Entity::GLOBAL && is_destroy(&value)) {
             self.counts.rejected += 1;
         } else {
@@ -134,13 +159,13 @@ impl<'a> Attempt<'a> {
     }
 
     /// The facts that are `held_back` wait for the next pass.
-    fn step(&mut self, step: &Step, held_back: &[Type]) {
-        match step {
-            Step::Once(rule) => {
+    fn run_stage(&mut self, stage: &Stage, held_back: &[Type]) {
+        match stage {
+            Stage::Once(rule) => {
                 self.admit_for(rule, held_back);
                 self.run_rule(rule);
             }
-            Step::Rounds(rules) => loop {
+            Stage::Rounds(rules) => loop {
                 let emitted = self.facts.all.len();
                 rules.iter().for_each(|rule| self.admit_for(rule, held_back));
                 let (vetoes, others): (Vec<&Rule>, Vec<_>) = rules.iter().partition(|rule| rule.role == Role::Veto);
@@ -149,7 +174,8 @@ impl<'a> Attempt<'a> {
                     break;
                 }
             },
-            Step::Passes(again, steps) => {
+            Stage::Edits(rules) => self.run_edits(rules),
+            Stage::Passes(again, stages) => {
                 for pass in 0.. {
                     let visible = |facts: &Ledger| again.iter().flat_map(|ty| facts.admitted(ty)).count();
                     let before = visible(&self.facts);
@@ -159,12 +185,30 @@ impl<'a> Attempt<'a> {
                     }
                     self.pass = pass;
                     self.counts.passes = self.counts.passes.max(pass + 1);
-                    steps.iter().for_each(|step| self.step(step, again));
+                    stages.iter().for_each(|stage| self.run_stage(stage, again));
                 }
                 self.pass = 0;
                 self.facts.all.iter_mut().for_each(|fact| fact.pass = 0);
             }
         }
+    }
+
+    /// The calls of one output's committers interleave, oldest fact first.
+    fn run_edits(&mut self, rules: &[&Rule]) {
+        let mut calls = Vec::new();
+        for &rule in rules {
+            self.admit_for(rule, &[]);
+            calls.extend(self.triggers(rule).into_iter().map(|subject| (rule, subject)));
+        }
+        calls.retain(|(rule, subject)| self.facts.on(subject.entity, &rule.unless).is_empty());
+        calls.sort_by_key(|(_, subject)| subject.origin);
+        calls.into_iter().for_each(|(rule, subject)| self.call(rule, &[subject]));
+        // To leave `None` as it was is no removal, so a newborn keeps what its bundle has.
+        let had = |entity, output| self.decisions.outputs.get(&entity).is_some_and(|held| held.contains_key(output));
+        let is_ours = |output| rules[0].output() == Some(output);
+        self.writes
+            .written
+            .retain(|&(entity, output), value| !is_ours(output) || value.is_some() || had(entity, output));
     }
 
     fn admit_for(&mut self, rule: &Rule, held_back: &[Type]) {
@@ -181,7 +225,7 @@ impl<'a> Attempt<'a> {
             Role::EachTick => self.calls_of(rule).collect(),
             Role::Join | Role::Batch => self.joined(rule),
             Role::Committer => self.affected(rule),
-            Role::Invariant => unreachable!("an invariant is no step"),
+            Role::CommitterOn | Role::Invariant => unreachable!("these have no stage to themselves"),
         };
         subjects.retain(|subject| self.facts.on(subject.entity, &rule.unless).is_empty());
         if matches!(rule.role, Role::Join | Role::Batch | Role::Committer) {
@@ -205,7 +249,9 @@ impl<'a> Attempt<'a> {
 
     fn calls_of(&self, rule: &Rule) -> impl Iterator<Item = Subject> {
         self.roots.iter().filter_map(|(&root, source)| match *source {
-            Root::Call(name, entity) if name == rule.name => Some(Subject::new(entity, Origin { root, cause: None })),
+            Root::Call(name, entity) if name == rule.name && self.counts.steps == 1 => {
+                Some(Subject::new(entity, Origin { root, cause: None }))
+            }
             _ => None,
         })
     }
@@ -270,9 +316,9 @@ impl<'a> Attempt<'a> {
             effects.at_odds.insert(subject.entity, subject.tied.clone());
         }
         let effects = RefCell::new(effects);
-        let call = Call { attempt: self, outputs: &self.world.outputs, rule, subject, batch, effects: &effects };
+        let call = Call { attempt: self, outputs: &self.decisions.outputs, rule, subject, batch, effects: &effects };
         if (rule.body)(call).is_none() {
-            self.counts.skipped += u64::from(rule.role == Role::Committer);
+            self.counts.skipped += u64::from(rule.commits.is_some());
             return;
         }
         self.counts.calls += 1;
@@ -295,11 +341,11 @@ impl<'a> Attempt<'a> {
         self.decisions.cancelled.extend(effects.cancelled);
         if let Some((output, _)) = rule.commits {
             let facts = effects.saw.iter().map(|&id| self.facts.age(id));
-            self.causes.insert((subject.entity, Some(output)), facts.chain([subject.origin]).collect());
+            self.causes.entry((subject.entity, Some(output))).or_default().extend(facts.chain([subject.origin]));
         }
         for (entity, outputs) in effects.spawned {
             self.causes.insert((entity, None), vec![subject.origin]);
-            self.decisions.spawned.insert(entity, outputs.into_iter().map(|value| (value.ty, value)).collect());
+            self.writes.spawned.insert(entity, outputs.into_iter().map(|value| (value.ty, value)).collect());
         }
         self.decisions.timers.extend(effects.timers.into_iter().map(|timer| (subject.origin.root, timer)));
         for (entity, value) in effects.sent {
@@ -309,6 +355,8 @@ impl<'a> Attempt<'a> {
             if matches!(value.kind, Kind::Event) {
                 let tie = rule.trigger().is_none().then_some(rule.name);
                 self.events.push(Event { root: origin.root, tie, entity, value });
+            } else if rule.commits.is_some() {
+                self.for_next_step.push((entity, value, origin));
             } else {
                 self.send(entity, value, origin);
             }
@@ -317,7 +365,7 @@ impl<'a> Attempt<'a> {
             self.facts.all[trigger].vetoed = true;
         }
         if let (Some(value), Some((output, _))) = (effects.written, rule.commits) {
-            self.decisions.written.insert((subject.entity, output), value);
+            self.writes.written.insert((subject.entity, output), value);
         }
     }
 
@@ -347,7 +395,7 @@ impl<'a> Attempt<'a> {
         roots
     }
 
-    fn finish(&mut self) {
+    fn close_facts(&mut self) {
         while let Some(&ty) = self.facts.waiting.keys().next() {
             self.facts.admit(ty, 0);
         }
@@ -356,9 +404,8 @@ impl<'a> Attempt<'a> {
             self.counts.vetoed += u64::from(fact.vetoed);
             self.counts.accepted += u64::from(!fact.vetoed);
         }
-        self.decisions.destroyed = self.facts.holders(&[type_of::<Destroy>()]);
-        self.decisions.timers.sort_by_key(|(root, _)| *root);
-        self.events.sort_by_key(|event| event.root);
+        self.writes.destroyed = self.facts.holders(&[type_of::<Destroy>()]);
+        self.facts.end_step();
     }
 }
 

@@ -56,7 +56,7 @@ pub struct Effects {
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub attempt: &'a Attempt<'a>,
-    /// The committed outputs, or for an invariant the next.
+    /// The outputs as the last step has left them.
     pub outputs: &'a Outputs,
     pub rule: &'a Rule,
     pub subject: &'a Subject,

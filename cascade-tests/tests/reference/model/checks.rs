@@ -1,4 +1,4 @@
-//! What the next state must pass before it is committed: the unique indexes and the invariants.
+//! The unique indexes, which each step must pass, and the invariants, which the end of the tick must.
 
 use std::{cell::RefCell, collections::BTreeSet};
 
@@ -12,15 +12,16 @@ use super::{
 };
 
 impl Attempt<'_> {
-    pub(super) fn check_next_state(&mut self, invariants: &[&Rule]) {
-        let next = self.world.next_outputs(&self.decisions);
-        for (&entity, outputs) in &next {
+    pub(super) fn check_keys(&mut self, next: &Outputs) {
+        for (&entity, outputs) in next {
             for output in outputs.values() {
-                unique_keys(output).for_each(|key| self.check_key(&next, entity, output.ty, key));
+                unique_keys(output).for_each(|key| self.check_key(next, entity, output.ty, key));
             }
         }
+    }
 
-        let mutations = self.world.mutations(&next, &self.decisions);
+    pub(super) fn check_invariants(&mut self, invariants: &[&Rule]) {
+        let (next, mutations) = (self.decisions.outputs.clone(), self.world.mutations(&self.decisions));
         for rule in invariants {
             for &entity in next.keys() {
                 let changes = |output: &Type| mutations.get(output).into_iter().flatten().any(|it| it.entity == entity);
@@ -34,14 +35,15 @@ impl Attempt<'_> {
 
     /// Of three or more entities with one key, the engine may report any two.
     fn check_key(&mut self, next: &Outputs, entity: Entity, output: Type, key: &Key) {
-        if self.world.get(entity, output).is_some_and(|old| old.keys.contains(key)) {
+        let old = self.decisions.outputs.get(&entity).and_then(|outputs| outputs.get(output));
+        if old.is_some_and(|old| old.keys.contains(key)) {
             return;
         }
-        let holder = key.holders(&self.world.outputs).pop();
+        let holder = key.holders(&self.decisions.outputs).pop();
         let rivals = Vec::from_iter(key.holders(next).into_iter().filter(|&rival| rival != entity));
         if let (Some(holder), []) = (holder, &rivals[..]) {
             let had_key = |value: &Value| unique_keys(value).any(|key| key.holders(next) == [holder]);
-            let is_swap = self.world.get(entity, output).is_some_and(had_key);
+            let is_swap = old.is_some_and(had_key);
             self.reached.insert(if is_swap { "swapped keys" } else { "took a key that was given up" });
         }
         for rival in rivals {

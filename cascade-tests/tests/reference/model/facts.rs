@@ -1,4 +1,4 @@
-//! The facts of one tick.
+//! The facts of one tick, of which rules see those of the running step.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,7 +22,7 @@ pub struct Fact {
     pub value: Value,
     pub origin: Origin,
     pub pass: u32,
-    /// How many of its type the entity had before it, vetoed or not, by round and then by age.
+    /// How many of its type the entity had before it, vetoed or not, by step, then by round, then by age.
     pub place: usize,
     pub vetoed: bool,
     /// The facts that collapsed into this one.
@@ -36,6 +36,8 @@ pub struct Ledger {
     pub waiting: BTreeMap<Type, Vec<FactId>>,
     /// What is left after deduplication, oldest first, vetoed or not.
     admitted: BTreeMap<Type, BTreeMap<Entity, Vec<FactId>>>,
+    /// How many were admitted in earlier steps.
+    earlier: BTreeMap<(Type, Entity), usize>,
 }
 
 impl Ledger {
@@ -76,7 +78,17 @@ impl Ledger {
             let fact = &mut self.all[id];
             let newer = newer.entry(fact.entity).or_default();
             *newer += 1;
-            fact.place = self.admitted[ty][&fact.entity].len() - *newer;
+            let earlier = self.earlier.get(&(ty, fact.entity)).copied().unwrap_or(0);
+            fact.place = earlier + self.admitted[ty][&fact.entity].len() - *newer;
+        }
+    }
+
+    /// Hides the admitted facts. They stay in `all`, as the causes of later ones.
+    pub fn end_step(&mut self) {
+        for (ty, by_entity) in std::mem::take(&mut self.admitted) {
+            for (entity, facts) in by_entity {
+                *self.earlier.entry((ty, entity)).or_default() += facts.len();
+            }
         }
     }
 

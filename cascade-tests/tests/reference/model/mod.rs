@@ -1,6 +1,6 @@
 //! A naive evaluator, written from the contract and not from the engine.
 //!
-//! It runs one call at a time, keeps every fact in one list, and copies the world to commit. Where
+//! It runs one call at a time, keeps every fact in one list, and copies the world in each step. Where
 //! the contract leaves a choice to the engine, the model is told the choice and checks that it is
 //! allowed: the handles of new entities and timers, the order of one output's mutations, the order of
 //! events that the contract does not order, and which of several faults is reported first. The other
@@ -11,6 +11,7 @@ mod attempt;
 mod call;
 mod checks;
 mod data;
+mod edited;
 mod facts;
 mod fault;
 mod index;
@@ -24,6 +25,7 @@ mod state;
 mod timers;
 mod unspecified;
 mod world;
+mod writes;
 
 pub use admission::{ADMISSION_ORDERS, Input, InputBudget};
 pub use attempt::{Attempt, Counts, Event, NewHandles};
@@ -43,6 +45,7 @@ pub mod prelude {
 
     pub use super::{
         data::{Mutation, type_of},
+        edited::Edited,
         outcome::Outcome,
         param::{Batch, Emit, Facts, Param, Publish, Spawn},
         rng::Rng,

@@ -78,6 +78,16 @@ impl<A: Outcome, B: Outcome> Outcome for (A, B) {
     }
 }
 
+impl<A: Outcome, B: Outcome, C: Outcome> Outcome for (A, B, C) {
+    fn declare(rule: &mut Rule) {
+        <(A, (B, C))>::declare(rule);
+    }
+
+    fn land(self, call: Call<'_>) {
+        (self.0, (self.1, self.2)).land(call);
+    }
+}
+
 macro_rules! each_item_lands {
     ($([$($generics:tt)*] $collection:ty;)*) => {$(
         impl<T: Outcome, $($generics)*> Outcome for $collection {

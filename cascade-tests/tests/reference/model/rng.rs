@@ -19,6 +19,7 @@ impl Param<'_> for Rng {
         let numbers = [attempt.world.seed, attempt.world.tick, u64::from(attempt.pass) + 1, effects.streams];
         effects.streams += 1;
         effects.reached.extend((place > 0).then_some("drew for a later trigger"));
+        effects.reached.extend((attempt.counts.steps > 1).then_some("drew in a later step"));
         effects.reached.extend((attempt.pass > 0).then_some("drew in a later pass"));
 
         let key = hash(words(&rule.path).chain(numbers));

@@ -10,6 +10,7 @@ pub enum Role {
     Join,
     Batch,
     Committer,
+    CommitterOn,
     Invariant,
 }
 
@@ -18,7 +19,7 @@ pub struct Rule {
     pub path: String,
     pub name: &'static str,
     pub role: Role,
-    /// The subject needs one fact of each list. For a reducer or veto, that is the trigger.
+    /// The subject needs one fact of each list. For a reducer, a veto or a committer with `on =`, that is the trigger.
     pub when: Vec<Vec<Type>>,
     pub unless: Vec<Type>,
     pub every: u64,
@@ -55,7 +56,12 @@ impl Rule {
     }
 
     pub fn trigger(&self) -> Option<Type> {
-        matches!(self.role, Role::Reducer | Role::Veto).then(|| self.when[0][0])
+        matches!(self.role, Role::Reducer | Role::Veto | Role::CommitterOn).then(|| self.when[0][0])
+    }
+
+    /// What it commits, if it is a committer of either kind.
+    pub fn output(&self) -> Option<Type> {
+        self.commits.map(|(output, _)| output)
     }
 
     pub fn reads(&self) -> impl Iterator<Item = Type> {

@@ -3,46 +3,55 @@
 use super::{Rule, Type, rule::Role};
 
 pub struct Schedule<'a> {
-    pub steps: Vec<Step<'a>>,
+    pub stages: Vec<Stage<'a>>,
     pub invariants: Vec<&'a Rule>,
 }
 
-pub enum Step<'a> {
+pub enum Stage<'a> {
     Once(&'a Rule),
     /// Plain recursion.
     Rounds(Vec<&'a Rule>),
-    /// A cycle through these `again` facts, with the steps of one pass.
-    Passes(Vec<Type>, Vec<Step<'a>>),
+    /// A cycle through these `again` facts, with the stages of one pass.
+    Passes(Vec<Type>, Vec<Stage<'a>>),
+    /// The committers with `on =` of one output.
+    Edits(Vec<&'a Rule>),
 }
 
 impl<'a> Schedule<'a> {
     pub fn new(rules: &'a [Rule], again: &[Type]) -> Self {
         let (invariants, mut by_path): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| rule.role == Role::Invariant);
         by_path.sort_by_key(|rule| &rule.path);
-        let (committers, reducers): (Vec<_>, Vec<_>) = by_path.iter().partition(|rule| rule.role == Role::Committer);
-        let mut steps = order(&reducers, again, false);
-        steps.extend(committers.into_iter().map(Step::Once));
-        Self { steps, invariants }
+        let (committers, reducers): (Vec<&Rule>, Vec<_>) = by_path.iter().partition(|rule| rule.commits.is_some());
+        let mut stages = order(&reducers, again, false);
+        for rule in &committers {
+            let peers = Vec::from_iter(committers.iter().copied().filter(|peer| peer.output() == rule.output()));
+            match rule.role {
+                Role::Committer => stages.push(Stage::Once(rule)),
+                _ if peers[0].path == rule.path => stages.push(Stage::Edits(peers)),
+                _ => {}
+            }
+        }
+        Self { stages, invariants }
     }
 
     /// The rules but the invariants, in order.
     pub fn rules(&self) -> Vec<&'a Rule> {
-        self.steps.iter().flat_map(Step::rules).collect()
+        self.stages.iter().flat_map(Stage::rules).collect()
     }
 }
 
-impl<'a> Step<'a> {
+impl<'a> Stage<'a> {
     fn rules(&self) -> Vec<&'a Rule> {
         match self {
-            Step::Once(rule) => vec![rule],
-            Step::Rounds(rules) => rules.clone(),
-            Step::Passes(_, steps) => steps.iter().flat_map(Step::rules).collect(),
+            Stage::Once(rule) => vec![rule],
+            Stage::Rounds(rules) | Stage::Edits(rules) => rules.clone(),
+            Stage::Passes(_, stages) => stages.iter().flat_map(Stage::rules).collect(),
         }
     }
 }
 
 /// Within a pass, emitting an `again` fact is no edge: the fact is for the next pass.
-fn order<'a>(rules: &[&'a Rule], again: &[Type], within_pass: bool) -> Vec<Step<'a>> {
+fn order<'a>(rules: &[&'a Rule], again: &[Type], within_pass: bool) -> Vec<Stage<'a>> {
     let all = || 0..rules.len();
     let is_cut = |from: usize, fact| within_pass && again.contains(&fact) && rules[from].emits.contains(&fact);
     let edge = |from: usize, to: usize| {
@@ -65,20 +74,22 @@ fn order<'a>(rules: &[&'a Rule], again: &[Type], within_pass: bool) -> Vec<Step<
         }
     }
 
-    let mut steps = Vec::new();
+    let mut stages = Vec::new();
     for rule in all() {
         let cycle: Vec<_> = all().filter(|&other| reaches[rule][other] && reaches[other][rule]).collect();
         let members: Vec<_> = cycle.iter().map(|&member| rules[member]).collect();
         let emitted = members.iter().flat_map(|member| member.emits.clone());
         let opens_pass: Vec<_> = emitted.filter(|fact| again.contains(fact)).collect();
-        let step = match cycle.first() {
-            None => Step::Once(rules[rule]),
+        let stage = match cycle.first() {
+            None => Stage::Once(rules[rule]),
             Some(&first) if first != rule => continue,
-            Some(_) if !opens_pass.is_empty() && !within_pass => Step::Passes(opens_pass, order(&members, again, true)),
-            Some(_) => Step::Rounds(members),
+            Some(_) if !opens_pass.is_empty() && !within_pass => {
+                Stage::Passes(opens_pass, order(&members, again, true))
+            }
+            Some(_) => Stage::Rounds(members),
         };
-        steps.push((depth[rule], step));
+        stages.push((depth[rule], stage));
     }
-    steps.sort_by_key(|(depth, _)| *depth);
-    steps.into_iter().map(|(_, step)| step).collect()
+    stages.sort_by_key(|(depth, _)| *depth);
+    stages.into_iter().map(|(_, stage)| stage).collect()
 }

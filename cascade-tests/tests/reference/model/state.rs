@@ -9,7 +9,7 @@ use super::{Datum, Outputs, Rule, Value, World, call::Call, index::IndexView, pa
 #[derive(Clone, Copy)]
 pub struct State<'a> {
     pub world: &'a World,
-    /// The world's, or for an invariant the next.
+    /// The world's, or within a tick the last step's.
     pub outputs: &'a Outputs,
 }
 

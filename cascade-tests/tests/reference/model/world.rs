@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cascade::{Entity, Relevance};
 
-use super::{Input, Kind, Policy, Type, Value, timers::Timer};
+use super::{Input, Type, Value, timers::Timer};
 
 /// The one resource.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,10 +23,10 @@ pub struct Change {
 /// What a tick without faults has decided.
 #[derive(Default)]
 pub struct Decisions {
-    pub spawned: Outputs,
-    /// `None` removes the output.
-    pub written: BTreeMap<(Entity, Type), Option<Value>>,
-    pub destroyed: BTreeSet<Entity>,
+    /// As the last step has left them.
+    pub outputs: Outputs,
+    /// The markers that a step has set.
+    pub marked: BTreeSet<(Entity, Type)>,
     /// Each with its root.
     pub timers: Vec<(usize, Timer)>,
     /// The handles of timers.
@@ -63,8 +63,8 @@ impl World {
 
     /// Ends the tick, and gives its mutations.
     pub fn commit(&mut self, decisions: Decisions) -> BTreeMap<Type, Vec<Change>> {
-        self.outputs = self.next_outputs(&decisions);
-        let mutations = self.mutations(&self.outputs, &decisions);
+        let mutations = self.mutations(&decisions);
+        self.outputs = decisions.outputs;
         self.published = self.outputs.clone();
         self.timers.retain(|timer| timer.due > self.tick);
         self.timers.extend(decisions.timers.into_iter().map(|(_, timer)| timer));
@@ -76,38 +76,18 @@ impl World {
         mutations
     }
 
-    pub fn next_outputs(&self, decisions: &Decisions) -> Outputs {
-        let mut next = self.outputs.clone();
-        next.extend(decisions.spawned.clone());
-        for (&(entity, output), decision) in &decisions.written {
-            let outputs = next.get_mut(&entity).expect("facts for the dead are rejected");
-            match decision {
-                None => drop(outputs.remove(output)),
-                Some(value) if !is_marker(value) && outputs.get(output).is_some_and(|old| old.equals(value)) => {}
-                Some(value) => drop(outputs.insert(output, value.clone())),
-            }
-        }
-        next.retain(|entity, _| !decisions.destroyed.contains(entity));
-        next
-    }
-
-    /// Each output's mutations from the last commit to `outputs`, by entity.
-    pub fn mutations(&self, outputs: &Outputs, decisions: &Decisions) -> BTreeMap<Type, Vec<Change>> {
+    /// Each output's mutations from the last commit to the decided outputs, by entity.
+    pub fn mutations(&self, Decisions { outputs, marked, .. }: &Decisions) -> BTreeMap<Type, Vec<Change>> {
         let held = self.published.iter().chain(outputs);
         let held: BTreeSet<_> =
             held.flat_map(|(&entity, outputs)| outputs.keys().map(move |&ty| (entity, ty))).collect();
         let mut mutations = BTreeMap::<_, Vec<_>>::new();
         for (entity, output) in held {
             let [previous, next] = [&self.published, outputs].map(|all| all.get(&entity)?.get(output).cloned());
-            let is_marked = matches!(decisions.written.get(&(entity, output)), Some(Some(value)) if is_marker(value));
-            if previous != next || is_marked {
+            if previous != next || marked.contains(&(entity, output)) {
                 mutations.entry(output).or_default().push(Change { entity, previous, next });
             }
         }
         mutations
     }
-}
-
-fn is_marker(output: &Value) -> bool {
-    matches!(output.kind, Kind::Output(Policy::Marker))
 }

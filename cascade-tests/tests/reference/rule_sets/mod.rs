@@ -9,10 +9,14 @@ mod budgets;
 mod cancellations;
 mod chains;
 mod conflicts;
+mod echoes;
+mod edits;
 mod failures;
+mod generations;
 mod invariants;
 mod joins;
 mod keys;
+mod late_failures;
 mod lifecycle;
 mod passes;
 mod policies;
@@ -30,6 +34,7 @@ data! {
     // What a rule was given, in order.
     #[event] struct Saw(String);
     // Published on each entity that a rule spawns, with the rule's name. It tells the model the handle.
+    // Events go by root and the model's calls by step, so a rule must not spawn in two steps of a tick.
     #[event] struct Born(pub &'static str);
 }
 
