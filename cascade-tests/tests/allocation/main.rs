@@ -2,5 +2,6 @@
 
 mod counter;
 mod drops;
+mod steps;
 mod time;
 mod warm;

@@ -3,6 +3,7 @@
 mod agreement;
 mod bounds;
 mod costs;
+mod steps;
 mod trees;
 mod why_not;
 

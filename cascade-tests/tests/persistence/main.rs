@@ -15,6 +15,7 @@ mod recording;
 mod required;
 mod resuming;
 mod saveable;
+mod steps;
 mod values;
 
 use cascade::SaveFormat;

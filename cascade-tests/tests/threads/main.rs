@@ -4,3 +4,4 @@ mod agreement;
 mod game;
 mod peers;
 mod placement;
+mod steps;
