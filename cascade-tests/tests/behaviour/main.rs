@@ -16,6 +16,7 @@ mod indexes;
 mod inspection;
 mod joins;
 mod late_steps;
+mod layers;
 mod linker;
 mod mutations;
 mod order;
