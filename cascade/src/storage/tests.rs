@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, hash::Hasher, mem::MaybeUninit, panic, sync::Arc};
 
-use super::{Block, Borrowed, Field, Heads, Owned, Position, Positions, Rows, Shape, Sink, Table, Word};
+use super::{Block, Borrowed, Field, Heads, Lists, Owned, Position, Positions, Rows, Shape, Sink, Slice, Table, Word};
 use crate::{
     base::{ByHash, ValueHasher},
     schema::Data,
@@ -187,11 +187,116 @@ fn rows_are_cloned_popped_swapped_and_truncated() {
 #[test]
 fn a_view_ends_where_its_rows_do() {
     let rows = texts(0..4);
-    assert_eq!(rows.tail(2).of::<String>().row(1), (&3, &"3".to_owned()));
-    assert!([(2, 2), (4, 0), (9, 0)].iter().all(|&(from, row)| rows.tail(from).of::<String>().get(row).is_none()));
+    assert_eq!(rows.slice(2..4).of::<String>().row(1), (&3, &"3".to_owned()));
+    assert!([(2, 2), (4, 0), (9, 0)].iter().all(|&(from, row)| rows.slice(from..4).of::<String>().get(row).is_none()));
     for heads in [rows.heads(), Heads::from(&[0, 1, 2, 3][..])] {
         assert!(heads.skip(1).take(2).iter().eq([1, 2]));
         assert_eq!([3, 4].map(|row| heads.take(9).try_get(row)), [Some(3), None]);
+    }
+}
+
+#[test]
+fn a_slice_has_those_of_its_rows_that_exist() {
+    let rows = texts(0..4);
+    let heads = |start, end| Vec::from_iter(rows.slice(start..end).of::<String>().heads().iter());
+    assert_eq!([heads(1, 3), heads(2, 9), heads(3, 1), heads(9, usize::MAX)], [vec![1, 2], vec![2, 3], vec![], vec![]]);
+    assert_eq!([1, 2].map(|row| rows.slice(1..3).of::<String>().get(row).cloned()), [Some("2".into()), None]);
+    assert!(Slice::<u32>::EMPTY.of::<u64>().get(0).is_none());
+}
+
+#[test]
+fn flags_remove_any_of_the_last_rows_and_offer_the_early_ones() {
+    for (pattern, offered) in (0..16).flat_map(|pattern| [0, 2, 4, usize::MAX].map(|offered| (pattern, offered))) {
+        let is_kept = |row: u32| row < 2 || pattern >> (row - 2) & 1 == 1;
+        let keep = Vec::from_iter((2..6).map(is_kept));
+        let expected = Vec::from_iter((0..6).filter(|&row| !is_kept(row) && (row as usize) < offered));
+
+        let (mut rows, mut taken) = (texts(0..6), Rows::new(TEXT));
+        rows.retain_flagged(&keep, offered, |head, text| taken.push(head, text));
+        assert_eq!(contents(&rows), contents(&texts((0..6).filter(|&row| is_kept(row)))));
+        assert_eq!(contents(&taken), contents(&texts(expected.clone())));
+
+        // Without a destructor, the rows that are not offered are not visited.
+        let (mut bytes, mut taken) = (Rows::new(&Byte::INFO.shape), Vec::new());
+        (0..6).for_each(|byte| bytes.of_mut().push(u32::from(byte), Byte(byte)));
+        bytes.retain_flagged(&keep, offered, |_, byte| taken.push(u32::from(byte.into_typed::<Byte>().0)));
+        let left = (0..bytes.len()).map(|row| u32::from(bytes.of::<Byte>().row(row).1.0));
+        assert!(left.eq((0..6).filter(|&row| is_kept(row))) && taken == expected);
+    }
+    assert!(panic::catch_unwind(|| texts(0..1).retain_flagged(&[true; 2], 0, |_, _| {})).is_err());
+}
+
+#[test]
+fn a_sort_is_stable_and_moves_each_value_with_its_head() {
+    let mut rows = texts([31, 12, 21, 10, 32, 20]);
+    rows.sort_by_key(|head| head / 10);
+    assert_eq!(contents(&rows), "12:12 10:10 21:21 20:20 31:31 32:32");
+    let sort = panic::AssertUnwindSafe(|| rows.sort_by_key(|head| assert_ne!(head, 20)));
+    assert!(panic::catch_unwind(sort).is_err() && rows.len() == 6);
+    texts([]).sort_by_key(|head| head);
+}
+
+#[test]
+fn an_exclusive_view_agrees_with_a_vector() {
+    let (mut rows, mut model) = (Rows::<u32>::new(TEXT), Vec::<(u32, String)>::new());
+    let mut view = rows.of_mut::<String>();
+    for step in 0..200 {
+        let row = step as usize * 7 % model.len().max(1);
+        match step % 5 {
+            2 => assert_eq!(view.swap_remove(row), model.swap_remove(row).1),
+            4 => [view.row(row).1, &mut model[row].1].into_iter().for_each(|text: &mut String| text.push('!')),
+            _ => {
+                view.push(step, step.to_string());
+                model.push((step, step.to_string()));
+            }
+        }
+    }
+    assert_eq!(view.swap_remove(view.len() - 1), model.pop().unwrap().1);
+    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = view.row(model.len()))).is_err());
+    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| view.swap_remove(model.len()))).is_err());
+    assert_eq!(Vec::from_iter(rows.iter().map(|(head, text)| (head, text.duplicate::<String>()))), model);
+}
+
+#[test]
+fn an_exclusive_view_holds_empty_and_overaligned_values() {
+    let (mut units, mut aligned) = (Rows::new(&Unit::INFO.shape), Rows::new(&Aligned::INFO.shape));
+    for byte in 0..20 {
+        units.of_mut().push((), Unit);
+        aligned.of_mut().push(byte, Aligned(byte));
+    }
+    let (Unit, Aligned(removed)) = (units.of_mut().swap_remove(3), aligned.of_mut().swap_remove(3));
+    let mut view = aligned.of_mut::<Aligned>();
+    let (head, moved) = view.row(3);
+    assert_eq!((units.len(), removed, head, moved.0, std::ptr::from_ref(moved).addr() % 64), (19, 3, 19, 19, 0));
+}
+
+#[test]
+fn a_sealed_list_is_read_while_another_grows() {
+    let mut lists = Lists::<u32>::new([TEXT; 2].into_iter());
+    lists.get_mut(0).append(&mut texts(0..40));
+    lists.set_sealed(0, true);
+
+    let (sealed, sinks) = lists.split();
+    let (read, written) = (sealed.get(0).unwrap().of::<String>(), sinks.get(1).of::<String>());
+    (0..read.len()).map(|row| read.row(row)).for_each(|(&head, text)| written.push(head, text.clone()));
+    assert!(sealed.get(1).is_none());
+    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = sinks.get(0))).is_err());
+    assert_eq!(contents(lists.get(1)), contents(&texts(0..40)));
+
+    lists.clear(0);
+    assert!(lists.get(0).is_empty() && lists.split().0.get(0).is_none());
+}
+
+#[test]
+fn only_different_lists_that_exist_are_lent() {
+    let mut lists = Lists::<u32>::new([TEXT; 2].into_iter());
+    lists.try_get_mut(1).unwrap().append(&mut texts(0..2));
+    let [first, second] = lists.pair_mut([0, 1]);
+    first.swap(second);
+    assert_eq!([0, 1].map(|list| contents(lists.get(list))), ["0:0 1:1", ""]);
+    assert!(lists.try_get_mut(2).is_none());
+    for pair in [[1, 1], [0, 2]] {
+        assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = lists.pair_mut(pair))).is_err());
     }
 }
 
@@ -239,7 +344,6 @@ fn advice_to_the_machine_changes_nothing() {
     let (mut rows, mut table) = (texts(0..2), Table::new(TEXT));
     // Enough for huge pages, twice.
     [1 << 17, 1 << 18].into_iter().for_each(|more| rows.reserve(more));
-    [0, 2, usize::MAX].into_iter().for_each(|row| rows.prefetch_value(row));
     with_text("kept", |text| table.insert(0, text));
     table.prefetch([0, u32::MAX].into_iter());
     assert_eq!((contents(&rows), table.of::<String>().get(0)), ("0:0 1:1".into(), Some(&"kept".into())));
@@ -249,6 +353,8 @@ fn advice_to_the_machine_changes_nothing() {
 fn the_wrong_type_is_a_panic() {
     let panics = |misuse: fn()| assert!(panic::catch_unwind(misuse).is_err());
     panics(|| _ = Rows::<u32>::new(TEXT).of::<u64>());
+    panics(|| _ = Rows::<u32>::new(TEXT).of_mut::<u64>());
+    panics(|| _ = texts(0..1).slice(0..1).of::<u64>());
     panics(|| _ = Sink::<u32>::new(TEXT).of::<u64>());
     panics(|| _ = Table::new(TEXT).of::<u64>());
     panics(|| _ = with_owned(Unit, |value| Table::new(TEXT).insert(0, value)));
