@@ -26,8 +26,8 @@ struct Params {
     const_checks: Vec<(Type, TokenStream, usize)>,
     /// In a committer, the parameter that has the old value of what it returns.
     old: Option<Ident>,
-    /// In a committer with `on =`, its `&mut` parameter and the method that lends that.
-    edited: Option<(Ident, TokenStream)>,
+    /// In a committer with `on =`, its `&mut` parameter and the type behind that.
+    edited: Option<(Ident, Type)>,
 }
 
 impl Params {
@@ -84,10 +84,11 @@ impl Params {
     fn add_edited(&mut self, output: &Type, name: Ident) {
         let (cx, edited) = (local("cx"), quote!(<#output as __cascade::Edited>));
         let bind = blame::call(output, quote!(#edited::bind), quote!(#cx));
+        let values = blame::call(output, quote!(#edited::values), blame::on(output, quote!(&mut (#name))));
         self.signature.push(quote!(#edited::ACCESS));
         self.checks.push(quote!(#edited::ACCESS));
-        self.binds.push(quote!(let mut #name = #bind; let mut #name = #name.values();));
-        self.edited = Some((name, quote!(#edited::edit)));
+        self.binds.push(quote!(let mut #name = #bind; let mut #name = #values;));
+        self.edited = Some((name, output.clone()));
     }
 }
 
@@ -153,9 +154,11 @@ fn run(
     };
 
     let mut value = quote!(#name(#(#arguments),*));
-    let edit = edited.map(|(values, edit)| {
+    let edit = edited.map(|(values, output)| {
         let value = std::mem::replace(&mut value, quote!(#result));
-        quote!(let __cascade::Some(#result) = #edit(&mut #values, #call, |#values| #value) else { #cx.skip(); continue };)
+        let (edit, lent) = (quote!(<#output as __cascade::Edited>::edit), blame::on(&output, quote!(&mut (#values))));
+        let edit = blame::call(&output, edit, quote!(#lent, #call, |#values| #value));
+        quote!(let __cascade::Some(#result) = #edit else { #cx.skip(); continue };)
     });
     let lent = blame::on(&returned, quote!(&(#outlet)));
     let land = blame::call(&returned, quote!(#outcome::land), quote!(#value, #lent, #call));

@@ -36,6 +36,12 @@ pub trait Edited: Sized {
         let (edits, slots) = (cx.outbox.edits.borrow_mut(), cx.outbox.slots(cx.world));
         EditSource { edits, output, table, slots, value: PhantomData }
     }
+
+    /// The values, typed. As a method of the source, it would give an unfit type a second error.
+    #[inline]
+    fn values<'a>(source: &'a mut EditSource<'_, Self::Output>) -> RunningValues<'a, Self::Output> {
+        RunningValues(source.edits.editor(source.output, source.table, source.slots))
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -70,14 +76,6 @@ pub struct EditSource<'a, S> {
     table: &'a Table,
     slots: usize,
     value: PhantomData<fn(S) -> S>,
-}
-
-impl<S: Output> EditSource<'_, S> {
-    /// The values, typed.
-    #[inline]
-    pub fn values(&mut self) -> RunningValues<'_, S> {
-        RunningValues(self.edits.editor(self.output, self.table, self.slots))
-    }
 }
 
 /// The values of `S`, as the step's earlier calls have left them.

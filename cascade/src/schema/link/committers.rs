@@ -58,7 +58,8 @@ impl Link<'_> {
             _ if !matches!((ours.kind, theirs.kind), (RuleKind::CommitterOn, RuleKind::CommitterOn)) => (
                 first,
                 " has two committers:",
-                "merge them into one that takes the facts of both, or leave one out with `without = [..]`",
+                "merge them into one that takes the facts of both, give each its own `on = F` and `&mut S`, \
+                 or leave one out with `without = [..]`",
             ),
             Some(rival) => {
                 (rival, " has two committers on one fact:", "merge them, or leave one out with `without = [..]`")
