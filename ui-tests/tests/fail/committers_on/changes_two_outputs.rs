@@ -1,0 +1,15 @@
+use cascade::prelude::*;
+
+#[fact(bag)]
+struct Hit;
+
+#[output]
+struct Health(u32);
+
+#[output]
+struct Block(u32);
+
+#[committer(on = Hit)]
+fn wound(_: &mut Health, _: &mut Block) {}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use cascade::prelude::*;
+
+#[fact(bag)]
+struct Hit;
+
+#[output(policy = priority)]
+struct Health(u32);
+
+#[committer(on = Hit)]
+fn wound(_: &mut Health) {}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use cascade::prelude::*;
+
+#[fact(bag)]
+struct Hit;
+
+#[output]
+struct Health(u32);
+
+#[committer(on = Hit)]
+fn wound(_: &mut Health) -> u32 {
+    0
+}
+
+fn main() {}
