@@ -26,7 +26,7 @@ const _: () = {
                             >>::ACCESS,
                             <Position as __cascade::Decision>::ACCESS,
                         ],
-                        run: Self::run,
+                        run: &__cascade::Loop(Self::run),
                     },
                     0usize,
                 ),
@@ -41,9 +41,10 @@ const _: () = {
                 __cascade::role::Committer,
             >>::bind(__cx);
             let __outlet = <Position as __cascade::Decision>::bind(__cx);
-            let mut __calls = __cx.calls();
-            while __calls.has_next() {
-                let __call = __calls.next_call();
+            let (__calls, mut __next) = (__cx.causes(), __cx.start());
+            while __next < __calls.end() {
+                let __call = __calls.call(__next);
+                __next += 1;
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;

@@ -37,7 +37,7 @@ const _: () = {
             },
             codec: __cascade::Probe::<Self>::CODEC,
         };
-        type Source<'__a> = __cascade::FactSource<'__a, Self>;
+        type Class = __cascade::IsFact;
     }
     impl __cascade::Fact for Damage {}
 };

@@ -26,7 +26,7 @@ const _: () = {
                             >>::ACCESS,
                             <bool as __cascade::Judgement>::ACCESS,
                         ],
-                        run: Self::run,
+                        run: &__cascade::Loop(Self::run),
                     },
                     0usize,
                 ),
@@ -41,9 +41,10 @@ const _: () = {
                 __cascade::role::Invariant,
             >>::bind(__cx);
             let __outlet = <bool as __cascade::Judgement>::bind(__cx);
-            let mut __calls = __cx.calls();
-            while __calls.has_next() {
-                let __call = __calls.next_call();
+            let (__calls, mut __next) = (__cx.causes(), __cx.start());
+            while __next < __calls.end() {
+                let __call = __calls.call(__next);
+                __next += 1;
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;

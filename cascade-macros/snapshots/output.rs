@@ -44,7 +44,7 @@ const _: () = {
             },
             codec: __cascade::Probe::<Self>::CODEC,
         };
-        type Source<'__a> = __cascade::OutputSource<'__a, Self>;
+        type Class = __cascade::IsOutput;
     }
     impl __cascade::Output for Position {
         #[inline]

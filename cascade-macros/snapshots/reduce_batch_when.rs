@@ -27,7 +27,7 @@ const _: () = {
                     <Emit<Won> as __cascade::Param<__cascade::role::Batch>>::ACCESS,
                     <() as __cascade::Outcome>::ACCESS,
                 ],
-                run: Self::run,
+                run: &__cascade::Loop(Self::run),
             },
         );
         fn run(__cx: &__cascade::Context<'_>) {
@@ -44,9 +44,10 @@ const _: () = {
                 Won,
             > as __cascade::Param<__cascade::role::Batch>>::bind(__cx);
             let __outlet = <() as __cascade::Outcome>::bind(__cx);
-            let mut __calls = __cx.calls();
-            while __calls.has_next() {
-                let __call = __calls.next_call();
+            let (__calls, mut __next) = (__cx.causes(), __cx.start());
+            while __next < __calls.end() {
+                let __call = __calls.call(__next);
+                __next += 1;
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;

@@ -28,16 +28,17 @@ const _: () = {
                     __cascade::Access::fact::<Guard>(__cascade::Usage::One),
                     <Parried as __cascade::Outcome>::ACCESS,
                 ],
-                run: Self::run,
+                run: &__cascade::Loop(Self::run),
             },
         );
         fn run(__cx: &__cascade::Context<'_>) {
             let _ = (<Parried as __cascade::Outcome>::ACCESS,);
             let __0 = __cascade::FactSource::<Guard>::bind(__cx);
             let __outlet = <Parried as __cascade::Outcome>::bind(__cx);
-            let mut __calls = __cx.calls();
-            while __calls.has_next() {
-                let __call = __calls.next_call();
+            let (__calls, mut __next) = (__cx.causes(), __cx.start());
+            while __next < __calls.end() {
+                let __call = __calls.call(__next);
+                __next += 1;
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;

@@ -23,11 +23,10 @@ const _: () = {
                     __cascade::Access::fact::<MoveRequested>(__cascade::Usage::Trigger),
                 ],
                 signature: &[
-                    __cascade::Access::fact::<MoveRequested>(__cascade::Usage::One),
                     <&Position as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                     <MoveCandidate as __cascade::Outcome>::ACCESS,
                 ],
-                run: Self::run,
+                run: &__cascade::Loop(Self::run),
             },
         );
         fn run(__cx: &__cascade::Context<'_>) {
@@ -35,17 +34,18 @@ const _: () = {
                 <&Position as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                 <MoveCandidate as __cascade::Outcome>::ACCESS,
             );
-            __cx.pass_port();
             let __1 = <&Position as __cascade::Param<
                 __cascade::role::Reducer,
             >>::bind(__cx);
-            let __triggers = __cx.triggers().of::<MoveRequested>();
             let __outlet = <MoveCandidate as __cascade::Outcome>::bind(__cx);
-            let mut __calls = __cx.calls();
-            while __calls.has_next() {
-                let __call = __calls.next_index();
-                let __trigger = __triggers.row(__call);
-                let __call = __cascade::Call::new(__call, __trigger.0);
+            let (__calls, mut __next) = (
+                __cx.triggers().of::<MoveRequested>(),
+                __cx.start(),
+            );
+            while __next < __calls.len() {
+                let __trigger = __calls.row(__next);
+                let __call = __cascade::Call::new(__next, __trigger.0);
+                __next += 1;
                 let __cascade::Some(__1) = __1.fetch(__call) else {
                     __cx.skip();
                     continue;

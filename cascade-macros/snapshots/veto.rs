@@ -26,7 +26,7 @@ const _: () = {
                     > as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                     <bool as __cascade::Verdict>::ACCESS,
                 ],
-                run: Self::run,
+                run: &__cascade::Loop(Self::run),
             },
         );
         fn run(__cx: &__cascade::Context<'_>) {
@@ -37,13 +37,15 @@ const _: () = {
             let __0 = <Option<
                 &Rooted,
             > as __cascade::Param<__cascade::role::Reducer>>::bind(__cx);
-            let __triggers = __cx.triggers().of::<MoveRequested>();
             let __outlet = <bool as __cascade::Verdict>::bind(__cx);
-            let mut __calls = __cx.calls();
-            while __calls.has_next() {
-                let __call = __calls.next_index();
-                let __trigger = __triggers.row(__call);
-                let __call = __cascade::Call::new(__call, __trigger.0);
+            let (__calls, mut __next) = (
+                __cx.triggers().of::<MoveRequested>(),
+                __cx.start(),
+            );
+            while __next < __calls.len() {
+                let __trigger = __calls.row(__next);
+                let __call = __cascade::Call::new(__next, __trigger.0);
+                __next += 1;
                 let __cascade::Some(__0) = __0.fetch(__call) else {
                     __cx.skip();
                     continue;

@@ -36,10 +36,10 @@ pub fn fact(options: TokenStream, item: TokenStream) -> TokenStream {
     data::forward(Kind::Fact, options.into(), item.into()).into()
 }
 
-/// Declares an output: durable state of an entity, which only its committer writes.
+/// Declares an output: durable state of an entity, which only its committers write.
 ///
-/// - `affected_by = A` or `= [A, B(priority = 1)]` lists the committer's facts, and is checked
-///   against its parameters. Left out, it is taken from them.
+/// - `affected_by = A` or `= [A, B(priority = 1)]` lists its committers' facts, and is checked
+///   against their signatures. Left out, it is taken from them.
 /// - `policy` says which of an entity's facts the committer sees: all (`fold`, the default), the one
 ///   of highest rank and then highest `#[priority]` field (`priority`), the newest (`latest`), or
 ///   all, with each value published even if it equals the last (`marker`).
@@ -108,11 +108,60 @@ pub fn veto(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Veto, options.into(), item.into()).into()
 }
 
-/// Declares the only writer of the output that the function returns.
+/// Declares a writer of an output. Committers run after closure, and are of two kinds.
 ///
-/// It runs after closure, once for each entity that has one of the facts that it takes, and returns
-/// `S`, `Commit<S>`, or either in a `Result`. With `also_when_missing = F` it also runs for each
-/// holder of the output that got no `F`.
+/// # Returning the output
+///
+/// `#[committer]` runs once for each entity that has one of the facts that it takes, and returns
+/// `S`, `Commit<S>`, or either in a `Result`. It is its output's only committer, and emits no facts.
+/// With `also_when_missing = F` it also runs for each holder of the output that got no `F`.
+///
+/// # Changing it for each fact
+///
+/// `#[committer(on = F)]` runs for each `F`, oldest first. It takes the running value as `&mut S`, or
+/// as `&mut Option<S>` to run for entities without one too, and to create or remove it. Every other
+/// read of `S` gives the value from before the step.
+///
+/// - It may return facts and take `Emit` and `Publish`, but not `Later` or `Spawn`. Its facts make the
+///   next *step* of the same tick, which sees this step's writes.
+/// - If it returns a `Result`, `Err` fails the tick.
+/// - `unless = G` or `= [G, H]` skips an entity that has one of these facts.
+/// - For an entity that is destroyed in that step it still runs, and only the write is dropped.
+/// - An output may have several, one for each type of fact and all in one module. Their calls
+///   interleave in the order of their facts. Its policy is `fold` or `marker`.
+///
+/// ```
+/// use cascade::prelude::*;
+///
+/// #[fact(bag)] struct Hit(u32);
+/// #[fact(bag)] struct Wound(u32);
+/// #[output] struct Block(u32);
+/// #[output] struct Health(u32);
+///
+/// #[committer(on = Hit)]
+/// fn absorb(block: &mut Block, hit: &Hit) -> Option<Wound> {
+///     let stopped = hit.0.min(block.0);
+///     block.0 -= stopped;
+///     (hit.0 > stopped).then(|| Wound(hit.0 - stopped))
+/// }
+///
+/// #[committer]
+/// fn bleed(health: &Health, wounds: Facts<Wound>) -> Health {
+///     Health(health.0.saturating_sub(wounds.iter().map(|wound| wound.0).sum()))
+/// }
+///
+/// #[cascade::schema(absorb, bleed)]
+/// struct Game;
+///
+/// fn main() -> Result<(), TickError> {
+///     let mut sim = Simulation::new(Game);
+///     let knight = sim.spawn((Block(5), Health(20)));
+///     sim.emit_all([(knight, Hit(4)), (knight, Hit(4))]);
+///     assert_eq!(sim.tick()?.steps, 2);
+///     assert_eq!(sim.get::<Health>(knight).unwrap().0, 17);
+///     Ok(())
+/// }
+/// ```
 #[proc_macro_attribute]
 pub fn committer(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Committer, options.into(), item.into()).into()

@@ -1,0 +1,62 @@
+#[committer(on = Hit)]
+fn absorb(block: &mut Block, hit: &Hit) -> Option<Wound> {
+    block.stop(hit)
+}
+
+// expands to
+
+fn absorb(block: &mut Block, hit: &Hit) -> Option<Wound> {
+    block.stop(hit)
+}
+#[doc(hidden)]
+pub(crate) enum r#absorb {}
+const _: () = {
+    use ::cascade::__private::{self as __cascade, traits::*};
+    impl r#absorb {
+        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
+            &__cascade::Rule::check_edited(
+                __cascade::Rule {
+                    site: __cascade::site!(365983660u32, "absorb"),
+                    kind: __cascade::RuleKind::CommitterOn,
+                    conditions: &[
+                        __cascade::Access::fact::<Hit>(__cascade::Usage::Trigger),
+                    ],
+                    signature: &[
+                        <Block as __cascade::Edited>::ACCESS,
+                        <Option<Wound> as __cascade::Sequel>::ACCESS,
+                    ],
+                    run: &__cascade::Loop(Self::run),
+                },
+                0usize,
+            ),
+        );
+        fn run(__cx: &__cascade::Context<'_>) {
+            let _ = (
+                <Block as __cascade::Edited>::ACCESS,
+                <Option<Wound> as __cascade::Sequel>::ACCESS,
+            );
+            let mut __0 = <Block as __cascade::Edited>::bind(__cx);
+            let mut __0 = <Block as __cascade::Edited>::values(&mut (__0));
+            let __outlet = <Option<Wound> as __cascade::Sequel>::bind(__cx);
+            let (__calls, mut __next) = (__cx.triggers().of::<Hit>(), __cx.start());
+            while __next < __calls.len() {
+                let __trigger = __calls.row(__next);
+                let __call = __cascade::Call::new(__next, __trigger.0);
+                __next += 1;
+                let __cascade::Some(__result) = <Block as __cascade::Edited>::edit(
+                    &mut (__0),
+                    __call,
+                    |__0| absorb(__0, __trigger.1),
+                ) else {
+                    __cx.skip();
+                    continue;
+                };
+                if !<Option<
+                    Wound,
+                > as __cascade::Sequel>::land(__result, &(__outlet), __call) {
+                    break;
+                }
+            }
+        }
+    }
+};
