@@ -37,6 +37,16 @@ pub trait Edited: Sized {
         let table = ports.lent_table.take().expect("a committer with `on =` is lent a table");
         EditSource { edits: cx.outbox.edits.borrow_mut(), cx, output, table, value: PhantomData }
     }
+
+    /// The values, typed. As a method of the source, it would give an unfit type a second error.
+    #[inline]
+    fn values<'a>(source: &'a mut EditSource<'_, Self::Output>) -> RunningValues<'a, Self::Output> {
+        let EditSource { edits, cx, output, table, .. } = source;
+        RunningValues(match cx.is_in_place {
+            true => Editor::InPlace(edits.in_place(table, &cx.outbox.plans[*output], cx.len())),
+            false => Editor::OnClones(edits.on_clones(table, &cx.world.stores[*output].table)),
+        })
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -76,18 +86,6 @@ pub struct EditSource<'a, S> {
     output: usize,
     table: &'a mut Table,
     value: PhantomData<fn(S) -> S>,
-}
-
-impl<S: Output> EditSource<'_, S> {
-    /// The values, typed.
-    #[inline]
-    pub fn values(&mut self) -> RunningValues<'_, S> {
-        let Self { edits, cx, output, table, .. } = self;
-        RunningValues(match cx.is_in_place {
-            true => Editor::InPlace(edits.in_place(table, &cx.outbox.plans[*output], cx.len())),
-            false => Editor::OnClones(edits.on_clones(table, &cx.world.stores[*output].table)),
-        })
-    }
 }
 
 /// The values of `S`, as the step's earlier calls have left them.
