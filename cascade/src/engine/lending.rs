@@ -50,7 +50,7 @@ impl Lender {
             outbox.edits.get_mut().begin(slots);
         }
         if may_be_in_place && self.allows_in_place {
-            mem::swap(&mut self.table, &mut world.stores[output as usize].table);
+            self.table.swap(&mut world.stores[output as usize].table);
             (self.output, self.is_in_place, outbox.plans[output as usize].is_written) = (output, true, true);
         } else if edits {
             self.swap_scratch(&world.schema, output);
@@ -61,7 +61,7 @@ impl Lender {
     #[inline(never)]
     fn swap_scratch(&mut self, schema: &Schema, output: u32) {
         let shape = &schema.outputs()[output as usize].info.shape;
-        mem::swap(&mut self.table, self.scratch[output as usize].get_or_insert_with(|| Box::new(Table::new(shape))));
+        self.table.swap(self.scratch[output as usize].get_or_insert_with(|| Box::new(Table::new(shape))));
     }
 
     /// After all of a committer's calls.
@@ -94,7 +94,7 @@ impl Lender {
     fn give_back(&mut self, world: &mut World) {
         match mem::replace(&mut self.output, NONE) {
             NONE => {}
-            output if self.is_in_place => mem::swap(&mut self.table, &mut world.stores[output as usize].table),
+            output if self.is_in_place => self.table.swap(&mut world.stores[output as usize].table),
             output => self.swap_scratch(&world.schema, output),
         }
     }

@@ -72,7 +72,7 @@ struct Evaluator {
 
 impl Evaluator {
     /// Runs the tick's steps, and leaves their writes in the transaction.
-    #[inline]
+    #[inline(never)]
     fn run(&mut self, world: &mut World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
         loop {
             while let Some(task) = self.agenda.next() {
@@ -135,6 +135,9 @@ impl Evaluator {
         while let Some((rule, work)) = self.selector.next(&mut self.state, world, rules, hook)? {
             hook.call(&mut self.state, world, rule, &self.selector.calls)?;
             hook.spend(work);
+            if self.selector.is_done() {
+                break;
+            }
         }
         if rules[0].writes.is_some() {
             self.state.lender.finish(world, &mut self.state.outbox, &self.state.facts);

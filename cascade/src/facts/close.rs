@@ -16,6 +16,9 @@ use crate::{
     world::Entities,
 };
 
+/// Up to so many rows are compared in pairs, which leaves the large [`Marks`] out of the cache.
+const FEW: usize = 4;
+
 #[derive(Default)]
 pub(crate) struct Closer {
     /// Where a paused close goes on.
@@ -139,7 +142,7 @@ impl Closer {
             take_next_round(closing);
         }
         let (stamps, of) = (closing.new_rows(), closing.of);
-        self.is_distinct = stamps.len() <= 1;
+        self.is_distinct = stamps.len() <= 1 || (stamps.len() <= FEW && are_distinct(stamps));
         self.stage = if self.is_distinct {
             let is_alive = stamps.iter().all(|stamp| closing.entities.is_alive(stamp.entity));
             if is_alive && self.is_simple(closing) { Stage::Accept } else { Stage::RejectDead }
@@ -439,6 +442,12 @@ fn note_round(Closing { store, fact, of, start, .. }: &mut Closing<'_>) {
             column.is_distinct &= column.details.earlier.slots.insert(stamp.entity.slot());
         }
     }
+}
+
+#[inline(never)]
+fn are_distinct(stamps: Heads<'_, Stamp>) -> bool {
+    let slots = stamps.iter().map(|stamp| stamp.entity.slot());
+    slots.clone().enumerate().all(|(row, slot)| slots.clone().take(row).all(|earlier| earlier != slot))
 }
 
 /// Marks the stamps' slots, and tells whether all are alive and were not marked.

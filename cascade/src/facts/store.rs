@@ -181,7 +181,7 @@ impl FactStore {
         if details.groups.len() > start {
             details.groups.clear();
         }
-        let archived = if archives_all || self.is_traced { usize::MAX } else { count_roots(rows) };
+        let archived = if archives_all || self.is_traced { usize::MAX } else { count_roots(rows, start as usize) };
         rows.retain_flagged(keep, archived, |stamp, value| self.archive.rows_mut(fact).push(stamp, value));
     }
 
@@ -231,7 +231,7 @@ impl FactStore {
     fn archive_list(&mut self, fact: u32, list: u32) {
         let rows = self.lists.get_mut(list);
         if !self.is_traced {
-            rows.truncate(count_roots(rows));
+            rows.truncate(count_roots(rows, 0));
         }
         if !rows.is_empty() {
             self.archive.rows_mut(fact).append(rows);
@@ -304,11 +304,12 @@ impl FactStore {
     }
 }
 
-/// Roots are queued before any rule runs, so they are a list's first rows.
+/// Roots are queued before any rule runs, so they are a list's first rows. Those below `start` count
+/// whatever they are.
 #[inline]
-fn count_roots(rows: &Rows<Stamp>) -> usize {
+fn count_roots(rows: &Rows<Stamp>, start: usize) -> usize {
     match rows.heads().try_get(rows.len().wrapping_sub(1)) {
         Some(last) if last.is_root() => rows.len(),
-        _ => rows.heads().iter().take_while(|stamp| stamp.is_root()).count(),
+        _ => start + rows.heads().skip(start).iter().take_while(|stamp| stamp.is_root()).count(),
     }
 }

@@ -1,6 +1,11 @@
 //! Lists of rows, of which a rule reads some while it adds to others.
 
-use std::{any::TypeId, marker::PhantomData, mem::MaybeUninit, ptr};
+use std::{
+    any::TypeId,
+    marker::PhantomData,
+    mem::{self, MaybeUninit},
+    ptr,
+};
 
 use super::{
     HasShape, Rows, Shape, Sink, SinkOf, Window, Word,
@@ -78,18 +83,29 @@ impl<H: Copy> Lists<H> {
         (Sealed(&self.sinks), Sinks(&self.sinks))
     }
 
-    /// The cell of an address, or the empty one where it belongs.
+    /// The cell of an address, or as an error the empty one where it belongs.
     #[inline]
-    fn route_of(&self, description: usize) -> (usize, Route) {
+    fn route_of(&self, description: usize) -> Result<&Route, usize> {
         let mut cell = (description as u32).wrapping_mul(0x9e37_79b9) as usize >> 12;
         loop {
             cell &= self.routes.len() - 1;
             // SAFETY: the length is not 0, and the mask keeps the cell below it.
-            let route = unsafe { *self.routes.get_unchecked(cell) };
-            if route.description == description || route.description == 0 {
-                return (cell, route);
+            let route = unsafe { self.routes.get_unchecked(cell) };
+            if route.description == description {
+                return Ok(route);
+            }
+            std::hint::cold_path();
+            if route.description == 0 {
+                return Err(cell);
             }
             cell += 1;
+        }
+    }
+
+    fn add_route(&mut self, route: Route) {
+        if let Err(cell) = self.route_of(route.description) {
+            self.routes[cell] = route;
+            self.routed += 1;
         }
     }
 
@@ -101,16 +117,11 @@ impl<H: Copy> Lists<H> {
         check_type(self.get(list).memory.type_id, description.shape().type_id);
         if 4 * (self.routed + 1) > self.routes.len() {
             let longer = vec![Route::default(); 4 * self.routes.len().max(16)];
-            for route in
-                std::mem::replace(&mut self.routes, longer.into()).into_iter().filter(|route| route.description != 0)
-            {
-                self.routes[self.route_of(route.description).0] = route;
-            }
+            let routes = mem::replace(&mut self.routes, longer.into());
+            self.routed = 0;
+            routes.into_iter().filter(|route| route.description != 0).for_each(|route| self.add_route(route));
         }
-        let description = ptr::from_ref(description).addr();
-        let (cell, old) = self.route_of(description);
-        self.routes[cell] = Route { description, list };
-        self.routed += usize::from(old.description == 0);
+        self.add_route(Route { description: ptr::from_ref(description).addr(), list });
     }
 
     /// Adds a row to the list that the word is [routed](Self::route) to, if there is one and it has ample
@@ -119,10 +130,7 @@ impl<H: Copy> Lists<H> {
     pub fn try_push<D: HasShape>(&mut self, head: H, value: Word<D>) -> Result<Option<u32>, Word<D>> {
         // So that a word's value starts where the head ends, and the next cell is long enough for the rest of it.
         const { assert!(size_of::<H>() >= size_of::<u64>() && size_of::<H>().is_multiple_of(align_of::<u64>())) };
-        let (_, Route { description, list }) = self.route_of(ptr::from_ref(value.info).addr());
-        if description == 0 {
-            return Err(value);
-        }
+        let Ok(&Route { list, .. }) = self.route_of(ptr::from_ref(value.info).addr()) else { return Err(value) };
         // SAFETY: `route` has found the list, and that it is of the word's type.
         let rows = unsafe { self.sinks.get_unchecked_mut(list as usize) }.rows();
         let (row, cell) = (rows.len, rows.memory.cell(rows.len));

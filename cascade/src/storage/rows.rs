@@ -318,8 +318,7 @@ impl<H: Copy> Heads<'_, H> {
 
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = H> + ExactSizeIterator + Clone {
-        // SAFETY: as above.
-        (0..self.len).map(move |row| unsafe { *(self.start.add(row * self.stride) as *const H) })
+        HeadsIter(self)
     }
 
     /// The first `len` heads.
@@ -335,6 +334,37 @@ impl<H: Copy> Heads<'_, H> {
         Self { start: self.start.wrapping_add(row * self.stride), len: self.len - row, ..self }
     }
 }
+
+/// It steps a pointer and counts down, which takes a loop fewer instructions than an index does.
+#[derive(Clone)]
+struct HeadsIter<'a, H>(Heads<'a, H>);
+
+impl<H: Copy> Iterator for HeadsIter<'_, H> {
+    type Item = H;
+
+    #[inline]
+    fn next(&mut self) -> Option<H> {
+        let head = self.0.try_get(0)?;
+        (self.0.start, self.0.len) = (self.0.start.wrapping_add(self.0.stride), self.0.len - 1);
+        Some(head)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len, Some(self.0.len))
+    }
+}
+
+impl<H: Copy> DoubleEndedIterator for HeadsIter<'_, H> {
+    #[inline]
+    fn next_back(&mut self) -> Option<H> {
+        let head = self.0.try_get(self.0.len.checked_sub(1)?)?;
+        self.0.len -= 1;
+        Some(head)
+    }
+}
+
+impl<H: Copy> ExactSizeIterator for HeadsIter<'_, H> {}
 
 impl<'a, H> From<&'a [H]> for Heads<'a, H> {
     #[inline]

@@ -19,7 +19,7 @@ pub(super) struct Candidates(Vec<Candidate>);
 struct Candidate {
     /// The row that it comes from or, for the holder of an output, its slot.
     row: u32,
-    /// Its entity's id.
+    /// Its entity's id, if anything needs that.
     id: u32,
 }
 
@@ -64,31 +64,35 @@ impl Candidates {
         self.0.iter().map(|candidate| candidate.row)
     }
 
-    /// Makes a candidate of each of these rows of `fact`.
-    pub fn set_rows(&mut self, facts: &FactStore, fact: u32, rows: Range<u32>) {
-        let (stamps, id_of) = (facts.lists.get(fact).heads().take(rows.end as usize), facts.index.ids.reader());
-        self.0.clear();
-        self.0.extend(rows.map(|row| Candidate { row, id: id_of(stamps.get(row as usize).entity.slot()) }));
-    }
-
-    /// Likewise of those that are the newest of their entity.
-    pub fn set_leaders(&mut self, facts: &FactStore, fact: u32, rows: Range<u32>) {
-        let links = facts.column(fact).groups().links();
-        if links.is_empty() {
-            return self.set_rows(facts, fact, rows);
-        }
+    /// Makes a candidate of each of these rows.
+    pub fn set_rows(&mut self, rows: Range<u32>) {
         self.0.clear();
         self.0.extend(rows.map(|row| Candidate { row, id: 0 }));
-        self.retain(|row| links[row as usize].len > 0);
-        let (stamps, id_of) = (facts.lists.get(fact).heads(), facts.index.ids.reader());
+    }
+
+    /// Likewise of those of `fact` that are the newest of their entity.
+    pub fn set_leaders(&mut self, facts: &FactStore, fact: u32, rows: Range<u32>) {
+        let links = facts.column(fact).groups().links();
+        let Some(links) = links.get(rows.start as usize..rows.end as usize) else { return self.set_rows(rows) };
+        self.0.resize(links.len(), Candidate { row: 0, id: 0 });
+        let (candidates, mut kept) = (&mut self.0[..], 0);
+        for (row, link) in (rows.start..).zip(links) {
+            candidates[kept].row = row;
+            kept += usize::from(link.len > 0);
+        }
+        self.0.truncate(kept);
+    }
+
+    /// Gives ids to candidates that are rows of `source`. Whatever looks at another fact needs them.
+    pub fn identify(&mut self, facts: &FactStore, source: u32) {
+        let (stamps, id_of) = (facts.lists.get(source).heads(), facts.index.ids.reader());
         self.0.iter_mut().for_each(|candidate| candidate.id = id_of(stamps.get(candidate.row as usize).entity.slot()));
     }
 
     /// Considers at most `most` of the rule's [`holders`] from the slot `next` on, and returns how many.
     pub fn set_holders(&mut self, facts: &FactStore, world: &World, needs: &Needs, next: &mut u32, most: u32) -> u32 {
         let every = if let RuleKind::EachTick { every } = needs.kind { every } else { 1 };
-        let (set, turn, id_of) =
-            (holders(world, needs), (world.tick % u64::from(every)) as u32, facts.index.ids.reader());
+        let (set, turn) = (holders(world, needs), (world.tick % u64::from(every)) as u32);
         let required = needs.holds.iter().filter(|_| needs.missing.is_none());
         let mut work = 0;
         self.0.clear();
@@ -106,8 +110,18 @@ impl Candidates {
             slots = required
                 .clone()
                 .fold(slots, |slots, &output| slots & world.stores[output as usize].holders.all().block(block));
-            let due = ones(slots).map(|bit| block * 64 + bit).filter(|slot| every == 1 || slot % every == turn);
-            self.0.extend(due.map(|slot| Candidate { row: slot, id: id_of(slot) }));
+            if every > 1 {
+                slots = ones(slots).filter(|bit| (block * 64 + bit) % every == turn).fold(0, |due, bit| due | 1 << bit);
+            }
+            self.0.extend((0..slots.count_ones()).map(|_| {
+                let row = block * 64 + slots.trailing_zeros();
+                slots &= slots - 1;
+                Candidate { row, id: 0 }
+            }));
+        }
+        if needs.looked_up().any(|fact| facts.column(fact).len() > 0) {
+            let id_of = facts.index.ids.reader();
+            self.0.iter_mut().for_each(|candidate| candidate.id = id_of(candidate.row));
         }
         work
     }
@@ -176,12 +190,15 @@ impl Candidates {
         self.retain(|row| has_outputs(world, needs, facts.stamp(source, row).entity.slot()));
     }
 
-    /// Adds to `calls` each candidate's leader of each fact that the rule reads.
-    pub fn look_up(&self, facts: &FactStore, needs: &Needs, calls: &mut Calls) {
+    /// Adds to `calls` each candidate's leader of each fact that the rule reads. The candidates may be the
+    /// leaders of one of them, `own`.
+    pub fn look_up(&self, facts: &FactStore, needs: &Needs, own: Option<u32>, calls: &mut Calls) {
         for (read, rows) in needs.reads.iter().zip(&mut calls.reads) {
             let column = facts.column(read.fact);
             if column.len() == 0 {
                 rows.resize(rows.len() + self.0.len(), NONE);
+            } else if own == Some(read.fact) {
+                rows.extend(self.rows());
             } else {
                 let leader_of = column.groups().leaders();
                 rows.extend(self.0.iter().map(|candidate| leader_of(candidate.id)));

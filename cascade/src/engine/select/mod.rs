@@ -99,15 +99,17 @@ impl Selector {
         if !(self.stage == Stage::Source || (self.stage == Stage::Start && is_for_rows())) {
             return self.next_in_general(state, world, rules, budget);
         }
-        let left = facts.column(rule.source).len() - self.next;
-        if left == 0 {
-            self.enter(Stage::Start);
-            return Ok(None);
-        }
+        let (first, left) = (self.next, facts.column(rule.source).len() - self.next);
         let count = budget.allowance()?.min(left);
-        self.calls.set_rows(rule.source, self.next, count);
-        (self.stage, self.next) = (Stage::Source, self.next + count);
-        Ok(Some((rule, count)))
+        self.calls.set_rows(rule.source, first, count);
+        (self.stage, self.next) = if count < left { (Stage::Source, first + count) } else { (Stage::Start, 0) };
+        Ok((count > 0).then_some((rule, count)))
+    }
+
+    /// Whether the chunk that `next` has just given was the last. If not, `next` may still find no other.
+    #[inline(always)]
+    pub fn is_done(&self) -> bool {
+        self.stage == Stage::Start
     }
 
     #[inline(never)]
@@ -245,10 +247,11 @@ impl Selector {
         let has_reads = rule.has_trigger && (needs.draws || !needs.reads.is_empty());
         if has_reads || needs.unless.iter().any(|&fact| facts.column(fact).len() > 0) {
             self.calls.clear_details(needs.reads.len());
-            self.candidates.set_rows(facts, fact, chunk.clone());
+            self.candidates.set_rows(chunk.clone());
+            self.candidates.identify(facts, fact);
             self.candidates.find_excluded(facts, needs, &mut self.calls.excluded);
             if rule.has_trigger {
-                self.candidates.look_up(facts, needs, &mut self.calls);
+                self.candidates.look_up(facts, needs, None, &mut self.calls);
                 self.calls.places.extend(chunk.filter(|_| needs.draws).map(|row| facts.column(fact).place(row)));
                 resolve::resolve(&mut self.calls, 0, facts, world, needs);
             } else {
@@ -281,17 +284,22 @@ impl Selector {
             self.next = start + count;
             if pass.is_first() {
                 self.candidates.set_leaders(facts, fact, start..self.next);
-                // An earlier source has given the entities that it has.
-                self.candidates.keep_without(facts, &sources[..self.position]);
             } else {
-                self.candidates.set_rows(facts, fact, start..self.next);
+                self.candidates.set_rows(start..self.next);
                 self.candidates.retain(|row| self.called.insert(facts.stamp(fact, row).entity.slot()));
             }
-            self.candidates.keep_applying(
-                facts,
-                needs,
-                if pass.is_first() { &needs.untested_terms } else { &needs.terms },
-            );
+            let own = pass.is_first().then_some(fact);
+            let is_other = |other: u32| own != Some(other) && facts.column(other).len() > 0;
+            if is_batch || !needs.unless.is_empty() || needs.looked_up().any(is_other) {
+                self.candidates.identify(facts, fact);
+                // An earlier source has given the entities that it has.
+                self.candidates.keep_without(facts, if pass.is_first() { &sources[..self.position] } else { &[] });
+                self.candidates.keep_applying(
+                    facts,
+                    needs,
+                    if pass.is_first() { &needs.untested_terms } else { &needs.terms },
+                );
+            }
             if is_batch {
                 self.candidates.keep_with_arguments(facts, world, needs, fact);
             } else {
@@ -304,7 +312,7 @@ impl Selector {
                 let offset = (self.position as u32 + 1) << 24;
                 self.calls.places.extend(self.candidates.rows().map(|row| offset + facts.column(fact).place(row)));
             }
-            self.add_candidates(facts, world, needs);
+            self.add_candidates(facts, world, needs, own);
             if !is_batch {
                 return Ok(Some((rule, count)));
             }
@@ -345,17 +353,18 @@ impl Selector {
             self.candidates.retain(|slot| !self.blamed.contains(&(rule.bound.number, in_slot(slot))));
         }
         self.calls.start_list(needs.reads.len());
-        let numbered = self.candidates.rows().zip(self.root_calls..);
-        self.calls.causes.extend(numbered.map(|(slot, number)| Stamp::root(in_slot(slot), Origin::Call, number)));
+        let first = self.root_calls;
+        let numbered = self.candidates.rows().enumerate().map(move |(index, slot)| (slot, first + index as u32));
+        self.calls.causes.extend(numbered.map(move |(slot, number)| Stamp::root(in_slot(slot), Origin::Call, number)));
         self.root_calls += self.calls.causes.len() as u32;
-        self.add_candidates(facts, world, needs);
+        self.add_candidates(facts, world, needs, None);
         Ok(Some((rule, work)))
     }
 
     /// Makes calls of the candidates, whose causes have been added.
-    fn add_candidates(&mut self, facts: &FactStore, world: &World, needs: &Needs) {
+    fn add_candidates(&mut self, facts: &FactStore, world: &World, needs: &Needs, own: Option<u32>) {
         let first = std::mem::replace(&mut self.calls.len, self.calls.causes.len() as u32);
-        self.candidates.look_up(facts, needs, &mut self.calls);
+        self.candidates.look_up(facts, needs, own, &mut self.calls);
         resolve::resolve(&mut self.calls, first as usize, facts, world, needs);
     }
 }
