@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeMap, hash::Hasher, mem::MaybeUninit, panic, sync::Arc};
 
-use super::{Block, Borrowed, Field, Heads, Lists, Owned, Position, Positions, Rows, Shape, Sink, Slice, Table, Word};
+use super::{
+    Block, Borrowed, Field, Heads, Lists, Owned, Position, Positions, Rows, Shape, Sink, Slice, Table, TableRef, Word,
+};
 use crate::{
     base::{ByHash, ValueHasher},
     schema::Data,
@@ -201,7 +203,7 @@ fn a_slice_has_those_of_its_rows_that_exist() {
     let heads = |start, end| Vec::from_iter(rows.slice(start..end).of::<String>().heads().iter());
     assert_eq!([heads(1, 3), heads(2, 9), heads(3, 1), heads(9, usize::MAX)], [vec![1, 2], vec![2, 3], vec![], vec![]]);
     assert_eq!([1, 2].map(|row| rows.slice(1..3).of::<String>().get(row).cloned()), [Some("2".into()), None]);
-    assert!(Slice::<u32>::EMPTY.of::<u64>().get(0).is_none());
+    assert!(Slice::<u32>::without_values(&[1]).of::<u64>().get(0).is_none());
 }
 
 #[test]
@@ -243,7 +245,6 @@ fn an_exclusive_view_agrees_with_a_vector() {
     for step in 0..200 {
         let row = step as usize * 7 % model.len().max(1);
         match step % 5 {
-            2 => assert_eq!(view.swap_remove(row), model.swap_remove(row).1),
             4 => [view.row(row).1, &mut model[row].1].into_iter().for_each(|text: &mut String| text.push('!')),
             _ => {
                 view.push(step, step.to_string());
@@ -251,9 +252,7 @@ fn an_exclusive_view_agrees_with_a_vector() {
             }
         }
     }
-    assert_eq!(view.swap_remove(view.len() - 1), model.pop().unwrap().1);
     assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = view.row(model.len()))).is_err());
-    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| view.swap_remove(model.len()))).is_err());
     assert_eq!(Vec::from_iter(rows.iter().map(|(head, text)| (head, text.duplicate::<String>()))), model);
 }
 
@@ -264,23 +263,23 @@ fn an_exclusive_view_holds_empty_and_overaligned_values() {
         units.of_mut().push((), Unit);
         aligned.of_mut().push(byte, Aligned(byte));
     }
-    let (Unit, Aligned(removed)) = (units.of_mut().swap_remove(3), aligned.of_mut().swap_remove(3));
     let mut view = aligned.of_mut::<Aligned>();
-    let (head, moved) = view.row(3);
-    assert_eq!((units.len(), removed, head, moved.0, std::ptr::from_ref(moved).addr() % 64), (19, 3, 19, 19, 0));
+    let (head, value) = view.row(3);
+    assert_eq!((units.len(), head, value.0, std::ptr::from_ref(value).addr() % 64), (20, 3, 3, 0));
 }
 
 #[test]
 fn a_sealed_list_is_read_while_another_grows() {
     let mut lists = Lists::<u32>::new([TEXT; 2].into_iter());
     lists.get_mut(0).append(&mut texts(0..40));
-    lists.set_sealed(0, true);
+    assert_eq!(lists.seal(0), 40);
 
     let (sealed, sinks) = lists.split();
-    let (read, written) = (sealed.get(0).unwrap().of::<String>(), sinks.get(1).of::<String>());
+    let (read, written) = (sealed.get(0).unwrap().of::<String>(), sinks.of::<String>(1));
     (0..read.len()).map(|row| read.row(row)).for_each(|(&head, text)| written.push(head, text.clone()));
     assert!(sealed.get(1).is_none());
-    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = sinks.get(0))).is_err());
+    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = sinks.of::<String>(0))).is_err());
+    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = sinks.window::<String>(0, 1))).is_err());
     assert_eq!(contents(lists.get(1)), contents(&texts(0..40)));
 
     lists.clear(0);
@@ -290,28 +289,68 @@ fn a_sealed_list_is_read_while_another_grows() {
 #[test]
 fn only_different_lists_that_exist_are_lent() {
     let mut lists = Lists::<u32>::new([TEXT; 2].into_iter());
-    lists.try_get_mut(1).unwrap().append(&mut texts(0..2));
+    lists.get_mut(1).append(&mut texts(0..2));
     let [first, second] = lists.pair_mut([0, 1]);
     first.swap(second);
     assert_eq!([0, 1].map(|list| contents(lists.get(list))), ["0:0 1:1", ""]);
-    assert!(lists.try_get_mut(2).is_none());
     for pair in [[1, 1], [0, 2]] {
         assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = lists.pair_mut(pair))).is_err());
     }
 }
 
 #[test]
+fn a_window_takes_its_rows_and_keeps_other_writers_out() {
+    let mut sink = Sink::new(TEXT);
+    with_text(0, |text| sink.push(0, text));
+    let mut window = sink.window::<String>(2);
+    window.push(1, "1".into());
+    window.push_if(false, 9, String::new());
+    window.push_if(true, 2, "2".into());
+    let panics = |work: &mut dyn FnMut()| assert!(panic::catch_unwind(panic::AssertUnwindSafe(work)).is_err());
+    panics(&mut || window.push(3, "3".into()));
+    panics(&mut || with_text(3, |text| sink.push(3, text)));
+    panics(&mut || _ = sink.window::<String>(1));
+    drop(window);
+    assert_eq!(contents(sink.rows()), "0:0 1:1 2:2");
+}
+
+#[test]
+fn merged_rows_are_in_order() {
+    let (mut rows, mut other) = (texts([1, 4, 5]), texts([0, 2, 3, 6]));
+    rows.merge(&mut other, |head| head);
+    assert_eq!([contents(&rows), contents(&other)], [contents(&texts(0..7)), String::new()]);
+}
+
+#[test]
+fn a_cursor_writes_only_an_exclusive_table() {
+    let mut table = Table::new(TEXT);
+    with_text("old", |text| table.insert(3, text));
+    let exchange = |table: TableRef<'_>| {
+        let mut cursor = table.cursor::<String>();
+        assert!(cursor.seek(4).is_none() && cursor.seek(3).is_some_and(|text| text == "old"));
+        cursor.exchange("new".into())
+    };
+    assert_eq!(exchange(TableRef::Shared(&table)), "new");
+    assert_eq!(exchange(TableRef::Exclusive(&mut table)), "old");
+    assert_eq!(table.of::<String>().get(3).unwrap(), "new");
+}
+
+#[test]
 fn a_word_is_never_written_past_the_last_cell() {
     // A cell has 9 bytes, so 7 of each word land in the next.
-    let (mut rows, mut refused) = (Rows::<[u8; 8]>::new(&Byte::INFO.shape), Vec::new());
+    let (mut lists, mut refused) = (Lists::<[u8; 8]>::new([&Byte::INFO.shape].into_iter()), Vec::new());
+    let info = Byte::INFO;
+    lists.route(info, 0);
     for byte in 0..20 {
-        if let Err(word) = rows.try_push([byte; 8], Word::new(Byte(byte), Byte::INFO)) {
-            word.with_owned(|value| rows.push([byte; 8], value));
+        if let Err(word) = lists.try_push([byte; 8], Word::new(Byte(byte), info)) {
+            word.with_owned(|value| lists.get_mut(0).push([byte; 8], value));
             refused.push(byte);
         }
     }
     assert_eq!(refused, [0, 3, 4, 7, 8, 15, 16]);
-    assert!(rows.try_push([0; 8], Word::new(Unit, Unit::INFO)).is_err());
+    assert!(lists.try_push([0; 8], Word::new(Unit, Unit::INFO)).is_err());
+    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| lists.route(Unit::INFO, 0))).is_err());
+    let rows = lists.get(0);
     let written = (0..rows.len()).map(|row| rows.of::<Byte>().row(row)).map(|(&head, value)| (head, value.0));
     assert!(written.eq((0..20).map(|byte| ([byte; 8], byte))));
 }

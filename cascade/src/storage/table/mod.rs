@@ -56,6 +56,12 @@ impl Table {
         self.len as usize
     }
 
+    /// Whether no key has a value.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     #[inline]
     fn is_array(&self) -> bool {
         !self.present.is_empty()
