@@ -3,7 +3,7 @@
 use super::Simulation;
 use crate::{
     Entity, Output,
-    tools::explain::{AnyEvent, AnyMutation, AnyValue, Explainer, RuleCost, Unexplained, Why, WhyNot},
+    tools::explain::{self, AnyEvent, AnyMutation, AnyValue, Explainer, RuleCost, Unexplained, Why, WhyNot},
 };
 
 impl Simulation {
@@ -63,7 +63,7 @@ impl Simulation {
             let committer = committer.map(|(rule, _)| schema.site(rule));
             Unexplained::Unchanged { output: S::INFO.name.to_string(), entity, committer }
         })?;
-        Ok(explainer.why_mutation(mutation))
+        Ok(explain::why_mutation(explainer, mutation))
     }
 
     /// What stopped a rule for the entity in the last committed tick.
@@ -96,7 +96,7 @@ impl Simulation {
     ///
     /// If that tick was not [traced](Self::set_tracing), or `rule` does not name one rule.
     pub fn why_not(&self, rule: &str, entity: Entity) -> Result<WhyNot<'_>, Unexplained> {
-        self.explainer()?.why_not(rule, entity)
+        explain::why_not(self.explainer()?, rule, entity)
     }
 
     /// The calls and time of each rule that the last committed tick woke, in the order in which

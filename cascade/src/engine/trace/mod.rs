@@ -34,6 +34,8 @@ pub(crate) struct Trace {
     /// For each step that has ended, how many calls had been made.
     pub(super) step_ends: Vec<usize>,
     pub spawns: Vec<Stamp>,
+    /// Oldest first. Only if the host has turned tracing on.
+    pub(super) holding_changes: Vec<HoldingChange>,
     /// By rule, in the order in which they first ran. Only if the host has turned tracing on.
     pub costs: Vec<Cost>,
     /// The outputs of the host's spawns, which rules could read although they are published as new.
@@ -68,6 +70,15 @@ pub(super) struct Closing {
     pub calls: usize,
 }
 
+/// A step gave an entity an output, or removed one.
+#[derive(Clone, Copy)]
+pub(super) struct HoldingChange {
+    pub step: usize,
+    pub output: u32,
+    pub entity: Entity,
+    pub holds: bool,
+}
+
 pub(crate) struct Cost {
     pub rule: u32,
     pub calls: u64,
@@ -100,6 +111,8 @@ struct Subjects {
     /// By fact.
     closings: HashMap<u32, Vec<Closing>>,
     spawns: HashMap<Entity, Stamp>,
+    /// By output and entity, oldest first.
+    holding_changes: HashMap<(u32, Entity), Vec<HoldingChange>>,
 }
 
 const NOWHERE: Place = (NONE, NONE);
@@ -120,6 +133,7 @@ impl Trace {
             closings,
             step_ends,
             spawns,
+            holding_changes: Vec::new(),
             costs,
             given,
             blamed_calls,
@@ -138,6 +152,7 @@ impl Trace {
         self.closings.clear();
         self.step_ends.clear();
         self.spawns.clear();
+        self.holding_changes.clear();
         self.costs.clear();
         self.given.clear();
         self.blamed_calls.clear();
@@ -284,6 +299,9 @@ impl Trace {
             }
             self.closings.iter().for_each(|&closing| subjects.closings.entry(closing.fact).or_default().push(closing));
             subjects.spawns.extend(self.spawns.iter().map(|&stamp| (stamp.entity, stamp)));
+            for &change in &self.holding_changes {
+                subjects.holding_changes.entry((change.output, change.entity)).or_default().push(change);
+            }
             subjects
         })
     }
@@ -300,6 +318,12 @@ impl Trace {
 
     pub fn spawn_of(&self, entity: Entity) -> Option<Stamp> {
         self.subjects().spawns.get(&entity).copied()
+    }
+
+    /// Whether the entity had the output when `step` began, if an earlier step gave or removed it.
+    pub fn held_before(&self, step: usize, output: u32, entity: Entity) -> Option<bool> {
+        let changes = self.subjects().holding_changes.get(&(output, entity))?;
+        changes.iter().rfind(|change| change.step < step).map(|change| change.holds)
     }
 
     /// Whether a fact had closed, in the same step, when the call at this position was made.

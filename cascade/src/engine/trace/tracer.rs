@@ -2,9 +2,9 @@
 
 use std::{mem, time::Duration};
 
-use super::{Closing, Cost, Trace, TracedCall};
+use super::{Closing, Cost, HoldingChange, Trace, TracedCall};
 use crate::{
-    Schema,
+    Entity, Schema,
     engine::TickState,
     facts::{Calls, FactStore},
     world::World,
@@ -44,9 +44,24 @@ impl Tracer {
         self.current.closings.push(Closing { fact, last_serial, calls });
     }
 
-    pub fn end_step(&mut self, state: &TickState) {
+    pub fn end_step(&mut self, state: &mut TickState) {
+        if self.is_timed {
+            self.note_holding_changes(state);
+        }
         self.current.spawns.extend(state.outbox.spawns.borrow().iter());
         self.current.step_ends.push(self.current.calls.len());
+    }
+
+    /// In the order in which the step is about to write them.
+    fn note_holding_changes(&mut self, TickState { outbox, planned, step, .. }: &mut TickState) {
+        let step = *step as usize;
+        let mut note = |output: u32, entity: Entity, holds: bool| {
+            self.current.holding_changes.push(HoldingChange { step, output, entity, holds });
+        };
+        for &output in planned.iter() {
+            outbox.plans[output as usize].created.rows().heads().iter().for_each(|entity| note(output, entity, true));
+        }
+        outbox.removals.get_mut().iter().for_each(|&(output, entity)| note(output, entity, false));
     }
 
     pub fn add_cost(&mut self, rule: u32, calls: u64, time: Duration) {

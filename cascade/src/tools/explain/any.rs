@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Explainer, Unexplained, Why};
+use super::{Explainer, Unexplained, Why, tree};
 use crate::{
     Entity, Schema,
     base::{SHOWN, Stamp, abridge},
@@ -88,7 +88,7 @@ impl<'a> AnyMutation<'a> {
     ///
     /// [`Unexplained::NoTrace`].
     pub fn why(self) -> Result<Why<'a>, Unexplained> {
-        Ok(self.explainer.ok_or(Unexplained::NoTrace)?.why_mutation(self))
+        Ok(tree::why_mutation(self.explainer.ok_or(Unexplained::NoTrace)?, self))
     }
 }
 
@@ -142,7 +142,7 @@ impl<'a> AnyEvent<'a> {
     ///
     /// [`Unexplained::NoTrace`].
     pub fn why(self) -> Result<Why<'a>, Unexplained> {
-        Ok(self.explainer.ok_or(Unexplained::NoTrace)?.why_event(self))
+        Ok(tree::why_event(self.explainer.ok_or(Unexplained::NoTrace)?, self))
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use super::AnyValue;
+use super::{AnyValue, Fate};
 use crate::{
     Entity, Site, TickReport,
+    base::Stamp,
     engine::{Place, Queue, Trace},
+    facts,
     schema::{DESTROY, LinkedRule, Port},
     world::{Published, World},
 };
@@ -61,6 +63,29 @@ impl<'a> Explainer<'a> {
         AnyValue { info: self.world.schema.facts()[place.0 as usize].info, value: self.trace.value(place) }
     }
 
+    pub(super) fn fate(self, place: Place) -> Fate {
+        match self.trace.fate(self.trace.stamp(place)) {
+            None => Fate::Accepted,
+            Some(facts::Fate::Duplicate(_)) => Fate::Duplicate,
+            Some(facts::Fate::Rejected) => Fate::Rejected,
+            Some(facts::Fate::Vetoed(rule)) => Fate::Vetoed(self.site(rule)),
+        }
+    }
+
+    pub(super) fn find(self, stamp: Stamp) -> Option<Place> {
+        self.trace.find(&self.world.schema, stamp)
+    }
+
+    /// The position of the call that made `stamp`, which is no root.
+    pub(super) fn maker(self, stamp: Stamp) -> usize {
+        self.trace.call_of(&self.world.schema, stamp).expect("a call makes all but the roots")
+    }
+
+    /// The step in which rules could read the fact.
+    pub(super) fn step_of(self, place: Place) -> usize {
+        self.trace.step_of_fact(&self.world.schema, self.trace.stamp(place))
+    }
+
     pub(super) fn is_accepted(self, place: Place) -> bool {
         self.trace.fate(self.trace.stamp(place)).is_none()
     }
@@ -86,9 +111,11 @@ impl<'a> Explainer<'a> {
         self.is_alive(entity) && self.world.stores[output as usize].table.contains(entity.slot())
     }
 
-    /// Whether the entity had the output when the tick began.
-    pub(super) fn held(self, output: u32, entity: Entity) -> bool {
-        self.trace.given.contains(&(output, entity))
-            || self.change(output, entity).unwrap_or_else(|| self.holds(output, entity))
+    /// Whether the entity had the output when the step began.
+    pub(super) fn held(self, step: usize, output: u32, entity: Entity) -> bool {
+        self.trace.held_before(step, output, entity).unwrap_or_else(|| {
+            self.trace.given.contains(&(output, entity))
+                || self.change(output, entity).unwrap_or_else(|| self.holds(output, entity))
+        })
     }
 }

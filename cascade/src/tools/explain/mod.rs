@@ -1,19 +1,24 @@
 //! Answers "why did this happen?" and "why did it not?".
 //!
 //! A traced tick leaves a [`Trace`](crate::engine::Trace). All else happens when someone asks: an
-//! [`Explainer`] follows the facts' stamps and the rules' ports to [`tree`]s and [`obstacles`].
+//! [`Explainer`] looks things up in it, from which [`tree`] answers the first question and [`reasons`] the second.
 
 mod any;
 mod explainer;
 mod obstacles;
+mod reasons;
+mod seen;
 mod tree;
 mod unexplained;
+mod upstream;
 mod why;
 mod why_not;
 
 pub use any::{AnyEvent, AnyMutation, AnyValue};
 pub(crate) use explainer::Explainer;
 pub use explainer::RuleCost;
+pub(crate) use reasons::why_not;
+pub(crate) use tree::why_mutation;
 pub use unexplained::Unexplained;
 pub use why::{Fate, Source, What, Why};
 pub use why_not::{Reason, WhyNot};

@@ -42,6 +42,8 @@ pub enum Reason<'a> {
     /// A fact that the rule wants came, but was dropped: its [`Fate`](super::Fate) says whether as a
     /// duplicate, by a veto, or for a dead entity. At most a few are listed for each type.
     Dropped(Why<'a>),
+    /// It had this fact, which the rule needs, but not in the step in which the rule could have run.
+    OtherStep(Why<'a>),
     /// It had this fact, which is in the rule's `unless`.
     Unless(Why<'a>),
     /// It lacked the output of this name, which the rule takes as `&S`.
@@ -82,6 +84,7 @@ impl fmt::Display for Reason<'_> {
         let mut with_tree = |words: &str, why: &Why<'_>| f.write_str(words).and_then(|()| why.write(f, "  "));
         match self {
             Self::Dropped(why) => with_tree("it missed ", why),
+            Self::OtherStep(why) => with_tree("it sees the facts of one step, and another step had ", why),
             Self::Unless(why) => with_tree("it runs unless there is ", why),
             Self::Destroyed(why) => with_tree("no committer runs after ", why),
             Self::NotAlive => f.write_str("the entity was not alive"),
