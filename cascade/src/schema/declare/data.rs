@@ -119,6 +119,14 @@ impl TypeInfo {
         }
     }
 
+    /// Empty unless this is an output that has the list.
+    pub(crate) const fn affected_by(&self) -> &'static [Affecting] {
+        match self.output() {
+            Some(output) => output.affected_by,
+            None => &[],
+        }
+    }
+
     pub(crate) const fn output(&self) -> Option<&OutputInfo> {
         match &self.kind {
             Kind::Output(output) => Some(output),

@@ -3,6 +3,7 @@
 mod access;
 mod bundle;
 pub(crate) mod codec;
+mod committer;
 mod data;
 mod feature;
 mod index;

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::{Access, Site, Usage};
+use super::{Access, Site, Usage, committer};
 
 /// A reducer, join, batch, veto, committer or invariant.
 pub struct Rule {
@@ -83,6 +83,27 @@ impl Rule {
     /// Whether it takes a `Spawn`.
     pub(crate) fn spawns(&self) -> bool {
         self.signature.iter().any(|access| matches!(access, Access::Spawn(_)))
+    }
+
+    /// Checks the committer's parameter at `position`.
+    #[track_caller]
+    pub const fn check_param(self, position: usize) -> Self {
+        committer::check_param(&self, position);
+        self
+    }
+
+    /// Checks that the committer takes each fact that affects its output.
+    #[track_caller]
+    pub const fn check_output(self) -> Self {
+        committer::check_output(&self);
+        self
+    }
+
+    /// Checks a committer with `on =` against the output that it takes at `position`.
+    #[track_caller]
+    pub const fn check_edited(self, position: usize) -> Self {
+        committer::check_edited(&self, position);
+        self
     }
 
     /// Checks the invariant's parameter at `position`.

@@ -4,74 +4,103 @@
 //! of registration.
 
 use super::{
-    Link, NONE, Root, each,
+    Census, Entry, Memory, Message, NONE, Root, each,
     key_map::{LEFT_OUT, cell_of, first_visit, look_up},
-    sort::Key,
+    sort::{Key, Sorter},
 };
-use crate::schema::{Access, Data, Destroy, Item, Kind, LinkedRule, Port, Rule, Span, TypeInfo, Usage};
+use crate::schema::{Access, Data, Destroy, Item, Kind, LinkedRule, LinkedType, Port, Rule, Span, TypeInfo, Usage};
 
-impl Link<'_> {
-    pub(super) const fn catalog(&mut self, root: &Root<'_>) {
-        root.leave_out(self.seen);
-        self.list(&Item::Feature(root.feature));
-        self.check_left_out(root);
+/// The numbers of the walks over the features. The check of confinement goes on from the last.
+const LISTING_WALK: u32 = 1;
+pub(super) const AGAIN_WALK: u32 = 2;
 
-        self.number(Destroy::INFO);
-        each!(rule in 0, self.rules.len() => { self.sorter.keys[rule] = Key::path(self.listed_rules[rule].site.path) });
-        self.sorter.sort(self.rules.len());
-        each!(rule in 0, self.rules.len() => {
-            self.rules[rule] = self.resolve(self.listed_rules[self.sorter.order[rule] as usize]);
-        });
-        self.number_unused_types();
+/// Writes the tables of rules, types and ports, and the directory.
+pub(super) const fn write(root: &Root<'_>, memory: &mut Memory<'_>) {
+    let Memory { census, error, rules, types, ports, directory, seen, listed_rules, listed_types, sorter, .. } = memory;
+    root.leave_out(seen);
+    let mut listing = Listing { seen, rules: listed_rules, rule_count: 0, types: listed_types, type_count: 0 };
+    listing.list(&Item::Feature(root.feature));
+    let listed_types = listing.types.split_at_mut(listing.type_count).0;
+    check_left_out(root, listing.seen, error);
 
-        self.used.walks += 1;
-        self.mark_again(&Item::Feature(root.feature));
-    }
+    let mut resolver =
+        Resolver { census: *census, types, ports, directory, type_counts: [0; 3], port_count: 0, resource_count: 0 };
+    resolver.number(Destroy::INFO);
+    each!(rule in 0, rules.len() => { sorter.keys[rule] = Key::path(listing.rules[rule].site.path) });
+    sorter.sort(rules.len());
+    each!(rule in 0, rules.len() => { rules[rule] = resolver.resolve(listing.rules[sorter.order[rule] as usize]) });
+    resolver.number_unused(listed_types, sorter);
+    resolver.mark_again(&Item::Feature(root.feature), listing.seen);
+}
 
+/// Collects the rules and the listed types, each once, in the order of registration.
+struct Listing<'a> {
+    seen: &'a mut [Entry],
+    rules: &'a mut [&'static Rule],
+    rule_count: usize,
+    types: &'a mut [&'static TypeInfo],
+    type_count: usize,
+}
+
+impl Listing<'_> {
     const fn list(&mut self, item: &Item<'_>) {
         match *item {
-            Item::Feature(feature) if first_visit(self.seen, feature.site.key, 1) => {
+            Item::Feature(feature) if first_visit(self.seen, feature.site.key, LISTING_WALK) => {
                 each!(item in feature.items => { self.list(item) });
             }
-            Item::Rule(rule) if first_visit(self.seen, rule.site.key, 1) => {
-                self.listed_rules[self.used.listed_rules] = rule;
-                self.used.listed_rules += 1;
+            Item::Rule(rule) if first_visit(self.seen, rule.site.key, LISTING_WALK) => {
+                self.rules[self.rule_count] = rule;
+                self.rule_count += 1;
             }
             // Found, which `check_left_out` wants to know.
             Item::Rule(rule) => self.seen[cell_of(self.seen, rule.site.key)].index = 0,
-            Item::Type(info) if first_visit(self.seen, info.name.site.key, 1) => {
-                self.listed_types[self.used.listed_types] = info;
-                self.used.listed_types += 1;
+            Item::Type(info) if first_visit(self.seen, info.name.site.key, LISTING_WALK) => {
+                self.types[self.type_count] = info;
+                self.type_count += 1;
             }
             _ => {}
         }
     }
+}
 
-    const fn check_left_out(&mut self, root: &Root<'_>) {
-        each!(item in root.without => {
-            let site = match *item {
-                Item::Rule(rule) => {
-                    let entry = self.seen[cell_of(self.seen, rule.site.key)];
-                    if entry.walk == LEFT_OUT && entry.index != NONE {
-                        continue;
-                    }
-                    &rule.site
+const fn check_left_out(root: &Root<'_>, seen: &[Entry], error: &mut Message) {
+    each!(item in root.without => {
+        let site = match *item {
+            Item::Rule(rule) => {
+                let entry = seen[cell_of(seen, rule.site.key)];
+                if entry.walk == LEFT_OUT && entry.index != NONE {
+                    continue;
                 }
-                Item::Type(info) => info.site(),
-                Item::Feature(feature) => &feature.site,
-            };
-            self.error.text("`without` names ").site(site).text(", which is not a rule of this schema: ");
-            self.error.text("list only rules that one of its features has");
-            return;
-        });
-    }
+                &rule.site
+            }
+            Item::Type(info) => info.site(),
+            Item::Feature(feature) => &feature.site,
+        };
+        error.text("`without` names ").site(site).text(", which is not a rule of this schema: ");
+        error.text("list only rules that one of its features has");
+        return;
+    });
+}
 
+/// Numbers each type at its first use, and makes a port of each use.
+struct Resolver<'a> {
+    census: Census,
+    types: &'a mut [LinkedType],
+    ports: &'a mut [Port],
+    directory: &'a mut [Entry],
+    /// Facts, outputs and events.
+    type_counts: [u32; 3],
+    port_count: usize,
+    resource_count: u32,
+}
+
+impl Resolver<'_> {
     const fn resolve(&mut self, rule: &'static Rule) -> LinkedRule {
-        let start = self.used.ports;
+        let start = self.port_count;
         self.add_ports(rule.conditions, false);
-        let first_param = self.used.ports;
+        let first_param = self.port_count;
         self.add_ports(rule.signature, false);
-        let end = self.used.ports;
+        let end = self.port_count;
 
         let trigger = match rule.conditions {
             [Access::Type(Usage::Trigger, _), ..] => self.ports[start].index,
@@ -104,16 +133,16 @@ impl Link<'_> {
                 Access::Type(usage, info) => (usage, self.number(info)),
                 Access::Random => (Usage::Random, 0),
                 Access::Resource(_) => {
-                    self.used.resources += 1;
-                    (Usage::Resource, self.used.resources - 1)
+                    self.resource_count += 1;
+                    (Usage::Resource, self.resource_count - 1)
                 }
                 _ => {
                     self.add_ports(access.parts(), repeated || matches!(access, Access::Repeated(_)));
                     continue;
                 }
             };
-            self.ports[self.used.ports] = Port { usage, index, ..Port::UNSET };
-            self.used.ports += 1;
+            self.ports[self.port_count] = Port { usage, index, ..Port::UNSET };
+            self.port_count += 1;
         });
     }
 
@@ -126,8 +155,8 @@ impl Link<'_> {
                 Kind::Event => (2, self.census.facts + self.census.outputs),
                 _ => (0, 0),
             };
-            let index = self.used.types[kind];
-            self.used.types[kind] += 1;
+            let index = self.type_counts[kind];
+            self.type_counts[kind] += 1;
             (self.directory[cell].key, self.directory[cell].index) = (info.name.site.key, index);
             self.types[first + index as usize].info = info;
             if let Kind::Reaction(output, _) = info.kind {
@@ -137,29 +166,30 @@ impl Link<'_> {
         self.directory[cell].index
     }
 
-    const fn number_unused_types(&mut self) {
+    /// Numbers the types that features list and no rule uses, in path order.
+    const fn number_unused(&mut self, listed: &mut [&'static TypeInfo], sorter: &mut Sorter<'_>) {
         let mut unused = 0;
-        each!(listed in 0, self.used.listed_types => {
-            let info = self.listed_types[listed];
+        each!(position in 0, listed.len() => {
+            let info = listed[position];
             if look_up(self.directory, info.name.site.key) == NONE {
-                (self.listed_types[unused], self.sorter.keys[unused]) = (info, Key::path(info.name.site.path));
+                (listed[unused], sorter.keys[unused]) = (info, Key::path(info.name.site.path));
                 unused += 1;
             }
         });
-        self.sorter.sort(unused);
-        each!(position in 0, unused => { self.number(self.listed_types[self.sorter.order[position] as usize]); });
+        sorter.sort(unused);
+        each!(position in 0, unused => { self.number(listed[sorter.order[position] as usize]); });
     }
 
-    const fn mark_again(&mut self, item: &Item<'_>) {
+    const fn mark_again(&mut self, item: &Item<'_>, seen: &mut [Entry]) {
         let Item::Feature(feature) = item else { return };
-        if first_visit(self.seen, feature.site.key, self.used.walks) {
+        if first_visit(seen, feature.site.key, AGAIN_WALK) {
             each!(info in feature.again => {
                 let fact = look_up(self.directory, info.name.site.key);
                 if fact != NONE {
                     self.types[fact as usize].again = true;
                 }
             });
-            each!(item in feature.items => { self.mark_again(item) });
+            each!(item in feature.items => { self.mark_again(item, seen) });
         }
     }
 }

@@ -5,14 +5,28 @@
 //! directly. Ownership goes by where a type is declared, since anyone can list any type.
 
 use super::{
-    Link, each,
+    Entry, Message,
+    catalog::AGAIN_WALK,
+    each,
     key_map::{cell_of, first_visit},
 };
 use crate::schema::{Access, Feature, Item, Kind, Rule, RuleKind, TypeInfo, Usage};
 
-impl Link<'_> {
-    /// Checks `feature` and the features in it.
-    pub(super) const fn check_confinement(&mut self, feature: &Feature<'_>) {
+/// Checks `feature` and the features in it.
+pub(super) const fn check(feature: &Feature<'_>, seen: &mut [Entry], error: &mut Message) {
+    Walker { seen, walk: AGAIN_WALK, error }.check_feature(feature);
+}
+
+/// Walks over the rules of each confined feature.
+struct Walker<'a> {
+    seen: &'a mut [Entry],
+    /// The number of the latest walk.
+    walk: u32,
+    error: &'a mut Message,
+}
+
+impl Walker<'_> {
+    const fn check_feature(&mut self, feature: &Feature<'_>) {
         // Walks over confined features run inside this one, so it marks a feature in `index`, not in `walk`.
         let entry = &mut self.seen[cell_of(self.seen, feature.site.key)];
         if entry.index == 0 {
@@ -20,12 +34,12 @@ impl Link<'_> {
         }
         entry.index = 0;
         if feature.confinement.may_emit.is_some() || feature.confinement.may_read.is_some() {
-            self.used.walks += 1;
+            self.walk += 1;
             self.confine(feature.items, feature);
         }
         each!(item in feature.items => {
             if let Item::Feature(inner) = item {
-                self.check_confinement(inner);
+                self.check_feature(inner);
             }
         });
     }
@@ -33,10 +47,10 @@ impl Link<'_> {
     const fn confine(&mut self, items: &[Item<'_>], within: &Feature<'_>) {
         each!(item in items => {
             match *item {
-                Item::Feature(inner) if first_visit(self.seen, inner.site.key, self.used.walks) => {
+                Item::Feature(inner) if first_visit(self.seen, inner.site.key, self.walk) => {
                     self.confine(inner.items, within);
                 }
-                Item::Rule(rule) if first_visit(self.seen, rule.site.key, self.used.walks) => {
+                Item::Rule(rule) if first_visit(self.seen, rule.site.key, self.walk) => {
                     self.confine_accesses(rule.conditions, rule, within);
                     self.confine_accesses(rule.signature, rule, within);
                 }

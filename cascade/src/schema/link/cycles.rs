@@ -1,96 +1,106 @@
 //! Refuses the cycles that have no meaning, and prints them.
 
 use super::{
-    Link, NONE, each,
-    graph::{Edge, INNER, OUTER},
+    Message, NONE, each,
+    graph::{Edge, Graph, INNER, OUTER},
+    sort::Sorter,
 };
-use crate::schema::{Kind, RuleKind, Usage};
+use crate::schema::{Kind, LinkedRule, LinkedType, RuleKind, Usage};
 
 /// A longer cycle is printed without its middle.
 const PRINTED_EDGES: usize = 40;
 
-impl Link<'_> {
-    pub(super) const fn check_cycles(&mut self) {
-        each!(edge in 0, self.used.edges => {
-            let edge = self.edges[edge];
-            if self.nodes[edge.from as usize].leader[INNER] == self.nodes[edge.to as usize].leader[INNER]
-                && (edge.to as usize) < self.rules.len()
-                && self.refuse(edge)
-            {
-                return;
-            }
-        });
-        each!(rule in 0, self.rules.len() => {
-            let linked = &self.rules[rule];
-            if matches!(linked.kind, RuleKind::Join { each_pass: false } | RuleKind::Batch { each_pass: false })
-                && self.nodes[self.nodes[rule].leader[OUTER] as usize].has_passes
-            {
-                self.error.text("the ").text(linked.kind.noun()).text(" ").site(&linked.rule.site);
-                self.error.text(" is in a cycle that `again` runs in passes, ");
-                self.error.text("so it can run more than once for an entity: ");
-                self.error.text("add `each_pass` to its attribute, ");
-                self.error.text("and use `Facts::fresh()` so that no fact counts twice");
-                return;
-            }
-        });
-    }
+pub(super) const fn check(
+    graph: &mut Graph<'_>,
+    rules: &[LinkedRule],
+    types: &[LinkedType],
+    sorter: &mut Sorter<'_>,
+    error: &mut Message,
+) {
+    each!(edge in 0, graph.edge_count => {
+        let edge = graph.edges[edge];
+        if graph.nodes[edge.from as usize].leader[INNER] == graph.nodes[edge.to as usize].leader[INNER]
+            && (edge.to as usize) < graph.first_fact
+            && (edge.usage.is_closed_read() || matches!(types[graph.fact_at(edge.from)].info.kind, Kind::Bag))
+        {
+            let path = shortest_path_back(graph, sorter, edge);
+            Report { graph, rules, types, error }.refuse(edge, path);
+            return;
+        }
+    });
+    each!(rule in 0, graph.first_fact => {
+        let linked = &rules[rule];
+        if matches!(linked.kind, RuleKind::Join { each_pass: false } | RuleKind::Batch { each_pass: false })
+            && graph.nodes[graph.nodes[rule].leader[OUTER] as usize].has_passes
+        {
+            error.text("the ").text(linked.kind.noun()).text(" ").site(&linked.rule.site);
+            error.text(" is in a cycle that `again` runs in passes, ");
+            error.text("so it can run more than once for an entity: ");
+            error.text("add `each_pass` to its attribute, ");
+            error.text("and use `Facts::fresh()` so that no fact counts twice");
+            return;
+        }
+    });
+}
 
-    /// Reports the cycle through `read`, an edge from a fact to a rule, if it is illegal.
-    const fn refuse(&mut self, read: Edge) -> bool {
-        let fact = self.types[self.fact_at(read.from)].info;
+/// The edges of the shortest way from the rule of `read` to its fact, the last first.
+const fn shortest_path_back<'a>(graph: &mut Graph<'_>, sorter: &'a mut Sorter<'_>, read: Edge) -> &'a [u32] {
+    // Breadth first from the rule. `parent` holds the edge that reached a node.
+    each!(node in 0, graph.node_count => { graph.nodes[node].parent = NONE });
+    sorter.spare[0] = read.to;
+    let (mut head, mut tail) = (0, 1);
+    while graph.nodes[read.from as usize].parent == NONE {
+        let mut next = graph.nodes[sorter.spare[head] as usize].first_edge;
+        head += 1;
+        while next != NONE {
+            let edge = graph.edges[next as usize];
+            let in_layer = edge.absent_from > INNER;
+            if in_layer && edge.to != read.to && graph.nodes[edge.to as usize].parent == NONE {
+                (graph.nodes[edge.to as usize].parent, sorter.spare[tail]) = (next, edge.to);
+                tail += 1;
+            }
+            next = edge.next;
+        }
+    }
+    let (mut len, mut at) = (0, read.from);
+    while at != read.to {
+        sorter.order[len] = graph.nodes[at as usize].parent;
+        at = graph.edges[sorter.order[len] as usize].from;
+        len += 1;
+    }
+    sorter.order.split_at(len).0
+}
+
+/// Words the error of an illegal cycle.
+struct Report<'a> {
+    graph: &'a Graph<'a>,
+    rules: &'a [LinkedRule],
+    types: &'a [LinkedType],
+    error: &'a mut Message,
+}
+
+impl Report<'_> {
+    /// The cycle is `read`, a closed read or a read of a bag, and then `path` from its end.
+    const fn refuse(&mut self, read: Edge, path: &[u32]) {
+        let fact = self.types[self.graph.fact_at(read.from)].info;
         if read.usage.is_closed_read() {
             self.error.text("a cycle runs through a closed read: a rule must wait for every ").of(fact);
             self.error.text(", but can itself cause one");
-        } else if let Kind::Bag = fact.kind {
-            self.error
-                .text("a cycle runs through the bag ")
-                .of(fact)
-                .text(", which keeps duplicates, so nothing would end it");
         } else {
-            return false;
-        }
-        self.print_cycle(read);
-        self.error.text("\nto break it, either send one of these facts through `Later`, to a later tick, ");
-        self.error
-            .text("or put `again = [")
-            .name(&fact.name)
-            .text("]` on the feature or schema, to run the cycle in passes");
-        true
-    }
-
-    /// Prints the shortest cycle that starts with `read`.
-    const fn print_cycle(&mut self, read: Edge) {
-        // Breadth first from the rule. `parent` holds the edge that reached a node.
-        each!(node in 0, self.used.nodes => { self.nodes[node].parent = NONE });
-        self.sorter.spare[0] = read.to;
-        let (mut head, mut tail) = (0, 1);
-        while self.nodes[read.from as usize].parent == NONE {
-            let mut next = self.nodes[self.sorter.spare[head] as usize].first_edge;
-            head += 1;
-            while next != NONE {
-                let edge = self.edges[next as usize];
-                let in_layer = edge.absent_from > INNER;
-                if in_layer && edge.to != read.to && self.nodes[edge.to as usize].parent == NONE {
-                    (self.nodes[edge.to as usize].parent, self.sorter.spare[tail]) = (next, edge.to);
-                    tail += 1;
-                }
-                next = edge.next;
-            }
-        }
-        let (mut len, mut at) = (0, read.from);
-        while at != read.to {
-            self.sorter.order[len] = self.nodes[at as usize].parent;
-            at = self.edges[self.sorter.order[len] as usize].from;
-            len += 1;
+            self.error.text("a cycle runs through the bag ").of(fact);
+            self.error.text(", which keeps duplicates, so nothing would end it");
         }
         self.print_edge(read);
-        each!(position in 0, len => {
-            if position < PRINTED_EDGES / 2 || len - position <= PRINTED_EDGES / 2 {
-                self.print_edge(self.edges[self.sorter.order[len - 1 - position] as usize]);
+        each!(position in 0, path.len() => {
+            if position < PRINTED_EDGES / 2 || path.len() - position <= PRINTED_EDGES / 2 {
+                self.print_edge(self.graph.edges[path[path.len() - 1 - position] as usize]);
             } else if position == PRINTED_EDGES / 2 {
                 self.error.text("\n  ...");
             }
         });
+        self.error.text("\nto break it, either send one of these facts through `Later`, to a later tick, ");
+        self.error.text("or put `again = [").name(&fact.name);
+        self.error.text("]` on the feature or schema, to run the cycle in passes");
     }
 
     const fn print_edge(&mut self, edge: Edge) {
@@ -99,7 +109,7 @@ impl Link<'_> {
             Edge { usage: Usage::Trigger, .. } => (edge.from, edge.to, "may veto"),
             _ => (edge.from, edge.to, edge.usage.verb()),
         };
-        let info = self.types[self.fact_at(fact)].info;
+        let info = self.types[self.graph.fact_at(fact)].info;
         self.error.text("\n  ").site(&self.rules[rule as usize].rule.site).text(" ").text(verb).text(" ").of(info);
     }
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{
     Census, Entry, Message, Root,
     graph::{Edge, Node},
+    link,
     sort::Sorter,
 };
 use crate::{
@@ -12,8 +13,8 @@ use crate::{
     schema::{Data, Destroy, LinkedRule, LinkedType, Port, Rule, Scheduled, TypeInfo},
 };
 
-/// The state of one run of the linker.
-pub(super) struct Link<'a> {
+/// All the memory of one run of the linker. Each stage borrows the parts that it needs.
+pub(super) struct Memory<'a> {
     pub census: Census,
     pub error: &'a mut Message,
 
@@ -32,26 +33,6 @@ pub(super) struct Link<'a> {
     pub sorter: Sorter<'a>,
     pub nodes: &'a mut [Node],
     pub edges: &'a mut [Edge],
-    pub used: Used,
-}
-
-/// How much of each list is filled.
-#[derive(Clone, Copy)]
-pub(super) struct Used {
-    pub listed_rules: usize,
-    pub listed_types: usize,
-    /// Facts, outputs and events.
-    pub types: [u32; 3],
-    pub ports: usize,
-    pub resources: u32,
-    pub nodes: usize,
-    pub edges: usize,
-    pub walks: u32,
-}
-
-impl Used {
-    pub const NOTHING: Self =
-        Self { listed_rules: 0, listed_types: 0, types: [0; 3], ports: 0, resources: 0, nodes: 0, edges: 0, walks: 1 };
 }
 
 /// Links `$root` into the tables `$t`, with working arrays made by `$array!(value; length)`, and
@@ -59,7 +40,7 @@ impl Used {
 macro_rules! link_into {
     ($t:ident, $root:ident, $census:ident, $array:ident, $rules:expr, $types:expr, $scratch:expr) => {{
         let mut error = Message::new();
-        Link {
+        let mut memory = Memory {
             census: $census,
             error: &mut error,
             rules: &mut $t.rules,
@@ -77,9 +58,8 @@ macro_rules! link_into {
             },
             nodes: &mut $array![Node::NEW; $scratch],
             edges: &mut $array![Edge::UNSET; $scratch],
-            used: Used::NOTHING,
-        }
-        .run($root);
+        };
+        link($root, &mut memory);
         error
     }};
 }

@@ -7,12 +7,14 @@
 //! 1. [`census`] counts the declarations, so that the caller can provide the memory.
 //! 2. [`catalog`] sorts the rules by path, numbers the types and resolves each use to a port.
 //! 3. [`confine`] and [`committers`] check what features touch and who writes each output.
-//! 4. [`graph`] finds the cycles and each rule's depth, and [`cycles`] refuses those that cannot run.
-//! 5. [`schedule`] puts the facts and rules in order.
+//! 4. [`graph`] connects the rules and facts, and [`components`] finds its cycles and each rule's depth.
+//! 5. [`cycles`] refuses the cycles that cannot run.
+//! 6. [`schedule`] puts the facts and rules in order.
 
 mod catalog;
 mod census;
 mod committers;
+mod components;
 mod confine;
 mod cycles;
 mod graph;
@@ -29,22 +31,22 @@ pub use memory::Tables;
 pub(crate) use message::Message;
 pub use startup::{Confine, LinkError, Linker};
 
-use memory::Link;
-
+use self::memory::Memory;
 use crate::base::{NONE, each};
 
-impl Link<'_> {
-    /// Fills the tables, or stops at the first mistake and leaves it in `self.error`.
-    const fn run(&mut self, root: &Root<'_>) {
-        self.catalog(root);
-        self.check_confinement(root.feature);
-        self.check_committers();
-        if self.error.is_empty() {
-            self.build_graph();
-            self.check_cycles();
-        }
-        if self.error.is_empty() {
-            self.write_schedule();
-        }
+/// Fills the tables, or stops at the first mistake and leaves it in `memory.error`.
+const fn link(root: &Root<'_>, memory: &mut Memory<'_>) {
+    catalog::write(root, memory);
+    confine::check(root.feature, memory.seen, memory.error);
+    committers::assign(memory);
+    if !memory.error.is_empty() {
+        return;
+    }
+    let Memory { error, rules, types, schedule, ports, sorter, nodes, edges, .. } = memory;
+    let mut graph = graph::Graph::new(rules, ports, schedule.len(), nodes, edges);
+    components::find(&mut graph, types, sorter);
+    cycles::check(&mut graph, rules, types, sorter, error);
+    if error.is_empty() {
+        schedule::write(&mut graph, rules, types, schedule, sorter);
     }
 }

@@ -1,0 +1,120 @@
+//! Finds the graph's strongly connected components, and the depth of each.
+
+use super::{
+    NONE, each,
+    graph::{Edge, Graph, INNER, OUTER},
+    sort::Sorter,
+};
+use crate::schema::LinkedType;
+
+/// Gives each node its leader in both layers.
+pub(super) const fn find(graph: &mut Graph<'_>, types: &[LinkedType], sorter: &mut Sorter<'_>) {
+    find_in_layer(graph, sorter, OUTER);
+    if split_at_again_facts(graph, types) {
+        find_in_layer(graph, sorter, INNER);
+    } else {
+        each!(node in 0, graph.node_count => {
+            let node = &mut graph.nodes[node];
+            (node.leader[INNER], node.is_cycle[INNER]) = (node.leader[OUTER], node.is_cycle[OUTER]);
+        });
+    }
+}
+
+/// Leaves in the inner layer only the edges that lie inside a cycle and open no pass. Tells
+/// whether any opens one.
+const fn split_at_again_facts(graph: &mut Graph<'_>, types: &[LinkedType]) -> bool {
+    let mut any = false;
+    each!(edge in 0, graph.edge_count => {
+        let Edge { from, to, usage, .. } = graph.edges[edge];
+        let leader = graph.nodes[from as usize].leader[OUTER];
+        if leader != graph.nodes[to as usize].leader[OUTER] {
+            graph.edges[edge].absent_from = INNER;
+        } else if usage.emits() && types[graph.fact_at(to)].again {
+            graph.edges[edge].absent_from = INNER;
+            (graph.nodes[leader as usize].has_passes, any) = (true, true);
+        }
+    });
+    any
+}
+
+/// Tarjan's algorithm. Its stack is the sorter's `spare`; `order` gets the nodes, a component
+/// at a time, each component before those that lead to it.
+const fn find_in_layer(graph: &mut Graph<'_>, sorter: &mut Sorter<'_>, layer: usize) {
+    let first_visit = (layer * graph.node_count) as u32 + 1;
+    let (mut clock, mut stacked, mut finished) = (first_visit, 0, 0);
+    each!(start in 0, graph.node_count => {
+        let mut at = if graph.nodes[start].visited < first_visit { start as u32 } else { continue };
+        graph.nodes[start].parent = NONE;
+        while at != NONE {
+            let node = &mut graph.nodes[at as usize];
+            if node.visited < first_visit {
+                (node.visited, node.low, node.next_edge) = (clock, clock, node.first_edge);
+                sorter.spare[stacked] = at;
+                (clock, stacked) = (clock + 1, stacked + 1);
+            }
+            if node.next_edge != NONE {
+                let edge = graph.edges[node.next_edge as usize];
+                let target = graph.nodes[edge.to as usize];
+                if edge.absent_from > layer && target.visited < first_visit {
+                    // The edge is looked at again on the way back, for the target's `low`.
+                    (graph.nodes[edge.to as usize].parent, at) = (at, edge.to);
+                    continue;
+                }
+                let node = &mut graph.nodes[at as usize];
+                node.next_edge = edge.next;
+                if edge.absent_from > layer && target.leader[layer] == NONE && target.low < node.low {
+                    node.low = target.low;
+                }
+                continue;
+            }
+            let parent = node.parent;
+            if node.low == node.visited {
+                let size = pop_component(graph, sorter, at, stacked, finished, layer);
+                (stacked, finished) = (stacked - size, finished + size);
+            }
+            at = parent;
+        }
+    });
+    find_depths(graph, sorter.order, layer);
+}
+
+/// Moves the stack's nodes down to `last` into `order`, and returns their number.
+const fn pop_component(
+    graph: &mut Graph<'_>,
+    sorter: &mut Sorter<'_>,
+    last: u32,
+    stacked: usize,
+    finished: usize,
+    layer: usize,
+) -> usize {
+    let (mut size, mut leader, mut member) = (0, last, NONE);
+    while member != last {
+        size += 1;
+        member = sorter.spare[stacked - size];
+        leader = if member < leader { member } else { leader };
+        sorter.order[finished + size - 1] = member;
+    }
+    each!(position in finished, finished + size => {
+        graph.nodes[sorter.order[position] as usize].leader[layer] = leader;
+    });
+    let node = &mut graph.nodes[leader as usize];
+    (node.is_cycle[layer], node.depth[layer]) = (size > 1, ((leader as usize) < graph.first_fact) as u32);
+    size
+}
+
+const fn find_depths(graph: &mut Graph<'_>, order: &[u32], layer: usize) {
+    each!(position in 0, graph.node_count => {
+        let node = &graph.nodes[order[graph.node_count - 1 - position] as usize];
+        let (leader, mut next) = (node.leader[layer], node.first_edge);
+        let depth = graph.nodes[leader as usize].depth[layer];
+        while next != NONE {
+            let edge = &graph.edges[next as usize];
+            let target = graph.nodes[edge.to as usize].leader[layer] as usize;
+            let through = depth + (target < graph.first_fact) as u32;
+            if edge.absent_from > layer && target != leader as usize && through > graph.nodes[target].depth[layer] {
+                graph.nodes[target].depth[layer] = through;
+            }
+            next = edge.next;
+        }
+    });
+}
