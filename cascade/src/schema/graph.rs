@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Write};
 
-use super::{LinkedRule, Schema};
+use super::Schema;
 use crate::schema::{Kind, RuleKind, TypeInfo, Usage};
 
 /// How one language writes a graph. A node is named by its kind and number, as `f0` or `r3`.
-struct Language {
+pub(super) struct Language {
     opening: &'static str,
     closing: &'static str,
     /// What goes before and after the label of a fact, an output, an event and a rule.
@@ -16,7 +16,7 @@ struct Language {
     escape: fn(char) -> String,
 }
 
-const MERMAID: Language = Language {
+pub(super) const MERMAID: Language = Language {
     opening: "flowchart LR\n",
     closing: "",
     shapes: [["([\"", "\"])"], ["[(\"", "\")]"], [">\"", "\"]"], ["[\"", "\"]"]],
@@ -28,7 +28,7 @@ const MERMAID: Language = Language {
     escape: |c| if c.is_alphanumeric() || ": ,".contains(c) { c.into() } else { format!("#{};", c as u32) },
 };
 
-const DOT: Language = Language {
+pub(super) const DOT: Language = Language {
     opening: "digraph schema {\n  rankdir=LR\n",
     closing: "}\n",
     shapes: [
@@ -44,66 +44,44 @@ const DOT: Language = Language {
     escape: |c| if "\"\\".contains(c) { format!("\\{c}") } else { c.into() },
 };
 
-impl Schema {
-    /// The rule graph as a Mermaid flowchart.
-    pub fn mermaid(&self) -> String {
-        fmt::from_fn(|f| self.write_graph(f, &MERMAID)).to_string()
+pub(super) fn write(schema: &Schema, out: &mut impl Write, language: &Language) -> fmt::Result {
+    let node = |id: &str, label: &str, shape: usize| {
+        let [before, after] = language.shapes[shape];
+        format!("  {id}{before}{}{after}\n", label.chars().map(language.escape).collect::<String>())
+    };
+    out.write_str(language.opening)?;
+    for linked in schema.types.iter() {
+        let (id, shape) = node_of(schema, linked.info);
+        out.write_str(&node(&id, &linked.info.name.to_string(), shape))?;
     }
-
-    /// The rule graph in Graphviz's DOT language.
-    pub fn dot(&self) -> String {
-        fmt::from_fn(|f| self.write_graph(f, &DOT)).to_string()
-    }
-
-    /// The types that a rule uses, without the parameters that only repeat a condition.
-    pub(crate) fn edges_of(&self, rule: &LinkedRule) -> impl Iterator<Item = (Usage, &'static TypeInfo)> {
-        let ports = self.ports_of(rule);
-        let is_joined = |fact: u32| ports.iter().any(|port| port.usage.is_joined() && port.index == fact);
-        ports
-            .iter()
-            .filter(move |port| port.usage != Usage::Itself && !(port.usage.is_fact_param() && is_joined(port.index)))
-            .filter_map(|port| Some((port.usage, self.type_at(port)?)))
-    }
-
-    fn write_graph(&self, out: &mut impl Write, language: &Language) -> fmt::Result {
-        let node = |id: &str, label: &str, shape: usize| {
-            let [before, after] = language.shapes[shape];
-            format!("  {id}{before}{}{after}\n", label.chars().map(language.escape).collect::<String>())
-        };
-        out.write_str(language.opening)?;
-        for linked in self.types.iter() {
-            let (id, shape) = self.node_of(linked.info);
-            out.write_str(&node(&id, &linked.info.name.to_string(), shape))?;
+    for (number, rule) in schema.rules.iter().enumerate() {
+        let id = format!("r{number}");
+        out.write_str(&node(&id, rule.rule.site.path, 3))?;
+        for (usage, info) in schema.edges_of(rule) {
+            let other = node_of(schema, info).0;
+            let label = match usage {
+                Usage::Trigger if rule.kind == RuleKind::Veto => "veto",
+                _ if usage.is_fact_param() && rule.kind != RuleKind::Committer => "read",
+                Usage::Holds | Usage::MayHold => "read",
+                Usage::Unless => "unless",
+                Usage::Missing => "missing",
+                Usage::Later => "later",
+                Usage::Spawn => "spawn",
+                _ => "",
+            };
+            let (from, to) = if usage.writes() { (&id, &other) } else { (&other, &id) };
+            writeln!(out, "  {}", (language.edge)(from, to, label))?;
         }
-        for (number, rule) in self.rules.iter().enumerate() {
-            let id = format!("r{number}");
-            out.write_str(&node(&id, rule.rule.site.path, 3))?;
-            for (usage, info) in self.edges_of(rule) {
-                let other = self.node_of(info).0;
-                let label = match usage {
-                    Usage::Trigger if rule.kind == RuleKind::Veto => "veto",
-                    _ if usage.is_fact_param() && rule.kind != RuleKind::Committer => "read",
-                    Usage::Holds | Usage::MayHold => "read",
-                    Usage::Unless => "unless",
-                    Usage::Missing => "missing",
-                    Usage::Later => "later",
-                    Usage::Spawn => "spawn",
-                    _ => "",
-                };
-                let (from, to) = if usage.writes() { (&id, &other) } else { (&other, &id) };
-                writeln!(out, "  {}", (language.edge)(from, to, label))?;
-            }
-        }
-        out.write_str(language.closing)
     }
+    out.write_str(language.closing)
+}
 
-    /// A type's node and the index of its shape.
-    fn node_of(&self, info: &TypeInfo) -> (String, usize) {
-        let (letter, shape) = match info.kind {
-            Kind::Output(_) => ('o', 1),
-            Kind::Event => ('e', 2),
-            _ => ('f', 0),
-        };
-        (format!("{letter}{}", self.number_of(info).expect("the type is linked")), shape)
-    }
+/// A type's node and the index of its shape.
+fn node_of(schema: &Schema, info: &TypeInfo) -> (String, usize) {
+    let (letter, shape) = match info.kind {
+        Kind::Output(_) => ('o', 1),
+        Kind::Event => ('e', 2),
+        _ => ('f', 0),
+    };
+    (format!("{letter}{}", schema.number_of(info).expect("the type is linked")), shape)
 }

@@ -21,22 +21,19 @@ pub enum Lint {
     },
 }
 
-impl Schema {
-    /// What is legal but probably unintended. A test can assert that this is empty.
-    pub fn lints(&self) -> Vec<Lint> {
-        let mut read = vec![false; self.fact_count];
-        read[DESTROY as usize] = true;
-        for rule in self.rules.iter() {
-            for port in self.ports_of(rule) {
-                let triggers = port.usage == Usage::Trigger && rule.kind != RuleKind::Veto;
-                if triggers || port.usage.is_closed_read() {
-                    read[port.index as usize] = true;
-                }
+pub(super) fn find(schema: &Schema) -> Vec<Lint> {
+    let mut read = vec![false; schema.fact_count];
+    read[DESTROY as usize] = true;
+    for rule in schema.rules.iter() {
+        for port in schema.ports_of(rule) {
+            let triggers = port.usage == Usage::Trigger && rule.kind != RuleKind::Veto;
+            if triggers || port.usage.is_closed_read() {
+                read[port.index as usize] = true;
             }
         }
-        let unread = self.facts().iter().zip(read).filter(|(_, read)| !read);
-        unread.map(|(fact, _)| Lint::UnreadFact { name: fact.info.name.to_string(), site: *fact.info.site() }).collect()
     }
+    let unread = schema.facts().iter().zip(read).filter(|(_, read)| !read);
+    unread.map(|(fact, _)| Lint::UnreadFact { name: fact.info.name.to_string(), site: *fact.info.site() }).collect()
 }
 
 impl fmt::Display for Lint {

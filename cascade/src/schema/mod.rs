@@ -8,8 +8,9 @@ mod lints;
 mod tables;
 mod text;
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt};
 
+pub(crate) use check::{confused_type, resource_uses};
 pub use declare::*;
 pub(crate) use link::Message;
 pub use link::{Census, Confine, LinkError, Linker, Root, Tables};
@@ -47,6 +48,21 @@ impl Schema {
         self.scheduled_rules().map(|linked| &linked.rule.site)
     }
 
+    /// What is legal but probably unintended. A test can assert that this is empty.
+    pub fn lints(&self) -> Vec<Lint> {
+        lints::find(self)
+    }
+
+    /// The rule graph as a Mermaid flowchart.
+    pub fn mermaid(&self) -> String {
+        fmt::from_fn(|f| graph::write(self, f, &graph::MERMAID)).to_string()
+    }
+
+    /// The rule graph in Graphviz's DOT language.
+    pub fn dot(&self) -> String {
+        fmt::from_fn(|f| graph::write(self, f, &graph::DOT)).to_string()
+    }
+
     pub(crate) fn scheduled_rules(&self) -> impl Iterator<Item = &LinkedRule> {
         self.schedule.iter().filter_map(|scheduled| match scheduled.node {
             Node::Rule(rule) => Some(&self.rules[rule as usize]),
@@ -69,6 +85,16 @@ impl Schema {
             usage == Usage::Trigger || usage.is_joined() || (usage.is_fact_param() && wakes_by_params)
         };
         self.ports_of(rule).iter().filter(move |port| wakes(port.usage)).map(|port| port.index)
+    }
+
+    /// The types that a rule uses, without the parameters that only repeat a condition.
+    pub(crate) fn edges_of(&self, rule: &LinkedRule) -> impl Iterator<Item = (Usage, &'static TypeInfo)> {
+        let ports = self.ports_of(rule);
+        let is_joined = |fact: u32| ports.iter().any(|port| port.usage.is_joined() && port.index == fact);
+        ports
+            .iter()
+            .filter(move |port| port.usage != Usage::Itself && !(port.usage.is_fact_param() && is_joined(port.index)))
+            .filter_map(|port| Some((port.usage, self.type_at(port)?)))
     }
 
     /// The site of the rule with this number.

@@ -29,7 +29,7 @@ impl fmt::Display for Schema {
                     indent.push_str("  ");
                 }
             }
-            writeln!(f, "  {number:>4}  {indent}{}", self.describe(scheduled.node))?;
+            writeln!(f, "  {number:>4}  {indent}{}", describe(self, scheduled.node))?;
         }
         Ok(())
     }
@@ -41,29 +41,27 @@ impl fmt::Debug for Schema {
     }
 }
 
-impl Schema {
-    fn describe(&self, node: Node) -> String {
-        match node {
-            Node::Fact(fact) => format!("close {}", self.types[fact as usize].info.name),
-            Node::Rule(rule) => {
-                let linked = &self.rules[rule as usize];
-                format!("{} {}: {}", linked.kind.noun(), linked.rule.site.path, self.uses(linked))
-            }
+fn describe(schema: &Schema, node: Node) -> String {
+    match node {
+        Node::Fact(fact) => format!("close {}", schema.types[fact as usize].info.name),
+        Node::Rule(rule) => {
+            let linked = &schema.rules[rule as usize];
+            format!("{} {}: {}", linked.kind.noun(), linked.rule.site.path, uses(schema, linked))
         }
     }
+}
 
-    /// Names each use once, and the facts of an `any` as one use.
-    fn uses(&self, rule: &LinkedRule) -> String {
-        let edges = Vec::from_iter(self.edges_of(rule));
-        let mut uses = Vec::new();
-        for term in edges.chunk_by(|_, &(usage, _)| usage == Usage::OrJoined) {
-            let names = Vec::from_iter(term.iter().map(|(_, info)| info.name.to_string()));
-            let (usage, _) = term[0];
-            let phrase = format!("{} {}", usage.verb(), names.join(" or "));
-            if !uses.contains(&phrase) {
-                uses.push(phrase);
-            }
+/// Names each use once, and the facts of an `any` as one use.
+fn uses(schema: &Schema, rule: &LinkedRule) -> String {
+    let edges = Vec::from_iter(schema.edges_of(rule));
+    let mut uses = Vec::new();
+    for term in edges.chunk_by(|_, &(usage, _)| usage == Usage::OrJoined) {
+        let names = Vec::from_iter(term.iter().map(|(_, info)| info.name.to_string()));
+        let (usage, _) = term[0];
+        let phrase = format!("{} {}", usage.verb(), names.join(" or "));
+        if !uses.contains(&phrase) {
+            uses.push(phrase);
         }
-        uses.join(", ")
     }
+    uses.join(", ")
 }

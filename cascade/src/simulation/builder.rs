@@ -6,6 +6,7 @@ use super::{Refusal, Simulation, middleware::Middleware, snapshot::Snapshots, su
 use crate::{
     Bundle, Entity, Guardrail, Guardrails, Schema, Site,
     engine::{Engine, Queue},
+    schema::confused_type,
     world::{Published, Resource, Resources, World},
 };
 
@@ -88,7 +89,7 @@ impl Builder {
     /// See [`BuildError`].
     pub fn build(self) -> Result<Simulation, BuildError> {
         let Self { schema, resources, guardrails, globals, seed, is_tracing, middleware, .. } = self;
-        if let Some((&rule, &declaration)) = schema.confused_type() {
+        if let Some((&rule, &declaration)) = confused_type(&schema) {
             return Err(BuildError::ConfusedType { rule, declaration });
         }
         if let Some(guardrail) = guardrails.out_of_range() {

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::{Schema, Site};
+use crate::{Schema, Site, schema::resource_uses};
 
 pub(crate) type Resource = Box<dyn Any + Send + Sync>;
 
@@ -16,7 +16,7 @@ pub(crate) struct Resources {
 impl Resources {
     /// Matches each use in `schema` with one of `values`, or gives a rule and the type that it lacks.
     pub fn new(schema: &Schema, values: Vec<Resource>) -> Result<Self, (Site, &'static str)> {
-        let uses = schema.resource_uses().into_iter().map(|(&rule, wanted)| {
+        let uses = resource_uses(schema).into_iter().map(|(&rule, wanted)| {
             let position = values.iter().position(|value| (**value).type_id() == wanted.type_id);
             position.map(|at| at as u32).ok_or((rule, (wanted.name)()))
         });

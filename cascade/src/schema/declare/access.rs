@@ -2,7 +2,7 @@
 
 use std::any::{TypeId, type_name};
 
-use super::{Fact, Kind, TypeInfo};
+use super::{Bundle, Fact, Kind, TypeInfo, required::check_bundle};
 use crate::base::each;
 
 /// The reads and writes of one parameter, return type or option.
@@ -44,6 +44,12 @@ impl Access {
             (_, false) => Usage::Maybe,
         };
         Self::Type(usage, info)
+    }
+
+    /// `Spawn<B>`. It does not compile if an output of `B` could be born without one that it requires.
+    pub(crate) const fn spawn<B: Bundle>() -> Self {
+        check_bundle::<B>();
+        Self::Spawn(const { &B::ACCESS })
     }
 
     /// The accesses directly inside this one.

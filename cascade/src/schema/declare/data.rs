@@ -127,6 +127,13 @@ impl TypeInfo {
         }
     }
 
+    /// The outputs that a holder of this one must have too.
+    #[inline]
+    pub(crate) fn required(&self) -> impl Iterator<Item = &'static TypeInfo> {
+        let required = self.output().and_then(|output| output.requires).map_or(&[][..], |list| list());
+        required.iter().map(|required| required.0)
+    }
+
     pub(crate) const fn output(&self) -> Option<&OutputInfo> {
         match &self.kind {
             Kind::Output(output) => Some(output),

@@ -36,6 +36,12 @@ impl<T: Value> Probe<T> {
     pub const WAY: Chosen<ByValue> = Chosen(ByValue);
 }
 
+#[cfg(feature = "serde")]
+impl<T: serde::Serialize + serde::de::DeserializeOwned + 'static> Probe<T> {
+    /// Shadows the constant of [`OrNoCodec`](super::OrNoCodec).
+    pub const CODEC: Option<super::Codec> = Some(super::Codec::of::<T>());
+}
+
 /// The fallback of [`Probe`].
 pub trait OrByHash {
     /// Used when the inherent constant does not apply.

@@ -1,6 +1,6 @@
 //! Outputs that require others.
 
-use super::{Access, Bundle, Output, TypeInfo};
+use super::{Bundle, Output, TypeInfo};
 use crate::{base::each, schema::Message};
 
 /// One entry of `requires`.
@@ -11,15 +11,6 @@ impl Required {
     /// The output `S`.
     pub const fn of<S: Output>() -> Self {
         Self(S::INFO)
-    }
-}
-
-impl TypeInfo {
-    /// The outputs that a holder of this one must have too.
-    #[inline]
-    pub(crate) fn required(&self) -> impl Iterator<Item = &'static TypeInfo> {
-        let required = self.output().and_then(|output| output.requires).map_or(&[][..], |list| list());
-        required.iter().map(|required| required.0)
     }
 }
 
@@ -69,10 +60,7 @@ impl Around<'_> {
     }
 }
 
-impl Access {
-    /// `Spawn<B>`. It does not compile if an output of `B` could be born without one that it requires.
-    pub(crate) const fn spawn<B: Bundle>() -> Self {
-        B::CONTENTS.check(&Around(&B::CONTENTS, None));
-        Self::Spawn(const { &B::ACCESS })
-    }
+/// Fails the build if an output of `B` could be born without one that it requires.
+pub(super) const fn check_bundle<B: Bundle>() {
+    B::CONTENTS.check(&Around(&B::CONTENTS, None));
 }

@@ -7,7 +7,6 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{Misfit, Node, Reader, Writer};
 use crate::{
     Entity, Mutation, Output,
-    schema::Probe,
     storage::{Borrowed, Owned, Rows},
 };
 
@@ -53,11 +52,6 @@ pub enum Codec {
         /// Adds one to the rows.
         join: fn(Entity, Values<'_>, &mut Rows<Entity>),
     },
-}
-
-impl<T: Serialize + DeserializeOwned + 'static> Probe<T> {
-    /// Shadows the trait's constant.
-    pub const CODEC: Option<Codec> = Some(Codec::of::<T>());
 }
 
 impl Codec {
