@@ -49,6 +49,7 @@ impl Journal {
         !self.pages.is_empty()
     }
 
+    #[cfg(feature = "serde")]
     pub fn len(&self) -> usize {
         self.pages.len()
     }
@@ -70,6 +71,7 @@ impl Journal {
     }
 
     /// Gives up going back to the start of the newest page. Its edits join the page before.
+    #[cfg(feature = "serde")]
     pub fn forget_newest(&mut self) {
         let Some(earlier) = self.pages.len().checked_sub(2) else { return self.forget_oldest() };
         let mut page = self.pages.pop_back().expect("there are two pages");
