@@ -8,7 +8,7 @@ use crate::{
     engine::Queued,
     tools::{
         history::{self, Difference, Effect, History, HistoryError, Level, RecordedTick, Step},
-        save::invalid,
+        save::{self, invalid},
     },
     world::{Change, Journal, Track},
 };
@@ -36,7 +36,7 @@ impl<R: Read> History<R> {
     /// has the state of the last good tick.
     pub fn rebuild_tick(&mut self, sim: &mut Simulation) -> Result<Option<RecordedTick>, HistoryError> {
         let Some((record, effect)) = self.next_tick(sim, Level::Rebuild)? else { return Ok(None) };
-        let edits = effect.edits(sim.game(), &mut self.is_verbatim)?;
+        let edits = history::Edits::decode(&effect, sim.game(), &mut self.is_verbatim)?;
         sim.all_or_nothing(|sim| {
             self.is_verbatim &=
                 !edits.commit(&mut sim.world, sim.engine.transaction(), &mut sim.published, &sim.catalog)?;
@@ -78,7 +78,7 @@ impl<R: Read> History<R> {
         sim.all_or_nothing(|sim| {
             history::apply(by_host, &mut sim.world, None)?;
             let births = sim.world.births.clone();
-            Ok(sim.catalog.complete(&mut sim.world, &births).map(drop)?)
+            Ok(save::complete(&sim.catalog, &mut sim.world, &births).map(drop)?)
         })?;
         sim.queue_inputs(inputs)?;
         sim.seal(None);
@@ -100,13 +100,13 @@ impl<R: Read> History<R> {
         while let Some(step) = self.next_step(needed)? {
             match step {
                 Step::Key(save) => {
-                    let loaded = sim.game().load(&save)?;
+                    let loaded = save::from_bytes(sim.game(), &save)?;
                     self.is_verbatim = loaded.is_verbatim;
                     sim.install(loaded);
                 }
                 Step::Tick(record, effect) => {
                     sim.check_between_ticks()?;
-                    record.check_follows(&sim.world)?;
+                    history::check_follows(&record, &sim.world)?;
                     return Ok(Some((record, effect)));
                 }
             }

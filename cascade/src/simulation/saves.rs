@@ -170,7 +170,7 @@ impl Simulation {
     ///
     /// If the save is damaged or does not fit the game. Nothing has changed then.
     pub fn load(&mut self, save: &[u8]) -> Result<(), SaveError> {
-        self.game().load(save).map(|loaded| self.install(loaded))
+        save::from_bytes(self.game(), save).map(|loaded| self.install(loaded))
     }
 
     /// [Loads](Self::load) a file.

@@ -9,7 +9,7 @@ mod holder_set;
 mod holdings;
 mod index;
 #[cfg(feature = "serde")]
-mod loading;
+pub(crate) mod loading;
 mod published;
 mod query;
 mod relevance;

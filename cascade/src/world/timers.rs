@@ -45,8 +45,8 @@ pub(crate) struct Timers {
     firing: Vec<Reverse<(u64, TimerKey)>>,
     deferred: DeferredFacts,
     /// How many have been set, of each fact and in all.
-    pub(super) counts: HashMap<u32, u64>,
-    pub(super) sequence: u64,
+    counts: HashMap<u32, u64>,
+    sequence: u64,
 }
 
 impl Timers {
@@ -68,6 +68,18 @@ impl Timers {
     /// Each fact that has had a timer, with its count, in no order.
     pub fn counts(&self) -> impl Iterator<Item = (u32, u64)> {
         self.counts.iter().map(|(&fact, &count)| (fact, count)).filter(|&(_, count)| count > 0)
+    }
+
+    /// Restores the count of `fact` from a save, and tells whether it was not known before.
+    #[cfg(feature = "serde")]
+    pub fn set_count(&mut self, fact: u32, count: u64) -> bool {
+        self.counts.insert(fact, count).is_none()
+    }
+
+    /// Restores from a save how many timers have been set.
+    #[cfg(feature = "serde")]
+    pub fn set_sequence(&mut self, sequence: u64) {
+        self.sequence = sequence;
     }
 
     pub fn get(&self, key: TimerKey) -> Option<Pending> {

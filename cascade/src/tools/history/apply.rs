@@ -3,7 +3,7 @@
 use super::{Effect, HistoryError, RecordedTick};
 use crate::{
     Entity, SaveError,
-    tools::save::{Catalog, Game, invalid},
+    tools::save::{Catalog, Game, complete, invalid},
     world::{Action, Change, Published, Track, Transaction, World},
 };
 
@@ -45,27 +45,24 @@ pub(crate) fn apply(
     Ok(())
 }
 
-impl RecordedTick {
-    /// Checks that this is the world's next tick.
-    pub(crate) fn check_follows(&self, world: &World) -> Result<(), HistoryError> {
-        if self.tick == world.tick {
-            Ok(())
-        } else {
-            Err(HistoryError::OutOfStep { recorded: self.tick, simulated: world.tick })
-        }
+/// Checks that `record` is of the world's next tick.
+pub(crate) fn check_follows(record: &RecordedTick, world: &World) -> Result<(), HistoryError> {
+    if record.tick == world.tick {
+        Ok(())
+    } else {
+        Err(HistoryError::OutOfStep { recorded: record.tick, simulated: world.tick })
     }
 }
 
-impl Effect {
-    /// All of the tick's edits, in order. Clears `is_verbatim` unless the values hash as they did.
-    pub fn edits(&self, game: Game<'_>, is_verbatim: &mut bool) -> Result<Edits, SaveError> {
-        Ok(Edits([self.by_host.decode(game, is_verbatim)?, self.by_tick.decode(game, is_verbatim)?]))
-    }
-}
-
+/// All of a tick's edits, in order.
 pub(crate) struct Edits([Track; 2]);
 
 impl Edits {
+    /// Clears `is_verbatim` unless the values hash as they did.
+    pub fn decode(effect: &Effect, game: Game<'_>, is_verbatim: &mut bool) -> Result<Self, SaveError> {
+        Ok(Self([effect.by_host.decode(game, is_verbatim)?, effect.by_tick.decode(game, is_verbatim)?]))
+    }
+
     /// Does to `world` and `published` what the recorded commit did. Tells whether an output was filled in.
     pub fn commit(
         self,
@@ -78,7 +75,7 @@ impl Edits {
         apply(by_host, world, None)?;
         transaction.allow_repeats();
         let filled =
-            apply(by_tick, world, Some(transaction)).and_then(|()| catalog.complete(world, &world.births.clone()));
+            apply(by_tick, world, Some(transaction)).and_then(|()| complete(catalog, world, &world.births.clone()));
         let has_filled = filled.inspect_err(|_| transaction.roll_back(world))?;
         transaction.settle(world);
         transaction.commit(world, published);

@@ -5,10 +5,10 @@ use std::{
     io::{Read, Seek, SeekFrom},
 };
 
-use super::{Difference, Frame, History, HistoryError, Level, RecordedTick, Step};
+use super::{Difference, Edits, Frame, History, HistoryError, Level, RecordedTick, Step, check_follows};
 use crate::{
     SaveError,
-    tools::save::Game,
+    tools::save::{Game, from_bytes},
     world::{Published, Resources, Transaction, World},
 };
 
@@ -82,12 +82,13 @@ impl<'a, R: Read + Seek> Timeline<'a, R> {
         while let Some(step) = self.history.next_step(Level::Rebuild)? {
             match step {
                 Step::Key(save) => {
-                    (self.world, self.end) = (self.game.load(&save)?.world, self.undone_from.pop().unwrap_or(u64::MAX));
+                    (self.world, self.end) =
+                        (from_bytes(self.game, &save)?.world, self.undone_from.pop().unwrap_or(u64::MAX));
                 }
                 Step::Tick(record, _) if record.tick >= self.end => {}
                 Step::Tick(record, effect) => {
-                    record.check_follows(&self.world)?;
-                    effect.edits(self.game, &mut self.history.is_verbatim)?.commit(
+                    check_follows(&record, &self.world)?;
+                    Edits::decode(&effect, self.game, &mut self.history.is_verbatim)?.commit(
                         &mut self.world,
                         &mut self.transaction,
                         &mut self.published,

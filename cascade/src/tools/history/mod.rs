@@ -34,7 +34,7 @@ mod record;
 mod recorder;
 mod recording;
 
-pub(crate) use apply::apply;
+pub(crate) use apply::{Edits, apply, check_follows};
 pub(crate) use compare::compare;
 pub use difference::Difference;
 pub use error::HistoryError;

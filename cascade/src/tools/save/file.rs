@@ -57,23 +57,21 @@ pub(crate) fn to_bytes(source: Source<'_>, format: SaveFormat) -> Result<Vec<u8>
     })
 }
 
-impl Game<'_> {
-    /// Reads a save in either form.
-    pub fn load(self, mut bytes: &[u8]) -> Result<Loaded, SaveError> {
-        let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-        if text.trim_ascii_start().starts_with(b"{") {
-            return Loaded::new(&parse_json(text)?, self);
-        }
-        let version = frame::read_header(&mut bytes, MAGIC, EXPECTED)?;
-        let payload = frame::read(&mut bytes)?.ok_or(SaveError::CutOff)?;
-        if !bytes.is_empty() {
-            return invalid!("{} bytes follow its end", bytes.len());
-        }
-        let mut loaded = Loaded::new::<Binary>(&payload.parse().map_err(SaveError::Invalid)?, self)?;
-        // Format 1 cannot tell whether values hash as they did.
-        loaded.is_verbatim &= version > 1;
-        Ok(loaded)
+/// Reads a save in either form.
+pub(crate) fn from_bytes(game: Game<'_>, mut bytes: &[u8]) -> Result<Loaded, SaveError> {
+    let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    if text.trim_ascii_start().starts_with(b"{") {
+        return Loaded::new(&parse_json(text)?, game);
     }
+    let version = frame::read_header(&mut bytes, MAGIC, EXPECTED)?;
+    let payload = frame::read(&mut bytes)?.ok_or(SaveError::CutOff)?;
+    if !bytes.is_empty() {
+        return invalid!("{} bytes follow its end", bytes.len());
+    }
+    let mut loaded = Loaded::new::<Binary>(&payload.parse().map_err(SaveError::Invalid)?, game)?;
+    // Format 1 cannot tell whether values hash as they did.
+    loaded.is_verbatim &= version > 1;
+    Ok(loaded)
 }
 
 fn parse_json(text: &[u8]) -> Result<Document<Json>, SaveError> {

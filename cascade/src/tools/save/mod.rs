@@ -26,6 +26,7 @@ mod trial;
 mod write;
 
 pub(crate) use catalog::Catalog;
+pub(crate) use complete::complete;
 pub(crate) use decoder::Decoder;
 pub(crate) use document::Types;
 pub(crate) use encoded::{Binary, Encoded};
@@ -33,6 +34,6 @@ pub(crate) use encoder::{Encoder, Purpose};
 pub use error::SaveError;
 pub(crate) use error::invalid;
 pub use file::SaveFormat;
-pub(crate) use file::{replace_file, to_bytes};
+pub(crate) use file::{from_bytes, replace_file, to_bytes};
 pub(crate) use read::{Game, Loaded};
 pub(crate) use write::Source;

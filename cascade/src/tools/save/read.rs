@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::{
-    Catalog, Decoder, SaveError,
+    Catalog, Decoder, SaveError, complete,
     document::{Document, PendingTimer, QueuedFact},
     encoded::Encoded,
     error::invalid,
@@ -13,7 +13,7 @@ use crate::{
     engine::Queued,
     schema::{DESTROY, Kind},
     storage::{Owned, Stacks},
-    world::{Pending, Resources, World},
+    world::{Pending, Resources, World, loading},
 };
 
 /// No game counts this far, and from here nothing overflows.
@@ -53,13 +53,14 @@ impl Loaded {
         loaded.read_timers(document, &mut decoder)?;
         document.queue.iter().try_for_each(|fact| loaded.read_queued(fact, &mut decoder))?;
         loaded.is_verbatim = decoder.finish()?;
-        loaded.is_verbatim &= !catalog.complete(&mut loaded.world, &document.entities)?;
+        loaded.is_verbatim &= !complete(catalog, &mut loaded.world, &document.entities)?;
         loaded.world.set_births(&document.unpublished);
         Ok(loaded)
     }
 
     fn read_entities<V>(&mut self, document: &Document<V>) -> Result<(), SaveError> {
-        self.world.set_slots(&document.entities, &document.free, &document.retired).map_err(SaveError::Invalid)?;
+        loading::set_slots(&mut self.world, &document.entities, &document.free, &document.retired)
+            .map_err(SaveError::Invalid)?;
         self.check_living("unpublished", document.unpublished.iter().copied())?;
         self.check_living("relevances", document.relevances.0.iter().map(|&(entity, _)| entity))?;
         document.relevances.0.iter().for_each(|&(entity, relevance)| self.world.set_relevance(entity, relevance));
@@ -97,13 +98,13 @@ impl Loaded {
 
     fn read_timers<V: Encoded>(&mut self, document: &Document<V>, decoder: &mut Decoder<'_>) -> Result<(), SaveError> {
         let mut sequences = HashSet::new();
-        self.world.set_timer_sequence(document.timers_set);
+        self.world.timers.set_sequence(document.timers_set);
         for (name, timers) in &document.timers.0 {
             let place = decoder.place(name)?;
             self.check_facts(name, decoder.numbers(place)?)?;
             if timers.set > document.timers_set {
                 return invalid!("more timers of `{name}` have been set than `timers_set` counts");
-            } else if decoder.numbers(place)?.iter().any(|&fact| !self.world.set_timer_count(fact, timers.set)) {
+            } else if decoder.numbers(place)?.iter().any(|&fact| !self.world.timers.set_count(fact, timers.set)) {
                 return invalid!("the timers of `{name}` are listed twice");
             }
             for &PendingTimer { number, sequence, due, entity, ref value } in &timers.pending {

@@ -15,28 +15,26 @@ pub(super) fn is_unsaved(info: &TypeInfo) -> bool {
     }
 }
 
-impl Catalog {
-    /// Checks each output, and each fact that a rule can put in a timer. The schema does not tell
-    /// which facts the host will queue.
-    pub(super) fn check_schema(&self, schema: &Schema) -> Result<(), SaveError> {
-        if self.schema_is_checked.get().is_some() {
-            return Ok(());
-        }
-        let outputs = (schema.fact_count..schema.fact_count + schema.output_count).map(|number| number as u32);
-        let timed = schema.ports.iter().filter(|port| port.usage == Usage::Later).map(|port| port.index);
-        for number in outputs.chain(timed) {
-            let info = schema.types[number as usize].info;
-            if is_unsaved(info) {
-                continue;
-            }
-            self.codec(info).ok_or_else(|| SaveError::NotSerializable(info.name.to_string()))?;
-            self.name_to_save(schema, number)?;
-            if let Some(required) = info.required().find(|required| is_unsaved(required) && !self.can_fill(required)) {
-                let (output, required) = (info.name.to_string(), required.name.to_string());
-                return Err(SaveError::RequiresUnsaved { output, required });
-            }
-        }
-        self.schema_is_checked.get_or_init(|| ());
-        Ok(())
+/// Checks each output, and each fact that a rule can put in a timer. The schema does not tell
+/// which facts the host will queue.
+pub(super) fn check_schema(catalog: &Catalog, schema: &Schema) -> Result<(), SaveError> {
+    if catalog.schema_is_checked.get().is_some() {
+        return Ok(());
     }
+    let outputs = (schema.fact_count..schema.fact_count + schema.output_count).map(|number| number as u32);
+    let timed = schema.ports.iter().filter(|port| port.usage == Usage::Later).map(|port| port.index);
+    for number in outputs.chain(timed) {
+        let info = schema.types[number as usize].info;
+        if is_unsaved(info) {
+            continue;
+        }
+        catalog.codec(info).ok_or_else(|| SaveError::NotSerializable(info.name.to_string()))?;
+        catalog.name_to_save(schema, number)?;
+        if let Some(required) = info.required().find(|required| is_unsaved(required) && !catalog.can_fill(required)) {
+            let (output, required) = (info.name.to_string(), required.name.to_string());
+            return Err(SaveError::RequiresUnsaved { output, required });
+        }
+    }
+    catalog.schema_is_checked.get_or_init(|| ());
+    Ok(())
 }

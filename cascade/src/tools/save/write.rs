@@ -4,11 +4,17 @@ use std::{collections::BTreeMap, iter};
 
 use super::{
     Catalog, Encoder, Purpose, SaveError,
+    complete::check_complete,
     document::{Document, Pairs, PendingTimer, QueuedFact, TimersOfFact},
     encoded::Encoded,
-    saveable::is_unsaved,
+    saveable::{check_schema, is_unsaved},
 };
-use crate::{Entity, Relevance, engine::Queued, storage::Borrowed, world::World};
+use crate::{
+    Entity, Relevance,
+    engine::Queued,
+    storage::Borrowed,
+    world::{World, loading},
+};
 
 /// What is saved.
 pub(crate) struct Source<'a> {
@@ -23,8 +29,8 @@ impl Source<'_> {
         let (world, mut encoder) = (self.world, Encoder::new(&self.world.schema, self.catalog, self.purpose));
         let slots = iter::once(0).chain(world.living.all().from(0));
         let entities = Vec::from_iter(slots.map(|slot| world.entities.in_slot(slot)));
-        self.catalog.check_schema(&world.schema)?;
-        self.catalog.check_complete(world, &entities)?;
+        check_schema(self.catalog, &world.schema)?;
+        check_complete(self.catalog, world, &entities)?;
         let relevances = entities.iter().map(|&entity| (entity, world.relevance(entity.slot())));
         Ok(Document {
             tick: world.tick,
@@ -32,7 +38,7 @@ impl Source<'_> {
             relevances: Pairs(relevances.filter(|&(_, relevance)| relevance != Relevance::default()).collect()),
             entities,
             free: world.entities.free().collect(),
-            retired: world.retired_slots().collect(),
+            retired: loading::retired_slots(&world.entities).collect(),
             unpublished: world.births.clone(),
             outputs: self.outputs(&mut encoder)?,
             timers_set: world.timers.sequence(),
