@@ -119,6 +119,21 @@ impl TypeInfo {
         }
     }
 
+    /// Empty unless this is an output that has the list.
+    pub(crate) const fn affected_by(&self) -> &'static [Affecting] {
+        match self.output() {
+            Some(output) => output.affected_by,
+            None => &[],
+        }
+    }
+
+    /// The outputs that a holder of this one must have too.
+    #[inline]
+    pub(crate) fn required(&self) -> impl Iterator<Item = &'static TypeInfo> {
+        let required = self.output().and_then(|output| output.requires).map_or(&[][..], |list| list());
+        required.iter().map(|required| required.0)
+    }
+
     pub(crate) const fn output(&self) -> Option<&OutputInfo> {
         match &self.kind {
             Kind::Output(output) => Some(output),
