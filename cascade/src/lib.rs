@@ -1,8 +1,9 @@
 //! A rule engine for games.
 //!
 //! Facts trigger pure reducers until nothing more follows, all within one tick. Then committers
-//! write each output once, and the host reads typed mutations. A rule's signature says all that it
-//! reads and emits, so the compiler orders the rules and no result depends on how they are listed.
+//! write the outputs, and may emit facts that start the tick's next step. The host reads typed
+//! mutations. A rule's signature says all that it reads and emits, so the compiler orders the rules
+//! and no result depends on how they are listed.
 //!
 //! ```
 //! use cascade::prelude::*;

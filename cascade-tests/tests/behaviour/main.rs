@@ -1,6 +1,7 @@
 //! The engine's behaviour by example, one topic a module. Most tests declare the rules that they are about.
 
 mod admission;
+mod admission_and_death;
 mod blame;
 mod building;
 mod commit;

@@ -302,6 +302,7 @@ impl Engine {
         }
         for (entity, error) in mem::take(&mut verdict.spawns) {
             verdict.hand_back(error, Blamed::Spawn { entity, outputs: world.take_back(entity) });
+            queue.relevance_changed(entity);
             self.undone_spawns += 1;
         }
         verdict.into_errors()

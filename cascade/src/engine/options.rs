@@ -30,7 +30,7 @@ impl TickOptions {
     /// Stops after about this long. The clock changes no result, and a tick without tracing or
     /// threads reads it only with this option.
     ///
-    /// One call of a rule and the final write are never split.
+    /// One call of a rule and a step's write are never split.
     pub fn time_budget(self, time: Duration) -> Self {
         Self { time_budget: Some(time), ..self }
     }

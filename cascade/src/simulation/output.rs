@@ -149,15 +149,13 @@ struct Parts<'a, S> {
     table: TableOf<'a, S>,
 }
 
-impl Changes {
-    /// A creation or a removal: its entity, its row among the removals, and the key of its next value.
-    #[inline(never)]
-    fn rare(&self, position: usize) -> Option<(Entity, u32, u32)> {
-        let position = position - self.updated.len();
-        match position.checked_sub(self.created.len()) {
-            None => Some((self.created[position], NONE, self.created[position].slot())),
-            Some(row) => Some((self.removed.heads().try_get(row)?, row as u32, NONE)),
-        }
+/// A creation or a removal: its entity, its row among the removals, and the key of its next value.
+#[inline(never)]
+fn rare_change(changes: &Changes, position: usize) -> Option<(Entity, u32, u32)> {
+    let position = position - changes.updated.len();
+    match position.checked_sub(changes.created.len()) {
+        None => Some((changes.created[position], NONE, changes.created[position].slot())),
+        Some(row) => Some((changes.removed.heads().try_get(row)?, row as u32, NONE)),
     }
 }
 
@@ -171,7 +169,7 @@ impl<'a, S: 'static> Iterator for Mutations<'a, S> {
             let (&entity, previous) = parts.updated.row(self.position);
             (entity, Some(previous), entity.slot())
         } else {
-            let (entity, row, key) = parts.changes.rare(self.position)?;
+            let (entity, row, key) = rare_change(parts.changes, self.position)?;
             (entity, parts.changes.removed.of().get(row as usize), key)
         };
         self.position += 1;

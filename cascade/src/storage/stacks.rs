@@ -12,6 +12,7 @@ use crate::{
 pub(crate) struct Stacks(HashMap<u32, Rows<Entity>>);
 
 impl Stacks {
+    #[cfg(feature = "serde")]
     pub fn len(&self, number: u32) -> usize {
         self.0.get(&number).map_or(0, Rows::len)
     }
@@ -31,6 +32,7 @@ impl Stacks {
     }
 
     /// Moves each of `other`'s stacks on top of ours.
+    #[cfg(feature = "serde")]
     pub fn append(&mut self, other: &mut Self) {
         other.0.iter_mut().for_each(|(&number, rows)| self.like(number, rows).append(rows));
     }

@@ -13,7 +13,7 @@ mod view;
 
 use std::{collections::BTreeSet, fmt::Debug};
 
-use cascade::{Destroy, Entity, Feature, OnFailure, Relevance, Schema};
+use cascade::{Entity, Feature, OnFailure, Relevance, Schema};
 pub use dice::Dice;
 pub use port::Port;
 
@@ -21,7 +21,7 @@ use self::{
     engine::{Engine, Modes},
     referee::Referee,
 };
-use crate::model::{Rule, Schedule, State, Type, Value, Weather, type_of};
+use crate::model::{Rule, Schedule, State, Type, Value, Weather};
 
 const SEEDS: u64 = 8;
 const TICKS: u64 = 25;
@@ -162,7 +162,6 @@ impl Game {
         let mut actions = dice.actions(self.inputs, inputs);
         if self.extras.contains(&Extra::InputBudgets) {
             actions.extend([dice.set_relevance(), dice.set_relevance()]);
-            actions.extend(reset_relevance_of_doomed(&actions));
         }
         for action in actions {
             let has_cancelled = agreed(engines, referee, |engine| engine.act(&action));
@@ -171,17 +170,6 @@ impl Game {
         let between = agreed(engines, referee, |engine| engine.between(&dice.timers));
         assert_eq!(between, referee.between(&dice.timers), "before {}", referee.moment());
     }
-}
-
-/// Steers clear of one of the `open_faults`: the rank of waiting inputs must not change by a death.
-fn reset_relevance_of_doomed(actions: &[Action]) -> Vec<Action> {
-    let resets = actions.iter().filter_map(|action| match action {
-        Action::Emit(entity, fact) if fact.ty == type_of::<Destroy>() => {
-            Some(Action::SetRelevance(*entity, Relevance::default()))
-        }
-        _ => None,
-    });
-    resets.collect()
 }
 
 /// The answer that all the engines give.

@@ -1,6 +1,4 @@
 //! Inputs that wait for a budget, beside roots that never wait, and in ticks that fail.
-//!
-//! No rule is triggered by `Destroy`, whose place among the inputs is one of the `open_faults`.
 
 use cascade::Entity;
 
@@ -31,6 +29,11 @@ rules! {
         #[reducer(on = Plea)]
         fn hear(me: Entity, plea: &Plea, log: Publish<Saw>) {
             log.publish(me, saw([plea]));
+        }
+
+        #[reducer(on = Destroy)]
+        fn mourn(me: Entity, destroy: &Destroy, log: Publish<Saw>) {
+            log.publish(me, saw([destroy]));
         }
 
         #[reducer(on = Chat)]

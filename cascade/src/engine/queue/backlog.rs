@@ -61,6 +61,11 @@ impl Backlog {
         self.inputs.len()
     }
 
+    /// The arrival that the next input will get.
+    pub fn arrivals(&self) -> u64 {
+        self.arrivals
+    }
+
     /// Each input with its arrival, and whether it is the first of its unit. In no order.
     pub fn iter(&self) -> impl Iterator<Item = (u64, Waiting, bool)> {
         self.units.iter().flat_map(|unit| {

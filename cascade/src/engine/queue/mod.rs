@@ -232,7 +232,7 @@ impl Queue {
         }
         waiting.retain(|&fact| !lists.get(fact).is_empty());
         moving.sort_unstable_by_key(|&(root, _)| root);
-        let destroys = self.inputs - moving.len() as u32;
+        let (destroys, first_arrival) = (self.inputs as usize - moving.len(), self.backlog.arrivals());
         for (_, input) in moving.drain(..) {
             self.backlog.push(input, self.deferred.get(input.stored).priority(), false);
         }
@@ -240,15 +240,18 @@ impl Queue {
         self.backlog.admit(world, budget, &mut moving);
         moving.sort_unstable_by_key(|&(arrival, _)| arrival);
         self.inputs = 0;
-        moving.drain(..).for_each(|(_, input)| self.admit_deferred(facts, input));
-        self.moving = moving;
-
-        // The host's `Destroy` facts have stayed, and are newer than anything that has waited.
-        let rows = facts.lists.get_mut(DESTROY);
-        for row in rows.len() - destroys as usize..rows.len() {
-            rows.set_head(row, Stamp::root(rows.head(row).entity, Origin::Input, self.inputs));
-            self.inputs += 1;
+        // The host's `Destroy` facts have stayed in their list, and keep their places among the admitted.
+        let (mut admitted, first_row) = (moving.drain(..).peekable(), facts.lists.get(DESTROY).len() - destroys);
+        for earlier in 0..destroys {
+            let destroy = facts.stamp(DESTROY, (first_row + earlier) as u32);
+            let arrival = first_arrival + (destroy.root_number() - earlier) as u64;
+            while let Some((_, input)) = admitted.next_if(|&(theirs, _)| theirs < arrival) {
+                self.admit_deferred(facts, input);
+            }
+            facts.lists.get_mut(DESTROY).set_head(first_row + earlier, self.next_input(destroy.entity));
         }
+        admitted.for_each(|(_, input)| self.admit_deferred(facts, input));
+        self.moving = moving;
     }
 
     fn admit_deferred(&mut self, facts: &mut FactStore, input: Waiting) {
@@ -259,6 +262,9 @@ impl Queue {
     #[inline]
     pub fn reopen(&mut self, world: &World, facts: &mut FactStore, published: &Published) {
         self.unseal();
+        if self.backlog.len() > 0 {
+            published.destroyed.iter().for_each(|&entity| self.relevance_changed(entity));
+        }
         if !self.reactions.is_empty() {
             self.react(world, facts, published);
         }

@@ -67,15 +67,7 @@ fn found(value: *mut u8) -> *mut u8 {
 }
 
 /// A [`Table`], typed and borrowed exclusively.
-pub struct TableOfMut<'a, T>(TableOf<'a, T>);
-
-impl Table {
-    /// Like [`of`](Self::of), to change the values.
-    #[inline]
-    pub fn of_mut<T: 'static>(&mut self) -> TableOfMut<'_, T> {
-        TableOfMut(self.of())
-    }
-}
+pub struct TableOfMut<'a, T>(pub(super) TableOf<'a, T>);
 
 impl<T> TableOfMut<'_, T> {
     #[inline]

@@ -105,6 +105,12 @@ impl Table {
         unsafe { TableOf::new(self) }
     }
 
+    /// Like [`of`](Self::of), to change the values.
+    #[inline]
+    pub fn of_mut<T: 'static>(&mut self) -> TableOfMut<'_, T> {
+        TableOfMut(self.of())
+    }
+
     /// Stores `value`, drops the one that it replaces, and tells whether the key is new.
     #[inline]
     pub fn insert(&mut self, key: u32, value: Owned<'_>) -> bool {

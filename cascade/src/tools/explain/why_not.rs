@@ -51,7 +51,7 @@ pub enum Reason<'a> {
     /// An input of this name, which can lead to a fact that it lacked, was kept for a later tick: by
     /// an input budget, or because it came after the tick began.
     Deferred(String),
-    /// This fact destroyed the entity, whose committers then do not run.
+    /// This fact destroyed the entity, which then keeps nothing that a committer writes.
     Destroyed(Why<'a>),
     /// The rule spreads its calls over this many ticks, and it was another's turn.
     NotItsTurn(u32),
@@ -86,7 +86,7 @@ impl fmt::Display for Reason<'_> {
             Self::Dropped(why) => with_tree("it missed ", why),
             Self::OtherStep(why) => with_tree("it sees the facts of one step, and another step had ", why),
             Self::Unless(why) => with_tree("it runs unless there is ", why),
-            Self::Destroyed(why) => with_tree("no committer runs after ", why),
+            Self::Destroyed(why) => with_tree("nothing is committed after ", why),
             Self::NotAlive => f.write_str("the entity was not alive"),
             Self::NoFact { facts, emitters } => {
                 write!(f, "there was no `{}`", facts.join("` or `"))?;
