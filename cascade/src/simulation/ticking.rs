@@ -34,7 +34,7 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// As for `tick`, unless failures are isolated, and under [`OnIncomplete::Error`].
+    /// As for `tick`, unless failures are isolated, and under [`OnIncomplete::Error`](crate::OnIncomplete::Error).
     pub fn tick_with(&mut self, options: &TickOptions) -> Result<TickReport, TickError> {
         if self.is_idle() { Ok(self.pass_time()) } else { self.run_tick(options) }
     }

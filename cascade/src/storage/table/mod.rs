@@ -21,7 +21,7 @@ use crate::base::ones;
 /// An array of up to this many bytes is used however few keys it has.
 const SMALL_ARRAY: u64 = 10_000;
 
-/// A map that is a plain array while its keys are dense and a [hash table](hashed) while they are not.
+/// A map that is a plain array while its keys are dense and a hash table while they are not.
 // A look-up reads only the first two fields, which fill one cache line.
 #[repr(C)]
 pub struct Table {
