@@ -301,9 +301,8 @@ impl Closer {
         budget.in_chunks(&mut self.next, stamps.len() as u32, |done| {
             let rows = stamps.len() - done.end as usize..stamps.len() - done.start as usize;
             let (chunk, mut insert) = (stamps.take(rows.end).skip(rows.start), seen.inserter(slots));
-            for (keep, stamp) in self.keep[rows].iter_mut().zip(chunk.iter()).rev() {
-                *keep = insert(stamp.entity.slot());
-            }
+            let keep = &mut self.keep[rows][..chunk.len()];
+            (0..keep.len()).rev().for_each(|row| keep[row] = insert(chunk.get(row).entity.slot()));
             true
         })?;
         Ok(())
