@@ -26,21 +26,23 @@ const _: () = {
                             >>::ACCESS,
                             <Position as __cascade::Decision>::ACCESS,
                         ],
+                        replaces: false,
                         run: &__cascade::Loop(Self::run),
                     },
                     0usize,
                 ),
             ),
         );
-        fn run(__cx: &__cascade::Context<'_>) {
+        fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (
                 <&Moved as __cascade::Param<__cascade::role::Committer>>::ACCESS,
                 <Position as __cascade::Decision>::ACCESS,
             );
+            let __ports = &mut __cascade::Ports::new(__cx, __table);
             let __0 = <&Moved as __cascade::Param<
                 __cascade::role::Committer,
-            >>::bind(__cx);
-            let __outlet = <Position as __cascade::Decision>::bind(__cx);
+            >>::bind(__ports);
+            let mut __outlet = <Position as __cascade::Decision>::bind(__ports);
             let (__calls, mut __next) = (__cx.causes(), __cx.start());
             while __next < __calls.end() {
                 let __call = __calls.call(__next);
@@ -51,7 +53,7 @@ const _: () = {
                 };
                 if !<Position as __cascade::Decision>::land(
                     place(__0),
-                    &(__outlet),
+                    &mut (__outlet),
                     __call,
                 ) {
                     break;

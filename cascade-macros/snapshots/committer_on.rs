@@ -25,19 +25,21 @@ const _: () = {
                         <Block as __cascade::Edited>::ACCESS,
                         <Option<Wound> as __cascade::Sequel>::ACCESS,
                     ],
+                    replaces: false,
                     run: &__cascade::Loop(Self::run),
                 },
                 0usize,
             ),
         );
-        fn run(__cx: &__cascade::Context<'_>) {
+        fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (
                 <Block as __cascade::Edited>::ACCESS,
                 <Option<Wound> as __cascade::Sequel>::ACCESS,
             );
-            let mut __0 = <Block as __cascade::Edited>::bind(__cx);
+            let __ports = &mut __cascade::Ports::new(__cx, __table);
+            let mut __0 = <Block as __cascade::Edited>::bind(__ports);
             let mut __0 = <Block as __cascade::Edited>::values(&mut (__0));
-            let __outlet = <Option<Wound> as __cascade::Sequel>::bind(__cx);
+            let mut __outlet = <Option<Wound> as __cascade::Sequel>::bind(__ports);
             let (__calls, mut __next) = (__cx.triggers().of::<Hit>(), __cx.start());
             while __next < __calls.len() {
                 let __trigger = __calls.row(__next);
@@ -53,7 +55,7 @@ const _: () = {
                 };
                 if !<Option<
                     Wound,
-                > as __cascade::Sequel>::land(__result, &(__outlet), __call) {
+                > as __cascade::Sequel>::land(__result, &mut (__outlet), __call) {
                     break;
                 }
             }

@@ -26,21 +26,23 @@ const _: () = {
                             >>::ACCESS,
                             <bool as __cascade::Judgement>::ACCESS,
                         ],
+                        replaces: false,
                         run: &__cascade::Loop(Self::run),
                     },
                     0usize,
                 ),
             ),
         );
-        fn run(__cx: &__cascade::Context<'_>) {
+        fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (
                 <&Purse as __cascade::Param<__cascade::role::Invariant>>::ACCESS,
                 <bool as __cascade::Judgement>::ACCESS,
             );
+            let __ports = &mut __cascade::Ports::new(__cx, __table);
             let __0 = <&Purse as __cascade::Param<
                 __cascade::role::Invariant,
-            >>::bind(__cx);
-            let __outlet = <bool as __cascade::Judgement>::bind(__cx);
+            >>::bind(__ports);
+            let mut __outlet = <bool as __cascade::Judgement>::bind(__ports);
             let (__calls, mut __next) = (__cx.causes(), __cx.start());
             while __next < __calls.end() {
                 let __call = __calls.call(__next);
@@ -51,7 +53,7 @@ const _: () = {
                 };
                 if !<bool as __cascade::Judgement>::land(
                     solvent(__0),
-                    &(__outlet),
+                    &mut (__outlet),
                     __call,
                 ) {
                     break;

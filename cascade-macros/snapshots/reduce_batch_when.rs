@@ -27,23 +27,24 @@ const _: () = {
                     <Emit<Won> as __cascade::Param<__cascade::role::Batch>>::ACCESS,
                     <() as __cascade::Outcome>::ACCESS,
                 ],
+                replaces: false,
                 run: &__cascade::Loop(Self::run),
             },
         );
-        fn run(__cx: &__cascade::Context<'_>) {
+        fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (
                 <Batch<
                     (Entity, &Bid),
                 > as __cascade::Param<__cascade::role::Batch>>::ACCESS,
                 <Emit<Won> as __cascade::Param<__cascade::role::Batch>>::ACCESS,
             );
+            let __ports = &mut __cascade::Ports::new(__cx, __table);
             let __0 = <Batch<
                 (Entity, &Bid),
-            > as __cascade::Param<__cascade::role::Batch>>::bind(__cx);
+            > as __cascade::Param<__cascade::role::Batch>>::bind(__ports);
             let __1 = <Emit<
                 Won,
-            > as __cascade::Param<__cascade::role::Batch>>::bind(__cx);
-            let __outlet = <() as __cascade::Outcome>::bind(__cx);
+            > as __cascade::Param<__cascade::role::Batch>>::bind(__ports);
             let (__calls, mut __next) = (__cx.causes(), __cx.start());
             while __next < __calls.end() {
                 let __call = __calls.call(__next);
@@ -56,7 +57,7 @@ const _: () = {
                     __cx.skip();
                     continue;
                 };
-                <() as __cascade::Outcome>::land(auction(__0, __1), &(__outlet), __call);
+                auction(__0, __1);
             }
         }
     }

@@ -28,13 +28,15 @@ const _: () = {
                     __cascade::Access::fact::<Guard>(__cascade::Usage::One),
                     <Parried as __cascade::Outcome>::ACCESS,
                 ],
+                replaces: false,
                 run: &__cascade::Loop(Self::run),
             },
         );
-        fn run(__cx: &__cascade::Context<'_>) {
+        fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (<Parried as __cascade::Outcome>::ACCESS,);
-            let __0 = __cascade::FactSource::<Guard>::bind(__cx);
-            let __outlet = <Parried as __cascade::Outcome>::bind(__cx);
+            let __ports = &mut __cascade::Ports::new(__cx, __table);
+            let __0 = __cascade::FactSource::<Guard>::bind(&mut __ports);
+            let mut __outlet = <Parried as __cascade::Outcome>::bind(__ports);
             let (__calls, mut __next) = (__cx.causes(), __cx.start());
             while __next < __calls.end() {
                 let __call = __calls.call(__next);
@@ -43,7 +45,11 @@ const _: () = {
                     __cx.skip();
                     continue;
                 };
-                <Parried as __cascade::Outcome>::land(parry(__0), &(__outlet), __call);
+                <Parried as __cascade::Outcome>::land(
+                    parry(__0),
+                    &mut (__outlet),
+                    __call,
+                );
             }
         }
     }

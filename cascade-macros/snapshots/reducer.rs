@@ -26,18 +26,20 @@ const _: () = {
                     <&Position as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                     <MoveCandidate as __cascade::Outcome>::ACCESS,
                 ],
+                replaces: false,
                 run: &__cascade::Loop(Self::run),
             },
         );
-        fn run(__cx: &__cascade::Context<'_>) {
+        fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (
                 <&Position as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                 <MoveCandidate as __cascade::Outcome>::ACCESS,
             );
+            let __ports = &mut __cascade::Ports::new(__cx, __table);
             let __1 = <&Position as __cascade::Param<
                 __cascade::role::Reducer,
-            >>::bind(__cx);
-            let __outlet = <MoveCandidate as __cascade::Outcome>::bind(__cx);
+            >>::bind(__ports);
+            let mut __outlet = <MoveCandidate as __cascade::Outcome>::bind(__ports);
             let (__calls, mut __next) = (
                 __cx.triggers().of::<MoveRequested>(),
                 __cx.start(),
@@ -52,7 +54,7 @@ const _: () = {
                 };
                 <MoveCandidate as __cascade::Outcome>::land(
                     plan(__trigger.1, __1),
-                    &(__outlet),
+                    &mut (__outlet),
                     __call,
                 );
             }

@@ -26,18 +26,20 @@ const _: () = {
                     > as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                     <bool as __cascade::Verdict>::ACCESS,
                 ],
+                replaces: false,
                 run: &__cascade::Loop(Self::run),
             },
         );
-        fn run(__cx: &__cascade::Context<'_>) {
+        fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (
                 <Option<&Rooted> as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                 <bool as __cascade::Verdict>::ACCESS,
             );
+            let __ports = &mut __cascade::Ports::new(__cx, __table);
             let __0 = <Option<
                 &Rooted,
-            > as __cascade::Param<__cascade::role::Reducer>>::bind(__cx);
-            let __outlet = <bool as __cascade::Verdict>::bind(__cx);
+            > as __cascade::Param<__cascade::role::Reducer>>::bind(__ports);
+            let mut __outlet = <bool as __cascade::Verdict>::bind(__ports);
             let (__calls, mut __next) = (
                 __cx.triggers().of::<MoveRequested>(),
                 __cx.start(),
@@ -50,7 +52,7 @@ const _: () = {
                     __cx.skip();
                     continue;
                 };
-                <bool as __cascade::Verdict>::land(root(__0), &(__outlet), __call);
+                <bool as __cascade::Verdict>::land(root(__0), &mut (__outlet), __call);
             }
         }
     }

@@ -22,13 +22,14 @@ pub use crate::{
     __site as site, __tables as tables,
     base::{ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Value, ValueHasher},
     param::{
-        Call, Context, Decision, Edited, FactSource, Judgement, Loop, Outcome, Param, Ports, Sequel, Verdict, role,
+        Call, Context, Decision, Edited, FactSource, Judgement, Lent, Loop, Outcome, Param, Ports, Sequel, Verdict,
+        role,
     },
     schema::{
         Access, Affecting, Census, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named,
         Output, OutputInfo, Policy, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, TypeInfo, Usage,
     },
-    storage::{Field, Shape, Table},
+    storage::{Field, Shape},
     world::{MultiIndex, SpatialIndex, UniqueIndex},
 };
 

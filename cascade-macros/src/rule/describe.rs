@@ -68,7 +68,7 @@ impl Params {
                 None => {
                     let param = quote!(<#ty as __cascade::Param<__cascade::role::#role>>);
                     params.checks.push(quote!(#cfgs #param::ACCESS));
-                    (quote!(#param::ACCESS), blame::call(ty, quote!(#param::bind), quote!(&mut #ports)))
+                    (quote!(#param::ACCESS), blame::call(ty, quote!(#param::bind), quote!(#ports)))
                 }
             };
             params.signature.push(quote!(#cfgs #access));
@@ -86,7 +86,7 @@ impl Params {
 
     fn add_edited(&mut self, output: &Type, name: Ident) {
         let (ports, edited) = (local("ports"), quote!(<#output as __cascade::Edited>));
-        let bind = blame::call(output, quote!(#edited::bind), quote!(&mut #ports));
+        let bind = blame::call(output, quote!(#edited::bind), quote!(#ports));
         let values = blame::call(output, quote!(#edited::values), blame::on(output, quote!(&mut (#name))));
         self.signature.push(quote!(#edited::ACCESS));
         self.checks.push(quote!(#edited::ACCESS));
@@ -166,7 +166,10 @@ fn run(
     });
     let lent = blame::on(&returned, quote!(&mut (#outlet)));
     let land = blame::call(&returned, quote!(#outcome::land), quote!(#value, #lent, #call));
+    let has_result = matches!(function.signature.output, ReturnType::Type(..));
+    let has_outlet = has_result || !matches!(attribute, Attribute::Reducer | Attribute::Join | Attribute::Batch);
     let land = match (replaces, attribute) {
+        _ if !has_outlet => quote!(#value;),
         (true, _) => quote!(let #result = #value; #outlet.replace(#result, #call);),
         (false, Attribute::Committer | Attribute::CommitterOn | Attribute::Invariant) => quote!(if !#land { break }),
         (false, _) => quote!(#land;),
@@ -174,15 +177,16 @@ fn run(
 
     // An unfit type fails in the constant and again in `run`, and the compiler merges the two errors
     // only if they are equal. They are if `run` first meets the type just as the constant does.
-    checks.extend(matches!(function.signature.output, ReturnType::Type(..)).then(|| quote!(#outcome::ACCESS)));
+    checks.extend(has_result.then(|| quote!(#outcome::ACCESS)));
     let checks = (!checks.is_empty()).then(|| quote!(let _ = (#(#checks,)*);));
-    let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(&mut #ports));
+    let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(#ports));
+    let bind_outlet = has_outlet.then(|| quote!(let mut #outlet = #bind_outlet;));
     quote! {
-        fn run(#cx: &__cascade::Context<'_>, #table: __cascade::Option<&mut __cascade::Table>) {
+        fn run(#cx: &__cascade::Context<'_>, #table: __cascade::Lent<'_>) {
             #checks
-            let mut #ports = __cascade::Ports::new(#cx, #table);
+            let #ports = &mut __cascade::Ports::new(#cx, #table);
             #(#binds)*
-            let mut #outlet = #bind_outlet;
+            #bind_outlet
             let (#calls, mut #next) = (#find_calls, #cx.start());
             while #next < #end {
                 #take_call

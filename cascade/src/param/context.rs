@@ -11,9 +11,10 @@ use crate::{
 };
 
 /// The code that a macro makes for a rule: it calls the function for each of the context's calls.
-///
-/// A committer may be lent a table to write.
-pub struct Loop(pub fn(&Context<'_>, Option<&mut Table>));
+pub struct Loop(pub fn(&Context<'_>, Lent<'_>));
+
+/// The table that a committer may be lent to write.
+pub type Lent<'a> = Option<&'a mut Table>;
 
 /// Some calls of one rule, and all that its parameters can be bound to.
 pub struct Context<'a> {
@@ -122,7 +123,7 @@ impl<'a> Context<'a> {
 /// Hands out a rule's ports, in the order of its signature.
 pub struct Ports<'a> {
     pub(super) cx: &'a Context<'a>,
-    pub(super) lent_table: Option<&'a mut Table>,
+    pub(super) lent_table: Lent<'a>,
     /// A local of the loop's function, so that the compiler knows each port's position.
     next: usize,
 }
@@ -130,7 +131,7 @@ pub struct Ports<'a> {
 impl<'a> Ports<'a> {
     /// Starts at the first port.
     #[inline]
-    pub fn new(cx: &'a Context<'a>, lent_table: Option<&'a mut Table>) -> Self {
+    pub fn new(cx: &'a Context<'a>, lent_table: Lent<'a>) -> Self {
         Self { cx, lent_table, next: 0 }
     }
 

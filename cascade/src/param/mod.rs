@@ -32,7 +32,7 @@ pub mod role;
 
 pub use batch::Batch;
 pub(crate) use context::{BoundPort, BoundRule};
-pub use context::{Call, Context, Loop, Ports};
+pub use context::{Call, Context, Lent, Loop, Ports};
 pub use decision::{Commit, Decision, Verdict};
 pub use edit::{Edited, Sequel};
 pub use emit::{Emit, Publish, Spawn};
