@@ -63,7 +63,7 @@ impl Params {
             let (access, bind) = match cause {
                 Some(fact) => (
                     quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::One)),
-                    quote!(__cascade::FactSource::<#fact>::bind(&mut #ports)),
+                    quote!(__cascade::FactSource::<#fact>::bind(#ports)),
                 ),
                 None => {
                     let param = quote!(<#ty as __cascade::Param<__cascade::role::#role>>);

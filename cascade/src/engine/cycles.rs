@@ -11,7 +11,9 @@ pub(super) struct Cycles {
     is_pass_empty: bool,
     /// The most passes beyond the first that a cycle of this tick has had.
     pub most_repeats: u32,
+    /// The most rules on a chain that passes no cycle, and how many the step's cycles have added.
     depth: u32,
+    repeated: u32,
 }
 
 impl Cycles {
@@ -22,19 +24,20 @@ impl Cycles {
 
     #[inline]
     pub fn begin_step(&mut self, depth_without_cycles: u32) {
-        self.depth = depth_without_cycles;
+        (self.depth, self.repeated) = (depth_without_cycles, 0);
     }
 
     /// No chain of facts in this step has passed more rules than this.
     #[inline]
-    pub fn depth(&self) -> u32 {
-        self.depth
+    pub fn depth(&self, facts: &FactStore) -> u32 {
+        // Outside a cycle, each rule of a chain gives it another type of fact.
+        self.depth.min(facts.present().len() as u32).saturating_add(self.repeated)
     }
 
     /// At the end of `cycle`, goes back to its start if it has woken itself. Tells whether it did.
     #[inline(never)]
     pub fn repeat(&mut self, cycle: &Cycle, agenda: &mut Agenda, facts: &mut FactStore) -> bool {
-        self.depth = self.depth.saturating_add(cycle.rules);
+        self.repeated = self.repeated.saturating_add(cycle.rules);
         let repeats = agenda.has_missed(cycle.first_task);
         if cycle.has_passes {
             self.is_pass_empty = repeats;

@@ -79,7 +79,8 @@ impl Evaluator {
                 self.perform(world, schedule, schedule.tasks[task], hook)?;
             }
             hook.end_step(&mut self.state, world)?;
-            self.limits.check_step(&mut self.state, world, self.cycles.depth(), hook)?;
+            let depth = self.cycles.depth(&self.state.facts);
+            self.limits.check_step(&mut self.state, world, depth, hook)?;
             self.unique.check(&mut self.state, world, hook)?;
             commit::write_step(&mut self.state, world);
             if self.state.facts.waiting.is_empty() {
@@ -105,7 +106,8 @@ impl Evaluator {
             Task::RemoveVetoed(fact) => self.state.remove_vetoed(fact),
             Task::Repeat(cycle) => {
                 if self.cycles.repeat(&schedule.cycles[cycle as usize], &mut self.agenda, &mut self.state.facts) {
-                    self.limits.check_round(&mut self.state, world, self.cycles.depth(), hook)?;
+                    let depth = self.cycles.depth(&self.state.facts);
+                    self.limits.check_round(&mut self.state, world, depth, hook)?;
                 }
             }
             Task::Run(_) => {}

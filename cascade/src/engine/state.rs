@@ -8,8 +8,12 @@ use crate::{
     base::{Bitset, Cells, ScratchMap, Stamp, is_present},
     facts::{Calls, FactStore, Outbox},
     param::Context,
+    schema::RuleKind,
     world::{Transaction, World},
 };
+
+/// For fewer calls, prefetching costs more than it saves.
+const MANY_CALLS: u32 = 32;
 
 pub(super) struct TickState {
     pub facts: FactStore,
@@ -105,12 +109,29 @@ impl TickState {
     /// Makes and counts all of `calls`. It only finds out whether there is a fault, not where.
     #[inline(always)]
     pub fn call_all(&mut self, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        if calls.len >= MANY_CALLS {
+            self.prefetch_outputs(world, rule, calls);
+        }
         if calls.has_details {
             return self.call_ranges(world, rule, calls);
         }
         let skipped = self.call(world, rule, calls, 0..calls.len);
         self.counts.add(rule.counter, calls.len, skipped);
         self.check_totals(rule)
+    }
+
+    /// A rule's loop is so long that few of its cache misses overlap. This one is short.
+    #[inline(never)]
+    fn prefetch_outputs(&mut self, world: &World, rule: &Rule, calls: &Calls) {
+        if matches!(rule.needs.kind, RuleKind::EachTick { .. } | RuleKind::CommitterOn) {
+            return;
+        }
+        let slots = calls.causes(&self.facts.lists).take(calls.len as usize).iter().map(|cause| cause.entity.slot());
+        let written = rule.writes.map(|writes| writes.output).filter(|output| !rule.needs.holds.contains(output));
+        let tables = rule.needs.holds.iter().chain(&written).map(|&output| &world.stores[output as usize].table);
+        for table in tables.chain(self.lender.table().0.as_deref()).filter(|table| table.is_large()) {
+            table.prefetch(slots.clone());
+        }
     }
 
     #[inline(never)]

@@ -167,6 +167,12 @@ impl Table {
         Some(unsafe { Owned::from_raw(self.memory.value(cell), self.memory.shape) })
     }
 
+    /// Whether it is too large for a second-level cache.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.memory.capacity as usize * self.memory.stride as usize > 2 << 20
+    }
+
     /// Starts to load the values of `keys`.
     #[inline]
     pub fn prefetch(&self, keys: impl Iterator<Item = u32>) {
