@@ -35,7 +35,7 @@ const _: () = {
         fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (<Parried as __cascade::Outcome>::ACCESS,);
             let __ports = &mut __cascade::Ports::new(__cx, __table);
-            let __0 = __cascade::FactSource::<Guard>::bind(&mut __ports);
+            let __0 = __cascade::FactSource::<Guard>::bind(__ports);
             let mut __outlet = <Parried as __cascade::Outcome>::bind(__ports);
             let (__calls, mut __next) = (__cx.causes(), __cx.start());
             while __next < __calls.end() {
