@@ -21,6 +21,7 @@ mod layers;
 mod linker;
 mod mutations;
 mod order;
+mod panicking_fields;
 mod parameters;
 mod prefabs;
 mod queries;

@@ -4,4 +4,5 @@ mod agreement;
 mod game;
 mod peers;
 mod placement;
+mod single_try;
 mod steps;

@@ -45,6 +45,11 @@ impl Marker<'_> {
         Self { bytes: &mut self.bytes[..slots], ..self }
     }
 
+    #[inline]
+    pub fn has(&self, slot: u32) -> bool {
+        self.bytes[slot as usize] == self.current
+    }
+
     /// Tells whether `slot` was not marked yet.
     #[inline]
     pub fn mark(&mut self, slot: u32) -> bool {

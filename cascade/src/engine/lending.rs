@@ -36,10 +36,11 @@ impl Lender {
         Self { allows_in_place: false, table, output: NONE, is_in_place: false, is_editing: false, scratch }
     }
 
-    /// The table for the running committer, if it has one, and whether that is the world's.
+    /// The table for a rule that `writes` so, if it has one, and whether that is the world's. On threads, the
+    /// calls of an earlier committer can be made while a later one has the table.
     #[inline(always)]
-    pub fn table(&mut self) -> (Option<&mut Table>, bool) {
-        (is_present(self.output).then_some(&mut self.table), self.is_in_place)
+    pub fn table(&mut self, writes: Option<Writes>) -> (Option<&mut Table>, bool) {
+        (writes.is_some_and(|writes| writes.output == self.output).then_some(&mut self.table), self.is_in_place)
     }
 
     /// Before a committer's calls, and again after a pause among them.

@@ -85,7 +85,7 @@ impl TickState {
     /// Makes the calls whose indexes are in `range`. Returns how many lacked an argument.
     #[inline(always)]
     pub fn call(&mut self, world: &World, rule: &Rule, calls: &Calls, range: Range<u32>) -> u32 {
-        let ((closed, sinks), (table, is_in_place)) = (self.facts.lists.split(), self.lender.table());
+        let ((closed, sinks), (table, is_in_place)) = (self.facts.lists.split(), self.lender.table(rule.writes));
         rule.call(
             Context {
                 world,
@@ -129,7 +129,7 @@ impl TickState {
         let slots = calls.causes(&self.facts.lists).take(calls.len as usize).iter().map(|cause| cause.entity.slot());
         let written = rule.writes.map(|writes| writes.output).filter(|output| !rule.needs.holds.contains(output));
         let tables = rule.needs.holds.iter().chain(&written).map(|&output| &world.stores[output as usize].table);
-        for table in tables.chain(self.lender.table().0.as_deref()).filter(|table| table.is_large()) {
+        for table in tables.chain(self.lender.table(rule.writes).0.as_deref()).filter(|table| table.is_large()) {
             table.prefetch(slots.clone());
         }
     }

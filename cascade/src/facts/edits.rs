@@ -102,11 +102,15 @@ fn restore_unchanged<S: Output>(table: &mut Table, previous: &mut Rows<Entity>, 
     keep.clear();
     for row in (0..previous.len()).filter(|_| S::INFO.policy() != Policy::Marker) {
         let (entity, old) = previous.row(row);
-        if let Some(next) = table.get_mut(entity.slot()).filter(|next| old.unchanged(next)) {
-            mem::swap(old, next);
+        if table.get_mut(entity.slot()).is_some_and(|next| old.unchanged(next)) {
             keep.resize(previous.len(), true);
             keep[row] = false;
         }
+    }
+    // Only now, since a comparison may panic, and a rollback needs the previous values in their rows.
+    for row in (0..keep.len()).filter(|&row| !keep[row]) {
+        let (entity, old) = previous.row(row);
+        mem::swap(old, table.get_mut(entity.slot()).expect("it has just been compared"));
     }
     !keep.is_empty()
 }
@@ -127,10 +131,11 @@ impl<S: Output> InPlace<'_, S> {
     #[inline]
     pub fn get(&mut self, entity: Entity) -> Option<&mut S> {
         let value = self.table.get_mut(entity.slot())?;
-        let is_first = self.touched.mark(entity.slot());
         // Cloning a small value costs less than a branch that nothing can predict.
-        if const { size_of::<S>() <= 16 && !mem::needs_drop::<S>() } || is_first {
-            self.previous.push_if(is_first, entity, duplicate(value));
+        if const { size_of::<S>() <= 16 && !mem::needs_drop::<S>() } || !self.touched.has(entity.slot()) {
+            // Before the mark, since it may panic.
+            let previous = duplicate(value);
+            self.previous.push_if(self.touched.mark(entity.slot()), entity, previous);
         }
         Some(value)
     }

@@ -80,7 +80,7 @@ impl Schedule {
         };
         let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
         schedule.add_readers(schema, &numbers);
-        let mut preparer = rule::Preparer::new(schema, &schedule.fact_types, &numbers);
+        let preparer = rule::Preparer::new(schema, &schedule.fact_types, &numbers);
         schedule.rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
         schedule.extra_lists = preparer.extra_lists;
         schedule.allow_writes_in_place(schema);

@@ -176,6 +176,8 @@ pub(super) struct Preparer<'a> {
     emitters: Vec<u32>,
     /// The fact of each list after the events'.
     pub extra_lists: Vec<u32>,
+    /// By rule, the first of the lists for its [`shared_returns`]. They are the same in any order of tasks.
+    own_lists: Vec<u32>,
 }
 
 impl<'a> Preparer<'a> {
@@ -183,15 +185,20 @@ impl<'a> Preparer<'a> {
         let mut emitters = vec![0; schema.fact_count];
         let ports = schema.rules.iter().filter(|rule| is_reducing(rule)).flat_map(|rule| schema.ports_of(rule));
         ports.filter(|port| port.usage.emits()).for_each(|port| emitters[port.index as usize] += 1);
-        let extra_lists = (0..).zip(facts).filter_map(|(fact, of)| of.next_list.map(|_| fact)).collect();
-        Self { schema, facts, tasks, emitters, extra_lists }
+        let mut extra_lists = Vec::from_iter((0..).zip(facts).filter_map(|(fact, of)| of.next_list.map(|_| fact)));
+        let mut own_lists = Vec::new();
+        for rule in schema.rules.iter() {
+            own_lists.push((schema.fact_count + schema.events().len() + extra_lists.len()) as u32);
+            let signature = signature(schema, rule);
+            extra_lists.extend(shared_returns(signature).map(|position| signature[position].index));
+        }
+        Self { schema, facts, tasks, emitters, extra_lists, own_lists }
     }
 
     /// The rules with these numbers, which share a task.
-    pub fn prepare(&mut self, group: &[u32]) -> Vec<Rule> {
+    pub fn prepare(&self, group: &[u32]) -> Vec<Rule> {
         let mut effects = Vec::new();
-        let ports =
-            Vec::from_iter(group.iter().map(|&number| self.ports(&self.schema.rules[number as usize], &mut effects)));
+        let ports = Vec::from_iter(group.iter().map(|&number| self.ports(number, &mut effects)));
         for effect in group.iter().flat_map(|&number| self.effects(number)) {
             if !effects.contains(&effect) {
                 effects.push(effect);
@@ -256,10 +263,10 @@ impl<'a> Preparer<'a> {
         }
     }
 
-    /// A return value needs its list to itself, so one that shares it gets another, and an effect that merges the two.
-    fn ports(&mut self, rule: &LinkedRule, effects: &mut Vec<Effect>) -> Box<[BoundPort]> {
-        let (schema, mut reads, mut streams, mut bound) = (self.schema, 0.., 0.., Vec::new());
-        let signature = &schema.ports_of(rule)[rule.rule.conditions.len()..];
+    /// Also adds the effects that merge the lists of [`shared_returns`].
+    fn ports(&self, number: u32, effects: &mut Vec<Effect>) -> Box<[BoundPort]> {
+        let (rule, mut reads, mut streams, mut bound) = (&self.schema.rules[number as usize], 0.., 0.., Vec::new());
+        let signature = signature(self.schema, rule);
         for (position, port) in signature.iter().enumerate().filter(|(_, port)| port.usage != Usage::Spawn) {
             let mut place = match port.usage {
                 usage if usage.is_fact_param() => reads.next(),
@@ -267,10 +274,8 @@ impl<'a> Preparer<'a> {
                 Usage::Commit => Some(port.index),
                 _ => self.list_of(rule, port),
             };
-            let is_shared = signature[..position].iter().any(|other| other.usage.emits() && other.index == port.index);
-            if let (Usage::Returns, true, Some(to)) = (port.usage, is_shared, place) {
-                let from = (schema.fact_count + schema.events().len() + self.extra_lists.len()) as u32;
-                self.extra_lists.push(port.index);
+            if let (Some(own), Some(to)) = (shared_returns(signature).position(|shared| shared == position), place) {
+                let from = self.own_lists[number as usize] + own as u32;
                 effects.push(Effect::Merges { from, to });
                 place = Some(from);
             }
@@ -376,4 +381,17 @@ impl<'a> Preparer<'a> {
             Window::Step
         }
     }
+}
+
+/// The ports of a rule's parameters and result.
+fn signature<'a>(schema: &'a Schema, rule: &LinkedRule) -> &'a [Port] {
+    &schema.ports_of(rule)[rule.rule.conditions.len()..]
+}
+
+/// The positions of the results whose fact an earlier port adds to as well. A result needs a list to itself.
+fn shared_returns(signature: &[Port]) -> impl Iterator<Item = usize> {
+    (0..signature.len()).filter(|&position| {
+        let (port, earlier) = (&signature[position], &signature[..position]);
+        port.usage == Usage::Returns && earlier.iter().any(|other| other.usage.emits() && other.index == port.index)
+    })
 }
