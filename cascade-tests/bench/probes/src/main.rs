@@ -6,6 +6,7 @@ mod army;
 mod breadth;
 mod capacity;
 mod clock;
+mod inputs;
 mod isolation;
 mod memory;
 mod process;
@@ -25,6 +26,7 @@ const PROBES: &[(&str, fn())] = &[
     ("capacity", capacity::run),
     ("slices", slices::run),
     ("isolation", isolation::run),
+    ("inputs", inputs::run),
     ("admission", admission::run),
     ("memory", memory::run),
     ("timers", timers::run),
