@@ -22,11 +22,11 @@ const _: () = {
         without: &[traps::spike::__CASCADE_FEATURE_OR_ITEM],
     };
     #[allow(long_running_const_eval)]
-    const CENSUS: __cascade::Census = __cascade::Census::of(ROOT);
+    const TOTALS: __cascade::Totals = __cascade::Totals::of(ROOT);
     #[allow(long_running_const_eval)]
-    static TABLES: __cascade::tables!(CENSUS) = __cascade::Tables::link::<
-        { CENSUS.scratch() },
-    >(ROOT, CENSUS);
+    static TABLES: __cascade::tables!(TOTALS) = __cascade::Tables::link::<
+        { TOTALS.scratch() },
+    >(ROOT, TOTALS);
     static SCHEMA: __cascade::Schema = TABLES.schema();
     impl Game {
         /// The rules, linked at compile time.

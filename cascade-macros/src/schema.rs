@@ -37,9 +37,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let descriptor = runtime::scope(quote! {
         const ROOT: &__cascade::Root<'static> = &__cascade::Root { feature: &#root, without: &[#(#without),*] };
         #[allow(long_running_const_eval)]
-        const CENSUS: __cascade::Census = __cascade::Census::of(ROOT);
+        const TOTALS: __cascade::Totals = __cascade::Totals::of(ROOT);
         #[allow(long_running_const_eval)]
-        static TABLES: __cascade::tables!(CENSUS) = __cascade::Tables::link::<{ CENSUS.scratch() }>(ROOT, CENSUS);
+        static TABLES: __cascade::tables!(TOTALS) = __cascade::Tables::link::<{ TOTALS.scratch() }>(ROOT, TOTALS);
         static SCHEMA: __cascade::Schema = TABLES.schema();
 
         impl #name {

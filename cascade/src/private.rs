@@ -26,8 +26,8 @@ pub use crate::{
         role,
     },
     schema::{
-        Access, Affecting, Census, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named,
-        Output, OutputInfo, Policy, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, TypeInfo, Usage,
+        Access, Affecting, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named, Output,
+        OutputInfo, Policy, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, Totals, TypeInfo, Usage,
     },
     storage::{Field, Shape},
     world::{MultiIndex, SpatialIndex, UniqueIndex},
@@ -55,17 +55,17 @@ macro_rules! __site {
     };
 }
 
-/// The type of the tables that `$census` has counted.
+/// The type of the tables that `$totals` has counted.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __tables {
-    ($census:ident) => {
+    ($totals:ident) => {
         $crate::__private::Tables<
-            { $census.rules() },
-            { $census.types() },
-            { $census.schedule() },
-            { $census.ports() },
-            { $census.directory() },
+            { $totals.rules() },
+            { $totals.types() },
+            { $totals.schedule() },
+            { $totals.ports() },
+            { $totals.directory() },
         >
     };
 }

@@ -234,7 +234,9 @@ impl FactStore {
             rows.truncate(count_roots(rows, 0));
         }
         if !rows.is_empty() {
-            self.archive.rows_mut(fact).append(rows);
+            let archived = self.archive.rows_mut(fact);
+            // A copy would double the memory of a runaway.
+            if archived.is_empty() && self.is_traced { archived.swap(rows) } else { archived.append(rows) }
         }
     }
 

@@ -13,7 +13,7 @@ use std::{borrow::Cow, fmt};
 pub(crate) use check::{confused_type, resource_uses};
 pub use declare::*;
 pub(crate) use link::Message;
-pub use link::{Census, Confine, LinkError, Linker, Root, Tables};
+pub use link::{Confine, LinkError, Linker, Root, Tables, Totals};
 pub use lints::Lint;
 pub(crate) use tables::{LinkedRule, LinkedType, Node, Port, Scheduled, Span};
 

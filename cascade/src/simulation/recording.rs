@@ -29,9 +29,9 @@ impl Simulation {
         Ok(recording)
     }
 
-    /// Gives it an empty tape, if its level needs one.
+    /// Gives it an empty log of edits, if its level needs one.
     fn set_recorder(&mut self, recorder: Option<Box<Recorder>>) {
-        self.world.watch.tape =
+        self.world.watch.edit_log =
             recorder.as_ref().filter(|recorder| recorder.level > Level::Audit).map(|_| Box::default());
         self.engine.traces_events = recorder.is_some() && !self.world.schema.events().is_empty();
         self.recorder = recorder;
@@ -57,8 +57,8 @@ impl Simulation {
     #[inline(never)]
     fn tell_recorder(&mut self, moment: Moment) {
         let Some(recorder) = &mut self.recorder else { return };
-        if let Some(tape) = &mut self.world.watch.tape {
-            tape.is_ticking = matches!(moment, Moment::Sealing | Moment::Committing);
+        if let Some(edit_log) = &mut self.world.watch.edit_log {
+            edit_log.is_ticking = matches!(moment, Moment::Sealing | Moment::Committing);
         }
         match moment {
             Moment::Sealing | Moment::Sealed => {}
@@ -72,7 +72,13 @@ impl Simulation {
         if let Some(trace) = self.engine.trace().filter(|_| self.engine.traces_events) {
             recorder.note_events(&self.world.schema, &self.published, trace);
         }
-        let taped = self.world.watch.tape.take().map(|tape| self.world_hash().map(|hash| (*tape, hash))).transpose()?;
+        let taped = self
+            .world
+            .watch
+            .edit_log
+            .take()
+            .map(|edit_log| self.world_hash().map(|hash| (*edit_log, hash)))
+            .transpose()?;
         recorder.frame(self.game(), taped)
     }
 

@@ -32,7 +32,7 @@ pub use state::State;
 pub(crate) use timers::{Pending, TimerKey, Timers};
 pub(crate) use transaction::Transaction;
 #[cfg(feature = "serde")]
-pub(crate) use watch::{Action, Change, Tape, Track};
+pub(crate) use watch::{Action, Change, EditLog, Track};
 pub(crate) use watch::{Digest, Edit, Journal, Watch};
 
 use holder_set::HolderSet;

@@ -4,7 +4,7 @@
 //! of registration.
 
 use super::{
-    Census, Entry, Memory, Message, NONE, Root, each,
+    Entry, Memory, Message, NONE, Root, Totals, each,
     key_map::{LEFT_OUT, cell_of, first_visit, look_up},
     sort::{Key, Sorter},
 };
@@ -16,7 +16,7 @@ pub(super) const AGAIN_WALK: u32 = 2;
 
 /// Writes the tables of rules, types and ports, and the directory.
 pub(super) const fn write(root: &Root<'_>, memory: &mut Memory<'_>) {
-    let Memory { census, error, rules, types, ports, directory, seen, listed_rules, listed_types, sorter, .. } = memory;
+    let Memory { totals, error, rules, types, ports, directory, seen, listed_rules, listed_types, sorter, .. } = memory;
     root.leave_out(seen);
     let mut listing = Listing { seen, rules: listed_rules, rule_count: 0, types: listed_types, type_count: 0 };
     listing.list(&Item::Feature(root.feature));
@@ -24,7 +24,7 @@ pub(super) const fn write(root: &Root<'_>, memory: &mut Memory<'_>) {
     check_left_out(root, listing.seen, error);
 
     let mut resolver =
-        Resolver { census: *census, types, ports, directory, type_counts: [0; 3], port_count: 0, resource_count: 0 };
+        Resolver { totals: *totals, types, ports, directory, type_counts: [0; 3], port_count: 0, resource_count: 0 };
     resolver.number(Destroy::INFO);
     each!(rule in 0, rules.len() => { sorter.keys[rule] = Key::path(listing.rules[rule].site.path) });
     sorter.sort(rules.len());
@@ -84,7 +84,7 @@ const fn check_left_out(root: &Root<'_>, seen: &[Entry], error: &mut Message) {
 
 /// Numbers each type at its first use, and makes a port of each use.
 struct Resolver<'a> {
-    census: Census,
+    totals: Totals,
     types: &'a mut [LinkedType],
     ports: &'a mut [Port],
     directory: &'a mut [Entry],
@@ -151,8 +151,8 @@ impl Resolver<'_> {
         let cell = cell_of(self.directory, info.name.site.key);
         if self.directory[cell].key == 0 {
             let (kind, first) = match info.kind {
-                Kind::Output(_) => (1, self.census.facts),
-                Kind::Event => (2, self.census.facts + self.census.outputs),
+                Kind::Output(_) => (1, self.totals.facts),
+                Kind::Event => (2, self.totals.facts + self.totals.outputs),
                 _ => (0, 0),
             };
             let index = self.type_counts[kind];

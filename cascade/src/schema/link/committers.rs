@@ -4,8 +4,8 @@ use super::{Entry, Memory, Message, NONE, each, key_map::look_up};
 use crate::schema::{LinkedRule, LinkedType, Policy, Port, RuleKind, TypeInfo, Usage};
 
 /// Tells each committer its output and each output its first committer, and checks them.
-pub(super) const fn assign(Memory { census, error, rules, types, ports, directory, .. }: &mut Memory<'_>) {
-    let outputs = types.split_at_mut(census.facts).1.split_at_mut(census.outputs).0;
+pub(super) const fn assign(Memory { totals, error, rules, types, ports, directory, .. }: &mut Memory<'_>) {
+    let outputs = types.split_at_mut(totals.facts).1.split_at_mut(totals.outputs).0;
     let mut committers = Committers { rules, outputs, ports, directory, error };
     each!(rule in 0, committers.rules.len() => {
         if committers.error.is_empty() && committers.rules[rule].kind.is_committer() {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    Census, Entry, Message, Root,
+    Entry, Message, Root, Totals,
     graph::{Edge, Node},
     link,
     sort::Sorter,
@@ -15,7 +15,7 @@ use crate::{
 
 /// All the memory of one run of the linker. Each stage borrows the parts that it needs.
 pub(super) struct Memory<'a> {
-    pub census: Census,
+    pub totals: Totals,
     pub error: &'a mut Message,
 
     // The tables, as in `Schema`.
@@ -38,10 +38,10 @@ pub(super) struct Memory<'a> {
 /// Links `$root` into the tables `$t`, with working arrays made by `$array!(value; length)`, and
 /// gives the [`Message`] of what went wrong.
 macro_rules! link_into {
-    ($t:ident, $root:ident, $census:ident, $array:ident, $rules:expr, $types:expr, $scratch:expr) => {{
+    ($t:ident, $root:ident, $totals:ident, $array:ident, $rules:expr, $types:expr, $scratch:expr) => {{
         let mut error = Message::new();
         let mut memory = Memory {
-            census: $census,
+            totals: $totals,
             error: &mut error,
             rules: &mut $t.rules,
             types: &mut $t.types,
@@ -70,7 +70,7 @@ macro_rules! array {
     };
 }
 
-/// The tables of a schema linked at compile time. The lengths come from a [`Census`].
+/// The tables of a schema linked at compile time. The lengths come from its [`Totals`].
 pub struct Tables<
     const RULES: usize,
     const TYPES: usize,
@@ -83,7 +83,7 @@ pub struct Tables<
     schedule: [Scheduled; SCHEDULE],
     ports: [Port; PORTS],
     directory: [Entry; DIRECTORY],
-    census: Census,
+    totals: Totals,
 }
 
 impl<const RULES: usize, const TYPES: usize, const SCHEDULE: usize, const PORTS: usize, const DIRECTORY: usize>
@@ -91,16 +91,16 @@ impl<const RULES: usize, const TYPES: usize, const SCHEDULE: usize, const PORTS:
 {
     /// Links `root`, or stops compilation with the reason why it cannot be linked.
     #[track_caller]
-    pub const fn link<const SCRATCH: usize>(root: &Root<'_>, census: Census) -> Self {
+    pub const fn link<const SCRATCH: usize>(root: &Root<'_>, totals: Totals) -> Self {
         let mut tables = Self {
             rules: [LinkedRule::UNSET; RULES],
             types: [LinkedType::UNSET; TYPES],
             schedule: [Scheduled::UNSET; SCHEDULE],
             ports: [Port::UNSET; PORTS],
             directory: [Entry::EMPTY; DIRECTORY],
-            census,
+            totals,
         };
-        let error = link_into!(tables, root, census, array, RULES, TYPES, SCRATCH);
+        let error = link_into!(tables, root, totals, array, RULES, TYPES, SCRATCH);
         if !error.is_empty() {
             error.fail();
         }
@@ -115,14 +115,14 @@ impl<const RULES: usize, const TYPES: usize, const SCHEDULE: usize, const PORTS:
             schedule: Cow::Borrowed(&self.schedule),
             ports: Cow::Borrowed(&self.ports),
             directory: Cow::Borrowed(&self.directory),
-            fact_count: self.census.facts,
-            output_count: self.census.outputs,
+            fact_count: self.totals.facts,
+            output_count: self.totals.outputs,
         }
     }
 }
 
 /// Links `root` into a schema that owns its tables.
-pub(super) fn link_on_heap(root: &Root<'_>, census: Census) -> Result<Schema, String> {
+pub(super) fn link_on_heap(root: &Root<'_>, totals: Totals) -> Result<Schema, String> {
     struct Vectors {
         rules: Vec<LinkedRule>,
         types: Vec<LinkedType>,
@@ -131,14 +131,14 @@ pub(super) fn link_on_heap(root: &Root<'_>, census: Census) -> Result<Schema, St
         directory: Vec<Entry>,
     }
     let mut tables = Vectors {
-        rules: vec![LinkedRule::UNSET; census.rules()],
-        types: vec![LinkedType::UNSET; census.types()],
-        schedule: vec![Scheduled::UNSET; census.schedule()],
-        ports: vec![Port::UNSET; census.ports()],
-        directory: vec![Entry::EMPTY; census.directory()],
+        rules: vec![LinkedRule::UNSET; totals.rules()],
+        types: vec![LinkedType::UNSET; totals.types()],
+        schedule: vec![Scheduled::UNSET; totals.schedule()],
+        ports: vec![Port::UNSET; totals.ports()],
+        directory: vec![Entry::EMPTY; totals.directory()],
     };
     #[allow(clippy::useless_vec, reason = "the lengths are not constants")]
-    let error = link_into!(tables, root, census, vec, census.rules(), census.types(), census.scratch());
+    let error = link_into!(tables, root, totals, vec, totals.rules(), totals.types(), totals.scratch());
     if !error.is_empty() {
         return Err(error.as_str().to_owned());
     }
@@ -148,7 +148,7 @@ pub(super) fn link_on_heap(root: &Root<'_>, census: Census) -> Result<Schema, St
         schedule: tables.schedule.into(),
         ports: tables.ports.into(),
         directory: tables.directory.into(),
-        fact_count: census.facts,
-        output_count: census.outputs,
+        fact_count: totals.facts,
+        output_count: totals.outputs,
     })
 }

@@ -4,7 +4,7 @@
 //! the very same code at start-up. That shapes the style: no heap, no iterators, no closures. The
 //! compiler interprets it slowly, so each stage is linear or `n log n` and makes few calls.
 //!
-//! 1. [`census`] counts the declarations, so that the caller can provide the memory.
+//! 1. [`totals`] counts the declarations, so that the caller can provide the memory.
 //! 2. [`catalog`] sorts the rules by path, numbers the types and resolves each use to a port.
 //! 3. [`confine`] and [`committers`] check what features touch and who writes each output.
 //! 4. [`graph`] connects the rules and facts, and [`components`] finds its cycles and each rule's depth.
@@ -12,7 +12,6 @@
 //! 6. [`schedule`] puts the facts and rules in order.
 
 mod catalog;
-mod census;
 mod committers;
 mod components;
 mod confine;
@@ -24,12 +23,13 @@ mod message;
 mod schedule;
 mod sort;
 mod startup;
+mod totals;
 
-pub use census::{Census, Root};
 pub(crate) use key_map::{Entry, look_up};
 pub use memory::Tables;
 pub(crate) use message::Message;
 pub use startup::{Confine, LinkError, Linker};
+pub use totals::{Root, Totals};
 
 use self::memory::Memory;
 use crate::base::{NONE, each};

@@ -3,9 +3,9 @@
 use std::{error::Error, fmt, panic::Location};
 
 use super::{
-    Census, Entry, Root,
-    census::{CENSUS_CELLS, TOO_MANY},
+    Entry, Root, Totals,
     memory::link_on_heap,
+    totals::{TOO_MANY, TOTALS_CELLS},
 };
 use crate::{
     Schema,
@@ -97,8 +97,8 @@ impl Linker {
             self.without.iter().map(|path| find_rule(feature, path)).collect::<Result<_, _>>()?;
 
         let root = Root { feature, without: &without };
-        let census = Census::take(&root, &mut vec![Entry::EMPTY; CENSUS_CELLS]);
-        link_on_heap(&root, census.ok_or_else(|| LinkError(TOO_MANY.to_owned()))?).map_err(LinkError)
+        let totals = Totals::take(&root, &mut vec![Entry::EMPTY; TOTALS_CELLS]);
+        link_on_heap(&root, totals.ok_or_else(|| LinkError(TOO_MANY.to_owned()))?).map_err(LinkError)
     }
 }
 

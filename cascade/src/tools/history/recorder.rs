@@ -16,7 +16,7 @@ use crate::{
     base::Origin,
     engine::{Chain, Engine, Queue, Trace},
     tools::save::{Game, frame},
-    world::{Action, Published, Tape, Track, World},
+    world::{Action, EditLog, Published, Track, World},
 };
 
 pub(crate) struct Recorder {
@@ -108,10 +108,10 @@ impl Recorder {
         }));
     }
 
-    /// The frame of the tick that has committed. Above `Audit` it has a tape and a hash.
-    pub fn frame(&mut self, game: Game<'_>, taped: Option<(Tape, u64)>) -> Result<Frame, SaveError> {
+    /// The frame of the tick that has committed. Above `Audit` it has the edits and a hash.
+    pub fn frame(&mut self, game: Game<'_>, taped: Option<(EditLog, u64)>) -> Result<Frame, SaveError> {
         let Committing { record, inputs, blamed_timers, blamed_calls, .. } = mem::take(&mut self.current);
-        let Some((Tape { by_host, by_tick, .. }, hash)) = taped else { return Ok(Frame::Tick(record, None)) };
+        let Some((EditLog { by_host, by_tick, .. }, hash)) = taped else { return Ok(Frame::Tick(record, None)) };
         let [by_host, by_tick, inputs] = [by_host, by_tick, inputs].map(|track| SavedTrack::new(track, game));
         let effect =
             Effect { by_host: by_host?, by_tick: by_tick?, hash, inputs: inputs?, blamed_timers, blamed_calls };

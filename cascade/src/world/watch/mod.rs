@@ -1,14 +1,14 @@
 //! Those who follow the world's edits. Each is off until a game uses what needs it.
 
 mod digest;
-mod journal;
 #[cfg(feature = "serde")]
-mod tape;
+mod edit_log;
+mod journal;
 
 pub(crate) use digest::Digest;
-pub(crate) use journal::Journal;
 #[cfg(feature = "serde")]
-pub(crate) use tape::{Action, Change, Tape, Track};
+pub(crate) use edit_log::{Action, Change, EditLog, Track};
+pub(crate) use journal::Journal;
 
 use super::Pending;
 use crate::{
@@ -51,14 +51,14 @@ pub(crate) struct Watch {
     pub journal: Journal,
     pub digest: Option<Digest>,
     #[cfg(feature = "serde")]
-    pub tape: Option<Box<Tape>>,
+    pub edit_log: Option<Box<EditLog>>,
 }
 
 impl Watch {
     #[inline]
     pub fn is_on(&self) -> bool {
         let is_taped = cfg_select! {
-            feature = "serde" => self.tape.is_some(),
+            feature = "serde" => self.edit_log.is_some(),
             _ => false,
         };
         self.journal.is_open() || self.digest.is_some() || is_taped
@@ -78,8 +78,8 @@ impl Watch {
             digest.note(schema, edit);
         }
         #[cfg(feature = "serde")]
-        if let Some(tape) = &mut self.tape {
-            tape.note(schema, edit);
+        if let Some(edit_log) = &mut self.edit_log {
+            edit_log.note(schema, edit);
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::schema::{Access, Data, Destroy, Feature, Item, Kind, RuleKind, TypeIn
 
 /// The most features, rules and types in one schema.
 pub(super) const MAX_DECLARATIONS: usize = 100_000;
-pub(super) const CENSUS_CELLS: usize = MAX_DECLARATIONS.next_power_of_two();
+pub(super) const TOTALS_CELLS: usize = MAX_DECLARATIONS.next_power_of_two();
 pub(super) const TOO_MANY: &str = "a schema holds at most 100,000 features, rules and types in all";
 
 /// What to link.
@@ -31,7 +31,7 @@ impl Root<'_> {
 
 /// The numbers of distinct declarations, and of the uses in the rules.
 #[derive(Clone, Copy, Default)]
-pub struct Census {
+pub struct Totals {
     pub(super) declarations: usize,
     pub(super) rules: usize,
     pub(super) vetoes: usize,
@@ -41,12 +41,12 @@ pub struct Census {
     pub(super) ports: usize,
 }
 
-impl Census {
+impl Totals {
     /// Counts at compile time.
     #[track_caller]
     pub const fn of(root: &Root<'_>) -> Self {
-        match Self::take(root, &mut [Entry::EMPTY; CENSUS_CELLS]) {
-            Some(census) => census,
+        match Self::take(root, &mut [Entry::EMPTY; TOTALS_CELLS]) {
+            Some(totals) => totals,
             None => panic!("{}", TOO_MANY),
         }
     }
@@ -54,13 +54,13 @@ impl Census {
     /// `None` if there is too much.
     pub(super) const fn take(root: &Root<'_>, seen: &mut [Entry]) -> Option<Self> {
         let declarations = root.without.len();
-        let mut census = Self { declarations, rules: 0, vetoes: 0, facts: 0, outputs: 0, events: 0, ports: 0 };
+        let mut totals = Self { declarations, rules: 0, vetoes: 0, facts: 0, outputs: 0, events: 0, ports: 0 };
         if declarations < MAX_DECLARATIONS {
             root.leave_out(seen);
-            census.count_type(Destroy::INFO, seen);
-            census.count_item(&Item::Feature(root.feature), seen);
+            totals.count_type(Destroy::INFO, seen);
+            totals.count_item(&Item::Feature(root.feature), seen);
         }
-        if census.declarations <= MAX_DECLARATIONS { Some(census) } else { None }
+        if totals.declarations <= MAX_DECLARATIONS { Some(totals) } else { None }
     }
 
     const fn is_new(&mut self, key: u64, seen: &mut [Entry]) -> bool {

@@ -11,7 +11,7 @@ use crate::{
 /// A replay repeats the host's edits and makes the tick's again, so they are kept apart. The host's
 /// can all go first: only the firing of timers comes between them, and it touches nothing of theirs.
 #[derive(Default)]
-pub(crate) struct Tape {
+pub(crate) struct EditLog {
     pub by_host: Track,
     pub by_tick: Track,
     pub is_ticking: bool,
@@ -51,7 +51,7 @@ pub(crate) enum Action {
     Emit,
 }
 
-impl Tape {
+impl EditLog {
     pub(super) fn note(&mut self, schema: &Schema, edit: Edit<'_>) {
         let track = if self.is_ticking { &mut self.by_tick } else { &mut self.by_host };
         let of = |output: u32| Some(schema.fact_count as u32 + output);
