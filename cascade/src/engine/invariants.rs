@@ -5,7 +5,7 @@ use crate::{
     Entity, Schema,
     base::{Origin, Stamp},
     facts::{CHUNK, Calls},
-    schema::{LinkedRule, RuleKind, Usage},
+    schema::{LinkedRule, RuleKind},
     world::World,
 };
 
@@ -20,7 +20,7 @@ pub(super) struct Invariants {
 }
 
 pub(super) fn named_outputs<'a>(schema: &'a Schema, rule: &LinkedRule) -> impl Iterator<Item = u32> + use<'a> {
-    let reads = schema.ports_of(rule).iter().filter(|port| matches!(port.usage, Usage::Holds | Usage::MayHold));
+    let reads = schema.ports_of(rule).iter().filter(|port| port.usage.is_output_param());
     reads.map(|port| port.index)
 }
 

@@ -166,9 +166,7 @@ impl Schedule {
             let linked = &schema.rules[rule.bound.number as usize];
             // This one read goes through the table that the committer is lent.
             let mut has_own_read = linked.rule.replaces || linked.kind == RuleKind::CommitterOn;
-            for port in
-                schema.ports_of(linked).iter().filter(|port| matches!(port.usage, Usage::Holds | Usage::MayHold))
-            {
+            for port in schema.ports_of(linked).iter().filter(|port| port.usage.is_output_param()) {
                 let is_own =
                     port.index == linked.output && port.usage == Usage::Holds && std::mem::take(&mut has_own_read);
                 is_read[port.index as usize] |= !is_own;

@@ -35,10 +35,8 @@ fn components(schema: &Schema) -> Components {
         let facts = schema.ports_of(rule).iter().filter(|port| port.usage.is_of_fact());
         facts.for_each(|port| components.join(rule.place, schema.facts()[port.index as usize].place));
         // With all who read its output, so that a committer comes after them and can write in place.
-        let outputs = schema
-            .ports_of(rule)
-            .iter()
-            .filter(|port| matches!(port.usage, Usage::Holds | Usage::MayHold | Usage::Commit));
+        let outputs =
+            schema.ports_of(rule).iter().filter(|port| port.usage.is_output_param() || port.usage == Usage::Commit);
         let committers =
             outputs.filter_map(|port| schema.rules.get(schema.outputs()[port.index as usize].committer as usize));
         committers

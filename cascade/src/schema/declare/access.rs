@@ -150,6 +150,11 @@ impl Usage {
         matches!(self, Self::Joined | Self::OrJoined)
     }
 
+    /// Whether this is a parameter that gives one of the subject's outputs.
+    pub(crate) const fn is_output_param(self) -> bool {
+        matches!(self, Self::Holds | Self::MayHold)
+    }
+
     /// Whether this is a parameter that gives the subject's facts, other than the trigger.
     pub(crate) const fn is_fact_param(self) -> bool {
         matches!(self, Self::One | Self::Maybe | Self::All)

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::{Access, Site, Usage, committer};
+use super::{Access, Site, committer};
 
 /// A reducer, join, batch, veto, committer or invariant.
 pub struct Rule {
@@ -110,7 +110,7 @@ impl Rule {
     #[track_caller]
     pub const fn check_invariant_param(self, position: usize) -> Self {
         let only_reads_outputs = match self.signature[position] {
-            Access::Type(usage, _) => matches!(usage, Usage::Holds | Usage::MayHold),
+            Access::Type(usage, _) => usage.is_output_param(),
             _ => true,
         };
         assert!(
