@@ -167,7 +167,7 @@ impl Supervisor<'_> {
     fn call_here(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
         let Some(tracer) = &mut self.tracer else { return state.call_all(world, rule, calls) };
         let first_serial = state.outbox.serial.get() + 1;
-        if calls.has_details && calls.is_batch {
+        if calls.is_batch {
             tracer.note_members(rule.bound.number, calls, first_serial);
         }
         let mut conflicts = calls.conflicts().iter().peekable();
@@ -196,7 +196,7 @@ impl Supervisor<'_> {
         if !matches!(ended, Ok(1)) {
             trace.calls.push(TracedCall { rule: rule.bound.number, cause, first_serial });
         }
-        if calls.has_details && calls.is_batch {
+        if calls.is_batch {
             let note = |serial: u32, cause| _ = trace.member_causes.insert(serial, cause);
             state.give_members_their_roots(world, rule, calls, first_serial, note);
         }

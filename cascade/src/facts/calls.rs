@@ -14,7 +14,7 @@ pub(crate) struct Calls {
     pub source: Option<u32>,
     pub first_row: u32,
     pub len: u32,
-    /// Whether the rest of this struct applies. If not, a call sees no fact but its row of `source`.
+    /// Whether the lists below apply. If not, a call sees no fact but its row of `source`.
     pub has_details: bool,
     /// Without a source, each call's subject and the place of its cause. A batch has one more than it has
     /// members: that of its one call.
@@ -45,7 +45,8 @@ impl Calls {
     /// Makes a call of each of these rows.
     #[inline]
     pub fn set_rows(&mut self, fact: u32, first_row: u32, len: u32) {
-        (self.source, self.first_row, self.len, self.has_details) = (Some(fact), first_row, len, false);
+        (self.source, self.first_row, self.len) = (Some(fact), first_row, len);
+        (self.has_details, self.is_batch, self.are_chosen) = (false, false, false);
     }
 
     /// Makes the details apply, and empties them.
@@ -71,13 +72,13 @@ impl Calls {
         (self.source, self.first_row, self.len, self.has_details) = (other.source, other.first_row, other.len, false);
         if other.has_details {
             self.clear_details(other.reads.len());
-            (self.is_batch, self.are_chosen) = (other.is_batch, other.are_chosen);
             self.causes.extend(&other.causes);
             self.reads.iter_mut().zip(&other.reads).for_each(|(ours, theirs)| ours.extend(theirs));
             self.places.extend(&other.places);
             self.excluded.extend(&other.excluded);
             self.conflicts.extend(&other.conflicts);
         }
+        (self.is_batch, self.are_chosen) = (other.is_batch, other.are_chosen);
     }
 
     pub fn causes<'a>(&'a self, lists: &'a Lists<Stamp>) -> Heads<'a, Stamp> {
@@ -103,7 +104,7 @@ impl Calls {
     /// The indexes of the calls to make, in as few ranges as can be.
     pub fn ranges(&self) -> impl Iterator<Item = Range<u32>> {
         let excluded = if self.has_details { &self.excluded[..] } else { &[] };
-        let (mut start, end) = if self.has_details && self.is_batch { (self.len, self.len + 1) } else { (0, self.len) };
+        let (mut start, end) = if self.is_batch { (self.len, self.len + 1) } else { (0, self.len) };
         let ends = excluded.iter().copied().chain(iter::once(end));
         ends.map(move |end| std::mem::replace(&mut start, end + 1)..end).filter(|range| !range.is_empty())
     }

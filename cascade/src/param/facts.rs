@@ -188,7 +188,7 @@ impl<'a, F: 'static> Source<'a> for FactsSource<'a, F> {
             rows: closed_rows(cx, port).of(),
             groups: column.groups(),
             ids: &cx.index.ids,
-            links: if cx.calls.has_details && cx.calls.are_chosen { &[] } else { column.groups().links() },
+            links: if cx.calls.are_chosen { &[] } else { column.groups().links() },
             group: Group::default(),
             fresh_from: column.first_row_of(cx.index.pass),
         };
