@@ -16,19 +16,19 @@ const _: () = {
         pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule::check_output(
                 __cascade::Rule::check_param(
-                    __cascade::Rule {
-                        site: __cascade::site!(365983660u32, "place"),
-                        kind: __cascade::RuleKind::Committer,
-                        conditions: &[],
-                        signature: &[
+                    __cascade::Rule::new(
+                        __cascade::site!(365983660u32, "place"),
+                        __cascade::RuleKind::Committer,
+                        &[],
+                        &[
                             <&Moved as __cascade::Param<
                                 __cascade::role::Committer,
                             >>::ACCESS,
                             <Position as __cascade::Decision>::ACCESS,
                         ],
-                        replaces: false,
-                        run: &__cascade::Loop(Self::run),
-                    },
+                        false,
+                        &__cascade::Loop(Self::run),
+                    ),
                     0usize,
                 ),
             ),

@@ -14,21 +14,21 @@ const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#absorb {
         pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
-            &__cascade::Rule::check_edited(
-                __cascade::Rule {
-                    site: __cascade::site!(365983660u32, "absorb"),
-                    kind: __cascade::RuleKind::CommitterOn,
-                    conditions: &[
-                        __cascade::Access::fact::<Hit>(__cascade::Usage::Trigger),
-                    ],
-                    signature: &[
-                        <Block as __cascade::Edited>::ACCESS,
-                        <Option<Wound> as __cascade::Sequel>::ACCESS,
-                    ],
-                    replaces: false,
-                    run: &__cascade::Loop(Self::run),
-                },
-                0usize,
+            &__cascade::Rule::check_committed_fact(
+                __cascade::Rule::check_edited(
+                    __cascade::Rule::new(
+                        __cascade::site!(365983660u32, "absorb"),
+                        __cascade::RuleKind::CommitterOn,
+                        &[__cascade::Access::fact::<Hit>(__cascade::Usage::Trigger)],
+                        &[
+                            <Block as __cascade::Edited>::ACCESS,
+                            <Option<Wound> as __cascade::Sequel>::ACCESS,
+                        ],
+                        false,
+                        &__cascade::Loop(Self::run),
+                    ),
+                    0usize,
+                ),
             ),
         );
         fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {

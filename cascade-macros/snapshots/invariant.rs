@@ -16,19 +16,19 @@ const _: () = {
         pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule::check_invariant(
                 __cascade::Rule::check_invariant_param(
-                    __cascade::Rule {
-                        site: __cascade::site!(365983660u32, "solvent"),
-                        kind: __cascade::RuleKind::Invariant,
-                        conditions: &[],
-                        signature: &[
+                    __cascade::Rule::new(
+                        __cascade::site!(365983660u32, "solvent"),
+                        __cascade::RuleKind::Invariant,
+                        &[],
+                        &[
                             <&Purse as __cascade::Param<
                                 __cascade::role::Invariant,
                             >>::ACCESS,
                             <bool as __cascade::Judgement>::ACCESS,
                         ],
-                        replaces: false,
-                        run: &__cascade::Loop(Self::run),
-                    },
+                        false,
+                        &__cascade::Loop(Self::run),
+                    ),
                     0usize,
                 ),
             ),

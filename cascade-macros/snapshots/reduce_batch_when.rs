@@ -14,22 +14,22 @@ const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#auction {
         pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
-            &__cascade::Rule {
-                site: __cascade::site!(365983660u32, "auction"),
-                kind: __cascade::RuleKind::Batch {
+            &__cascade::Rule::new(
+                __cascade::site!(365983660u32, "auction"),
+                __cascade::RuleKind::Batch {
                     each_pass: false,
                 },
-                conditions: &[__cascade::Access::fact::<Bid>(__cascade::Usage::Joined)],
-                signature: &[
+                &[__cascade::Access::fact::<Bid>(__cascade::Usage::Joined)],
+                &[
                     <Batch<
                         (Entity, &Bid),
                     > as __cascade::Param<__cascade::role::Batch>>::ACCESS,
                     <Emit<Won> as __cascade::Param<__cascade::role::Batch>>::ACCESS,
                     <() as __cascade::Outcome>::ACCESS,
                 ],
-                replaces: false,
-                run: &__cascade::Loop(Self::run),
-            },
+                false,
+                &__cascade::Loop(Self::run),
+            ),
         );
         fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (

@@ -14,23 +14,23 @@ const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#parry {
         pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
-            &__cascade::Rule {
-                site: __cascade::site!(365983660u32, "parry"),
-                kind: __cascade::RuleKind::Join {
+            &__cascade::Rule::new(
+                __cascade::site!(365983660u32, "parry"),
+                __cascade::RuleKind::Join {
                     each_pass: false,
                 },
-                conditions: &[
+                &[
                     __cascade::Access::fact::<Hit>(__cascade::Usage::Joined),
                     __cascade::Access::fact::<Guard>(__cascade::Usage::Joined),
                     __cascade::Access::fact::<Stunned>(__cascade::Usage::Unless),
                 ],
-                signature: &[
+                &[
                     __cascade::Access::fact::<Guard>(__cascade::Usage::One),
                     <Parried as __cascade::Outcome>::ACCESS,
                 ],
-                replaces: false,
-                run: &__cascade::Loop(Self::run),
-            },
+                false,
+                &__cascade::Loop(Self::run),
+            ),
         );
         fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (<Parried as __cascade::Outcome>::ACCESS,);

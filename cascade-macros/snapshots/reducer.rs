@@ -16,19 +16,17 @@ const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#plan {
         pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
-            &__cascade::Rule {
-                site: __cascade::site!(365983660u32, "plan"),
-                kind: __cascade::RuleKind::Reducer,
-                conditions: &[
-                    __cascade::Access::fact::<MoveRequested>(__cascade::Usage::Trigger),
-                ],
-                signature: &[
+            &__cascade::Rule::new(
+                __cascade::site!(365983660u32, "plan"),
+                __cascade::RuleKind::Reducer,
+                &[__cascade::Access::fact::<MoveRequested>(__cascade::Usage::Trigger)],
+                &[
                     <&Position as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                     <MoveCandidate as __cascade::Outcome>::ACCESS,
                 ],
-                replaces: false,
-                run: &__cascade::Loop(Self::run),
-            },
+                false,
+                &__cascade::Loop(Self::run),
+            ),
         );
         fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (

@@ -14,21 +14,19 @@ const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#root {
         pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
-            &__cascade::Rule {
-                site: __cascade::site!(365983660u32, "root"),
-                kind: __cascade::RuleKind::Veto,
-                conditions: &[
-                    __cascade::Access::fact::<MoveRequested>(__cascade::Usage::Trigger),
-                ],
-                signature: &[
+            &__cascade::Rule::new(
+                __cascade::site!(365983660u32, "root"),
+                __cascade::RuleKind::Veto,
+                &[__cascade::Access::fact::<MoveRequested>(__cascade::Usage::Trigger)],
+                &[
                     <Option<
                         &Rooted,
                     > as __cascade::Param<__cascade::role::Reducer>>::ACCESS,
                     <bool as __cascade::Verdict>::ACCESS,
                 ],
-                replaces: false,
-                run: &__cascade::Loop(Self::run),
-            },
+                false,
+                &__cascade::Loop(Self::run),
+            ),
         );
         fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {
             let _ = (

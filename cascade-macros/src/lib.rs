@@ -21,8 +21,10 @@ use crate::{data::Kind, rule::Attribute};
 
 /// Declares a fact: a struct or enum that lives for one tick.
 ///
-/// **Equal facts on one entity collapse into one**, unless the fact is `#[fact(bag)]`. An integer
-/// field marked `#[priority]` ranks the fact (default 0, highest wins) under `policy = priority`
+/// **Equal facts on one entity collapse into one**, unless the fact is `#[fact(bag)]`. A fact that its
+/// own crate counts, by `Facts<F>` or a committer with `on = F`, must choose: `bag`, or `set` to let them collapse.
+///
+/// An integer field marked `#[priority]` ranks the fact (default 0, highest wins) under `policy = priority`
 /// and in admission.
 ///
 /// The attribute derives nothing. Each field is `Clone + Debug + Send + Sync`, and `Eq + Hash` or
@@ -65,9 +67,15 @@ pub fn event(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Declares a rule that turns facts into facts. What it returns lands on its subject.
 ///
 /// - `on = F` runs it once for each `F`; `on = Mutation<S>` in the tick after each change of `S`.
+/// - `on = Effect::Attack(..)` runs it only for the facts that match a pattern. A parameter with the name of one of the
+///   pattern's bindings gets that value: by reference, or a clone.
+/// - `on_change = S` runs it in the next step of the same tick, for each living entity whose `S` a step has created,
+///   changed or removed. `Previous<S>` is the value before that step.
 /// - `each_tick` runs it for each entity that has the outputs that it takes as `&S`, and
 ///   `every = n` spreads those calls over `n` ticks.
 /// - `unless = F` or `= [F, G]` skips an entity that has one of these facts.
+/// - `priority = n` puts its `Then` facts before those of rules with less. The default is 0. Any rule that takes `Then`
+///   or `Wait` may have it.
 #[proc_macro_attribute]
 pub fn reducer(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Reducer, options.into(), item.into()).into()
@@ -101,6 +109,35 @@ pub fn invariant(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Invariant, options.into(), item.into()).into()
 }
 
+/// Declares a modifier: `#[modifier(F)]` takes each `F` by value, and returns the `F` that later rules see, or an
+/// `Option` of it to drop some.
+///
+/// A fact's modifiers form a chain, highest `priority` first, and then by path. Each fact passes it once: after equal
+/// facts have collapsed, and before the vetoes. A modifier that lacks a `&S`, or whose `unless` or pattern rules the fact
+/// out, lets it pass. It may emit other facts, and an `F` that it emits enters the chain below it.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact(bag)] struct Hit(u32);
+/// # #[fact(bag)] struct Heal(u32);
+/// # #[output] struct Vulnerable;
+/// # #[output] struct Leech;
+/// #[modifier(Hit, priority = 10)]
+/// fn vulnerable(hit: Hit, _: &Vulnerable) -> Hit {
+///     Hit(hit.0 * 3 / 2)
+/// }
+///
+/// #[modifier(Hit)]
+/// fn heal_instead(me: Entity, hit: Hit, _: &Leech, heal: Emit<Heal>) -> Option<Hit> {
+///     heal.emit(me, Heal(hit.0));
+///     None
+/// }
+/// ```
+#[proc_macro_attribute]
+pub fn modifier(options: TokenStream, item: TokenStream) -> TokenStream {
+    rule::expand(Attribute::Modifier, options.into(), item.into()).into()
+}
+
 /// Declares a veto: `#[veto(F)]` runs for each `F`, and returns `true` to drop it before any other
 /// rule reads it. One veto is enough. It may emit other facts, and may have `unless`.
 #[proc_macro_attribute]
@@ -122,12 +159,12 @@ pub fn veto(options: TokenStream, item: TokenStream) -> TokenStream {
 /// as `&mut Option<S>` to run for entities without one too, and to create or remove it. Every other
 /// read of `S` gives the value from before the step.
 ///
-/// - It may return facts and take `Emit` and `Publish`, but not `Later` or `Spawn`. Its facts make the
+/// - It may return facts and take `Emit`, `Then`, `Wait` and `Publish`, but not `Later` or `Spawn`. Its facts make the
 ///   next *step* of the same tick, which sees this step's writes.
 /// - If it returns a `Result`, `Err` fails the tick.
 /// - `unless = G` or `= [G, H]` skips an entity that has one of these facts.
 /// - For an entity that is destroyed in that step it still runs, and only the write is dropped.
-/// - An output may have several, one for each type of fact and all in one module. Their calls
+/// - An output may have several, one for each type of fact or pattern, and all in one module. Their calls
 ///   interleave in the order of their facts. Its policy is `fold` or `marker`.
 ///
 /// ```

@@ -17,9 +17,9 @@ macro_rules! feature {
 
             #[fact]
             pub struct Order(pub u32);
-            #[fact]
+            #[fact(set)]
             pub struct Cost(u32);
-            #[fact]
+            #[fact(set)]
             pub struct Yield(u32);
             #[fact]
             pub struct Done(u32);

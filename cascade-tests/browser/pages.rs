@@ -19,7 +19,7 @@ mod shop {
 
     #[fact]
     pub struct Paint(pub String);
-    #[fact]
+    #[fact(set)]
     pub struct Pay(pub u32);
     #[output]
     pub struct Sign(pub String);

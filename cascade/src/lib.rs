@@ -93,23 +93,23 @@ pub mod __private;
 pub use arrayvec::ArrayVec;
 pub use base::{Entity, Order, Value, ValueHasher};
 pub use cascade_macros::{
-    Named, Value, committer, event, fact, feature, invariant, output, reduce_batch_when, reduce_when, reducer,
-    register, schema, veto,
+    Named, Value, committer, event, fact, feature, invariant, modifier, output, reduce_batch_when, reduce_when,
+    reducer, register, schema, veto,
 };
 pub use engine::Refusal;
 #[cfg(feature = "parallel")]
 pub use engine::Threads;
 pub use engine::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
-pub use engine::{AnyFact, Blamed, Cause, ChainLink, TickError};
+pub use engine::{Blamed, Cause, ChainLink, TickError};
 #[cfg(feature = "inspector")]
 pub use inspector::Inspector;
 pub use param::{
-    Batch, Commit, Emit, Facts, FactsIter, Later, Previous, Publish, Res, Rng, Spawn, StateOf, Tick, Timer,
+    Batch, Commit, Emit, Facts, FactsIter, Later, Previous, Publish, Res, Rng, Spawn, StateOf, Then, Tick, Timer, Wait,
 };
 pub use rand_core;
 pub use schema::{
-    Bundle, Confine, Destroy, Event, Fact, Feature, LinkError, Linker, Lint, Mutation, MutationRef, Named, Output,
-    Prefab, Schema, Site,
+    AnyFact, Bundle, Confine, Destroy, Event, Fact, Feature, LinkError, Linker, Lint, Mutation, MutationRef, Named,
+    Output, Prefab, Schema, Site, WaitingStack,
 };
 pub use simulation::{
     BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Simulation, Snapshot, Subscription,
@@ -130,8 +130,8 @@ pub use world::{
 pub mod prelude {
     pub use crate::{
         ArrayVec, Batch, Commit, Destroy, Emit, Entity, Facts, Later, Mutation, Named, Previous, Publish, Res, Rng,
-        Simulation, Spawn, State, StateOf, Tick, TickError, Timer, Value, committer, event, fact, invariant, output,
-        reduce_batch_when, reduce_when, reducer, veto,
+        Simulation, Spawn, State, StateOf, Then, Tick, TickError, Timer, Value, Wait, committer, event, fact,
+        invariant, modifier, output, reduce_batch_when, reduce_when, reducer, veto,
     };
 }
 

@@ -22,12 +22,13 @@ pub use crate::{
     __site as site, __tables as tables,
     base::{ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Value, ValueHasher},
     param::{
-        Call, Context, Decision, Edited, FactSource, Judgement, Lent, Loop, Outcome, Param, Ports, Sequel, Verdict,
-        role,
+        Call, Context, Decision, Edited, FactSource, Judgement, Lent, Loop, Outcome, Param, Ports, Revision, Sequel,
+        Verdict, duplicate, role,
     },
     schema::{
-        Access, Affecting, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named, Output,
-        OutputInfo, Policy, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, Totals, TypeInfo, Usage,
+        Access, Affecting, Changed, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named,
+        Output, OutputInfo, Policy, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, Totals, TypeInfo,
+        Usage,
     },
     storage::{Field, Shape},
     world::{MultiIndex, SpatialIndex, UniqueIndex},

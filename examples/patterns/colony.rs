@@ -31,7 +31,7 @@ mod knowledge {
     pub struct Fell;
 
     /// What a pawn makes of it.
-    #[fact]
+    #[fact(set)]
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub enum News {
         SawFall(Entity),

@@ -45,7 +45,7 @@ mod poison {
 
     // Components that a cleanup system would remove become facts. An entity can have many of each.
 
-    #[fact]
+    #[fact(set)]
     pub struct Sting {
         pub ticks: u32,
     }
@@ -54,11 +54,11 @@ mod poison {
     pub struct Damage(pub u32);
 
     /// A committer runs only for an entity that has one of its facts, so this wakes `dose`.
-    #[fact]
+    #[fact(set)]
     struct Elapsed;
 
     /// It names the victim, or two kills in one tick would be equal and count once.
-    #[fact]
+    #[fact(set)]
     struct Kill(Entity);
 
     /// `PoisonTickSystem`. The parameters are the matcher.

@@ -35,7 +35,7 @@ mod streaming {
     }
 
     /// Input, on the root.
-    #[fact]
+    #[fact(set)]
     pub struct CameraMoved(pub u32);
 
     /// It carries the span, because a chunk that is spawned in this tick has no `Chunk` to read yet.

@@ -26,6 +26,7 @@ pub enum Kind {
 
 #[derive(FromMeta)]
 struct FactOptions {
+    set: Flag,
     bag: Flag,
     name: Option<LitStr>,
     version: Option<u32>,
@@ -125,8 +126,14 @@ impl Kind {
     pub fn info(self, tokens: TokenStream, indexes: &[Index]) -> syn::Result<(TokenStream, TokenStream, TokenStream)> {
         match self {
             Self::Fact => {
-                let FactOptions { bag, name, version } = options::parse_named(tokens, "#[fact(bag)]")?;
-                let kind = if bag.is_present() { quote!(__cascade::Kind::Bag) } else { quote!(__cascade::Kind::Set) };
+                let FactOptions { set, bag, name, version } = options::parse_named(tokens, "#[fact(bag)]")?;
+                let kind = match (set.is_present(), bag.is_present()) {
+                    (true, true) => {
+                        return Err(Error::new(bag.span(), "a fact is a `set` or a `bag`, not both: keep one"));
+                    }
+                    (false, true) => quote!(__cascade::Kind::Bag),
+                    (is_chosen, false) => quote!(__cascade::Kind::Set { is_chosen: #is_chosen }),
+                };
                 Ok((kind, pin(name, version), quote!()))
             }
             Self::Output => {

@@ -5,15 +5,15 @@ use darling::{
     util::{Flag, SpannedValue},
 };
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{
-    Error, Token, Type,
+    Error, Meta, Pat, Token, Type,
     parse::{Parse, ParseStream},
     punctuated::Punctuated,
     token,
 };
 
-use super::Attribute;
+use super::{Attribute, trigger::Trigger};
 use crate::options::{self, List, refuse_repeats};
 
 pub struct Conditions {
@@ -22,15 +22,33 @@ pub struct Conditions {
     pub accesses: Vec<TokenStream>,
     /// The facts that make the rule run.
     pub causes: Vec<Type>,
+    /// Which values of its trigger it takes, if not all.
+    pub pattern: Option<Pat>,
+    pub priority: Option<Priority>,
+}
+
+/// Any constant expression, which darling would hand over in two forms.
+pub struct Priority(pub TokenStream);
+
+impl FromMeta for Priority {
+    fn from_meta(meta: &Meta) -> darling::Result<Self> {
+        match meta {
+            Meta::NameValue(option) => Ok(Self(option.value.to_token_stream())),
+            Meta::List(option) => Ok(Self(option.tokens.clone())),
+            Meta::Path(_) => Err(darling::Error::custom("expected a number, as in `priority = 10`").with_span(meta)),
+        }
+    }
 }
 
 #[derive(Default, FromMeta)]
 #[darling(default)]
 struct ReducerOptions {
-    on: Option<List<Type>>,
+    on: Option<List<Trigger>>,
+    on_change: Option<List<Type>>,
     each_tick: Flag,
     every: Option<SpannedValue<u32>>,
     unless: List<Type>,
+    priority: Option<Priority>,
 }
 
 #[derive(Default, FromMeta)]
@@ -38,20 +56,23 @@ struct ReducerOptions {
 struct JoinOptions {
     unless: List<Type>,
     each_pass: Flag,
+    priority: Option<Priority>,
 }
 
 #[derive(Default, FromMeta)]
 #[darling(default)]
-struct VetoOptions {
+struct InterceptorOptions {
     unless: List<Type>,
+    priority: Option<Priority>,
 }
 
 #[derive(Default, FromMeta)]
 #[darling(default)]
 struct CommitterOptions {
-    on: Option<List<Type>>,
+    on: Option<List<Trigger>>,
     unless: List<Type>,
     also_when_missing: Option<List<Type>>,
+    priority: Option<Priority>,
 }
 
 /// One entry of a join's list: a fact, or `any(..)` of several.
@@ -81,35 +102,57 @@ impl Parse for Term {
 
 impl Conditions {
     pub fn parse(attribute: Attribute, tokens: TokenStream) -> syn::Result<Self> {
-        match attribute {
-            Attribute::Reducer => Self::of_reducer(options::parse_named(tokens, "on = Fact")?),
+        let (conditions, priority) = match attribute {
+            Attribute::Reducer | Attribute::OnChange => {
+                let mut options: ReducerOptions = options::parse_named(tokens, "on = Fact")?;
+                let priority = options.priority.take();
+                (Self::of_reducer(options)?, priority)
+            }
             Attribute::Join | Attribute::Batch => {
                 let (terms, options) = options::parse(tokens, options::is_lower_case)?;
-                Self::of_join(attribute, &terms, &options)
+                (Self::of_join(attribute, &terms, &options)?, options.priority)
             }
-            Attribute::Veto => {
-                let (items, options): (_, VetoOptions) = options::parse(tokens, options::is_lower_case)?;
-                if items.is_empty() {
-                    return Err(Error::new(
-                        Span::call_site(),
-                        "a veto names the fact that it may drop: write `#[veto(Fact)]`",
-                    ));
-                }
-                let fact = List { items, span: Span::call_site() }
-                    .single("a veto is for one fact: write another veto for this one")?;
-                Self::new(quote!(Veto), &[(quote!(Trigger), &fact)], &options.unless)
+            Attribute::Modifier | Attribute::Veto => {
+                let (items, InterceptorOptions { unless, priority }) = options::parse(tokens, options::is_lower_case)?;
+                (Self::of_interceptor(attribute, items, &unless)?, priority)
             }
-            Attribute::Invariant if tokens.is_empty() => Self::new(quote!(Invariant), &[], &List::default()),
+            Attribute::Invariant if tokens.is_empty() => (Self::new(quote!(Invariant), &[], &List::default())?, None),
             Attribute::Invariant => {
-                Err(Error::new_spanned(tokens, "an invariant has no options: write `#[invariant]`"))
+                return Err(Error::new_spanned(tokens, "an invariant has no options: write `#[invariant]`"));
             }
             Attribute::Committer | Attribute::CommitterOn => {
-                Self::of_committer(options::parse_named(tokens, "on = Fact")?)
+                let mut options: CommitterOptions = options::parse_named(tokens, "on = Fact")?;
+                let priority = options.priority.take();
+                (Self::of_committer(options)?, priority)
             }
-        }
+        };
+        Ok(Self { priority, ..conditions })
     }
 
-    fn of_committer(CommitterOptions { on, unless, also_when_missing }: CommitterOptions) -> syn::Result<Self> {
+    fn of_interceptor(attribute: Attribute, items: Vec<Trigger>, unless: &List<Type>) -> syn::Result<Self> {
+        let (kind, verb) =
+            if attribute == Attribute::Veto { (quote!(Veto), "drop") } else { (quote!(Modifier), "change") };
+        let name = attribute.name();
+        if items.is_empty() {
+            let message = format!("a {name} names the fact that it may {verb}: write `#[{name}(Fact)]`");
+            return Err(Error::new(Span::call_site(), message));
+        }
+        let several = format!("a {name} is for one fact: write another {name} for this one");
+        Self::of_trigger(kind, List { items, span: Span::call_site() }.single(&several)?, unless)
+    }
+
+    fn of_trigger(kind: TokenStream, Trigger { fact, pattern }: Trigger, unless: &List<Type>) -> syn::Result<Self> {
+        Ok(Self { pattern, ..Self::new(kind, &[(quote!(Trigger), &fact)], unless)? })
+    }
+
+    fn of_change(output: &Type, unless: &List<Type>) -> syn::Result<Self> {
+        let mut conditions = Self::new(quote!(Reducer), &[], unless)?;
+        conditions.accesses.insert(0, quote!(__cascade::Access::change::<#output>()));
+        conditions.causes.push(syn::parse_quote!(__cascade::Changed<#output>));
+        Ok(conditions)
+    }
+
+    fn of_committer(CommitterOptions { on, unless, also_when_missing, .. }: CommitterOptions) -> syn::Result<Self> {
         match (on, also_when_missing) {
             (Some(_), Some(missing)) => Err(Error::new(
                 missing.span,
@@ -118,7 +161,7 @@ impl Conditions {
             )),
             (Some(on), None) => {
                 let trigger = on.single("a committer is on one fact: write another committer for this one")?;
-                Self::new(quote!(CommitterOn), &[(quote!(Trigger), &trigger)], &unless)
+                Self::of_trigger(quote!(CommitterOn), trigger, &unless)
             }
             (None, _) if !unless.items.is_empty() => Err(Error::new(
                 unless.span,
@@ -135,7 +178,16 @@ impl Conditions {
         }
     }
 
-    fn of_reducer(ReducerOptions { on, each_tick, every, unless }: ReducerOptions) -> syn::Result<Self> {
+    fn of_reducer(ReducerOptions { on, on_change, each_tick, every, unless, .. }: ReducerOptions) -> syn::Result<Self> {
+        if let Some(outputs) = on_change {
+            if on.is_some() || each_tick.is_present() || every.is_some() {
+                let message = "`on_change` says when the reducer runs: drop `on`, `each_tick` or `every`";
+                return Err(Error::new(outputs.span, message));
+            }
+            let output = outputs
+                .single("a reducer follows one output: write another for this one, and let both call one function")?;
+            return Self::of_change(&output, &unless);
+        }
         match (on, each_tick.is_present(), every) {
             (Some(_), true, _) => {
                 Err(Error::new(each_tick.span(), "a reducer has `on = ..` or `each_tick`, not both: drop one"))
@@ -149,7 +201,7 @@ impl Conditions {
                     "a reducer has one trigger: \
                      for several facts, use `#[reduce_when(A, B)]` or `#[reduce_when(any(A, B))]`",
                 )?;
-                Self::new(quote!(Reducer), &[(quote!(Trigger), &trigger)], &unless)
+                Self::of_trigger(quote!(Reducer), trigger, &unless)
             }
             (None, true, Some(every)) if *every == 0 => {
                 Err(Error::new(every.span(), "`every` counts ticks, so it is at least 1"))
@@ -160,7 +212,8 @@ impl Conditions {
             }
             (None, false, _) => Err(Error::new(
                 Span::call_site(),
-                "a reducer says when it runs: write `#[reducer(on = Fact)]` or `#[reducer(each_tick)]`",
+                "a reducer says when it runs: write `#[reducer(on = Fact)]`, `#[reducer(on_change = Output)]` \
+                 or `#[reducer(each_tick)]`",
             )),
         }
     }
@@ -198,6 +251,6 @@ impl Conditions {
         let causes = facts.iter().map(|&(_, fact)| fact.clone()).collect();
         let facts = facts.iter().cloned().chain(unless.items.iter().map(|fact| (quote!(Unless), fact)));
         let accesses = facts.map(|(usage, fact)| quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::#usage)));
-        Ok(Self { kind, accesses: accesses.collect(), causes })
+        Ok(Self { kind, accesses: accesses.collect(), causes, pattern: None, priority: None })
     }
 }

@@ -2,9 +2,9 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{PatType, ReturnType, Type};
+use syn::{Pat, PatType, ReturnType, Type};
 
-use super::{Attribute, Conditions, Function, constant, signature::edited};
+use super::{Attribute, Conditions, Function, conditions::Priority, constant, signature::edited, trigger::binds};
 use crate::{
     blame, options,
     runtime::{self, Sort},
@@ -24,6 +24,8 @@ struct Params {
     arguments: Vec<TokenStream>,
     /// The calls of `Rule`'s constant checks: a type to blame, the method, and the position in `signature`.
     const_checks: Vec<(Type, TokenStream, usize)>,
+    /// The names in the trigger's pattern that parameters take, each with the parameter's local.
+    bound: Vec<(Ident, Ident)>,
     /// Whether a committer takes the old value of what it returns.
     replaces: bool,
     /// In a committer with `on =`, its `&mut` parameter and the type behind that.
@@ -37,9 +39,27 @@ impl Params {
         let mut params = Self::default();
         // After a `#[cfg]`, the macro cannot know a parameter's position.
         let mut is_certain = true;
-        for (position, PatType { attrs, ty, .. }) in function.params().enumerate() {
+        for (position, PatType { attrs, pat, ty, .. }) in function.params().enumerate() {
             let cfgs = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
             let (cfgs, name) = (quote!(#(#cfgs)*), local(&position.to_string()));
+            if let (Some(pattern), Pat::Ident(param)) = (&conditions.pattern, &**pat)
+                && binds(pattern, &param.ident)
+            {
+                let value = if matches!(**ty, Type::Reference(_)) {
+                    quote!(#name)
+                } else {
+                    quote!(__cascade::Clone::clone(#name))
+                };
+                let value = blame::on(ty, value);
+                params.arguments.push(quote!(#cfgs #value));
+                params.bound.push((param.ident.clone(), name));
+                continue;
+            }
+            if attribute == Attribute::Modifier && options::spelling(ty) == options::spelling(&conditions.causes[0]) {
+                let value = blame::call(&conditions.causes[0], quote!(__cascade::duplicate), quote!(#trigger.1));
+                params.arguments.push(quote!(#cfgs #value));
+                continue;
+            }
             let cause = cause_behind(ty, attribute, conditions);
             if cause.is_some() && attribute != Attribute::Join {
                 params.arguments.push(quote!(#cfgs #trigger.1));
@@ -52,8 +72,9 @@ impl Params {
                 Attribute::Invariant => Some(quote!(check_invariant_param)),
                 _ => None,
             };
-            let const_check = const_check.filter(|_| is_certain);
-            params.const_checks.extend(const_check.map(|check| ((**ty).clone(), check, params.signature.len())));
+            let counts_facts = options::spelling(ty).contains("Facts<").then(|| quote!(check_facts));
+            let const_checks = const_check.into_iter().chain(counts_facts).filter(|_| is_certain);
+            params.const_checks.extend(const_checks.map(|check| ((**ty).clone(), check, params.signature.len())));
             params.arguments.push(quote!(#cfgs #name));
             if let Some(output) = edited(ty) {
                 params.add_edited(output, name);
@@ -99,7 +120,8 @@ impl Params {
 pub fn members(attribute: Attribute, conditions: &Conditions, function: &Function) -> TokenStream {
     let params = Params::of(attribute, conditions, function);
     let (returned, landing) = (function.returned(), attribute.traits().1);
-    let outcome = quote!(<#returned as __cascade::#landing>);
+    let modified = conditions.causes.first().filter(|_| attribute == Attribute::Modifier).into_iter();
+    let outcome = quote!(<#returned as __cascade::#landing #(<#modified>)*>);
     let constant = constant(&item(attribute, conditions, function, &params, &outcome));
     let run = run(attribute, conditions, function, params, &outcome);
     quote!(#constant #run)
@@ -107,27 +129,36 @@ pub fn members(attribute: Attribute, conditions: &Conditions, function: &Functio
 
 fn item(
     attribute: Attribute,
-    Conditions { kind, accesses, .. }: &Conditions,
+    Conditions { kind, accesses, causes, pattern, priority }: &Conditions,
     function: &Function,
     Params { signature, const_checks, replaces, .. }: &Params,
     outcome: &TokenStream,
 ) -> TokenStream {
     let site = runtime::site(Sort::Rule, Some(&function.signature.ident));
     let mut rule = quote! {
-        __cascade::Rule {
-            site: #site,
-            kind: __cascade::RuleKind::#kind,
-            conditions: &[#(#accesses),*],
-            signature: &[#(#signature,)* #outcome::ACCESS],
-            replaces: #replaces,
-            run: &__cascade::Loop(Self::run),
-        }
+        __cascade::Rule::new(
+            #site,
+            __cascade::RuleKind::#kind,
+            &[#(#accesses),*],
+            &[#(#signature,)* #outcome::ACCESS],
+            #replaces,
+            &__cascade::Loop(Self::run),
+        )
     };
+    if let (Some(pattern), Some(fact)) = (pattern, causes.first()) {
+        let value = local("value");
+        let matches = quote!(__cascade::matches!(#value.downcast::<#fact>(), __cascade::Some(#pattern)));
+        rule = quote!(#rule.with_pattern(#[allow(unused_variables)] |#value| #matches));
+    }
+    if let Some(Priority(priority)) = priority {
+        rule = blame::call(priority, quote!(__cascade::Rule::with_priority), quote!(#rule, #priority));
+    }
     for (ty, check, position) in const_checks {
         rule = blame::call(ty, quote!(__cascade::Rule::#check), quote!(#rule, #position));
     }
     match attribute {
         Attribute::Committer => rule = blame::call(&function.returned(), quote!(__cascade::Rule::check_output), rule),
+        Attribute::CommitterOn => rule = blame::call(&causes[0], quote!(__cascade::Rule::check_committed_fact), rule),
         Attribute::Invariant => {
             rule = blame::call(&function.returned(), quote!(__cascade::Rule::check_invariant), rule)
         }
@@ -140,15 +171,14 @@ fn run(
     attribute: Attribute,
     conditions: &Conditions,
     function: &Function,
-    Params { mut checks, binds, fetches, arguments, replaces, edited, .. }: Params,
+    Params { mut checks, binds, fetches, arguments, bound, replaces, edited, .. }: Params,
     outcome: &TokenStream,
 ) -> TokenStream {
     let [cx, table, ports, calls, next, call, trigger, outlet, result] =
         ["cx", "table", "ports", "calls", "next", "call", "trigger", "outlet", "result"].map(local);
     let (name, returned) = (&function.signature.ident, function.returned());
 
-    let has_trigger = matches!(attribute, Attribute::Reducer | Attribute::Veto | Attribute::CommitterOn);
-    let (find_calls, end, take_call) = match conditions.causes.first().filter(|_| has_trigger) {
+    let (find_calls, end, take_call) = match conditions.causes.first().filter(|_| attribute.has_trigger()) {
         Some(fact) => (
             quote!(#cx.triggers().of::<#fact>()),
             quote!(#calls.len()),
@@ -156,6 +186,15 @@ fn run(
         ),
         None => (quote!(#cx.causes()), quote!(#calls.end()), quote!(let #call = #calls.call(#next);)),
     };
+
+    let destructure = conditions.pattern.as_ref().map(|pattern| {
+        let skip = if attribute == Attribute::CommitterOn { quote!(skip_unmatched) } else { quote!(skip) };
+        let (names, locals): (Vec<_>, Vec<_>) = bound.into_iter().unzip();
+        quote! {
+            #[allow(unreachable_patterns)]
+            let (#(#locals,)*) = match #trigger.1 { #pattern => (#(#names,)*), _ => { #cx.#skip(); continue } };
+        }
+    });
 
     let mut value = quote!(#name(#(#arguments),*));
     let edit = edited.map(|(values, output)| {
@@ -167,7 +206,8 @@ fn run(
     let lent = blame::on(&returned, quote!(&mut (#outlet)));
     let land = blame::call(&returned, quote!(#outcome::land), quote!(#value, #lent, #call));
     let has_result = matches!(function.signature.output, ReturnType::Type(..));
-    let has_outlet = has_result || !matches!(attribute, Attribute::Reducer | Attribute::Join | Attribute::Batch);
+    let has_outlet = has_result
+        || !matches!(attribute, Attribute::Reducer | Attribute::OnChange | Attribute::Join | Attribute::Batch);
     let land = match (replaces, attribute) {
         _ if !has_outlet => quote!(#value;),
         (true, _) => quote!(let #result = #value; #outlet.replace(#result, #call);),
@@ -191,6 +231,7 @@ fn run(
             while #next < #end {
                 #take_call
                 #next += 1;
+                #destructure
                 #(#fetches)*
                 #edit
                 #land
@@ -208,7 +249,6 @@ fn refers_to(ty: &Type, other: &impl ToTokens) -> bool {
 ///
 /// Such a parameter needs no check of its own, so a forgotten `#[fact]` is one error and not two.
 fn cause_behind<'a>(ty: &Type, attribute: Attribute, conditions: &'a Conditions) -> Option<&'a Type> {
-    let may_take_cause =
-        matches!(attribute, Attribute::Reducer | Attribute::Join | Attribute::Veto | Attribute::CommitterOn);
+    let may_take_cause = attribute.has_trigger() || attribute == Attribute::Join;
     conditions.causes.iter().find(|cause| may_take_cause && edited(ty).is_none() && refers_to(ty, cause))
 }

@@ -3,6 +3,7 @@
 mod conditions;
 mod describe;
 mod signature;
+mod trigger;
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
@@ -16,8 +17,11 @@ pub const LISTED: &str = "__cascade_listed";
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Attribute {
     Reducer,
+    /// A reducer whose options have `on_change`.
+    OnChange,
     Join,
     Batch,
+    Modifier,
     Veto,
     Committer,
     /// A committer whose options have `on`.
@@ -28,14 +32,15 @@ pub enum Attribute {
 impl Attribute {
     /// Whether `name` is that of a rule's attribute.
     pub fn is_named(name: &str) -> bool {
-        [Self::Reducer, Self::Join, Self::Batch, Self::Veto, Self::Committer, Self::Invariant]
+        [Self::Reducer, Self::Join, Self::Batch, Self::Modifier, Self::Veto, Self::Committer, Self::Invariant]
             .iter()
             .any(|known| known.name() == name)
     }
 
     fn name(self) -> &'static str {
         match self {
-            Self::Reducer => "reducer",
+            Self::Reducer | Self::OnChange => "reducer",
+            Self::Modifier => "modifier",
             Self::Join => "reduce_when",
             Self::Batch => "reduce_batch_when",
             Self::Veto => "veto",
@@ -44,10 +49,17 @@ impl Attribute {
         }
     }
 
+    /// Whether it runs for each fact of one type.
+    fn has_trigger(self) -> bool {
+        matches!(self, Self::Reducer | Self::OnChange | Self::Modifier | Self::Veto | Self::CommitterOn)
+    }
+
     /// The role of its parameters, and the trait of its return type.
     fn traits(self) -> (TokenStream, TokenStream) {
         match self {
             Self::Reducer | Self::Join => (quote!(Reducer), quote!(Outcome)),
+            Self::OnChange => (quote!(OnChange), quote!(Outcome)),
+            Self::Modifier => (quote!(Reducer), quote!(Revision)),
             Self::Batch => (quote!(Batch), quote!(Outcome)),
             Self::Veto => (quote!(Reducer), quote!(Verdict)),
             Self::Committer => (quote!(Committer), quote!(Decision)),
@@ -58,8 +70,14 @@ impl Attribute {
 }
 
 pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> TokenStream {
-    let has_on = options.clone().into_iter().any(|token| matches!(token, TokenTree::Ident(name) if name == "on"));
-    let attribute = if attribute == Attribute::Committer && has_on { Attribute::CommitterOn } else { attribute };
+    let has = |option: &str| {
+        options.clone().into_iter().any(|token| matches!(token, TokenTree::Ident(name) if name == option))
+    };
+    let attribute = match attribute {
+        Attribute::Committer if has("on") => Attribute::CommitterOn,
+        Attribute::Reducer if has("on_change") => Attribute::OnChange,
+        attribute => attribute,
+    };
     let (item, function) = Function::parse(attribute, item);
     let function = match function {
         Ok(function) => function,

@@ -128,6 +128,9 @@ impl Function {
                 refuse(ident, "a committer returns its output: add `-> S` or `-> Commit<S>`")
             }
             (Attribute::Invariant, None) => refuse(ident, "an invariant returns whether it holds: add `-> bool`"),
+            (Attribute::Modifier, None) => {
+                refuse(ident, "a modifier returns its fact: add `-> F`, or `-> Option<F>` to drop some")
+            }
             (Attribute::Veto, None) => refuse(ident, "a veto returns whether to drop the fact: add `-> bool`"),
             _ => {}
         }

@@ -11,10 +11,10 @@ use crate::counter::allocations;
 type Token = Arc<()>;
 
 /// One digit a step, from the last.
-#[fact]
+#[fact(set)]
 struct Script(Token, u32);
 
-#[fact]
+#[fact(set)]
 struct Polish(Token);
 
 #[output]

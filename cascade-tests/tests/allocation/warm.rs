@@ -7,13 +7,13 @@ use cascade_tests::schema;
 
 use crate::counter::{allocations, growth};
 
-#[fact]
+#[fact(set)]
 struct Push(#[priority] u8);
 
 #[fact(bag)]
 struct Nudge(u8);
 
-#[fact]
+#[fact(set)]
 struct Echo(u8);
 
 #[event]
@@ -100,7 +100,7 @@ fn reducers_events_and_a_folding_committer() {
 
 #[test]
 fn many_facts_on_one_entity() {
-    #[fact]
+    #[fact(set)]
     struct Visit(Entity);
 
     #[reducer(on = Push)]

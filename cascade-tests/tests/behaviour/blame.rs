@@ -188,7 +188,7 @@ fn in_isolation_a_fault_that_only_a_retry_reveals_is_listed_too() {
 
 #[test]
 fn in_isolation_a_fault_that_goes_with_an_earlier_one_blames_nobody() {
-    #[fact]
+    #[fact(set)]
     struct Alarm;
 
     #[fact]

@@ -3,7 +3,7 @@
 use cascade::{Cause, prelude::*};
 use cascade_tests::{Note, blamed, changes, notes, simulation};
 
-#[fact]
+#[fact(set)]
 struct Move(i32);
 
 #[output(affected_by = Move)]
@@ -88,14 +88,14 @@ fn a_committer_keeps_sets_or_removes() {
     assert_eq!(holders.map(|entity| sim.get(entity)), [Some(&X(1)), Some(&X(5)), None]);
 }
 
-#[fact]
+#[fact(set)]
 struct Walk {
     to: i32,
     #[priority]
     urgency: i8,
 }
 
-#[fact]
+#[fact(set)]
 struct Teleport(i32);
 
 #[output(affected_by = [Walk, Teleport(priority = 1)], policy = priority)]

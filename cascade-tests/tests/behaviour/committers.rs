@@ -102,7 +102,7 @@ fn an_option_creates_and_removes_and_only_the_net_change_counts() {
 }
 
 #[test]
-fn a_newborn_has_no_running_value_and_keeps_its_bundle_unless_one_is_made() {
+fn a_newborns_running_value_starts_as_its_bundles() {
     #[fact]
     struct Join(i32);
 
@@ -114,7 +114,7 @@ fn a_newborn_has_no_running_value_and_keeps_its_bundle_unless_one_is_made() {
     let mut sim = simulation!(join, tally);
     sim.emit_all([0, 7].map(|points| (Entity::GLOBAL, Join(points))));
     sim.tick().unwrap();
-    assert_eq!(Vec::from_iter(changes::<Score>(&sim).into_iter().map(|change| change.2.unwrap().0)), [100, 7]);
+    assert_eq!(Vec::from_iter(changes::<Score>(&sim).into_iter().map(|change| change.2.unwrap().0)), [100, 107]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use cascade_tests::{Note, assert_mentions, link, simulation};
 #[fact]
 struct Greet;
 
-#[fact]
+#[fact(set)]
 struct Pay;
 
 #[output]

@@ -6,7 +6,7 @@ use cascade_tests::{Note, notes, simulation};
 #[fact]
 struct Ignite;
 
-#[fact]
+#[fact(set)]
 struct Wire(Entity);
 
 #[test]
@@ -33,7 +33,7 @@ fn recursion_around_a_ring_ends_by_deduplication() {
     assert_eq!([a, b, c, apart].map(|entity| sim.state().has::<Burning>(entity)), [true, true, true, false]);
 }
 
-#[fact]
+#[fact(set)]
 #[derive(Debug)]
 struct Ping(u32);
 
@@ -80,7 +80,7 @@ fn in_a_cycle_the_duplicate_of_the_earliest_round_stays() {
 mod barrels {
     use super::*;
 
-    #[fact]
+    #[fact(set)]
     pub struct Hit(pub u32);
 
     #[fact(bag)]

@@ -131,7 +131,7 @@ fn the_global_entity_cannot_be_destroyed() {
 }
 
 #[test]
-fn a_spawned_entity_gets_facts_at_once_and_outputs_at_the_commit() {
+fn a_spawned_entity_gets_facts_at_once_and_is_alive_from_the_next_step() {
     #[fact]
     struct Greet;
 
@@ -148,7 +148,7 @@ fn a_spawned_entity_gets_facts_at_once_and_outputs_at_the_commit() {
     let mut sim = simulation!(summon, answer);
     sim.emit(Entity::GLOBAL, Summon);
     sim.tick().unwrap();
-    assert_eq!(notes(&sim), ["alive: false, None"]);
+    assert_eq!(notes(&sim), ["alive: false, Some(Gold(1))"]);
     assert_eq!(changes(&sim), [(subjects::<Note>(&sim)[0], None, Some(Gold(1)))]);
 }
 

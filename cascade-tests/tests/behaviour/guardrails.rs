@@ -11,7 +11,7 @@ struct Count(u32);
 #[fact]
 struct Burst(u32);
 
-#[fact]
+#[fact(set)]
 struct Spark(u32);
 
 #[fact]

@@ -3,7 +3,7 @@
 use cascade::{Cause, OnFailure, Refusal, TickOptions, prelude::*};
 use cascade_tests::{Note, assert_mentions, blamed, notes, simulation};
 
-#[fact]
+#[fact(set)]
 struct Go(Option<u8>);
 
 #[fact]

@@ -14,7 +14,7 @@ struct Ignite;
 #[fact]
 struct Wet;
 
-#[fact]
+#[fact(set)]
 struct Damage<Element: Named>(PhantomData<Element>);
 
 #[output]

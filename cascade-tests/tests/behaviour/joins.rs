@@ -6,7 +6,7 @@ use cascade_tests::{Note, notes, simulation, subjects};
 #[fact]
 struct A(u32);
 
-#[fact]
+#[fact(set)]
 struct B(u32);
 
 #[fact]

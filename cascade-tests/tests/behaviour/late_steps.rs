@@ -6,7 +6,7 @@ use cascade_tests::{Note, assert_mentions, blamed, changes, guarded, notes, sche
 use crate::steps::{Adds, Score, add, watch};
 
 /// Takes this many more steps.
-#[fact]
+#[fact(set)]
 struct Count(u32);
 
 #[output]
@@ -20,7 +20,7 @@ fn count(steps: &mut Steps, count: &Count) -> Option<Count> {
 
 #[test]
 fn an_endless_chain_is_named_by_the_steps_guardrail() {
-    #[fact]
+    #[fact(set)]
     struct Serve;
     #[fact]
     struct Volley;

@@ -3,10 +3,10 @@
 use cascade::{feature_of, prelude::*};
 use cascade_tests::{Note, changes, in_every_order, notes, permutations, simulation};
 
-#[fact]
+#[fact(set)]
 struct Damage(i32);
 
-#[fact]
+#[fact(set)]
 struct Heal(i32);
 
 #[fact]
@@ -122,7 +122,7 @@ fn the_schedule_is_the_same_in_every_order_of_registration() {
     assert!(schedules.iter().all(|schedule| *schedule == schedules[0]));
 }
 
-#[fact]
+#[fact(set)]
 #[derive(Debug)]
 struct Say(u32);
 

@@ -6,7 +6,7 @@ use cascade_tests::{Note, notes, schema, simulation};
 #[fact]
 struct Go(u32);
 
-#[fact]
+#[fact(set)]
 struct Boost(u32);
 
 #[fact]
@@ -167,11 +167,11 @@ fn rules_gather_into_a_global_output() {
     assert_eq!((sim.get(Entity::GLOBAL), sim.get::<Level>(a)), (Some(&Level(7)), None));
 }
 
-#[fact]
+#[fact(set)]
 #[derive(Debug)]
 struct Yes(u32);
 
-#[fact]
+#[fact(set)]
 #[derive(Debug)]
 struct No;
 

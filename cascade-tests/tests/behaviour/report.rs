@@ -6,7 +6,7 @@ use cascade_tests::simulation;
 #[fact]
 struct Attack(Entity, u32);
 
-#[fact]
+#[fact(set)]
 struct Damage(u32);
 
 #[output]

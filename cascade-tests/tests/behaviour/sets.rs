@@ -25,7 +25,7 @@ fn after_two_attacks(mut sim: Simulation) -> (u32, u64) {
 
 #[test]
 fn equal_facts_collapse_and_are_counted() {
-    #[fact]
+    #[fact(set)]
     struct Damage(u32);
 
     #[reducer(on = Attack)]
@@ -43,7 +43,7 @@ fn equal_facts_collapse_and_are_counted() {
 
 #[test]
 fn facts_that_carry_their_source_stay_apart() {
-    #[fact]
+    #[fact(set)]
     struct Damage(u32, Entity);
 
     #[reducer(on = Attack)]
@@ -79,7 +79,7 @@ fn a_bag_keeps_equal_copies() {
 
 #[test]
 fn of_duplicates_the_newest_stays() {
-    #[fact]
+    #[fact(set)]
     #[derive(Debug)]
     enum Door {
         Open,

@@ -24,12 +24,12 @@ pub fn watch(me: Entity, score: Option<&Score>, out: Publish<Note>) {
 }
 
 #[test]
-fn each_step_sees_the_last_and_events_go_by_root() {
+fn each_step_sees_the_last_and_events_go_by_step() {
     let mut sim = simulation!(add, watch);
     let [first, second] = [10, 20].map(|points| sim.spawn(Score(points)));
     sim.emit_all([(first, Adds(vec![1, 1, 1])), (second, Adds(vec![2, 2]))]);
     let report = sim.tick().unwrap();
-    assert_eq!(notes(&sim), ["10", "11", "12", "20", "22"]);
+    assert_eq!(notes(&sim), ["10", "20", "11", "22", "12"]);
     assert_eq!((report.steps, report.accepted, report.mutations, sim.tick_number()), (3, 5, 2, 1));
     assert_eq!(sim.tick().unwrap().steps, 1);
 }
@@ -153,7 +153,7 @@ fn the_dead_get_no_later_facts_and_their_slots_wait_for_the_commit() {
 fn a_later_step_can_cancel_the_timer_of_an_earlier_one() {
     #[fact]
     struct Ring;
-    #[fact]
+    #[fact(set)]
     struct Armed(Timer<Ring>);
     #[fact]
     struct Disarm(Timer<Ring>);

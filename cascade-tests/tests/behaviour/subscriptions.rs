@@ -8,7 +8,7 @@ use cascade_tests::{Note, simulation};
 #[fact]
 struct Earn(i32);
 
-#[fact]
+#[fact(set)]
 struct Rob;
 
 #[output]

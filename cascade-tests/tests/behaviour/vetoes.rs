@@ -3,7 +3,7 @@
 use cascade::{TickOptions, TickStatus, prelude::*};
 use cascade_tests::{Note, notes, simulation};
 
-#[fact]
+#[fact(set)]
 #[derive(Debug)]
 struct Step(u32);
 

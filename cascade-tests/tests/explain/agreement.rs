@@ -19,9 +19,9 @@ impl Diary {
 mod fire {
     use super::*;
 
-    #[fact]
+    #[fact(set)]
     pub struct Spark(pub u32);
-    #[fact]
+    #[fact(set)]
     pub struct Wind(pub Entity);
     #[fact]
     pub struct Rain;

@@ -5,7 +5,7 @@ use cascade_tests::{guarded, schema};
 
 use crate::traced;
 
-#[fact]
+#[fact(set)]
 struct Count(u32);
 
 #[output]

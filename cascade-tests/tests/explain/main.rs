@@ -33,7 +33,7 @@ mod combat {
     #[fact]
     pub struct Attack(pub Entity);
 
-    #[fact]
+    #[fact(set)]
     pub struct Damage(pub u32);
 
     #[fact]

@@ -11,7 +11,7 @@ struct Hit(u32);
 #[fact(bag)]
 struct Wound(u32);
 
-#[fact]
+#[fact(set)]
 struct Blessed;
 
 #[output]

@@ -9,7 +9,7 @@ use cascade_tests::{changes, simulation};
 use serde::{Deserialize, Serialize};
 
 /// One digit a step, from the last.
-#[fact]
+#[fact(set)]
 #[derive(Serialize, Deserialize)]
 struct Script(u32);
 

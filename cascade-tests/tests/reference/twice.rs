@@ -31,6 +31,7 @@ macro_rules! data {
     };
 
     (@kind fact) => { data!(@is Set); };
+    (@kind fact set) => { data!(@is Set); };
     (@kind fact bag) => { data!(@is Bag); };
     (@kind event) => { data!(@is Event); };
     (@kind output $(policy = fold)?) => { data!(@is Output(crate::model::Policy::Fold)); };

@@ -3,7 +3,7 @@
 
 use cascade::prelude::*;
 
-#[fact]
+#[fact(set)]
 pub struct Strike {
     pub target: Entity,
     pub power: u32,
@@ -24,7 +24,7 @@ struct Echo(String);
 #[fact]
 struct Doubled(u32);
 
-#[fact]
+#[fact(set)]
 struct Grown(u32);
 
 #[output]

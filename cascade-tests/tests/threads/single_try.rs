@@ -10,7 +10,7 @@ use cascade::{Threads, prelude::*};
 #[derive(Default)]
 struct Calls(AtomicU32);
 
-#[fact]
+#[fact(set)]
 struct Go;
 
 #[test]

@@ -6,7 +6,7 @@ use cascade::{
 };
 use cascade_tests::{Note, blamed, guarded, notes, schema, simulation, tripped};
 
-#[fact]
+#[fact(set)]
 struct Ring(u32);
 
 /// Sets a timer for `Ring(tone)`.

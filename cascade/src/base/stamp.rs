@@ -38,8 +38,9 @@ impl Stamp {
     #[inline]
     pub(crate) fn origin(self) -> Origin {
         match self.root >> 30 {
-            0 => Origin::Call,
-            1 => Origin::Timer,
+            0 => Origin::Spawn,
+            1 => Origin::Call,
+            2 => Origin::Timer,
             _ => Origin::Input,
         }
     }
@@ -65,6 +66,8 @@ impl Stamp {
 /// The kinds of root, oldest first. Blame goes the other way.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Origin {
+    /// The host's spawn, as the change that an `on_change` rule runs for. Its number is the entity's slot.
+    Spawn,
     /// An `each_tick` or `also_when_missing` call.
     Call,
     /// A timer or a reaction.

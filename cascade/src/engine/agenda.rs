@@ -42,6 +42,12 @@ impl Agenda {
         Some(task)
     }
 
+    /// Whether `task` has yet to have its turn.
+    #[inline]
+    pub fn is_ahead(&self, task: u32) -> bool {
+        task as usize >= self.position
+    }
+
     /// The task that was taken last.
     pub fn current(&self) -> Option<usize> {
         self.position.checked_sub(1)

@@ -9,8 +9,8 @@ use std::{
 #[cfg(feature = "parallel")]
 use super::threads::{Team, Threads};
 use super::{
-    AnyFact, Blamed, Cause, Evaluator, Flow, Guardrails, Hook, OnFailure, OnIncomplete, Queue, Schedule, Task,
-    TickError, TickOptions, TickReport, TickStatus, Trace, commit,
+    Blamed, Cause, Evaluator, Flow, Guardrails, Hook, OnFailure, OnIncomplete, Queue, Schedule, Task, TickError,
+    TickOptions, TickReport, TickStatus, Trace, commit,
     failure::{
         Counted, Culprits, Diagnosis, Fault,
         blame::{Evidence, History, blamed_fact},
@@ -20,9 +20,10 @@ use super::{
     schedule::TaskOrder,
     supervisor::Supervisor,
     trace::Tracer,
+    waits,
 };
 use crate::{
-    Entity,
+    AnyFact, Entity,
     base::Stamp,
     facts::FactStore,
     storage::Owned,
@@ -272,7 +273,8 @@ impl Engine {
     /// Turns the faults into errors, and takes what they blame out of the tick.
     fn blame(&mut self, world: &mut World, queue: &mut Queue, faults: Vec<Fault>) -> Vec<TickError> {
         let tracer = self.tracer.as_mut().expect("a diagnosis is traced");
-        let others = self.evaluator.state.stamps_besides_facts(&world.schema);
+        let mut others = self.evaluator.state.stamps_besides_facts(&world.schema);
+        others.extend(self.evaluator.stacks.stamps());
         let last_spawn = tracer.current.spawns.last().map_or(0, |spawn| spawn.serial);
         tracer
             .current
@@ -299,6 +301,11 @@ impl Engine {
         handed_back.sort_unstable_by_key(|(stamp, _)| stamp.root);
         for (stamp, fact) in handed_back {
             verdict.hand_back(verdict.roots[&stamp.root], blamed_fact(stamp, fact));
+        }
+        for (stack, error) in mem::take(&mut verdict.stacks) {
+            if waits::take_back(world, &stack) {
+                verdict.hand_back(error, Blamed::Stack(stack));
+            }
         }
         for (entity, error) in mem::take(&mut verdict.spawns) {
             verdict.hand_back(error, Blamed::Spawn { entity, outputs: world.take_back(entity) });

@@ -65,10 +65,13 @@ fn remove(
 #[inline]
 pub(super) fn publish(state: &mut TickState, world: &mut World, published: &mut Published) -> usize {
     let mutations = state.transaction.commit(world, published);
+    if !state.step_ends.is_empty() {
+        std::mem::swap(&mut state.step_ends, &mut published.step_ends);
+    }
     state.announced.drain(|event| {
         let rows = state.facts.lists.get_mut(world.schema.fact_count as u32 + event);
         if !rows.is_empty() {
-            published.events[event as usize].take_from(rows);
+            published.events[event as usize].take_from(rows, &published.step_ends);
             published.announced.insert(event);
         }
     });

@@ -67,6 +67,11 @@ pub(super) trait Hook: Budget + Sized {
         None
     }
 
+    #[inline(always)]
+    fn trace_mut(&mut self) -> Option<&mut Trace> {
+        None
+    }
+
     /// Ends the try, for the reason that `fault` can give.
     #[inline(always)]
     fn fail(&mut self, _fault: impl FnOnce() -> Fault) -> Flow {

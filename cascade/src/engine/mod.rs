@@ -9,6 +9,7 @@
 
 mod agenda;
 mod attempts;
+mod changes;
 mod commit;
 mod cycles;
 mod failure;
@@ -18,23 +19,26 @@ mod invariants;
 mod lending;
 mod limits;
 mod meter;
+mod newborns;
 mod options;
 mod queue;
 mod refusal;
 mod report;
 mod schedule;
 mod select;
+mod stacks;
 mod state;
 mod supervisor;
 #[cfg(feature = "parallel")]
 mod threads;
 mod trace;
 mod unique;
+mod waits;
 
 pub(crate) use attempts::Engine;
 #[cfg(feature = "serde")]
 pub(crate) use failure::Chain;
-pub use failure::{AnyFact, Blamed, Cause, ChainLink, TickError};
+pub use failure::{Blamed, Cause, ChainLink, TickError};
 pub use guardrails::{Guardrail, Guardrails};
 pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
 pub(crate) use queue::{Queue, Queued};
@@ -47,16 +51,22 @@ pub(crate) use trace::{Place, Trace, TracedCall};
 
 use self::{
     agenda::Agenda,
+    changes::Changes,
     cycles::Cycles,
     hook::{Flow, Hook},
     invariants::Invariants,
     limits::Limits,
+    newborns::Newborns,
     schedule::{Effect, Rule, Schedule, Task},
     select::Selector,
+    stacks::Stacks,
     state::TickState,
     unique::UniqueCheck,
 };
-use crate::{facts::Closer, world::World};
+use crate::{
+    facts::{self, Closer},
+    world::World,
+};
 
 /// Everything that a tick works with. It can stop between any two chunks of work, and go on later.
 struct Evaluator {
@@ -65,6 +75,9 @@ struct Evaluator {
     closer: Closer,
     selector: Selector,
     cycles: Cycles,
+    newborns: Newborns,
+    changes: Changes,
+    stacks: Stacks,
     limits: Limits,
     unique: UniqueCheck,
     invariants: Invariants,
@@ -78,11 +91,11 @@ impl Evaluator {
             while let Some(task) = self.agenda.next() {
                 self.perform(world, schedule, schedule.tasks[task], hook)?;
             }
-            hook.end_step(&mut self.state, world)?;
-            let depth = self.cycles.depth(&self.state.facts);
-            self.limits.check_step(&mut self.state, world, depth, hook)?;
-            self.unique.check(&mut self.state, world, hook)?;
+            self.check_step(world, hook)?;
+            self.changes.collect(&mut self.state, world, hook);
+            self.stacks.resume(&mut self.state, world, hook);
             commit::write_step(&mut self.state, world);
+            self.stacks.advance(&mut self.state, world, hook);
             if self.state.facts.waiting.is_empty() {
                 break;
             }
@@ -103,6 +116,7 @@ impl Evaluator {
         hook.finish_calls(&mut self.state, world)?;
         match task {
             Task::Close(fact) => self.close(world, schedule, fact, hook)?,
+            Task::Modify(rule) => self.modify(world, schedule, &schedule.rules[rule as usize], hook)?,
             Task::RemoveVetoed(fact) => self.state.remove_vetoed(fact),
             Task::Repeat(cycle) => {
                 if self.cycles.repeat(&schedule.cycles[cycle as usize], &mut self.agenda, &mut self.state.facts) {
@@ -117,15 +131,53 @@ impl Evaluator {
 
     /// Checks the new facts of one type, and wakes the rules that they give work.
     #[inline(always)]
-    fn close(&mut self, world: &World, schedule: &Schedule, fact: u32, hook: &mut impl Hook) -> Flow {
+    fn close(&mut self, world: &mut World, schedule: &Schedule, fact: u32, hook: &mut impl Hook) -> Flow {
         let spawns = self.state.outbox.spawns.get_mut().len();
         let accepted = self.closer.close(&mut self.state.facts, fact, (&world.entities, spawns), hook)?;
-        hook.note_closed(&self.state, fact);
+        self.note_closed(world, fact, hook);
         if accepted > 0 {
-            self.agenda.wake_all(schedule.readers_of(fact));
+            schedule.wake_readers(fact, &self.state.facts, &mut self.agenda);
             self.cycles.count_pass(&mut self.state.facts, fact, &self.limits.guardrails, hook)?;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn note_closed(&mut self, world: &mut World, fact: u32, hook: &mut impl Hook) {
+        hook.note_closed(&self.state, fact);
+        if self.closer.has_met_newborn {
+            self.closer.has_met_newborn = false;
+            self.newborns.reveal(&mut self.state, world);
+        }
+    }
+
+    /// Makes the fact what its `modifier` has left: with the new values, without the dropped, and with the emitted.
+    #[inline(never)]
+    fn modify(&mut self, world: &mut World, schedule: &Schedule, modifier: &Rule, hook: &mut impl Hook) -> Flow {
+        let fact = modifier.source;
+        let lists = self.state.facts.types[fact as usize].modifiers.expect("the fact has a modifier");
+        facts::apply_results(&mut self.state.facts, fact, lists, modifier.bound.number);
+        self.state.remove_vetoed(fact);
+        if !self.state.facts.lists.get(lists.emitted).is_empty() || self.closer.is_paused() {
+            let spawns = self.state.outbox.spawns.get_mut().len();
+            self.closer.admit(&mut self.state.facts, (fact, lists.emitted), (&world.entities, spawns), hook)?;
+            self.note_closed(world, fact, hook);
+        }
+        schedule.wake_matching(fact, &self.state.facts, &mut self.agenda);
+        Ok(())
+    }
+
+    /// All the tasks of a step are done. Fails unless its plans may be written.
+    #[inline(always)]
+    fn check_step(&mut self, world: &mut World, hook: &mut impl Hook) -> Flow {
+        if self.newborns.are_revealed() {
+            hook.finish_calls(&mut self.state, world)?;
+            self.newborns.conceal(&mut self.state, world);
+        }
+        hook.end_step(&mut self.state, world)?;
+        let depth = self.cycles.depth(&self.state.facts);
+        self.limits.check_step(&mut self.state, world, depth, hook)?;
+        self.unique.check(&mut self.state, world, hook)
     }
 
     /// Makes all the calls of the task whose rules start `rules`, and passes on what they wrote.
@@ -137,6 +189,9 @@ impl Evaluator {
         while let Some((rule, work)) = self.selector.next(&mut self.state, world, rules, hook)? {
             hook.call(&mut self.state, world, rule, &self.selector.calls)?;
             hook.spend(work);
+            if let Some(output) = rule.watched {
+                self.changes.note_calls(output, &self.state.facts, rule, &self.selector.calls);
+            }
             if self.selector.is_done() {
                 break;
             }
@@ -168,7 +223,7 @@ impl Evaluator {
             {
                 state.facts.accept_unchecked(fact, partition);
                 hook.note_closed(state, fact);
-                agenda.wake_all(schedule.readers_of(fact));
+                schedule.wake_readers(fact, &state.facts, agenda);
             }
             Effect::Emits { close: task, .. } | Effect::Returns { close: task, .. } | Effect::Wakes(task) => {
                 agenda.wake(task)
@@ -192,6 +247,7 @@ impl Evaluator {
         self.closer.begin(&self.state.facts, &world.entities);
         self.selector.begin();
         self.cycles.begin();
+        self.changes.begin(&mut self.state, world, hook);
         self.agenda.wake_all(&schedule.always_woken);
         self.begin_step(schedule);
         self.limits.begin(roots, hook)
@@ -212,6 +268,9 @@ impl Evaluator {
             closer: Closer::default(),
             selector: Selector::default(),
             cycles: Cycles::default(),
+            newborns: Newborns::default(),
+            changes: Changes::new(&world.schema),
+            stacks: Stacks::new(&world.schema),
             limits: Limits::new(guardrails),
             unique: UniqueCheck::default(),
             invariants: Invariants::new(&world.schema),
@@ -220,7 +279,10 @@ impl Evaluator {
 
     /// Stops a try wherever it is. The world is as before it, and its facts are in the archive.
     fn abort(&mut self, world: &mut World) {
+        self.newborns.clear(world);
         self.state.abort(world);
+        self.changes.clear();
+        self.stacks.clear();
         self.agenda.clear();
         self.closer.reset();
         self.selector.reset();

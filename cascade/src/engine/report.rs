@@ -18,7 +18,7 @@ pub struct TickReport {
     /// Facts for dead entities, inputs for entities that the host destroyed, and `Destroy` on
     /// [`Entity::GLOBAL`](crate::Entity::GLOBAL).
     pub rejected: u64,
-    /// Facts that a veto dropped.
+    /// Facts that a veto or a modifier dropped.
     pub vetoed: u64,
     /// Calls of rules, committers and invariants included.
     pub calls: u64,
@@ -39,14 +39,14 @@ pub struct TickReport {
 impl TickReport {
     /// The counts of a try.
     #[inline]
-    pub(super) fn of(TickState { facts, counts, step, .. }: &TickState, passes: u32) -> Self {
+    pub(super) fn of(TickState { facts, counts, step, outbox, .. }: &TickState, passes: u32) -> Self {
         Self {
             accepted: (facts.counts.accepted - facts.counts.vetoed).into(),
             duplicates: facts.counts.duplicates.into(),
             rejected: facts.counts.rejected.into(),
             vetoed: facts.counts.vetoed.into(),
             calls: counts.total(),
-            skipped: counts.skipped[Counter::Committer as usize],
+            skipped: counts.skipped[Counter::Committer as usize] - outbox.unmatched.get(),
             steps: step + 1,
             passes,
             ..Self::idle(0)

@@ -5,8 +5,8 @@ use std::{cell::Cell, ops::Range};
 use super::{Flow, Guardrails, Rule, Schedule, hook::Halt, lending::Lender, schedule::Counter};
 use crate::{
     Schema,
-    base::{Bitset, Cells, ScratchMap, Stamp, is_present},
-    facts::{Calls, FactStore, Outbox},
+    base::{Bitset, Cells, ScratchMap, Stamp},
+    facts::{Calls, FactStore, Outbox, Sent},
     param::Context,
     schema::RuleKind,
     world::{Transaction, World},
@@ -23,6 +23,8 @@ pub(super) struct TickState {
     /// The outputs that may have a plan, and the events that may have been published.
     pub planned: Vec<u32>,
     pub announced: Bitset,
+    /// The last serial of each earlier step that may have published events.
+    pub step_ends: Vec<u32>,
     /// The running step's number, from 0.
     pub step: u32,
     pub counts: CallCounts,
@@ -61,6 +63,7 @@ impl TickState {
             planned: Vec::new(),
             lender: Lender::new(schema),
             announced: Bitset::new(schema.events().len()),
+            step_ends: Vec::new(),
             step: 0,
             counts: CallCounts { made: [0; 4], skipped: [0; 4], most },
             flags: Vec::new(),
@@ -72,12 +75,16 @@ impl TickState {
     #[inline]
     pub fn begin(&mut self, serials: u32) {
         (self.outbox.serial, self.outbox.last_serial) = (Cell::new(0), serials);
+        (self.outbox.unmatched, self.facts.last_stacked) = Default::default();
         (self.step, self.counts.made, self.counts.skipped, self.facts.counts) = Default::default();
     }
 
     #[inline]
     pub fn next_step(&mut self) {
         self.step += 1;
+        if !self.announced.is_empty() {
+            self.step_ends.push(self.outbox.serial.get());
+        }
         self.facts.next_step();
         self.transaction.allow_repeats();
     }
@@ -174,6 +181,10 @@ impl TickState {
         let members = &calls.causes[..calls.len as usize];
         self.members.reserve(self.outbox.slots(world), usize::MAX);
         (0..).zip(members).for_each(|(index, member)| _ = self.members.replace(member.entity.slot(), index));
+        let member_of = |stamp: Stamp| {
+            let member = members.get(self.members.get(stamp.entity.slot()) as usize);
+            member.copied().filter(|member| member.entity == stamp.entity)
+        };
         for &list in &rule.needs.written_lists {
             let rows = self.facts.lists.get_mut(list);
             for row in (0..rows.len()).rev() {
@@ -181,11 +192,17 @@ impl TickState {
                 if stamp.serial < first_serial {
                     break;
                 }
-                let index = self.members.get(stamp.entity.slot());
-                if is_present(index) && members[index as usize].entity == stamp.entity {
-                    rows.set_head(row, Stamp { root: members[index as usize].root, ..stamp });
-                    note(stamp.serial, members[index as usize]);
+                if let Some(member) = member_of(stamp) {
+                    rows.set_head(row, Stamp { root: member.root, ..stamp });
+                    note(stamp.serial, member);
                 }
+            }
+        }
+        let sent = self.outbox.sent.list.get_mut().iter_mut().rev();
+        for Sent { stacked, turn } in sent.take_while(|sent| sent.stacked.stamp.serial >= first_serial) {
+            if let Some(member) = member_of(stacked.stamp) {
+                (stacked.stamp.root, turn.cause) = (member.root, member.serial);
+                note(stacked.stamp.serial, member);
             }
         }
         self.members.clear(calls.len);
@@ -196,11 +213,12 @@ impl TickState {
         self.facts.remove_vetoed(fact, self.outbox.vetoes.get_mut(), &mut self.flags);
     }
 
-    /// The stamps of the tick's events and timers.
+    /// The stamps of the tick's events and timers, and of what is on its way to a stack.
     pub fn stamps_besides_facts(&mut self, schema: &Schema) -> Vec<Stamp> {
         let events = (schema.fact_count..).take(schema.events().len()).map(|list| self.facts.lists.get(list as u32));
         let events = events.flat_map(|rows| rows.heads().iter());
-        events.chain(self.outbox.timers.stamps()).collect()
+        let sent = self.outbox.sent.list.get_mut().iter().map(|sent| sent.stacked.stamp);
+        events.chain(self.outbox.timers.stamps()).chain(sent).collect()
     }
 
     /// Takes all the tick's writes out of the world, until it goes on.
@@ -218,5 +236,6 @@ impl TickState {
         self.outbox.clear();
         self.planned.clear();
         self.announced.clear();
+        self.step_ends.clear();
     }
 }

@@ -113,6 +113,10 @@ impl Hook for Supervisor<'_> {
         self.tracer.as_ref().map(|tracer| &tracer.current)
     }
 
+    fn trace_mut(&mut self) -> Option<&mut Trace> {
+        self.tracer.as_mut().map(|tracer| &mut tracer.current)
+    }
+
     fn fail(&mut self, fault: impl FnOnce() -> Fault) -> Flow {
         if let Some(diagnosis) = &mut self.diagnosis {
             diagnosis.faults.push(fault());

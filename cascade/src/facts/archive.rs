@@ -1,5 +1,6 @@
 //! The facts that rules can no longer see, but that the tick may still need.
 
+use super::Originals;
 use crate::{
     Schema,
     base::{Bitset, Stamp},
@@ -9,10 +10,11 @@ use crate::{
 /// Keeps the roots, for a retry, and in a traced tick every fact.
 pub(crate) struct Archive {
     /// By fact, in no order.
-    rows: Vec<Rows<Stamp>>,
+    pub(super) rows: Vec<Rows<Stamp>>,
     present: Bitset,
     /// Only in a traced tick, in the order in which they were dropped.
     pub dropped: Vec<Dropped>,
+    pub originals: Originals,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +36,7 @@ pub(crate) enum Fate {
 impl Archive {
     pub fn new(schema: &Schema) -> Self {
         let rows = schema.facts().iter().map(|fact| Rows::new(&fact.info.shape)).collect();
-        Self { rows, present: Bitset::new(schema.fact_count), dropped: Vec::new() }
+        Self { rows, present: Bitset::new(schema.fact_count), dropped: Vec::new(), originals: Originals::default() }
     }
 
     #[inline]
@@ -53,6 +55,20 @@ impl Archive {
         self.present.iter()
     }
 
+    /// Gives the roots that modifiers have changed the values that they were queued with.
+    pub fn restore_roots(&mut self) {
+        let originals = self.originals.of_roots();
+        for fact in self.present.iter().filter(|&fact| self.originals.get(fact).is_some()) {
+            let rows = &mut self.rows[fact as usize];
+            let mut restored = Rows::new(rows.shape());
+            rows.drain(|stamp, value| match originals.get(&stamp.root).filter(|_| stamp.is_root()) {
+                Some(&original) => restored.push_clone(stamp, original),
+                None => restored.push(stamp, value),
+            });
+            rows.append(&mut restored);
+        }
+    }
+
     /// Passes the rows of each fact to `take`, and drops what it leaves.
     #[inline]
     pub fn drain(&mut self, mut take: impl FnMut(u32, &mut Rows<Stamp>)) {
@@ -61,6 +77,7 @@ impl Archive {
             self.rows[fact as usize].clear();
         });
         self.dropped.clear();
+        self.originals.clear();
     }
 
     #[inline]

@@ -38,6 +38,8 @@ pub(crate) struct Closer {
     /// The slots of the entities that the host has destroyed, whose other inputs are rejected.
     destroyed_by_host: Bitset,
     has_destroyed_by_host: bool,
+    /// Set when it accepts a fact for an entity that this step has spawned.
+    pub has_met_newborn: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -100,10 +102,15 @@ impl Closer {
 
     /// Forgets a close that was under way.
     pub fn reset(&mut self) {
-        (self.stage, self.next) = (Stage::Start, 0);
+        (self.stage, self.next, self.has_met_newborn) = (Stage::Start, 0, false);
         self.keep.clear();
         self.groups.clear();
         self.comparer.suspect = None;
+    }
+
+    /// Whether a close has run out of budget, and must be called again.
+    pub fn is_paused(&self) -> bool {
+        self.stage != Stage::Start
     }
 
     /// The fact whose `Eq` or `Hash` is running.
@@ -121,7 +128,31 @@ impl Closer {
         budget: &mut impl Budget,
     ) -> Result<u32, Paused> {
         let (of, start) = (store.types[fact as usize], store.column(fact).closed);
-        let closing = &mut Closing { store, entities, spawns, fact, of, start };
+        self.accept(&mut Closing { store, entities, spawns, fact, of, start }, budget)
+    }
+
+    /// Adds to a closed fact the rows in `list`, which a modifier of it has emitted. They collapse with none.
+    #[inline(never)]
+    pub fn admit(
+        &mut self,
+        store: &mut FactStore,
+        (fact, list): (u32, u32),
+        (entities, spawns): (&Entities, usize),
+        budget: &mut impl Budget,
+    ) -> Result<(), Paused> {
+        let [rows, emitted] = store.lists.pair_mut([fact, list]);
+        rows.append(emitted);
+        let column = &mut store.index.columns[fact as usize];
+        (column.is_distinct, column.is_sorted, column.partition) = (false, false, 0);
+        let (start, round_start) = (column.closed, column.round_start);
+        let of = FactType { is_set: false, is_in_cycle: false, ..store.types[fact as usize] };
+        self.accept(&mut Closing { store, entities, spawns, fact, of, start }, budget)?;
+        store.index.columns[fact as usize].round_start = round_start;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn accept(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<u32, Paused> {
         if self.stage == Stage::Start {
             self.start(closing);
         }
@@ -133,7 +164,7 @@ impl Closer {
             self.check(closing, budget)?;
         }
         self.enter(Stage::Start);
-        Ok(store.accept(fact))
+        Ok(closing.store.accept(closing.fact))
     }
 
     #[inline]
@@ -244,7 +275,7 @@ impl Closer {
 
     fn first_comparison(&self, closing: &Closing<'_>) -> Stage {
         let Closing { store, of, fact, .. } = closing;
-        let is_unit = store.lists.get(*fact).shape().is_unit();
+        let is_unit = store.lists.get(*fact).shape().is_unit() && of.modifiers.is_none() && store.last_stacked == 0;
         match (of.is_set, of.is_in_cycle) {
             (false, _) => Stage::CountPlaces,
             (true, false) if self.is_distinct => Stage::CountPlaces,
@@ -282,7 +313,9 @@ impl Closer {
                         .is_sorted_by_key(|stamp| stamp.root);
                 self.last_root = chunk.get(chunk.len() - 1).root;
                 for (row, stamp) in rows.zip(chunk.iter()) {
-                    if !(is_alive(stamp.entity) || entities.is_upcoming(stamp.entity, spawns)) || is_excepted(stamp) {
+                    let is_newborn = !is_alive(stamp.entity) && entities.is_upcoming(stamp.entity, spawns);
+                    self.has_met_newborn |= is_newborn;
+                    if !(is_alive(stamp.entity) || is_newborn) || is_excepted(stamp) {
                         flags.drop_row(row, Fate::Rejected);
                     }
                 }
@@ -334,10 +367,13 @@ impl Closer {
             (closing.fact, closing.start, &mut *closing.store);
         let (rows, earlier) = (lists.get(fact), &mut index.columns[fact as usize].details_mut().earlier);
         let stamps = rows.heads().skip(start as usize);
+        // The closed rows of a modified fact no longer have the values that they came with.
+        let originals = archive.originals.get(fact).filter(|_| closing.of.modifiers.is_some());
+        let (closed, remembered) = originals.map_or((start, &archive.rows[fact as usize]), |rows| (0, rows));
         budget.in_chunks(&mut self.next, stamps.len() as u32, |chunk| {
             for row in chunk {
                 self.comparer.suspect = Some(stamps.get(row as usize));
-                if let Some(survivor) = earlier.find(rows, start, archive.rows(fact), start + row) {
+                if let Some(survivor) = earlier.find(rows, closed, remembered, start + row) {
                     let log = is_traced.then_some(&mut archive.dropped);
                     Flags { keep: &mut self.keep, stamps, log }.drop_row(row, Fate::Duplicate(survivor));
                 }
@@ -352,7 +388,7 @@ impl Closer {
             return Ok(());
         }
         let (fact, start, slots) = (closing.fact, closing.start, closing.slots());
-        let FactStore { lists, index, archive, is_traced, .. } = &mut *closing.store;
+        let FactStore { lists, index, archive, is_traced, last_stacked, .. } = &mut *closing.store;
         let (rows, stamps) = (lists.get(fact), lists.get(fact).heads().skip(start as usize));
         let groups = if start == 0 { &mut index.columns[fact as usize].details_mut().groups } else { &mut self.groups };
         index.ids.reserve(slots);
@@ -362,7 +398,10 @@ impl Closer {
         let links = groups.links();
         budget.in_chunks(&mut self.next, links.len() as u32, |chunk| {
             for leader in chunk.filter(|&row| links[row as usize].len > 1) {
-                self.comparer.compare(rows, start, Group::of(leader, links).members(links), |row, survivor| {
+                // What comes off a stack collapses with nothing.
+                let may_collapse = |&row: &u32| !(1..=*last_stacked).contains(&stamps.get(row as usize).serial);
+                let members = Group::of(leader, links).members(links).filter(may_collapse);
+                self.comparer.compare(rows, start, members, |row, survivor| {
                     flags.drop_row(row - start, Fate::Duplicate(rows.head(survivor as usize)));
                 });
             }
@@ -439,6 +478,14 @@ fn note_round(Closing { store, fact, of, start, .. }: &mut Closing<'_>) {
         let column = &mut store.index.columns[*fact as usize];
         for stamp in store.lists.get(*fact).heads().skip(*start as usize).iter() {
             column.is_distinct &= column.details.earlier.slots.insert(stamp.entity.slot());
+        }
+        if of.modifiers.is_some() {
+            let rows = store.lists.get(*fact);
+            let originals = store.archive.originals.rows_like(*fact, rows);
+            for row in *start as usize..rows.len() {
+                column.details.earlier.vetoed.push(originals.len() as u32);
+                originals.push_clone(rows.head(row), rows.value(row));
+            }
         }
     }
 }

@@ -4,7 +4,6 @@ use std::hash::Hasher;
 
 use hashbrown::HashTable;
 
-use super::Members;
 use crate::{
     ValueHasher,
     base::{Bitset, NONE, Stamp},
@@ -28,7 +27,13 @@ impl GroupComparer {
     /// Calls `found` with each duplicate in `group`, and the newest row that equals it. The group counts
     /// its rows from `start`.
     #[inline]
-    pub fn compare(&mut self, rows: &Rows<Stamp>, start: u32, group: Members<'_>, mut found: impl FnMut(u32, u32)) {
+    pub fn compare(
+        &mut self,
+        rows: &Rows<Stamp>,
+        start: u32,
+        group: impl Iterator<Item = u32>,
+        mut found: impl FnMut(u32, u32),
+    ) {
         self.members.clear();
         self.members.extend(group.map(|row| start + row));
         let value = |row: u32| rows.value(row as usize);
@@ -68,7 +73,7 @@ impl GroupComparer {
 pub(super) struct EarlierRounds {
     /// The slots that have had one. Only for these is anything hashed.
     pub slots: Bitset,
-    /// The rows of the vetoed ones in the archive.
+    /// The rows of the vetoed ones in the archive or, if the fact has modifiers, of all among its originals.
     pub vetoed: Vec<u32>,
     /// Hashes and places. It has the first `hashed.0` closed rows, and the first `hashed.1` vetoed ones.
     table: HashTable<(u64, Place)>,

@@ -12,7 +12,9 @@ mod column;
 mod duplicates;
 mod edits;
 mod groups;
+mod modifications;
 mod outbox;
+mod sent;
 mod store;
 mod timers;
 
@@ -23,6 +25,8 @@ pub(crate) use close::Closer;
 pub(crate) use column::{Column, Pass};
 pub(crate) use edits::{Edits, InPlace, OnClones};
 pub(crate) use groups::{EntityIds, Group, Groups, Link, Members};
+pub(crate) use modifications::{Modification, ModifierLists, Originals, apply_results};
 pub(crate) use outbox::{Outbox, Plan, Veto};
+pub(crate) use sent::{Sent, SentFacts, Stacked, Turn};
 pub(crate) use store::{FactIndex, FactStore, FactType};
 pub(crate) use timers::Setting;

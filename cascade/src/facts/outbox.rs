@@ -5,7 +5,7 @@ use std::{
     error::Error,
 };
 
-use super::{Edits, timers::TimerPlan};
+use super::{Edits, SentFacts, timers::TimerPlan};
 use crate::{
     Entity, Schema,
     base::Stamp,
@@ -32,6 +32,9 @@ pub(crate) struct Outbox {
     pub most_entities: usize,
     pub vetoes: RefCell<Vec<Veto>>,
     pub timers: TimerPlan,
+    pub sent: SentFacts,
+    /// How many calls committers have skipped because the fact did not match their pattern.
+    pub unmatched: Cell<u64>,
 }
 
 /// The next values of one output.
@@ -51,7 +54,7 @@ impl Plan {
     }
 }
 
-/// A row to which a veto has said yes.
+/// A row that a veto or a modifier drops.
 #[derive(Clone, Copy)]
 pub(crate) struct Veto {
     pub fact: u32,
@@ -65,7 +68,7 @@ struct Runaway;
 impl Outbox {
     pub fn new(schema: &Schema, most_entities: usize) -> Self {
         let plans = schema.outputs().iter().map(|output| Plan::new(&output.info.shape)).collect();
-        Self { plans, most_entities, timers: TimerPlan::new(schema), ..Self::default() }
+        Self { plans, most_entities, timers: TimerPlan::new(schema), sent: SentFacts::new(schema), ..Self::default() }
     }
 
     /// The stamp of the next thing that `cause` leads to.
@@ -136,6 +139,7 @@ impl Outbox {
         self.spawns.get_mut().clear();
         self.vetoes.get_mut().clear();
         self.timers.clear();
+        self.sent.clear();
         self.error.take();
         self.must_stop.set(false);
     }

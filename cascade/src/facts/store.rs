@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Archive, Budget, Column, Dropped, EntityIds, Fate, Group, Members, Pass, Paused, Veto};
+use super::{Archive, Budget, Column, Dropped, EntityIds, Fate, Group, Members, ModifierLists, Pass, Paused, Veto};
 use crate::{
     Entity, Schema,
     base::Stamp,
@@ -21,6 +21,7 @@ pub(crate) struct FactType {
     pub needs_places: bool,
     /// Where its rows wait for the next round or step, if they can.
     pub next_list: Option<u32>,
+    pub modifiers: Option<ModifierLists>,
 }
 
 pub(crate) struct FactStore {
@@ -29,7 +30,7 @@ pub(crate) struct FactStore {
     pub lists: Lists<Stamp>,
     pub index: FactIndex,
     pub archive: Archive,
-    pub(super) types: Vec<FactType>,
+    pub types: Vec<FactType>,
     /// The fact of each list after the events'.
     extra_lists: Vec<u32>,
     /// The facts that have rows for the step that begins next. Only a committer lists one twice.
@@ -38,6 +39,8 @@ pub(crate) struct FactStore {
     present: Vec<u32>,
     /// The facts that [need places](FactType::needs_places), and have had some.
     pub(super) placed: Vec<u32>,
+    /// In a step whose facts come off stacks, the last serial that one of those can have. Otherwise 0.
+    pub last_stacked: u32,
     /// Whether the archive gets every fact, and what became of it.
     pub is_traced: bool,
     pub counts: FactCounts,
@@ -74,6 +77,7 @@ impl FactStore {
             waiting: Vec::new(),
             present: Vec::new(),
             placed: Vec::new(),
+            last_stacked: 0,
             is_traced: false,
             counts: FactCounts::default(),
         }
@@ -101,7 +105,7 @@ impl FactStore {
         self.waiting.retain(|&fact| next_list(fact).is_some_and(|list| !self.lists.get(list).is_empty()));
     }
 
-    /// The oldest fact that a committer has emitted for the next step.
+    /// The oldest fact that waits for the next step.
     pub fn oldest_waiting(&self) -> Stamp {
         let lists = self.waiting.iter().filter_map(|&fact| self.types[fact as usize].next_list);
         lists.map(|list| self.lists.get(list).head(0)).min_by_key(|stamp| stamp.order()).expect("a fact is waiting")
@@ -113,13 +117,25 @@ impl FactStore {
         let closed = self.present.iter().map(|&fact| (fact, self.lists.get(fact)));
         let lists = closed.chain(self.archive.facts().map(|fact| (fact, self.archive.rows(fact))));
         let rows = lists.flat_map(|(fact, rows)| rows.iter().map(move |(stamp, value)| (stamp, fact, value)));
-        rows.filter(|(stamp, ..)| stamp.is_root())
+        let originals = self.archive.originals.of_roots();
+        let roots = rows.filter(|(stamp, ..)| stamp.is_root());
+        roots.map(move |(stamp, fact, value)| (stamp, fact, originals.get(&stamp.root).copied().unwrap_or(value)))
     }
 
     /// The rows of a fact, for adding roots before the tick begins.
     #[inline]
     pub fn inbox(&mut self, fact: u32) -> &mut Rows<Stamp> {
         let rows = self.lists.get_mut(fact);
+        if rows.is_empty() {
+            self.waiting.push(fact);
+        }
+        rows
+    }
+
+    /// The rows of a fact that wait for the next step, for adding to them.
+    #[inline]
+    pub fn for_next_step(&mut self, fact: u32) -> &mut Rows<Stamp> {
+        let rows = self.lists.get_mut(self.types[fact as usize].next_list.expect("the fact can come in a later step"));
         if rows.is_empty() {
             self.waiting.push(fact);
         }
@@ -196,7 +212,8 @@ impl FactStore {
             }
         }
         // In a cycle, an equal fact of a later round is still the duplicate of a vetoed one.
-        let is_remembered = self.types[fact as usize].is_in_cycle && self.types[fact as usize].is_set;
+        let of = self.types[fact as usize];
+        let is_remembered = of.is_in_cycle && of.is_set && of.modifiers.is_none();
         let first_archived = self.archive.rows(fact).len() as u32;
         self.remove(fact, keep, is_remembered);
 
@@ -219,7 +236,7 @@ impl FactStore {
         }
         self.clear_columns();
         for &fact in &self.waiting {
-            let next_list = self.types[fact as usize].next_list.expect("a committer emits to the next list");
+            let next_list = self.types[fact as usize].next_list.expect("a waiting fact is in the next list");
             let [rows, next] = self.lists.pair_mut([fact, next_list]);
             if rows.is_empty() {
                 rows.swap(next);
@@ -267,6 +284,7 @@ impl FactStore {
 
     /// Archives the facts of a try that has stopped at any point.
     pub fn archive_all(&mut self, schema: &Schema) {
+        self.types.iter().filter_map(|of| of.modifiers).for_each(|lists| self.lists.clear(lists.results));
         for (position, list) in (0..self.extra_lists.len()).zip(schema.fact_count + schema.events().len()..) {
             self.archive_list(self.extra_lists[position], list as u32);
         }
@@ -288,6 +306,7 @@ impl FactStore {
         key: impl Fn(Stamp) -> K,
         mut take: impl FnMut(u32, Stamp, Owned<'_>),
     ) {
+        self.archive.restore_roots();
         self.archive.drain(|fact, archived| {
             let rows = self.lists.get_mut(fact);
             archived.drain(|stamp, value| match stamp.is_root() {

@@ -45,17 +45,17 @@ impl Parent {
 
 /// Gives the entity another parent, or none. Of several in one tick the newest counts, and one that
 /// names a dead entity is rejected.
-#[fact(name = "hierarchy::Reparent")]
+#[fact(set, name = "hierarchy::Reparent")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reparent(pub Option<Entity>);
 
 /// On the new parent, so that a dead one rejects it.
-#[fact]
+#[fact(set)]
 struct Adopts(Entity);
 
 /// The move that takes effect in this tick, for rules that follow the hierarchy as it will be.
-#[fact(name = "hierarchy::Reparented")]
+#[fact(set, name = "hierarchy::Reparented")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reparented(Option<Entity>);

@@ -66,7 +66,7 @@ impl Graph {
 impl Type {
     fn new(info: &TypeInfo) -> Self {
         let kind = match info.kind {
-            Kind::Set | Kind::Bag | Kind::Reaction(..) => "fact",
+            Kind::Set { .. } | Kind::Bag | Kind::Reaction(..) | Kind::Change(..) => "fact",
             Kind::Output(_) => "output",
             Kind::Event => "event",
         };

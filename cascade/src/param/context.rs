@@ -40,6 +40,8 @@ pub struct Context<'a> {
 /// What a rule's parameters need to know about it.
 pub(crate) struct BoundRule {
     pub number: u32,
+    pub priority: i32,
+    pub is_on_change: bool,
     /// It has been fed the rule's path.
     pub rng_seed: ValueHasher,
 }
@@ -111,6 +113,13 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn skip(&self) {
         self.skipped.set(self.skipped.get() + 1);
+    }
+
+    /// Counts a committer's call whose fact does not match its pattern, which the report leaves out.
+    #[inline]
+    pub fn skip_unmatched(&self) {
+        self.skip();
+        self.outbox.unmatched.set(self.outbox.unmatched.get() + 1);
     }
 
     /// How many calls there are to make.

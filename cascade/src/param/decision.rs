@@ -172,7 +172,7 @@ impl<'a> Verdict<'a> for bool {
 }
 
 #[inline(never)]
-fn veto(cx: &Context<'_>, index: u32) {
-    let (fact, row) = (cx.calls.source.expect("a veto has a trigger"), cx.calls.first_row + index);
+pub(super) fn veto(cx: &Context<'_>, index: u32) {
+    let (fact, row) = (cx.calls.source.expect("the rule has a trigger"), cx.calls.first_row + index);
     cx.outbox.vetoes.borrow_mut().push(Veto { fact, row, rule: cx.rule.number });
 }

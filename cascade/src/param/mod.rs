@@ -22,13 +22,16 @@ mod decision;
 mod edit;
 mod emit;
 mod facts;
+mod judgement;
 mod later;
 mod outcome;
 mod plain;
 mod previous;
 mod reference;
+mod revision;
 mod rng;
 pub mod role;
+mod then;
 
 pub use batch::Batch;
 pub(crate) use context::{BoundPort, BoundRule};
@@ -37,12 +40,15 @@ pub use decision::{Commit, Decision, Verdict};
 pub use edit::{Edited, Sequel};
 pub use emit::{Emit, Publish, Spawn};
 pub use facts::{Facts, FactsIter};
+pub use judgement::Judgement;
 pub use later::{Later, Timer};
 pub use outcome::Outcome;
 pub use plain::{Res, StateOf, Tick};
-pub use previous::{Judgement, Previous};
+pub use previous::Previous;
 pub use reference::FactSource;
+pub use revision::{Revision, duplicate};
 pub use rng::Rng;
+pub use then::{Then, Wait};
 
 use crate::schema::Access;
 
@@ -51,7 +57,7 @@ use crate::schema::Access;
     message = "a rule cannot take `{Self}`",
     label = "not a parameter that cascade can supply",
     note = "a rule takes `Entity`, `&F`, `Option<&F>` or `Facts<F>` of a fact, `&S` or `Option<&S>` of an output, \
-            `State`, `Res<T>`, `Tick`, `Rng`, `Emit<F>`, `Later<F>`, `Spawn<B>` or `Publish<E>`",
+            `State`, `Res<T>`, `Tick`, `Rng`, `Emit<F>`, `Then<F>`, `Wait<F>`, `Later<F>`, `Spawn<B>` or `Publish<E>`",
     note = "a `#[fact]` or an `#[output]` is taken by shared reference, and a value from the host as `Res<T>`",
     note = "to change an output, emit a fact that its `#[committer]` reads"
 )]

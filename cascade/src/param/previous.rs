@@ -1,42 +1,60 @@
-//! What only an invariant takes and returns.
+//! `Previous<S>`.
 
-use std::error::Error;
-
-use super::{Call, Context, Param, Ports, Source, role::Judges};
+use super::{Call, Param, Ports, Source, reference::closed_rows, role::LooksBack};
 use crate::{
     Entity, Output, State,
-    schema::{Access, Usage},
+    base::Stamp,
+    schema::{Access, Changed, Data, Usage},
+    storage::RowsOf,
     world::Transaction,
 };
 
-/// In an [`#[invariant]`](crate::invariant), the last published `S`.
+/// An earlier value of `S`. In a reducer with `on_change`, it is the value before the last step. In an
+/// [`#[invariant]`](crate::invariant), it is the last published one.
 pub struct Previous<'a, S> {
-    value: Option<&'a S>,
-    transaction: &'a Transaction,
+    subject: Entity,
+    changes: Changes<'a, S>,
     state: State<'a>,
-    output: u32,
 }
+
+enum Changes<'a, S> {
+    /// In the order of their slots.
+    OfStep(RowsOf<'a, Stamp, Changed<S>>),
+    /// With the output's number.
+    OfTick(&'a Transaction, u32),
+}
+
+crate::base::copy!([S] Changes<'_, S>);
 
 impl<'a, S: Output> Previous<'a, S> {
     /// The subject's. `None` if it had none, or is new.
     pub fn get(&self) -> Option<&'a S> {
-        self.value
+        self.of(self.subject)
     }
 
     /// Another entity's.
     pub fn of(&self, entity: Entity) -> Option<&'a S> {
-        if self.state.world.newborn.contains(entity.slot()) {
-            return None;
-        }
-        match self.transaction.previous(self.output, entity) {
-            Some(previous) => previous?.downcast(),
-            None => self.state.get(entity),
-        }
+        let changed = match self.changes {
+            Changes::OfStep(rows) => find(rows, entity).map(|changed| changed.0.previous()),
+            Changes::OfTick(..) if self.state.world.newborn.contains(entity.slot()) => Some(None),
+            Changes::OfTick(transaction, output) => {
+                transaction.previous(output, entity).map(|previous| previous?.downcast())
+            }
+        };
+        changed.unwrap_or_else(|| self.state.get(entity))
     }
 }
 
-impl<'a, S: Output, R: Judges> Param<'a, R> for Previous<'a, S> {
-    const ACCESS: Access = Access::Type(Usage::MayHold, S::INFO);
+fn find<'a, T>(rows: RowsOf<'a, Stamp, T>, entity: Entity) -> Option<&'a T> {
+    let row = rows.heads().partition_point(|stamp| stamp.entity.slot() < entity.slot());
+    rows.get(row).filter(|_| rows.heads().get(row).entity == entity)
+}
+
+impl<'a, S: Output + Send + Sync, R: LooksBack> Param<'a, R> for Previous<'a, S> {
+    const ACCESS: Access = match R::ONE_STEP {
+        true => Access::Many(&[Access::Type(Usage::MayHold, S::INFO), Access::Type(Usage::Maybe, Changed::<S>::INFO)]),
+        false => Access::Type(Usage::MayHold, S::INFO),
+    };
     type Source = Self;
 }
 
@@ -44,48 +62,15 @@ impl<'a, S: Output> Source<'a> for Previous<'a, S> {
     type Item = Self;
 
     fn bind(ports: &mut Ports<'a>) -> Self {
-        let cx = ports.cx;
-        Self { value: None, transaction: cx.transaction, state: State { world: cx.world }, output: ports.take().number }
+        let (cx, output) = (ports.cx, ports.take().number);
+        let changes = match cx.rule.is_on_change {
+            true => Changes::OfStep(closed_rows(cx, ports.take()).of()),
+            false => Changes::OfTick(cx.transaction, output),
+        };
+        Self { subject: Entity::GLOBAL, changes, state: State { world: cx.world } }
     }
 
     fn fetch(&self, call: Call) -> Option<Self> {
-        Some(Self { value: self.of(call.cause.entity), ..*self })
-    }
-}
-
-/// An invariant's result.
-#[diagnostic::on_unimplemented(
-    message = "an invariant cannot return `{Self}`",
-    label = "expected `bool` or `Result<(), E>`",
-    note = "return `true` if it holds; to say what is wrong, return an `Err` that converts to \
-            `Box<dyn Error + Send + Sync>`, such as a `String`"
-)]
-pub trait Judgement<'a> {
-    /// Nothing.
-    const ACCESS: Access = Access::NONE;
-
-    /// Gives the context.
-    #[inline]
-    fn bind(ports: &mut Ports<'a>) -> &'a Context<'a> {
-        ports.cx
-    }
-
-    /// Tells whether the invariant holds, and so the loop goes on.
-    fn land(self, cx: &mut &'a Context<'a>, call: Call) -> bool;
-}
-
-#[diagnostic::do_not_recommend]
-impl<'a> Judgement<'a> for bool {
-    #[inline]
-    fn land(self, cx: &mut &'a Context<'a>, call: Call) -> bool {
-        self || Err::<(), _>("it returned `false`").land(cx, call)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<'a, E: Into<Box<dyn Error + Send + Sync>>> Judgement<'a> for Result<(), E> {
-    #[inline]
-    fn land(self, cx: &mut &'a Context<'a>, _: Call) -> bool {
-        self.map_err(|error| cx.outbox.refuse(error.into())).is_ok()
+        Some(Self { subject: call.cause.entity, ..*self })
     }
 }

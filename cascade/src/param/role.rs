@@ -1,7 +1,9 @@
 //! The places in which a parameter can stand, and what each allows.
 
-/// A reducer, join or veto.
+/// A reducer, join, modifier or veto.
 pub struct Reducer;
+/// A reducer with `on_change`.
+pub struct OnChange;
 /// A batch rule, outside its `Batch`.
 pub struct Batch;
 /// Inside a `Batch<(..)>`.
@@ -24,6 +26,8 @@ pub trait HasSubject {}
 
 #[diagnostic::do_not_recommend]
 impl HasSubject for Reducer {}
+#[diagnostic::do_not_recommend]
+impl HasSubject for OnChange {}
 #[diagnostic::do_not_recommend]
 impl HasSubject for Member {}
 #[diagnostic::do_not_recommend]
@@ -58,6 +62,8 @@ pub trait Reduces {}
 #[diagnostic::do_not_recommend]
 impl Reduces for Reducer {}
 #[diagnostic::do_not_recommend]
+impl Reduces for OnChange {}
+#[diagnostic::do_not_recommend]
 impl Reduces for Batch {}
 #[diagnostic::do_not_recommend]
 impl Reduces for Member {}
@@ -66,14 +72,23 @@ impl Reduces for Invariant {}
 
 /// The place of a `Previous`.
 #[diagnostic::on_unimplemented(
-    message = "only an `#[invariant]` can take `Previous<S>`",
-    label = "this rule runs before the commit",
+    message = "only an `#[invariant]` or a reducer with `on_change` can take `Previous<S>`",
+    label = "this rule runs before the change",
     note = "here `&S` is the previous value: take that"
 )]
-pub trait Judges {}
+pub trait LooksBack {
+    /// Whether it looks back one step, rather than the whole tick.
+    const ONE_STEP: bool;
+}
 
 #[diagnostic::do_not_recommend]
-impl Judges for Invariant {}
+impl LooksBack for Invariant {
+    const ONE_STEP: bool = false;
+}
+#[diagnostic::do_not_recommend]
+impl LooksBack for OnChange {
+    const ONE_STEP: bool = true;
+}
 
 /// The place of a `Batch`.
 #[diagnostic::on_unimplemented(

@@ -61,6 +61,9 @@ pub(super) fn write(schema: &Schema, out: &mut impl Write, language: &Language) 
             let other = node_of(schema, info).0;
             let label = match usage {
                 Usage::Trigger if rule.kind == RuleKind::Veto => "veto",
+                Usage::Trigger | Usage::Modify if rule.kind == RuleKind::Modifier => "modify",
+                Usage::Then => "then",
+                Usage::Wait => "wait",
                 _ if usage.is_fact_param() && rule.kind != RuleKind::Committer => "read",
                 Usage::Holds | Usage::MayHold => "read",
                 Usage::Unless => "unless",

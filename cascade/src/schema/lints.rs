@@ -3,10 +3,7 @@
 use std::fmt;
 
 use super::{DESTROY, Schema};
-use crate::{
-    Site,
-    schema::{RuleKind, Usage},
-};
+use crate::{Site, schema::Usage};
 
 /// Something in a schema that is legal but probably unintended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,7 +23,7 @@ pub(super) fn find(schema: &Schema) -> Vec<Lint> {
     read[DESTROY as usize] = true;
     for rule in schema.rules.iter() {
         for port in schema.ports_of(rule) {
-            let triggers = port.usage == Usage::Trigger && rule.kind != RuleKind::Veto;
+            let triggers = (port.usage == Usage::Trigger && !rule.kind.intercepts()) || port.usage == Usage::Wait;
             if triggers || port.usage.is_closed_read() {
                 read[port.index as usize] = true;
             }

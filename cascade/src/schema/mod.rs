@@ -97,6 +97,12 @@ impl Schema {
             .filter_map(|port| Some((port.usage, self.type_at(port)?)))
     }
 
+    /// The number of the output that holds the waiting stacks, if a rule takes a `Wait`.
+    #[inline]
+    pub(crate) fn waiting_output(&self) -> Option<u32> {
+        self.number_of(Waiting::INFO).map(|output| output as u32)
+    }
+
     /// The site of the rule with this number.
     pub(crate) fn site(&self, rule: u32) -> &'static Site {
         &self.rules[rule as usize].rule.site

@@ -68,14 +68,7 @@ pub(crate) struct LinkedRule {
 
 impl LinkedRule {
     pub const UNSET: Self = {
-        const RULE: &Rule = &Rule {
-            site: Site::new("", "", 0, 0),
-            kind: RuleKind::Reducer,
-            conditions: &[],
-            signature: &[],
-            replaces: false,
-            run: &(),
-        };
+        const RULE: &Rule = &Rule::new(Site::new("", "", 0, 0), RuleKind::Reducer, &[], &[], false, &());
         Self { rule: RULE, kind: RULE.kind, ports: Span::EMPTY, place: 0, depth: 0, output: NONE, policy: Policy::Fold }
     };
 }

@@ -4,6 +4,7 @@ use super::Simulation;
 use crate::{
     Entity, Output,
     tools::explain::{self, AnyEvent, AnyMutation, AnyValue, Explainer, RuleCost, Unexplained, Why, WhyNot},
+    world::Events,
 };
 
 impl Simulation {
@@ -136,7 +137,7 @@ impl Simulation {
                 value: AnyValue { info, value },
             })
         }));
-        events.sort_unstable_by_key(|event| event.stamp.order());
+        events.sort_unstable_by_key(|event| Events::place(event.stamp, &self.published.step_ends));
         events.into_iter()
     }
 }

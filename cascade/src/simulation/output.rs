@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::Simulation;
 use crate::{
-    Entity, Event, MutationRef, Output,
+    Entity, Event, MutationRef, Output, WaitingStack,
     base::NONE,
-    schema::TypeInfo,
+    schema::{TypeInfo, Waiting},
     storage::{RowsOf, Table, TableOf},
     world::Changes,
 };
@@ -77,12 +77,19 @@ impl Simulation {
         (self.world.tick, self.jumps + self.engine.undone_spawns)
     }
 
+    /// The stacks that have come to a [`Wait`](crate::Wait) and have had no answer: by the slot of the entity that
+    /// they wait on, and oldest first.
+    pub fn waiting(&self) -> impl Iterator<Item = &WaitingStack> {
+        let held = self.world.store::<Waiting>().into_iter().flat_map(|store| store.iter(&self.world.entities));
+        held.filter_map(|(_, value)| value.downcast::<Waiting>()).flat_map(|waiting| &waiting.0.0)
+    }
+
     /// The id of `S`, if the schema knows it.
     pub fn output_id<S: Output>(&self) -> Option<OutputId> {
         Some(OutputId { index: self.world.schema.number_of(S::INFO)? as u32, info: S::INFO })
     }
 
-    /// The `E` that the last committed tick published, oldest root first, each with its entity.
+    /// The `E` that the last committed tick published, by step and then oldest root first, each with its entity.
     pub fn events<E: Event>(&self) -> impl Iterator<Item = (Entity, &E)> {
         let events = self.world.schema.number_of(E::INFO).map(|event| &self.published.events[event]);
         events.into_iter().flat_map(|events| {

@@ -110,6 +110,18 @@ impl<'a> Owned<'a> {
         unsafe { Borrowed::from_raw(self.value, self.shape) }
     }
 
+    /// Exchanges the value with the one at `other`.
+    ///
+    /// # Safety
+    ///
+    /// `other` points to a value of the type `type_id`, which nothing else borrows.
+    #[inline]
+    pub(super) unsafe fn exchange(&mut self, other: *mut u8, type_id: TypeId) {
+        check_type(type_id, self.shape.type_id);
+        // SAFETY: both are values of one type, and are borrowed exclusively.
+        unsafe { std::ptr::swap_nonoverlapping(self.value, other, self.shape.layout.size()) }
+    }
+
     pub fn into_typed<T: 'static>(self) -> T {
         // SAFETY: `release` checks that it is a `T`, and gives up the value.
         unsafe { self.release(TypeId::of::<T>()).cast::<T>().read() }

@@ -7,6 +7,7 @@
 
 #![allow(unsafe_code)]
 
+mod bin;
 mod erased;
 mod field;
 mod lists;
@@ -19,6 +20,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use bin::{Bin, BinOf};
 pub use erased::{Borrowed, HasShape, Owned, Word, fits_word};
 pub use field::Field;
 pub use lists::{Lists, Sealed, Sinks};

@@ -117,6 +117,14 @@ impl<H: Copy> Rows<H> {
         Some((head, unsafe { Owned::from_raw(self.memory.value(self.len), self.memory.shape) }))
     }
 
+    /// Exchanges a row's value for `value`.
+    #[inline]
+    pub fn exchange(&mut self, row: usize, value: &mut Owned<'_>) {
+        assert!(row < self.len);
+        // SAFETY: the row is in use, and `self` is borrowed exclusively.
+        unsafe { value.exchange(self.memory.value(row), self.memory.type_id) }
+    }
+
     /// A clone of a row's value.
     pub fn duplicate(&mut self, row: usize) -> Owned<'_> {
         self.reserve(1);
@@ -319,6 +327,16 @@ impl<H: Copy> Heads<'_, H> {
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = H> + ExactSizeIterator + Clone {
         HeadsIter(self)
+    }
+
+    /// The first row for which `is_before` is false. It is true for all the rows before that, and for none after.
+    pub fn partition_point(self, is_before: impl Fn(H) -> bool) -> usize {
+        let (mut start, mut end) = (0, self.len);
+        while start < end {
+            let middle = start.midpoint(end);
+            (start, end) = if is_before(self.get(middle)) { (middle + 1, end) } else { (start, middle) };
+        }
+        start
     }
 
     /// The first `len` heads.

@@ -23,7 +23,7 @@ mod watch;
 pub(crate) use deferred::{DeferredFacts, DeferredKey};
 pub(crate) use entities::Entities;
 pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
-pub(crate) use published::{Changes, Published};
+pub(crate) use published::{Changes, Events, Published};
 pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
 pub use relevance::Relevance;
 pub(crate) use resources::{Resource, Resources};

@@ -1,7 +1,7 @@
 //! The mutations, events and deaths of the last committed tick.
 
 use crate::{
-    Entity, Schema,
+    Entity, Order, Schema,
     base::{Bitset, Stamp},
     storage::{Borrowed, Rows, Table},
 };
@@ -15,6 +15,8 @@ pub(crate) struct Published {
     pub events: Vec<Events>,
     /// The events of which there are some.
     pub announced: Bitset,
+    /// The last serial of each step that may have published events, but for the last step.
+    pub step_ends: Vec<u32>,
     pub destroyed: Vec<Entity>,
 }
 
@@ -43,6 +45,7 @@ impl Published {
             changed: Bitset::new(schema.output_count),
             events: events.collect(),
             announced: Bitset::new(schema.events().len()),
+            step_ends: Vec::new(),
             destroyed: Vec::new(),
         }
     }
@@ -50,6 +53,7 @@ impl Published {
     #[inline]
     pub fn clear(&mut self) {
         self.destroyed.clear();
+        self.step_ends.clear();
         self.changed.drain(|output| self.changes[output as usize].clear());
         self.announced.drain(|event| {
             let events = &mut self.events[event as usize];
@@ -60,11 +64,16 @@ impl Published {
 }
 
 impl Events {
-    /// Takes all of `rows`, and leaves it empty.
-    pub fn take_from(&mut self, rows: &mut Rows<Stamp>) {
+    /// Takes all of `rows`, and leaves it empty. `step_ends` has the last serial of each step that may have some.
+    pub fn take_from(&mut self, rows: &mut Rows<Stamp>, step_ends: &[u32]) {
         self.rows.swap(rows);
         self.order.extend(0..self.rows.len() as u32);
-        self.order.sort_unstable_by_key(|&row| self.rows.head(row as usize).order());
+        self.order.sort_unstable_by_key(|&row| Self::place(self.rows.head(row as usize), step_ends));
+    }
+
+    /// What orders events: their step, and within it their root.
+    pub fn place(event: Stamp, step_ends: &[u32]) -> (usize, Order) {
+        (step_ends.partition_point(|&end| end < event.serial), event.order())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The read-only view of committed state.
 
 use super::World;
-use crate::{Entity, Fetch, Index, Output, Query};
+use crate::{Entity, Fetch, Index, Output, Query, schema::Waiting};
 
 /// All committed state, read-only: a rule's parameter, or
 /// [`Simulation::state`](crate::Simulation::state).
@@ -44,6 +44,11 @@ impl<'a> State<'a> {
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
         self.world.entities.is_alive(entity)
+    }
+
+    /// Whether a stack has come to a [`Wait`](crate::Wait) on the entity, and has had no answer in an earlier step.
+    pub fn is_waiting(&self, entity: Entity) -> bool {
+        self.has::<Waiting>(entity)
     }
 
     /// The entities that have the outputs in `D`. See [`Query`].

@@ -34,6 +34,8 @@ pub(crate) struct Transaction {
     hidden: Vec<Hidden>,
     /// Where a change is among those of its output, while invariants run.
     positions: ChurnMap<(u32, Entity), usize>,
+    /// The output that is the engine's own, and is not published.
+    unpublished: Option<u32>,
     /// Kept for their capacity.
     flags: Vec<bool>,
     newborn: Bitset,
@@ -65,6 +67,7 @@ impl Transaction {
                 .map(|output| Hidden { values: Rows::new(&output.info.shape), restored: Default::default() })
                 .collect(),
             positions: ChurnMap::default(),
+            unpublished: schema.waiting_output(),
             flags: Vec::new(),
             newborn: Bitset::default(),
         }
@@ -124,7 +127,6 @@ impl Transaction {
     }
 
     /// Gives `entity` this value or none, whatever it has.
-    #[cfg(feature = "serde")]
     pub fn set(&mut self, world: &mut World, output: u32, entity: Entity, value: Option<Owned<'_>>) {
         self.remove(world, output, entity);
         value.into_iter().for_each(|value| self.create(world, output, entity, value));
@@ -298,7 +300,9 @@ impl Transaction {
         let mut count = 0;
         self.changed.drain(|output| {
             let changes = &mut self.changes[output as usize];
-            if let len @ 1.. = changes.len() {
+            if Some(output) == self.unpublished {
+                changes.clear();
+            } else if let len @ 1.. = changes.len() {
                 published.changes[output as usize].take_from(changes);
                 published.changed.insert(output);
                 count += len;

@@ -9,7 +9,7 @@ use crate::rule_names;
 mod conditional {
     use cascade::prelude::*;
 
-    #[fact]
+    #[fact(set)]
     pub struct Hit {
         #[cfg(false)]
         pub source: Absent,

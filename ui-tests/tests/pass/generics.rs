@@ -10,7 +10,7 @@ struct Fire;
 #[derive(Named)]
 struct Ice;
 
-#[fact]
+#[fact(set)]
 struct Damage<Element = Fire, const TIER: u8 = 1>(u32, PhantomData<Element>)
 where
     Element: Send;

@@ -24,7 +24,7 @@ struct Fizzled;
 struct Damage(abilities::Damage);
 #[fact(bag)]
 struct Healing(u16);
-#[fact]
+#[fact(set)]
 struct Dose(abilities::Poison);
 #[fact]
 struct PoisonTicked;

@@ -15,7 +15,7 @@ struct Order(shop::Order);
 struct Ambushed;
 #[fact]
 struct Restocked;
-#[fact]
+#[fact(set)]
 struct Bid {
     buyer: Entity,
     item: Item,

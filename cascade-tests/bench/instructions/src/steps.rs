@@ -34,7 +34,7 @@ impl Engine<Steps> for Reference {
 /// With the steps that are left.
 #[fact]
 struct Walk(u32);
-#[fact]
+#[fact(set)]
 struct Moved(u32);
 
 #[output]

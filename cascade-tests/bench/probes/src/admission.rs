@@ -10,7 +10,7 @@ use crate::{
 
 const BUDGET: usize = 100;
 
-#[fact]
+#[fact(set)]
 struct Job(#[priority] u16);
 
 #[output]

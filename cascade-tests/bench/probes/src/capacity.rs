@@ -4,10 +4,10 @@ use cascade::prelude::*;
 
 use crate::{clock::timed, process, table::figure};
 
-#[fact]
+#[fact(set)]
 struct Coin([u64; 4]);
 
-#[fact]
+#[fact(set)]
 struct Countdown(u64);
 
 #[output]

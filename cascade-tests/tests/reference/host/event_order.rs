@@ -11,7 +11,8 @@ use crate::model::{Event, Roots, Type, Value};
 pub fn in_order_of(view: &View, mut events: Vec<Event>, roots: &Roots) -> BTreeMap<Type, Vec<(Entity, Value)>> {
     let mut lists = BTreeMap::<_, Vec<_>>::new();
     let are_tied = |a: &Event, b: &Event| a.tie.is_some() && (a.root, a.tie) == (b.root, b.tie);
-    for group in events.chunk_by_mut(|a, b| are_tied(a, b) || roots.are_unordered(a.root, b.root)) {
+    for group in events.chunk_by_mut(|a, b| a.step == b.step && (are_tied(a, b) || roots.are_unordered(a.root, b.root)))
+    {
         // Tied calls go by entity alone, which keeps the order of one call's events.
         let any_order = roots.are_unordered(group[0].root, group[0].root);
         for next in 0..group.len() {

@@ -39,6 +39,7 @@ pub struct Counts {
 }
 
 pub struct Event {
+    pub step: u32,
     pub root: usize,
     /// The rule, if its calls have no order among themselves but that of their roots.
     pub tie: Option<&'static str>,
@@ -96,7 +97,7 @@ impl<'a> Attempt<'a> {
             attempt.step(schedule);
         }
         attempt.decisions.timers.sort_by_key(|(root, _)| *root);
-        attempt.events.sort_by_key(|event| event.root);
+        attempt.events.sort_by_key(|event| (event.step, event.root));
         if attempt.faults.is_empty() {
             attempt.keep_equal_values();
             attempt.check_invariants(&schedule.invariants);
@@ -203,12 +204,12 @@ impl<'a> Attempt<'a> {
         calls.retain(|(rule, subject)| self.facts.on(subject.entity, &rule.unless).is_empty());
         calls.sort_by_key(|(_, subject)| subject.origin);
         calls.into_iter().for_each(|(rule, subject)| self.call(rule, &[subject]));
-        // To leave `None` as it was is no removal, so a newborn keeps what its bundle has.
-        let had = |entity, output| self.decisions.outputs.get(&entity).is_some_and(|held| held.contains_key(output));
+        // To leave `None` as it was is no removal.
+        let Writes { written, spawned, .. } = &mut self.writes;
+        let held = |entity| self.decisions.outputs.get(&entity).or_else(|| spawned.get(&entity));
+        let had = |entity, output| held(entity).is_some_and(|held| held.contains_key(output));
         let is_ours = |output| rules[0].output() == Some(output);
-        self.writes
-            .written
-            .retain(|&(entity, output), value| !is_ours(output) || value.is_some() || had(entity, output));
+        written.retain(|&(entity, output), value| !is_ours(output) || value.is_some() || had(entity, output));
     }
 
     fn admit_for(&mut self, rule: &Rule, held_back: &[Type]) {
@@ -354,7 +355,7 @@ impl<'a> Attempt<'a> {
             let &(_, origin) = member.expect("a call has a subject");
             if matches!(value.kind, Kind::Event) {
                 let tie = rule.trigger().is_none().then_some(rule.name);
-                self.events.push(Event { root: origin.root, tie, entity, value });
+                self.events.push(Event { step: self.counts.steps, root: origin.root, tie, entity, value });
             } else if rule.commits.is_some() {
                 self.for_next_step.push((entity, value, origin));
             } else {

@@ -66,6 +66,12 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    /// The subject's. That of a newborn is its bundle's.
+    pub fn output(self, ty: Type) -> Option<&'a Value> {
+        let entity = &self.subject.entity;
+        self.outputs.get(entity).or_else(|| self.attempt.writes.spawned.get(entity))?.get(ty)
+    }
+
     /// The facts of one type that this call finds on an entity, oldest first.
     pub fn facts(self, entity: Entity, ty: Type) -> Vec<FactId> {
         let mut facts = self.attempt.facts.on(entity, &[ty]);

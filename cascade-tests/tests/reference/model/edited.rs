@@ -11,7 +11,7 @@ impl<'a, S: Datum> Param<'a> for &'a mut Option<S> {
 
     fn bind(call: Call<'a>) -> Option<Self> {
         let (entity, output) = (call.subject.entity, type_of::<S>());
-        let committed = || call.outputs.get(&entity)?.get(output);
+        let committed = || call.output(output);
         let running = call.attempt.writes.written.get(&(entity, output)).map_or_else(committed, Option::as_ref);
         Some(Box::leak(Box::new(running.map(|value| value.get::<S>().clone()))))
     }

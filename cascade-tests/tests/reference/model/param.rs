@@ -56,7 +56,7 @@ impl<'a, T: Datum> Param<'a> for Option<&'a T> {
 
     fn bind(call: Call<'a>) -> Option<Self> {
         let value = match T::KIND {
-            Kind::Output(_) => call.outputs.get(&call.subject.entity).and_then(|held| held.get(type_of::<T>())),
+            Kind::Output(_) => call.output(type_of::<T>()),
             _ => call.the_fact(type_of::<T>()),
         };
         Some(value.map(Value::get))

@@ -15,7 +15,7 @@ data! {
     #[fact] struct Jam();
     #[fact] struct Silence(Option<Timer<Ring>>, Option<Timer<Chime>>);
     #[fact(bag)] struct Ring(u8);
-    #[fact] struct Chime(u8);
+    #[fact(set)] struct Chime(u8);
     #[output] struct Alarm(Option<Timer<Ring>>);
     #[output] struct Heard(u8);
     #[event] struct RingSet(Timer<Ring>, &'static str);

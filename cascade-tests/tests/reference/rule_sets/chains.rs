@@ -8,13 +8,13 @@ use crate::{host::Game, model::Weather};
 data! {
     #[fact] struct Walk(u8);
     #[fact] struct Step(u8);
-    #[fact] struct Arrived(u8);
+    #[fact(set)] struct Arrived(u8);
     #[fact] struct Blocked(u8);
     #[fact] struct Attack(Entity, u8);
     #[fact(bag)] struct Damage(u8);
-    #[fact] struct Noise(u8);
+    #[fact(set)] struct Noise(u8);
     #[fact] struct Heat(f32);
-    #[fact] struct Glow(f32);
+    #[fact(set)] struct Glow(f32);
     #[output] struct Position(u8);
     #[output] struct Health(u8);
     #[output] struct Armour(u8);

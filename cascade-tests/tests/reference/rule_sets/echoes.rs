@@ -9,11 +9,11 @@ use crate::host::Game;
 
 data! {
     #[fact] struct Shout(u8);
-    #[fact] struct Wave(u8, u8);
+    #[fact(set)] struct Wave(u8, u8);
     #[fact(bag)] struct Bounce(u8);
     #[fact] struct Hush();
     #[fact(bag)] struct Hum(u8);
-    #[fact] struct Tap();
+    #[fact(set)] struct Tap();
     #[output] struct Wall(Entity);
     #[output] struct Noise(u8);
     #[output] struct Dust(u8);

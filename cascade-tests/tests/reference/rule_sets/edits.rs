@@ -9,12 +9,12 @@ data! {
     #[fact(bag)] struct Hit(u8);
     #[fact] struct Volley(Entity, u8);
     #[fact(bag)] struct Wound(u8);
-    #[fact] struct Heal(u8);
+    #[fact(set)] struct Heal(u8);
     #[fact] struct Curse();
-    #[fact] struct Brace(u8);
-    #[fact] struct Tilt(f32);
-    #[fact] struct Sway(f32);
-    #[fact] struct Ring(u8);
+    #[fact(set)] struct Brace(u8);
+    #[fact(set)] struct Tilt(f32);
+    #[fact(set)] struct Sway(f32);
+    #[fact(set)] struct Ring(u8);
     #[fact(bag)] struct Cry(u8);
     #[output] struct Block(u8);
     #[output] struct Health(u8);

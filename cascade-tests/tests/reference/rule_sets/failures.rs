@@ -7,12 +7,12 @@ use crate::{host::Game, model::Refused};
 
 data! {
     #[fact] struct Post(Entity, u8);
-    #[fact] struct Parcel(u8);
+    #[fact(set)] struct Parcel(u8);
     #[fact] struct Open();
     #[fact(bag)] struct Stamp(u8);
-    #[fact] struct Pay(u8);
-    #[fact] struct Enter(u8);
-    #[fact] struct Drift(u8);
+    #[fact(set)] struct Pay(u8);
+    #[fact(set)] struct Enter(u8);
+    #[fact(set)] struct Drift(u8);
     #[output] struct Desk(Entity);
     #[output] struct Gold(u8);
     #[output] struct Fuel(u8);

@@ -6,7 +6,7 @@ use super::{Born, Saw, saw, sorted};
 use crate::host::Game;
 
 data! {
-    #[fact] struct Breed(u8);
+    #[fact(set)] struct Breed(u8);
     #[fact] struct Split(u8);
     #[fact(bag)] struct Feed(u8);
     #[fact] struct Slay(Entity);

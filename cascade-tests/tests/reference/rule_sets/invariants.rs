@@ -9,11 +9,11 @@ use crate::{host::Game, model::Refused};
 
 data! {
     #[fact] struct Give(Entity, u8);
-    #[fact] struct Earn(u8);
+    #[fact(set)] struct Earn(u8);
     #[fact] struct Promote(u8);
     #[fact] struct Retire();
     #[fact] struct Hire(u8);
-    #[fact] struct Wave();
+    #[fact(set)] struct Wave();
     #[output] struct Gold(u8);
     #[output(policy = latest)] struct Rank { #[index] level: u8 }
     #[output] struct Boss(Entity);

@@ -6,16 +6,16 @@ use super::{Saw, digest, saw, sorted};
 use crate::host::Game;
 
 data! {
-    #[fact] struct Aim(Entity);
-    #[fact] struct Fire(u8);
+    #[fact(set)] struct Aim(Entity);
+    #[fact(set)] struct Fire(u8);
     #[fact(bag)] struct Throw(u8);
     #[fact] struct Stun();
     #[fact] struct Dazed();
     #[fact] struct Jam();
     #[fact(bag)] struct Ready();
-    #[fact] struct Hit(u8);
-    #[fact] struct Bid(u8);
-    #[fact] struct Award(u8);
+    #[fact(set)] struct Hit(u8);
+    #[fact(set)] struct Bid(u8);
+    #[fact(set)] struct Award(u8);
     #[output] struct Skill(u8);
     #[output] struct Score(u8);
 }

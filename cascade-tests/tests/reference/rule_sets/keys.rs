@@ -10,9 +10,9 @@ const SEATS: u8 = 12;
 data! {
     #[fact] struct Ask(u8);
     #[fact] struct Trade(Entity);
-    #[fact] struct Sit(u8);
-    #[fact] struct Stand();
-    #[fact] struct Join(u8);
+    #[fact(set)] struct Sit(u8);
+    #[fact(set)] struct Stand();
+    #[fact(set)] struct Join(u8);
     #[fact] struct Invite(u8);
     #[fact] struct Rename(u8);
     #[output] struct Guest { #[index(unique)] seat: u8, #[index] team: u8 }

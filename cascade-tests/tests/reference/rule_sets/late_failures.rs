@@ -6,9 +6,9 @@ use super::{Saw, panic_if, saw};
 use crate::{host::Game, model::Refused};
 
 data! {
-    #[fact] struct Order(u8);
+    #[fact(set)] struct Order(u8);
     #[fact] struct Ship(u8);
-    #[fact] struct Pay(u8);
+    #[fact(set)] struct Pay(u8);
     #[fact] struct Move(u8);
     #[fact] struct Praise(u8);
     #[fact] struct Freeze();

@@ -12,10 +12,10 @@ data! {
     #[fact] struct Blast(u8);
     #[fact(bag)] struct Hit(u8);
     #[fact] struct Brace();
-    #[fact] struct Wound(u8);
-    #[fact] struct Rage(u8);
+    #[fact(set)] struct Wound(u8);
+    #[fact(set)] struct Rage(u8);
     #[fact] struct Calm();
-    #[fact] struct Debris(u8);
+    #[fact(set)] struct Debris(u8);
     #[output] struct Near(Entity, Entity);
     #[output] struct Shield(u8);
     #[output] struct Health(u8);

@@ -7,11 +7,11 @@ data! {
     #[fact] struct Wish(#[priority] i8, u8);
     #[fact(bag)] struct Order(#[priority] u8);
     #[fact] struct Decree(#[priority] u8);
-    #[fact] struct Habit(u8);
-    #[fact] struct Open(u8);
+    #[fact(set)] struct Habit(u8);
+    #[fact(set)] struct Open(u8);
     #[fact(bag)] struct Close();
-    #[fact] struct Knock(u8);
-    #[fact] struct Light(f32);
+    #[fact(set)] struct Knock(u8);
+    #[fact(set)] struct Light(f32);
     #[output(policy = priority, affected_by = [Wish, Order(priority = 1), Decree(priority = 1), Habit(priority = -1)])]
     struct Plan(u8);
     #[output(policy = priority, affected_by = [Wish])] struct Hope(u8);

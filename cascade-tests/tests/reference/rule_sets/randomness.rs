@@ -8,7 +8,7 @@ use crate::{host::Game, model::Refused};
 data! {
     #[fact] struct Swing(Entity, u8);
     #[fact(bag)] struct Hit(u8);
-    #[fact] struct Aim(u8);
+    #[fact(set)] struct Aim(u8);
     #[fact] struct Spark(u8);
     #[fact] struct Flare(u8);
     #[fact] struct Summon();

@@ -7,9 +7,9 @@ use crate::host::Game;
 
 data! {
     #[fact] struct Strike(u8);
-    #[fact] struct Ignite(u8);
-    #[fact] struct Ping(u8);
-    #[fact] struct Pong(u8);
+    #[fact(set)] struct Ignite(u8);
+    #[fact(set)] struct Ping(u8);
+    #[fact(set)] struct Pong(u8);
     #[fact] struct Soak();
     #[fact(bag)] struct Smoke(u8);
     #[fact] struct Relink(Entity, Entity);

@@ -7,10 +7,10 @@ use crate::{host::Game, model::Refused};
 
 data! {
     #[fact] struct Shock(u8);
-    #[fact] struct Arc(u8);
+    #[fact(set)] struct Arc(u8);
     #[fact] struct Ground(u8);
-    #[fact] struct Overload(u8);
-    #[fact] struct Alarm(u8);
+    #[fact(set)] struct Overload(u8);
+    #[fact(set)] struct Alarm(u8);
     #[fact] struct Siren(u8);
     #[output] struct Wire(Entity);
     #[output] struct Fuse(u8);

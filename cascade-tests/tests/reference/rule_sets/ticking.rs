@@ -21,8 +21,8 @@ fn sorted_by_rule<'a>(nudges: impl Iterator<Item = &'a Nudge>) -> Vec<&'a Nudge>
 data! {
     #[fact(bag)] struct Nudge(u8, Sender);
     #[fact] struct Sleep();
-    #[fact] struct Push(u8);
-    #[fact] struct Brake();
+    #[fact(set)] struct Push(u8);
+    #[fact(set)] struct Brake();
     #[output] struct Hunger(u8);
     #[output] struct Speed(u8);
     #[output] struct Mood(u8);

@@ -10,7 +10,7 @@ data! {
     #[fact] struct Curse(u8);
     #[fact] struct Pierce();
     #[fact(bag)] struct Pain(u8);
-    #[fact] struct Spark(u8);
+    #[fact(set)] struct Spark(u8);
     #[output] struct Ward(u8);
     #[output] struct Marks(u8);
 }

@@ -14,7 +14,7 @@ pub struct Breed(pub u8);
 #[fact]
 pub struct Age;
 
-#[fact]
+#[fact(set)]
 struct Hatched(Timer<Age>);
 
 #[fact(bag)]

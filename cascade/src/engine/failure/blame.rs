@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Blamed, Cause, Chain, Counted, Culprits, Fault, TickError, error::Details};
 use crate::{
-    Entity, Schema,
+    Entity, Schema, WaitingStack,
     base::{Origin, Stamp},
     engine::Trace,
     schema::{LinkedRule, Policy},
@@ -29,13 +29,15 @@ pub(in crate::engine) struct History {
     overloads: u32,
 }
 
-/// The errors of a try, and what they take out of the tick. Each root and spawn has the position of its error.
+/// The errors of a try, and what they take out of the tick. Each root, spawn and stack has the position of its error.
 #[derive(Default)]
 pub(in crate::engine) struct Verdict {
     errors: Vec<Details>,
     pub roots: HashMap<u32, usize>,
     pub calls: Vec<(u32, Entity)>,
     pub spawns: Vec<(Entity, usize)>,
+    /// Those that a blamed root had resumed.
+    pub stacks: Vec<(WaitingStack, usize)>,
 }
 
 impl Verdict {
@@ -101,7 +103,12 @@ impl Evidence<'_> {
             error.rule = error.rule.or_else(|| self.maker(culprits[0]).map(site));
             culprits.sort_unstable_by_key(|stamp| stamp.root);
             for root in culprits.into_iter().map(|stamp| self.trace.root(self.schema, stamp)) {
-                if let (None, Some(rule)) = (verdict.roots.insert(root.root, verdict.errors.len()), self.maker(root)) {
+                if verdict.roots.insert(root.root, verdict.errors.len()).is_some() {
+                    continue;
+                }
+                if root.origin() == Origin::Spawn && spawns.insert(root.entity) {
+                    verdict.spawns.push((root.entity, verdict.errors.len()));
+                } else if let Some(rule) = self.maker(root) {
                     verdict.calls.push((rule, root.entity));
                     error.blamed.push(Blamed::Call { rule: site(rule), entity: root.entity });
                 }
@@ -117,6 +124,9 @@ impl Evidence<'_> {
         history.errors += verdict.errors.len();
         history.tries += 1;
         verdict.spawns.sort_unstable();
+        for resumed in self.trace.resumed.iter().filter(|resumed| self.trace.has_begun(resumed)) {
+            verdict.stacks.extend(verdict.roots.get(&resumed.answer.root).map(|&error| (resumed.stack.clone(), error)));
+        }
         verdict
     }
 
@@ -207,6 +217,6 @@ impl Evidence<'_> {
 }
 
 /// The kind of root that an error hands back for a queued fact.
-pub(in crate::engine) fn blamed_fact(stamp: Stamp, fact: super::AnyFact) -> Blamed {
+pub(in crate::engine) fn blamed_fact(stamp: Stamp, fact: crate::AnyFact) -> Blamed {
     if stamp.origin() == Origin::Input { Blamed::Input(fact) } else { Blamed::Timer(fact) }
 }

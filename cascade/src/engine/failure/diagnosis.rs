@@ -10,7 +10,7 @@ use crate::{
     base::Bitset,
     engine::{Flow, Rule, TickState, hook::Halt},
     facts::{Calls, Veto},
-    schema::{LinkedRule, Port, RuleKind, Usage},
+    schema::{LinkedRule, Port, Usage},
 };
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Diagnosis {
         if !self.isolates {
             return Err(Halt::Failed);
         }
-        if rule.needs.kind == RuleKind::Veto {
+        if rule.needs.kind.intercepts() {
             state.outbox.vetoes.get_mut().push(Veto {
                 fact: rule.source,
                 row: calls.first_row + index,
@@ -70,7 +70,7 @@ impl Diagnosis {
     /// Marks what `rule` emits or vetoes in its step, and tells whether any of it is new.
     fn mark_results(&mut self, schema: &Schema, rule: &LinkedRule) -> bool {
         let is_result = |port: &&Port| match port.usage {
-            Usage::Trigger => rule.kind == RuleKind::Veto,
+            Usage::Trigger => rule.kind.intercepts(),
             usage => usage.emits() && !rule.kind.is_committer(),
         };
         schema

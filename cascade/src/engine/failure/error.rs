@@ -4,8 +4,7 @@ use std::{any::Any, error::Error, fmt};
 
 use hashbrown::HashMap;
 
-use super::AnyFact;
-use crate::{Entity, Guardrail, Prefab, Schema, Site, base::Stamp, engine::Trace};
+use crate::{AnyFact, Entity, Guardrail, Prefab, Schema, Site, WaitingStack, base::Stamp, engine::Trace};
 
 /// The most blamed roots, or rules of a loop, that a message lists.
 const LISTED: usize = 8;
@@ -118,7 +117,7 @@ impl Cause {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct ChainLink {
-    /// The rule that ran. An input, timer or reaction has none.
+    /// The rule that ran. An input, a timer, a reaction, a change and a fact of a resumed stack have none.
     pub rule: Option<&'static Site>,
     /// The fact that it emitted. A call that is a root, an event and a spawn have none.
     pub fact: Option<AnyFact>,
@@ -148,14 +147,16 @@ pub enum Blamed {
         /// Its outputs, handed back.
         outputs: Prefab,
     },
+    /// A waiting stack that failed after a blamed answer had resumed it. It waits no more.
+    Stack(WaitingStack),
 }
 
 impl Blamed {
-    /// The fact, unless this is a call or a spawn.
+    /// The fact, unless this is a call, a spawn or a stack.
     pub fn fact(&self) -> Option<&AnyFact> {
         match self {
             Self::Input(fact) | Self::Timer(fact) => Some(fact),
-            Self::Call { .. } | Self::Spawn { .. } => None,
+            Self::Call { .. } | Self::Spawn { .. } | Self::Stack(_) => None,
         }
     }
 }
@@ -293,6 +294,7 @@ impl fmt::Display for Blamed {
             Self::Timer(fact) => write!(f, "the timer or reaction {fact}"),
             Self::Call { rule, entity } => write!(f, "the call of {rule} for {entity}"),
             Self::Spawn { entity, .. } => write!(f, "the spawn of {entity}"),
+            Self::Stack(stack) => stack.fmt(f),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What went wrong in a try, and the facts that were at hand.
 
-use super::{AnyFact, Cause};
+use super::Cause;
 use crate::{
-    Entity, Guardrail, Guardrails,
+    AnyFact, Entity, Guardrail, Guardrails,
     base::Stamp,
     engine::{Rule, TickState, invariants::named_outputs},
     facts::{Calls, Conflict, FactStore, Group},

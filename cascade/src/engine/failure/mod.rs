@@ -4,13 +4,11 @@
 //! [`Diagnosis`], which records each [`Fault`]. When that try is over, [`blame`] follows the faults'
 //! facts back to their roots, which the next try leaves out.
 
-mod any_fact;
 pub(super) mod blame;
 mod diagnosis;
 mod error;
 mod fault;
 
-pub use any_fact::AnyFact;
 pub(super) use diagnosis::Diagnosis;
 pub(crate) use error::Chain;
 pub use error::{Blamed, Cause, ChainLink, TickError};

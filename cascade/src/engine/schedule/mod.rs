@@ -1,16 +1,18 @@
 //! The schema, prepared for running: all that can be decided before the first tick.
 
+mod fact_types;
 mod order;
 mod rule;
 
 pub(super) use order::TaskOrder;
 pub(super) use rule::{Counter, Effect, Needs, Rule, Selection, Window, Writes};
 
+use super::Agenda;
 use crate::{
     Schema,
     base::NONE,
-    facts::FactType,
-    schema::{Kind, LinkedRule, Node, RuleKind, Span, Usage},
+    facts::{FactStore, FactType},
+    schema::{LinkedRule, Node, Pattern, RuleKind, Span, Usage},
 };
 
 pub(super) struct Schedule {
@@ -26,11 +28,20 @@ pub(super) struct Schedule {
     pub extra_lists: Vec<u32>,
     /// The most rules on a chain that passes no cycle.
     pub depth: u32,
-    /// By fact, its `Close` task and its part of `readers`.
-    facts: Vec<(u32, Span)>,
+    /// By fact.
+    facts: Vec<FactTasks>,
     readers: Vec<u32>,
+    /// The readers that have a pattern.
+    matchers: Vec<(u32, Pattern)>,
     /// By a rule's number, its place in `rules`.
     places: Vec<u32>,
+}
+
+/// The task that closes a fact, and its parts of [`Schedule::readers`] and [`Schedule::matchers`].
+struct FactTasks {
+    close: u32,
+    readers: Span,
+    matchers: Span,
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +50,8 @@ pub(super) enum Task {
     Close(u32),
     /// Runs the rule at this place in [`Schedule::rules`].
     Run(u32),
+    /// Follows the modifier at this place in [`Schedule::rules`].
+    Modify(u32),
     /// Follows the last veto of this fact.
     RemoveVetoed(u32),
     /// Ends this one of [`Schedule::cycles`].
@@ -66,21 +79,23 @@ struct TaskNumbers {
 
 impl Schedule {
     pub fn new(schema: &Schema, order: TaskOrder) -> Self {
+        let (fact_types, extra_lists) = fact_types::of(schema);
         let mut schedule = Self {
             tasks: Vec::new(),
             rules: Vec::new(),
             cycles: Vec::new(),
             always_woken: Vec::new(),
-            fact_types: fact_types(schema),
+            fact_types,
             extra_lists: Vec::new(),
             depth: schema.rules.iter().filter(|rule| is_reducing(rule)).map(|rule| rule.depth).max().unwrap_or(0),
             facts: Vec::new(),
             readers: Vec::new(),
+            matchers: Vec::new(),
             places: vec![NONE; schema.rules.len()],
         };
         let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
         schedule.add_readers(schema, &numbers);
-        let preparer = rule::Preparer::new(schema, &schedule.fact_types, &numbers);
+        let preparer = rule::Preparer::new(schema, &schedule.fact_types, extra_lists, &numbers);
         schedule.rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
         schedule.extra_lists = preparer.extra_lists;
         schedule.allow_writes_in_place(schema);
@@ -89,13 +104,29 @@ impl Schedule {
 
     #[inline(always)]
     pub fn close_of(&self, fact: u32) -> u32 {
-        self.facts[fact as usize].0
+        self.facts[fact as usize].close
     }
 
-    /// The tasks that a fact wakes.
+    /// Wakes the rules that the new rows of a fact give work.
     #[inline(always)]
-    pub fn readers_of(&self, fact: u32) -> &[u32] {
-        &self.readers[self.facts[fact as usize].1.range()]
+    pub fn wake_readers(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
+        let tasks = &self.facts[fact as usize];
+        agenda.wake_all(&self.readers[tasks.readers.range()]);
+        if !tasks.matchers.is_empty() {
+            self.wake_matching(fact, facts, agenda);
+        }
+    }
+
+    /// Wakes the rules still to come whose pattern one of the new rows matches.
+    #[inline(never)]
+    pub fn wake_matching(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
+        let (rows, column) = (facts.lists.get(fact), facts.column(fact));
+        for &(task, matches) in &self.matchers[self.facts[fact as usize].matchers.range()] {
+            if agenda.is_ahead(task) && (column.round_start..column.len()).any(|row| matches(rows.value(row as usize)))
+            {
+                agenda.wake(task);
+            }
+        }
     }
 
     /// The rule with this number in the schema.
@@ -141,6 +172,9 @@ impl Schedule {
                         rules += 1;
                     }
                     groups.push(group);
+                    if rule.kind == RuleKind::Modifier {
+                        self.push(Task::Modify(rules - 1));
+                    }
                     self.always_woken.extend(has_root_calls(schema, rule).then_some(task));
                     if let (RuleKind::Veto, [port, ..]) = (rule.kind, schema.ports_of(rule))
                         && last_vetoes[port.index as usize] == place
@@ -183,17 +217,29 @@ impl Schedule {
     }
 
     fn add_readers(&mut self, schema: &Schema, numbers: &TaskNumbers) {
-        let mut readers = vec![Vec::new(); schema.fact_count];
+        let mut by_fact = vec![(Vec::new(), Vec::new()); schema.fact_count];
         for (rule, &task) in schema.rules.iter().zip(&numbers.run) {
-            schema.facts_that_wake(rule).for_each(|fact| readers[fact as usize].push(task));
+            for fact in schema.facts_that_wake(rule) {
+                let (readers, matchers) = &mut by_fact[fact as usize];
+                match rule.rule.pattern {
+                    Some(pattern) => matchers.push((task, pattern)),
+                    None => readers.push(task),
+                }
+            }
         }
-        for (mut tasks, &close) in readers.into_iter().zip(&numbers.close) {
-            tasks.dedup();
-            let start = self.readers.len() as u32;
-            self.readers.append(&mut tasks);
-            self.facts.push((close, Span { start, end: self.readers.len() as u32 }));
+        for ((mut readers, matchers), &close) in by_fact.into_iter().zip(&numbers.close) {
+            readers.dedup();
+            let (readers, matchers) = (append(&mut self.readers, readers), append(&mut self.matchers, matchers));
+            self.facts.push(FactTasks { close, readers, matchers });
         }
     }
+}
+
+/// Returns where the items are in `table`.
+fn append<T>(table: &mut Vec<T>, items: Vec<T>) -> Span {
+    let start = table.len() as u32;
+    table.extend(items);
+    Span { start, end: table.len() as u32 }
 }
 
 /// Whether the rule runs before closure, and so adds to its own step.
@@ -205,36 +251,4 @@ fn is_reducing(rule: &LinkedRule) -> bool {
 fn has_root_calls(schema: &Schema, rule: &LinkedRule) -> bool {
     matches!(rule.kind, RuleKind::EachTick { .. })
         || schema.ports_of(rule).iter().any(|port| port.usage == Usage::Missing)
-}
-
-fn fact_types(schema: &Schema) -> Vec<FactType> {
-    let mut types = Vec::from_iter(schema.facts().iter().map(|fact| FactType {
-        is_set: matches!(fact.info.kind, Kind::Set),
-        is_in_cycle: schema.schedule[fact.place as usize].is_in_cycle(),
-        ..FactType::default()
-    }));
-    let mut can_wait = Vec::from_iter(types.iter().map(|fact| fact.is_in_cycle));
-    let emits_later =
-        |rule: &LinkedRule| !is_reducing(rule) && schema.ports_of(rule).iter().any(|port| port.usage.emits());
-    let has_steps = schema.rules.iter().any(emits_later);
-    for rule in schema.rules.iter() {
-        let draws = schema.ports_of(rule).iter().any(|port| port.usage == Usage::Random);
-        if draws && (rule.kind.has_trigger() || has_steps) {
-            schema.facts_that_wake(rule).for_each(|fact| types[fact as usize].needs_places = true);
-        }
-        for port in schema.ports_of(rule) {
-            match port.usage {
-                // A committer walks the rows, if it finds that each entity has one.
-                Usage::One | Usage::Maybe if rule.kind == RuleKind::Committer => {}
-                usage if usage.is_closed_read() => types[port.index as usize].is_looked_up = true,
-                usage if usage.emits() && !is_reducing(rule) => can_wait[port.index as usize] = true,
-                _ => {}
-            }
-        }
-    }
-    let waiting = types.iter_mut().zip(can_wait).filter(|&(_, can_wait)| can_wait);
-    for ((fact, _), list) in waiting.zip(schema.fact_count + schema.events().len()..) {
-        fact.next_list = Some(list as u32);
-    }
-    types
 }

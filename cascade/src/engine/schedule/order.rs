@@ -3,6 +3,7 @@
 use super::has_root_calls;
 use crate::{
     Schema,
+    engine::changes::watched_outputs,
     schema::{DESTROY, RuleKind, Usage},
 };
 
@@ -20,8 +21,10 @@ impl TaskOrder {
     /// The places of the schema's schedule, in this order.
     pub(super) fn places(self, schema: &Schema) -> Vec<u32> {
         let mut places = Vec::from_iter(0..schema.schedule.len() as u32);
-        // A spawn decides which handles are alive, for every fact that closes after it.
-        if matches!(self, Self::ByComponent) && !schema.rules.iter().any(|rule| rule.rule.spawns()) {
+        // A spawn decides which handles are alive, for every fact that closes after it, and an answer can resume
+        // the facts of any component.
+        let is_whole = schema.rules.iter().any(|rule| rule.rule.spawns()) || schema.waiting_output().is_some();
+        if matches!(self, Self::ByComponent) && !is_whole {
             let mut components = components(schema);
             places.sort_by_cached_key(|&place| components.first_of(place));
         }
@@ -44,6 +47,12 @@ fn components(schema: &Schema) -> Components {
             .for_each(|committer| components.join(rule.place, committer.place));
         if rule.rule.takes_state() && rule.kind != RuleKind::Invariant {
             components.join(0, rule.place);
+        }
+    }
+
+    for (output, fact, _) in watched_outputs(schema) {
+        if let Some(committer) = schema.rules.get(schema.outputs()[output as usize].committer as usize) {
+            components.join(committer.place, schema.facts()[fact as usize].place);
         }
     }
 

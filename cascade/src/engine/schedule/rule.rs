@@ -6,9 +6,10 @@ use super::{TaskNumbers, is_reducing};
 use crate::{
     Schema, ValueHasher,
     base::NONE,
+    engine::changes::watched_outputs,
     facts::{FactStore, FactType},
     param::{BoundPort, BoundRule, Context, Loop},
-    schema::{DESTROY, LinkedRule, Policy, Port, RuleKind, Usage},
+    schema::{DESTROY, Kind, LinkedRule, Pattern, Policy, Port, RuleKind, Usage},
     storage::Table,
 };
 
@@ -21,6 +22,9 @@ pub(in crate::engine) struct Rule {
     pub effects: Box<[Effect]>,
     /// For a committer.
     pub writes: Option<Writes>,
+    /// For a committer, its output, if an `on_change` rule wants that.
+    pub watched: Option<u32>,
+    pub pattern: Option<Pattern>,
     pub selection: Selection,
     /// Its trigger, or the first fact that it runs for.
     pub source: u32,
@@ -145,6 +149,12 @@ impl Rule {
         cx.skipped.get()
     }
 
+    /// Whether this row of its trigger matches its pattern, if it has one.
+    #[inline]
+    pub fn takes(&self, facts: &FactStore, row: u32) -> bool {
+        self.pattern.is_none_or(|matches| matches(facts.lists.get(self.source).value(row as usize)))
+    }
+
     /// Whether its calls in this step were all for different entities.
     #[inline(always)]
     pub fn runs_once_an_entity(&self, facts: &FactStore) -> bool {
@@ -174,6 +184,8 @@ pub(super) struct Preparer<'a> {
     tasks: &'a TaskNumbers,
     /// By fact, how many ports add to it within a step.
     emitters: Vec<u32>,
+    /// By output, whether an `on_change` rule wants it.
+    is_watched: Vec<bool>,
     /// The fact of each list after the events'.
     pub extra_lists: Vec<u32>,
     /// By rule, the first of the lists for its [`shared_returns`]. They are the same in any order of tasks.
@@ -181,18 +193,19 @@ pub(super) struct Preparer<'a> {
 }
 
 impl<'a> Preparer<'a> {
-    pub fn new(schema: &'a Schema, facts: &'a [FactType], tasks: &'a TaskNumbers) -> Self {
+    pub fn new(schema: &'a Schema, facts: &'a [FactType], mut extra_lists: Vec<u32>, tasks: &'a TaskNumbers) -> Self {
         let mut emitters = vec![0; schema.fact_count];
         let ports = schema.rules.iter().filter(|rule| is_reducing(rule)).flat_map(|rule| schema.ports_of(rule));
         ports.filter(|port| port.usage.emits()).for_each(|port| emitters[port.index as usize] += 1);
-        let mut extra_lists = Vec::from_iter((0..).zip(facts).filter_map(|(fact, of)| of.next_list.map(|_| fact)));
+        let mut is_watched = vec![false; schema.output_count];
+        watched_outputs(schema).for_each(|(output, ..)| is_watched[output as usize] = true);
         let mut own_lists = Vec::new();
         for rule in schema.rules.iter() {
             own_lists.push((schema.fact_count + schema.events().len() + extra_lists.len()) as u32);
             let signature = signature(schema, rule);
             extra_lists.extend(shared_returns(signature).map(|position| signature[position].index));
         }
-        Self { schema, facts, tasks, emitters, extra_lists, own_lists }
+        Self { schema, facts, tasks, emitters, is_watched, extra_lists, own_lists }
     }
 
     /// The rules with these numbers, which share a task.
@@ -213,7 +226,7 @@ impl<'a> Preparer<'a> {
         let needs = self.needs(linked, siblings);
         let is_plain = !needs.draws && needs.missing.is_none();
         let selection = match (linked.kind, &needs.reads[..]) {
-            (RuleKind::Reducer | RuleKind::Veto, [])
+            (RuleKind::Reducer | RuleKind::Modifier | RuleKind::Veto, [])
                 if is_plain && needs.unless.is_empty() && needs.window == Window::Step =>
             {
                 Selection::Rows
@@ -226,11 +239,15 @@ impl<'a> Preparer<'a> {
             }
             _ => Selection::General,
         };
+        let is_change = |&fact: &u32| matches!(self.schema.facts()[fact as usize].info.kind, Kind::Change(..));
+        let is_on_change = needs.sources.first().is_some_and(is_change);
         let mut rng_seed = ValueHasher::new();
         rng_seed.write(linked.rule.site.path.as_bytes());
         Rule {
             run: linked.rule.run.downcast_ref::<Loop>().expect("a macro gives each rule a loop").0,
-            bound: BoundRule { number, rng_seed },
+            bound: BoundRule { number, priority: linked.rule.priority, is_on_change, rng_seed },
+            watched: self.watched_output(linked),
+            pattern: linked.rule.pattern,
             ports,
             effects: effects.into(),
             writes: linked.kind.is_committer().then(|| Writes {
@@ -242,7 +259,7 @@ impl<'a> Preparer<'a> {
             source: needs.sources.first().copied().unwrap_or(NONE),
             has_trigger: linked.kind.has_trigger(),
             counter: match linked.kind {
-                RuleKind::Reducer | RuleKind::Veto | RuleKind::EachTick { .. } => Counter::Reducer,
+                RuleKind::Reducer | RuleKind::Modifier | RuleKind::Veto | RuleKind::EachTick { .. } => Counter::Reducer,
                 RuleKind::Join { .. } | RuleKind::Batch { .. } => Counter::Join,
                 RuleKind::Committer | RuleKind::CommitterOn => Counter::Committer,
                 RuleKind::Invariant => Counter::Invariant,
@@ -251,9 +268,24 @@ impl<'a> Preparer<'a> {
         }
     }
 
+    fn watched_output(&self, rule: &LinkedRule) -> Option<u32> {
+        (self.is_watched.get(rule.output as usize) == Some(&true)).then_some(rule.output)
+    }
+
+    /// Whether `port` is a modifier's, for the very fact that it modifies.
+    fn is_own_fact(&self, rule: &LinkedRule, port: &Port) -> bool {
+        rule.kind == RuleKind::Modifier
+            && matches!(port.usage, Usage::Modify | Usage::Emit)
+            && port.index == self.schema.ports_of(rule)[0].index
+    }
+
     /// The list that a port adds to, if it is for a fact or an event.
     fn list_of(&self, rule: &LinkedRule, port: &Port) -> Option<u32> {
         match port.usage {
+            usage if self.is_own_fact(rule, port) => {
+                let lists = self.facts[port.index as usize].modifiers?;
+                Some(if usage == Usage::Modify { lists.results } else { lists.emitted })
+            }
             Usage::Publish => Some(self.schema.fact_count as u32 + port.index),
             usage if usage.emits() => {
                 let fact = self.facts[port.index as usize];
@@ -292,6 +324,8 @@ impl<'a> Preparer<'a> {
             let (fact, list) = (port.index, self.list_of(rule, port));
             Some(match port.usage {
                 Usage::Trigger if rule.kind == RuleKind::Veto => Effect::Wakes(self.tasks.remove_vetoed[fact as usize]),
+                Usage::Modify => Effect::Wakes(self.tasks.run[number as usize] + 1),
+                _ if self.is_own_fact(rule, port) => return None,
                 Usage::Commit | Usage::Spawn => Effect::Plans(port.index),
                 Usage::Publish => Effect::Publishes(port.index),
                 _ if !is_reducing(rule) => Effect::EmitsToNextStep { fact, list: list? },
@@ -346,8 +380,9 @@ impl<'a> Preparer<'a> {
             kind: rule.kind,
             reads: reads.collect(),
             untested_terms: untested_terms.cloned().collect(),
-            // Of a committer's results, only an event has a cause.
+            // Of a committer's results, only an event and a watched change have a cause.
             finds_cause: joined.len() > 1
+                || (is_committer && self.watched_output(rule).is_some())
                 || (is_committer && params.len() > 1 && !with(|usage| usage == Usage::Publish).is_empty()),
             sources: match terms.first() {
                 Some(term) => term.clone(),

@@ -9,7 +9,7 @@ use crate::{
     engine::schedule::Needs,
     facts::{Calls, FactStore},
     schema::{RuleKind, Usage},
-    world::{SlotSet, World},
+    world::{SlotSet, Store, World},
 };
 
 #[derive(Default)]
@@ -52,10 +52,10 @@ pub(super) fn holders<'a>(world: &'a World, needs: &Needs) -> &'a SlotSet {
 
 /// Whether the entity in `slot` has the outputs that the rule takes as `&S`.
 pub(super) fn has_outputs(world: &World, needs: &Needs, slot: u32) -> bool {
-    needs
-        .holds
-        .iter()
-        .all(|&output| world.stores[output as usize].holders.all().block(slot / 64) >> (slot % 64) & 1 == 1)
+    // The table may be lent, and a newborn is only in the table.
+    let holds =
+        |store: &Store| store.holders.all().block(slot / 64) >> (slot % 64) & 1 == 1 || store.table.contains(slot);
+    needs.holds.iter().all(|&output| holds(&world.stores[output as usize]))
 }
 
 impl Candidates {

@@ -197,11 +197,10 @@ impl Selector {
                 Window::Pass => column.first_row_of(facts.index.pass),
                 Window::Step => 0,
             };
-            self.runs.extend((first < column.len()).then(|| Run {
-                rule: offset,
-                fact: rule.source,
-                rows: first..column.len(),
-            }));
+            let rows = first..column.len();
+            if rows.clone().any(|row| rule.takes(facts, row)) {
+                self.runs.push(Run { rule: offset, fact: rule.source, rows });
+            }
         }
         let is_in_order = |fact: u32| {
             facts.column(fact).is_distinct
@@ -219,6 +218,7 @@ impl Selector {
     fn sort_runs(&mut self, facts: &FactStore, rules: &[Rule]) {
         self.sorting.clear();
         for Run { rule, fact, rows } in self.runs.drain(..) {
+            let rows = rows.filter(|&row| rules[rule as usize].takes(facts, row));
             self.sorting.extend(rows.map(|row| (facts.stamp(fact, row).order(), rule, row)));
         }
         self.sorting.sort_unstable();

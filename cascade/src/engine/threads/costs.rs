@@ -99,9 +99,10 @@ impl Costs {
     }
 }
 
-/// A batch is one call. A running value, and the handles that `Spawn` and `Later` give, depend on earlier calls.
+/// A batch is one call. A running value, the handles that `Spawn` and `Later` give, and the row of a `Then` fact
+/// depend on earlier calls.
 fn is_shareable(schema: &Schema, rule: &LinkedRule) -> bool {
     !matches!(rule.kind, RuleKind::Batch { .. } | RuleKind::CommitterOn | RuleKind::Invariant)
         && !rule.rule.spawns()
-        && schema.ports_of(rule).iter().all(|port| port.usage != Usage::Later)
+        && schema.ports_of(rule).iter().all(|port| port.usage != Usage::Later && !port.usage.stacks())
 }

@@ -5,7 +5,7 @@
 
 mod tracer;
 
-use std::{cell::OnceCell, iter, time::Duration};
+use std::{cell::OnceCell, iter, ops::Range, time::Duration};
 
 use hashbrown::{HashMap, HashSet};
 
@@ -13,9 +13,9 @@ pub(super) use tracer::Tracer;
 
 use super::TickReport;
 use crate::{
-    Entity, Order, Schema,
+    Entity, Order, Schema, WaitingStack,
     base::{NONE, Origin, Stamp},
-    facts::{Archive, Fate},
+    facts::{Archive, Fate, Modification},
     schema::RuleKind,
     storage::Borrowed,
 };
@@ -30,6 +30,11 @@ pub(crate) struct Trace {
     pub calls: Vec<TracedCall>,
     /// By serial, the causes of what a batch made on its members.
     pub(super) member_causes: HashMap<u32, Stamp>,
+    /// By serial, what caused each fact that no call made: a `Changed`, or one of a resumed stack.
+    made_by_engine: HashMap<u32, Option<Stamp>>,
+    /// By serial, the step of each of those, and of each fact that has come off a stack.
+    steps: HashMap<u32, usize>,
+    pub resumed: Vec<Resumed>,
     pub(super) closings: Vec<Closing>,
     /// For each step that has ended, how many calls had been made.
     pub(super) step_ends: Vec<usize>,
@@ -61,10 +66,19 @@ pub(crate) struct TracedCall {
     pub first_serial: u32,
 }
 
+/// A waiting stack has got its answer.
+pub(crate) struct Resumed {
+    pub stack: WaitingStack,
+    pub answer: Stamp,
+    /// Those of its facts and stops.
+    serials: Range<u32>,
+}
+
 /// The facts of one type became visible, up to a serial.
 #[derive(Clone, Copy)]
 pub(super) struct Closing {
     pub fact: u32,
+    pub step: usize,
     pub last_serial: u32,
     /// How many calls had been made.
     pub calls: usize,
@@ -98,6 +112,8 @@ struct Places {
 #[derive(Default)]
 struct Fates {
     by_order: HashMap<Order, Fate>,
+    /// For a fact, each modifier that returned a value for it, with the row of the value that it got.
+    modifications: HashMap<Order, Vec<(u32, u32)>>,
     /// For a fact, the positions among the dropped of those that gave way to it.
     duplicates: HashMap<Order, Vec<usize>>,
 }
@@ -130,6 +146,9 @@ impl Trace {
             facts,
             calls,
             member_causes,
+            made_by_engine: HashMap::new(),
+            steps: HashMap::new(),
+            resumed: Vec::new(),
             closings,
             step_ends,
             spawns,
@@ -149,6 +168,9 @@ impl Trace {
         self.facts.clear();
         self.calls.clear();
         self.member_causes.clear();
+        self.made_by_engine.clear();
+        self.steps.clear();
+        self.resumed.clear();
         self.closings.clear();
         self.step_ends.clear();
         self.spawns.clear();
@@ -158,6 +180,27 @@ impl Trace {
         self.blamed_calls.clear();
         self.late.clear();
         (self.places, self.fates, self.subjects) = Default::default();
+    }
+
+    /// A fact from a stack is for this step.
+    pub(super) fn note_step(&mut self, fact: Stamp, step: u32) {
+        self.steps.insert(fact.serial, step as usize);
+    }
+
+    /// A `Changed` is for this step. The host's spawn has no cause.
+    pub(super) fn note_change(&mut self, fact: Stamp, cause: Option<Stamp>, step: u32) {
+        self.made_by_engine.insert(fact.serial, cause);
+        self.note_step(fact, step);
+    }
+
+    pub(super) fn note_resumed(&mut self, stack: WaitingStack, answer: Stamp, serials: Range<u32>) {
+        self.made_by_engine.extend(serials.clone().map(|serial| (serial, Some(answer))));
+        self.resumed.push(Resumed { stack, answer, serials });
+    }
+
+    /// Whether a fact of the stack has had its step.
+    pub fn has_begun(&self, resumed: &Resumed) -> bool {
+        resumed.serials.clone().any(|serial| self.steps.contains_key(&serial))
     }
 
     pub fn stamp(&self, (fact, row): Place) -> Stamp {
@@ -201,15 +244,16 @@ impl Trace {
             (false, _) => places.by_serial.get(stamp.serial as usize),
             (true, Origin::Input) => places.inputs.get(stamp.root_number()),
             (true, Origin::Timer) => places.timers.get(stamp.root_number()),
-            (true, Origin::Call) => None,
+            (true, Origin::Call | Origin::Spawn) => None,
         };
         place.copied().filter(|&place| place != NOWHERE)
     }
 
-    /// The position of the call that made `stamp`, or that it stands for. A queued fact has none.
+    /// The position of the call that made `stamp`, or that it stands for. A queued fact has none, and nor has
+    /// one that the engine made.
     pub fn call_of(&self, schema: &Schema, stamp: Stamp) -> Option<usize> {
         match stamp.is_root() {
-            false => Some(self.maker_of(stamp)),
+            false => (!self.made_by_engine.contains_key(&stamp.serial)).then(|| self.maker_of(stamp)),
             true => stamp.is_root_call().then(|| self.places(schema).root_calls[stamp.root_number()] as usize),
         }
     }
@@ -226,11 +270,15 @@ impl Trace {
     /// The step in which rules could read a fact.
     pub fn step_of_fact(&self, schema: &Schema, stamp: Stamp) -> usize {
         let is_committer = |call: usize| schema.rules[self.calls[call].rule as usize].kind.is_committer();
-        self.call_of(schema, stamp).map_or(0, |call| self.step_of_call(call) + usize::from(is_committer(call)))
+        let after_call = |call: usize| self.step_of_call(call) + usize::from(is_committer(call));
+        self.steps.get(&stamp.serial).copied().or_else(|| self.call_of(schema, stamp).map(after_call)).unwrap_or(0)
     }
 
     /// The fact or root call that caused `stamp`. A root has none.
     pub fn parent(&self, stamp: Stamp) -> Option<Stamp> {
+        if let Some(&cause) = self.made_by_engine.get(&stamp.serial) {
+            return cause;
+        }
         let of_call = || self.calls[self.maker_of(stamp)].cause;
         (!stamp.is_root()).then(|| self.member_causes.get(&stamp.serial).copied().unwrap_or_else(of_call))
     }
@@ -243,6 +291,9 @@ impl Trace {
     /// The stamp of the root of `stamp`.
     pub fn root(&self, schema: &Schema, stamp: Stamp) -> Stamp {
         let root = Stamp { serial: 0, ..stamp };
+        if root.origin() == Origin::Spawn {
+            return Stamp { serial: 0, ..self.chain(stamp).last().unwrap_or(stamp) };
+        }
         match self.call_of(schema, root) {
             Some(call) => self.calls[call].cause,
             None => self.stamp(self.find(schema, root).expect("the trace has every root")),
@@ -271,8 +322,18 @@ impl Trace {
                     fates.duplicates.entry(survivor.order()).or_default().push(position);
                 }
             }
+            for &Modification { stamp, rule, before } in &self.facts.originals.log {
+                fates.modifications.entry(stamp.order()).or_default().push((rule, before));
+            }
             fates
         })
+    }
+
+    /// In turn, each modifier that returned a value for the fact, with the value that it got.
+    pub fn modifications_of(&self, place: Place) -> impl Iterator<Item = (u32, Borrowed<'_>)> {
+        let modifications = self.fates().modifications.get(&self.stamp(place).order()).into_iter().flatten();
+        modifications
+            .filter_map(move |&(rule, row)| Some((rule, self.facts.originals.get(place.0)?.value(row as usize))))
     }
 
     /// Why the fact did not count, unless it did.
@@ -327,10 +388,11 @@ impl Trace {
     }
 
     /// Whether a fact had closed, in the same step, when the call at this position was made.
-    pub fn was_visible(&self, place: Place, call: usize) -> bool {
-        let (closings, stamp) = (&self.subjects().closings[&place.0], self.stamp(place));
-        let closing = closings.get(closings.partition_point(|closing| closing.last_serial < stamp.serial));
-        closing
-            .is_some_and(|closing| closing.calls <= call && self.step_of_call(closing.calls) == self.step_of_call(call))
+    pub fn was_visible(&self, schema: &Schema, place: Place, call: usize) -> bool {
+        let Some(closings) = self.subjects().closings.get(&place.0) else { return false };
+        let (serial, step) = (self.stamp(place).serial, self.step_of_fact(schema, self.stamp(place)));
+        let closing =
+            closings.get(closings.partition_point(|closing| (closing.step, closing.last_serial) < (step, serial)));
+        closing.is_some_and(|closing| closing.calls <= call && closing.step == self.step_of_call(call))
     }
 }

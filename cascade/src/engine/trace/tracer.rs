@@ -41,7 +41,7 @@ impl Tracer {
 
     pub fn note_closed(&mut self, state: &TickState, fact: u32) {
         let (last_serial, calls) = (state.outbox.serial.get(), self.current.calls.len());
-        self.current.closings.push(Closing { fact, last_serial, calls });
+        self.current.closings.push(Closing { fact, step: state.step as usize, last_serial, calls });
     }
 
     pub fn end_step(&mut self, state: &mut TickState) {

@@ -90,7 +90,7 @@ impl Reserve {
 }
 
 /// Gives reservations up, on the owner. That includes those granted in this tick.
-#[fact(name = "reservation::Release")]
+#[fact(set, name = "reservation::Release")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Release {
@@ -101,7 +101,7 @@ pub enum Release {
 }
 
 /// Tells an owner that it has the reservation.
-#[fact(name = "reservation::Granted")]
+#[fact(set, name = "reservation::Granted")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -135,7 +135,7 @@ pub enum Denial {
 }
 
 /// Tells an owner that its reservation ends with this tick, though it has not released it.
-#[fact(name = "reservation::Lost")]
+#[fact(set, name = "reservation::Lost")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

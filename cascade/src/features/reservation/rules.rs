@@ -10,7 +10,7 @@ use crate::prelude::*;
 crate::register!(claim, decide, release, call_off_review, evict_all, set_holders, set_reserved);
 
 /// A request, on its target.
-#[fact]
+#[fact(set)]
 struct Claim(Reservation);
 
 /// A reservation of this target may have expired.
@@ -23,11 +23,11 @@ pub(super) struct Review;
 struct Decided(Holders);
 
 /// On the target: this owner lets go.
-#[fact]
+#[fact(set)]
 struct Vacated(Entity);
 
 /// On the owner: it lets go of this target.
-#[fact]
+#[fact(set)]
 struct Dropped(Entity);
 
 #[reducer(on = Reserve)]

@@ -2,7 +2,7 @@
 
 use std::any::{TypeId, type_name};
 
-use super::{Bundle, Fact, Kind, TypeInfo, required::check_bundle};
+use super::{Bundle, Changed, Data, Fact, Kind, Output, TypeInfo, required::check_bundle};
 use crate::base::each;
 
 /// The reads and writes of one parameter, return type or option.
@@ -33,6 +33,11 @@ impl Access {
     /// A fact named in a rule's attribute.
     pub const fn fact<F: Fact>(usage: Usage) -> Self {
         Self::Type(usage, F::INFO)
+    }
+
+    /// The trigger of `on_change = S`.
+    pub const fn change<S: Output + Send + Sync>() -> Self {
+        Self::Type(Usage::Trigger, Changed::<S>::INFO)
     }
 
     /// `&T`, or `Option<&T>` if not `required`.
@@ -98,7 +103,7 @@ impl Access {
 /// How a rule uses a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Usage {
-    /// `on = F`, or the fact of a veto.
+    /// `on = F`, or the fact of a veto or a modifier.
     Trigger,
     /// A fact in a join's list, or the first of an `any(..)`.
     Joined,
@@ -126,6 +131,12 @@ pub enum Usage {
     Return,
     /// A fact that may be returned several times a call. The linker makes these of `Return`.
     Returns,
+    /// `Then<F>`.
+    Then,
+    /// `Wait<F>`.
+    Wait,
+    /// The value that a modifier returns.
+    Modify,
     /// `Later<F>`.
     Later,
     /// An output of `Spawn<B>`.
@@ -165,12 +176,21 @@ impl Usage {
         matches!(self, Self::Emit | Self::Return | Self::Returns)
     }
 
+    /// Whether this adds to a root's stack.
+    pub(crate) const fn stacks(self) -> bool {
+        matches!(self, Self::Then | Self::Wait)
+    }
+
     pub(crate) const fn is_of_fact(self) -> bool {
-        matches!(self, Self::Trigger | Self::Itself | Self::Later) || self.is_closed_read() || self.emits()
+        matches!(self, Self::Trigger | Self::Itself | Self::Modify | Self::Later)
+            || self.is_closed_read()
+            || self.emits()
+            || self.stacks()
     }
 
     pub(crate) const fn writes(self) -> bool {
-        self.emits() || matches!(self, Self::Later | Self::Spawn | Self::Publish | Self::Commit)
+        self.emits()
+            || matches!(self, Self::Then | Self::Modify | Self::Later | Self::Spawn | Self::Publish | Self::Commit)
     }
 
     /// The usage as the verb of "rule *verb* type".
@@ -184,6 +204,9 @@ impl Usage {
                 "reads"
             }
             Self::Emit | Self::Return | Self::Returns => "emits",
+            Self::Then => "then emits",
+            Self::Wait => "waits for",
+            Self::Modify => "modifies",
             Self::Later => "sets a timer for",
             Self::Spawn => "spawns",
             Self::Publish => "publishes",

@@ -70,7 +70,7 @@ pub enum IsOutput {}
 /// Until then rules still see the entity, and can clean up (`on = Destroy`) or stand back
 /// (`unless = Destroy`). A rule that itself leads to a destruction cannot stand back, since that is
 /// a cycle through a closed read: give it `unless` on a fact of your own, such as `Died`.
-#[crate::fact]
+#[crate::fact(set)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Destroy;
@@ -85,6 +85,12 @@ pub struct TypeInfo {
     pub shape: Shape,
     /// How it is saved, if the macro could see that it implements serde's traits.
     pub codec: Option<Codec>,
+}
+
+impl std::fmt::Debug for TypeInfo {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(&self.name, f)
+    }
 }
 
 impl HasShape for TypeInfo {
@@ -109,6 +115,14 @@ impl TypeInfo {
         let (text, name) = (format!("{value:?}"), self.site().name());
         let word = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
         if word != Some(name) && text.starts_with(char::is_uppercase) { format!("{name}::{text}") } else { text }
+    }
+
+    /// For a fact that the engine makes of changes, the output that has changed.
+    pub(crate) const fn changed_output(&self) -> Option<&'static TypeInfo> {
+        match self.kind {
+            Kind::Reaction(output, _) | Kind::Change(output, _) => Some(output),
+            _ => None,
+        }
     }
 
     /// An output's policy. Any other type is treated as `Fold`.
@@ -146,11 +160,16 @@ impl TypeInfo {
 #[derive(Clone, Copy)]
 pub enum Kind {
     /// A fact of which equal copies on one entity collapse.
-    Set,
+    Set {
+        /// Whether it says `set`, and so has not just taken the default.
+        is_chosen: bool,
+    },
     /// A fact that keeps equal copies.
     Bag,
     /// The fact `Mutation<S>`, which the commit makes of changes to this output.
     Reaction(&'static TypeInfo, crate::schema::React),
+    /// The fact `Changed<S>`, which a step makes of its changes to this output.
+    Change(&'static TypeInfo, crate::schema::React),
     /// An output.
     Output(OutputInfo),
     /// An event.

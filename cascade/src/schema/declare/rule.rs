@@ -2,9 +2,10 @@
 
 use std::any::Any;
 
-use super::{Access, Site, committer};
+use super::{Access, Kind, Site, Usage, committer};
+use crate::{base::each, schema::Message, storage::Borrowed};
 
-/// A reducer, join, batch, veto, committer or invariant.
+/// A reducer, join, batch, modifier, veto, committer or invariant.
 pub struct Rule {
     /// Where it is declared. Its path orders it among rules of equal depth.
     pub site: Site,
@@ -18,14 +19,23 @@ pub struct Rule {
     pub replaces: bool,
     /// The `Loop` that calls the function. Its type belongs to a later layer.
     pub run: &'static (dyn Any + Send + Sync),
+    /// Its place among the modifiers of its fact, and that of its `Then` facts on their stack. Highest first.
+    pub priority: i32,
+    /// Present if it takes only some values of its trigger.
+    pub pattern: Option<Pattern>,
 }
+
+/// Tells whether a fact matches the pattern after a rule's `on =`.
+pub type Pattern = fn(Borrowed<'_>) -> bool;
 
 /// When a rule runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RuleKind {
     /// Once for each trigger.
     Reducer,
-    /// Once for each trigger, before any other reader.
+    /// Once for each trigger, as the modifiers of higher priority have left it.
+    Modifier,
+    /// Once for each trigger, after the modifiers and before any other reader.
     Veto,
     /// Once for each holder of its outputs.
     EachTick {
@@ -54,7 +64,13 @@ impl RuleKind {
     /// Whether it runs for each fact of its first port, rather than for each entity.
     #[inline]
     pub(crate) const fn has_trigger(self) -> bool {
-        matches!(self, Self::Reducer | Self::Veto | Self::CommitterOn)
+        matches!(self, Self::Reducer | Self::Modifier | Self::Veto | Self::CommitterOn)
+    }
+
+    /// Whether it sees its trigger before the fact's other readers, and may drop it.
+    #[inline]
+    pub(crate) const fn intercepts(self) -> bool {
+        matches!(self, Self::Modifier | Self::Veto)
     }
 
     #[inline]
@@ -65,6 +81,7 @@ impl RuleKind {
     pub(crate) const fn noun(self) -> &'static str {
         match self {
             Self::Reducer => "reducer",
+            Self::Modifier => "modifier",
             Self::Veto => "veto",
             Self::EachTick { .. } => "each_tick reducer",
             Self::Join { .. } => "join",
@@ -76,6 +93,64 @@ impl RuleKind {
 }
 
 impl Rule {
+    /// A rule with the default priority and no pattern.
+    pub const fn new(
+        site: Site,
+        kind: RuleKind,
+        conditions: &'static [Access],
+        signature: &'static [Access],
+        replaces: bool,
+        run: &'static (dyn Any + Send + Sync),
+    ) -> Self {
+        Self { site, kind, conditions, signature, replaces, run, priority: 0, pattern: None }
+    }
+
+    /// Sets the pattern.
+    pub const fn with_pattern(self, pattern: Pattern) -> Self {
+        Self { pattern: Some(pattern), ..self }
+    }
+
+    /// Sets the priority, and checks that it orders something.
+    #[track_caller]
+    pub const fn with_priority(self, priority: i32) -> Self {
+        let mut is_ordered = matches!(self.kind, RuleKind::Modifier);
+        each!(access in self.signature => { is_ordered |= matches!(access, Access::Type(usage, _) if usage.stacks()) });
+        assert!(
+            is_ordered,
+            "`priority` orders modifiers, and the facts of `Then` and `Wait`, and this rule has none of those: drop it"
+        );
+        Self { priority, ..self }
+    }
+
+    /// Checks that each fact that `access` counts has chosen between `set` and `bag`, if it is of the rule's crate.
+    #[track_caller]
+    const fn check_counted(&self, access: &Access) {
+        if let Access::Type(Usage::All | Usage::Trigger, fact) = access
+            && matches!(fact.kind, Kind::Set { is_chosen: false })
+            && fact.site().is_in_crate_of(&self.site)
+        {
+            let mut error = Message::new();
+            error.text("this rule counts each ").of(fact).text(", so that must say what equal ones do: write ");
+            error.text("`#[fact(bag)]` if two equal ones on an entity are two, as hits are, ");
+            error.text("or `#[fact(set)]` if they are one").fail();
+        }
+        each!(part in access.parts() => { self.check_counted(part) });
+    }
+
+    /// Checks the `Facts<F>` in the parameter at `position`.
+    #[track_caller]
+    pub const fn check_facts(self, position: usize) -> Self {
+        self.check_counted(&self.signature[position]);
+        self
+    }
+
+    /// Checks the fact that a committer is on.
+    #[track_caller]
+    pub const fn check_committed_fact(self) -> Self {
+        self.check_counted(&self.conditions[0]);
+        self
+    }
+
     pub(crate) fn takes_state(&self) -> bool {
         self.signature.iter().any(|access| matches!(access, Access::State))
     }

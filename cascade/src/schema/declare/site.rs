@@ -37,6 +37,17 @@ impl Site {
         is_same
     }
 
+    pub(crate) const fn is_in_crate_of(&self, other: &Self) -> bool {
+        let (mut ours, mut theirs) = (self.path.as_bytes(), other.path.as_bytes());
+        loop {
+            match (ours, theirs) {
+                ([b':', ..], [b':', ..]) => return true,
+                ([a, left @ ..], [b, right @ ..]) if *a == *b => (ours, theirs) = (left, right),
+                _ => return false,
+            }
+        }
+    }
+
     /// The source file, as `file!()` gives it.
     pub const fn file(&self) -> &'static str {
         self.file

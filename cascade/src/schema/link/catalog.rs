@@ -8,7 +8,9 @@ use super::{
     key_map::{LEFT_OUT, cell_of, first_visit, look_up},
     sort::{Key, Sorter},
 };
-use crate::schema::{Access, Data, Destroy, Item, Kind, LinkedRule, LinkedType, Port, Rule, Span, TypeInfo, Usage};
+use crate::schema::{
+    Access, Data, Destroy, Item, Kind, LinkedRule, LinkedType, Port, Rule, Span, TypeInfo, Usage, Waiting,
+};
 
 /// The numbers of the walks over the features. The check of confinement goes on from the last.
 const LISTING_WALK: u32 = 1;
@@ -130,6 +132,10 @@ impl Resolver<'_> {
         each!(access in accesses => {
             let (usage, index) = match *access {
                 Access::Type(Usage::Return, info) if repeated => (Usage::Returns, self.number(info)),
+                Access::Type(Usage::Wait, info) => {
+                    self.number(Waiting::INFO);
+                    (Usage::Wait, self.number(info))
+                }
                 Access::Type(usage, info) => (usage, self.number(info)),
                 Access::Random => (Usage::Random, 0),
                 Access::Resource(_) => {
@@ -159,7 +165,7 @@ impl Resolver<'_> {
             self.type_counts[kind] += 1;
             (self.directory[cell].key, self.directory[cell].index) = (info.name.site.key, index);
             self.types[first + index as usize].info = info;
-            if let Kind::Reaction(output, _) = info.kind {
+            if let Some(output) = info.changed_output() {
                 self.number(output);
             }
         }

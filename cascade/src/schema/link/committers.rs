@@ -65,20 +65,30 @@ impl Committers<'_> {
         None
     }
 
+    /// An earlier committer of `first`'s output that is on the fact of `rule`, unless both have patterns.
+    const fn rival_on_fact(&self, first: usize, rule: usize) -> Option<usize> {
+        let ours = &self.rules[rule];
+        match self.committer_on(first, rule, self.ports[ours.ports.start as usize].index) {
+            Some(rival) if ours.rule.pattern.is_some() && self.rules[rival].rule.pattern.is_some() => None,
+            rival => rival,
+        }
+    }
+
     /// Checks that `rule` may commit the output that the rule `first` commits too.
     const fn check_second_committer(&mut self, first: usize, rule: usize, output: &TypeInfo) {
         let (ours, theirs) = (self.rules[rule], self.rules[first]);
-        let (rival, problem, remedy) = match self.committer_on(first, rule, self.ports[ours.ports.start as usize].index)
-        {
+        let (rival, problem, remedy) = match self.rival_on_fact(first, rule) {
             _ if !matches!((ours.kind, theirs.kind), (RuleKind::CommitterOn, RuleKind::CommitterOn)) => (
                 first,
                 " has two committers:",
                 "merge them into one that takes the facts of both, give each its own `on = F` and `&mut S`, \
                  or leave one out with `without = [..]`",
             ),
-            Some(rival) => {
-                (rival, " has two committers on one fact:", "merge them, or leave one out with `without = [..]`")
-            }
+            Some(rival) => (
+                rival,
+                " has two committers on one fact:",
+                "merge them, give each a pattern of its own, or leave one out with `without = [..]`",
+            ),
             None if !ours.rule.site.is_in_module_of(&theirs.rule.site) => (
                 first,
                 " has committers in two modules:",

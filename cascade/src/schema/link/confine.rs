@@ -10,7 +10,7 @@ use super::{
     each,
     key_map::{cell_of, first_visit},
 };
-use crate::schema::{Access, Feature, Item, Kind, Rule, RuleKind, TypeInfo, Usage};
+use crate::schema::{Access, Feature, Item, Rule, RuleKind, TypeInfo, Usage};
 
 /// Checks `feature` and the features in it.
 pub(super) const fn check(feature: &Feature<'_>, seen: &mut [Entry], error: &mut Message) {
@@ -84,7 +84,7 @@ impl Walker<'_> {
         };
         let Some(allowed) = allowed else { return };
         // A mutation shows no more than its output does.
-        let subject = if let (Kind::Reaction(output, _), false) = (info.kind, writes) { output } else { info };
+        let subject = if let (Some(output), false) = (info.changed_output(), writes) { output } else { info };
         let mut permitted = is_own(subject, within);
         each!(item in allowed => {
             if let Item::Type(listed) = item {

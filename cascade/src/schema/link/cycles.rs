@@ -98,7 +98,8 @@ impl Report<'_> {
                 self.error.text("\n  ...");
             }
         });
-        self.error.text("\nto break it, emit one of these facts from a committer with `on =`, to the next step, ");
+        self.error.text("\nto break it, send one of these facts through `Then`, to a later step, ");
+        self.error.text("or emit it from a committer with `on =`, to the next step, ");
         self.error.text("or send it through `Later`, to a later tick, ");
         self.error.text("or put `again = [").name(&fact.name);
         self.error.text("]` on the feature or schema, to run the cycle in passes");

@@ -1,13 +1,17 @@
 //! The rule graph.
 //!
-//! The nodes are the rules, in path order, then the facts, then a *gate* for each vetoed fact. A
-//! fact's vetoes read the fact and lead to its gate; all its other readers read the gate.
+//! The nodes are the rules, in path order, then the facts, then the *gates*. A gate stands for a fact
+//! after a modifier, or after its vetoes. Each modifier reads the gate of the one before it, the vetoes read
+//! the last of those, and all other readers read the fact's last gate.
 //!
 //! The graph is cut into strongly connected components twice. The [`OUTER`] layer takes every edge.
 //! The [`INNER`] layer splits each outer cycle at its `again` facts. An inner cycle runs in rounds,
 //! and an outer cycle that was split runs in passes.
 
-use super::{NONE, each};
+use super::{
+    NONE, each,
+    sort::{Key, Sorter},
+};
 use crate::schema::{LinkedRule, Port, RuleKind, Usage};
 
 pub(super) const OUTER: usize = 0;
@@ -16,8 +20,12 @@ pub(super) const INNER: usize = 1;
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub first_edge: u32,
-    /// For a fact, its gate; for a gate, its fact.
+    /// For a fact, its last gate; for a gate, its fact.
     pub twin: u32,
+    /// For the gate of a fact's vetoes, the node that they read.
+    pub before: u32,
+    /// For a modifier, how many come before it among all the schema's.
+    pub turn: u32,
     /// In each layer, the component's first node, which is a rule if it has one.
     pub leader: [u32; 2],
 
@@ -38,6 +46,8 @@ impl Node {
     pub const NEW: Self = Self {
         first_edge: NONE,
         twin: NONE,
+        before: NONE,
+        turn: 0,
         leader: [NONE; 2],
         depth: [0; 2],
         is_cycle: [false; 2],
@@ -83,12 +93,14 @@ impl<'a> Graph<'a> {
         first_gate: usize,
         nodes: &'a mut [Node],
         edges: &'a mut [Edge],
+        sorter: &mut Sorter<'_>,
     ) -> Self {
         let mut graph =
             Self { nodes, node_count: first_gate, edges, edge_count: 0, first_fact: rules.len(), first_gate };
+        graph.chain_modifiers(rules, ports, sorter);
         each!(rule in 0, rules.len() => {
             if let RuleKind::Veto = rules[rule].kind {
-                graph.add_gate(rule, ports[rules[rule].ports.start as usize]);
+                graph.add_veto(rule as u32, ports[rules[rule].ports.start as usize].index);
             }
         });
         each!(rule in 0, rules.len() => {
@@ -105,25 +117,61 @@ impl<'a> Graph<'a> {
         node as usize - self.first_fact
     }
 
-    const fn add_gate(&mut self, veto: usize, trigger: Port) {
-        let fact = self.first_fact + trigger.index as usize;
-        if self.nodes[fact].twin == NONE {
-            (self.nodes[fact].twin, self.nodes[self.node_count].twin) = (self.node_count as u32, fact as u32);
-            self.node_count += 1;
+    /// The node that a reader of `fact` reads, as far as gates have been added.
+    const fn last_of(&self, fact: u32) -> u32 {
+        let node = self.first_fact as u32 + fact;
+        if self.nodes[node as usize].twin == NONE { node } else { self.nodes[node as usize].twin }
+    }
+
+    const fn add_gate(&mut self, fact: u32) -> u32 {
+        let (node, gate) = (self.first_fact + fact as usize, self.node_count);
+        (self.nodes[node].twin, self.nodes[gate].twin) = (gate as u32, node as u32);
+        self.node_count += 1;
+        gate as u32
+    }
+
+    /// Highest priority first, and then by path.
+    const fn chain_modifiers(&mut self, rules: &[LinkedRule], ports: &[Port], sorter: &mut Sorter<'_>) {
+        let mut count = 0;
+        each!(rule in 0, rules.len() => {
+            if let RuleKind::Modifier = rules[rule].kind {
+                let rank = (i32::MAX as i64 - rules[rule].rule.priority as i64) as u128;
+                sorter.keys[count] = Key::number(rank << 32 | rule as u128);
+                count += 1;
+            }
+        });
+        sorter.sort(count);
+        each!(turn in 0, count => {
+            let rule = sorter.keys[sorter.order[turn] as usize].as_number() as u32;
+            let fact = ports[rules[rule as usize].ports.start as usize].index;
+            self.nodes[rule as usize].turn = turn as u32;
+            self.add_edge(self.last_of(fact), rule, Usage::Trigger);
+            let gate = self.add_gate(fact);
+            self.add_edge(rule, gate, Usage::Modify);
+        });
+    }
+
+    const fn add_veto(&mut self, veto: u32, fact: u32) {
+        let last = self.last_of(fact);
+        if self.nodes[last as usize].before == NONE {
+            let gate = self.add_gate(fact);
+            self.nodes[gate as usize].before = last;
         }
-        self.add_edge(veto as u32, self.nodes[fact].twin, Usage::Trigger);
+        let gate = self.last_of(fact);
+        self.add_edge(self.nodes[gate as usize].before, veto, Usage::Trigger);
+        self.add_edge(veto, gate, Usage::Trigger);
     }
 
     const fn add_edges(&mut self, rule: usize, linked: &LinkedRule, ports: &[Port]) {
         each!(port in linked.ports.start, linked.ports.end => {
-            let usage = ports[port].usage;
-            let fact = self.first_fact as u32 + ports[port].index;
+            let Port { usage, index, .. } = ports[port];
             match (usage, linked.kind) {
-                (Usage::Trigger, RuleKind::Veto) => self.add_edge(fact, rule as u32, usage),
-                _ if usage.emits() => self.add_edge(rule as u32, fact, usage),
+                (Usage::Trigger, RuleKind::Modifier | RuleKind::Veto) => {}
+                // It enters the chain below the modifier.
+                (Usage::Emit, RuleKind::Modifier) if index == ports[linked.ports.start as usize].index => {}
+                _ if usage.emits() => self.add_edge(rule as u32, self.first_fact as u32 + index, usage),
                 _ if matches!(usage, Usage::Trigger) || usage.is_closed_read() => {
-                    let gate = self.nodes[fact as usize].twin;
-                    self.add_edge(if gate == NONE { fact } else { gate }, rule as u32, usage);
+                    self.add_edge(self.last_of(index), rule as u32, usage);
                 }
                 _ => {}
             }

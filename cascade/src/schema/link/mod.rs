@@ -43,7 +43,7 @@ const fn link(root: &Root<'_>, memory: &mut Memory<'_>) {
         return;
     }
     let Memory { error, rules, types, schedule, ports, sorter, nodes, edges, .. } = memory;
-    let mut graph = graph::Graph::new(rules, ports, schedule.len(), nodes, edges);
+    let mut graph = graph::Graph::new(rules, ports, schedule.len(), nodes, edges, sorter);
     components::find(&mut graph, types, sorter);
     cycles::check(&mut graph, rules, types, sorter, error);
     if error.is_empty() {

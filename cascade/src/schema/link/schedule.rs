@@ -34,6 +34,7 @@ pub(super) const fn write(
 /// together, and committers and invariants come last.
 const fn sort_nodes(graph: &mut Graph<'_>, rules: &[LinkedRule], len: usize, sorter: &mut Sorter<'_>) {
     const BITS: u32 = 20;
+    const LAST: u128 = (1 << BITS) - 1;
     let first_fact = graph.first_fact;
     let last_bucket = 2 * first_fact + 3;
     // A counting sort by depth leaves the merge sort only the cycles to put in order.
@@ -42,20 +43,21 @@ const fn sort_nodes(graph: &mut Graph<'_>, rules: &[LinkedRule], len: usize, sor
         let leader = graph.nodes[node].leader;
         let (outer, inner) = (leader[OUTER] as usize, leader[INNER] as usize);
         let mut bucket = 2 * graph.nodes[outer].depth[OUTER] as usize + (outer >= first_fact) as usize;
-        // In a round, the facts close, then their vetoes run, then the other rules.
+        // In a round, the facts close, then their modifiers run in turn, then their vetoes, then the other rules.
         let stage = match node < first_fact {
             false => 0,
             true => match rules[node].kind {
-                RuleKind::Veto => 1,
+                RuleKind::Modifier => 1 + graph.nodes[node].turn as u128,
+                RuleKind::Veto => LAST - 1,
                 RuleKind::Committer | RuleKind::CommitterOn => {
                     bucket = last_bucket - 1;
-                    2
+                    LAST
                 }
                 RuleKind::Invariant => {
                     bucket = last_bucket;
-                    2
+                    LAST
                 }
-                _ => 2,
+                _ => LAST,
             },
         };
         let inner_bucket = 2 * graph.nodes[inner].depth[INNER] as u128 + (inner >= first_fact) as u128;

@@ -16,6 +16,10 @@ impl Key {
         Self { words: [number, 0, 0], rest: &[] }
     }
 
+    pub const fn as_number(&self) -> u128 {
+        self.words[0]
+    }
+
     pub const fn path(path: &'static str) -> Self {
         let mut key = Self { words: [0; 3], rest: path.as_bytes() };
         each!(word in 0, 3 => {

@@ -4,7 +4,7 @@ use super::{
     each,
     key_map::{Entry, LEFT_OUT, first_visit},
 };
-use crate::schema::{Access, Data, Destroy, Feature, Item, Kind, RuleKind, TypeInfo};
+use crate::schema::{Access, Data, Destroy, Feature, Item, Kind, TypeInfo, Usage, Waiting};
 
 /// The most features, rules and types in one schema.
 pub(super) const MAX_DECLARATIONS: usize = 100_000;
@@ -34,7 +34,8 @@ impl Root<'_> {
 pub struct Totals {
     pub(super) declarations: usize,
     pub(super) rules: usize,
-    pub(super) vetoes: usize,
+    /// The modifiers and vetoes.
+    pub(super) interceptors: usize,
     pub(super) facts: usize,
     pub(super) outputs: usize,
     pub(super) events: usize,
@@ -54,7 +55,7 @@ impl Totals {
     /// `None` if there is too much.
     pub(super) const fn take(root: &Root<'_>, seen: &mut [Entry]) -> Option<Self> {
         let declarations = root.without.len();
-        let mut totals = Self { declarations, rules: 0, vetoes: 0, facts: 0, outputs: 0, events: 0, ports: 0 };
+        let mut totals = Self { declarations, rules: 0, interceptors: 0, facts: 0, outputs: 0, events: 0, ports: 0 };
         if declarations < MAX_DECLARATIONS {
             root.leave_out(seen);
             totals.count_type(Destroy::INFO, seen);
@@ -77,7 +78,7 @@ impl Totals {
             }
             Item::Rule(rule) if self.is_new(rule.site.key, seen) => {
                 self.rules += 1;
-                self.vetoes += matches!(rule.kind, RuleKind::Veto) as usize;
+                self.interceptors += rule.kind.intercepts() as usize;
                 self.count_accesses(rule.conditions, seen);
                 self.count_accesses(rule.signature, seen);
             }
@@ -88,8 +89,11 @@ impl Totals {
     const fn count_accesses(&mut self, accesses: &[Access], seen: &mut [Entry]) {
         each!(access in accesses => {
             match access {
-                Access::Type(_, info) => {
+                Access::Type(usage, info) => {
                     self.ports += 1;
+                    if let Usage::Wait = usage {
+                        self.count_type(Waiting::INFO, seen);
+                    }
                     self.count_type(info, seen);
                 }
                 Access::Resource(_) | Access::Random => self.ports += 1,
@@ -101,10 +105,10 @@ impl Totals {
     const fn count_type(&mut self, info: &TypeInfo, seen: &mut [Entry]) {
         if self.is_new(info.name.site.key, seen) {
             match info.kind {
-                Kind::Set | Kind::Bag => self.facts += 1,
+                Kind::Set { .. } | Kind::Bag => self.facts += 1,
                 Kind::Output(_) => self.outputs += 1,
                 Kind::Event => self.events += 1,
-                Kind::Reaction(output, _) => {
+                Kind::Reaction(output, _) | Kind::Change(output, _) => {
                     self.facts += 1;
                     self.count_type(output, seen);
                 }
@@ -139,8 +143,8 @@ impl Totals {
 
     /// A length that is enough for each of the linker's working arrays.
     pub const fn scratch(&self) -> usize {
-        let nodes = self.declarations + self.vetoes + 2;
-        let edges = self.ports + self.vetoes;
+        let nodes = self.declarations + self.interceptors + 2;
+        let edges = self.ports + self.interceptors;
         (if 2 * nodes > edges { 2 * nodes } else { edges }).next_power_of_two()
     }
 }

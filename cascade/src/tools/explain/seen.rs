@@ -35,7 +35,8 @@ impl Seen {
         let (rule, ports) = explainer.rule(explainer.trace.calls[call].rule);
         let reads = || ports.iter().filter(|port| port.usage.is_joined() || port.usage.is_fact_param());
         let facts = reads().flat_map(|port| explainer.trace.facts_of(port.index, cause.entity));
-        let mut facts = Vec::from_iter(facts.filter(|&place| explainer.trace.was_visible(place, call)));
+        let mut facts =
+            Vec::from_iter(facts.filter(|&place| explainer.trace.was_visible(&explainer.world.schema, place, call)));
         let order = |place: Place| explainer.trace.stamp(place).order();
         let accepted = facts.iter().copied().filter(|&place| explainer.is_accepted(place));
         let rank = |(fact, _): Place| reads().find(|port| port.index == fact).map(|port| port.rank);

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::{AnyEvent, AnyMutation, Explainer, Fate, Source, What, Why, seen::Seen};
+use super::{AnyEvent, AnyMutation, AnyValue, Explainer, Fate, Source, What, Why, seen::Seen};
 use crate::{
     Entity,
     base::{Origin, Stamp},
@@ -92,9 +92,25 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// A modified fact has a node for each value that it has had, each caused by the one before.
     fn fact(&mut self, place: Place, fate: Fate, depth: usize) -> Why<'a> {
+        let (explainer, last) = (self.explainer, self.explainer.value(place));
+        let stamp = explainer.trace.stamp(place);
+        let modifications = Vec::from_iter(explainer.trace.modifications_of(place));
+        let values = modifications.iter().map(|&(_, before)| (AnyValue { value: before, ..last }, Fate::Accepted));
+        let mut values = values.chain([(last, fate)]);
+        let (first, first_fate) = values.next().expect("it has a last value");
+        let mut why = self.unmodified(place, first, first_fate, depth);
+        for (&(rule, _), (value, fate)) in modifications.iter().zip(values) {
+            let node = leaf(What::Fact(value, fate), stamp.entity, Source::Rule(explainer.site(rule)));
+            why = Why { causes: vec![why], ..node };
+        }
+        why
+    }
+
+    fn unmodified(&mut self, place: Place, value: AnyValue<'a>, fate: Fate, depth: usize) -> Why<'a> {
         let explainer = self.explainer;
-        let (stamp, value) = (explainer.trace.stamp(place), explainer.value(place));
+        let stamp = explainer.trace.stamp(place);
         self.facts += 1;
         if stamp.is_root() {
             let source = match (stamp.origin(), value.info.kind) {
@@ -109,11 +125,31 @@ impl<'a> Tree<'a> {
         {
             return gap;
         }
+        let maker =
+            explainer.trace.call_of(&explainer.world.schema, stamp).map(|call| explainer.trace.calls[call].rule);
         if !self.shown.insert(place) {
-            let maker = explainer.trace.calls[explainer.maker(stamp)].rule;
-            return leaf(What::Repeated(value, fate), stamp.entity, Source::Rule(explainer.site(maker)));
+            let source = maker.map_or(Source::Engine, |rule| Source::Rule(explainer.site(rule)));
+            return leaf(What::Repeated(value, fate), stamp.entity, source);
         }
-        self.made(What::Fact(value, fate), stamp, depth)
+        match maker {
+            Some(_) => self.made(What::Fact(value, fate), stamp, depth),
+            None => self.made_by_engine(What::Fact(value, fate), stamp, depth),
+        }
+    }
+
+    /// The node of a change, or of a fact of a resumed stack.
+    fn made_by_engine(&mut self, what: What<'a>, stamp: Stamp, depth: usize) -> Why<'a> {
+        let (explainer, mut why) = (self.explainer, leaf(what, stamp.entity, Source::Engine));
+        let Some(cause) = explainer.trace.parent(stamp) else {
+            why.causes.push(leaf(What::Spawn, stamp.entity, Source::Host));
+            return why;
+        };
+        match explainer.find(cause) {
+            Some(place) => self.add_facts(&mut why, Seen::fact(explainer, place), depth),
+            None if cause.is_root_call() => why.causes.push(leaf(What::Call, cause.entity, Source::Engine)),
+            None => why.causes.push(self.made(What::Spawn, cause, depth + 1)),
+        }
+        why
     }
 
     /// A node in place of the chain from `place` on, unless that is short.

@@ -8,7 +8,9 @@ use crate::{
 
 /// The rules that can emit one of `facts`.
 pub(super) fn emitters(explainer: Explainer<'_>, facts: &[u32]) -> impl Iterator<Item = u32> {
-    let emits = |port: &Port| (port.usage.emits() || port.usage == Usage::Later) && facts.contains(&port.index);
+    let emits = |port: &Port| {
+        (port.usage.emits() || matches!(port.usage, Usage::Then | Usage::Later)) && facts.contains(&port.index)
+    };
     (0..explainer.world.schema.rules.len() as u32).filter(move |&rule| explainer.rule(rule).1.iter().any(emits))
 }
 
@@ -20,7 +22,8 @@ pub(super) fn deferred(explainer: Explainer<'_>, facts: &[u32], entity: Entity) 
     let mut next = 0;
     while let Some(&(fact, is_foreign)) = upstream.get(next).filter(|_| !waiting.is_empty()) {
         for (_, ports) in emitters(explainer, &[fact]).map(|rule| explainer.rule(rule)) {
-            let crosses = ports.iter().any(|port| port.usage == Usage::Emit && port.index == fact);
+            let crosses =
+                ports.iter().any(|port| matches!(port.usage, Usage::Emit | Usage::Then) && port.index == fact);
             for source in ports.iter().filter(|port| wants(port)).map(|port| (port.index, is_foreign || crosses)) {
                 if !upstream.contains(&source) {
                     upstream.push(source);

@@ -16,7 +16,7 @@ use crate::{
     base::Origin,
     engine::{Chain, Engine, Queue, Trace},
     tools::save::{Game, frame},
-    world::{Action, EditLog, Published, Track, World},
+    world::{Action, EditLog, Events, Published, Track, World},
 };
 
 pub(crate) struct Recorder {
@@ -94,7 +94,7 @@ impl Recorder {
             let info = schema.events()[event as usize].info;
             published.events[event as usize].rows.iter().map(move |(stamp, value)| (stamp, info, value))
         }));
-        events.sort_unstable_by_key(|(stamp, ..)| stamp.order());
+        events.sort_unstable_by_key(|&(stamp, ..)| Events::place(stamp, &published.step_ends));
         record.events.extend(events.into_iter().map(|(stamp, info, value)| {
             let Chain { links, omitted, .. } = Chain::to(stamp, trace, schema);
             RecordedEvent {

@@ -8,7 +8,7 @@ use cascade::prelude::*;
 pub struct Position(pub u32);
 
 /// The runner is about to move. Mods may veto this.
-#[fact]
+#[fact(set)]
 pub struct Step {
     /// Where to.
     pub to: u32,

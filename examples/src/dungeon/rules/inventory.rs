@@ -69,7 +69,7 @@ pub struct Drag {
 pub struct Take;
 
 /// On a pile: this creature wants it, and has room.
-#[fact]
+#[fact(set)]
 struct Bid(Entity);
 
 #[fact]

@@ -21,17 +21,17 @@ cascade::register!(walk, teleport, collide, place);
 pub struct Position(#[index(unique)] pub Cell);
 
 /// Input: go one cell this way.
-#[fact]
+#[fact(set)]
 #[derive(Serialize, Deserialize)]
 pub struct Walk(pub Offset);
 
 /// Input: go to this cell, whatever lies between.
-#[fact]
+#[fact(set)]
 #[derive(Serialize, Deserialize)]
 pub struct Teleport(pub Cell);
 
 /// The creature tries to enter a cell. Any feature can move a creature by emitting this.
-#[fact]
+#[fact(set)]
 #[derive(Clone, Copy)]
 pub enum Claim {
     /// Over the ground. A creature may have one of these in a tick.

@@ -34,7 +34,7 @@ const TOP_SPEED: i32 = 4;
 pub struct Velocity(pub Offset);
 
 /// Input: run this way.
-#[fact]
+#[fact(set)]
 #[derive(Serialize, Deserialize)]
 pub struct Dash(pub Offset);
 

@@ -6,7 +6,7 @@ pub mod rules {
     use cascade::prelude::*;
 
     /// A blow.
-    #[fact]
+    #[fact(set)]
     pub struct Hit;
 
     /// How many blows landed.

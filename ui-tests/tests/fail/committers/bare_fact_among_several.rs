@@ -3,7 +3,7 @@ use cascade::prelude::*;
 #[fact]
 struct Hit;
 
-#[fact]
+#[fact(set)]
 struct Heal;
 
 #[output(affected_by = [Hit, Heal])]

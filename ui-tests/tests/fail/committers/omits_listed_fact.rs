@@ -1,6 +1,6 @@
 use cascade::prelude::*;
 
-#[fact]
+#[fact(set)]
 struct Hit;
 
 #[fact]

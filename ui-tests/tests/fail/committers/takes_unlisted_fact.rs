@@ -1,9 +1,9 @@
 use cascade::prelude::*;
 
-#[fact]
+#[fact(set)]
 struct Hit;
 
-#[fact]
+#[fact(set)]
 struct Heal;
 
 #[output(affected_by = Hit)]

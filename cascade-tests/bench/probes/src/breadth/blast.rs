@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Game;
 
 /// An input is a hit of 8 to 15 and each blast halves it, so a tick has several passes.
-#[fact]
+#[fact(set)]
 #[derive(Serialize, Deserialize)]
 struct Hit {
     from: Entity,

@@ -12,7 +12,7 @@ struct Post {
     seal: [u64; 16],
 }
 
-#[fact]
+#[fact(set)]
 struct Letter {
     from: Entity,
     text: String,

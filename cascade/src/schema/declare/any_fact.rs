@@ -9,11 +9,11 @@ use crate::{
     storage::{Borrowed, Owned, Rows},
 };
 
-/// A fact of any type, with its entity, as an error carries it.
+/// A fact of any type, with its entity, as an error or a waiting stack carries it.
 ///
 /// `{:?}` prints the whole value, and `{}` the start of it and the entity.
 pub struct AnyFact {
-    info: &'static TypeInfo,
+    pub(crate) info: &'static TypeInfo,
     /// One row.
     rows: Rows<Entity>,
 }
@@ -29,6 +29,10 @@ impl AnyFact {
         let mut rows = Rows::new(&info.shape);
         rows.push_clone(entity, value);
         Self { info, rows }
+    }
+
+    pub(crate) fn value(&self) -> Borrowed<'_> {
+        self.rows.value(0)
     }
 
     /// The entity that it is on.

@@ -1,0 +1,182 @@
+//! Turns a step's changes into the `Changed` facts that `on_change` rules run for in the next.
+
+use super::{Hook, Rule, TickState, hook::Plain, trace::Trace};
+use crate::{
+    Entity, Schema,
+    base::{Cells, Origin, ScratchMap, Stamp, is_present},
+    facts::{Calls, FactStore, Outbox},
+    schema::{DESTROY, Kind, React, Usage},
+    storage::Borrowed,
+    world::World,
+};
+
+#[derive(Default)]
+pub(super) struct Changes {
+    /// By output. Empty if no rule has `on_change`.
+    watched: Vec<Option<Watched>>,
+    /// Kept for their capacity.
+    outputs: Vec<u32>,
+    writes: Vec<(Entity, Write)>,
+    newest: ScratchMap,
+}
+
+/// An output whose changes some rule wants.
+struct Watched {
+    fact: u32,
+    make: React,
+    /// Whether a rule takes its `Previous`, and whether one can run for an entity that has lost it.
+    wants_values: bool,
+    wants_removals: bool,
+    /// Those of the running step's calls of its committers.
+    causes: Vec<Stamp>,
+}
+
+/// What a step has planned for an entity, with the row in the plan. Of several, the greatest stands.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Write {
+    Update(usize),
+    Create(usize),
+    Remove,
+}
+
+/// The outputs whose changes some rule wants, each with its fact.
+pub(super) fn watched_outputs(schema: &Schema) -> impl Iterator<Item = (u32, u32, React)> {
+    (0..).zip(schema.facts()).filter_map(|(fact, linked)| match linked.info.kind {
+        Kind::Change(output, make) => Some((schema.number_of(output)? as u32, fact, make)),
+        _ => None,
+    })
+}
+
+impl Changes {
+    pub fn new(schema: &Schema) -> Self {
+        let (mut watched, mut outputs) = (Vec::new(), vec![None; schema.fact_count]);
+        for (output, fact, make) in watched_outputs(schema) {
+            watched.resize_with(schema.output_count, || None);
+            outputs[fact as usize] = Some(output);
+            watched[output as usize] =
+                Some(Watched { fact, make, wants_values: false, wants_removals: false, causes: Vec::new() });
+        }
+        for ports in schema.rules.iter().map(|rule| schema.ports_of(rule)) {
+            for port in ports.iter().filter(|port| port.usage.is_of_fact()) {
+                let Some(output) = outputs[port.index as usize] else { continue };
+                let watched = watched[output as usize].as_mut().expect("it has just been added");
+                watched.wants_values |= port.usage != Usage::Trigger;
+                watched.wants_removals |= !ports.iter().any(|port| port.usage == Usage::Holds && port.index == output);
+            }
+        }
+        Self { watched, ..Self::default() }
+    }
+
+    /// Notes the calls that a committer of the watched `output` has made.
+    #[inline(never)]
+    pub fn note_calls(&mut self, output: u32, facts: &FactStore, rule: &Rule, calls: &Calls) {
+        let watched = self.watched[output as usize].as_mut().expect("the output is watched");
+        let causes = calls.causes(&facts.lists);
+        let made = calls.ranges().flatten().filter(|&index| rule.takes(facts, calls.first_row + index));
+        watched.causes.extend(made.map(|index| causes.get(index as usize)));
+    }
+
+    /// Forgets a try that has stopped.
+    pub fn clear(&mut self) {
+        self.watched.iter_mut().flatten().for_each(|watched| watched.causes.clear());
+        (self.outputs, self.writes, self.newest) = Default::default();
+    }
+
+    /// Gives a try's first step the outputs of the host's spawns.
+    #[inline]
+    pub fn begin(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) {
+        if !self.watched.is_empty() {
+            self.add_spawns(state, world, hook.trace_mut());
+        }
+    }
+
+    #[inline(never)]
+    fn add_spawns(
+        &mut self,
+        TickState { facts, outbox, .. }: &mut TickState,
+        world: &World,
+        mut trace: Option<&mut Trace>,
+    ) {
+        outbox.sent.first_change = outbox.serial.get() + 1;
+        for output in world.given.iter() {
+            let (Some(watched), store) = (&self.watched[output as usize], &world.stores[output as usize]) else {
+                continue;
+            };
+            let is_held = |entity: &&Entity| world.entities.is_alive(**entity) && store.table.contains(entity.slot());
+            self.writes.extend(store.unpublished.iter().filter(is_held).map(|&entity| (entity, Write::Create(0))));
+            self.writes.sort_unstable();
+            self.writes.dedup();
+            for (entity, _) in self.writes.drain(..) {
+                let stamp = outbox.stamp(entity, Stamp::root(entity, Origin::Spawn, entity.slot()));
+                let next = store.table.get(entity.slot()).filter(|_| trace.is_some());
+                (watched.make)(facts.inbox(watched.fact), stamp, None, next);
+                trace.iter_mut().for_each(|trace| trace.note_change(stamp, None, 0));
+            }
+        }
+    }
+
+    /// Before a step's write, makes the facts of its changes.
+    #[inline]
+    pub fn collect(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) {
+        if !self.watched.is_empty() {
+            self.collect_planned(state, world, hook.trace_mut());
+        }
+    }
+
+    #[inline(never)]
+    fn collect_planned(&mut self, state: &mut TickState, world: &World, mut trace: Option<&mut Trace>) {
+        self.outputs.extend(state.planned.iter().filter(|&&output| self.watched[output as usize].is_some()));
+        if self.outputs.is_empty() {
+            return;
+        }
+        self.outputs.sort_unstable_by_key(|&output| std::cmp::Reverse(output));
+        self.outputs.dedup();
+        state.outbox.sent.first_change = state.outbox.serial.get() + 1;
+        _ = state.facts.group(DESTROY, state.outbox.slots(world), &mut Plain);
+        while let Some(output) = self.outputs.pop() {
+            self.collect_output(output, state, world, trace.as_deref_mut());
+        }
+    }
+
+    fn collect_output(&mut self, output: u32, state: &mut TickState, world: &World, mut trace: Option<&mut Trace>) {
+        let Self { watched, writes, newest, .. } = self;
+        let (watched, slots) = (watched[output as usize].as_mut().expect("it is watched"), state.outbox.slots(world));
+        let TickState { facts, outbox: Outbox { plans, removals, spawns, serial, .. }, step, .. } = state;
+        let (plan, table) = (&mut plans[output as usize], &world.stores[output as usize].table);
+        let (updated, created) = (&*plan.updated.rows(), &*plan.created.rows());
+
+        writes.extend(updated.heads().iter().enumerate().map(|(row, entity)| (entity, Write::Update(row))));
+        writes.extend(created.heads().iter().enumerate().map(|(row, entity)| (entity, Write::Create(row))));
+        let removed = removals.get_mut().iter().filter(|&&(theirs, _)| theirs == output);
+        writes.extend(removed.map(|&(_, entity)| (entity, Write::Remove)));
+        writes.sort_unstable_by_key(|&(entity, write)| (entity.slot(), write));
+
+        watched.causes.extend(spawns.get_mut().iter().filter(|_| !created.is_empty()));
+        newest.reserve(slots, usize::MAX);
+        for (index, cause) in (0..).zip(&watched.causes) {
+            let is_newer = |old: u32| is_present(old) && watched.causes[old as usize].order() > cause.order();
+            newest.update(cause.entity.slot(), |old| if is_newer(old) { old } else { index });
+        }
+
+        for &(entity, write) in writes.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last) {
+            let held = table.get(entity.slot());
+            let (previous, next): (Option<Borrowed<'_>>, _) = match write {
+                _ if facts.column(DESTROY).len() > 0 && facts.rows_of(DESTROY, entity).next().is_some() => continue,
+                Write::Update(row) if plan.is_written => (Some(updated.value(row)), held),
+                Write::Update(row) => (held, Some(updated.value(row))),
+                Write::Create(row) => (None, Some(created.value(row))),
+                Write::Remove if held.is_some() && watched.wants_removals => (held, None),
+                Write::Remove => continue,
+            };
+            let cause = watched.causes[newest.get(entity.slot()) as usize];
+            *serial.get_mut() += 1;
+            let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
+            let previous = previous.filter(|_| watched.wants_values || trace.is_some());
+            (watched.make)(facts.for_next_step(watched.fact), stamp, previous, next.filter(|_| trace.is_some()));
+            trace.iter_mut().for_each(|trace| trace.note_change(stamp, Some(cause), *step + 1));
+        }
+        newest.clear(watched.causes.len() as u32);
+        watched.causes.clear();
+        writes.clear();
+    }
+}

@@ -1,0 +1,153 @@
+//! `Then<F>` and `Wait<F>`.
+
+use std::marker::PhantomData;
+
+use super::{Call, Param, Ports, Source, role::Emits};
+use crate::{
+    Entity, Fact,
+    base::{NONE, Stamp},
+    facts::{Outbox, Sent, Stacked, Turn},
+    schema::{Access, Usage},
+    storage::BinOf,
+};
+
+/// Adds to the stack of one call's root.
+#[derive(Clone, Copy)]
+struct Sender<'a> {
+    outbox: &'a Outbox,
+    fact: u32,
+    turn: Turn,
+    is_on_change: bool,
+    cause: Stamp,
+}
+
+impl<'a> Sender<'a> {
+    #[inline]
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        let (outbox, rule) = (ports.cx.outbox, ports.cx.rule);
+        let turn = Turn {
+            rank: i32::MAX.abs_diff(rule.priority),
+            step: outbox.sent.step,
+            cause: 0,
+            slot: 0,
+            rule: rule.number,
+        };
+        Self { outbox, fact: ports.take().number, turn, is_on_change: rule.is_on_change, cause: Stamp::NO_CAUSE }
+    }
+
+    /// `store` puts the fact in its bin, and gives its row.
+    #[inline]
+    fn send(&self, entity: Entity, store: impl FnOnce() -> u32) {
+        if let Some(stamp) = self.outbox.try_stamp(entity, self.cause) {
+            self.list(Stacked { stamp, fact: self.fact, row: store() });
+        }
+    }
+
+    #[inline]
+    fn list(&self, stacked: Stacked) {
+        let (sent, Stamp { entity, serial, .. }) = (&self.outbox.sent, self.cause);
+        let (cause, slot) = if self.is_on_change { (sent.first_change, entity.slot()) } else { (serial, 0) };
+        sent.list.borrow_mut().push(Sent { stacked, turn: Turn { cause, slot, ..self.turn } });
+    }
+}
+
+/// Emits `F` in a later step of this tick, once all that comes before it has had its effects.
+///
+/// Each root has a stack. What its rules send goes on top, and when nothing else is left to do, the top fact gets
+/// a step of its own. So the facts of one call come in the order in which it emits them, each after all that the one
+/// before has caused. A rule's `priority` puts its facts before those of other rules.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact] struct Play { target: Entity }
+/// # #[fact(bag)] struct Hit(u32);
+/// # #[fact] struct Expose;
+/// #[reducer(on = Play)]
+/// fn play(card: &Play, hit: Then<Hit>, expose: Then<Expose>) {
+///     hit.emit(card.target, Hit(8));
+///     expose.emit(card.target, Expose); // After the hit, and after all that the hit causes.
+/// }
+/// ```
+pub struct Then<'a, F> {
+    sender: Sender<'a>,
+    bin: BinOf<'a, F>,
+}
+
+impl<F: 'static> Then<'_, F> {
+    /// Puts `fact` on the stack, to come to `entity`. It is rejected if the entity is dead by then.
+    #[inline]
+    pub fn emit(&self, entity: Entity, fact: F) {
+        self.sender.send(entity, || self.bin.push(fact));
+    }
+}
+
+impl<'a, F: Fact, R: Emits> Param<'a, R> for Then<'a, F> {
+    const ACCESS: Access = Access::Type(Usage::Then, F::INFO);
+    type Source = Self;
+}
+
+impl<'a, F: 'static> Source<'a> for Then<'a, F> {
+    type Item = Self;
+
+    #[inline]
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        let sender = Sender::bind(ports);
+        Self { sender, bin: sender.outbox.sent.bins[sender.fact as usize].of() }
+    }
+
+    #[inline]
+    fn fetch(&self, call: Call) -> Option<Self> {
+        Some(Self { sender: Sender { cause: call.cause, ..self.sender }, bin: self.bin })
+    }
+}
+
+/// Stops a stack of [`Then`] facts until an `F` answers it, in this tick or a later one.
+///
+/// The tick commits what was done before the stop. The rest of the stack is kept as state, which
+/// [`Simulation::waiting`](crate::Simulation::waiting) lists. It goes on after all that the answer causes.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact] struct Gamble;
+/// # #[fact] struct Discard { card: usize }
+/// # #[fact(bag)] struct Draw(u32);
+/// #[reducer(on = Gamble)]
+/// fn gamble(player: Entity, draw: Then<Draw>, discard: Wait<Discard>) {
+///     draw.emit(player, Draw(1));
+///     discard.on(player);
+///     draw.emit(player, Draw(2)); // Once the player has discarded.
+/// }
+/// ```
+pub struct Wait<'a, F> {
+    sender: Sender<'a>,
+    fact: PhantomData<fn(F)>,
+}
+
+impl<F> Wait<'_, F> {
+    /// Puts a stop at this place among the call's `Then` facts, for an `F` on `entity`.
+    ///
+    /// Only an `F` that comes after the stop, and that no veto drops, is an answer. Each resumes one stack, the
+    /// oldest. The entity's death resumes all its stacks, and a wait on a dead entity does not stop.
+    pub fn on(&self, entity: Entity) {
+        self.sender.send(entity, || NONE);
+    }
+}
+
+impl<'a, F: Fact, R: Emits> Param<'a, R> for Wait<'a, F> {
+    const ACCESS: Access = Access::Type(Usage::Wait, F::INFO);
+    type Source = Self;
+}
+
+impl<'a, F> Source<'a> for Wait<'a, F> {
+    type Item = Self;
+
+    #[inline]
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self { sender: Sender::bind(ports), fact: PhantomData }
+    }
+
+    #[inline]
+    fn fetch(&self, call: Call) -> Option<Self> {
+        Some(Self { sender: Sender { cause: call.cause, ..self.sender }, fact: PhantomData })
+    }
+}
