@@ -44,20 +44,22 @@ const _: () = {
             while __next < __calls.len() {
                 let __trigger = __calls.row(__next);
                 let __call = __cascade::Call::new(__next, __trigger.0);
-                __next += 1;
-                let __cascade::Some(__result) = <Block as __cascade::Edited>::edit(
-                    &mut (__0),
-                    __call,
-                    |__0| absorb(__0, __trigger.1),
-                ) else {
-                    __cx.skip();
-                    continue;
-                };
-                if !<Option<
-                    Wound,
-                > as __cascade::Sequel>::land(__result, &mut (__outlet), __call) {
-                    break;
+                '__call: {
+                    let __cascade::Some(__result) = <Block as __cascade::Edited>::edit(
+                        &mut (__0),
+                        __call,
+                        |__0| absorb(__0, __trigger.1),
+                    ) else {
+                        __cx.skip();
+                        break '__call;
+                    };
+                    if !<Option<
+                        Wound,
+                    > as __cascade::Sequel>::land(__result, &mut (__outlet), __call) {
+                        return;
+                    }
                 }
+                __next += 1;
             }
         }
     }

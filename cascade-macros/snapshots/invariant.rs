@@ -46,18 +46,20 @@ const _: () = {
             let (__calls, mut __next) = (__cx.causes(), __cx.start());
             while __next < __calls.end() {
                 let __call = __calls.call(__next);
-                __next += 1;
-                let __cascade::Some(__0) = __0.fetch(__call) else {
-                    __cx.skip();
-                    continue;
-                };
-                if !<bool as __cascade::Judgement>::land(
-                    solvent(__0),
-                    &mut (__outlet),
-                    __call,
-                ) {
-                    break;
+                '__call: {
+                    let __cascade::Some(__0) = __0.fetch(__call) else {
+                        __cx.skip();
+                        break '__call;
+                    };
+                    if !<bool as __cascade::Judgement>::land(
+                        solvent(__0),
+                        &mut (__outlet),
+                        __call,
+                    ) {
+                        return;
+                    }
                 }
+                __next += 1;
             }
         }
     }

@@ -48,16 +48,18 @@ const _: () = {
             let (__calls, mut __next) = (__cx.causes(), __cx.start());
             while __next < __calls.end() {
                 let __call = __calls.call(__next);
+                '__call: {
+                    let __cascade::Some(__0) = __0.fetch(__call) else {
+                        __cx.skip();
+                        break '__call;
+                    };
+                    let __cascade::Some(__1) = __1.fetch(__call) else {
+                        __cx.skip();
+                        break '__call;
+                    };
+                    auction(__0, __1);
+                }
                 __next += 1;
-                let __cascade::Some(__0) = __0.fetch(__call) else {
-                    __cx.skip();
-                    continue;
-                };
-                let __cascade::Some(__1) = __1.fetch(__call) else {
-                    __cx.skip();
-                    continue;
-                };
-                auction(__0, __1);
             }
         }
     }

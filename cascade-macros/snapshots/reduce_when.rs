@@ -40,16 +40,18 @@ const _: () = {
             let (__calls, mut __next) = (__cx.causes(), __cx.start());
             while __next < __calls.end() {
                 let __call = __calls.call(__next);
+                '__call: {
+                    let __cascade::Some(__0) = __0.fetch(__call) else {
+                        __cx.skip();
+                        break '__call;
+                    };
+                    <Parried as __cascade::Outcome>::land(
+                        parry(__0),
+                        &mut (__outlet),
+                        __call,
+                    );
+                }
                 __next += 1;
-                let __cascade::Some(__0) = __0.fetch(__call) else {
-                    __cx.skip();
-                    continue;
-                };
-                <Parried as __cascade::Outcome>::land(
-                    parry(__0),
-                    &mut (__outlet),
-                    __call,
-                );
             }
         }
     }

@@ -45,16 +45,18 @@ const _: () = {
             while __next < __calls.len() {
                 let __trigger = __calls.row(__next);
                 let __call = __cascade::Call::new(__next, __trigger.0);
+                '__call: {
+                    let __cascade::Some(__1) = __1.fetch(__call) else {
+                        __cx.skip();
+                        break '__call;
+                    };
+                    <MoveCandidate as __cascade::Outcome>::land(
+                        plan(__trigger.1, __1),
+                        &mut (__outlet),
+                        __call,
+                    );
+                }
                 __next += 1;
-                let __cascade::Some(__1) = __1.fetch(__call) else {
-                    __cx.skip();
-                    continue;
-                };
-                <MoveCandidate as __cascade::Outcome>::land(
-                    plan(__trigger.1, __1),
-                    &mut (__outlet),
-                    __call,
-                );
             }
         }
     }

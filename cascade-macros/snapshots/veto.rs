@@ -45,12 +45,18 @@ const _: () = {
             while __next < __calls.len() {
                 let __trigger = __calls.row(__next);
                 let __call = __cascade::Call::new(__next, __trigger.0);
+                '__call: {
+                    let __cascade::Some(__0) = __0.fetch(__call) else {
+                        __cx.skip();
+                        break '__call;
+                    };
+                    <bool as __cascade::Verdict>::land(
+                        root(__0),
+                        &mut (__outlet),
+                        __call,
+                    );
+                }
                 __next += 1;
-                let __cascade::Some(__0) = __0.fetch(__call) else {
-                    __cx.skip();
-                    continue;
-                };
-                <bool as __cascade::Verdict>::land(root(__0), &mut (__outlet), __call);
             }
         }
     }

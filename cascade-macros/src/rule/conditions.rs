@@ -129,6 +129,10 @@ impl Conditions {
         Ok(Self { priority, ..conditions })
     }
 
+    pub fn is_each_tick(&self, attribute: Attribute) -> bool {
+        attribute == Attribute::Reducer && self.causes.is_empty()
+    }
+
     fn of_interceptor(attribute: Attribute, items: Vec<Trigger>, unless: &List<Type>) -> syn::Result<Self> {
         let (kind, verb) =
             if attribute == Attribute::Veto { (quote!(Veto), "drop") } else { (quote!(Modifier), "change") };

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Pat, PatType, ReturnType, Type};
+use syn::{Lifetime, Pat, PatType, ReturnType, Type};
 
 use super::{Attribute, Conditions, Function, conditions::Priority, constant, signature::edited, trigger::binds};
 use crate::{
@@ -14,12 +14,19 @@ fn local(name: &str) -> Ident {
     format_ident!("__{name}", span = Span::mixed_site())
 }
 
+/// The block of one call. Leaving that, rather than `continue`, gives the loop one way back, and shorter code.
+fn label() -> Lifetime {
+    Lifetime::new("'__call", Span::mixed_site())
+}
+
 /// What the parameters add to each part of the expansion.
 #[derive(Default)]
 struct Params {
     signature: Vec<TokenStream>,
     checks: Vec<TokenStream>,
     binds: Vec<TokenStream>,
+    /// For an `each_tick` rule, what narrows each source to a block of calls.
+    narrowings: Vec<TokenStream>,
     fetches: Vec<TokenStream>,
     arguments: Vec<TokenStream>,
     /// The calls of `Rule`'s constant checks: a type to blame, the method, and the position in `signature`.
@@ -36,7 +43,7 @@ impl Params {
     fn of(attribute: Attribute, conditions: &Conditions, function: &Function) -> Self {
         let ([cx, ports, call, trigger, outlet], role) =
             (["cx", "ports", "call", "trigger", "outlet"].map(local), attribute.traits().0);
-        let mut params = Self::default();
+        let (mut params, label) = (Self::default(), label());
         // After a `#[cfg]`, the macro cannot know a parameter's position.
         let mut is_certain = true;
         for (position, PatType { attrs, pat, ty, .. }) in function.params().enumerate() {
@@ -96,11 +103,15 @@ impl Params {
             let is_old = attribute == Attribute::Committer && cfgs.is_empty() && refers_to(ty, &function.returned());
             let (bind, fetch) = if is_old && !std::mem::replace(&mut params.replaces, true) {
                 (quote!(#ports.skip();), quote!(#outlet.old(#call)))
+            } else if conditions.is_each_tick(attribute) {
+                let calls = local("calls");
+                params.narrowings.push(quote!(#cfgs let #name = #name.in_block(&#calls);));
+                (quote!(#cfgs let #name = #bind;), quote!(#name(#call)))
             } else {
                 (quote!(#cfgs let #name = #bind;), quote!(#name.fetch(#call)))
             };
             params.binds.push(bind);
-            params.fetches.push(quote!(#cfgs let __cascade::Some(#name) = #fetch else { #cx.skip(); continue };));
+            params.fetches.push(quote!(#cfgs let __cascade::Some(#name) = #fetch else { #cx.skip(); break #label };));
         }
         params
     }
@@ -171,28 +182,19 @@ fn run(
     attribute: Attribute,
     conditions: &Conditions,
     function: &Function,
-    Params { mut checks, binds, fetches, arguments, bound, replaces, edited, .. }: Params,
+    Params { mut checks, binds, narrowings, fetches, arguments, bound, replaces, edited, .. }: Params,
     outcome: &TokenStream,
 ) -> TokenStream {
-    let [cx, table, ports, calls, next, call, trigger, outlet, result] =
-        ["cx", "table", "ports", "calls", "next", "call", "trigger", "outlet", "result"].map(local);
-    let (name, returned) = (&function.signature.ident, function.returned());
-
-    let (find_calls, end, take_call) = match conditions.causes.first().filter(|_| attribute.has_trigger()) {
-        Some(fact) => (
-            quote!(#cx.triggers().of::<#fact>()),
-            quote!(#calls.len()),
-            quote!(let #trigger = #calls.row(#next); let #call = __cascade::Call::new(#next, #trigger.0);),
-        ),
-        None => (quote!(#cx.causes()), quote!(#calls.end()), quote!(let #call = #calls.call(#next);)),
-    };
+    let [cx, table, ports, call, trigger, outlet, result] =
+        ["cx", "table", "ports", "call", "trigger", "outlet", "result"].map(local);
+    let (name, returned, label) = (&function.signature.ident, function.returned(), label());
 
     let destructure = conditions.pattern.as_ref().map(|pattern| {
         let skip = if attribute == Attribute::CommitterOn { quote!(skip_unmatched) } else { quote!(skip) };
         let (names, locals): (Vec<_>, Vec<_>) = bound.into_iter().unzip();
         quote! {
             #[allow(unreachable_patterns)]
-            let (#(#locals,)*) = match #trigger.1 { #pattern => (#(#names,)*), _ => { #cx.#skip(); continue } };
+            let (#(#locals,)*) = match #trigger.1 { #pattern => (#(#names,)*), _ => { #cx.#skip(); break #label } };
         }
     });
 
@@ -201,17 +203,19 @@ fn run(
         let value = std::mem::replace(&mut value, quote!(#result));
         let (edit, lent) = (quote!(<#output as __cascade::Edited>::edit), blame::on(&output, quote!(&mut (#values))));
         let edit = blame::call(&output, edit, quote!(#lent, #call, |#values| #value));
-        quote!(let __cascade::Some(#result) = #edit else { #cx.skip(); continue };)
+        quote!(let __cascade::Some(#result) = #edit else { #cx.skip(); break #label };)
     });
     let lent = blame::on(&returned, quote!(&mut (#outlet)));
-    let land = blame::call(&returned, quote!(#outcome::land), quote!(#value, #lent, #call));
+    let calls = local("calls");
+    let landed_call = if conditions.is_each_tick(attribute) { quote!(#calls.call(#call)) } else { quote!(#call) };
+    let land = blame::call(&returned, quote!(#outcome::land), quote!(#value, #lent, #landed_call));
     let has_result = matches!(function.signature.output, ReturnType::Type(..));
     let has_outlet = has_result
         || !matches!(attribute, Attribute::Reducer | Attribute::OnChange | Attribute::Join | Attribute::Batch);
     let land = match (replaces, attribute) {
         _ if !has_outlet => quote!(#value;),
         (true, _) => quote!(let #result = #value; #outlet.replace(#result, #call);),
-        (false, Attribute::Committer | Attribute::CommitterOn | Attribute::Invariant) => quote!(if !#land { break }),
+        (false, Attribute::Committer | Attribute::CommitterOn | Attribute::Invariant) => quote!(if !#land { return }),
         (false, _) => quote!(#land;),
     };
 
@@ -221,21 +225,51 @@ fn run(
     let checks = (!checks.is_empty()).then(|| quote!(let _ = (#(#checks,)*);));
     let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(#ports));
     let bind_outlet = has_outlet.then(|| quote!(let mut #outlet = #bind_outlet;));
+    let body = quote!(#label: { #destructure #(#fetches)* #edit #land });
+    let each_call = each_call(attribute, conditions, &narrowings, &body);
     quote! {
         fn run(#cx: &__cascade::Context<'_>, #table: __cascade::Lent<'_>) {
             #checks
             let #ports = &mut __cascade::Ports::new(#cx, #table);
             #(#binds)*
             #bind_outlet
-            let (#calls, mut #next) = (#find_calls, #cx.start());
-            while #next < #end {
-                #take_call
-                #next += 1;
-                #destructure
-                #(#fetches)*
-                #edit
-                #land
+            #each_call
+        }
+    }
+}
+
+/// The loop that runs `body` for each call.
+fn each_call(
+    attribute: Attribute,
+    conditions: &Conditions,
+    narrowings: &[TokenStream],
+    body: &TokenStream,
+) -> TokenStream {
+    let [cx, ports, blocks, calls, next, call, trigger] =
+        ["cx", "ports", "blocks", "calls", "next", "call", "trigger"].map(local);
+    if conditions.is_each_tick(attribute) {
+        return quote! {
+            let mut #blocks = #ports.blocks();
+            while let __cascade::Some(#calls) = #blocks.next_block() {
+                #(#narrowings)*
+                for #call in #calls.iter() { #body }
             }
+        };
+    }
+    let (find_calls, end, take_call) = match conditions.causes.first().filter(|_| attribute.has_trigger()) {
+        Some(fact) => (
+            quote!(#cx.triggers().of::<#fact>()),
+            quote!(#calls.len()),
+            quote!(let #trigger = #calls.row(#next); let #call = __cascade::Call::new(#next, #trigger.0);),
+        ),
+        None => (quote!(#cx.causes()), quote!(#calls.end()), quote!(let #call = #calls.call(#next);)),
+    };
+    quote! {
+        let (#calls, mut #next) = (#find_calls, #cx.start());
+        while #next < #end {
+            #take_call
+            #body
+            #next += 1;
         }
     }
 }

@@ -10,13 +10,6 @@ pub(crate) struct Bitset {
 }
 
 impl Bitset {
-    /// An empty set that holds the numbers below `range` without allocating.
-    pub fn new(range: usize) -> Self {
-        let mut set = Self::default();
-        set.grow(range / 64);
-        set
-    }
-
     fn grow(&mut self, word: usize) {
         self.words.resize(word + 1, 0);
         self.summary.resize(word / 64 + 1, 0);
@@ -72,11 +65,6 @@ impl Bitset {
     }
 
     #[inline]
-    pub fn is_empty(&self) -> bool {
-        matches!(*self.summary, [0]) || self.summary.iter().all(|&words| words == 0)
-    }
-
-    #[inline]
     pub fn contains(&self, number: u32) -> bool {
         self.word(number / 64) >> (number % 64) & 1 == 1
     }
@@ -107,12 +95,6 @@ impl Bitset {
         NONE
     }
 
-    /// The members, in order.
-    #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = u32> {
-        self.iter_from(0)
-    }
-
     /// The members from `number` on, in order.
     #[inline]
     pub fn iter_from(&self, number: u32) -> impl Iterator<Item = u32> {
@@ -128,34 +110,11 @@ impl Bitset {
         })
     }
 
-    /// Empties the set, and passes its members to `visit` in order.
-    #[inline(always)]
-    pub fn drain(&mut self, visit: impl FnMut(u32)) {
-        // Most sets are empty in most ticks, and have one word of summary.
-        if !matches!(*self.summary, [0]) {
-            self.drain_words(visit);
-        }
-    }
-
-    #[inline]
-    fn drain_words(&mut self, mut visit: impl FnMut(u32)) {
-        for (group, summary) in self.summary.iter_mut().enumerate() {
-            let mut words = std::mem::take(summary);
-            while words != 0 {
-                let word = group * 64 + words.trailing_zeros() as usize;
-                let mut bits = std::mem::take(&mut self.words[word]);
-                words &= words - 1;
-                while bits != 0 {
-                    visit(word as u32 * 64 + bits.trailing_zeros());
-                    bits &= bits - 1;
-                }
-            }
-        }
-    }
-
     #[inline]
     pub fn clear(&mut self) {
-        self.drain(|_| {});
+        for (group, summary) in self.summary.iter_mut().enumerate() {
+            ones(std::mem::take(summary)).for_each(|word| self.words[group * 64 + word as usize] = 0);
+        }
     }
 }
 

@@ -51,7 +51,7 @@ impl Cycles {
             }
         }
         if repeats {
-            agenda.rewind(cycle.first_task as usize);
+            agenda.rewind(cycle.first_task);
         }
         repeats
     }

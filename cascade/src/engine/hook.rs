@@ -31,6 +31,12 @@ pub(super) trait Hook: Budget + Sized {
         rule.in_span(|| run(self))
     }
 
+    /// Like [`call`](Self::call), for each row of `fact`. It leaves those calls in `calls`.
+    #[inline(always)]
+    fn call_rows(&mut self, state: &mut TickState, world: &World, rule: &Rule, fact: u32, calls: &mut Calls) -> Flow {
+        state.call_rows(world, rule, fact, calls)
+    }
+
     /// Makes the calls, now or by the next [`finish_calls`](Self::finish_calls).
     #[inline(always)]
     fn call(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {

@@ -20,7 +20,7 @@ pub(super) struct Lender {
     /// Whether committers may write in place for the rest of this try.
     pub allows_in_place: bool,
     /// The lent table, or else an empty one that takes its place meanwhile.
-    table: Table,
+    table: Box<Table>,
     /// The output of the lent table, and whether that is the world's own.
     output: u32,
     is_in_place: bool,
@@ -32,7 +32,8 @@ pub(super) struct Lender {
 
 impl Lender {
     pub fn new(schema: &Schema) -> Self {
-        let (table, scratch) = (Table::new(&Destroy::INFO.shape), schema.outputs().iter().map(|_| None).collect());
+        let (table, scratch) =
+            (Box::new(Table::new(&Destroy::INFO.shape)), schema.outputs().iter().map(|_| None).collect());
         Self { allows_in_place: false, table, output: NONE, is_in_place: false, is_editing: false, scratch }
     }
 
@@ -40,7 +41,7 @@ impl Lender {
     /// calls of an earlier committer can be made while a later one has the table.
     #[inline(always)]
     pub fn table(&mut self, writes: Option<Writes>) -> (Option<&mut Table>, bool) {
-        (writes.is_some_and(|writes| writes.output == self.output).then_some(&mut self.table), self.is_in_place)
+        (writes.is_some_and(|writes| writes.output == self.output).then_some(&mut *self.table), self.is_in_place)
     }
 
     /// Before a committer's calls, and again after a pause among them.
@@ -51,7 +52,7 @@ impl Lender {
             outbox.edits.get_mut().begin(slots);
         }
         if may_be_in_place && self.allows_in_place {
-            self.table.swap(&mut world.stores[output as usize].table);
+            mem::swap(&mut self.table, &mut world.stores[output as usize].table);
             (self.output, self.is_in_place, outbox.plans[output as usize].is_written) = (output, true, true);
         } else if edits {
             self.swap_scratch(&world.schema, output);
@@ -62,7 +63,7 @@ impl Lender {
     #[inline(never)]
     fn swap_scratch(&mut self, schema: &Schema, output: u32) {
         let shape = &schema.outputs()[output as usize].info.shape;
-        self.table.swap(self.scratch[output as usize].get_or_insert_with(|| Box::new(Table::new(shape))));
+        mem::swap(&mut self.table, self.scratch[output as usize].get_or_insert_with(|| Box::new(Table::new(shape))));
     }
 
     /// After all of a committer's calls.
@@ -82,7 +83,7 @@ impl Lender {
         if self.is_in_place {
             edits.get_mut().finish_in_place(&mut self.table, plan.updated.rows(), destroyed);
         } else {
-            let tables = (&mut self.table, &world.stores[output as usize].table);
+            let tables = (&mut *self.table, &*world.stores[output as usize].table);
             let policy = world.schema.outputs()[output as usize].info.policy();
             edits.get_mut().finish_on_clones(tables, (plan, policy), destroyed, |entity| {
                 removals.get_mut().push((output, entity))
@@ -95,7 +96,7 @@ impl Lender {
     fn give_back(&mut self, world: &mut World) {
         match mem::replace(&mut self.output, NONE) {
             NONE => {}
-            output if self.is_in_place => self.table.swap(&mut world.stores[output as usize].table),
+            output if self.is_in_place => mem::swap(&mut self.table, &mut world.stores[output as usize].table),
             output => self.swap_scratch(&world.schema, output),
         }
     }

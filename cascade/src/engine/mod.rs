@@ -186,20 +186,36 @@ impl Evaluator {
         if let Some(writes) = rules[0].writes {
             self.state.lender.lend(world, &mut self.state.outbox, writes);
         }
-        while let Some((rule, work)) = self.selector.next(&mut self.state, world, rules, hook)? {
-            hook.call(&mut self.state, world, rule, &self.selector.calls)?;
-            hook.spend(work);
-            if let Some(output) = rule.watched {
-                self.changes.note_calls(output, &self.state.facts, rule, &self.selector.calls);
+        let facts = &self.state.facts;
+        match select::rows_at_once(facts, rules).map(|(rule, fact)| (rule, fact, facts.column(fact).len())) {
+            Some((rule, fact, rows)) if self.selector.is_idle() && rows <= hook.allowance()? => {
+                hook.call_rows(&mut self.state, world, rule, fact, &mut self.selector.calls)?;
+                hook.spend(rows);
+                self.note_calls(rule);
             }
-            if self.selector.is_done() {
-                break;
-            }
+            _ => self.call_in_chunks(world, rules, hook)?,
         }
         if rules[0].writes.is_some() {
             self.state.lender.finish(world, &mut self.state.outbox, &self.state.facts);
         }
         rules[0].effects.iter().try_for_each(|effect| self.pass_on(world, schedule, &rules[0], effect, hook))
+    }
+
+    #[inline(never)]
+    fn call_in_chunks(&mut self, world: &World, rules: &[Rule], hook: &mut impl Hook) -> Flow {
+        while let Some((rule, work)) = self.selector.next(&mut self.state, world, rules, hook)? {
+            hook.call(&mut self.state, world, rule, &self.selector.calls)?;
+            hook.spend(work);
+            self.note_calls(rule);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn note_calls(&mut self, rule: &Rule) {
+        if let Some(output) = rule.watched {
+            self.changes.note_calls(output, &self.state.facts, rule, &self.selector.calls);
+        }
     }
 
     #[inline(always)]
@@ -248,7 +264,7 @@ impl Evaluator {
         self.selector.begin();
         self.cycles.begin();
         self.changes.begin(&mut self.state, world, hook);
-        self.agenda.wake_all(&schedule.always_woken);
+        schedule.always_woken.iter().for_each(|&task| self.agenda.wake(task));
         self.begin_step(schedule);
         self.limits.begin(roots, hook)
     }

@@ -5,10 +5,11 @@ use std::{cell::Cell, ops::Range};
 use super::{Flow, Guardrails, Rule, Schedule, hook::Halt, lending::Lender, schedule::Counter};
 use crate::{
     Schema,
-    base::{Bitset, Cells, ScratchMap, Stamp},
+    base::{Cells, NumberSet, ScratchMap, Stamp},
     facts::{Calls, FactStore, Outbox, Sent},
     param::Context,
     schema::RuleKind,
+    storage::{Sealed, Slice},
     world::{Transaction, World},
 };
 
@@ -22,7 +23,7 @@ pub(super) struct TickState {
     pub lender: Lender,
     /// The outputs that may have a plan, and the events that may have been published.
     pub planned: Vec<u32>,
-    pub announced: Bitset,
+    pub announced: NumberSet,
     /// The last serial of each earlier step that may have published events.
     pub step_ends: Vec<u32>,
     /// The running step's number, from 0.
@@ -62,7 +63,7 @@ impl TickState {
             transaction: Transaction::new(schema),
             planned: Vec::new(),
             lender: Lender::new(schema),
-            announced: Bitset::new(schema.events().len()),
+            announced: NumberSet::new(schema.events().len()),
             step_ends: Vec::new(),
             step: 0,
             counts: CallCounts { made: [0; 4], skipped: [0; 4], most },
@@ -85,13 +86,25 @@ impl TickState {
         if !self.announced.is_empty() {
             self.step_ends.push(self.outbox.serial.get());
         }
-        self.facts.next_step();
+        self.facts.next_step(self.step == 1);
         self.transaction.allow_repeats();
     }
 
     /// Makes the calls whose indexes are in `range`. Returns how many lacked an argument.
     #[inline(always)]
     pub fn call(&mut self, world: &World, rule: &Rule, calls: &Calls, range: Range<u32>) -> u32 {
+        self.call_on(world, rule, calls, range.clone(), |closed| calls.rows(closed, range.end))
+    }
+
+    #[inline(always)]
+    fn call_on<'a>(
+        &'a mut self,
+        world: &'a World,
+        rule: &'a Rule,
+        calls: &'a Calls,
+        range: Range<u32>,
+        rows: impl FnOnce(Sealed<'a, Stamp>) -> Slice<'a, Stamp>,
+    ) -> u32 {
         let ((closed, sinks), (table, is_in_place)) = (self.facts.lists.split(), self.lender.table(rule.writes));
         rule.call(
             Context {
@@ -104,8 +117,9 @@ impl TickState {
                 rule: &rule.bound,
                 ports: &rule.ports,
                 calls,
-                rows: calls.rows(closed, range.end),
+                rows: rows(closed),
                 start: range.start,
+                end: range.end,
                 is_in_place,
                 skipped: Cell::new(0),
             },
@@ -113,38 +127,27 @@ impl TickState {
         )
     }
 
-    /// Makes and counts all of `calls`. It only finds out whether there is a fault, not where.
+    /// Makes and counts a call for each row of `fact`, and leaves them in `calls`.
     #[inline(always)]
-    pub fn call_all(&mut self, world: &World, rule: &Rule, calls: &Calls) -> Flow {
-        if calls.len >= MANY_CALLS {
+    pub fn call_rows(&mut self, world: &World, rule: &Rule, fact: u32, calls: &mut Calls) -> Flow {
+        let len = self.facts.column(fact).len();
+        calls.set_rows(fact, 0, len);
+        if len >= MANY_CALLS {
             self.prefetch_outputs(world, rule, calls);
         }
-        if calls.has_details {
-            return self.call_ranges(world, rule, calls);
-        }
-        let skipped = self.call(world, rule, calls, 0..calls.len);
-        self.counts.add(rule.counter, calls.len, skipped);
+        let skipped = self.call_on(world, rule, calls, 0..len, |closed| closed.all(fact));
+        self.counts.add(rule.counter, len, skipped);
         self.check_totals(rule)
     }
 
-    /// A rule's loop is so long that few of its cache misses overlap. This one is short.
-    #[inline(never)]
-    fn prefetch_outputs(&mut self, world: &World, rule: &Rule, calls: &Calls) {
-        if matches!(rule.needs.kind, RuleKind::EachTick { .. } | RuleKind::CommitterOn) {
-            return;
-        }
-        let slots = calls.causes(&self.facts.lists).take(calls.len as usize).iter().map(|cause| cause.entity.slot());
-        let written = rule.writes.map(|writes| writes.output).filter(|output| !rule.needs.holds.contains(output));
-        let tables = rule.needs.holds.iter().chain(&written).map(|&output| &world.stores[output as usize].table);
-        for table in tables.chain(self.lender.table(rule.writes).0.as_deref()).filter(|table| table.is_large()) {
-            table.prefetch(slots.clone());
-        }
-    }
-
-    #[inline(never)]
-    fn call_ranges(&mut self, world: &World, rule: &Rule, calls: &Calls) -> Flow {
-        if !calls.conflicts.is_empty() {
+    /// Makes and counts all of `calls`. It only finds out whether there is a fault, not where.
+    #[inline]
+    pub fn call_all(&mut self, world: &World, rule: &Rule, calls: &Calls) -> Flow {
+        if !calls.conflicts().is_empty() {
             return Err(Halt::Failed);
+        }
+        if calls.len >= MANY_CALLS {
+            self.prefetch_outputs(world, rule, calls);
         }
         let first_serial = self.outbox.serial.get() + 1;
         for range in calls.ranges() {
@@ -156,6 +159,20 @@ impl TickState {
             self.give_members_their_roots(world, rule, calls, first_serial, |_, _| {});
         }
         Ok(())
+    }
+
+    /// A rule's loop is so long that few of its cache misses overlap. This one is short.
+    #[inline(never)]
+    fn prefetch_outputs(&mut self, world: &World, rule: &Rule, calls: &Calls) {
+        if matches!(rule.needs.kind, RuleKind::EachTick { .. } | RuleKind::CommitterOn) {
+            return;
+        }
+        let slots = calls.causes(&self.facts.lists).take(calls.len as usize).iter().map(|cause| cause.entity.slot());
+        let written = rule.writes.map(|writes| writes.output).filter(|output| !rule.needs.holds.contains(output));
+        let tables = rule.needs.holds.iter().chain(&written).map(|&output| &*world.stores[output as usize].table);
+        for table in tables.chain(self.lender.table(rule.writes).0.as_deref()).filter(|table| table.is_large()) {
+            table.prefetch(slots.clone());
+        }
     }
 
     /// Fails if the last calls, which were of `rule`, have left an error or gone past a guardrail.

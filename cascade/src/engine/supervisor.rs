@@ -63,12 +63,21 @@ impl Hook for Supervisor<'_> {
     }
 
     #[inline(always)]
+    fn call_rows(&mut self, state: &mut TickState, world: &World, rule: &Rule, fact: u32, calls: &mut Calls) -> Flow {
+        if self.is_plain(rule) {
+            return state.call_rows(world, rule, fact, calls);
+        }
+        calls.set_rows(fact, 0, state.facts.column(fact).len());
+        self.call_and_count(state, world, rule, calls)
+    }
+
+    #[inline(always)]
     fn call(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
-        let is_plain = cfg_select! {
-            feature = "parallel" => self.tracer.is_none() && self.team.is_none(),
-            _ => self.tracer.is_none(),
-        };
-        if is_plain { state.call_all(world, rule, calls) } else { self.call_and_count(state, world, rule, calls) }
+        if self.is_plain(rule) {
+            state.call_all(world, rule, calls)
+        } else {
+            self.call_and_count(state, world, rule, calls)
+        }
     }
 
     #[cfg(feature = "parallel")]
@@ -135,6 +144,17 @@ impl Hook for Supervisor<'_> {
 }
 
 impl Supervisor<'_> {
+    /// Whether the calls of `rule` are neither traced nor of interest to the threads.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "parallel"), expect(unused_variables, reason = "only threads ask about the rule"))]
+    fn is_plain(&self, rule: &Rule) -> bool {
+        #[cfg(feature = "parallel")]
+        if self.team.as_ref().is_some_and(|team| team.wants(rule)) {
+            return false;
+        }
+        self.tracer.is_none()
+    }
+
     #[inline(never)]
     fn call_and_count(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
         let before = state.counts.total();

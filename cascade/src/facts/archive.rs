@@ -3,7 +3,7 @@
 use super::Originals;
 use crate::{
     Schema,
-    base::{Bitset, Stamp},
+    base::{NumberSet, Stamp},
     storage::Rows,
 };
 
@@ -11,7 +11,7 @@ use crate::{
 pub(crate) struct Archive {
     /// By fact, in no order.
     pub(super) rows: Vec<Rows<Stamp>>,
-    present: Bitset,
+    present: NumberSet,
     /// Only in a traced tick, in the order in which they were dropped.
     pub dropped: Vec<Dropped>,
     pub originals: Originals,
@@ -36,7 +36,7 @@ pub(crate) enum Fate {
 impl Archive {
     pub fn new(schema: &Schema) -> Self {
         let rows = schema.facts().iter().map(|fact| Rows::new(&fact.info.shape)).collect();
-        Self { rows, present: Bitset::new(schema.fact_count), dropped: Vec::new(), originals: Originals::default() }
+        Self { rows, present: NumberSet::new(schema.fact_count), dropped: Vec::new(), originals: Originals::default() }
     }
 
     #[inline]

@@ -20,6 +20,10 @@ pub(crate) struct Calls {
     /// members: that of its one call.
     pub causes: Vec<Stamp>,
     pub is_batch: bool,
+    /// For an `each_tick` rule, the subjects of the calls, and the root of the first. Then `causes` is filled only in
+    /// a traced tick.
+    pub blocks: Vec<Subjects>,
+    pub first_root: u32,
     /// For each fact that the rule reads and for each call, the row that a `&F` gives, or the leader of
     /// a `Facts<F>`.
     pub reads: Vec<Vec<u32>>,
@@ -31,6 +35,25 @@ pub(crate) struct Calls {
     pub excluded: Vec<u32>,
     /// The calls that cannot be made, in order.
     pub conflicts: Vec<Conflict>,
+}
+
+/// The subjects of some calls, among the 64 slots from `64 * block` on.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Subjects {
+    pub block: u32,
+    pub slots: u64,
+    /// The index of the first of those calls.
+    pub first: u32,
+}
+
+impl Subjects {
+    /// Takes out the first call, and returns its slot's bit.
+    #[inline]
+    pub fn take_first(&mut self) -> u64 {
+        let bit = self.slots & self.slots.wrapping_neg();
+        (self.slots, self.first) = (self.slots ^ bit, self.first + 1);
+        bit
+    }
 }
 
 /// Two facts, by type and row, between which the call at `index` would have to choose.
@@ -55,6 +78,7 @@ impl Calls {
         self.reads.resize_with(reads.max(self.reads.len()), Vec::new);
         self.reads.iter_mut().for_each(Vec::clear);
         self.causes.clear();
+        self.blocks.clear();
         self.places.clear();
         self.excluded.clear();
         self.conflicts.clear();
@@ -66,6 +90,23 @@ impl Calls {
         self.clear_details(reads);
     }
 
+    /// Adds a call for each of these slots of a block.
+    #[inline]
+    pub fn add_subjects(&mut self, block: u32, slots: u64) {
+        self.blocks.push(Subjects { block, slots, first: self.len });
+        self.len += if slots == u64::MAX { 64 } else { slots.count_ones() };
+    }
+
+    /// Likewise for one slot, which is greater than those before it.
+    #[inline]
+    pub fn add_subject(&mut self, slot: u32) {
+        match self.blocks.last_mut() {
+            Some(last) if last.block == slot / 64 => last.slots |= 1 << (slot % 64),
+            _ => self.blocks.push(Subjects { block: slot / 64, slots: 1 << (slot % 64), first: self.len }),
+        }
+        self.len += 1;
+    }
+
     /// Like `clone_from`, for the parts that apply.
     #[cfg(feature = "parallel")]
     pub fn copy_from(&mut self, other: &Self) {
@@ -73,12 +114,13 @@ impl Calls {
         if other.has_details {
             self.clear_details(other.reads.len());
             self.causes.extend(&other.causes);
+            self.blocks.extend(&other.blocks);
             self.reads.iter_mut().zip(&other.reads).for_each(|(ours, theirs)| ours.extend(theirs));
             self.places.extend(&other.places);
             self.excluded.extend(&other.excluded);
             self.conflicts.extend(&other.conflicts);
         }
-        (self.is_batch, self.are_chosen) = (other.is_batch, other.are_chosen);
+        (self.is_batch, self.are_chosen, self.first_root) = (other.is_batch, other.are_chosen, other.first_root);
     }
 
     pub fn causes<'a>(&'a self, lists: &'a Lists<Stamp>) -> Heads<'a, Stamp> {
@@ -93,7 +135,7 @@ impl Calls {
     pub fn rows<'a>(&'a self, closed: Sealed<'a, Stamp>, end: u32) -> Slice<'a, Stamp> {
         match self.source.and_then(|fact| closed.get(fact)) {
             Some(rows) => rows.slice(self.first_row as usize..self.first_row as usize + end as usize),
-            None => Slice::without_values(&self.causes[..end as usize]),
+            None => Slice::without_values(&self.causes[..self.causes.len().min(end as usize)]),
         }
     }
 

@@ -119,7 +119,7 @@ impl Closer {
     }
 
     /// Returns how many facts it has accepted.
-    #[inline]
+    #[inline(always)]
     pub fn close(
         &mut self,
         store: &mut FactStore,
@@ -127,7 +127,13 @@ impl Closer {
         (entities, spawns): (&Entities, usize),
         budget: &mut impl Budget,
     ) -> Result<u32, Paused> {
-        let (of, start) = (store.types[fact as usize], store.column(fact).closed);
+        let (of, stamps) = (&store.types[fact as usize], store.lists.get(fact).heads());
+        let is_plain = !of.is_in_cycle && !of.needs_places && !self.has_exceptions(fact) && !self.is_paused();
+        if is_plain && stamps.len() == 1 && entities.is_alive(stamps.get(0).entity) {
+            store.accept_unchecked(fact, 0);
+            return Ok(1);
+        }
+        let (of, start) = (*of, store.column(fact).closed);
         self.accept(&mut Closing { store, entities, spawns, fact, of, start }, budget)
     }
 
@@ -151,7 +157,7 @@ impl Closer {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn accept(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<u32, Paused> {
         if self.stage == Stage::Start {
             self.start(closing);

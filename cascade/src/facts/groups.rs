@@ -12,6 +12,9 @@ use crate::{
     storage::Heads,
 };
 
+/// A `Facts<F>` may have up to this many rows that are not grouped, if no entity has two.
+pub(crate) const UNGROUPED: u32 = 8;
+
 /// Numbers the entities that have grouped facts in this tick, from 0. All others have the number after the last.
 ///
 /// Maps by id are as small as the tick, however large the world is.
@@ -179,9 +182,12 @@ impl Groups {
         self.leaders.reader()
     }
 
-    /// The leader of any handle among `stamps`, which are the grouped rows, or [`NONE`].
+    /// The leader of any handle among `stamps`, or [`NONE`]. They are the grouped rows, or a few [others](UNGROUPED).
     #[inline]
     pub fn leader_of(&self, entity: Entity, stamps: Heads<'_, Stamp>, ids: &EntityIds) -> u32 {
+        if (self.len as usize) < stamps.len() {
+            return stamps.iter().position(|stamp| stamp.entity == entity).map_or(NONE, |row| row as u32);
+        }
         let leader = self.leader(ids.get(entity.slot()));
         if stamps.try_get(leader as usize).is_some_and(|stamp| stamp.entity == entity) { leader } else { NONE }
     }

@@ -20,11 +20,11 @@ mod timers;
 
 pub(crate) use archive::{Archive, Dropped, Fate};
 pub(crate) use budget::{Budget, CHUNK, Paused};
-pub(crate) use calls::{Calls, Conflict};
+pub(crate) use calls::{Calls, Conflict, Subjects};
 pub(crate) use close::Closer;
 pub(crate) use column::{Column, Pass};
 pub(crate) use edits::{Edits, InPlace, OnClones};
-pub(crate) use groups::{EntityIds, Group, Groups, Link, Members};
+pub(crate) use groups::{EntityIds, Group, Groups, Link, Members, UNGROUPED};
 pub(crate) use modifications::{Modification, ModifierLists, Originals, apply_results};
 pub(crate) use outbox::{Outbox, Plan, Veto};
 pub(crate) use sent::{Sent, SentFacts, Stacked, Turn};

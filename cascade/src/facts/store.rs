@@ -6,7 +6,7 @@ use super::{Archive, Budget, Column, Dropped, EntityIds, Fate, Group, Members, M
 use crate::{
     Entity, Schema,
     base::Stamp,
-    storage::{Lists, Owned, Rows},
+    storage::{Borrowed, Lists, Owned, Rows},
 };
 
 /// What the schema's rules ask of one type of fact.
@@ -93,6 +93,13 @@ impl FactStore {
         self.lists.get(fact).head(row as usize)
     }
 
+    /// The values that the last close of `fact` has accepted.
+    #[inline]
+    pub fn new_rows(&self, fact: u32) -> impl Iterator<Item = Borrowed<'_>> {
+        let (rows, column) = (self.lists.get(fact), self.column(fact));
+        (column.round_start..column.closed).map(|row| rows.value(row as usize))
+    }
+
     /// The facts that this step has closed.
     pub fn present(&self) -> &[u32] {
         &self.present
@@ -113,7 +120,7 @@ impl FactStore {
 
     /// The roots of a tick that has run, each with the number of its type, in no order.
     #[cfg(feature = "serde")]
-    pub fn roots(&self) -> impl Iterator<Item = (Stamp, u32, crate::storage::Borrowed<'_>)> {
+    pub fn roots(&self) -> impl Iterator<Item = (Stamp, u32, Borrowed<'_>)> {
         let closed = self.present.iter().map(|&fact| (fact, self.lists.get(fact)));
         let lists = closed.chain(self.archive.facts().map(|fact| (fact, self.archive.rows(fact))));
         let rows = lists.flat_map(|(fact, rows)| rows.iter().map(move |(stamp, value)| (stamp, fact, value)));
@@ -154,11 +161,13 @@ impl FactStore {
         len - column.round_start
     }
 
-    /// Closes a fact whose rows are known to be for different living entities.
+    /// Closes a fact for the first time in its step. Its rows are known to be for different living entities.
     #[inline]
     pub fn accept_unchecked(&mut self, fact: u32, partition: u32) {
-        self.index.columns[fact as usize].partition = partition;
-        self.accept(fact);
+        let (len, column) = (self.lists.seal(fact) as u32, &mut self.index.columns[fact as usize]);
+        (column.closed, column.partition, column.is_present) = (len, partition, true);
+        self.counts.accepted += len;
+        self.present.push(fact);
     }
 
     /// Moves the rows of one list in among those of another, in the order in which they were made.
@@ -230,9 +239,10 @@ impl FactStore {
 
     /// Ends a step, and makes ready the facts that [wait](Self::waiting) for the next.
     #[inline]
-    pub fn next_step(&mut self) {
-        for position in 0..self.present.len() {
-            self.archive_list(self.present[position], self.present[position]);
+    pub fn next_step(&mut self, has_roots: bool) {
+        if has_roots || self.is_traced {
+            (0..self.present.len())
+                .for_each(|position| self.archive_list(self.present[position], self.present[position]));
         }
         self.clear_columns();
         for &fact in &self.waiting {
@@ -279,7 +289,7 @@ impl FactStore {
 
     /// Archives the facts of the last step of a tick that will commit.
     pub fn archive_closed(&mut self) {
-        self.next_step();
+        self.next_step(true);
     }
 
     /// Archives the facts of a try that has stopped at any point.

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::blocks::Blocks;
 use crate::{
     ValueHasher,
     base::Stamp,
@@ -29,8 +30,9 @@ pub struct Context<'a> {
     pub(crate) calls: &'a Calls,
     /// By index, up to the last call to make: the rows of the source, or else the causes.
     pub(crate) rows: Slice<'a, Stamp>,
-    /// The index of the first call to make.
+    /// The index of the first call to make, and one more than that of the last.
     pub(crate) start: u32,
+    pub(crate) end: u32,
     /// Whether the lent table is the world's own.
     pub(crate) is_in_place: bool,
     /// How many of them lacked an argument.
@@ -86,7 +88,7 @@ impl Causes<'_> {
     /// The call at `index`.
     #[inline]
     pub fn call(&self, index: usize) -> Call {
-        Call { index, cause: self.0.get(index) }
+        Call::new(index, &self.0.get(index))
     }
 }
 
@@ -125,7 +127,7 @@ impl<'a> Context<'a> {
     /// How many calls there are to make.
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.rows.heads().len() - self.start()
+        (self.end - self.start) as usize
     }
 }
 
@@ -135,13 +137,21 @@ pub struct Ports<'a> {
     pub(super) lent_table: Lent<'a>,
     /// A local of the loop's function, so that the compiler knows each port's position.
     next: usize,
+    /// Whether each table that has been taken can be read by blocks.
+    has_blocks: bool,
 }
 
 impl<'a> Ports<'a> {
     /// Starts at the first port.
     #[inline]
     pub fn new(cx: &'a Context<'a>, lent_table: Lent<'a>) -> Self {
-        Self { cx, lent_table, next: 0 }
+        Self { cx, lent_table, next: 0, has_blocks: true }
+    }
+
+    /// The calls of an `each_tick` rule whose parameters have been bound.
+    #[inline]
+    pub fn blocks(&self) -> Blocks<'a> {
+        Blocks::new(self.cx, !self.has_blocks)
     }
 
     /// Passes over a port.
@@ -163,6 +173,8 @@ impl<'a> Ports<'a> {
 
     #[inline]
     pub(super) fn take_table(&mut self) -> &'a Table {
-        &self.cx.world.stores[self.take().number as usize].table
+        let table = &self.cx.world.stores[self.take().number as usize].table;
+        self.has_blocks &= table.has_blocks();
+        table
     }
 }

@@ -2,11 +2,7 @@
 
 use std::fmt;
 
-use super::{
-    Call, Param, Ports, Source,
-    reference::{closed_rows, rows_of_calls},
-    role::HasSubject,
-};
+use super::{Call, Param, Ports, Source, reference::rows_of_calls, role::HasSubject};
 use crate::{
     Entity, Fact, Order,
     base::{NONE, Stamp},
@@ -185,7 +181,7 @@ impl<'a, F: 'static> Source<'a> for FactsSource<'a, F> {
         let (cx, port) = (ports.cx, ports.take());
         let column = &cx.index.columns[port.number as usize];
         let facts = Facts {
-            rows: closed_rows(cx, port).of(),
+            rows: cx.closed.all(port.number).of(),
             groups: column.groups(),
             ids: &cx.index.ids,
             links: if cx.calls.are_chosen { &[] } else { column.groups().links() },

@@ -17,6 +17,7 @@
 //! all that can be decided without the type is decided before, by the engine.
 
 mod batch;
+mod blocks;
 mod context;
 mod decision;
 mod edit;
@@ -50,6 +51,7 @@ pub use revision::{Revision, duplicate};
 pub use rng::Rng;
 pub use then::{Then, Wait};
 
+use self::blocks::{BlockCall, BlockCalls};
 use crate::schema::Access;
 
 /// A type that a rule of the given [`role`] can take.
@@ -84,4 +86,13 @@ pub trait Source<'a> {
 
     /// The argument, or `None` to skip the call.
     fn fetch(&self, call: Call) -> Option<Self::Item>;
+
+    /// `fetch`, for the calls of one block.
+    #[inline]
+    fn in_block<'s>(
+        &'s self,
+        calls: &'s BlockCalls<'s>,
+    ) -> impl Fn(BlockCall) -> Option<Self::Item> + use<'a, 's, Self> {
+        |at| self.fetch(calls.call(at))
+    }
 }

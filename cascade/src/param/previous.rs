@@ -1,6 +1,6 @@
 //! `Previous<S>`.
 
-use super::{Call, Param, Ports, Source, reference::closed_rows, role::LooksBack};
+use super::{Call, Param, Ports, Source, role::LooksBack};
 use crate::{
     Entity, Output, State,
     base::Stamp,
@@ -64,7 +64,7 @@ impl<'a, S: Output> Source<'a> for Previous<'a, S> {
     fn bind(ports: &mut Ports<'a>) -> Self {
         let (cx, output) = (ports.cx, ports.take().number);
         let changes = match cx.rule.is_on_change {
-            true => Changes::OfStep(closed_rows(cx, ports.take()).of()),
+            true => Changes::OfStep(cx.closed.all(ports.take().number).of()),
             false => Changes::OfTick(cx.transaction, output),
         };
         Self { subject: Entity::GLOBAL, changes, state: State { world: cx.world } }

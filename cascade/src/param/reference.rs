@@ -1,6 +1,6 @@
 //! `&T` and `Option<&T>`, of a fact or an output.
 
-use super::{BoundPort, Call, Context, Param, Ports, Source, role::HasSubject};
+use super::{BlockCall, BlockCalls, BoundPort, Call, Context, Param, Ports, Source, role::HasSubject};
 use crate::{
     base::{NONE, Stamp},
     schema::{Access, Data, IsFact, IsOutput},
@@ -43,12 +43,6 @@ pub(super) fn rows_of_calls<'a>(cx: &Context<'a>, port: BoundPort) -> Option<&'a
     }
 }
 
-/// All the facts of the port's type.
-#[inline]
-pub(super) fn closed_rows<'a>(cx: &Context<'a>, port: BoundPort) -> Slice<'a, Stamp> {
-    cx.closed.get(port.number).map_or(Slice::without_values(&[]), |rows| rows.slice(0..usize::MAX))
-}
-
 /// Supplies `&F`.
 pub struct FactSource<'a, F> {
     values: RowsOf<'a, Stamp, F>,
@@ -63,10 +57,13 @@ fn bind_fact<'a>(cx: &Context<'a>, port: BoundPort) -> (Slice<'a, Stamp>, Option
         match rows_of_calls(cx, port) {
             None => (cx.rows, None),
             Some([]) => (Slice::without_values(&[]), None),
-            rows => (closed_rows(cx, port), rows),
+            rows => (cx.closed.all(port.number), rows),
         }
     }
-    if !cx.calls.has_details && cx.calls.source == Some(port.number) { (cx.rows, None) } else { look_up(cx, port) }
+    match cx.calls.has_details {
+        true => look_up(cx, port),
+        false => (if cx.calls.source == Some(port.number) { cx.rows } else { Slice::without_values(&[]) }, None),
+    }
 }
 
 impl<'a, F: 'static> Source<'a> for FactSource<'a, F> {
@@ -107,6 +104,12 @@ impl<'a, S: 'static> Source<'a> for OutputSource<'a, S> {
     fn fetch(&self, call: Call) -> Option<&'a S> {
         self.0.get(call.cause.entity.slot())
     }
+
+    #[inline]
+    fn in_block<'s>(&'s self, calls: &'s BlockCalls<'s>) -> impl Fn(BlockCall) -> Option<&'a S> + use<'a, 's, S> {
+        let block = self.0.block_or_key(calls.block, calls.slots.trailing_zeros());
+        move |at| block.get(at.position)
+    }
 }
 
 /// Supplies `None` where its source would skip the call.
@@ -124,6 +127,12 @@ impl<'a, S: Source<'a>> Source<'a> for Optional<S> {
     #[inline]
     fn fetch(&self, call: Call) -> Option<Self::Item> {
         Some(self.0.fetch(call))
+    }
+
+    #[inline]
+    fn in_block<'s>(&'s self, calls: &'s BlockCalls<'s>) -> impl Fn(BlockCall) -> Option<Self::Item> + use<'a, 's, S> {
+        let fetch = self.0.in_block(calls);
+        move |at| Some(fetch(at))
     }
 }
 

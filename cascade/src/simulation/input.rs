@@ -102,13 +102,14 @@ impl Simulation {
 
     #[inline(never)]
     fn emit_word(&mut self, entity: Entity, value: Word<TypeInfo>) {
-        if let Err(value) = self.queue.append(self.engine.facts_mut(), entity, value) {
+        if let Err(value) = self.queue.append::<false>(self.engine.facts_mut(), entity, value) {
             self.emit_word_slowly(entity, value);
         }
     }
 
     #[inline(never)]
     fn emit_word_slowly(&mut self, entity: Entity, value: Word<TypeInfo>) {
+        let Err(value) = self.queue.append::<true>(self.engine.facts_mut(), entity, value) else { return };
         let info = value.info();
         if let Some(fact) = self.world.schema.number_of(info) {
             self.engine.facts_mut().lists.route(info, fact as u32);

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    HasShape, Rows, Shape, Sink, SinkOf, Window, Word,
+    HasShape, Rows, Shape, Sink, SinkOf, Slice, Window, Word,
     shape::check_type,
     sink::{Cursor, OPEN, SEALED},
 };
@@ -20,6 +20,8 @@ pub struct Lists<H> {
     /// A hash table from the address of a type's description to a list of that type. Its length is a power
     /// of two, and it is at most half full.
     routes: Box<[Route]>,
+    /// One less than its length.
+    mask: usize,
     routed: usize,
 }
 
@@ -27,7 +29,8 @@ pub struct Lists<H> {
 struct Route {
     /// 0 in an empty cell.
     description: usize,
-    list: u32,
+    /// Where its list is among the sinks, in bytes.
+    offset: u32,
 }
 
 // SAFETY: through `&Lists` the rows are only read. Writing takes a `Sinks`, which borrows the lists
@@ -36,7 +39,7 @@ unsafe impl<H: Sync> Sync for Lists<H> {}
 
 impl<H: Copy> Lists<H> {
     pub fn new(shapes: impl Iterator<Item = &'static Shape>) -> Self {
-        Self { sinks: shapes.map(Sink::new).collect(), routes: [Route::default()].into(), routed: 0 }
+        Self { sinks: shapes.map(Sink::new).collect(), routes: [Route::default()].into(), mask: 0, routed: 0 }
     }
 
     #[inline]
@@ -83,23 +86,22 @@ impl<H: Copy> Lists<H> {
         (Sealed(&self.sinks), Sinks(&self.sinks))
     }
 
-    /// The cell of an address, or as an error the empty one where it belongs.
+    /// The cell in which the search for an address starts.
     #[inline]
-    fn route_of(&self, description: usize) -> Result<&Route, usize> {
-        let mut cell = (description as u32).wrapping_mul(0x9e37_79b9) as usize >> 12;
-        loop {
-            cell &= self.routes.len() - 1;
-            // SAFETY: the length is not 0, and the mask keeps the cell below it.
-            let route = unsafe { self.routes.get_unchecked(cell) };
-            if route.description == description {
-                return Ok(route);
-            }
-            std::hint::cold_path();
-            if route.description == 0 {
+    fn home_of(&self, description: usize) -> usize {
+        (description as u32).wrapping_mul(0x9e37_79b9) as usize >> 12 & self.mask
+    }
+
+    /// The cell of an address, or as an error the empty one where it belongs.
+    fn route_of(&self, description: usize) -> Result<usize, usize> {
+        let mut cell = self.home_of(description);
+        while self.routes[cell].description != description {
+            if self.routes[cell].description == 0 {
                 return Err(cell);
             }
-            cell += 1;
+            cell = (cell + 1) & self.mask;
         }
+        Ok(cell)
     }
 
     fn add_route(&mut self, route: Route) {
@@ -118,33 +120,47 @@ impl<H: Copy> Lists<H> {
         if 4 * (self.routed + 1) > self.routes.len() {
             let longer = vec![Route::default(); 4 * self.routes.len().max(16)];
             let routes = mem::replace(&mut self.routes, longer.into());
-            self.routed = 0;
+            (self.mask, self.routed) = (self.routes.len() - 1, 0);
             routes.into_iter().filter(|route| route.description != 0).for_each(|route| self.add_route(route));
         }
-        self.add_route(Route { description: ptr::from_ref(description).addr(), list });
+        let offset = u32::try_from(list as usize * size_of::<Sink<H>>()).expect("there are fewer than 2^26 lists");
+        self.add_route(Route { description: ptr::from_ref(description).addr(), offset });
     }
 
     /// Adds a row to the list that the word is [routed](Self::route) to, if there is one and it has ample
     /// room. Returns the list if the row is its first. Otherwise it gives the word back.
-    #[inline]
-    pub fn try_push<D: HasShape>(&mut self, head: H, value: Word<D>) -> Result<Option<u32>, Word<D>> {
+    ///
+    /// Unless it `SEARCHES`, it finds only the routes that are in their home cells, which most are.
+    #[inline(always)]
+    pub fn try_push<D: HasShape, const SEARCHES: bool>(
+        &mut self,
+        head: H,
+        value: Word<D>,
+    ) -> Result<Option<u32>, Word<D>> {
         // So that a word's value starts where the head ends, and the next cell is long enough for the rest of it.
         const { assert!(size_of::<H>() >= size_of::<u64>() && size_of::<H>().is_multiple_of(align_of::<u64>())) };
-        let Ok(&Route { list, .. }) = self.route_of(ptr::from_ref(value.info).addr()) else { return Err(value) };
-        // SAFETY: `route` has found the list, and that it is of the word's type.
-        let rows = unsafe { self.sinks.get_unchecked_mut(list as usize) }.rows();
-        let (row, cell) = (rows.len, rows.memory.cell(rows.len));
-        if row + 1 >= rows.memory.capacity as usize {
+        let description = ptr::from_ref(value.info).addr();
+        let cell =
+            if SEARCHES { self.route_of(description).unwrap_or_else(|empty| empty) } else { self.home_of(description) };
+        // SAFETY: the mask keeps the cell below the length.
+        let route = unsafe { self.routes.get_unchecked(cell) };
+        if route.description != description {
             return Err(value);
         }
-        rows.len += 1;
+        // SAFETY: `route` has found the list, and that it is of the word's type.
+        let rows = unsafe { &mut *self.sinks.as_mut_ptr().byte_add(route.offset as usize) }.rows();
+        let (len, cell) = (rows.len + 1, rows.memory.cell(rows.len));
+        if len >= rows.memory.capacity as usize {
+            return Err(value);
+        }
+        rows.len = len;
         // SAFETY: what the word has beyond the value ends in padding or in the next cell, which exists and is
         // not in use.
         unsafe {
             cell.cast::<H>().write(head);
             cell.add(size_of::<H>()).cast::<MaybeUninit<u64>>().write_unaligned(value.bytes);
         }
-        Ok((row == 0).then_some(list))
+        Ok((len == 1).then(|| route.offset / size_of::<Sink<H>>() as u32))
     }
 }
 
@@ -159,6 +175,12 @@ impl<'a, H: Copy> Sealed<'a, H> {
         let sink = self.0.get(list as usize).filter(|sink| sink.state.get() == SEALED)?;
         // SAFETY: `Sinks` refuses a sealed list, and nothing can unseal it during `'a`.
         Some(unsafe { sink.peek() })
+    }
+
+    /// All the rows of a list, or none unless it is sealed.
+    #[inline]
+    pub fn all(self, list: u32) -> Slice<'a, H> {
+        self.get(list).map_or(Slice::without_values(&[]), Rows::all)
     }
 }
 
@@ -175,7 +197,8 @@ impl<'a, H: Copy> Sinks<'a, H> {
     /// As [`Sink::window`].
     #[inline]
     pub fn window<T: 'static>(&self, list: u32, rows: usize) -> Window<'a, H, T> {
-        Window { cursor: self.open(list, const { &TypeId::of::<T>() }, rows), value: PhantomData }
+        // SAFETY: `open` checks that the list holds `T`s.
+        unsafe { Window::new(self.open(list, const { &TypeId::of::<T>() }, rows)) }
     }
 
     // Out of line, since a game has thousands of callers to compile.

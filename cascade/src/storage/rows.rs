@@ -79,6 +79,11 @@ impl<H: Copy> Rows<H> {
         RowsOfMut { rows: self, value: PhantomData }
     }
 
+    #[inline]
+    pub fn all(&self) -> Slice<'_, H> {
+        Slice { heads: self.heads(), rows: Some(self) }
+    }
+
     /// The rows in `range` that exist.
     #[inline]
     pub fn slice(&self, range: Range<usize>) -> Slice<'_, H> {

@@ -74,7 +74,8 @@ impl<H: Copy> Sink<H> {
     #[inline]
     pub fn window<T: 'static>(&self, rows: usize) -> Window<'_, H, T> {
         let next = self.open_out_of_line(const { &TypeId::of::<T>() }, rows);
-        Window { cursor: Cursor { sink: self, next }, value: PhantomData }
+        // SAFETY: the sink holds `T`s.
+        unsafe { Window::new(Cursor { sink: self, next }) }
     }
 
     /// Panics if the values are of another type, or a window is open.
@@ -170,23 +171,16 @@ crate::base::copy!([H, T] SinkOf<'_, H, T>);
 
 /// Room at the end of a [`Sink`], which a loop fills from a register. The rows count once it is dropped.
 pub struct Window<'a, H: Copy, T> {
-    pub(super) cursor: Cursor<'a, H>,
-    pub(super) value: PhantomData<fn(T) -> T>,
+    cursor: Cursor<'a, H>,
+    /// The address at which its room ends.
+    end: usize,
+    value: PhantomData<fn(T) -> T>,
 }
 
 /// Apart from [`Window`], so that its destructor is not compiled for each type.
 pub(super) struct Cursor<'a, H: Copy> {
     pub sink: &'a Sink<H>,
     pub next: *mut u8,
-}
-
-impl<H: Copy> Cursor<'_, H> {
-    /// The next cell, which the caller fills at once.
-    #[inline]
-    fn cell(&self) -> *mut u8 {
-        assert!(self.next.addr() != self.sink.state.get(), "cascade: the window is full");
-        self.next
-    }
 }
 
 impl<H: Copy> Drop for Cursor<'_, H> {
@@ -196,11 +190,26 @@ impl<H: Copy> Drop for Cursor<'_, H> {
     }
 }
 
-impl<H: Copy, T> Window<'_, H, T> {
+/// The cell at `next`, unless a window ends there. Apart from its caller, which is compiled for each type.
+#[inline]
+fn cell_before(next: *mut u8, end: usize) -> *mut u8 {
+    assert!(next.addr() != end, "cascade: the window is full");
+    next
+}
+
+impl<'a, H: Copy, T> Window<'a, H, T> {
+    /// # Safety
+    ///
+    /// The cursor has just been opened on a sink of `T`s.
+    #[inline]
+    pub(super) unsafe fn new(cursor: Cursor<'a, H>) -> Self {
+        Self { end: cursor.sink.state.get(), cursor, value: PhantomData }
+    }
+
     /// Panics if the window is full.
     #[inline]
     pub fn push(&mut self, head: H, value: T) {
-        let cell = self.cursor.cell() as *mut Cell<H, T>;
+        let cell = cell_before(self.cursor.next, self.end) as *mut Cell<H, T>;
         // SAFETY: the sink holds `T`s, and the cell is inside the window.
         unsafe {
             ptr::write(cell, Cell { head, value });
@@ -211,7 +220,7 @@ impl<H: Copy, T> Window<'_, H, T> {
     /// Like `push`, without a branch on whether the row `is_wanted`. An unwanted value is forgotten.
     #[inline]
     pub fn push_if(&mut self, is_wanted: bool, head: H, value: T) {
-        let cell = self.cursor.cell() as *mut Cell<H, T>;
+        let cell = cell_before(self.cursor.next, self.end) as *mut Cell<H, T>;
         // SAFETY: as above.
         unsafe {
             ptr::write(cell, Cell { head, value });

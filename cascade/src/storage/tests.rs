@@ -342,13 +342,13 @@ fn a_word_is_never_written_past_the_last_cell() {
     let info = Byte::INFO;
     lists.route(info, 0);
     for byte in 0..20 {
-        if let Err(word) = lists.try_push([byte; 8], Word::new(Byte(byte), info)) {
+        if let Err(word) = lists.try_push::<_, true>([byte; 8], Word::new(Byte(byte), info)) {
             word.with_owned(|value| lists.get_mut(0).push([byte; 8], value));
             refused.push(byte);
         }
     }
     assert_eq!(refused, [0, 3, 4, 7, 8, 15, 16]);
-    assert!(lists.try_push([0; 8], Word::new(Unit, Unit::INFO)).is_err());
+    assert!(lists.try_push::<_, true>([0; 8], Word::new(Unit, Unit::INFO)).is_err());
     assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| lists.route(Unit::INFO, 0))).is_err());
     let rows = lists.get(0);
     let written = (0..rows.len()).map(|row| rows.of::<Byte>().row(row)).map(|(&head, value)| (head, value.0));

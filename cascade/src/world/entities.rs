@@ -55,6 +55,12 @@ impl Entities {
         move |slot| Entity::new(slot, generations[slot as usize])
     }
 
+    /// The generations of the slots from `first` on.
+    #[inline]
+    pub fn generations_from(&self, first: u32) -> &[u32] {
+        &self.generations[first as usize..]
+    }
+
     /// What `spawn` will return after `earlier` other calls. A tick spawns by counting, so that a
     /// failed one has nothing to undo.
     #[inline]

@@ -40,7 +40,7 @@ use holdings::Holdings;
 
 use crate::{
     Entity, Output, Prefab, Schema,
-    base::Bitset,
+    base::{Bitset, NumberSet},
     schema::AnyIndex,
     storage::{Borrowed, Owned, Rows, Table},
 };
@@ -64,7 +64,7 @@ pub(crate) struct World {
     /// Their slots.
     pub newborn: Bitset,
     /// The outputs that have `unpublished` holders.
-    pub given: Bitset,
+    pub given: NumberSet,
     holdings: Holdings,
     /// By slot. It ends early, and is empty in a game that sets none.
     relevances: Vec<Relevance>,
@@ -73,8 +73,8 @@ pub(crate) struct World {
 /// The values of one output.
 #[repr(C, align(64))]
 pub(crate) struct Store {
-    /// By slot.
-    pub table: Table,
+    /// By slot. Boxed, so that lending it to a committer moves one word.
+    pub table: Box<Table>,
     pub indexes: Vec<Box<dyn AnyIndex>>,
     /// Boxed, so that a large game's stores fit the cache.
     pub holders: Box<HolderSet>,
@@ -92,7 +92,7 @@ impl Store {
 impl World {
     pub fn new(schema: Schema, resources: Resources, seed: u64) -> Self {
         let stores = schema.outputs().iter().map(|output| Store {
-            table: Table::new(&output.info.shape),
+            table: Box::new(Table::new(&output.info.shape)),
             indexes: output.info.output().iter().flat_map(|output| output.indexes).map(|create| create()).collect(),
             holders: Box::new(HolderSet::new()),
             unpublished: Vec::new(),
@@ -101,7 +101,7 @@ impl World {
         let mut world = Self {
             has_unique_index: stores.iter().flat_map(|store| &store.indexes).any(|index| index.as_unique().is_some()),
             stores,
-            given: Bitset::new(schema.output_count),
+            given: NumberSet::new(schema.output_count),
             schema,
             entities: Entities::new(),
             resources,

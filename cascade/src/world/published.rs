@@ -2,7 +2,7 @@
 
 use crate::{
     Entity, Order, Schema,
-    base::{Bitset, Stamp},
+    base::{NumberSet, Stamp},
     storage::{Borrowed, Rows, Table},
 };
 
@@ -10,11 +10,11 @@ pub(crate) struct Published {
     /// By the output's number.
     pub changes: Vec<Changes>,
     /// The outputs that have changes.
-    pub changed: Bitset,
+    pub changed: NumberSet,
     /// By the event's number.
     pub events: Vec<Events>,
     /// The events of which there are some.
-    pub announced: Bitset,
+    pub announced: NumberSet,
     /// The last serial of each step that may have published events, but for the last step.
     pub step_ends: Vec<u32>,
     pub destroyed: Vec<Entity>,
@@ -42,9 +42,9 @@ impl Published {
             schema.events().iter().map(|event| Events { rows: Rows::new(&event.info.shape), order: Vec::new() });
         Self {
             changes: Changes::for_outputs(schema),
-            changed: Bitset::new(schema.output_count),
+            changed: NumberSet::new(schema.output_count),
             events: events.collect(),
-            announced: Bitset::new(schema.events().len()),
+            announced: NumberSet::new(schema.events().len()),
             step_ends: Vec::new(),
             destroyed: Vec::new(),
         }

@@ -9,7 +9,7 @@ use std::mem;
 use super::{Changes, Edit, Published, Relevance, World};
 use crate::{
     Entity, Schema,
-    base::{Bitset, ChurnMap},
+    base::{Bitset, ChurnMap, NumberSet},
     schema::Policy,
     storage::{Borrowed, Owned, Rows},
 };
@@ -17,7 +17,7 @@ use crate::{
 pub(crate) struct Transaction {
     /// By output.
     changes: Vec<Changes>,
-    changed: Bitset,
+    changed: NumberSet,
     spawned: Vec<Entity>,
     /// Their slots stay unused until the commit, so that a slot means one entity for the whole tick.
     destroyed: Vec<Entity>,
@@ -27,7 +27,7 @@ pub(crate) struct Transaction {
     may_repeat: bool,
     /// By output, the slots that are in `changes`. It is filled only for the outputs in `tracked`.
     slots: Vec<Bitset>,
-    tracked: Bitset,
+    tracked: NumberSet,
     /// Whether the world is as it was before the tick, and `hidden` has the tick's values.
     is_hidden: bool,
     /// By output.
@@ -53,13 +53,13 @@ impl Transaction {
     pub fn new(schema: &Schema) -> Self {
         Self {
             changes: Changes::for_outputs(schema),
-            changed: Bitset::new(schema.output_count),
+            changed: NumberSet::new(schema.output_count),
             spawned: Vec::new(),
             destroyed: Vec::new(),
             relevances: Vec::new(),
             may_repeat: false,
             slots: vec![Bitset::default(); schema.output_count],
-            tracked: Bitset::new(schema.output_count),
+            tracked: NumberSet::new(schema.output_count),
             is_hidden: false,
             hidden: schema
                 .outputs()

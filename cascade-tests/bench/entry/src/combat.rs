@@ -74,7 +74,7 @@ entry!(
 
 entry!(
     set,
-    fact,
+    fact(set),
     #[committer]
     fn wound(health: &Health, hits: Facts<Damage>) -> Health {
         Health(hits.iter().fold(health.0, |health, hit| health.after(hit.0)))

@@ -109,7 +109,7 @@ impl Fault {
 fn seen_by(facts: &FactStore, rule: &Rule, calls: &Calls, index: u32) -> Vec<Stamp> {
     let cause = calls.causes(&facts.lists).get(index as usize);
     let mut seen = Vec::from_iter((calls.source.is_some() || cause.is_root_call()).then_some(cause));
-    if calls.source.is_some() && !rule.has_trigger {
+    if calls.source.is_some() && !(rule.has_trigger && calls.has_details) {
         return seen;
     }
     let needs = &rule.needs;

@@ -138,8 +138,8 @@ impl Queue {
     }
 
     /// Queues a small input, unless that takes more than a write.
-    #[inline]
-    pub fn append(
+    #[inline(always)]
+    pub fn append<const SEARCHES: bool>(
         &mut self,
         facts: &mut FactStore,
         entity: Entity,
@@ -148,7 +148,7 @@ impl Queue {
         if self.inputs >= self.room {
             return Err(value);
         }
-        let first_of = facts.lists.try_push(Stamp::root(entity, Origin::Input, self.inputs), value)?;
+        let first_of = facts.lists.try_push::<_, SEARCHES>(Stamp::root(entity, Origin::Input, self.inputs), value)?;
         self.inputs += 1;
         if let Some(fact) = first_of {
             note_first(facts, fact);

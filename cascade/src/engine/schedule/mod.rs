@@ -10,9 +10,9 @@ pub(super) use rule::{Counter, Effect, Needs, Rule, Selection, Window, Writes};
 use super::Agenda;
 use crate::{
     Schema,
-    base::NONE,
+    base::{NONE, Numbers},
     facts::{FactStore, FactType},
-    schema::{LinkedRule, Node, Pattern, RuleKind, Span, Usage},
+    schema::{LinkedRule, Node, Pattern, RuleKind, Usage},
 };
 
 pub(super) struct Schedule {
@@ -30,18 +30,21 @@ pub(super) struct Schedule {
     pub depth: u32,
     /// By fact.
     facts: Vec<FactTasks>,
-    readers: Vec<u32>,
-    /// The readers that have a pattern.
-    matchers: Vec<(u32, Pattern)>,
     /// By a rule's number, its place in `rules`.
     places: Vec<u32>,
 }
 
-/// The task that closes a fact, and its parts of [`Schedule::readers`] and [`Schedule::matchers`].
+/// The task that closes a fact, and those that it wakes.
 struct FactTasks {
     close: u32,
-    readers: Span,
-    matchers: Span,
+    readers: Numbers,
+    others: Option<Box<OtherReaders>>,
+}
+
+/// What few facts have.
+struct OtherReaders {
+    distant: Vec<Numbers>,
+    with_pattern: Vec<(u32, Pattern)>,
 }
 
 #[derive(Clone, Copy)]
@@ -89,8 +92,6 @@ impl Schedule {
             extra_lists: Vec::new(),
             depth: schema.rules.iter().filter(|rule| is_reducing(rule)).map(|rule| rule.depth).max().unwrap_or(0),
             facts: Vec::new(),
-            readers: Vec::new(),
-            matchers: Vec::new(),
             places: vec![NONE; schema.rules.len()],
         };
         let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
@@ -111,8 +112,9 @@ impl Schedule {
     #[inline(always)]
     pub fn wake_readers(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
         let tasks = &self.facts[fact as usize];
-        agenda.wake_all(&self.readers[tasks.readers.range()]);
-        if !tasks.matchers.is_empty() {
+        agenda.wake_all(tasks.readers);
+        if let Some(others) = &tasks.others {
+            others.distant.iter().for_each(|&readers| agenda.wake_all(readers));
             self.wake_matching(fact, facts, agenda);
         }
     }
@@ -120,11 +122,17 @@ impl Schedule {
     /// Wakes the rules still to come whose pattern one of the new rows matches.
     #[inline(never)]
     pub fn wake_matching(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
-        let (rows, column) = (facts.lists.get(fact), facts.column(fact));
-        for &(task, matches) in &self.matchers[self.facts[fact as usize].matchers.range()] {
-            if agenda.is_ahead(task) && (column.round_start..column.len()).any(|row| matches(rows.value(row as usize)))
-            {
-                agenda.wake(task);
+        let Some(others) = &self.facts[fact as usize].others else { return };
+        for value in facts.new_rows(fact) {
+            let mut is_any_asleep = false;
+            for &(task, matches) in &others.with_pattern {
+                match agenda.is_ahead(task) && !agenda.is_woken(task) {
+                    true if matches(value) => agenda.wake(task),
+                    is_asleep => is_any_asleep |= is_asleep,
+                }
+            }
+            if !is_any_asleep {
+                break;
             }
         }
     }
@@ -227,19 +235,14 @@ impl Schedule {
                 }
             }
         }
-        for ((mut readers, matchers), &close) in by_fact.into_iter().zip(&numbers.close) {
-            readers.dedup();
-            let (readers, matchers) = (append(&mut self.readers, readers), append(&mut self.matchers, matchers));
-            self.facts.push(FactTasks { close, readers, matchers });
+        for ((readers, with_pattern), &close) in by_fact.into_iter().zip(&numbers.close) {
+            let mut distant = Numbers::pack(readers);
+            let readers = distant.pop().unwrap_or_default();
+            let has_others = !distant.is_empty() || !with_pattern.is_empty();
+            let others = has_others.then(|| Box::new(OtherReaders { distant, with_pattern }));
+            self.facts.push(FactTasks { close, readers, others });
         }
     }
-}
-
-/// Returns where the items are in `table`.
-fn append<T>(table: &mut Vec<T>, items: Vec<T>) -> Span {
-    let start = table.len() as u32;
-    table.extend(items);
-    Span { start, end: table.len() as u32 }
 }
 
 /// Whether the rule runs before closure, and so adds to its own step.

@@ -2,6 +2,8 @@
 
 use std::hash::Hasher;
 
+use smallvec::SmallVec;
+
 use super::{TaskNumbers, is_reducing};
 use crate::{
     Schema, ValueHasher,
@@ -17,9 +19,9 @@ pub(in crate::engine) struct Rule {
     run: fn(&Context<'_>, Option<&mut Table>),
     pub bound: BoundRule,
     /// One for each parameter that has storage, and for each part of the return type.
-    pub ports: Box<[BoundPort]>,
+    pub ports: SmallVec<[BoundPort; 3]>,
     /// What follows its calls, and those of the other committers of its output.
-    pub effects: Box<[Effect]>,
+    pub effects: SmallVec<[Effect; 1]>,
     /// For a committer.
     pub writes: Option<Writes>,
     /// For a committer, its output, if an `on_change` rule wants that.
@@ -50,6 +52,8 @@ pub(in crate::engine) enum Selection {
     Rows,
     /// Likewise, in a step in which no entity has two of those and none is destroyed.
     RowsIfDistinct,
+    /// Likewise, in a step that has only one of its sources and none of its `blockers`.
+    RowsIfAlone,
     /// Its [`Needs`] tell.
     General,
 }
@@ -106,6 +110,8 @@ pub(in crate::engine) struct Needs {
     /// Those of the terms but the first that no `&F` parameter tests anyway.
     pub untested_terms: Vec<Vec<u32>>,
     pub unless: Vec<u32>,
+    /// All else but its sources that it, or a committer's write, has to look up.
+    pub blockers: Vec<u32>,
     /// The outputs that it needs.
     pub holds: Vec<u32>,
     /// For `also_when_missing`, the fact and the committer's output.
@@ -218,13 +224,16 @@ impl<'a> Preparer<'a> {
             }
         }
         let rules = group.iter().zip(ports);
-        rules.map(|(&number, ports)| self.rule(number, group.len(), ports, std::mem::take(&mut effects))).collect()
+        rules.map(|(&number, ports)| self.rule(number, group, ports, std::mem::take(&mut effects))).collect()
     }
 
-    fn rule(&self, number: u32, siblings: usize, ports: Box<[BoundPort]>, effects: Vec<Effect>) -> Rule {
+    fn rule(&self, number: u32, group: &[u32], ports: Vec<BoundPort>, effects: Vec<Effect>) -> Rule {
         let linked = &self.schema.rules[number as usize];
-        let needs = self.needs(linked, siblings);
-        let is_plain = !needs.draws && needs.missing.is_none();
+        let (needs, siblings) = (self.needs(linked, group.len()), group.len());
+        let mut group_ports =
+            group.iter().flat_map(|&number| self.schema.ports_of(&self.schema.rules[number as usize]));
+        let is_plain = !group_ports.any(|port| matches!(port.usage, Usage::Random | Usage::Missing));
+        let is_in_cycle = self.schema.schedule[linked.place as usize].is_in_cycle();
         let selection = match (linked.kind, &needs.reads[..]) {
             (RuleKind::Reducer | RuleKind::Modifier | RuleKind::Veto, [])
                 if is_plain && needs.unless.is_empty() && needs.window == Window::Step =>
@@ -237,6 +246,9 @@ impl<'a> Preparer<'a> {
             (RuleKind::CommitterOn, []) if is_plain && needs.unless.is_empty() && siblings == 1 => {
                 Selection::RowsIfDistinct
             }
+            (RuleKind::Committer | RuleKind::CommitterOn, _) if is_plain => Selection::RowsIfAlone,
+            (kind, _) if kind.has_trigger() && is_plain && needs.window == Window::Step => Selection::RowsIfAlone,
+            (RuleKind::Join { .. }, _) if is_plain && needs.terms.len() == 1 && !is_in_cycle => Selection::RowsIfAlone,
             _ => Selection::General,
         };
         let is_change = |&fact: &u32| matches!(self.schema.facts()[fact as usize].info.kind, Kind::Change(..));
@@ -248,8 +260,8 @@ impl<'a> Preparer<'a> {
             bound: BoundRule { number, priority: linked.rule.priority, is_on_change, rng_seed },
             watched: self.watched_output(linked),
             pattern: linked.rule.pattern,
-            ports,
-            effects: effects.into(),
+            ports: ports[..].into(),
+            effects: effects[..].into(),
             writes: linked.kind.is_committer().then(|| Writes {
                 output: linked.output,
                 edits: linked.kind == RuleKind::CommitterOn,
@@ -296,7 +308,7 @@ impl<'a> Preparer<'a> {
     }
 
     /// Also adds the effects that merge the lists of [`shared_returns`].
-    fn ports(&self, number: u32, effects: &mut Vec<Effect>) -> Box<[BoundPort]> {
+    fn ports(&self, number: u32, effects: &mut Vec<Effect>) -> Vec<BoundPort> {
         let (rule, mut reads, mut streams, mut bound) = (&self.schema.rules[number as usize], 0.., 0.., Vec::new());
         let signature = signature(self.schema, rule);
         for (position, port) in signature.iter().enumerate().filter(|(_, port)| port.usage != Usage::Spawn) {
@@ -313,7 +325,7 @@ impl<'a> Preparer<'a> {
             }
             bound.push(BoundPort { number: port.index, place: place.unwrap_or(NONE) });
         }
-        bound.into()
+        bound
     }
 
     fn effects(&self, number: u32) -> Vec<Effect> {
@@ -374,7 +386,15 @@ impl<'a> Preparer<'a> {
         let untested_terms = terms.iter().skip(1).filter(|term| !matches!(term[..], [fact] if singles.contains(&fact)));
         let mut unless = with(|usage| usage == Usage::Unless);
         unless.extend(is_committer.then_some(DESTROY));
+        let sources = match terms.first() {
+            Some(term) => term.clone(),
+            None if is_committer => params.clone(),
+            None => with(|usage| usage == Usage::Trigger),
+        };
+        let other_params = params.iter().filter(|fact| rule.kind.has_trigger() || !sources.contains(fact));
+        let destroy = (rule.kind == RuleKind::CommitterOn).then_some(&DESTROY);
         Needs {
+            blockers: other_params.chain(&unless).chain(destroy).copied().collect(),
             #[cfg(feature = "tracing")]
             path: rule.rule.site.path,
             kind: rule.kind,
@@ -384,11 +404,7 @@ impl<'a> Preparer<'a> {
             finds_cause: joined.len() > 1
                 || (is_committer && self.watched_output(rule).is_some())
                 || (is_committer && params.len() > 1 && !with(|usage| usage == Usage::Publish).is_empty()),
-            sources: match terms.first() {
-                Some(term) => term.clone(),
-                None if is_committer => params,
-                None => with(|usage| usage == Usage::Trigger),
-            },
+            sources,
             later_sources: with(|usage| usage.is_joined() || usage.is_fact_param()),
             window: self.window(rule),
             terms,

@@ -7,9 +7,9 @@ use std::ops::Range;
 use crate::{
     base::{NONE, is_present, ones},
     engine::schedule::Needs,
-    facts::{Calls, FactStore},
-    schema::{RuleKind, Usage},
-    world::{SlotSet, Store, World},
+    facts::{Calls, FactStore, Subjects},
+    schema::Usage,
+    world::{Store, World},
 };
 
 #[derive(Default)]
@@ -34,20 +34,6 @@ fn has(facts: &FactStore, fact: u32) -> impl Fn(u32) -> bool {
 #[inline]
 fn present(facts: &FactStore, types: &[u32]) -> impl Iterator<Item = u32> {
     types.iter().copied().filter(|&fact| facts.column(fact).len() > 0)
-}
-
-/// The slots for which the rule runs without a fact. Of several outputs, the rarest gives them.
-pub(super) fn holders<'a>(world: &'a World, needs: &Needs) -> &'a SlotSet {
-    let awake = |output: u32| world.stores[output as usize].holders.awake();
-    match needs.missing {
-        Some((_, output)) => awake(output),
-        None => needs
-            .holds
-            .iter()
-            .map(|&output| awake(output))
-            .min_by_key(|slots| slots.len())
-            .unwrap_or(world.living.awake()),
-    }
 }
 
 /// Whether the entity in `slot` has the outputs that the rule takes as `&S`.
@@ -89,41 +75,13 @@ impl Candidates {
         self.0.iter_mut().for_each(|candidate| candidate.id = id_of(stamps.get(candidate.row as usize).entity.slot()));
     }
 
-    /// Considers at most `most` of the rule's [`holders`] from the slot `next` on, and returns how many.
-    pub fn set_holders(&mut self, facts: &FactStore, world: &World, needs: &Needs, next: &mut u32, most: u32) -> u32 {
-        let every = if let RuleKind::EachTick { every } = needs.kind { every } else { 1 };
-        let (set, turn) = (holders(world, needs), (world.tick % u64::from(every)) as u32);
-        let required = needs.holds.iter().filter(|_| needs.missing.is_none());
-        let mut work = 0;
+    /// Makes a candidate of each subject of `calls`.
+    pub fn set_subjects(&mut self, facts: &FactStore, calls: &Calls) {
+        let id_of = facts.index.ids.reader();
         self.0.clear();
-        while work < most
-            && let block = set.first_block(*next / 64)
-            && block != NONE
-        {
-            let mut slots = set.block(block) & if block == *next / 64 { u64::MAX << (*next % 64) } else { u64::MAX };
-            *next = (block + 1) * 64;
-            while work + slots.count_ones() > most {
-                *next = block * 64 + slots.ilog2();
-                slots ^= 1 << slots.ilog2();
-            }
-            work += slots.count_ones();
-            slots = required
-                .clone()
-                .fold(slots, |slots, &output| slots & world.stores[output as usize].holders.all().block(block));
-            if every > 1 {
-                slots = ones(slots).filter(|bit| (block * 64 + bit) % every == turn).fold(0, |due, bit| due | 1 << bit);
-            }
-            self.0.extend((0..slots.count_ones()).map(|_| {
-                let row = block * 64 + slots.trailing_zeros();
-                slots &= slots - 1;
-                Candidate { row, id: 0 }
-            }));
+        for &Subjects { block, slots, .. } in &calls.blocks {
+            self.0.extend(ones(slots).map(|bit| block * 64 + bit).map(|row| Candidate { row, id: id_of(row) }));
         }
-        if needs.looked_up().any(|fact| facts.column(fact).len() > 0) {
-            let id_of = facts.index.ids.reader();
-            self.0.iter_mut().for_each(|candidate| candidate.id = id_of(candidate.row));
-        }
-        work
     }
 
     /// Keeps those whose row `keep` wants.

@@ -4,17 +4,20 @@
 //! certain facts, or one for each holder of an output. Whichever it is, the [`Candidates`] then decide
 //! to which entities the rule applies, and [`resolve`] what each call sees.
 
+mod at_once;
 mod candidates;
+mod holders;
 mod resolve;
 
 use std::ops::Range;
 
 use hashbrown::HashSet;
 
+pub(super) use self::at_once::rows_at_once;
 use self::candidates::Candidates;
 use super::{
     Rule, TickState,
-    schedule::{Needs, Selection, Window},
+    schedule::{Needs, Window},
 };
 use crate::{
     Entity, Order,
@@ -47,8 +50,6 @@ pub(super) struct Selector {
 enum Stage {
     #[default]
     Start,
-    /// Going through all the rows of the rule's source.
-    Source,
     Runs,
     Entities,
     Holders,
@@ -81,39 +82,15 @@ impl Selector {
         (self.stage, self.position, self.next) = (stage, 0, 0);
     }
 
-    /// Finds the next calls of the task whose rules start `rules`.
+    /// Whether it has not begun on a task.
     #[inline(always)]
-    pub fn next<'a>(
-        &mut self,
-        state: &mut TickState,
-        world: &World,
-        rules: &'a [Rule],
-        budget: &mut impl Budget,
-    ) -> Result<Chunk<'a>, Paused> {
-        let (rule, facts) = (&rules[0], &state.facts);
-        let is_for_rows = || match rule.selection {
-            Selection::Rows => true,
-            Selection::RowsIfDistinct => facts.column(rule.source).is_distinct && facts.column(DESTROY).len() == 0,
-            Selection::General => false,
-        };
-        if !(self.stage == Stage::Source || (self.stage == Stage::Start && is_for_rows())) {
-            return self.next_in_general(state, world, rules, budget);
-        }
-        let (first, left) = (self.next, facts.column(rule.source).len() - self.next);
-        let count = budget.allowance()?.min(left);
-        self.calls.set_rows(rule.source, first, count);
-        (self.stage, self.next) = if count < left { (Stage::Source, first + count) } else { (Stage::Start, 0) };
-        Ok((count > 0).then_some((rule, count)))
-    }
-
-    /// Whether the chunk that `next` has just given was the last. If not, `next` may still find no other.
-    #[inline(always)]
-    pub fn is_done(&self) -> bool {
+    pub fn is_idle(&self) -> bool {
         self.stage == Stage::Start
     }
 
-    #[inline(never)]
-    fn next_in_general<'a>(
+    /// Finds the next calls of the task whose rules start `rules`.
+    #[inline]
+    pub fn next<'a>(
         &mut self,
         state: &mut TickState,
         world: &World,
@@ -130,7 +107,7 @@ impl Selector {
                     (chunk, if has_holders { Stage::Holders } else { Stage::Done })
                 }
                 Stage::Holders => (self.next_holders(&state.facts, world, &rules[0], budget)?, Stage::Done),
-                Stage::Source | Stage::Done => {
+                Stage::Done => {
                     self.enter(Stage::Start);
                     return Ok(None);
                 }
@@ -338,27 +315,41 @@ impl Selector {
         budget: &mut impl Budget,
     ) -> Result<Chunk<'a>, Paused> {
         let needs = &*rule.needs;
-        let holders = candidates::holders(world, needs);
-        if holders.from(self.next).next().is_none() {
+        let set = holders::considered(world, needs);
+        if set.from(self.next).next().is_none() {
             return Ok(None);
         }
-        let work = self.candidates.set_holders(facts, world, needs, &mut self.next, budget.allowance()?);
+        let most = budget.allowance()?;
+        self.calls.start_list(needs.reads.len());
+        let work = holders::add(&mut self.calls, set, world, needs, &mut self.next, most);
+        self.calls.first_root = self.root_calls;
+        let has_facts = !needs.reads.is_empty() || needs.unless.iter().any(|&fact| facts.column(fact).len() > 0);
+        if has_facts || needs.missing.is_some() || facts.is_traced || !self.blamed.is_empty() {
+            self.list_holders(facts, world, rule);
+        }
+        self.root_calls += self.calls.len;
+        Ok(Some((rule, work)))
+    }
+
+    /// Goes over the subjects of the calls one by one: to leave some out, and to give the others causes and facts.
+    fn list_holders(&mut self, facts: &FactStore, world: &World, rule: &Rule) {
+        let (needs, in_slot) = (&*rule.needs, world.entities.in_slots());
+        self.candidates.set_subjects(facts, &self.calls);
         if let Some((fact, _)) = needs.missing {
             self.candidates.keep_without(facts, &[fact]);
             self.candidates.keep_without(facts, &needs.sources);
         }
         self.candidates.keep_applying(facts, needs, &[]);
-        let in_slot = world.entities.in_slots();
         if !self.blamed.is_empty() {
             self.candidates.retain(|slot| !self.blamed.contains(&(rule.bound.number, in_slot(slot))));
         }
         self.calls.start_list(needs.reads.len());
-        let first = self.root_calls;
-        let numbered = self.candidates.rows().enumerate().map(move |(index, slot)| (slot, first + index as u32));
-        self.calls.causes.extend(numbered.map(move |(slot, number)| Stamp::root(in_slot(slot), Origin::Call, number)));
-        self.root_calls += self.calls.causes.len() as u32;
+        for (number, slot) in (self.root_calls..).zip(self.candidates.rows()) {
+            self.calls.add_subject(slot);
+            self.calls.causes.push(Stamp::root(in_slot(slot), Origin::Call, number));
+        }
+        self.calls.len = 0;
         self.add_candidates(facts, world, needs, None);
-        Ok(Some((rule, work)))
     }
 
     /// Makes calls of the candidates, whose causes have been added.

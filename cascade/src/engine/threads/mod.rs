@@ -76,6 +76,12 @@ impl Team {
         }
     }
 
+    /// Whether the calls of `rule` may be shared, must wait for others, or are to be timed.
+    #[inline]
+    pub fn wants(&self, rule: &Rule) -> bool {
+        self.has_jobs() || self.costs.is_costly(rule.bound.number) || self.wants_sample(rule)
+    }
+
     pub fn wants_sample(&self, rule: &Rule) -> bool {
         self.costs.is_sampling(rule.bound.number)
     }

@@ -144,6 +144,7 @@ impl Slice {
                 calls,
                 rows,
                 start,
+                end: range.end,
                 is_in_place,
                 skipped,
             },

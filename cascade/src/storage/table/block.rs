@@ -5,21 +5,39 @@ use std::{marker::PhantomData, ptr::NonNull};
 /// The values of 64 keys in a row.
 pub struct Block<'a, T> {
     /// Valid at the positions that are present.
-    values: NonNull<T>,
+    values: *const T,
     /// Kept inverted, so that testing a whole set against it is one instruction.
     absent: u64,
     value: PhantomData<&'a T>,
 }
 
 impl<'a, T> Block<'a, T> {
-    pub const EMPTY: Self = Self { values: NonNull::dangling(), absent: u64::MAX, value: PhantomData };
+    pub const EMPTY: Self = Self { values: std::ptr::null(), absent: u64::MAX, value: PhantomData };
 
     /// # Safety
     ///
     /// Each position in `present` holds a `T` of a table that stays borrowed during `'a`.
     #[inline]
     pub(super) unsafe fn new(values: NonNull<T>, present: u64) -> Self {
-        Self { values, absent: !present, value: PhantomData }
+        Self { values: values.as_ptr(), absent: !present, value: PhantomData }
+    }
+
+    /// A block with at most this value, at `position`, which counts modulo 64.
+    #[inline]
+    pub(super) fn of_one(value: Option<&'a T>, position: u32) -> Self {
+        value.map_or(Self::EMPTY, |value| {
+            let values = std::ptr::from_ref(value).wrapping_sub(position as usize % 64);
+            Self { values, absent: !(1 << (position % 64)), value: PhantomData }
+        })
+    }
+
+    /// # Safety
+    ///
+    /// The position is present.
+    #[inline]
+    unsafe fn value(self, position: u32) -> &'a T {
+        // SAFETY: the caller's promise.
+        unsafe { &*self.values.wrapping_add(position as usize) }
     }
 
     /// A bit for each position that has a value.
@@ -42,7 +60,7 @@ impl<'a, T> Block<'a, T> {
             return None;
         }
         // SAFETY: the position is present.
-        Some(unsafe { self.values.add(position as usize).as_ref() })
+        Some(unsafe { self.value(position) })
     }
 
     /// The value at `position`. Panics unless the block [has all](Self::has_all) of the position's set.
@@ -52,14 +70,14 @@ impl<'a, T> Block<'a, T> {
     pub fn at(self, position: Position) -> &'a T {
         assert!(self.has_all(position.set), "the block has the whole set");
         // SAFETY: the position is in its set, and so present.
-        unsafe { self.values.add(position.index as usize).as_ref() }
+        unsafe { self.value(position.index) }
     }
 
     /// All the values, if none is missing.
     #[inline]
     pub fn full(self) -> Option<&'a [T; 64]> {
         // SAFETY: each position is present.
-        if self.absent == 0 { Some(unsafe { self.values.cast().as_ref() }) } else { None }
+        if self.absent == 0 { Some(unsafe { &*self.values.cast() }) } else { None }
     }
 }
 

@@ -23,7 +23,7 @@ const SMALL_ARRAY: u64 = 10_000;
 
 /// A map that is a plain array while its keys are dense and a hash table while they are not.
 // A look-up reads only the first two fields, which fill one cache line.
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Table {
     /// The array's values, by key, or the hash table's cells.
     memory: Memory,
@@ -43,13 +43,6 @@ impl Table {
         Self { memory: hashed::cells(shape).zeroed(1), present: Box::default(), len: 0, span: 0 }
     }
 
-    /// `mem::swap`, in half the instructions: that moves a word at a time.
-    #[inline]
-    pub fn swap(&mut self, other: &mut Self) {
-        // SAFETY: both are borrowed exclusively.
-        unsafe { std::ptr::swap(self, other) }
-    }
-
     /// How many keys have a value.
     #[inline]
     pub fn len(&self) -> usize {
@@ -60,6 +53,12 @@ impl Table {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len == 0
+    }
+
+    /// Whether a [block](TableOf::block) can give each of its values.
+    #[inline]
+    pub fn has_blocks(&self) -> bool {
+        self.is_array() || self.is_empty()
     }
 
     #[inline]

@@ -51,6 +51,12 @@ impl<'a, T> TableOf<'a, T> {
         }
     }
 
+    /// Like [`block`](Self::block), but a hash table gives the key at `position` alone.
+    #[inline]
+    pub fn block_or_key(&self, block: u32, position: u32) -> Block<'a, T> {
+        self.block(block).unwrap_or_else(|| Block::of_one(self.get(block << 6 | position), position))
+    }
+
     /// The 64 keys from `64 * block` on, or `None` if the table is not an array.
     #[inline]
     pub fn block(&self, block: u32) -> Option<Block<'a, T>> {
