@@ -3,10 +3,25 @@
 use crate::base::NONE;
 
 /// Bits, and a summary that tells which of their words are not empty.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Bitset {
     words: Vec<u64>,
     summary: Vec<u64>,
+}
+
+impl Clone for Bitset {
+    fn clone(&self) -> Self {
+        Self { words: self.words.clone(), summary: self.summary.clone() }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        self.clear();
+        if !source.is_empty() {
+            self.words.clone_from(&source.words);
+            self.summary.clone_from(&source.summary);
+        }
+    }
 }
 
 impl Bitset {

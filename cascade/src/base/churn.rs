@@ -20,6 +20,23 @@ impl<K, V> Default for ChurnMap<K, V> {
     }
 }
 
+impl<K: Clone + Eq + Hash, V: Clone> Clone for ChurnMap<K, V> {
+    fn clone(&self) -> Self {
+        Self { map: self.map.clone(), peak: self.peak }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        // `HashMap::clone_from` needs no hashing, but gives up memory that is not of the source's size.
+        if source.is_empty() || self.allocation_size() > source.allocation_size() {
+            self.map.clear();
+            source.iter().for_each(|(key, value)| _ = self.map.insert(key.clone(), value.clone()));
+        } else {
+            self.map.clone_from(&source.map);
+        }
+    }
+}
+
 impl<K, V> Deref for ChurnMap<K, V> {
     type Target = HashMap<K, V>;
 

@@ -1,5 +1,6 @@
-//! `Clone` and `Copy` for views and handles, where a derive would ask the same of the type argument.
+//! `Clone` and `Copy`, where a derive will not do.
 
+/// For views and handles, where a derive would ask the same of the type argument.
 macro_rules! copy {
     ([$($generics:tt)*] $type:ty) => {
         impl<$($generics)*> Clone for $type {
@@ -13,3 +14,20 @@ macro_rules! copy {
     };
 }
 pub(crate) use copy;
+
+/// A `Clone` whose `clone_from` reuses the memory of each field. Leaving a field out is a compile error.
+macro_rules! clone_fields {
+    ([$($generics:tt)*] $type:ty: $($field:tt),*) => {
+        impl<$($generics)*> Clone for $type {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone()),* }
+            }
+
+            #[inline]
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+            }
+        }
+    };
+}
+pub(crate) use clone_fields;

@@ -37,6 +37,10 @@ pub trait FieldType<W: Way>: Sized + Send + Sync {
     fn hash(&self, hasher: &mut ValueHasher);
     /// Clones the value.
     fn duplicate(&self) -> Self;
+    /// Clones the value over `target`, whose memory it may reuse.
+    fn duplicate_over(&self, target: &mut Self) {
+        *target = self.duplicate();
+    }
     /// Formats the value.
     fn debug(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result;
 }
@@ -58,6 +62,11 @@ macro_rules! field_types {
             #[inline]
             fn duplicate(&self) -> Self {
                 self.clone()
+            }
+
+            #[inline]
+            fn duplicate_over(&self, target: &mut Self) {
+                target.clone_from(self);
             }
 
             fn debug(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

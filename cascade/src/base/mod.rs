@@ -18,7 +18,7 @@ mod value;
 
 pub(crate) use bitset::{Bitset, ones};
 pub(crate) use churn::ChurnMap;
-pub(crate) use copy::copy;
+pub(crate) use copy::{clone_fields, copy};
 pub(crate) use each::each;
 pub use entity::Entity;
 pub use field::{ByHash, ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Way};

@@ -13,6 +13,8 @@ impl<T> Default for Pool<T> {
     }
 }
 
+super::clone_fields!([T: Clone] Pool<T>: places, free);
+
 impl<T> Pool<T> {
     #[inline]
     pub fn len(&self) -> usize {

@@ -4,6 +4,7 @@ use std::{
     any::Any,
     mem,
     panic::{self, AssertUnwindSafe},
+    sync::Arc,
 };
 
 #[cfg(feature = "parallel")]
@@ -23,7 +24,7 @@ use super::{
     waits,
 };
 use crate::{
-    AnyFact, Entity,
+    AnyFact, Entity, Prefab,
     base::Stamp,
     facts::FactStore,
     storage::Owned,
@@ -35,7 +36,8 @@ const RUNAWAY: u32 = 1 << 20;
 
 pub(crate) struct Engine {
     evaluator: Evaluator,
-    schedule: Schedule,
+    /// Forks share it.
+    schedule: Arc<Schedule>,
     is_suspended: bool,
     /// Whether the host has turned tracing on, and whether a recording wants the causes of events.
     is_tracing: bool,
@@ -52,12 +54,15 @@ pub(crate) struct Engine {
     team: Option<Box<Team>>,
     /// With threads, the schedule of a try that has neither a budget nor tracing.
     #[cfg(feature = "parallel")]
-    shared_schedule: Option<Schedule>,
+    shared_schedule: Option<Arc<Schedule>>,
 }
 
 impl Engine {
     pub fn new(world: &World, guardrails: Guardrails) -> Self {
-        let schedule = Schedule::new(&world.schema, TaskOrder::ByComponent);
+        Self::with_schedule(world, Arc::new(Schedule::new(&world.schema, TaskOrder::ByComponent)), guardrails)
+    }
+
+    fn with_schedule(world: &World, schedule: Arc<Schedule>, guardrails: Guardrails) -> Self {
         Self {
             evaluator: Evaluator::new(world, &schedule, guardrails),
             schedule,
@@ -79,7 +84,50 @@ impl Engine {
     #[cfg(feature = "parallel")]
     pub fn use_threads(&mut self, world: &World, threads: Threads) {
         self.team = Team::new(&world.schema, threads).map(Box::new);
-        self.shared_schedule = self.team.is_some().then(|| Schedule::new(&world.schema, TaskOrder::ByDepth));
+        self.shared_schedule = self.team.is_some().then(|| Schedule::new(&world.schema, TaskOrder::ByDepth).into());
+    }
+
+    /// A new engine with the same schedule, guardrails and threads.
+    pub fn twin(&self, world: &World) -> Self {
+        Self {
+            #[cfg(feature = "parallel")]
+            team: self.team.as_ref().and_then(|team| team.twin(&world.schema)).map(Box::new),
+            #[cfg(feature = "parallel")]
+            shared_schedule: self.shared_schedule.clone(),
+            ..Self::with_schedule(world, self.schedule.clone(), *self.guardrails())
+        }
+    }
+
+    #[inline]
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.schedule, &other.schedule)
+    }
+
+    /// Makes a twin in which no tick has begun trace as `source` does, and know what its failed tries have found.
+    #[inline]
+    pub fn copy_from(&mut self, source: &Self) {
+        // Without `..`, so that a new field cannot be forgotten.
+        let Self {
+            evaluator,
+            schedule: _,
+            is_suspended: _,
+            is_tracing,
+            traces_events: _,
+            tracer: _,
+            diagnosis,
+            history,
+            failures: _,
+            undone_spawns: _,
+            #[cfg(feature = "parallel")]
+                team: _,
+            #[cfg(feature = "parallel")]
+                shared_schedule: _,
+        } = source;
+        self.set_tracing(*is_tracing);
+        (self.diagnosis, self.history) = (diagnosis.is_some().then(Box::default), *history);
+        if !evaluator.selector.blamed.is_empty() {
+            self.blamed_calls().clone_from(&evaluator.selector.blamed);
+        }
     }
 
     #[inline]
@@ -124,14 +172,15 @@ impl Engine {
         }
     }
 
-    /// The last committed tick, if it was traced from start to end.
+    /// The last committed tick, if it was traced from start to end. It is empty once it has been forgotten.
     pub fn trace(&self) -> Option<&Trace> {
         self.tracer.as_ref()?.last.as_ref()
     }
 
     /// The state no longer follows from the last tick.
+    #[inline]
     pub fn forget_trace(&mut self) {
-        self.tracer.iter_mut().for_each(|tracer| tracer.last = None);
+        self.tracer.iter_mut().flat_map(|tracer| &mut tracer.last).for_each(Trace::clear);
     }
 
     /// The root calls that are left out of the running tick, by rule and subject.
@@ -150,7 +199,7 @@ impl Engine {
     ) -> Result<TickStatus, TickError> {
         let mut meter = Meter::start(options);
         loop {
-            match self.attempt(world, queue.roots(), &mut meter, options.on_failure) {
+            match self.attempt(world, queue, &mut meter, options.on_failure) {
                 Ok(()) => return Ok(TickStatus::Committed),
                 Err(Halt::Paused) => return self.pause(world, queue, options.on_incomplete),
                 Err(Halt::Failed) => self.recover(world, queue, options.on_failure)?,
@@ -160,8 +209,8 @@ impl Engine {
 
     /// Begins a try, or resumes the suspended one.
     #[inline]
-    fn attempt(&mut self, world: &mut World, roots: u32, meter: &mut Option<Meter>, on_failure: OnFailure) -> Flow {
-        let roots = (!mem::take(&mut self.is_suspended)).then_some(roots);
+    fn attempt(&mut self, world: &mut World, queue: &Queue, meter: &mut Option<Meter>, on_failure: OnFailure) -> Flow {
+        let roots = (!mem::take(&mut self.is_suspended)).then_some(queue);
         if roots.is_some() {
             self.evaluator.state.facts.is_traced = self.is_tracing || self.traces_events || self.diagnosis.is_some();
         }
@@ -178,8 +227,14 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn supervise(&mut self, world: &mut World, roots: Option<u32>, meter: &mut Meter, on_failure: OnFailure) -> Ended {
-        let (schedule, mut tracer) = (&self.schedule, None);
+    fn supervise(
+        &mut self,
+        world: &mut World,
+        roots: Option<&Queue>,
+        meter: &mut Meter,
+        on_failure: OnFailure,
+    ) -> Ended {
+        let (schedule, mut tracer) = (&*self.schedule, None);
         if self.evaluator.state.facts.is_traced {
             let tracer = tracer.insert(&mut **self.tracer.get_or_insert_with(|| Box::new(Tracer::new(&world.schema))));
             if roots.is_some() {
@@ -194,7 +249,7 @@ impl Engine {
         }
         #[cfg(feature = "parallel")]
         let schedule = match &self.shared_schedule {
-            Some(shared) if roots.is_some() && tracer.is_none() && !meter.is_limited() => shared,
+            Some(shared) if roots.is_some() && tracer.is_none() && !meter.is_limited() => &**shared,
             _ => schedule,
         };
         let guardrails = self.evaluator.limits.guardrails;
@@ -213,6 +268,7 @@ impl Engine {
     /// A diagnosis catches the panics of rules itself, so what it gets here comes from a field's `Eq` or `Hash`.
     #[cold]
     fn note_panic(&mut self, payload: Box<dyn Any + Send>) -> Flow {
+        let overwrite = self.evaluator.overwriter.suspect.take();
         if let (Some(diagnosis), schedule) = (&mut self.diagnosis, &self.schedule) {
             let (cause, all) = (Cause::of_panic(payload), Culprits::BusiestRoot(Counted::ALL));
             diagnosis.faults.push(
@@ -220,6 +276,9 @@ impl Engine {
                     self.evaluator.agenda.current().map(|task| schedule.tasks[task]),
                     self.evaluator.closer.suspect(),
                 ) {
+                    _ if let Some(target @ (_, entity)) = overwrite => {
+                        Fault { entity: Some(entity), ..Fault::new(cause, Culprits::Changes(vec![target])) }
+                    }
                     (_, Some(suspect)) => Fault::new(cause, Culprits::Facts(vec![suspect])),
                     (Some(Task::Run(rule)), _) => {
                         Fault { rule: Some(schedule.rules[rule as usize].bound.number), ..Fault::new(cause, all) }
@@ -282,7 +341,8 @@ impl Engine {
             .extend(self.evaluator.state.outbox.spawns.get_mut().iter().filter(|spawn| spawn.serial > last_spawn));
         self.evaluator.abort(world);
         tracer.swap_facts(&mut self.evaluator.state.facts);
-        let evidence = Evidence { schema: &world.schema, tick: world.tick, trace: &tracer.current, others };
+        let overwrites = self.evaluator.overwriter.applied(queue);
+        let evidence = Evidence { schema: &world.schema, tick: world.tick, trace: &tracer.current, others, overwrites };
         let mut verdict = evidence.blame(faults, &mut self.history);
         tracer.swap_facts(&mut self.evaluator.state.facts);
 
@@ -298,6 +358,13 @@ impl Engine {
             },
         );
         queue.hand_back(handed_back.len());
+        let overwrites = mem::take(&mut verdict.overwrites);
+        let error_of = |position: usize| overwrites.get(&position).copied();
+        queue.hand_back_overwrites(&world.schema, error_of, |error, number, entity, value| {
+            let mut output = Prefab::new();
+            output.put(world.schema.outputs()[number as usize].info, value);
+            verdict.hand_back(error, Blamed::Overwrite { entity, output });
+        });
         handed_back.sort_unstable_by_key(|(stamp, _)| stamp.root);
         for (stamp, fact) in handed_back {
             verdict.hand_back(verdict.roots[&stamp.root], blamed_fact(stamp, fact));
@@ -395,6 +462,9 @@ impl Engine {
         trace.report = is_timed.then(|| TickReport { failures: Vec::new(), ..*report });
         trace.blamed_calls.extend(&self.evaluator.selector.blamed);
         trace.late.extend(queue.parked());
+        for applied in self.evaluator.overwriter.applied(queue) {
+            trace.note_overwrite(queue.overwrite(&world.schema, applied.position));
+        }
     }
 
     /// The counts so far, with the errors that have been isolated since the last report.
@@ -414,18 +484,23 @@ impl Engine {
 /// How a try has ended, unless by a panic.
 type Ended = std::thread::Result<Flow>;
 
-/// Runs a try: from its start if it is given the number of its `roots`, and otherwise from where it paused.
+/// Runs a try: from its start if it is given the queue of its `roots`, and otherwise from where it paused.
 #[inline]
 fn drive(
     evaluator: &mut Evaluator,
     world: &mut World,
     schedule: &Schedule,
-    roots: Option<u32>,
+    roots: Option<&Queue>,
     hook: &mut impl Hook,
 ) -> Ended {
     panic::catch_unwind(AssertUnwindSafe(|| {
         match roots {
-            Some(roots) => evaluator.begin(world, schedule, roots, hook)?,
+            Some(queue) => {
+                evaluator.begin(world, schedule, queue.roots(), hook)?;
+                if queue.overwrite_count() > 0 {
+                    evaluator.overwriter.apply(&mut evaluator.state, world, queue, hook)?;
+                }
+            }
             None => evaluator.state.transaction.show(world),
         }
         evaluator.run(world, schedule, hook)

@@ -21,6 +21,7 @@ mod limits;
 mod meter;
 mod newborns;
 mod options;
+mod overwrites;
 mod queue;
 mod refusal;
 mod report;
@@ -57,6 +58,7 @@ use self::{
     invariants::Invariants,
     limits::Limits,
     newborns::Newborns,
+    overwrites::Overwriter,
     schedule::{Effect, Rule, Schedule, Task},
     select::Selector,
     stacks::Stacks,
@@ -81,6 +83,7 @@ struct Evaluator {
     limits: Limits,
     unique: UniqueCheck,
     invariants: Invariants,
+    overwriter: Overwriter,
 }
 
 impl Evaluator {
@@ -290,6 +293,7 @@ impl Evaluator {
             limits: Limits::new(guardrails),
             unique: UniqueCheck::default(),
             invariants: Invariants::new(&world.schema),
+            overwriter: Overwriter::default(),
         }
     }
 

@@ -45,7 +45,7 @@ impl TickOptions {
     ///
     /// A *unit* is one entity's inputs from one tick. The oldest unit is always admitted, so nothing
     /// starves. Others follow in the given order, at most one for each entity, until the next one
-    /// does not fit. `Destroy` never waits, and is not counted.
+    /// does not fit. `Destroy` and overwrites never wait, and are not counted.
     pub fn input_budget(self, inputs: usize, order: Admission) -> Self {
         Self { input_budget: Some((inputs, order)), ..self }
     }

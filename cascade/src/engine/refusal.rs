@@ -12,6 +12,9 @@ pub enum Refusal {
     UnknownType(String),
     /// The builder was given no resource of the type with this name.
     NoResource(&'static str),
+    /// The resource of the type with this name cannot be changed in place, since a fork or the simulation
+    /// around a speculation has it too.
+    SharedResource(&'static str),
     /// Another entity has a key that a unique index allows only once.
     KeyTaken {
         /// The output, the field and the key, such as `Position.cell = (1, 2)`.
@@ -19,7 +22,7 @@ pub enum Refusal {
         /// Who has it.
         holder: Entity,
     },
-    /// An entity would be born with an output, and without one that it `requires`.
+    /// A spawn or an overwrite would give an entity an output, without one that it `requires`.
     Incomplete {
         /// The name of the output that it has.
         output: String,
@@ -63,8 +66,12 @@ impl fmt::Display for Refusal {
             Self::NoResource(name) => {
                 write!(f, "there is no resource `{name}`: give one to `Simulation::builder(..).resource(..)`")
             }
+            Self::SharedResource(name) => {
+                write!(f, "the resource `{name}` is shared with a fork or a speculation: ")?;
+                f.write_str("change a clone of it with `resource_make_mut`, or replace it with `set_resource`")
+            }
             Self::KeyTaken { key, holder } => write!(f, "`{key}` is unique, and {holder} has it"),
-            Self::Incomplete { output, required } => write!(f, "`{output}` requires `{required}`: spawn them together"),
+            Self::Incomplete { output, required } => write!(f, "`{output}` requires `{required}`: give them together"),
             Self::Suspended => f.write_str("a tick is suspended: call `tick` until it commits, then try again"),
             Self::Unfinished => f.write_str("a tick has begun: call `tick` until it commits, then try again"),
             Self::StaleSnapshot => {

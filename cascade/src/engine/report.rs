@@ -15,7 +15,7 @@ pub struct TickReport {
     pub accepted: u64,
     /// Facts that collapsed into an equal one.
     pub duplicates: u64,
-    /// Facts for dead entities, inputs for entities that the host destroyed, and `Destroy` on
+    /// Facts and overwrites for dead entities, inputs for entities that the host destroyed, and `Destroy` on
     /// [`Entity::GLOBAL`](crate::Entity::GLOBAL).
     pub rejected: u64,
     /// Facts that a veto or a modifier dropped.

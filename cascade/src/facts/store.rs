@@ -121,8 +121,22 @@ impl FactStore {
     /// The roots of a tick that has run, each with the number of its type, in no order.
     #[cfg(feature = "serde")]
     pub fn roots(&self) -> impl Iterator<Item = (Stamp, u32, Borrowed<'_>)> {
-        let closed = self.present.iter().map(|&fact| (fact, self.lists.get(fact)));
-        let lists = closed.chain(self.archive.facts().map(|fact| (fact, self.archive.rows(fact))));
+        self.roots_among(self.present.iter().map(|&fact| (fact, self.lists.get(fact))))
+    }
+
+    /// Likewise for a try that has stopped at any point. It goes over every list.
+    pub fn all_roots(&self, schema: &Schema) -> impl Iterator<Item = (Stamp, u32, Borrowed<'_>)> {
+        let extras = self.extra_lists.iter().copied().zip((schema.fact_count + schema.events().len()) as u32..);
+        let lists = (0..self.types.len() as u32).map(|fact| (fact, fact)).chain(extras);
+        self.roots_among(lists.map(|(fact, list)| (fact, self.lists.get(list))))
+    }
+
+    /// The roots in these rows of facts, and in the archive.
+    fn roots_among<'a>(
+        &'a self,
+        lists: impl Iterator<Item = (u32, &'a Rows<Stamp>)>,
+    ) -> impl Iterator<Item = (Stamp, u32, Borrowed<'a>)> {
+        let lists = lists.chain(self.archive.facts().map(|fact| (fact, self.archive.rows(fact))));
         let rows = lists.flat_map(|(fact, rows)| rows.iter().map(move |(stamp, value)| (stamp, fact, value)));
         let originals = self.archive.originals.of_roots();
         let roots = rows.filter(|(stamp, ..)| stamp.is_root());

@@ -1,12 +1,19 @@
 //! `Rng`.
 
-use std::{convert::Infallible, hash::Hasher};
+use std::{
+    convert::Infallible,
+    fmt,
+    hash::{Hash, Hasher},
+};
 
 use rand_core::{Rng as _, SeedableRng, TryRng};
 use rand_xoshiro::SplitMix64;
 
 use super::{Call, Param, Ports, Source};
-use crate::schema::{Access, mix};
+use crate::{
+    Value, ValueHasher,
+    schema::{Access, mix},
+};
 
 /// Random numbers for one call of a rule, the same on every platform.
 ///
@@ -24,11 +31,29 @@ use crate::schema::{Access, mix};
 ///     rng.chance(0.8).then(|| Hit(1 + rng.below(6)))
 /// }
 /// ```
-#[derive(Clone, Debug)]
+///
+/// It can also be a field of an output, for a stream that depends on nothing but its own draws. It is
+/// compared, hashed and saved as one number, and [`reseed`](crate::Simulation::reseed) does not change it.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact] struct Open;
+/// # #[fact] struct Loot(u32);
+/// #[output]
+/// struct Chest {
+///     luck: Rng,
+/// }
+///
+/// #[committer(on = Open)]
+/// fn open(chest: &mut Chest) -> Loot {
+///     Loot(chest.luck.below(100))
+/// }
+/// ```
+#[derive(Clone, PartialEq, Eq)]
 pub struct Rng(SplitMix64);
 
 impl Rng {
-    /// A stream of its own, so that a test can call a rule as the function that it is.
+    /// A stream of its own, for an output, or so that a test can call a rule as the function that it is.
     #[inline]
     pub fn new(seed: u64) -> Self {
         Self(SplitMix64::seed_from_u64(seed))
@@ -56,6 +81,53 @@ impl Rng {
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
         ((self.next_u64() >> 11) as f64) < probability * (1_u64 << 53) as f64
+    }
+}
+
+impl Rng {
+    /// The seed of a stream that goes on as this one does.
+    #[inline]
+    fn state(&self) -> u64 {
+        u64::from_le_bytes(self.0.state())
+    }
+}
+
+impl fmt::Debug for Rng {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Rng").field(&self.state()).finish()
+    }
+}
+
+impl Hash for Rng {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.state());
+    }
+}
+
+impl Value for Rng {
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        self == other
+    }
+
+    #[inline]
+    fn hash_value(&self, hasher: &mut ValueHasher) {
+        self.hash(hasher);
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Rng {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u64(self.state())
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Rng {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        u64::deserialize(deserializer).map(Self::new)
     }
 }
 

@@ -8,7 +8,7 @@ mod lints;
 mod tables;
 mod text;
 
-use std::{borrow::Cow, fmt};
+use std::fmt;
 
 pub(crate) use check::{confused_type, resource_uses};
 pub use declare::*;
@@ -18,7 +18,7 @@ pub use lints::Lint;
 pub(crate) use tables::{LinkedRule, LinkedType, Node, Port, Scheduled, Span};
 
 use self::link::{Entry, look_up};
-use crate::base::NONE;
+use crate::{base::NONE, storage::Shared};
 
 /// A game's rules, linked: what each reads and writes, and the order in which they run.
 ///
@@ -27,14 +27,14 @@ use crate::base::NONE;
 #[derive(Clone)]
 pub struct Schema {
     /// In path order.
-    pub(crate) rules: Cow<'static, [LinkedRule]>,
+    pub(crate) rules: Shared<LinkedRule>,
     /// The facts, then the outputs, then the events. Each kind is numbered from 0.
-    pub(crate) types: Cow<'static, [LinkedType]>,
+    pub(crate) types: Shared<LinkedType>,
     /// The facts and rules, in the order in which they close and run.
-    pub(crate) schedule: Cow<'static, [Scheduled]>,
-    pub(crate) ports: Cow<'static, [Port]>,
+    pub(crate) schedule: Shared<Scheduled>,
+    pub(crate) ports: Shared<Port>,
     /// From a type's key to its number.
-    pub(crate) directory: Cow<'static, [Entry]>,
+    pub(crate) directory: Shared<Entry>,
     pub(crate) fact_count: usize,
     pub(crate) output_count: usize,
 }

@@ -1,13 +1,13 @@
 //! Builds a simulation.
 
-use std::{error::Error, fmt};
+use std::{error::Error, fmt, sync::Arc};
 
-use super::{Refusal, Simulation, middleware::Middleware, snapshot::Snapshots, subscription::Subscribers};
+use super::{Refusal, Simulation, middleware::Middleware};
 use crate::{
     Bundle, Entity, Guardrail, Guardrails, Schema, Site,
-    engine::{Engine, Queue},
+    engine::Engine,
     schema::confused_type,
-    world::{Published, Resource, Resources, World},
+    world::{Resource, Resources, World},
 };
 
 type Setup = Box<dyn FnOnce(&mut Simulation) -> Result<(), Refusal>>;
@@ -48,7 +48,7 @@ impl Builder {
     /// Gives rules a value to take as [`Res<T>`](crate::Res), in place of an earlier `T`.
     pub fn resource<T: Send + Sync + 'static>(mut self, value: T) -> Self {
         self.resources.retain(|resource| !resource.is::<T>());
-        self.resources.push(Box::new(value));
+        self.resources.push(Arc::new(value));
         self
     }
 
@@ -98,21 +98,14 @@ impl Builder {
         let resources = Resources::new(&schema, resources)
             .map_err(|(rule, resource)| BuildError::MissingResource { rule, resource })?;
         let world = World::new(schema, resources, seed);
-        let mut simulation = Simulation {
-            queue: Queue::new(&world.schema, guardrails.queued_inputs),
-            engine: Engine::new(&world, guardrails),
-            published: Published::new(&world.schema),
+        let engine = Engine::new(&world, guardrails);
+        let mut simulation = Simulation::from_parts(
             world,
-            subscribers: Subscribers::default(),
-            middleware,
-            snapshots: Snapshots::default(),
+            engine,
             #[cfg(feature = "serde")]
-            catalog: self.catalog,
-            #[cfg(feature = "serde")]
-            recorder: None,
-            later_relevances: Vec::new(),
-            jumps: 0,
-        };
+            Arc::new(self.catalog),
+        );
+        simulation.middleware = middleware;
         if !simulation.middleware.is_empty() {
             simulation.queue.guard();
         }

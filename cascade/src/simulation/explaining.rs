@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use crate::{
-    Entity, Output,
+    Entity, Fact, Output,
     tools::explain::{self, AnyEvent, AnyMutation, AnyValue, Explainer, RuleCost, Unexplained, Why, WhyNot},
     world::Events,
 };
@@ -11,8 +11,8 @@ impl Simulation {
     /// Turns tracing on or off, from the next tick that begins.
     ///
     /// While it is on, rules are timed and each commit keeps the tick's facts, for
-    /// [`why`](Self::why), [`why_not`](Self::why_not) and [`rule_costs`](Self::rule_costs). It
-    /// changes no result.
+    /// [`why`](Self::why), [`why_not`](Self::why_not), [`facts`](Self::facts) and
+    /// [`rule_costs`](Self::rule_costs). It changes no result.
     pub fn set_tracing(&mut self, is_on: bool) {
         self.engine.set_tracing(is_on);
     }
@@ -98,6 +98,40 @@ impl Simulation {
     /// If that tick was not [traced](Self::set_tracing), or `rule` does not name one rule.
     pub fn why_not(&self, rule: &str, entity: Entity) -> Result<WhyNot<'_>, Unexplained> {
         explain::why_not(self.explainer()?, rule, entity)
+    }
+
+    /// The `F` that rules could read in the last committed tick, inputs included, oldest root first and each with
+    /// its entity. So a test can check what one rule emits, without the rules that would act on it.
+    ///
+    /// Duplicates and vetoed or rejected facts are not among them. There are none until a traced tick has committed.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// # #[fact] struct Fall(u32);
+    /// # #[fact] struct Damage(u32);
+    /// #[reducer(on = Fall)]
+    /// fn land(fall: &Fall) -> Damage {
+    ///     Damage(fall.0 * 2)
+    /// }
+    /// # #[cascade::schema(land)] struct Game;
+    ///
+    /// let mut sim = Simulation::builder(Game).tracing(true).build()?;
+    /// let hero = sim.spawn(());
+    /// sim.emit(hero, Fall(3));
+    /// sim.tick()?;
+    /// assert!(sim.facts::<Damage>().map(|(entity, damage)| (entity, damage.0)).eq([(hero, 6)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If [tracing](Self::set_tracing) is off, since a test would then find no fact whatever the rules did.
+    #[track_caller]
+    pub fn facts<F: Fact>(&self) -> impl Iterator<Item = (Entity, &F)> {
+        assert!(self.is_tracing(), "`facts` needs tracing: call `set_tracing(true)`, then tick");
+        let found = self.explainer().ok().zip(self.world.schema.number_of(F::INFO));
+        let facts = found.into_iter().flat_map(|(explainer, fact)| explainer.accepted(fact as u32));
+        facts.filter_map(|(entity, value)| Some((entity, value.downcast()?)))
     }
 
     /// The calls and time of each rule that the last committed tick woke, in the order in which

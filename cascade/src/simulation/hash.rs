@@ -21,7 +21,7 @@ impl Simulation {
         self.check_between_ticks()?;
         let mut digest = self.digest();
         self.queue.for_each(self.engine.facts(), |place, (queued, fact, entity, value)| {
-            digest.add(self.world.schema.facts()[fact as usize].info, (place, queued, entity), value);
+            digest.add(self.world.schema.types[fact as usize].info, (place, queued, entity), value);
         });
         self.finish_hash(digest)
     }
@@ -48,7 +48,7 @@ impl Simulation {
     #[cold]
     fn unhashable_type(&mut self) -> String {
         let Self { world, queue, engine, .. } = self;
-        let fact = |fact: u32| world.schema.facts()[fact as usize].info;
+        let fact = |fact: u32| world.schema.types[fact as usize].info;
         let outputs = (world.stores.iter().zip(world.schema.outputs()))
             .flat_map(|(store, output)| store.iter(&world.entities).map(|(_, value)| (output.info, value)));
         let timers = world.timers.iter().map(|(timer, value)| (fact(timer.key.0), value));

@@ -1,4 +1,4 @@
-//! What the host gives: entities, facts and relevance.
+//! What the host gives: entities, facts, relevance and the seed.
 
 use std::mem::MaybeUninit;
 
@@ -10,7 +10,7 @@ use crate::{
     storage::{Borrowed, Owned, Rows, Word, fits_word},
 };
 
-type Visitor<'a> = dyn FnMut(&'static TypeInfo, Borrowed<'_>) + 'a;
+pub(super) type Visitor<'a> = dyn FnMut(&'static TypeInfo, Borrowed<'_>) + 'a;
 
 impl Simulation {
     /// A new entity with these outputs: one, or a tuple. It can be read at once, and its outputs are
@@ -53,9 +53,7 @@ impl Simulation {
     }
 
     fn prepare_birth(&mut self, entity: Option<Entity>, peek: &dyn Fn(&mut Visitor<'_>)) -> Result<Entity, Refusal> {
-        if self.engine.is_suspended() {
-            return Err(Refusal::Suspended);
-        }
+        self.check_not_suspended()?;
         if self.world.entities.len() >= self.engine.guardrails().entities as usize {
             return Err(Refusal::past(Guardrail::Entities, self.engine.guardrails()));
         }
@@ -67,17 +65,31 @@ impl Simulation {
                     refusal = Some(Refusal::KeyTaken { key: index.describe(value), holder });
                 }
             }
-            for required in info.required() {
-                let store = self.world.schema.number_of(required).map(|output| &self.world.stores[output]);
-                let mut is_there = entity.zip(store).is_some_and(|(entity, store)| store.table.contains(entity.slot()));
-                peek(&mut |other, _| is_there |= other.shape.id() == required.shape.id());
-                if !is_there {
-                    let (output, required) = (info.name.to_string(), required.name.to_string());
-                    refusal = Some(Refusal::Incomplete { output, required });
-                }
+            let has =
+                |output: usize| entity.is_some_and(|entity| self.world.stores[output].table.contains(entity.slot()));
+            if let Err(incomplete) = self.check_required(info, peek, has) {
+                refusal = Some(incomplete);
             }
         });
         refusal.map_or_else(|| Ok(entity.unwrap_or_else(|| self.world.spawn())), Err)
+    }
+
+    /// Checks that what `info` requires is in its bundle, or is an output that the entity `has`.
+    #[inline]
+    pub(super) fn check_required(
+        &self,
+        info: &TypeInfo,
+        peek: &dyn Fn(&mut Visitor<'_>),
+        has: impl Fn(usize) -> bool,
+    ) -> Result<(), Refusal> {
+        for required in info.required() {
+            let mut is_there = false;
+            peek(&mut |other, _| is_there |= other.shape.id() == required.shape.id());
+            if !is_there && !self.world.schema.number_of(required).is_some_and(&has) {
+                return Err(Refusal::Incomplete { output: info.name.to_string(), required: required.name.to_string() });
+            }
+        }
+        Ok(())
     }
 
     fn give_output(&mut self, info: &TypeInfo, entity: Entity, value: Owned<'_>) {
@@ -195,5 +207,27 @@ impl Simulation {
     /// The relevance that is in force, if the entity is alive.
     pub fn relevance(&self, entity: Entity) -> Option<Relevance> {
         self.is_alive(entity).then(|| self.world.relevance(entity.slot()))
+    }
+
+    /// Sets the seed of every [`Rng`](crate::Rng) that a rule takes, so that a search on a
+    /// [fork](Self::fork) does not know the real dice. An `Rng` in an output keeps its own stream.
+    ///
+    /// The seed is state: it is saved, hashed, recorded, and restored with a snapshot.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_reseed`](Self::try_reseed) refuses.
+    #[track_caller]
+    pub fn reseed(&mut self, seed: u64) {
+        or_panic(self.try_reseed(seed));
+    }
+
+    /// Like [`reseed`](Self::reseed).
+    ///
+    /// # Errors
+    ///
+    /// If a tick is suspended.
+    pub fn try_reseed(&mut self, seed: u64) -> Result<(), Refusal> {
+        self.check_not_suspended().map(|()| self.world.set_seed(seed))
     }
 }

@@ -2,17 +2,21 @@
 
 mod builder;
 mod explaining;
+mod fork;
 mod hash;
 mod input;
 mod middleware;
 mod output;
+mod overwrite;
 #[cfg(feature = "serde")]
 mod playback;
 #[cfg(feature = "serde")]
 mod recording;
+mod resources;
 #[cfg(feature = "serde")]
 mod saves;
 mod snapshot;
+mod speculation;
 mod subscription;
 mod ticking;
 mod timers;
@@ -37,7 +41,8 @@ use crate::{
 /// [`tick`](Self::tick), and reads the [mutations](Self::mutations) and [events](Self::events).
 /// The [crate's front page](crate) has a whole program.
 pub struct Simulation {
-    world: World,
+    /// Boxed, so that a speculation can borrow it cheaply.
+    world: Box<World>,
     queue: Queue,
     engine: Engine,
     published: Published,
@@ -45,13 +50,17 @@ pub struct Simulation {
     middleware: Vec<middleware::Middleware>,
     snapshots: snapshot::Snapshots,
     #[cfg(feature = "serde")]
-    catalog: crate::tools::save::Catalog,
+    catalog: std::sync::Arc<crate::tools::save::Catalog>,
     #[cfg(feature = "serde")]
     recorder: Option<Box<crate::tools::history::Recorder>>,
     /// Given while a tick was under way, and so for the next.
     later_relevances: Vec<(Entity, Relevance)>,
-    /// How often a restore or a load has changed the state.
+    /// How often a restore, a load or a copy has changed the state.
     jumps: u64,
+    /// Where its speculations run, once it has had one.
+    stage: Option<Box<speculation::Stage>>,
+    /// Present while it is a speculation itself.
+    loan: Option<Box<speculation::Loan>>,
 }
 
 static_assertions::assert_impl_all!(Simulation: Send);
@@ -74,6 +83,30 @@ impl Simulation {
     /// Starts to build a simulation of a `#[cascade::schema]` struct, or of a linked [`Schema`].
     pub fn builder(schema: impl Into<Schema>) -> Builder {
         Builder::new(schema.into())
+    }
+
+    fn from_parts(
+        world: World,
+        engine: Engine,
+        #[cfg(feature = "serde")] catalog: std::sync::Arc<crate::tools::save::Catalog>,
+    ) -> Self {
+        Self {
+            queue: Queue::new(&world.schema, engine.guardrails().queued_inputs),
+            engine,
+            published: Published::new(&world.schema),
+            world: Box::new(world),
+            subscribers: subscription::Subscribers::default(),
+            middleware: Vec::new(),
+            snapshots: snapshot::Snapshots::default(),
+            #[cfg(feature = "serde")]
+            catalog,
+            #[cfg(feature = "serde")]
+            recorder: None,
+            later_relevances: Vec::new(),
+            jumps: 0,
+            stage: None,
+            loan: None,
+        }
     }
 
     /// The linked rules.
@@ -109,31 +142,9 @@ impl Simulation {
         if self.queue.is_sealed() { Err(Refusal::Unfinished) } else { Ok(()) }
     }
 
-    /// The resource of type `T`, if the builder was given one.
-    pub fn resource<T: 'static>(&self) -> Option<&T> {
-        self.world.resources.get()
-    }
-
-    /// The resource of type `T`, to change between ticks.
-    ///
-    /// # Panics
-    ///
-    /// Where [`try_resource_mut`](Self::try_resource_mut) refuses.
-    #[track_caller]
-    pub fn resource_mut<T: 'static>(&mut self) -> &mut T {
-        or_panic(self.try_resource_mut())
-    }
-
-    /// Like [`resource_mut`](Self::resource_mut).
-    ///
-    /// # Errors
-    ///
-    /// If there is no such resource, or a tick is suspended.
-    pub fn try_resource_mut<T: 'static>(&mut self) -> Result<&mut T, Refusal> {
-        if self.engine.is_suspended() {
-            return Err(Refusal::Suspended);
-        }
-        self.world.resources.get_mut().ok_or(Refusal::NoResource(std::any::type_name::<T>()))
+    /// Refuses what would change the world under a suspended tick.
+    fn check_not_suspended(&self) -> Result<(), Refusal> {
+        if self.engine.is_suspended() { Err(Refusal::Suspended) } else { Ok(()) }
     }
 }
 

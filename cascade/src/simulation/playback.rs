@@ -10,7 +10,7 @@ use crate::{
         history::{self, Difference, Effect, History, HistoryError, Level, RecordedTick, Step},
         save::{self, invalid},
     },
-    world::{Change, Journal, Track},
+    world::{Action, Change, Journal, Track},
 };
 
 impl<R: Read> History<R> {
@@ -139,8 +139,8 @@ impl Simulation {
         let outcome = edit(self);
         if outcome.is_err() {
             let newest = self.world.watch.journal.len() - 1;
+            self.published.clear(&mut self.world.watch.journal);
             Journal::go_back(&mut self.world, newest);
-            self.published.clear();
             self.note(Moment::Jumped);
         }
         self.world.watch.journal.forget_newest();
@@ -149,11 +149,17 @@ impl Simulation {
     }
 
     fn queue_inputs(&mut self, Track { changes, mut values }: Track) -> Result<(), HistoryError> {
-        for Change { entity, of, value, .. } in changes {
-            let fact = of.filter(|&number| (number as usize) < self.world.schema.fact_count);
-            let Some((fact, row)) = fact.zip(value) else { return invalid!("an input of {entity} is no fact")? };
-            let value = values.rows(fact).duplicate(row);
-            self.queue.refill(&self.world.schema, self.engine.facts_mut(), (Queued::Input, fact, entity), value);
+        let facts = self.world.schema.fact_count as u32;
+        for Change { action, entity, of, value } in changes {
+            let (queued, number, row) = match (action, of, value) {
+                (Action::Overwrite, Some(number), Some(row)) if number >= facts => (Queued::Overwrite, number, row),
+                // A split has left this output out.
+                (Action::Overwrite, Some(number), None) if number >= facts => continue,
+                (Action::Emit, Some(fact), Some(row)) if fact < facts => (Queued::Input, fact, row),
+                _ => return invalid!("an input of {entity} is no fact")?,
+            };
+            let value = values.rows(number).duplicate(row);
+            self.queue.refill(&self.world.schema, self.engine.facts_mut(), (queued, number, entity), value);
         }
         Ok(())
     }

@@ -30,7 +30,7 @@ impl Simulation {
     }
 
     /// Gives it an empty log of edits, if its level needs one.
-    fn set_recorder(&mut self, recorder: Option<Box<Recorder>>) {
+    pub(super) fn set_recorder(&mut self, recorder: Option<Box<Recorder>>) {
         self.world.watch.edit_log =
             recorder.as_ref().filter(|recorder| recorder.level > Level::Audit).map(|_| Box::default());
         self.engine.traces_events = recorder.is_some() && !self.world.schema.events().is_empty();

@@ -189,7 +189,7 @@ impl Simulation {
 
     pub(super) fn install(&mut self, Loaded { mut world, queue, mut values, .. }: Loaded) {
         let mut touched = Vec::new();
-        for world in [&self.world, &world] {
+        for world in [&*self.world, &world] {
             for (output, store) in (0..).zip(&world.stores).filter(|&(output, _)| self.subscribers.want(output)) {
                 touched.extend(store.iter(&world.entities).map(|(entity, _)| (output, entity)));
             }
@@ -197,8 +197,9 @@ impl Simulation {
         self.abandon_queue();
         self.snapshots = Snapshots::default();
         self.jump(touched, |sim| {
+            sim.return_borrowed_world();
             world.resources = mem::take(&mut sim.world.resources);
-            sim.world = world;
+            *sim.world = world;
         });
         for (entry, row) in queue {
             self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.rows(entry.1).duplicate(row));

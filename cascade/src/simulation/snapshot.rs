@@ -41,9 +41,13 @@ impl Snapshot {
     }
 }
 
-/// One for each page of the world's journal.
 #[derive(Default)]
-pub(super) struct Snapshots(VecDeque<Point>);
+pub(super) struct Snapshots {
+    /// One for each page of the world's journal, from `first_page` on.
+    points: VecDeque<Point>,
+    /// In a speculation, the earlier pages are its own and those of the simulations around it.
+    first_page: usize,
+}
 
 struct Point {
     snapshot: Snapshot,
@@ -53,17 +57,27 @@ struct Point {
 }
 
 impl Snapshots {
-    /// Forgets the past that no snapshot reaches.
+    /// Makes every snapshot stale. The next will have this page.
+    #[inline]
+    pub fn restart(&mut self, first_page: usize) {
+        if !self.points.is_empty() {
+            self.points.clear();
+        }
+        self.first_page = first_page;
+    }
+
+    /// Forgets the past that no snapshot or speculation reaches.
     #[inline]
     pub fn trim(&mut self, world: &mut World) {
-        while self.0.pop_front_if(|point| Arc::strong_count(&point.snapshot.tick) == 1).is_some() {
+        let is_unused = |point: &mut Point| self.first_page == 0 && Arc::strong_count(&point.snapshot.tick) == 1;
+        while self.points.pop_front_if(is_unused).is_some() {
             world.watch.journal.forget_oldest();
         }
     }
 }
 
 impl Simulation {
-    /// Marks now as a point to go back to: outputs, ids, timers, relevance, and the queued inputs
+    /// Marks now as a point to go back to: outputs, ids, timers, relevance, the seed, and the queued inputs
     /// and reactions. Resources are not part of it.
     ///
     /// # Errors
@@ -76,7 +90,7 @@ impl Simulation {
         let contents = self.queue.contents(self.engine.facts());
         let queued =
             contents.map(|(queued, fact, entity, value)| ((queued, fact, entity), values.push(fact, entity, value)));
-        self.snapshots.0.push_back(Point { snapshot: snapshot.clone(), queued: queued.collect(), values });
+        self.snapshots.points.push_back(Point { snapshot: snapshot.clone(), queued: queued.collect(), values });
         Journal::open_page(&mut self.world);
         Ok(snapshot)
     }
@@ -92,23 +106,22 @@ impl Simulation {
     ///
     /// [`Refusal::StaleSnapshot`].
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Refusal> {
-        let position = self.snapshots.0.iter().rposition(|point| Arc::ptr_eq(&point.snapshot.tick, &snapshot.tick));
+        let position =
+            self.snapshots.points.iter().rposition(|point| Arc::ptr_eq(&point.snapshot.tick, &snapshot.tick));
         let position = position.ok_or(Refusal::StaleSnapshot)?;
-        let (world, mut touched) = (&self.world, Vec::new());
+        let (world, page, mut touched) = (&self.world, self.snapshots.first_page + position, Vec::new());
         if self.subscribers.want_any() {
-            world.watch.journal.for_each_touched(position, |output, entity| touched.push((output, entity)));
+            world.watch.journal.for_each_touched(page, |output, entity| touched.push((output, entity)));
             // They are unpublished again.
-            for &entity in
-                world.watch.journal.births(position).iter().filter(|&&entity| world.entities.is_alive(entity))
-            {
+            for &entity in world.watch.journal.births(page).iter().filter(|&&entity| world.entities.is_alive(entity)) {
                 touched.extend(world.outputs_of(entity).map(|output| (output, entity)));
             }
         }
         self.abandon_queue();
-        self.jump(touched, |sim| Journal::go_back(&mut sim.world, position));
+        self.jump(touched, |sim| Journal::go_back(&mut sim.world, page));
 
-        self.snapshots.0.truncate(position + 1);
-        let Point { queued, values, .. } = &mut self.snapshots.0[position];
+        self.snapshots.points.truncate(position + 1);
+        let Point { queued, values, .. } = &mut self.snapshots.points[position];
         for &(entry, row) in &*queued {
             self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.rows(entry.1).duplicate(row));
         }
@@ -118,11 +131,12 @@ impl Simulation {
     }
 
     /// Drops the queue, and the tick that has begun.
+    #[inline]
     pub(super) fn abandon_queue(&mut self) {
-        if self.queue.is_sealed() || self.queue.roots() > 0 {
+        if self.queue.is_sealed() {
             self.engine.abandon(&mut self.world, &self.queue);
         }
-        self.queue.clear();
+        self.queue.clear(self.engine.facts_mut());
         self.later_relevances.clear();
     }
 }

@@ -138,6 +138,14 @@ impl Subscribers {
         !self.outputs.is_empty()
     }
 
+    /// Ends every subscription.
+    #[inline]
+    pub fn clear(&mut self) {
+        if !self.outputs.is_empty() || !self.events.is_empty() {
+            *self = Self::default();
+        }
+    }
+
     pub fn want(&self, output: u32) -> bool {
         self.outputs.get(output as usize).is_some_and(|feeds| !feeds.is_empty())
     }
@@ -207,7 +215,7 @@ impl Simulation {
         let subscription = self.subscribe();
         if let Some(store) = self.world.store::<S>() {
             let mut unread = lock(&subscription.0);
-            let World { entities, newborn, .. } = &self.world;
+            let World { entities, newborn, .. } = &*self.world;
             for (entity, value) in store.iter(entities).filter(|(entity, _)| !newborn.contains(entity.slot())) {
                 unread.add(entity, None, Some(value));
             }
@@ -244,7 +252,7 @@ impl Simulation {
 
     fn feed_values(&mut self, wanted: &[(u32, Entity)], add: impl Fn(&mut Changes, Entity, Borrowed<'_>)) {
         let Self { world, published, subscribers, .. } = self;
-        published.clear();
+        published.clear(&mut world.watch.journal);
         for &(output, entity) in wanted {
             let is_published = world.entities.is_alive(entity) && !world.newborn.contains(entity.slot());
             if let Some(value) = world.stores[output as usize].table.get(entity.slot()).filter(|_| is_published) {
@@ -253,7 +261,7 @@ impl Simulation {
             }
         }
         subscribers.feed(world, published);
-        published.clear();
+        published.clear(&mut world.watch.journal);
     }
 }
 

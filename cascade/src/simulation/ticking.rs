@@ -54,7 +54,7 @@ impl Simulation {
 
     #[inline]
     fn pass_time(&mut self) -> TickReport {
-        self.published.clear();
+        self.published.clear(&mut self.world.watch.journal);
         self.snapshots.trim(&mut self.world);
         self.world.tick += 1;
         TickReport::idle(self.world.tick - 1)

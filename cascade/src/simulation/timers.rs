@@ -30,9 +30,7 @@ impl Simulation {
 
     fn set_timer(&mut self, info: &TypeInfo, ticks: u32, entity: Entity, value: Owned<'_>) -> Result<u64, Refusal> {
         let fact = self.world.schema.number_of(info).ok_or_else(|| Refusal::unknown(info))?;
-        if self.engine.is_suspended() {
-            return Err(Refusal::Suspended);
-        }
+        self.check_not_suspended()?;
         if self.world.timers.len() >= self.engine.guardrails().timers as usize {
             return Err(Refusal::past(Guardrail::Timers, self.engine.guardrails()));
         }

@@ -10,18 +10,28 @@ pub(super) struct Ops {
     pub hash: unsafe fn(*const u8, &mut ValueHasher),
     /// Writes a clone of the first to the second, which is uninitialised.
     pub clone: unsafe fn(*const u8, *mut u8),
+    /// Clones the first over the second.
+    pub clone_over: unsafe fn(*const u8, *mut u8),
     pub debug: unsafe fn(*const u8, &mut fmt::Formatter<'_>) -> fmt::Result,
 }
 
 impl Ops {
     pub const fn of<T: FieldType<W>, W: Way>() -> Self {
+        // SAFETY: whoever calls these passes pointers to `T`s, and `to` has room for one.
+        let clone: unsafe fn(*const u8, *mut u8) =
+            |from, to| unsafe { to.cast::<T>().write(T::duplicate(&*from.cast())) };
         Self {
-            // SAFETY: whoever calls these passes pointers to `T`s.
+            // SAFETY: as above.
             same: |a, b| unsafe { T::same(&*a.cast(), &*b.cast()) },
             // SAFETY: as above.
             hash: |value, hasher| unsafe { T::hash(&*value.cast(), hasher) },
-            // SAFETY: as above, and `to` has room for a `T`.
-            clone: |from, to| unsafe { to.cast::<T>().write(T::duplicate(&*from.cast())) },
+            clone,
+            // A type that owns nothing needs no more code.
+            clone_over: match std::mem::needs_drop::<T>() {
+                // SAFETY: as above.
+                true => |from, to| unsafe { T::duplicate_over(&*from.cast(), &mut *to.cast()) },
+                false => clone,
+            },
             // SAFETY: as above.
             debug: |value, f| unsafe { T::debug(&*value.cast(), f) },
         }

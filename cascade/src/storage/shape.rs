@@ -3,7 +3,7 @@
 use std::{alloc::Layout, any::TypeId, fmt, mem};
 
 use super::field::{FieldAt, Ops};
-use crate::base::{FieldType, ValueHasher, Way};
+use crate::base::{FieldType, ValueHasher, Way, ones};
 
 /// All that storage knows of a type. A type that has a shape is `Send + Sync + 'static`.
 pub struct Shape {
@@ -94,6 +94,25 @@ impl Shape {
     pub(super) unsafe fn clone_to(&self, from: *const u8, to: *mut u8) {
         // SAFETY: each field's operations get that field, and the fields are all of the value.
         self.each_part(|offset, ops| unsafe { (ops.clone)(from.add(offset), to.add(offset)) });
+    }
+
+    /// `to` is another value, and stays valid if a field's `clone` panics.
+    #[inline]
+    pub(super) unsafe fn clone_over(&self, from: *const u8, to: *mut u8) {
+        // SAFETY: each field's operations get that field.
+        self.each_part(|offset, ops| unsafe { (ops.clone_over)(from.add(offset), to.add(offset)) });
+    }
+
+    /// `clone_over` for those values of two arrays whose positions are the bits of `set`.
+    #[inline]
+    pub(super) unsafe fn clone_each_over(&self, from: *const u8, to: *mut u8, set: u64) {
+        let size = self.layout.size();
+        self.each_part(|offset, &Ops { clone_over, .. }| {
+            for offset in ones(set).map(|position| position as usize * size + offset) {
+                // SAFETY: each field's operations get that field.
+                unsafe { clone_over(from.add(offset), to.add(offset)) };
+            }
+        });
     }
 
     pub(super) unsafe fn debug(&self, value: *const u8, f: &mut fmt::Formatter<'_>) -> fmt::Result {

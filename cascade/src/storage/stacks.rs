@@ -12,9 +12,9 @@ use crate::{
 pub(crate) struct Stacks(HashMap<u32, Rows<Entity>>);
 
 impl Stacks {
-    #[cfg(feature = "serde")]
-    pub fn len(&self, number: u32) -> usize {
-        self.0.get(&number).map_or(0, Rows::len)
+    /// The value in a row that has been pushed.
+    pub fn get(&self, number: u32, row: usize) -> Borrowed<'_> {
+        self.0[&number].value(row)
     }
 
     /// Returns the clone's row.
@@ -24,17 +24,29 @@ impl Stacks {
         rows.len() - 1
     }
 
-    /// Returns the first clone's row.
-    pub fn extend(&mut self, number: u32, values: &Rows<Entity>) -> usize {
+    pub fn extend(&mut self, number: u32, values: &Rows<Entity>) {
         let rows = self.like(number, values);
         values.iter().for_each(|(entity, value)| rows.push_clone(entity, value));
-        rows.len() - values.len()
+    }
+
+    /// Moves `rows` on top of a stack.
+    #[inline]
+    pub fn take_from(&mut self, number: u32, rows: &mut Rows<Entity>) {
+        if !rows.is_empty() {
+            self.like(number, rows).append(rows);
+        }
+    }
+
+    /// A clone of `value`, on its way to another container.
+    pub fn duplicate(&mut self, number: u32, value: Borrowed<'_>) -> Owned<'_> {
+        self.push(number, Entity::GLOBAL, value);
+        self.pop(number).1
     }
 
     /// Moves each of `other`'s stacks on top of ours.
     #[cfg(feature = "serde")]
     pub fn append(&mut self, other: &mut Self) {
-        other.0.iter_mut().for_each(|(&number, rows)| self.like(number, rows).append(rows));
+        other.0.iter_mut().for_each(|(&number, rows)| self.take_from(number, rows));
     }
 
     fn like(&mut self, number: u32, other: &Rows<Entity>) -> &mut Rows<Entity> {

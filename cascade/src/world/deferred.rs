@@ -1,13 +1,14 @@
-//! Keeps facts of any type for a later tick.
+//! Keeps facts of any type for a later tick, and the outputs of overwrites.
 
 use crate::{
     Schema,
+    base::clone_fields,
     storage::{Borrowed, Owned, Table},
 };
 
 #[derive(Default)]
 pub(crate) struct DeferredFacts {
-    /// By fact. A type gets its bin when it first has to wait.
+    /// By the number among all of the schema's types. A type gets its bin when it first has to wait.
     bins: Vec<Option<Box<Bin>>>,
 }
 
@@ -17,6 +18,8 @@ struct Bin {
     free: Vec<u32>,
 }
 
+clone_fields!([] Bin: values, free);
+
 /// Where a fact is among the deferred facts.
 #[derive(Clone, Copy)]
 pub(crate) struct DeferredKey {
@@ -24,10 +27,35 @@ pub(crate) struct DeferredKey {
     key: u32,
 }
 
+impl Clone for DeferredFacts {
+    fn clone(&self) -> Self {
+        Self { bins: self.bins.clone() }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        if self.bins.len() < source.bins.len() {
+            self.bins.resize_with(source.bins.len(), || None);
+        }
+        for (number, ours) in self.bins.iter_mut().enumerate() {
+            match (source.bins.get(number), ours) {
+                (Some(theirs @ Some(_)), ours) => ours.clone_from(theirs),
+                (_, Some(ours)) => {
+                    ours.values.clear();
+                    ours.free.clear();
+                }
+                (_, None) => {}
+            }
+        }
+    }
+}
+
 impl DeferredFacts {
     pub fn put(&mut self, schema: &Schema, fact: usize, value: Owned<'_>) -> DeferredKey {
-        self.bins.resize_with(schema.fact_count, || None);
-        let shape = &schema.facts()[fact].info.shape;
+        if self.bins.len() <= fact {
+            self.bins.resize_with(fact + 1, || None);
+        }
+        let shape = &schema.types[fact].info.shape;
         let bin = self.bins[fact].get_or_insert_with(|| Box::new(Bin { values: Table::new(shape), free: Vec::new() }));
         let key = bin.free.pop().unwrap_or(bin.values.len() as u32);
         bin.values.insert(key, value);

@@ -1,6 +1,6 @@
 //! Hands out entity handles.
 
-use crate::Entity;
+use crate::{Entity, base::clone_fields};
 
 /// The slots and their generations. The slot that was freed last is reused first.
 pub(crate) struct Entities {
@@ -12,6 +12,8 @@ pub(crate) struct Entities {
     positions: Vec<u32>,
     pub(super) alive: u32,
 }
+
+clone_fields!([] Entities: generations, free, positions, alive);
 
 impl Entities {
     pub fn new() -> Self {

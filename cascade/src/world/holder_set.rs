@@ -13,6 +13,19 @@ impl HolderSet {
         Self { all: SlotSet::new(), awake: None }
     }
 
+    /// Makes it a clone of `source`. Most sets of a fork are that already.
+    #[inline]
+    pub fn copy_from(&mut self, Self { all, awake }: &Self) {
+        if !self.all.is_known_to_equal(all) {
+            self.all.clone_from(all);
+        }
+        match (&mut self.awake, awake) {
+            (None, None) => {}
+            (Some(ours), _) => (**ours).clone_from(awake.as_deref().unwrap_or(all)),
+            (ours, _) => ours.clone_from(awake),
+        }
+    }
+
     #[inline]
     pub fn all(&self) -> &SlotSet {
         &self.all

@@ -3,7 +3,7 @@
 use std::mem;
 
 use crate::{
-    base::{NONE, Pool},
+    base::{NONE, Pool, clone_fields},
     storage::prefetch,
 };
 
@@ -12,6 +12,8 @@ pub(super) struct Holdings {
     by_slot: Vec<Held>,
     nodes: Pool<Node>,
 }
+
+clone_fields!([] Holdings: by_slot, nodes);
 
 /// A few outputs are kept in place, which spares cache misses, and the others in a linked list.
 #[derive(Clone, Copy)]
@@ -23,6 +25,7 @@ struct Held {
 
 const NOTHING: Held = Held { near: [NONE; _], first: NONE };
 
+#[derive(Clone, Copy)]
 struct Node {
     output: u32,
     next: u32,

@@ -3,6 +3,7 @@
 //! Rules only read the world. A tick writes it through a [`Transaction`], which tells the [watchers](Watch)
 //! when it commits. The host writes it between ticks, through methods that tell them at once.
 
+mod copying;
 mod deferred;
 mod entities;
 mod holder_set;
@@ -209,6 +210,11 @@ impl World {
             self.watch.tell(&self.schema, || Edit::Relevance { entity, previous, next });
             self.store_relevance(entity, next);
         }
+    }
+
+    pub fn set_seed(&mut self, next: u64) {
+        self.watch.tell(&self.schema, || Edit::Seed { previous: self.seed, next });
+        self.seed = next;
     }
 
     /// Sets a timer with this `due` and `sequence`, and returns its number.

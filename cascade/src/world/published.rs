@@ -1,5 +1,6 @@
 //! The mutations, events and deaths of the last committed tick.
 
+use super::Journal;
 use crate::{
     Entity, Order, Schema,
     base::{NumberSet, Stamp},
@@ -18,6 +19,8 @@ pub(crate) struct Published {
     /// The last serial of each step that may have published events, but for the last step.
     pub step_ends: Vec<u32>,
     pub destroyed: Vec<Entity>,
+    /// The page of the journal that has borrowed the previous values.
+    pub(super) borrower: Option<usize>,
 }
 
 /// The mutations of one output. Their next values are in its store.
@@ -47,11 +50,16 @@ impl Published {
             announced: NumberSet::new(schema.events().len()),
             step_ends: Vec::new(),
             destroyed: Vec::new(),
+            borrower: None,
         }
     }
 
     #[inline]
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, journal: &mut Journal) {
+        if let Some(page) = self.borrower {
+            journal.collect(page, self);
+            self.borrower = None;
+        }
         self.destroyed.clear();
         self.step_ends.clear();
         self.changed.drain(|output| self.changes[output as usize].clear());

@@ -1,16 +1,23 @@
 //! The values that the host lends to rules.
 
-use std::any::Any;
+use std::{any::Any, sync::Arc};
 
-use crate::{Schema, Site, schema::resource_uses};
+use crate::{Schema, Site, schema::resource_uses, storage::Shared};
 
-pub(crate) type Resource = Box<dyn Any + Send + Sync>;
+/// Forks share it.
+pub(crate) type Resource = Arc<dyn Any + Send + Sync>;
 
-#[derive(Default)]
+#[derive(Clone)]
 pub(crate) struct Resources {
     values: Vec<Resource>,
     /// For each `Res` parameter of the schema, its value.
-    uses: Vec<u32>,
+    uses: Shared<u32>,
+}
+
+impl Default for Resources {
+    fn default() -> Self {
+        Self { values: Vec::new(), uses: Shared::borrowed(&[]) }
+    }
 }
 
 impl Resources {
@@ -20,7 +27,16 @@ impl Resources {
             let position = values.iter().position(|value| (**value).type_id() == wanted.type_id);
             position.map(|at| at as u32).ok_or((rule, (wanted.name)()))
         });
-        Ok(Self { uses: uses.collect::<Result<_, _>>()?, values })
+        Ok(Self { uses: uses.collect::<Result<Vec<_>, _>>()?.into(), values })
+    }
+
+    /// Shares the values of `source`. It leaves their counts alone if it does already, since forks on other
+    /// threads would fight over them.
+    #[inline]
+    pub fn copy_from(&mut self, source: &Self) {
+        if !self.values.iter().map(address).eq(source.values.iter().map(address)) {
+            *self = source.clone();
+        }
     }
 
     #[inline]
@@ -32,7 +48,11 @@ impl Resources {
         self.values.iter().find_map(|value| value.downcast_ref())
     }
 
-    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
-        self.values.iter_mut().find_map(|value| value.downcast_mut())
+    pub fn find_mut<T: 'static>(&mut self) -> Option<&mut Resource> {
+        self.values.iter_mut().find(|value| value.is::<T>())
     }
+}
+
+fn address(value: &Resource) -> *const () {
+    Arc::as_ptr(value).cast()
 }

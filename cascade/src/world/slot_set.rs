@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use crate::{
-    base::{Bitset, ByHash, NONE},
+    base::{Bitset, ByHash, NONE, clone_fields},
     storage::{Owned, Shape, Table},
 };
 
@@ -28,6 +28,8 @@ pub(crate) struct SlotSet {
     halves: Table,
 }
 
+clone_fields!([] SlotSet: array, len, occupied, span, halves);
+
 impl SlotSet {
     pub fn new() -> Self {
         Self { array: Vec::new(), len: 0, occupied: Bitset::default(), span: 0, halves: Table::new(HALF) }
@@ -36,6 +38,12 @@ impl SlotSet {
     #[inline]
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Whether the two have the same members. It may say no although they have.
+    #[inline]
+    pub fn is_known_to_equal(&self, other: &Self) -> bool {
+        self.len == other.len && (self.len == 0 || self.halves.is_empty() && self.array.iter().eq(other.array.iter()))
     }
 
     /// Adds a slot that is absent.

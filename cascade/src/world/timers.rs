@@ -2,11 +2,9 @@
 
 use std::{cmp::Reverse, iter};
 
-use hashbrown::HashMap;
-
 use crate::{
     Entity, Schema,
-    base::{ChurnMap, NONE, Pool},
+    base::{ChurnMap, NONE, Pool, clone_fields},
     storage::{Borrowed, Owned},
     world::{DeferredFacts, DeferredKey},
 };
@@ -27,6 +25,7 @@ pub(crate) struct Pending {
 }
 
 /// A timer in the list of those that are due in the same tick.
+#[derive(Clone, Copy)]
 struct Node {
     timer: Pending,
     stored: DeferredKey,
@@ -45,9 +44,11 @@ pub(crate) struct Timers {
     firing: Vec<Reverse<(u64, TimerKey)>>,
     deferred: DeferredFacts,
     /// How many have been set, of each fact and in all.
-    counts: HashMap<u32, u64>,
+    counts: ChurnMap<u32, u64>,
     sequence: u64,
 }
+
+clone_fields!([] Timers: nodes, by_key, by_due, firing, deferred, counts, sequence);
 
 impl Timers {
     #[inline]

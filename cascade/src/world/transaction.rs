@@ -287,10 +287,10 @@ impl Transaction {
     /// Ends the tick: its [settled](Self::settle) changes replace those in `published`. Returns how many they are.
     #[inline]
     pub fn commit(&mut self, world: &mut World, published: &mut Published) -> usize {
+        published.clear(&mut world.watch.journal);
         if world.watch.is_on() {
-            self.tell_watchers(world);
+            self.tell_watchers(world, published);
         }
-        published.clear();
         if !self.spawned.is_empty() || !self.destroyed.is_empty() {
             self.free_slots(world, published);
         }
@@ -315,8 +315,12 @@ impl Transaction {
 
     /// Tells the net changes, in an order in which they could have been made.
     #[inline(never)]
-    fn tell_watchers(&self, world: &mut World) {
-        let World { schema, watch, stores, entities, .. } = world;
+    fn tell_watchers(&self, world: &mut World, published: &mut Published) {
+        let World { schema, watch, stores, entities, births, .. } = world;
+        // What a host's spawn had at first is not published.
+        if births.is_empty() {
+            published.borrower = watch.journal.start_borrowing();
+        }
         let mut free = entities.free().len() + self.spawned.iter().filter(|entity| entity.generation() > 1).count();
         for &entity in &self.spawned {
             free -= usize::from(entity.generation() > 1);
@@ -332,6 +336,7 @@ impl Transaction {
                 watch.tell(schema, || Edit::Output { output, entity, previous: Some(value), next: None });
             }
         }
+        watch.journal.stop_borrowing();
         for &(entity, previous) in &self.relevances {
             watch.tell(schema, || Edit::Relevance { entity, previous, next: Relevance::default() });
         }

@@ -8,7 +8,10 @@ use super::{Blamed, Cause, Chain, Counted, Culprits, Fault, TickError, error::De
 use crate::{
     Entity, Schema, WaitingStack,
     base::{Origin, Stamp},
-    engine::Trace,
+    engine::{
+        Trace,
+        overwrites::{self, Applied},
+    },
     schema::{LinkedRule, Policy},
 };
 
@@ -21,7 +24,7 @@ const ONE_BY_ONE: usize = 8;
 const PATIENCE: u32 = 8;
 
 /// What the failed tries of one tick have counted.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(in crate::engine) struct History {
     pub tries: u32,
     errors: usize,
@@ -29,11 +32,13 @@ pub(in crate::engine) struct History {
     overloads: u32,
 }
 
-/// The errors of a try, and what they take out of the tick. Each root, spawn and stack has the position of its error.
+/// The errors of a try, and what they take out of the tick. Each thing taken has the position of its error.
 #[derive(Default)]
 pub(in crate::engine) struct Verdict {
     errors: Vec<Details>,
     pub roots: HashMap<u32, usize>,
+    /// By their positions in the queue.
+    pub overwrites: HashMap<usize, usize>,
     pub calls: Vec<(u32, Entity)>,
     pub spawns: Vec<(Entity, usize)>,
     /// Those that a blamed root had resumed.
@@ -57,6 +62,7 @@ pub(in crate::engine) struct Evidence<'a> {
     pub trace: &'a Trace,
     /// Its events and timers.
     pub others: Vec<Stamp>,
+    pub overwrites: &'a [Applied],
 }
 
 impl Evidence<'_> {
@@ -67,10 +73,16 @@ impl Evidence<'_> {
             let is_guardrail = matches!(cause, Cause::Guardrail { .. });
             let has_subject =
                 entity.is_some() || matches!(culprits, Culprits::Facts(_)) && !is_guardrail && rule.is_some();
-            let mut culprits = match culprits {
-                Culprits::Facts(facts) => facts,
-                Culprits::Changes(changes) => changes.iter().flat_map(|change| &behind[change]).copied().collect(),
-                Culprits::BusiestRoot(counted) => self.busiest_roots(&counted, history),
+            let (mut culprits, overwrites) = match culprits {
+                Culprits::Facts(facts) => (facts, Vec::new()),
+                Culprits::Changes(changes) => (
+                    changes.iter().flat_map(|change| &behind[change]).copied().collect(),
+                    changes.iter().filter_map(|&change| overwrites::find(self.overwrites, change)).collect(),
+                ),
+                Culprits::BusiestRoot(counted) => match self.busiest_roots(&counted, history) {
+                    roots if roots.is_empty() => (roots, self.overwrites.to_vec()),
+                    roots => (roots, Vec::new()),
+                },
             };
             let site = |rule: u32| self.schema.site(rule);
             let mut error = Details {
@@ -81,7 +93,7 @@ impl Evidence<'_> {
                 chain: Chain::default(),
                 blamed: Vec::new(),
             };
-            if let (true, Some(entity)) = (culprits.is_empty(), entity) {
+            if let (true, Some(entity)) = (culprits.is_empty() && overwrites.is_empty(), entity) {
                 if spawns.insert(entity) {
                     verdict.spawns.push((entity, verdict.errors.len()));
                     verdict.errors.push(error);
@@ -93,14 +105,20 @@ impl Evidence<'_> {
                 self.add_duplicates(&mut culprits, dropped);
             }
             // The retry may not have this fault at all.
-            if culprits.iter().any(|stamp| verdict.roots.contains_key(&stamp.root)) {
+            if culprits.iter().any(|stamp| verdict.roots.contains_key(&stamp.root))
+                || overwrites.iter().any(|overwrite| verdict.overwrites.contains_key(&overwrite.position))
+            {
                 continue;
             }
-            error.entity = if has_subject { entity } else { Some(culprits[0].entity) };
-            let origin = culprits.iter().map(|stamp| stamp.origin()).max();
+            error.entity = if has_subject { entity } else { culprits.first().map(|stamp| stamp.entity) };
+            let origin =
+                culprits.iter().map(|stamp| stamp.origin()).chain(overwrites.first().map(|_| Origin::Input)).max();
             culprits.retain(|stamp| Some(stamp.origin()) == origin);
-            error.chain = Chain::to(culprits[0], self.trace, self.schema);
-            error.rule = error.rule.or_else(|| self.maker(culprits[0]).map(site));
+            if let Some(&first) = culprits.first() {
+                error.chain = Chain::to(first, self.trace, self.schema);
+                error.rule = error.rule.or_else(|| self.maker(first).map(site));
+            }
+            verdict.overwrites.extend(overwrites.iter().map(|overwrite| (overwrite.position, verdict.errors.len())));
             culprits.sort_unstable_by_key(|stamp| stamp.root);
             for root in culprits.into_iter().map(|stamp| self.trace.root(self.schema, stamp)) {
                 if verdict.roots.insert(root.root, verdict.errors.len()).is_some() {
@@ -119,6 +137,7 @@ impl Evidence<'_> {
             verdict.errors.truncate(1);
             verdict.calls.truncate(verdict.errors[0].blamed.len());
             verdict.roots.retain(|_, error| *error == 0);
+            verdict.overwrites.retain(|_, error| *error == 0);
             verdict.spawns.retain(|&(_, error)| error == 0);
         }
         history.errors += verdict.errors.len();
@@ -168,7 +187,7 @@ impl Evidence<'_> {
             roots.extend(self.trace.calls.iter().filter(|call| call.cause.is_root_call()).map(|call| (0, call.cause)));
         }
         roots.sort_unstable_by_key(|&(count, stamp)| Reverse((count, stamp.root)));
-        let (most, newest) = roots[0];
+        let Some(&(most, newest)) = roots.first() else { return Vec::new() };
         let wanted = 1_usize << history.overloads.saturating_sub(PATIENCE).min(30);
         history.overloads += 1;
         let alike =

@@ -4,7 +4,11 @@ use std::{any::Any, error::Error, fmt};
 
 use hashbrown::HashMap;
 
-use crate::{AnyFact, Entity, Guardrail, Prefab, Schema, Site, WaitingStack, base::Stamp, engine::Trace};
+use crate::{
+    AnyFact, Entity, Guardrail, Prefab, Schema, Site, WaitingStack,
+    base::{SHOWN, Stamp, abridge},
+    engine::Trace,
+};
 
 /// The most blamed roots, or rules of a loop, that a message lists.
 const LISTED: usize = 8;
@@ -149,14 +153,21 @@ pub enum Blamed {
     },
     /// A waiting stack that failed after a blamed answer had resumed it. It waits no more.
     Stack(WaitingStack),
+    /// An [overwrite](crate::Simulation::overwrite) of one output.
+    Overwrite {
+        /// The entity that it was for.
+        entity: Entity,
+        /// The output, handed back.
+        output: Prefab,
+    },
 }
 
 impl Blamed {
-    /// The fact, unless this is a call, a spawn or a stack.
+    /// The fact, if this is an input, a timer or a reaction.
     pub fn fact(&self) -> Option<&AnyFact> {
         match self {
             Self::Input(fact) | Self::Timer(fact) => Some(fact),
-            Self::Call { .. } | Self::Spawn { .. } | Self::Stack(_) => None,
+            Self::Call { .. } | Self::Spawn { .. } | Self::Stack(_) | Self::Overwrite { .. } => None,
         }
     }
 }
@@ -197,7 +208,7 @@ impl TickError {
         &self.0.chain.looping
     }
 
-    /// What the retry will leave out, oldest first.
+    /// What the retry will leave out: any overwrites, then the other roots, each oldest first.
     pub fn blamed(&self) -> &[Blamed] {
         &self.0.blamed
     }
@@ -295,6 +306,11 @@ impl fmt::Display for Blamed {
             Self::Call { rule, entity } => write!(f, "the call of {rule} for {entity}"),
             Self::Spawn { entity, .. } => write!(f, "the spawn of {entity}"),
             Self::Stack(stack) => stack.fmt(f),
+            Self::Overwrite { entity, output } => {
+                let mut text = String::new();
+                output.peek(&mut |info, value| text = abridge(info.text_of(value), SHOWN));
+                write!(f, "the overwrite {text} on {entity}")
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use std::{
 use super::Waiting;
 use crate::{
     Admission, Entity, Relevance,
-    base::{ChurnMap, NONE, Pool},
+    base::{ChurnMap, NONE, Pool, clone_fields},
     world::World,
 };
 
@@ -35,6 +35,9 @@ pub(super) struct Backlog {
     order: Admission,
 }
 
+clone_fields!([] Backlog: inputs, units, lines, arrivals, first_new, fronts, by_age, by_rank, order);
+
+#[derive(Clone, Copy)]
 struct Input {
     waiting: Waiting,
     arrival: u64,

@@ -2,9 +2,12 @@
 //!
 //! An input normally goes straight to its type's list. Once a tick has begun, its inputs are *sealed*
 //! until it commits, and newer ones are parked. Under an input budget, all go through the backlog.
+//! The host's overwrites are sealed and parked likewise, but no budget holds them back.
 
 mod backlog;
 mod contents;
+mod copying;
+mod overwrites;
 
 use backlog::Backlog;
 pub(crate) use contents::Queued;
@@ -36,6 +39,8 @@ pub(crate) struct Queue {
     reactions: Vec<Option<(u32, React)>>,
 
     deferred: DeferredFacts,
+    /// For the coming or running tick, oldest first.
+    overwrites: Vec<Waiting>,
     parked: Vec<Waiting>,
     backlog: Backlog,
     /// Inputs on their way into or out of the backlog, each with its place in the order of arrival.
@@ -44,7 +49,7 @@ pub(crate) struct Queue {
     places: Vec<contents::Place>,
 }
 
-/// An input among the deferred facts.
+/// An input among the deferred facts. An overwrite has the number of its output among all of the schema's types.
 #[derive(Clone, Copy)]
 struct Waiting {
     entity: Entity,
@@ -71,6 +76,7 @@ impl Queue {
             is_guarded: false,
             reactions,
             deferred: DeferredFacts::default(),
+            overwrites: Vec::new(),
             parked: Vec::new(),
             backlog: Backlog::default(),
             moving: Vec::new(),
@@ -86,7 +92,7 @@ impl Queue {
     /// Whether it holds nothing, and no tick has begun.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        !self.is_sealed && self.roots() == 0 && self.backlog.len() == 0
+        !self.is_sealed && self.roots() == 0 && self.backlog.len() == 0 && self.overwrites.is_empty()
     }
 
     /// How many facts are in the lists.
@@ -176,13 +182,19 @@ impl Queue {
         entity: Entity,
         value: Owned<'_>,
     ) -> bool {
-        let has_room = self.waiting() + if self.is_sealed { 0 } else { self.inputs as usize } < self.limit as usize;
+        let has_room = self.has_room_for(1);
         if has_room && self.is_sealed {
             self.parked.push(Waiting { entity, stored: self.deferred.put(schema, fact as usize, value) });
         } else if has_room {
             facts.inbox(fact).push(self.next_input(entity), value);
         }
         has_room
+    }
+
+    /// Whether the guardrail allows this many more inputs.
+    pub fn has_room_for(&self, inputs: usize) -> bool {
+        let unsealed = if self.is_sealed { 0 } else { self.inputs as usize + self.overwrites.len() };
+        self.waiting() + unsealed + inputs <= self.limit as usize
     }
 
     fn push_timer(&mut self, facts: &mut FactStore, fact: u32, entity: Entity, value: Owned<'_>) {
@@ -198,7 +210,8 @@ impl Queue {
 
     #[inline]
     fn measure_room(&mut self) {
-        self.room = if self.is_guarded { 0 } else { self.limit.saturating_sub(self.backlog.len() as u32) };
+        let others = self.backlog.len() + self.overwrites.len();
+        self.room = if self.is_guarded { 0 } else { self.limit.saturating_sub(others as u32) };
     }
 
     /// Fixes the inputs of the tick that begins.
@@ -261,6 +274,9 @@ impl Queue {
     /// After a commit, queues the reactions to it, then the parked inputs.
     #[inline]
     pub fn reopen(&mut self, world: &World, facts: &mut FactStore, published: &Published) {
+        if !self.overwrites.is_empty() {
+            self.drop_overwrites();
+        }
         self.unseal();
         if self.backlog.len() > 0 {
             published.destroyed.iter().for_each(|&entity| self.relevance_changed(entity));
@@ -268,10 +284,21 @@ impl Queue {
         if !self.reactions.is_empty() {
             self.react(world, facts, published);
         }
+        if !self.parked.is_empty() {
+            self.unpark(&world.schema, facts);
+        }
+    }
+
+    #[inline(never)]
+    fn unpark(&mut self, schema: &Schema, facts: &mut FactStore) {
         for position in 0..self.parked.len() {
-            self.admit_deferred(facts, self.parked[position]);
+            match self.parked[position] {
+                input if (input.stored.fact as usize) < schema.fact_count => self.admit_deferred(facts, input),
+                overwrite => self.overwrites.push(overwrite),
+            }
         }
         self.parked.clear();
+        self.measure_room();
     }
 
     fn react(&mut self, world: &World, facts: &mut FactStore, published: &Published) {

@@ -62,6 +62,11 @@ impl Team {
         })
     }
 
+    /// Another team on the same threads.
+    pub fn twin(&self, schema: &Schema) -> Option<Self> {
+        Self::new(schema, self.threads.clone())
+    }
+
     /// Starts a try, or a part of one.
     pub fn begin(&mut self) -> &mut Self {
         self.costs.age();

@@ -17,7 +17,7 @@ use crate::{
     base::{NONE, Origin, Stamp},
     facts::{Archive, Fate, Modification},
     schema::RuleKind,
-    storage::Borrowed,
+    storage::{Borrowed, Stacks},
 };
 
 /// A fact of a trace: the number of its type, and its row.
@@ -45,6 +45,9 @@ pub(crate) struct Trace {
     pub costs: Vec<Cost>,
     /// The outputs of the host's spawns, which rules could read although they are published as new.
     pub given: HashSet<(u32, Entity)>,
+    /// By output and entity, the row in `overwritten` of each overwrite that was applied.
+    overwrites: HashMap<(u32, Entity), usize>,
+    overwritten: Stacks,
     /// The calls that an earlier try had blamed, by rule and subject.
     pub blamed_calls: Vec<(u32, Entity)>,
     /// The inputs that came after the tick began, by type.
@@ -155,6 +158,8 @@ impl Trace {
             holding_changes: Vec::new(),
             costs,
             given,
+            overwrites: HashMap::new(),
+            overwritten: Stacks::default(),
             blamed_calls,
             late,
             report,
@@ -177,8 +182,11 @@ impl Trace {
         self.holding_changes.clear();
         self.costs.clear();
         self.given.clear();
+        self.overwrites.clear();
+        self.overwritten.clear();
         self.blamed_calls.clear();
         self.late.clear();
+        self.report = None;
         (self.places, self.fates, self.subjects) = Default::default();
     }
 
@@ -201,6 +209,15 @@ impl Trace {
     /// Whether a fact of the stack has had its step.
     pub fn has_begun(&self, resumed: &Resumed) -> bool {
         resumed.serials.clone().any(|serial| self.steps.contains_key(&serial))
+    }
+
+    pub(super) fn note_overwrite(&mut self, (output, entity, value): (u32, Entity, Borrowed<'_>)) {
+        self.overwrites.insert((output, entity), self.overwritten.push(output, entity, value));
+    }
+
+    /// The value that the host gave the entity's output before the first step.
+    pub fn overwrite(&self, output: u32, entity: Entity) -> Option<Borrowed<'_>> {
+        self.overwrites.get(&(output, entity)).map(|&row| self.overwritten.get(output, row))
     }
 
     pub fn stamp(&self, (fact, row): Place) -> Stamp {

@@ -19,6 +19,9 @@ pub trait AnyIndex: Any + Send + Sync {
     /// Updates the entity of each row from `first` on, from its value in `table` to the row's. None comes twice.
     fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize);
 
+    /// Makes it a clone of the same index of another world.
+    fn copy_from(&mut self, source: &dyn AnyIndex);
+
     /// `None` unless it is unique.
     fn as_unique(&self) -> Option<&dyn Unique> {
         None

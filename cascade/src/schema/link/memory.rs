@@ -1,7 +1,5 @@
 //! The memory that the linker works in: arrays at compile time, vectors at start-up.
 
-use std::borrow::Cow;
-
 use super::{
     Entry, Message, Root, Totals,
     graph::{Edge, Node},
@@ -11,6 +9,7 @@ use super::{
 use crate::{
     Schema,
     schema::{Data, Destroy, LinkedRule, LinkedType, Port, Rule, Scheduled, TypeInfo},
+    storage::Shared,
 };
 
 /// All the memory of one run of the linker. Each stage borrows the parts that it needs.
@@ -110,11 +109,11 @@ impl<const RULES: usize, const TYPES: usize, const SCHEDULE: usize, const PORTS:
     /// The schema that borrows these tables.
     pub const fn schema(&'static self) -> Schema {
         Schema {
-            rules: Cow::Borrowed(&self.rules),
-            types: Cow::Borrowed(&self.types),
-            schedule: Cow::Borrowed(&self.schedule),
-            ports: Cow::Borrowed(&self.ports),
-            directory: Cow::Borrowed(&self.directory),
+            rules: Shared::borrowed(&self.rules),
+            types: Shared::borrowed(&self.types),
+            schedule: Shared::borrowed(&self.schedule),
+            ports: Shared::borrowed(&self.ports),
+            directory: Shared::borrowed(&self.directory),
             fact_count: self.totals.facts,
             output_count: self.totals.outputs,
         }

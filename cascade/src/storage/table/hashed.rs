@@ -31,7 +31,7 @@ fn tag(memory: &Memory, cell: usize) -> u32 {
 }
 
 #[inline]
-fn key_in(memory: &Memory, cell: usize) -> Option<u32> {
+pub(super) fn key_in(memory: &Memory, cell: usize) -> Option<u32> {
     tag(memory, cell).checked_sub(1)
 }
 
@@ -49,13 +49,20 @@ pub(super) fn find(memory: &Memory, key: u32) -> Option<(usize, *mut u8)> {
     }
 }
 
-/// Gives a cell to a key that is absent and below `u32::MAX`. The caller writes the value.
+/// The cell that [`insert`] will give to `key`.
 #[inline]
-pub(super) fn insert(memory: &mut Memory, key: u32) -> usize {
+pub(super) fn vacancy(memory: &Memory, key: u32) -> usize {
     let mut cell = home(memory, key);
     while key_in(memory, cell).is_some() {
         cell = next(memory, cell);
     }
+    cell
+}
+
+/// Gives a cell to a key that is absent and below `u32::MAX`. The caller writes the value.
+#[inline]
+pub(super) fn insert(memory: &mut Memory, key: u32) -> usize {
+    let cell = vacancy(memory, key);
     // SAFETY: the cell exists.
     unsafe { memory.cell(cell).cast::<u32>().write(key + 1) };
     cell

@@ -1,6 +1,7 @@
 //! An erased map from small integers to values.
 
 mod block;
+mod cloning;
 mod cursor;
 mod hashed;
 mod typed;
@@ -139,15 +140,21 @@ impl Table {
     /// `value` is of our type and is moved in. The key is absent, and the table has room for it.
     #[inline]
     unsafe fn place(&mut self, key: u32, value: *const u8) {
-        let cell = match self.present.get_mut(key as usize / 64) {
+        let cell = self.claim(key);
+        // SAFETY: the cell exists and held no value.
+        unsafe { copy(value, self.memory.value(cell), self.memory.value_size()) };
+    }
+
+    /// Gives a cell to a key that is absent and has room. The caller sees to the value.
+    #[inline]
+    fn claim(&mut self, key: u32) -> usize {
+        match self.present.get_mut(key as usize / 64) {
             Some(bits) => {
                 *bits |= 1 << (key % 64);
                 key as usize
             }
             None => hashed::insert(&mut self.memory, key),
-        };
-        // SAFETY: the cell exists and held no value.
-        unsafe { copy(value, self.memory.value(cell), self.memory.value_size()) };
+        }
     }
 
     /// Takes out the value of `key`.

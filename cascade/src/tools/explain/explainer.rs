@@ -9,6 +9,7 @@ use crate::{
     engine::{Place, Queue, Trace},
     facts,
     schema::{DESTROY, LinkedRule, Port},
+    storage::Borrowed,
     world::{Published, World},
 };
 
@@ -48,6 +49,14 @@ impl<'a> Explainer<'a> {
             calls: cost.calls,
             time: cost.time,
         })
+    }
+
+    /// The facts of one type that rules could read, oldest root first.
+    pub fn accepted(self, fact: u32) -> impl Iterator<Item = (Entity, Borrowed<'a>)> {
+        let mut rows = Vec::from_iter(self.trace.facts.rows(fact).iter());
+        rows.retain(|&(stamp, _)| self.trace.fate(stamp).is_none());
+        rows.sort_unstable_by_key(|(stamp, _)| stamp.order());
+        rows.into_iter().map(|(stamp, value)| (stamp.entity, value))
     }
 
     pub(super) fn rule(self, rule: u32) -> (&'a LinkedRule, &'a [Port]) {
@@ -115,6 +124,7 @@ impl<'a> Explainer<'a> {
     pub(super) fn held(self, step: usize, output: u32, entity: Entity) -> bool {
         self.trace.held_before(step, output, entity).unwrap_or_else(|| {
             self.trace.given.contains(&(output, entity))
+                || self.trace.overwrite(output, entity).is_some()
                 || self.change(output, entity).unwrap_or_else(|| self.holds(output, entity))
         })
     }

@@ -44,6 +44,10 @@ pub(crate) fn why_mutation<'a>(
         all.add(Seen::by_call(explainer, call, cause));
     }
     tree.add_facts(&mut why, all, 0);
+    if let Some(value) = explainer.trace.overwrite(output, entity) {
+        let info = explainer.world.schema.outputs()[output as usize].info;
+        why.causes.push(leaf(What::Overwrite(AnyValue { info, value }), entity, Source::Host));
+    }
     if explainer.trace.given.contains(&(output, entity)) {
         why.causes.push(leaf(What::Spawn, entity, Source::Host));
     } else if let Some(spawn) = explainer.trace.spawn_of(entity) {

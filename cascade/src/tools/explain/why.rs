@@ -44,6 +44,8 @@ pub enum What<'a> {
     Fact(AnyValue<'a>, Fate),
     /// The entity was spawned.
     Spawn,
+    /// The host [overwrote](crate::Simulation::overwrite) the output with this value.
+    Overwrite(AnyValue<'a>),
     /// A rule ran for the entity without a fact, by `each_tick` or `also_when_missing`.
     Call,
     /// Stands for this many facts of a long chain, each caused by the next.
@@ -74,13 +76,13 @@ pub enum Fate {
 pub enum Source {
     /// This rule.
     Rule(&'static Site),
-    /// The host, by an input or a spawn.
+    /// The host, by an input, a spawn or an overwrite.
     Host,
     /// A timer that was due.
     Timer,
     /// A mutation of the tick before.
     Reaction,
-    /// Nobody but its causes: a birth gives outputs, and a destruction takes them.
+    /// Nobody but its causes: a birth or an overwrite gives outputs, and a destruction takes them.
     Engine,
 }
 
@@ -140,6 +142,7 @@ impl fmt::Display for What<'_> {
         match *self {
             Self::Mutation { previous, next } => write_change(f, previous, next),
             Self::Event(value) | Self::Fact(value, _) | Self::Repeated(value, _) => value.fmt(f),
+            Self::Overwrite(value) => write!(f, "the overwrite {value}"),
             Self::Spawn => f.write_str("the spawn"),
             Self::Call => f.write_str("this tick's call"),
             Self::Gap(facts) => write!(f, "… a chain of {facts} facts"),

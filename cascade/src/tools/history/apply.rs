@@ -25,6 +25,7 @@ pub(crate) fn apply(
             }
             // An error has undone a spawn of the host's.
             (Action::Destroy, ..) if is_newborn && entity != Entity::GLOBAL => _ = world.take_back(entity),
+            (Action::Reseed(seed), ..) => world.set_seed(seed),
             (Action::SetRelevance(relevance), ..) if is_alive => world.set_relevance(entity, relevance),
             (Action::SetOutput, Some(number), value, _) if is_newborn && number >= facts => match value {
                 Some(value) => world.give(number - facts, entity, value),

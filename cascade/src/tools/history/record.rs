@@ -12,7 +12,7 @@ use crate::Entity;
 pub struct RecordedTick {
     /// Its number.
     pub tick: u64,
-    /// The inputs that it ran with, in order. Those that waited or were blamed are not among them.
+    /// The inputs that it ran with: the facts in order, then the overwrites. Those that waited or were blamed are not among them.
     pub inputs: Vec<RecordedInput>,
     /// Its events, oldest first.
     pub events: Vec<RecordedEvent>,
@@ -24,7 +24,7 @@ pub struct RecordedTick {
 pub struct RecordedInput {
     /// The entity that it is on.
     pub entity: Entity,
-    /// The fact, as `{:?}` prints it.
+    /// The fact as `{:?}` prints it, or the word `overwrite` and the output.
     pub text: String,
     /// The name of its type.
     pub name: String,

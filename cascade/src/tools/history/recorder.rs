@@ -73,6 +73,19 @@ impl Recorder {
                 current.inputs.push(Action::Emit, stamp.entity, Some(fact), Some(value));
             }
         }
+        for position in 0..queue.overwrite_count() {
+            let (output, entity, value) = queue.overwrite(&world.schema, position);
+            let name = world.schema.outputs()[output as usize].info.name.to_string();
+            current.record.inputs.push(RecordedInput { entity, text: format!("overwrite {value:?}"), name });
+            if self.level == Level::Replay {
+                current.inputs.push(
+                    Action::Overwrite,
+                    entity,
+                    Some(world.schema.fact_count as u32 + output),
+                    Some(value),
+                );
+            }
+        }
         if self.level == Level::Replay {
             let path = |rule: u32| world.schema.rules[rule as usize].rule.site.path().to_owned();
             current.blamed_calls.extend(engine.blamed_calls().iter().map(|&(rule, entity)| (path(rule), entity)));

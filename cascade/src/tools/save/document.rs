@@ -100,6 +100,7 @@ enum Waits {
     Held { opens_unit: bool },
     Reaction,
     Input,
+    Overwrite,
 }
 
 /// The value of a `Mutation<S>`. Options would not do, since JSON writes a marker as `null`.

@@ -129,13 +129,18 @@ impl Loaded {
     fn read_queued<V: Encoded>(&mut self, queued: &QueuedFact<V>, decoder: &mut Decoder<'_>) -> Result<(), SaveError> {
         let &QueuedFact { waits, fact: ref name, entity, ref value } = queued;
         let place = decoder.place(name)?;
-        self.check_facts(name, decoder.numbers(place)?)?;
+        if waits != Queued::Overwrite {
+            self.check_facts(name, decoder.numbers(place)?)?;
+        }
         for (fact, value) in decoder.decode(place, entity, value)? {
             let Some(value) = value else { continue };
-            let is_mutation = matches!(self.world.schema.facts()[fact as usize].info.kind, Kind::Reaction(..));
+            let is_mutation = matches!(self.world.schema.types[fact as usize].info.kind, Kind::Reaction(..));
             match waits {
                 Queued::Reaction if !is_mutation => {
                     return invalid!("`{name}` is queued as a reaction, but is no `Mutation`");
+                }
+                Queued::Overwrite if (fact as usize) < self.world.schema.fact_count => {
+                    return invalid!("`{name}` is queued as an overwrite, but the game has it as a fact");
                 }
                 Queued::Held { .. } if fact == DESTROY => {
                     return invalid!("`{name}` is held back, but never waits");

@@ -3,7 +3,10 @@
 use std::{borrow::Borrow, hash::Hash};
 
 use super::lists::{List, Lists, Members};
-use crate::{Entity, base::ChurnMap};
+use crate::{
+    Entity,
+    base::{ChurnMap, clone_fields},
+};
 
 /// Any number of entities for each key, in slot order. `P` is kept beside each.
 pub(super) struct Buckets<K, P> {
@@ -16,6 +19,8 @@ impl<K, P> Default for Buckets<K, P> {
         Self { map: ChurnMap::default(), lists: Lists::default() }
     }
 }
+
+clone_fields!([K: Clone + Eq + Hash, P: Clone] Buckets<K, P>: map, lists);
 
 impl<K: Eq + Hash, P> Buckets<K, P> {
     #[inline]
@@ -74,6 +79,8 @@ impl<K> Default for Owners<K> {
         Self { map: ChurnMap::default(), displaced: Buckets::default() }
     }
 }
+
+clone_fields!([K: Clone + Eq + Hash] Owners<K>: map, displaced);
 
 impl<K: Clone + Eq + Hash> Owners<K> {
     #[inline]

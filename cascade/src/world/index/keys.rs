@@ -10,7 +10,7 @@ use std::{
 use super::{
     AnyIndex, Getter, Index, Unique,
     buckets::{Buckets, Owners},
-    changes, field,
+    changes, field, twin,
 };
 use crate::{
     Entity, Output, State, ValueHasher,
@@ -29,7 +29,7 @@ pub trait Key: Clone + Debug + Eq + Hash + Send + Sync + 'static {}
 impl<K: Clone + Debug + Eq + Hash + Send + Sync + 'static> Key for K {}
 
 /// Where an index keeps its entities.
-trait Keeper<K: Key>: Default + Send + Sync + 'static {
+trait Keeper<K: Key>: Clone + Default + Send + Sync + 'static {
     fn insert(&mut self, key: &K, entity: Entity);
     fn remove(&mut self, key: &K, entity: Entity);
 
@@ -94,6 +94,10 @@ impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
         for (entity, previous, next) in changes(self.get, table, rows, first..rows.len()) {
             self.entities.update(entity, previous, next);
         }
+    }
+
+    fn copy_from(&mut self, source: &dyn AnyIndex) {
+        self.entities.clone_from(&twin::<Self>(source).entities);
     }
 
     fn as_unique(&self) -> Option<&dyn Unique> {

@@ -7,7 +7,10 @@ use super::{
     runs::{Member, Run, Runs},
     treaps::Treaps,
 };
-use crate::{Entity, base::NONE};
+use crate::{
+    Entity,
+    base::{NONE, clone_fields},
+};
 
 /// A list in [`Lists`].
 #[derive(Clone, Copy)]
@@ -38,6 +41,8 @@ impl<P> Default for Lists<P> {
         Self { runs: Runs::default(), treaps: Treaps::default() }
     }
 }
+
+clone_fields!([P: Clone] Lists<P>: runs, treaps);
 
 impl<P> Lists<P> {
     #[inline]

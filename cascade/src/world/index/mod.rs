@@ -70,6 +70,12 @@ fn find<S: Output, I: Any>(state: State<'_>, position: usize) -> Option<(&I, &St
     Some(((&**store.indexes.get(position)? as &dyn Any).downcast_ref()?, store))
 }
 
+/// The index that is given to [`AnyIndex::copy_from`].
+#[inline]
+fn twin<I: Any>(source: &dyn AnyIndex) -> &I {
+    (source as &dyn Any).downcast_ref().expect("both worlds have one schema")
+}
+
 /// The field that an index is on.
 type Getter<S, K> = fn(&S) -> &K;
 

@@ -5,7 +5,11 @@ use std::{
     ops::{Index, IndexMut, Range},
 };
 
-use crate::{Entity, base::NONE, storage::prefetch};
+use crate::{
+    Entity,
+    base::{NONE, clone_fields},
+    storage::prefetch,
+};
 
 /// An entity, and what an index keeps beside it.
 pub(super) type Member<P> = (Entity, P);
@@ -44,6 +48,8 @@ impl<P> Default for Runs<P> {
         Self { members: Vec::new(), free: [NONE; _] }
     }
 }
+
+clone_fields!([P: Clone] Runs<P>: members, free);
 
 impl<P: Clone> Runs<P> {
     /// Adds a member to a run that is not full.

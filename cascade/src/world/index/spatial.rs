@@ -14,6 +14,7 @@ use super::{
     changes, field,
     lists::List,
     runs::Run,
+    twin,
 };
 use crate::{
     Entity, Output, State,
@@ -133,6 +134,10 @@ impl<S: Output, P: Point + Clone + Send + Sync> AnyIndex for Grid<S, P> {
             table.prefetch(chunk.clone().map(|row| rows.head(row).slot()));
             self.move_all(changes(self.get, table, rows, chunk));
         }
+    }
+
+    fn copy_from(&mut self, source: &dyn AnyIndex) {
+        self.buckets.clone_from(&twin::<Self>(source).buckets);
     }
 }
 

@@ -1,11 +1,14 @@
 //! Search trees of runs, whose nodes share one pool. A tree is known by its root, or [`NONE`].
 
 use super::runs::Run;
-use crate::base::{NONE, Pool};
+use crate::base::{NONE, Pool, clone_fields};
 
 #[derive(Default)]
 pub(super) struct Treaps(Pool<Node>);
 
+clone_fields!([] Treaps: 0);
+
+#[derive(Clone, Copy)]
 struct Node {
     /// The run has the slots from this one up to the next node's.
     from: u32,

@@ -82,6 +82,7 @@ impl Digest {
                 self.relevance(SUBTRACT, entity, previous);
                 self.relevance(ADD, entity, next);
             }
+            Edit::Seed { .. } => {}
             Edit::TimerSet(timer, value) => {
                 self.timer(ADD, schema, timer, value);
                 self.timer_count(SUBTRACT, schema, timer.key.0, timer.key.1);

@@ -49,6 +49,8 @@ pub(crate) enum Action {
         number: u64,
     },
     Emit,
+    Reseed(u64),
+    Overwrite,
 }
 
 impl EditLog {
@@ -65,6 +67,7 @@ impl EditLog {
                     track.push(Action::SetOutput, entity, of(output), next.get(entity.slot()));
                 }
             }
+            Edit::Seed { next, .. } => track.push(Action::Reseed(next), Entity::GLOBAL, None, None),
             Edit::TimerSet(timer, value) => {
                 let action = Action::SetTimer { due: timer.due, sequence: timer.sequence };
                 track.push(action, timer.entity, Some(timer.key.0), Some(value));

@@ -1,7 +1,10 @@
 //! Takes the world back over its latest edits.
 //!
 //! The journal is a list of *pages*, each with the edits from one point to the next. Snapshots open
-//! pages, and so does a recording while it is played back.
+//! pages, and so do speculations, and a recording while it is played back.
+//!
+//! A page clones the values that edits displace. A speculation's page *borrows* those of a commit instead:
+//! they stay with the published mutations, and it collects them when those are cleared.
 
 use std::{collections::VecDeque, mem};
 
@@ -9,35 +12,52 @@ use super::{Digest, Edit};
 use crate::{
     Entity, Relevance,
     storage::Stacks,
-    world::{Pending, TimerKey, World},
+    world::{Pending, Published, TimerKey, World},
 };
 
 #[derive(Default)]
 pub(crate) struct Journal {
-    pages: VecDeque<Page>,
+    pages: VecDeque<Box<Page>>,
     /// Empty pages, kept for their capacity.
-    spare: Vec<Page>,
+    #[expect(clippy::vec_box, reason = "each speculation moves a page here and back")]
+    spare: Vec<Box<Page>>,
+    /// Whether the edits are those of a commit from which the newest page borrows.
+    is_borrowing: bool,
 }
 
 #[derive(Default)]
 struct Page {
     undos: Vec<Undo>,
     /// The values that the undos put back.
-    outputs: Stacks,
+    outputs: Outputs,
     facts: Stacks,
+    borrows: bool,
     // As they were when the page was opened.
     tick: u64,
     births: Vec<Entity>,
     digest: Option<Digest>,
 }
 
+/// The borrowed values come late, and so cannot share stacks with the cloned ones.
+#[derive(Default)]
+struct Outputs {
+    cloned: Stacks,
+    borrowed: Stacks,
+}
+
+impl Outputs {
+    fn get(&mut self, is_borrowed: bool) -> &mut Stacks {
+        if is_borrowed { &mut self.borrowed } else { &mut self.cloned }
+    }
+}
+
 enum Undo {
     Unspawn(Entity),
     Revive(Entity),
     Take(u32, Entity),
-    Give(u32),
-    /// With the first of the rows on the output's stack.
-    Exchange(u32, usize),
+    Give { output: u32, is_borrowed: bool },
+    Exchange { output: u32, rows: usize, is_borrowed: bool },
+    Seed(u64),
     Relevance(Entity, Relevance),
     UnsetTimer(TimerKey),
     ResetTimer(Pending),
@@ -49,14 +69,42 @@ impl Journal {
         !self.pages.is_empty()
     }
 
-    #[cfg(feature = "serde")]
     pub fn len(&self) -> usize {
         self.pages.len()
     }
 
     pub(super) fn note(&mut self, edit: Edit<'_>) {
         if let Some(page) = self.pages.back_mut() {
-            page.note(edit);
+            page.note(edit, self.is_borrowing);
+        }
+    }
+
+    /// Before the edits of a commit that will publish all the values that they displace. Returns the page that
+    /// borrows them, if one does.
+    pub fn start_borrowing(&mut self) -> Option<usize> {
+        self.is_borrowing = self.pages.back().is_some_and(|page| page.borrows);
+        self.is_borrowing.then(|| self.pages.len() - 1)
+    }
+
+    pub fn stop_borrowing(&mut self) {
+        self.is_borrowing = false;
+    }
+
+    /// Takes the previous values of `published`, which `page` has borrowed.
+    #[inline(never)]
+    pub fn collect(&mut self, page: usize, published: &mut Published) {
+        let borrowed = &mut self.pages[page].outputs.borrowed;
+        for output in published.changed.iter() {
+            let changes = &mut published.changes[output as usize];
+            borrowed.take_from(output, &mut changes.updated);
+            borrowed.take_from(output, &mut changes.removed);
+        }
+    }
+
+    #[inline]
+    pub fn forget_all(&mut self) {
+        while self.is_open() {
+            self.forget_oldest();
         }
     }
 
@@ -64,7 +112,8 @@ impl Journal {
     pub fn forget_oldest(&mut self) {
         if let Some(mut page) = self.pages.pop_front() {
             page.undos.clear();
-            page.outputs.clear();
+            page.outputs.cloned.clear();
+            page.outputs.borrowed.clear();
             page.facts.clear();
             self.spare.push(page);
         }
@@ -76,19 +125,17 @@ impl Journal {
         let Some(earlier) = self.pages.len().checked_sub(2) else { return self.forget_oldest() };
         let mut page = self.pages.pop_back().expect("there are two pages");
         let earlier = &mut self.pages[earlier];
-        earlier.undos.extend(page.undos.drain(..).map(|undo| match undo {
-            Undo::Exchange(output, first) => Undo::Exchange(output, earlier.outputs.len(output) + first),
-            undo => undo,
-        }));
-        earlier.outputs.append(&mut page.outputs);
+        earlier.undos.append(&mut page.undos);
+        earlier.outputs.cloned.append(&mut page.outputs.cloned);
         earlier.facts.append(&mut page.facts);
         self.spare.push(page);
     }
 
     /// Visits each output and entity that the pages from `first` on have touched, perhaps repeatedly.
+    /// None of them borrows.
     pub fn for_each_touched(&self, first: usize, mut visit: impl FnMut(u32, Entity)) {
         for page in self.pages.range(first..) {
-            page.outputs.heads().for_each(|(output, entity)| visit(output, entity));
+            page.outputs.cloned.heads().for_each(|(output, entity)| visit(output, entity));
             for undo in &page.undos {
                 if let Undo::Take(output, entity) = *undo {
                     visit(output, entity);
@@ -104,16 +151,25 @@ impl Journal {
 }
 
 impl Page {
-    fn note(&mut self, edit: Edit<'_>) {
+    fn note(&mut self, edit: Edit<'_>, is_borrowed: bool) {
         let undo = match edit {
             Edit::Spawned(entity, _) => Undo::Unspawn(entity),
             Edit::Destroyed(entity, _) => Undo::Revive(entity),
             Edit::Output { output, entity, previous: None, .. } => Undo::Take(output, entity),
             Edit::Output { output, entity, previous: Some(value), .. } => {
-                self.outputs.push(output, entity, value);
-                Undo::Give(output)
+                if !is_borrowed {
+                    self.outputs.cloned.push(output, entity, value);
+                }
+                Undo::Give { output, is_borrowed }
             }
-            Edit::Exchanged { output, previous, .. } => Undo::Exchange(output, self.outputs.extend(output, previous)),
+            Edit::Exchanged { previous, .. } if previous.is_empty() => return,
+            Edit::Exchanged { output, previous, .. } => {
+                if !is_borrowed {
+                    self.outputs.cloned.extend(output, previous);
+                }
+                Undo::Exchange { output, rows: previous.len(), is_borrowed }
+            }
+            Edit::Seed { previous, .. } => Undo::Seed(previous),
             Edit::Relevance { entity, previous, .. } => Undo::Relevance(entity, previous),
             Edit::TimerSet(timer, _) => Undo::UnsetTimer(timer.key),
             Edit::TimerEnded(timer, value) => {
@@ -133,15 +189,17 @@ impl Page {
                     world.restore_entity(entity);
                 }
                 Undo::Take(output, entity) => _ = world.take(output, entity),
-                Undo::Give(output) => {
-                    let (entity, value) = self.outputs.pop(output);
+                Undo::Give { output, is_borrowed } => {
+                    let (entity, value) = self.outputs.get(is_borrowed).pop(output);
                     world.put(output, entity, value);
                 }
-                Undo::Exchange(output, first) => {
-                    let rows = self.outputs.rows(output);
-                    world.exchange(output, rows, first);
-                    rows.truncate(first);
+                Undo::Exchange { output, rows, is_borrowed } => {
+                    let stack = self.outputs.get(is_borrowed).rows(output);
+                    let first = stack.len() - rows;
+                    world.exchange(output, stack, first);
+                    stack.truncate(first);
                 }
+                Undo::Seed(seed) => world.seed = seed,
                 Undo::Relevance(entity, relevance) => world.store_relevance(entity, relevance),
                 Undo::UnsetTimer(key) => world.timers.unset(key),
                 Undo::ResetTimer(timer) => world.timers.insert(&world.schema, timer, self.facts.pop(timer.key.0).1),
@@ -153,10 +211,27 @@ impl Page {
 impl Journal {
     /// Makes now a point to go back to.
     pub fn open_page(world: &mut World) {
+        Self::open(world, false);
+    }
+
+    /// Likewise with a page that borrows, and returns its position. [`undo_page`](Self::undo_page) must follow.
+    pub fn open_borrowing_page(world: &mut World) -> usize {
+        Self::open(world, true);
+        world.watch.journal.len() - 1
+    }
+
+    fn open(world: &mut World, borrows: bool) {
         let mut page = world.watch.journal.spare.pop().unwrap_or_default();
         page.births.clone_from(&world.births);
-        (page.tick, page.digest) = (world.tick, world.watch.digest);
+        (page.tick, page.digest, page.borrows) = (world.tick, world.watch.digest, borrows);
         world.watch.journal.pages.push_back(page);
+    }
+
+    /// Goes back to before the page at `position` was opened. It has collected what it borrowed.
+    pub fn undo_page(world: &mut World, position: usize) {
+        Self::go_back(world, position);
+        let journal = &mut world.watch.journal;
+        journal.spare.extend(journal.pages.pop_back());
     }
 
     /// Goes back to the start of the page at `position`, which stays open. No watcher is told.

@@ -41,6 +41,11 @@ pub(crate) enum Edit<'a> {
         previous: Relevance,
         next: Relevance,
     },
+    Seed {
+        previous: u64,
+        #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only a recording needs it"))]
+        next: u64,
+    },
     TimerSet(Pending, Borrowed<'a>),
     /// Fired or cancelled.
     TimerEnded(Pending, Borrowed<'a>),
@@ -62,6 +67,15 @@ impl Watch {
             _ => false,
         };
         self.journal.is_open() || self.digest.is_some() || is_taped
+    }
+
+    /// Starts again, for a world that becomes a copy of the one that `source` watches.
+    #[inline]
+    pub fn follow_copy_of(&mut self, source: &Self) {
+        self.journal.forget_all();
+        self.digest = source.digest;
+        #[cfg(feature = "serde")]
+        drop(self.edit_log.take());
     }
 
     #[inline]

@@ -1,0 +1,111 @@
+//! Independent copies of a simulation.
+
+use super::Simulation;
+use crate::world::{Resources, World};
+
+impl Simulation {
+    /// An independent simulation with the same state, queue and rules, which gives the same results for the same
+    /// inputs. It has the same guardrails, threads and tracing, and shares the resources until either
+    /// [changes](Self::resource_make_mut) one.
+    ///
+    /// It has no subscriptions, snapshots, recording or middleware, and its [`mutations`](Self::mutations) and
+    /// [`events`](Self::events) are empty until its first commit. If a tick has begun and not committed, the fork
+    /// starts that tick again.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// # #[output] struct Health(u32);
+    /// # #[cascade::schema(Health)] struct Game;
+    /// let mut sim = Simulation::new(Game);
+    /// let hero = sim.spawn(Health(10));
+    /// let mut fork = sim.fork();
+    /// fork.destroy(hero);
+    /// fork.tick()?;
+    /// assert!(sim.is_alive(hero) && !fork.is_alive(hero));
+    /// # Ok::<(), cascade::TickError>(())
+    /// ```
+    #[must_use]
+    pub fn fork(&self) -> Self {
+        let mut fork = self.twin();
+        self.fork_into(&mut fork);
+        fork
+    }
+
+    /// Makes `other` a [fork](Self::fork), in place of all that it was. Its subscriptions, snapshots, recording
+    /// and middleware end.
+    ///
+    /// If both come from one [`build`](crate::Builder::build), by any number of forks, it reuses the other's
+    /// memory, and that of each field through `clone_from`. If a field's `clone` panics, `other` is fit only to be
+    /// dropped.
+    pub fn fork_into(&self, other: &mut Self) {
+        if !self.engine.is_twin_of(&other.engine) {
+            self.make_twin(other);
+        }
+        other.return_borrowed_world();
+        other.forget_all_but_world();
+        other.world.copy_from(&self.world);
+        other.copy_all_but_world(self);
+    }
+
+    /// An empty simulation that shares all that never changes.
+    pub(super) fn twin(&self) -> Self {
+        let world = World::new(self.world.schema.clone(), Resources::default(), 0);
+        let engine = self.engine.twin(&world);
+        Self::from_parts(
+            world,
+            engine,
+            #[cfg(feature = "serde")]
+            self.catalog.clone(),
+        )
+    }
+
+    #[cold]
+    fn make_twin(&self, other: &mut Self) {
+        // Those who follow `other` must see that it has jumped.
+        let jumps = other.jumps + other.engine.undone_spawns;
+        *other = self.twin();
+        other.jumps = jumps;
+    }
+
+    /// Drops the queue, the last tick, and all that the host has attached.
+    pub(super) fn forget_all_but_world(&mut self) {
+        self.abandon_queue();
+        self.published.clear(&mut self.world.watch.journal);
+        self.engine.forget_trace();
+        self.subscribers.clear();
+        self.middleware.clear();
+        self.snapshots.restart(0);
+        #[cfg(feature = "serde")]
+        if self.recorder.is_some() {
+            self.set_recorder(None);
+        }
+        self.jumps += 1;
+    }
+
+    /// For a twin that has [forgotten](Self::forget_all_but_world) its own.
+    pub(super) fn copy_all_but_world(&mut self, source: &Self) {
+        // Without `..`, so that a new field cannot be forgotten.
+        let Self {
+            world,
+            queue,
+            engine,
+            published: _,
+            subscribers: _,
+            middleware: _,
+            snapshots: _,
+            #[cfg(feature = "serde")]
+                catalog: _,
+            #[cfg(feature = "serde")]
+                recorder: _,
+            later_relevances,
+            jumps: _,
+            stage: _,
+            loan: _,
+        } = source;
+        self.engine.copy_from(engine);
+        self.queue.copy_from(self.engine.facts_mut(), &world.schema, queue, engine.facts());
+        if !later_relevances.is_empty() {
+            self.later_relevances.clone_from(later_relevances);
+        }
+    }
+}

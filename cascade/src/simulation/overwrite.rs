@@ -1,0 +1,73 @@
+//! The input that sets an output.
+
+use super::{Refusal, Simulation, input::Visitor, or_panic};
+use crate::{Bundle, Entity, Guardrail, schema::TypeInfo, storage::Owned};
+
+impl Simulation {
+    /// Queues a value for an output of `entity`, or for each of a tuple. It is for consoles, editors and tests.
+    ///
+    /// The next tick sets the output before its first rule runs, whether or not the entity had one, and publishes
+    /// the change with its own. Of several values for one output the newest counts. Invariants and unique indexes
+    /// judge it, and an error [hands it back](crate::Blamed::Overwrite). Like any input it is rejected if the
+    /// entity is dead, but it passes no middleware and no input budget holds it back.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// # #[output] struct Health(u32);
+    /// # #[cascade::schema(Health)] struct Game;
+    /// let mut sim = Simulation::new(Game);
+    /// let hero = sim.spawn(Health(1));
+    /// sim.overwrite(hero, Health(100));
+    /// sim.tick()?;
+    /// assert_eq!(sim.get::<Health>(hero).map(|health| health.0), Some(100));
+    /// # Ok::<(), cascade::TickError>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_overwrite`](Self::try_overwrite) refuses.
+    #[track_caller]
+    pub fn overwrite(&mut self, entity: Entity, value: impl Bundle) {
+        or_panic(self.try_overwrite(entity, value));
+    }
+
+    /// Like [`overwrite`](Self::overwrite).
+    ///
+    /// # Errors
+    ///
+    /// If the schema does not know one of the outputs, the entity would lack another that it `requires`, or as
+    /// many inputs wait as the guardrail allows.
+    pub fn try_overwrite(&mut self, entity: Entity, value: impl Bundle) -> Result<(), Refusal> {
+        self.check_overwrite(entity, &|visit| value.peek(visit))?;
+        value.unpack(&mut |info, value| self.queue_overwrite(info, entity, value));
+        Ok(())
+    }
+
+    fn check_overwrite(&self, entity: Entity, peek: &dyn Fn(&mut Visitor<'_>)) -> Result<(), Refusal> {
+        let (world, mut count, mut outcome) = (&self.world, 0, Ok(()));
+        // The tick rejects an overwrite for a dead entity.
+        let has = |output: usize| {
+            !self.is_alive(entity)
+                || world.stores[output].table.contains(entity.slot())
+                || self.queue.will_overwrite(&world.schema, output as u32, entity)
+        };
+        peek(&mut |info, _| {
+            count += 1;
+            if outcome.is_ok() {
+                let known = world.schema.number_of(info).ok_or_else(|| Refusal::unknown(info));
+                outcome = known.and_then(|_| self.check_required(info, peek, has));
+            }
+        });
+        outcome?;
+        if self.queue.has_room_for(count) {
+            Ok(())
+        } else {
+            Err(Refusal::past(Guardrail::QueuedInputs, self.engine.guardrails()))
+        }
+    }
+
+    fn queue_overwrite(&mut self, info: &TypeInfo, entity: Entity, value: Owned<'_>) {
+        let output = self.world.schema.number_of(info).expect("the bundle has been checked");
+        self.queue.push_overwrite(&self.world.schema, output as u32, entity, value);
+    }
+}

@@ -1,0 +1,148 @@
+//! Runs ticks that never happened.
+//!
+//! A speculation is a fork that does not copy the world. It is another simulation, the *stage*, which borrows the
+//! world and takes back its own edits with the journal. All else of the real simulation is never touched.
+
+use std::{
+    mem,
+    panic::{self, AssertUnwindSafe},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use super::Simulation;
+use crate::world::{Journal, Resources, World};
+
+/// Where a borrowed world goes if the closure replaces it, or drops the simulation that has it.
+type Home = Arc<Mutex<Option<Box<World>>>>;
+
+pub(super) struct Stage {
+    /// Between speculations it has an empty world. During one, the real simulation has that.
+    simulation: Simulation,
+    home: Home,
+    /// Between speculations.
+    loan: Option<Box<Loan>>,
+    /// The real simulation's, during one.
+    #[cfg(feature = "serde")]
+    edit_log: Option<Box<crate::world::EditLog>>,
+}
+
+/// What it takes to give a world back as it was.
+pub(super) struct Loan {
+    home: Home,
+    /// Of the journal.
+    page: usize,
+    /// As they were, once the speculation has asked to change one.
+    resources: Option<Resources>,
+}
+
+impl Loan {
+    pub fn keep_resources(&mut self, resources: &Resources) {
+        self.resources.get_or_insert_with(|| resources.clone());
+    }
+
+    /// Takes back the speculation's edits. Its mutations have been cleared.
+    fn undo(&mut self, world: &mut World) {
+        Journal::undo_page(world, self.page);
+        if let Some(resources) = self.resources.take() {
+            world.resources = resources;
+        }
+    }
+}
+
+impl Simulation {
+    /// Runs `explore` on what behaves as a [fork](Self::fork), and puts everything back, also after a panic.
+    ///
+    /// It copies only the queue, so it costs what changes, however large the world is. Subscriptions, snapshots,
+    /// a recording, middleware and the last tick's mutations and explanations never learn of it. It nests.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// # #[fact] struct Hit(u32);
+    /// # #[output] struct Health(u32);
+    /// # #[committer] fn wound(health: &Health, hit: &Hit) -> Health { Health(health.0 - hit.0) }
+    /// # #[cascade::schema(wound)] struct Game;
+    /// let mut sim = Simulation::new(Game);
+    /// let troll = sim.spawn(Health(30));
+    /// let preview = sim.speculate(|sim| {
+    ///     sim.emit(troll, Hit(7));
+    ///     sim.tick().map(|_| sim.get::<Health>(troll).map(|health| health.0))
+    /// })?;
+    /// assert_eq!((preview, sim.get::<Health>(troll).map(|health| health.0)), (Some(23), Some(30)));
+    /// # Ok::<(), cascade::TickError>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `explore` moves its simulation out, as `mem::swap` does, and keeps it. Keep a fork of it instead.
+    pub fn speculate<R>(&mut self, explore: impl FnOnce(&mut Self) -> R) -> R {
+        let mut stage = self.lend_world();
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| explore(&mut stage.simulation)));
+        self.take_world_back(stage);
+        outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
+    }
+
+    fn lend_world(&mut self) -> Box<Stage> {
+        let mut stage = self.stage.take().unwrap_or_else(|| self.new_stage());
+        let (borrower, mut loan) = (&mut stage.simulation, stage.loan.take().expect("the stage is not in use"));
+        borrower.copy_all_but_world(self);
+        #[cfg(feature = "serde")]
+        mem::swap(&mut stage.edit_log, &mut self.world.watch.edit_log);
+        loan.page = Journal::open_borrowing_page(&mut self.world);
+        borrower.snapshots.restart(loan.page + 1);
+        borrower.loan = Some(loan);
+        mem::swap(&mut self.world, &mut borrower.world);
+        stage
+    }
+
+    #[cold]
+    fn new_stage(&self) -> Box<Stage> {
+        let home = Home::default();
+        Box::new(Stage {
+            simulation: self.twin(),
+            loan: Some(Box::new(Loan { home: home.clone(), page: 0, resources: None })),
+            home,
+            #[cfg(feature = "serde")]
+            edit_log: None,
+        })
+    }
+
+    fn take_world_back(&mut self, mut stage: Box<Stage>) {
+        let borrower = &mut stage.simulation;
+        if let Some(mut loan) = borrower.loan.take_if(|loan| Arc::ptr_eq(&loan.home, &stage.home)) {
+            borrower.forget_all_but_world();
+            loan.undo(&mut borrower.world);
+            mem::swap(&mut self.world, &mut borrower.world);
+            stage.loan = Some(loan);
+        } else {
+            let world = stage.home.lock().unwrap_or_else(PoisonError::into_inner).take();
+            self.world = world.expect("a speculation has moved its simulation out, and kept it: keep a `fork` instead");
+        }
+        #[cfg(feature = "serde")]
+        (self.world.watch.edit_log = stage.edit_log.take());
+        self.stage = stage.loan.is_some().then_some(stage);
+    }
+
+    /// Before the world is replaced or dropped. A speculation is left with an empty one that has the same resources.
+    #[inline]
+    pub(super) fn return_borrowed_world(&mut self) {
+        if let Some(loan) = self.loan.take() {
+            self.send_world_home(*loan);
+        }
+    }
+
+    #[cold]
+    fn send_world_home(&mut self, mut loan: Loan) {
+        self.abandon_queue();
+        self.published.clear(&mut self.world.watch.journal);
+        let empty = World::new(self.world.schema.clone(), self.world.resources.clone(), 0);
+        loan.undo(&mut self.world);
+        *loan.home.lock().unwrap_or_else(PoisonError::into_inner) =
+            Some(mem::replace(&mut self.world, Box::new(empty)));
+    }
+}
+
+impl Drop for Simulation {
+    fn drop(&mut self) {
+        self.return_borrowed_world();
+    }
+}
