@@ -3,6 +3,7 @@
 mod agreement;
 mod bounds;
 mod costs;
+mod facts;
 mod steps;
 mod trees;
 mod why_not;

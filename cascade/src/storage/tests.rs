@@ -3,7 +3,8 @@
 use std::{collections::BTreeMap, hash::Hasher, mem::MaybeUninit, panic, sync::Arc};
 
 use super::{
-    Block, Borrowed, Field, Heads, Lists, Owned, Position, Positions, Rows, Shape, Sink, Slice, Table, TableRef, Word,
+    Block, Borrowed, Field, Heads, Lists, Owned, Position, Positions, Rows, Shape, Shared, Sink, Slice, Table,
+    TableRef, Word,
 };
 use crate::{
     base::{ByHash, ValueHasher},
@@ -81,6 +82,76 @@ fn a_table_agrees_with_a_map_at_every_density() {
         assert!(model.iter().all(|(&key, text)| table.of::<String>().get(key) == Some(text)));
         assert_eq!(table.of::<String>().get(u32::MAX), None);
     }
+}
+
+/// From empty, over arrays of several sizes, to hash tables of several sizes.
+fn key_sets() -> Vec<Vec<u32>> {
+    let spread = |count: u32, step: u32, first: u32| Vec::from_iter((0..count).map(|key| first + key * step));
+    let shapes = [(0, 1, 0), (3, 2, 0), (5, 1, 1), (150, 1, 40), (2, 99_999, 1), (3, 99_999, 1), (40, 77_777, 5)];
+    shapes.map(|(count, step, first)| spread(count, step, first)).into()
+}
+
+#[test]
+fn a_table_of_any_form_is_cloned_over_any_other() {
+    let filled = |keys: &[u32], tag: &str| {
+        let mut table = Table::new(TEXT);
+        keys.iter().for_each(|&key| _ = with_text(format!("{tag}{key}"), |text| table.insert(key, text)));
+        table
+    };
+    for (ours, theirs) in
+        key_sets().into_iter().flat_map(|ours| key_sets().into_iter().map(move |it| (ours.clone(), it)))
+    {
+        let (mut table, source) = (filled(&ours, "old"), filled(&theirs, "new"));
+        table.clone_from(&source);
+        for mut table in [table, source.clone()] {
+            assert!(with_text("more", |text| table.insert(1_000, text)));
+            assert_eq!(table.len(), theirs.len() + 1);
+            for &key in ours.iter().chain(&theirs) {
+                assert_eq!(table.of::<String>().get(key).cloned(), theirs.contains(&key).then(|| format!("new{key}")));
+            }
+            table.clear();
+            assert!(table.is_empty() && theirs.iter().all(|&key| !table.contains(key)));
+        }
+    }
+}
+
+/// Its clone panics if it is set.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Fuse(Box<bool>);
+
+impl Clone for Fuse {
+    fn clone(&self) -> Self {
+        if *self.0 { panic::resume_unwind(Box::new(())) } else { Self(self.0.clone()) }
+    }
+}
+
+#[crate::fact]
+struct Fused(Fuse);
+
+#[test]
+fn a_table_stays_valid_if_a_clone_panics() {
+    let filled = |keys: &[u32], is_lit: bool| {
+        let mut table = Table::new(&Fused::INFO.shape);
+        for key in keys {
+            let fuse = Fuse(Box::new(is_lit && Some(key) == keys.last()));
+            with_owned(Fused(fuse), |value| table.insert(*key, value));
+        }
+        table
+    };
+    for ours in key_sets() {
+        for theirs in &key_sets()[1..] {
+            let (mut table, lit) = (filled(&ours, false), filled(theirs, true));
+            assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| table.clone_from(&lit))).is_err());
+            table.clone_from(&filled(theirs, false));
+            assert!(table.len() == theirs.len() && theirs.iter().all(|&key| table.contains(key)));
+        }
+    }
+}
+
+#[test]
+fn a_shared_slice_outlives_its_first_owner() {
+    let clone = Shared::from(vec!["a".to_owned(), "b".to_owned()]).clone();
+    assert_eq!((clone.concat(), Shared::borrowed(&[1, 2]).len()), ("ab".to_owned(), 2));
 }
 
 #[test]

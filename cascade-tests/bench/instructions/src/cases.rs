@@ -8,7 +8,7 @@ use parity::each_tick::EachTick;
 use workloads::{Engine, Workload, chain::Chain};
 
 use crate::{
-    minimal,
+    copies, minimal,
     play::{Build, Play, Player},
     steps,
 };
@@ -28,6 +28,7 @@ pub fn starting_with(prefixes: &[String]) -> Vec<NamedCase> {
     let mut list = Selection { prefixes, cases: Vec::new() };
     list.add::<_, minimal::Entry>();
     list.add::<_, steps::Entry>();
+    list.add::<_, copies::Entry>();
     list.add::<_, chain::Entry>();
     list.add_variant::<Chain>("100k/1k", "work-budget", |setup| {
         Box::new(chain::Entry::with_options(setup, TickOptions::new().work_budget(AMPLE_WORK)))

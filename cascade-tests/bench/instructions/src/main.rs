@@ -1,6 +1,7 @@
 //! Plays cases in cascade alone, for `scripts/instructions.sh` to count their instructions.
 
 mod cases;
+mod copies;
 mod minimal;
 mod play;
 mod steps;

@@ -1,0 +1,188 @@
+//! `fork` and `fork_into`.
+
+use std::thread;
+
+use cascade::{
+    Admission, Guardrail, Guardrails, Refusal, Relevance, TickOptions, TickStatus,
+    history::{History, Level},
+    prelude::*,
+};
+use cascade_tests::{blamed, changes, link, simulation, subjects, tripped};
+
+use crate::game::*;
+
+#[test]
+fn a_fork_goes_its_own_way() {
+    let (mut sim, [ada, bob]) = duel();
+    let mut fork = sim.fork();
+    assert_eq!(fork.state_hash(), sim.state_hash());
+    fork.emit(ada, Rename(5));
+    assert_eq!([hit(&mut fork, bob, 20), hit(&mut sim, bob, 3)], [None, Some(17)]);
+    let names = |sim: &Simulation| [0, 1, 5].map(|name| sim.state().index(Unit::BY_NAME).get(&name));
+    assert_eq!([names(&fork), names(&sim)], [[None, None, Some(ada)], [Some(ada), Some(bob), None]]);
+}
+
+#[test]
+fn a_fork_has_the_timers_inputs_reactions_relevance_and_unpublished_spawns() {
+    let (mut sim, [ada, bob]) = duel();
+    hit(&mut sim, ada, 1);
+    let timer = sim.after(2, bob, Hit(5));
+    sim.emit(bob, Hit(2));
+    let sleeper = sim.spawn((fighter(2), Poison(3)));
+    sim.set_relevance(sleeper, Relevance::Dormant);
+
+    let mut fork = sim.fork();
+    assert!(sim.cancel(timer));
+    assert_eq!((fork.mutations::<Health>().len(), sim.mutations::<Health>().len()), (0, 1));
+    fork.tick().unwrap();
+    assert_eq!(subjects::<Flinched>(&fork), [ada]);
+    assert_eq!(changes(&fork), [(bob, Some(Health(20)), Some(Health(18))), (sleeper, None, Some(Health(20)))]);
+    fork.tick().unwrap();
+    assert_eq!(health(&fork, bob), Some(13));
+}
+
+#[test]
+fn a_fork_admits_the_backlog_in_the_same_order() {
+    let (mut sim, [ada, bob]) = duel();
+    let one = TickOptions::new().input_budget(1, Admission::PriorityFirst);
+    sim.emit_all([(ada, Hit(1)), (bob, Hit(2))]);
+    assert_eq!(sim.tick_with(&one).unwrap().backlog, 1);
+    sim.emit(bob, Hit(3));
+    let mut fork = sim.fork();
+    let healths = [(); 2].map(|()| fork.tick_with(&one).map(|_| health(&fork, bob)).unwrap());
+    assert_eq!(healths, [Some(18), Some(15)]);
+}
+
+#[test]
+fn a_fork_of_a_suspended_tick_starts_it_again_wherever_it_stopped() {
+    let (mut sim, [ada, bob]) = duel();
+    sim.after(1, ada, Hit(4));
+    sim.emit_all([(ada, Echo(2)), (ada, Echo(2)), (bob, Echo(4))]);
+    sim.emit(bob, Summon(2));
+    let (mut forks, mut expected) = (Vec::new(), sim.fork());
+    while sim.tick_with(&TickOptions::new().work_budget(1)).unwrap().status == TickStatus::Suspended {
+        forks.push(sim.fork());
+    }
+    let report = format!("{:?}", expected.tick());
+    assert!(forks.len() > 10 && health(&sim, ada) == Some(15));
+    for mut fork in forks {
+        assert!(!fork.is_suspended());
+        assert_eq!((format!("{:?}", fork.tick()), fork.state_hash()), (report.clone(), sim.state_hash()));
+    }
+}
+
+#[test]
+fn a_fork_of_a_failed_tick_retries_without_what_was_blamed() {
+    let (mut sim, [ada, bob]) = duel();
+    sim.overwrite(ada, Poison(FATAL));
+    sim.emit(bob, Hit(1));
+    assert_eq!(blamed(&sim.tick().unwrap_err()), ["fester"]);
+    sim.emit(bob, Hit(2));
+    sim.set_relevance(ada, Relevance::Dormant);
+
+    let mut fork = sim.fork();
+    let healths = [(); 2].map(|()| fork.tick().map(|_| health(&fork, bob)).unwrap());
+    assert_eq!(healths, [Some(19), Some(17)]);
+}
+
+#[test]
+fn a_fork_has_the_guardrails_and_tracing_and_nothing_that_the_host_attached() {
+    let limits = Guardrails { steps: 1, ..Guardrails::default() };
+    let (mut sim, [ada, _]) = duel_in(builder().guardrails(limits).tracing(true).middleware(|_, _| {}));
+    let (view, snapshot) = (sim.subscribe::<Bag>(), sim.snapshot().unwrap());
+    let recording = sim.record(Vec::new(), Level::Replay).unwrap();
+
+    let mut fork = sim.fork();
+    assert_eq!(fork.restore(&snapshot), Err(Refusal::StaleSnapshot));
+    fork.emit(ada, Loot);
+    fork.emit(ada, Hit(1));
+    assert_eq!(tripped(&fork.tick().unwrap_err()), (Guardrail::Steps, 1));
+    fork.tick().unwrap();
+    assert!(fork.why::<Bag>(ada).is_ok() && view.read().is_empty());
+    assert_eq!(History::open(&recording.finish().unwrap()[..]).unwrap().count(), 0);
+}
+
+#[test]
+fn forking_into_a_simulation_ends_all_that_it_had() {
+    let (mut sim, [ada, _]) = duel_in(builder().tracing(true).middleware(|_, _| {}));
+    let mut earlier = sim.fork();
+    let (view, snapshot) = (sim.subscribe::<Health>(), sim.snapshot().unwrap());
+    let recording = sim.record(Vec::new(), Level::Replay).unwrap();
+    sim.overwrite(ada, Health(5));
+    sim.tick().unwrap();
+    sim.overwrite(ada, Health(500));
+    view.read();
+
+    earlier.fork_into(&mut sim);
+    assert_eq!(sim.state_hash(), earlier.state_hash());
+    assert!(sim.all_mutations().next().is_none() && sim.why::<Health>(ada).is_err());
+    assert_eq!(sim.restore(&snapshot), Err(Refusal::StaleSnapshot));
+    assert_eq!(hit(&mut sim, ada, 1), Some(19));
+    assert!(view.read().is_empty());
+    assert_eq!(History::open(&recording.finish().unwrap()[..]).unwrap().count(), 1);
+}
+
+#[test]
+fn a_simulation_of_another_game_can_be_forked_into() {
+    let ((mut sim, [ada, _]), mut other) = (duel(), simulation!(Poison));
+    other.spawn(Poison(1));
+    sim.fork_into(&mut other);
+    assert_eq!(other.state_hash(), sim.state_hash());
+    assert_eq!(hit(&mut other, ada, 1), Some(19));
+}
+
+#[test]
+fn worlds_of_very_different_sizes_fork_into_each_other() {
+    let (mut small, _) = duel();
+    let mut large = small.fork();
+    for name in 2..40_000 {
+        let entity = large.spawn((name % 5_000 == 0).then(|| fighter(name)));
+        large.set_relevance(entity, if name % 10_000 == 0 { Relevance::Dormant } else { Relevance::default() });
+    }
+    let mut reused = small.fork();
+    for _ in 0..2 {
+        for source in [&mut large, &mut small] {
+            source.fork_into(&mut reused);
+            let [ours, theirs] = [&mut reused, source].map(|sim| {
+                let units = Vec::from_iter(sim.state().query::<Entity>().with::<Bag>().iter());
+                units.iter().for_each(|&unit| sim.overwrite(unit, Poison(1)));
+                sim.tick().unwrap();
+                (units, changes::<Health>(sim))
+            });
+            assert!(ours == theirs && ours.1.len() >= 2);
+        }
+    }
+}
+
+#[cascade::feature]
+mod healing {
+    use super::*;
+
+    #[committer(on = Loot)]
+    fn heal(health: &mut Health) {
+        health.0 += 1;
+    }
+}
+
+#[test]
+fn a_fork_outlives_an_original_that_was_linked_at_start_up() {
+    let mut sim = Simulation::new(link(&[cascade::feature_of!(healing)]).unwrap());
+    let ada = sim.spawn(Health(1));
+    let mut fork = sim.fork();
+    drop(sim);
+    fork.emit(ada, Loot);
+    fork.tick().unwrap();
+    assert_eq!(health(&fork, ada), Some(2));
+}
+
+#[test]
+fn forks_search_on_several_threads() {
+    fn search(sim: &mut Simulation, target: Entity, depth: u32) -> u32 {
+        let play = |power| sim.speculate(|sim| hit(sim, target, power).map_or(1, |_| search(sim, target, depth - 1)));
+        if depth == 0 { 0 } else { (1..=9).map(play).sum() }
+    }
+    let (mut sim, [_, bob]) = duel();
+    let threads = [(); 3].map(|()| sim.fork()).map(|mut fork| thread::spawn(move || search(&mut fork, bob, 3)));
+    // Of the 729 ways to hit three times, 120 take 20 or more.
+    assert_eq!((search(&mut sim, bob, 3), threads.map(|thread| thread.join().unwrap())), (120, [120; 3]));
+}
