@@ -20,6 +20,7 @@ pages! {
     readme: "README.md",
     architecture: "docs/architecture.md",
     contract: "docs/contract.md",
+    copies: "docs/copies.md",
     debugging: "docs/debugging.md",
     history: "docs/history.md",
     host: "docs/host.md",

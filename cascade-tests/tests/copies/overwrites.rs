@@ -5,7 +5,8 @@ use std::io::Cursor;
 use cascade::{
     Admission, Blamed, Cause, Guardrail, Guardrails, OnFailure, Reason, Refusal, SaveFormat, Source, TickOptions,
     TickStatus, What,
-    history::{History, Level},
+    hierarchy::{self, Parent},
+    history::{History, HistoryError, Level},
     prelude::*,
 };
 use cascade_tests::{assert_mentions, changes, simulation, subjects};
@@ -130,6 +131,21 @@ fn many_bad_ones_are_each_handed_back_once() {
     assert_eq!([49, 50].map(|position| health(&sim, crowd[position])), [Some(100), Some(20)]);
 }
 
+#[reducer(each_tick)]
+fn climb(me: Entity, state: State) {
+    assert!(hierarchy::ancestors(state, me).take(100).count() < 100);
+}
+
+#[test]
+fn one_that_closes_a_loop_of_parents_is_handed_back() {
+    let mut sim = simulation!(hierarchy, climb);
+    let root = sim.spawn(());
+    let child = sim.spawn(Parent(root));
+    sim.tick().unwrap();
+    sim.overwrite(root, Parent(child));
+    assert_mentions(sim.tick().unwrap_err(), &["would form a loop", "the overwrite Parent(#2) on #1"]);
+}
+
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Brittle;
 
@@ -232,6 +248,29 @@ fn a_save_that_queues_a_fact_as_one_is_refused() {
     sim.emit(ada, Hit(1));
     let save = String::from_utf8(sim.save(SaveFormat::Json).unwrap()).unwrap().replace("\"input\"", "\"overwrite\"");
     assert_mentions(sim.load(save.as_bytes()).unwrap_err(), &["`Hit` is queued as an overwrite"]);
+}
+
+#[output]
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Stats(u32, Option<u32>);
+
+#[test]
+fn a_saved_or_recorded_one_is_migrated() {
+    let mut old = simulation!(Stats);
+    let (recording, ada) = (old.record(Vec::new(), Level::Replay).unwrap(), old.spawn(()));
+    old.overwrite(ada, Stats(5, None));
+    let save = old.save(SaveFormat::Binary).unwrap();
+    old.tick().unwrap();
+
+    let split = |Stats(health, poison)| (Health(health), poison.map(Poison));
+    let mut loaded = builder().split("Stats", 1, split).build().unwrap();
+    let mut replayed = loaded.fork();
+    loaded.load(&save).unwrap();
+    loaded.tick().unwrap();
+    // The recorded hash is of the old type.
+    let outcome = History::open(&recording.finish().unwrap()[..]).unwrap().replay(&mut replayed);
+    assert!(matches!(outcome, Err(HistoryError::Diverged(0))));
+    assert_eq!((health(&loaded, ada), loaded.state_hash()), (Some(5), replayed.state_hash()));
 }
 
 #[test]

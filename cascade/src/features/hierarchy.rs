@@ -88,9 +88,10 @@ impl fmt::Display for Loop {
 
 impl Error for Loop {}
 
-/// The entity's parent, then that one's, and so on.
+/// The entity's parent, then that one's, and so on. It ends even in a loop, which a rule may see before the tick fails.
 pub fn ancestors(state: State<'_>, entity: Entity) -> impl Iterator<Item = Entity> {
-    iter::successors(state.get::<Parent>(entity), move |parent| state.get(parent.0)).map(|parent| parent.0)
+    let parents = iter::successors(state.get::<Parent>(entity), move |parent| state.get(parent.0));
+    parents.map(|parent| parent.0).take(state.entity_count() + 1)
 }
 
 #[reduce_when(Reparent)]
@@ -142,9 +143,7 @@ fn has_no_loop(entity: Entity, parent: &Parent, previous: Previous<Parent>, stat
     }
     let rank = |entity: Entity| entity.slot().wrapping_mul(0x9e37_79b9);
     let has_moved = |other: Entity| previous.of(other) != state.get(other);
-    // The limit ends a climb into a loop of others.
-    let mut climb = ancestors(state, entity).take(state.entity_count() + 1);
-    match climb.find(|&other| other == entity || (rank(other) < rank(entity) && has_moved(other))) {
+    match ancestors(state, entity).find(|&other| other == entity || (rank(other) < rank(entity) && has_moved(other))) {
         Some(other) if other == entity => {
             let others = ancestors(state, entity).take_while(|&other| other != entity);
             Err(Loop { entities: iter::once(entity).chain(others).collect() })

@@ -14,7 +14,8 @@ pub(super) type Visitor<'a> = dyn FnMut(&'static TypeInfo, Borrowed<'_>) + 'a;
 
 impl Simulation {
     /// A new entity with these outputs: one, or a tuple. It can be read at once, and its outputs are
-    /// published with the next tick. From now on only their committers change them.
+    /// published with the next tick. From now on only their committers and [`overwrite`](Self::overwrite)
+    /// change them.
     ///
     /// # Panics
     ///

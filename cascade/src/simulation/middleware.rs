@@ -17,7 +17,8 @@ impl Builder {
     /// Adds a link to the end of the chain that each input passes when the host emits it.
     ///
     /// A link drops an input by not passing it on. What it passes or emits goes through the later
-    /// links only. Timers, reactions and the facts of rules pass no link.
+    /// links only. Timers, reactions, overwrites and the facts of rules pass no link, and neither do the
+    /// inputs of a fork or a speculation.
     ///
     /// ```
     /// # use cascade::prelude::*;

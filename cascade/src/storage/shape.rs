@@ -104,7 +104,7 @@ impl Shape {
     }
 
     /// `clone_over` for those values of two arrays whose positions are the bits of `set`.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn clone_each_over(&self, from: *const u8, to: *mut u8, set: u64) {
         let size = self.layout.size();
         self.each_part(|offset, &Ops { clone_over, .. }| {

@@ -13,12 +13,17 @@ impl HolderSet {
         Self { all: SlotSet::new(), awake: None }
     }
 
-    /// Makes it a clone of `source`. Most sets of a fork are that already.
+    /// Makes it a clone of `source`. Most sets of a small game's fork are that already.
     #[inline]
-    pub fn copy_from(&mut self, Self { all, awake }: &Self) {
-        if !self.all.is_known_to_equal(all) {
-            self.all.clone_from(all);
+    pub fn copy_from(&mut self, source: &Self) {
+        if self.awake.is_some() || source.awake.is_some() || !self.all.is_known_to_equal(&source.all) {
+            self.copy_members(source);
         }
+    }
+
+    #[inline(never)]
+    fn copy_members(&mut self, Self { all, awake }: &Self) {
+        self.all.clone_from(all);
         match (&mut self.awake, awake) {
             (None, None) => {}
             (Some(ours), _) => (**ours).clone_from(awake.as_deref().unwrap_or(all)),

@@ -40,10 +40,13 @@ impl SlotSet {
         self.len
     }
 
-    /// Whether the two have the same members. It may say no although they have.
+    /// Whether the two have the same members. It says no to any with more than one block.
     #[inline]
     pub fn is_known_to_equal(&self, other: &Self) -> bool {
-        self.len == other.len && (self.len == 0 || self.halves.is_empty() && self.array.iter().eq(other.array.iter()))
+        self.len == other.len
+            && (self.len == 0
+                || self.halves.is_empty()
+                    && matches!((&*self.array, &*other.array), ([ours], [theirs]) if ours == theirs))
     }
 
     /// Adds a slot that is absent.

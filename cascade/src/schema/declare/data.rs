@@ -17,7 +17,7 @@ use crate::{
 )]
 pub trait Fact: Data {}
 
-/// Durable state of an entity, written only by its committer. Declare one with
+/// Durable state of an entity, written only by its committer or the host's `overwrite`. Declare one with
 /// [`#[output]`](crate::output).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an output",

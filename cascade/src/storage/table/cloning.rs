@@ -13,10 +13,18 @@ impl Clone for Table {
     }
 
     /// Panics unless the values are of one type.
-    #[inline]
+    #[inline(always)]
     fn clone_from(&mut self, source: &Self) {
-        if !self.is_empty() || !source.is_empty() {
-            self.clone_values(source);
+        check_type(self.memory.type_id, source.memory.type_id);
+        match (&*self.present, &*source.present) {
+            // Most tables of a small game's fork have kept their keys.
+            // SAFETY: both are arrays of one type, with a value at each of these positions.
+            (&[ours], &[theirs]) if ours == theirs => unsafe {
+                self.memory.shape.clone_each_over(source.memory.cell(0), self.memory.cell(0), ours);
+            },
+            _ if self.is_empty() && source.is_empty() => {}
+            // SAFETY: the types are equal.
+            _ => unsafe { self.clone_keys_and_values(source) },
         }
     }
 }
@@ -41,8 +49,11 @@ impl Table {
         Self { memory, present, len: 0, span: 0 }
     }
 
-    fn clone_values(&mut self, source: &Self) {
-        check_type(self.memory.type_id, source.memory.type_id);
+    /// # Safety
+    ///
+    /// Both are of one type.
+    #[inline(never)]
+    unsafe fn clone_keys_and_values(&mut self, source: &Self) {
         let has_room = match self.is_array() {
             true => source.span <= self.memory.capacity,
             false => source.is_empty() || !source.is_array() && source.memory.capacity <= self.memory.capacity,

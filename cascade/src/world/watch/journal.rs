@@ -6,7 +6,7 @@
 //! A page clones the values that edits displace. A speculation's page *borrows* those of a commit instead:
 //! they stay with the published mutations, and it collects them when those are cleared.
 
-use std::{collections::VecDeque, mem};
+use std::collections::VecDeque;
 
 use super::{Digest, Edit};
 use crate::{
@@ -227,21 +227,22 @@ impl Journal {
         world.watch.journal.pages.push_back(page);
     }
 
-    /// Goes back to before the page at `position` was opened. It has collected what it borrowed.
+    /// Goes back to before the page at `position` was opened. It has collected what it borrowed. No watcher is told.
     pub fn undo_page(world: &mut World, position: usize) {
-        Self::go_back(world, position);
-        let journal = &mut world.watch.journal;
-        journal.spare.extend(journal.pages.pop_back());
+        while world.watch.journal.len() > position {
+            let mut page = world.watch.journal.pages.pop_back().expect("there is a page");
+            page.undo(world);
+            if world.watch.journal.len() == position {
+                world.set_births(&page.births);
+                (world.tick, world.watch.digest) = (page.tick, page.digest);
+            }
+            world.watch.journal.spare.push(page);
+        }
     }
 
-    /// Goes back to the start of the page at `position`, which stays open. No watcher is told.
+    /// Likewise for a page that does not borrow, which then stays open.
     pub fn go_back(world: &mut World, position: usize) {
-        let mut journal = mem::take(&mut world.watch.journal);
-        journal.pages.range_mut(position..).rev().for_each(|page| page.undo(world));
-        journal.spare.extend(journal.pages.drain(position + 1..));
-        let page = &journal.pages[position];
-        world.set_births(&page.births);
-        (world.tick, world.watch.digest) = (page.tick, page.digest);
-        world.watch.journal = journal;
+        Self::undo_page(world, position);
+        Self::open_page(world);
     }
 }
