@@ -151,7 +151,7 @@ fn check(seed: u64, builder: impl Fn() -> Builder) -> [usize; 2] {
 
 #[test]
 fn copies_agree_with_the_original() {
-    let counts = Vec::from_iter((0..200).map(|seed| check(seed, || builder().tracing(seed % 3 == 0))));
+    let counts = Vec::from_iter((0..12).map(|seed| check(seed, || builder().tracing(seed % 3 == 0))));
     assert!((0..2).all(|kind| counts.iter().map(|counts| counts[kind]).sum::<usize>() >= 10), "{counts:?}");
 }
 

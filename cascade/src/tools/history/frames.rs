@@ -1,4 +1,4 @@
-//! What a recording holds. A change to these types needs a new [`VERSION`](frame::VERSION).
+//! What a recording holds. Any change to these types but a new last variant needs a new [`VERSION`](frame::VERSION).
 
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! What a save holds. `V` is one of the game's values, [encoded](super::encoded).
 //!
-//! These types are the file format: a change to them needs a new [`VERSION`](super::frame::VERSION).
+//! These types are the file format: any change but a new last variant needs a new [`VERSION`](super::frame::VERSION).
 
 use std::{fmt, marker::PhantomData};
 
