@@ -8,13 +8,13 @@ use crate::{
     warm::assert_settles,
 };
 
-#[fact]
+#[fact(set)]
 struct Shove(u32);
 
 #[fact]
 struct Split;
 
-#[fact]
+#[fact(set)]
 struct Stash;
 
 #[output]

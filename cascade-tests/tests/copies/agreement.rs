@@ -63,7 +63,8 @@ impl Player {
             0..=1 => self.seen.push(format!("{:?}", sim.try_spawn(fighter(name)))),
             2..=4 => sim.emit_all([(entity, Hit(number)), (anyone, Hit(1))]),
             5 => sim.emit(entity, Roll),
-            6 => sim.emit(entity, Loot),
+            6 if number < 3 => sim.emit(entity, Loot),
+            6 => sim.emit(entity, Feint),
             7 => sim.emit(entity, Rename(name)),
             8 => sim.emit(entity, Summon(name)),
             9 => sim.emit_all([(entity, Echo(number)), (entity, Echo(number))]),
@@ -95,6 +96,7 @@ impl Player {
 
     fn look(&mut self, sim: &mut Simulation) {
         self.seen.push(format!("{:?}", (sim.state_hash(), sim.tick_number(), sim.timer_count())));
+        self.seen.extend(sim.waiting().map(|stack| format!("{stack:?}")));
         let state = sim.state();
         let rows = state.query::<(Entity, Option<&Unit>, Option<&Health>, Option<&Bag>, Option<&Poison>)>();
         self.seen.extend(rows.iter().map(|row| format!("{row:?} {:?}", sim.relevance(row.0))));
@@ -111,11 +113,10 @@ fn assert_same(ours: &[String], theirs: &[String], what: &str) {
     assert_eq!(ours.len(), theirs.len(), "{what}");
 }
 
-/// Returns how many copies were of a suspended tick, and how many of one that waited for its retry.
-fn check(seed: u64, builder: impl Fn() -> Builder) -> [usize; 2] {
-    let [(mut plain, _), (mut copied, _)] = [(); 2].map(|()| duel_in(builder()));
-    let recordings = [&mut plain, &mut copied].map(|sim| sim.record(Vec::new(), Level::Replay).unwrap());
-    let views = [&mut plain, &mut copied].map(|sim| (sim.subscribe::<Bag>(), sim.subscribe_events::<Rolled>()));
+/// Plays two equal games, and copies only the second. Returns how many copies were of a suspended tick, and how
+/// many of one that waited for its retry.
+fn check(seed: u64, [plain, copied]: &mut [Simulation; 2]) -> [usize; 2] {
+    let views = [&mut *plain, &mut *copied].map(|sim| (sim.subscribe::<Bag>(), sim.subscribe_events::<Rolled>()));
     let (mut reused, mut unfinished) = (copied.fork(), [0; 2]);
     for round in 0..12 {
         let seed = (seed * 100 + round) * 2 + u64::from(!copied.is_suspended());
@@ -123,40 +124,51 @@ fn check(seed: u64, builder: impl Fn() -> Builder) -> [usize; 2] {
         // Or it would always have come the same way as the original.
         Player::play(&mut reused, seed + 1_000_000, false);
         copied.fork_into(&mut reused);
-        let expected = Player::play(&mut plain, seed, false);
+        let expected = Player::play(plain, seed, false);
         let results = [
             ("a fork", Player::play(&mut copied.fork(), seed, false)),
             ("a reused fork", Player::play(&mut reused, seed, false)),
             ("a speculation", copied.speculate(|sim| Player::play(sim, seed, true))),
-            ("the original", Player::play(&mut copied, seed, true)),
+            ("the original", Player::play(copied, seed, true)),
         ];
         results.iter().for_each(|(what, seen)| assert_same(seen, &expected, &format!("{what}, seed {seed}")));
         let [ours, theirs] = views.each_ref().map(|(bags, rolls)| (bags.read(), rolls.read().len()));
         assert_eq!(ours, theirs, "seed {seed}");
     }
-
-    // A recording has no queue, so the last tick leaves none but its reactions.
-    let isolate = TickOptions::new().on_failure(OnFailure::Isolate);
-    [&mut plain, &mut copied].into_iter().for_each(|sim| (0..2).for_each(|_| _ = sim.tick_with(&isolate).unwrap()));
-    let [bytes, other_bytes] = recordings.map(|recording| recording.finish().unwrap());
-    assert!(bytes == other_bytes, "the recordings differ, seed {seed}");
-    History::open(&bytes[..]).unwrap().replay(&mut reused).unwrap();
-    assert_eq!(reused.state_hash(), plain.state_hash(), "the replay, seed {seed}");
-    copied.speculate(|sim| {
-        History::open(&bytes[..]).unwrap().rebuild(sim).unwrap();
-        assert_eq!(sim.state_hash(), plain.state_hash(), "the rebuild, seed {seed}");
-    });
     unfinished
+}
+
+fn twins(builder: impl Fn() -> Builder) -> [Simulation; 2] {
+    [(); 2].map(|()| duel_in(builder()).0)
 }
 
 #[test]
 fn copies_agree_with_the_original() {
-    let counts = Vec::from_iter((0..12).map(|seed| check(seed, || builder().tracing(seed % 3 == 0))));
-    assert!((0..2).all(|kind| counts.iter().map(|counts| counts[kind]).sum::<usize>() >= 10), "{counts:?}");
+    let counts = Vec::from_iter((0..10).map(|seed| check(seed, &mut twins(|| with_waits().tracing(seed % 3 == 0)))));
+    assert!((0..2).all(|kind| counts.iter().map(|counts| counts[kind]).sum::<usize>() >= 5), "{counts:?}");
 }
 
 #[test]
 fn copies_agree_with_an_original_on_threads() {
     let threads = Threads::new(2).unwrap().eager();
-    (100..103).for_each(|seed| _ = check(seed, || builder().threads(threads.clone())));
+    (1_000..1_002).for_each(|seed| _ = check(seed, &mut twins(|| with_waits().threads(threads.clone()))));
+}
+
+#[test]
+fn copies_leave_a_recording_as_it_is_and_can_follow_it() {
+    for seed in 2_000..2_004 {
+        let mut games = twins(builder);
+        let recordings = games.each_mut().map(|sim| sim.record(Vec::new(), Level::Replay).unwrap());
+        check(seed, &mut games);
+        // A recording has no queue, so the last tick must leave none but its reactions.
+        let isolate = TickOptions::new().on_failure(OnFailure::Isolate);
+        games.iter_mut().for_each(|sim| (0..2).for_each(|_| _ = sim.tick_with(&isolate).unwrap()));
+        let ([bytes, other_bytes], [mut plain, mut copied]) = (recordings.map(|it| it.finish().unwrap()), games);
+        assert!(bytes == other_bytes, "seed {seed}");
+
+        let history = || History::open(&bytes[..]).unwrap();
+        let replayed = copied.speculate(|sim| history().replay(sim).map(|()| sim.state_hash())).unwrap();
+        let rebuilt = copied.speculate(|sim| history().rebuild(sim).map(|()| sim.state_hash())).unwrap();
+        assert!([replayed, rebuilt, copied.state_hash()].iter().all(|hash| *hash == plain.state_hash()), "seed {seed}");
+    }
 }

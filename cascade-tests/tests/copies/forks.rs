@@ -42,6 +42,19 @@ fn a_fork_has_the_timers_inputs_reactions_relevance_and_unpublished_spawns() {
 }
 
 #[test]
+fn each_copy_resumes_a_waiting_stack_by_itself() {
+    let (mut sim, [ada, _]) = duel_in(with_waits());
+    sim.emit(ada, Feint);
+    sim.tick().unwrap();
+    let answer = |sim: &mut Simulation| {
+        sim.emit(ada, Roll);
+        sim.tick().map(|_| (health(sim, ada), sim.waiting().count())).unwrap()
+    };
+    assert_eq!([answer(&mut sim.fork()), sim.speculate(answer)], [(Some(17), 0); 2]);
+    assert_eq!((sim.waiting().count(), answer(&mut sim)), (1, (Some(17), 0)));
+}
+
+#[test]
 fn a_fork_admits_the_backlog_in_the_same_order() {
     let (mut sim, [ada, bob]) = duel();
     let one = TickOptions::new().input_budget(1, Admission::PriorityFirst);
@@ -59,6 +72,7 @@ fn a_fork_of_a_suspended_tick_starts_it_again_wherever_it_stopped() {
     sim.after(1, ada, Hit(4));
     sim.emit_all([(ada, Echo(2)), (ada, Echo(2)), (bob, Echo(4))]);
     sim.emit(bob, Summon(2));
+    sim.emit(bob, Hit(7));
     let (mut forks, mut expected) = (Vec::new(), sim.fork());
     while sim.tick_with(&TickOptions::new().work_budget(1)).unwrap().status == TickStatus::Suspended {
         forks.push(sim.fork());
@@ -179,10 +193,10 @@ fn a_fork_outlives_an_original_that_was_linked_at_start_up() {
 fn forks_search_on_several_threads() {
     fn search(sim: &mut Simulation, target: Entity, depth: u32) -> u32 {
         let play = |power| sim.speculate(|sim| hit(sim, target, power).map_or(1, |_| search(sim, target, depth - 1)));
-        if depth == 0 { 0 } else { (1..=9).map(play).sum() }
+        if depth == 0 { 0 } else { [1, 2, 3, 4, 5, 8, 9, 10].map(play).iter().sum() }
     }
     let (mut sim, [_, bob]) = duel();
     let threads = [(); 3].map(|()| sim.fork()).map(|mut fork| thread::spawn(move || search(&mut fork, bob, 3)));
-    // Of the 729 ways to hit three times, 120 take 20 or more.
-    assert_eq!((search(&mut sim, bob, 3), threads.map(|thread| thread.join().unwrap())), (120, [120; 3]));
+    // Up to three of those hits can reach 20 in 128 ways.
+    assert_eq!((search(&mut sim, bob, 3), threads.map(|thread| thread.join().unwrap())), (128, [128; 3]));
 }

@@ -14,11 +14,11 @@ pub struct Wound(u32);
 #[derive(Serialize, Deserialize)]
 pub struct Roll;
 
-#[fact]
+#[fact(set)]
 #[derive(Serialize, Deserialize)]
 pub struct Loot;
 
-#[fact]
+#[fact(set)]
 #[derive(Serialize, Deserialize)]
 pub struct Rename(pub u32);
 
@@ -35,7 +35,12 @@ pub struct Echo(pub u32);
 #[derive(Serialize, Deserialize)]
 pub struct Jam;
 
+/// Waits for a [`Roll`] between two hits.
 #[fact]
+#[derive(Serialize, Deserialize)]
+pub struct Feint;
+
+#[fact(set)]
 pub struct Fester;
 
 #[output]
@@ -93,9 +98,19 @@ mod arena {
     }
 
     #[committer(on = Wound)]
-    fn bleed(health: &mut Health, wound: &Wound) -> Option<Destroy> {
+    fn bleed(health: &mut Health, wound: &Wound) {
         health.0 = health.0.saturating_sub(wound.0);
+    }
+
+    #[reducer(on_change = Health)]
+    fn die(health: &Health) -> Option<Destroy> {
         (health.0 == 0).then_some(Destroy)
+    }
+
+    /// A hit of 6 glances off, and a hit of 7 counts as 6.
+    #[modifier(Hit)]
+    fn glance(hit: Hit) -> Option<Hit> {
+        (hit.0 != 6).then(|| Hit(hit.0 - u32::from(hit.0 == 7)))
     }
 
     #[committer(on = Loot)]
@@ -120,8 +135,10 @@ mod arena {
     }
 
     #[reducer(on = Summon)]
-    fn summon(name: &Summon, units: Spawn<(Unit, Health, Bag)>, later: Later<Hit>) {
-        later.after(3, units.spawn(fighter(name.0)), Hit(7));
+    fn summon(name: &Summon, units: Spawn<(Unit, Health, Bag)>, later: Later<Hit>, loot: Emit<Loot>) {
+        let newborn = units.spawn(fighter(name.0));
+        later.after(3, newborn, Hit(7));
+        loot.emit(newborn, Loot);
     }
 
     #[reducer(on = Echo)]
@@ -152,6 +169,13 @@ mod arena {
     }
 }
 
+#[reducer(on = Feint)]
+fn feint(me: Entity, hit: Then<Hit>, roll: Wait<Roll>) {
+    hit.emit(me, Hit(1));
+    roll.on(me);
+    hit.emit(me, Hit(2));
+}
+
 pub fn unit(name: u32) -> Unit {
     Unit { name, team: name % 2, at: [name as i32, 0] }
 }
@@ -161,7 +185,12 @@ pub fn fighter(name: u32) -> (Unit, Health, Bag) {
 }
 
 pub fn builder() -> Builder {
-    Simulation::builder(cascade_tests::schema!(arena)).resource(Bonus(0))
+    Simulation::builder(cascade_tests::schema!(arena, Feint)).resource(Bonus(0))
+}
+
+/// The game in which a [`Feint`] does something.
+pub fn with_waits() -> Builder {
+    Simulation::builder(cascade_tests::schema!(arena, feint)).resource(Bonus(0))
 }
 
 /// Two fighters, named 0 and 1, with nothing queued.

@@ -9,7 +9,7 @@ use cascade::{
     history::{History, HistoryError, Level},
     prelude::*,
 };
-use cascade_tests::{assert_mentions, changes, simulation, subjects};
+use cascade_tests::{Note, assert_mentions, changes, notes, simulation, subjects};
 
 use crate::game::*;
 
@@ -49,6 +49,36 @@ fn a_game_without_rules_publishes_it_and_a_spawn_with_it_is_one_creation() {
         sim.tick().unwrap();
         assert_eq!(changes(&sim), [(ada, previous, Some(Health(next)))]);
     }
+}
+
+#[reducer(on_change = Health)]
+fn notice(me: Entity, health: &Health, previous: Previous<Health>, notes: Publish<Note>) {
+    assert_ne!(health.0, FATAL);
+    notes.publish(me, Note(format!("{:?} {health:?}", previous.get())));
+}
+
+#[test]
+fn it_is_a_change_in_the_first_step_unless_the_value_is_equal() {
+    let mut sim = simulation!(notice);
+    let [ada, bob] = [1, 2].map(|health| sim.spawn(Health(health)));
+    sim.overwrite(bob, Health(3));
+    sim.tick().unwrap();
+    assert_eq!(notes(&sim), ["None Health(1)", "None Health(3)"]);
+
+    sim.set_tracing(true);
+    [ada, bob].into_iter().for_each(|entity| sim.overwrite(entity, Health(3)));
+    assert_eq!((sim.tick().unwrap().steps, notes(&sim)), (1, vec!["Some(Health(1)) Health(3)"]));
+    assert_mentions(sim.all_events().next().unwrap().why().unwrap(), &["the overwrite Health(3) on #1, from the host"]);
+}
+
+#[test]
+fn it_is_blamed_for_what_its_change_leads_to() {
+    let mut sim = simulation!(notice, Poison);
+    let ada = sim.spawn(Health(1));
+    sim.overwrite(ada, (Poison(1), Health(FATAL)));
+    assert_eq!(blamed(&sim.tick().unwrap_err()), ["the overwrite Health(13) on #1"]);
+    sim.tick().unwrap();
+    assert_eq!((notes(&sim), sim.get(ada)), (vec!["None Health(1)"], Some(&Poison(1))));
 }
 
 #[test]

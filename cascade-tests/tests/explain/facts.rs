@@ -3,7 +3,7 @@
 use cascade::prelude::*;
 use cascade_tests::simulation;
 
-#[fact]
+#[fact(set)]
 struct Count(u32);
 
 #[fact]
@@ -28,7 +28,7 @@ fn counts(sim: &Simulation) -> Vec<(Entity, u32)> {
 }
 
 #[test]
-fn they_are_those_that_counted_in_any_step_oldest_root_first() {
+fn they_are_those_that_counted_by_step_and_then_oldest_root_first() {
     let mut sim = simulation!(add, skip_zero);
     let [first, second, dead] = [(); 3].map(|()| sim.spawn(Total(0)));
     sim.set_tracing(true);
@@ -36,7 +36,7 @@ fn they_are_those_that_counted_in_any_step_oldest_root_first() {
     sim.emit_all([(second, Count(2)), (second, Count(2)), (dead, Count(5)), (first, Count(2))]);
     sim.destroy(dead);
     sim.tick().unwrap();
-    assert_eq!(counts(&sim), [(second, 2), (second, 1), (first, 2), (first, 1)]);
+    assert_eq!(counts(&sim), [(second, 2), (first, 2), (second, 1), (first, 1)]);
     assert_eq!(sim.facts::<Unknown>().count(), 0);
     sim.tick().unwrap();
     assert_eq!(counts(&sim), []);

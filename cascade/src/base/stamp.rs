@@ -14,6 +14,9 @@ pub struct Stamp {
     pub(crate) root: u32,
 }
 
+/// A stamp has no bit for a fifth [`Origin`], so overwrites take the numbers of spawns that are beyond the slots.
+const FIRST_OVERWRITE: u32 = 1 << 29;
+
 impl Stamp {
     /// Stands in a parameter's source until `fetch` puts in the call's cause.
     pub(crate) const NO_CAUSE: Self = Self::root(Entity::GLOBAL, Origin::Call, 0);
@@ -22,6 +25,16 @@ impl Stamp {
     #[inline]
     pub(crate) const fn root(entity: Entity, origin: Origin, number: u32) -> Self {
         Self { entity, root: (origin as u32) << 30 | number, serial: 0 }
+    }
+
+    /// The root of the overwrite at this position in the queue.
+    pub(crate) const fn of_overwrite(entity: Entity, position: usize) -> Self {
+        Self::root(entity, Origin::Spawn, FIRST_OVERWRITE + position as u32)
+    }
+
+    /// Whether its root is an overwrite.
+    pub(crate) fn is_from_overwrite(self) -> bool {
+        self.origin() == Origin::Spawn && self.root_number() >= FIRST_OVERWRITE as usize
     }
 
     #[inline]
@@ -67,6 +80,7 @@ impl Stamp {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Origin {
     /// The host's spawn, as the change that an `on_change` rule runs for. Its number is the entity's slot.
+    /// Also an [overwrite](Stamp::of_overwrite), which is blamed as an input is.
     Spawn,
     /// An `each_tick` or `also_when_missing` call.
     Call,

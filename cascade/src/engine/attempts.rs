@@ -274,11 +274,8 @@ impl Engine {
             diagnosis.faults.push(
                 match (
                     self.evaluator.agenda.current().map(|task| schedule.tasks[task]),
-                    self.evaluator.closer.suspect(),
+                    overwrite.or(self.evaluator.closer.suspect()),
                 ) {
-                    _ if let Some(target @ (_, entity)) = overwrite => {
-                        Fault { entity: Some(entity), ..Fault::new(cause, Culprits::Changes(vec![target])) }
-                    }
                     (_, Some(suspect)) => Fault::new(cause, Culprits::Facts(vec![suspect])),
                     (Some(Task::Run(rule)), _) => {
                         Fault { rule: Some(schedule.rules[rule as usize].bound.number), ..Fault::new(cause, all) }
@@ -299,7 +296,7 @@ impl Engine {
     ) -> Result<TickStatus, TickError> {
         if on_incomplete == OnIncomplete::Suspend {
             self.evaluator.agenda.put_back();
-            self.evaluator.state.hide(world);
+            self.evaluator.hide(world);
             self.is_suspended = true;
             return Ok(TickStatus::Suspended);
         }
@@ -358,16 +355,19 @@ impl Engine {
             },
         );
         queue.hand_back(handed_back.len());
-        let overwrites = mem::take(&mut verdict.overwrites);
-        let error_of = |position: usize| overwrites.get(&position).copied();
-        queue.hand_back_overwrites(&world.schema, error_of, |error, number, entity, value| {
-            let mut output = Prefab::new();
-            output.put(world.schema.outputs()[number as usize].info, value);
-            verdict.hand_back(error, Blamed::Overwrite { entity, output });
-        });
+        let errors = mem::take(&mut verdict.roots);
+        queue.hand_back_overwrites(
+            &world.schema,
+            |root| errors.contains_key(&root.root),
+            |root, number, value| {
+                let mut output = Prefab::new();
+                output.put(world.schema.outputs()[number as usize].info, value);
+                verdict.hand_back(errors[&root.root], Blamed::Overwrite { entity: root.entity, output });
+            },
+        );
         handed_back.sort_unstable_by_key(|(stamp, _)| stamp.root);
         for (stamp, fact) in handed_back {
-            verdict.hand_back(verdict.roots[&stamp.root], blamed_fact(stamp, fact));
+            verdict.hand_back(errors[&stamp.root], blamed_fact(stamp, fact));
         }
         for (stack, error) in mem::take(&mut verdict.stacks) {
             if waits::take_back(world, &stack) {
@@ -495,13 +495,8 @@ fn drive(
 ) -> Ended {
     panic::catch_unwind(AssertUnwindSafe(|| {
         match roots {
-            Some(queue) => {
-                evaluator.begin(world, schedule, queue.roots(), hook)?;
-                if queue.overwrite_count() > 0 {
-                    evaluator.overwriter.apply(&mut evaluator.state, world, queue, hook)?;
-                }
-            }
-            None => evaluator.state.transaction.show(world),
+            Some(queue) => evaluator.begin(world, schedule, queue, hook)?,
+            None => evaluator.show(world),
         }
         evaluator.run(world, schedule, hook)
     }))

@@ -1,11 +1,16 @@
 //! Turns a step's changes into the `Changed` facts that `on_change` rules run for in the next.
 
-use super::{Hook, Rule, TickState, hook::Plain, trace::Trace};
+use super::{
+    Hook, Rule, TickState,
+    hook::Plain,
+    overwrites::{self, Applied},
+    trace::Trace,
+};
 use crate::{
     Entity, Schema,
     base::{Cells, Origin, ScratchMap, Stamp, is_present},
     facts::{Calls, FactStore, Outbox},
-    schema::{DESTROY, Kind, React, Usage},
+    schema::{DESTROY, Kind, Policy, React, Usage},
     storage::Borrowed,
     world::World,
 };
@@ -82,37 +87,74 @@ impl Changes {
         (self.outputs, self.writes, self.newest) = Default::default();
     }
 
-    /// Gives a try's first step the outputs of the host's spawns.
+    /// Gives a try's first step the changes that the host has made by spawns and overwrites.
     #[inline]
-    pub fn begin(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) {
+    pub fn begin(&mut self, state: &mut TickState, world: &World, overwrites: &[Applied], hook: &mut impl Hook) {
         if !self.watched.is_empty() {
-            self.add_spawns(state, world, hook.trace_mut());
+            self.add_host_changes(state, world, overwrites, hook.trace_mut());
         }
     }
 
     #[inline(never)]
-    fn add_spawns(
+    fn add_host_changes(
         &mut self,
-        TickState { facts, outbox, .. }: &mut TickState,
+        state: &mut TickState,
         world: &World,
+        overwrites: &[Applied],
         mut trace: Option<&mut Trace>,
     ) {
-        outbox.sent.first_change = outbox.serial.get() + 1;
-        for output in world.given.iter() {
-            let (Some(watched), store) = (&self.watched[output as usize], &world.stores[output as usize]) else {
-                continue;
-            };
-            let is_held = |entity: &&Entity| world.entities.is_alive(**entity) && store.table.contains(entity.slot());
-            self.writes.extend(store.unpublished.iter().filter(is_held).map(|&entity| (entity, Write::Create(0))));
-            self.writes.sort_unstable();
-            self.writes.dedup();
-            for (entity, _) in self.writes.drain(..) {
-                let stamp = outbox.stamp(entity, Stamp::root(entity, Origin::Spawn, entity.slot()));
-                let next = store.table.get(entity.slot()).filter(|_| trace.is_some());
-                (watched.make)(facts.inbox(watched.fact), stamp, None, next);
-                trace.iter_mut().for_each(|trace| trace.note_change(stamp, None, 0));
-            }
+        state.outbox.sent.first_change = state.outbox.serial.get() + 1;
+        if world.given.is_empty() && overwrites.is_empty() {
+            return;
         }
+        let outputs = world.given.iter().chain(overwrites.iter().map(|overwrite| overwrite.target.0));
+        self.outputs.extend(outputs.filter(|&output| self.watched[output as usize].is_some()));
+        self.outputs.sort_unstable_by_key(|&output| std::cmp::Reverse(output));
+        self.outputs.dedup();
+        while let Some(output) = self.outputs.pop() {
+            self.add_host_changes_of(
+                output,
+                state,
+                world,
+                overwrites::of_output(overwrites, output),
+                trace.as_deref_mut(),
+            );
+        }
+    }
+
+    fn add_host_changes_of(
+        &mut self,
+        output: u32,
+        TickState { facts, outbox, transaction, .. }: &mut TickState,
+        world: &World,
+        overwrites: &[Applied],
+        mut trace: Option<&mut Trace>,
+    ) {
+        let (watched, store) =
+            (self.watched[output as usize].as_ref().expect("it is watched"), &world.stores[output as usize]);
+        let is_marker = world.schema.outputs()[output as usize].info.policy() == Policy::Marker;
+        let is_held = |&entity: &Entity| world.entities.is_alive(entity) && store.table.contains(entity.slot());
+        let entities = store.unpublished.iter().copied().chain(overwrites.iter().map(|overwrite| overwrite.target.1));
+        self.writes.extend(entities.filter(is_held).map(|entity| (entity, Write::Create(0))));
+        self.writes.sort_unstable();
+        self.writes.dedup();
+        transaction.index_changes(output);
+        for (entity, _) in self.writes.drain(..) {
+            // A spawn with an overwrite is one creation.
+            let previous =
+                transaction.previous(output, entity).flatten().filter(|_| !world.newborn.contains(entity.slot()));
+            let next = store.table.get(entity.slot());
+            if !is_marker && previous.zip(next).is_some_and(|(previous, next)| previous.same(next)) {
+                continue;
+            }
+            let spawn = Stamp::root(entity, Origin::Spawn, entity.slot());
+            let stamp =
+                outbox.stamp(entity, overwrites::find(overwrites, (output, entity)).map_or(spawn, Applied::root));
+            let previous = previous.filter(|_| watched.wants_values || trace.is_some());
+            (watched.make)(facts.inbox(watched.fact), stamp, previous, next.filter(|_| trace.is_some()));
+            trace.iter_mut().for_each(|trace| trace.note_change(stamp, None, 0));
+        }
+        transaction.unindex_changes(output);
     }
 
     /// Before a step's write, makes the facts of its changes.

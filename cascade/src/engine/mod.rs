@@ -258,15 +258,19 @@ impl Evaluator {
         Ok(())
     }
 
-    /// Starts a try at a tick whose `roots` are queued.
+    /// Starts a try at the tick that `queue` has sealed.
     #[inline]
-    fn begin(&mut self, world: &World, schedule: &Schedule, roots: u32, hook: &mut impl Hook) -> Flow {
+    fn begin(&mut self, world: &mut World, schedule: &Schedule, queue: &Queue, hook: &mut impl Hook) -> Flow {
+        let roots = queue.roots();
         self.state.begin(self.limits.guardrails.facts.saturating_sub(roots));
         self.state.lender.allows_in_place = !hook.has_threads();
         self.closer.begin(&self.state.facts, &world.entities);
         self.selector.begin();
         self.cycles.begin();
-        self.changes.begin(&mut self.state, world, hook);
+        if queue.overwrite_count() > 0 {
+            self.overwriter.apply(&mut self.state, world, queue, hook)?;
+        }
+        self.changes.begin(&mut self.state, world, self.overwriter.applied(queue), hook);
         schedule.always_woken.iter().for_each(|&task| self.agenda.wake(task));
         self.begin_step(schedule);
         self.limits.begin(roots, hook)
@@ -295,6 +299,18 @@ impl Evaluator {
             invariants: Invariants::new(&world.schema),
             overwriter: Overwriter::default(),
         }
+    }
+
+    /// Takes all of a paused try out of the world.
+    fn hide(&mut self, world: &mut World) {
+        self.state.hide(world);
+        self.newborns.hide(world);
+    }
+
+    /// Undoes `hide`.
+    fn show(&mut self, world: &mut World) {
+        self.newborns.show(world);
+        self.state.transaction.show(world);
     }
 
     /// Stops a try wherever it is. The world is as before it, and its facts are in the archive.

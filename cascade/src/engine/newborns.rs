@@ -4,12 +4,14 @@
 //! rest of the step. Only a look-up by slot finds them there: the entities are not alive, and in no index or query.
 
 use super::TickState;
-use crate::{Entity, world::World};
+use crate::{Entity, storage::Stacks, world::World};
 
 #[derive(Default)]
 pub(super) struct Newborns {
     /// The values that are in the tables, by output and entity.
     revealed: Vec<(u32, Entity)>,
+    /// Has them instead while the tick is suspended, since a fork or a speculation may use their slots.
+    hidden: Stacks,
 }
 
 impl Newborns {
@@ -45,8 +47,22 @@ impl Newborns {
         }
     }
 
+    pub fn hide(&mut self, world: &mut World) {
+        for &(output, entity) in &self.revealed {
+            let value = world.stores[output as usize].table.remove(entity.slot()).expect("it has been revealed");
+            self.hidden.push_owned(output, entity, value);
+        }
+    }
+
+    pub fn show(&mut self, world: &mut World) {
+        for &(output, entity) in self.revealed.iter().rev() {
+            world.stores[output as usize].table.insert(entity.slot(), self.hidden.pop(output).1);
+        }
+    }
+
     /// Drops those of a try that has stopped.
     pub fn clear(&mut self, world: &mut World) {
+        self.hidden.clear();
         for (output, entity) in self.revealed.drain(..) {
             world.stores[output as usize].table.remove(entity.slot());
         }

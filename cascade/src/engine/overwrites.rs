@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Cause, Entity,
-    base::Origin,
+    base::{Origin, Stamp},
     schema::{DESTROY, Unique},
     storage::Stacks,
     world::{Store, World},
@@ -18,8 +18,8 @@ use crate::{
 pub(super) struct Overwriter {
     /// Those that the last try with overwrites has applied, by output and entity.
     applied: Vec<Applied>,
-    /// The one that is being written, which is at fault if a field panics.
-    pub suspect: Option<(u32, Entity)>,
+    /// The root of the one that is being written, which is at fault if a field panics.
+    pub suspect: Option<Stamp>,
     /// Kept for their capacity.
     destroyed: Vec<Entity>,
     clones: Stacks,
@@ -35,8 +35,15 @@ pub(super) struct Applied {
     takes_key: bool,
 }
 
+impl Applied {
+    pub fn root(self) -> Stamp {
+        Stamp::of_overwrite(self.target.1, self.position)
+    }
+}
+
 impl Overwriter {
     /// The overwrites that the running try has applied.
+    #[inline]
     pub fn applied(&self, queue: &Queue) -> &[Applied] {
         if queue.overwrite_count() == 0 { &[] } else { &self.applied }
     }
@@ -50,7 +57,7 @@ impl Overwriter {
         // All give up their keys before any takes one, so that two can swap.
         for applied in &mut self.applied {
             let (output, entity, value) = queue.overwrite(&world.schema, applied.position);
-            self.suspect = Some(applied.target);
+            self.suspect = Some(applied.root());
             applied.takes_key =
                 unique_indexes(&world.stores[output as usize]).any(|index| index.holder(value) != Some(entity));
             let next = (!applied.takes_key).then(|| self.clones.duplicate(output, value));
@@ -58,7 +65,7 @@ impl Overwriter {
         }
         for applied in self.applied.iter().filter(|applied| applied.takes_key) {
             let (output, entity, value) = queue.overwrite(&world.schema, applied.position);
-            self.suspect = Some(applied.target);
+            self.suspect = Some(applied.root());
             let taken = |index: &dyn Unique| index.holder(value).map(|holder| (holder, index.describe(value)));
             let clash = unique_indexes(&world.stores[output as usize]).find_map(taken);
             match clash {
@@ -90,9 +97,8 @@ impl Overwriter {
     }
 
     fn clash(&self, output: u32, entities: [Entity; 2], key: String) -> Fault {
-        let takes_key = |&target: &(u32, Entity)| find(&self.applied, target).is_some_and(|applied| applied.takes_key);
-        let culprits =
-            Culprits::Changes(entities.map(|entity| (output, entity)).into_iter().filter(takes_key).collect());
+        let overwrites = entities.iter().filter_map(|&entity| find(&self.applied, (output, entity)));
+        let culprits = Culprits::Facts(overwrites.filter(|applied| applied.takes_key).map(Applied::root).collect());
         Fault { entity: Some(entities[1]), ..Fault::new(Cause::Clash { key, entities }, culprits) }
     }
 }
@@ -100,6 +106,12 @@ impl Overwriter {
 /// The overwrite of this output and entity.
 pub(super) fn find(applied: &[Applied], target: (u32, Entity)) -> Option<Applied> {
     applied.binary_search_by_key(&target, |applied| applied.target).ok().map(|found| applied[found])
+}
+
+/// The overwrites of one output.
+pub(super) fn of_output(applied: &[Applied], output: u32) -> &[Applied] {
+    let [start, end] = [output, output + 1].map(|bound| applied.partition_point(|applied| applied.target.0 < bound));
+    &applied[start..end]
 }
 
 fn unique_indexes(store: &Store) -> impl Iterator<Item = &dyn Unique> {

@@ -127,7 +127,9 @@ impl FactStore {
     /// Likewise for a try that has stopped at any point. It goes over every list.
     pub fn all_roots(&self, schema: &Schema) -> impl Iterator<Item = (Stamp, u32, Borrowed<'_>)> {
         let extras = self.extra_lists.iter().copied().zip((schema.fact_count + schema.events().len()) as u32..);
-        let lists = (0..self.types.len() as u32).map(|fact| (fact, fact)).chain(extras);
+        let has_facts =
+            |&(fact, list): &(u32, u32)| self.types[fact as usize].modifiers.is_none_or(|lists| lists.results != list);
+        let lists = (0..self.types.len() as u32).map(|fact| (fact, fact)).chain(extras.filter(has_facts));
         self.roots_among(lists.map(|(fact, list)| (fact, self.lists.get(list))))
     }
 

@@ -37,7 +37,7 @@ use crate::{
 ///
 /// ```
 /// # use cascade::prelude::*;
-/// # #[fact] struct Open;
+/// # #[fact(set)] struct Open;
 /// # #[fact] struct Loot(u32);
 /// #[output]
 /// struct Chest {

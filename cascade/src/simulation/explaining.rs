@@ -100,10 +100,11 @@ impl Simulation {
         explain::why_not(self.explainer()?, rule, entity)
     }
 
-    /// The `F` that rules could read in the last committed tick, inputs included, oldest root first and each with
-    /// its entity. So a test can check what one rule emits, without the rules that would act on it.
+    /// The `F` that rules could read in the last committed tick, inputs included, by step and then oldest root
+    /// first, each with its entity. So a test can check what one rule emits, without the rules that would act on it.
     ///
-    /// Duplicates and vetoed or rejected facts are not among them. There are none until a traced tick has committed.
+    /// Each has the value that its modifiers left. Duplicates and vetoed or rejected facts are not among them. There are
+    /// none until a traced tick has committed.
     ///
     /// ```
     /// # use cascade::prelude::*;

@@ -24,6 +24,10 @@ impl Stacks {
         rows.len() - 1
     }
 
+    pub fn push_owned(&mut self, number: u32, entity: Entity, value: Owned<'_>) {
+        self.0.entry(number).or_insert_with(|| Rows::new(value.borrow().shape())).push(entity, value);
+    }
+
     pub fn extend(&mut self, number: u32, values: &Rows<Entity>) {
         let rows = self.like(number, values);
         values.iter().for_each(|(entity, value)| rows.push_clone(entity, value));

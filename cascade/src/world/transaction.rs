@@ -316,11 +316,7 @@ impl Transaction {
     /// Tells the net changes, in an order in which they could have been made.
     #[inline(never)]
     fn tell_watchers(&self, world: &mut World, published: &mut Published) {
-        let World { schema, watch, stores, entities, births, .. } = world;
-        // What a host's spawn had at first is not published.
-        if births.is_empty() {
-            published.borrower = watch.journal.start_borrowing();
-        }
+        let World { schema, watch, stores, entities, given, .. } = world;
         let mut free = entities.free().len() + self.spawned.iter().filter(|entity| entity.generation() > 1).count();
         for &entity in &self.spawned {
             free -= usize::from(entity.generation() > 1);
@@ -328,6 +324,10 @@ impl Transaction {
         }
         for (output, Changes { updated, created, removed }) in self.changes() {
             let table = &stores[output as usize].table;
+            // What a host's spawn had at first is not published either.
+            if Some(output) != self.unpublished && !given.contains(output) {
+                watch.journal.start_borrowing(output, published);
+            }
             watch.tell(schema, || Edit::Exchanged { output, previous: updated, next: table });
             for &entity in created {
                 watch.tell(schema, || Edit::Output { output, entity, previous: None, next: table.get(entity.slot()) });
@@ -335,8 +335,8 @@ impl Transaction {
             for (entity, value) in removed.iter() {
                 watch.tell(schema, || Edit::Output { output, entity, previous: Some(value), next: None });
             }
+            watch.journal.stop_borrowing();
         }
-        watch.journal.stop_borrowing();
         for &(entity, previous) in &self.relevances {
             watch.tell(schema, || Edit::Relevance { entity, previous, next: Relevance::default() });
         }

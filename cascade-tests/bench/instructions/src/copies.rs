@@ -49,7 +49,7 @@ impl Engine<Copies> for Reference {
 mod battle {
     use cascade::prelude::*;
 
-    #[fact]
+    #[fact(set)]
     pub struct Play(pub Entity);
     #[fact(bag)]
     pub struct Pay;

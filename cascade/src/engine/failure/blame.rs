@@ -32,13 +32,11 @@ pub(in crate::engine) struct History {
     overloads: u32,
 }
 
-/// The errors of a try, and what they take out of the tick. Each thing taken has the position of its error.
+/// The errors of a try, and what they take out of the tick. Each root, spawn and stack has the position of its error.
 #[derive(Default)]
 pub(in crate::engine) struct Verdict {
     errors: Vec<Details>,
     pub roots: HashMap<u32, usize>,
-    /// By their positions in the queue.
-    pub overwrites: HashMap<usize, usize>,
     pub calls: Vec<(u32, Entity)>,
     pub spawns: Vec<(Entity, usize)>,
     /// Those that a blamed root had resumed.
@@ -73,16 +71,10 @@ impl Evidence<'_> {
             let is_guardrail = matches!(cause, Cause::Guardrail { .. });
             let has_subject =
                 entity.is_some() || matches!(culprits, Culprits::Facts(_)) && !is_guardrail && rule.is_some();
-            let (mut culprits, overwrites) = match culprits {
-                Culprits::Facts(facts) => (facts, Vec::new()),
-                Culprits::Changes(changes) => (
-                    changes.iter().flat_map(|change| &behind[change]).copied().collect(),
-                    changes.iter().filter_map(|&change| overwrites::find(self.overwrites, change)).collect(),
-                ),
-                Culprits::BusiestRoot(counted) => match self.busiest_roots(&counted, history) {
-                    roots if roots.is_empty() => (roots, self.overwrites.to_vec()),
-                    roots => (roots, Vec::new()),
-                },
+            let mut culprits = match culprits {
+                Culprits::Facts(facts) => facts,
+                Culprits::Changes(changes) => changes.iter().flat_map(|change| &behind[change]).copied().collect(),
+                Culprits::BusiestRoot(counted) => self.busiest_roots(&counted, history),
             };
             let site = |rule: u32| self.schema.site(rule);
             let mut error = Details {
@@ -93,7 +85,7 @@ impl Evidence<'_> {
                 chain: Chain::default(),
                 blamed: Vec::new(),
             };
-            if let (true, Some(entity)) = (culprits.is_empty() && overwrites.is_empty(), entity) {
+            if let (true, Some(entity)) = (culprits.is_empty(), entity) {
                 if spawns.insert(entity) {
                     verdict.spawns.push((entity, verdict.errors.len()));
                     verdict.errors.push(error);
@@ -105,23 +97,20 @@ impl Evidence<'_> {
                 self.add_duplicates(&mut culprits, dropped);
             }
             // The retry may not have this fault at all.
-            if culprits.iter().any(|stamp| verdict.roots.contains_key(&stamp.root))
-                || overwrites.iter().any(|overwrite| verdict.overwrites.contains_key(&overwrite.position))
-            {
+            if culprits.iter().any(|stamp| verdict.roots.contains_key(&stamp.root)) {
                 continue;
             }
-            error.entity = if has_subject { entity } else { culprits.first().map(|stamp| stamp.entity) };
-            let origin =
-                culprits.iter().map(|stamp| stamp.origin()).chain(overwrites.first().map(|_| Origin::Input)).max();
-            culprits.retain(|stamp| Some(stamp.origin()) == origin);
-            if let Some(&first) = culprits.first() {
-                error.chain = Chain::to(first, self.trace, self.schema);
-                error.rule = error.rule.or_else(|| self.maker(first).map(site));
+            error.entity = if has_subject { entity } else { Some(culprits[0].entity) };
+            let kind = |stamp: &Stamp| if stamp.is_from_overwrite() { Origin::Input } else { stamp.origin() };
+            let first_kind = culprits.iter().map(kind).max();
+            culprits.retain(|stamp| Some(kind(stamp)) == first_kind);
+            if !(culprits[0].is_root() && culprits[0].is_from_overwrite()) {
+                error.chain = Chain::to(culprits[0], self.trace, self.schema);
             }
-            verdict.overwrites.extend(overwrites.iter().map(|overwrite| (overwrite.position, verdict.errors.len())));
+            error.rule = error.rule.or_else(|| self.maker(culprits[0]).map(site));
             culprits.sort_unstable_by_key(|stamp| stamp.root);
             for root in culprits.into_iter().map(|stamp| self.trace.root(self.schema, stamp)) {
-                if verdict.roots.insert(root.root, verdict.errors.len()).is_some() {
+                if verdict.roots.insert(root.root, verdict.errors.len()).is_some() || root.is_from_overwrite() {
                     continue;
                 }
                 if root.origin() == Origin::Spawn && spawns.insert(root.entity) {
@@ -137,7 +126,6 @@ impl Evidence<'_> {
             verdict.errors.truncate(1);
             verdict.calls.truncate(verdict.errors[0].blamed.len());
             verdict.roots.retain(|_, error| *error == 0);
-            verdict.overwrites.retain(|_, error| *error == 0);
             verdict.spawns.retain(|&(_, error)| error == 0);
         }
         history.errors += verdict.errors.len();
@@ -185,9 +173,10 @@ impl Evidence<'_> {
         let mut roots = Vec::from_iter(tallies.into_values());
         if roots.is_empty() {
             roots.extend(self.trace.calls.iter().filter(|call| call.cause.is_root_call()).map(|call| (0, call.cause)));
+            roots.extend(self.overwrites.iter().map(|overwrite| (0, overwrite.root())));
         }
         roots.sort_unstable_by_key(|&(count, stamp)| Reverse((count, stamp.root)));
-        let Some(&(most, newest)) = roots.first() else { return Vec::new() };
+        let (most, newest) = roots[0];
         let wanted = 1_usize << history.overloads.saturating_sub(PATIENCE).min(30);
         history.overloads += 1;
         let alike =
@@ -195,7 +184,8 @@ impl Evidence<'_> {
         alike.take(wanted).map(|&(_, stamp)| stamp).collect()
     }
 
-    /// For each change that a fault names, what made the output's committers run, and the entity's spawn by a rule.
+    /// For each change that a fault names, what made the output's committers run, the entity's spawn by a rule, and its
+    /// overwrite.
     fn behind_changes(&self, faults: &[Fault]) -> HashMap<(u32, Entity), Vec<Stamp>> {
         let changes = faults.iter().filter_map(|fault| match &fault.culprits {
             Culprits::Changes(changes) => Some(changes),
@@ -209,6 +199,9 @@ impl Evidence<'_> {
             for stamp in seen.chain(self.trace.spawns.iter().copied()) {
                 behind.get_mut(&(output, stamp.entity)).into_iter().for_each(|stamps| stamps.push(stamp));
             }
+        }
+        for (&change, stamps) in &mut behind {
+            stamps.extend(overwrites::find(self.overwrites, change).map(Applied::root));
         }
         behind
     }

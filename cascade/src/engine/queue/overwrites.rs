@@ -3,6 +3,7 @@
 use super::{Queue, Waiting};
 use crate::{
     Entity, Schema,
+    base::Stamp,
     storage::{Borrowed, Owned},
 };
 
@@ -36,18 +37,21 @@ impl Queue {
         (stored.fact - schema.fact_count as u32, entity, self.deferred.get(stored))
     }
 
-    /// Takes out each overwrite for whose position `blame` has a `T`, and gives both to `take`.
-    pub fn hand_back_overwrites<T>(
+    /// Takes out the overwrites whose roots are blamed, and gives each to `take` with its output.
+    pub fn hand_back_overwrites(
         &mut self,
         schema: &Schema,
-        blame: impl Fn(usize) -> Option<T>,
-        mut take: impl FnMut(T, u32, Entity, Owned<'_>),
+        is_blamed: impl Fn(Stamp) -> bool,
+        mut take: impl FnMut(Stamp, u32, Owned<'_>),
     ) {
-        let mut positions = 0..;
+        let mut position = 0;
         self.overwrites.retain(|&Waiting { entity, stored }| {
-            let Some(blamed) = positions.next().and_then(&blame) else { return true };
-            take(blamed, stored.fact - schema.fact_count as u32, entity, self.deferred.take(stored));
-            false
+            let root = Stamp::of_overwrite(entity, position);
+            position += 1;
+            if is_blamed(root) {
+                take(root, stored.fact - schema.fact_count as u32, self.deferred.take(stored));
+            }
+            !is_blamed(root)
         });
     }
 

@@ -195,7 +195,7 @@ impl Trace {
         self.steps.insert(fact.serial, step as usize);
     }
 
-    /// A `Changed` is for this step. The host's spawn has no cause.
+    /// A `Changed` is for this step. The host's spawn or overwrite has no cause.
     pub(super) fn note_change(&mut self, fact: Stamp, cause: Option<Stamp>, step: u32) {
         self.made_by_engine.insert(fact.serial, cause);
         self.note_step(fact, step);

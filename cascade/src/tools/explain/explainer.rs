@@ -51,11 +51,11 @@ impl<'a> Explainer<'a> {
         })
     }
 
-    /// The facts of one type that rules could read, oldest root first.
+    /// The facts of one type that rules could read, by step and then oldest root first.
     pub fn accepted(self, fact: u32) -> impl Iterator<Item = (Entity, Borrowed<'a>)> {
         let mut rows = Vec::from_iter(self.trace.facts.rows(fact).iter());
         rows.retain(|&(stamp, _)| self.trace.fate(stamp).is_none());
-        rows.sort_unstable_by_key(|(stamp, _)| stamp.order());
+        rows.sort_unstable_by_key(|&(stamp, _)| (self.trace.step_of_fact(&self.world.schema, stamp), stamp.order()));
         rows.into_iter().map(|(stamp, value)| (stamp.entity, value))
     }
 

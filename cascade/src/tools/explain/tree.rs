@@ -7,7 +7,7 @@ use crate::{
     Entity,
     base::{Origin, Stamp},
     engine::{Place, TracedCall},
-    schema::{Kind, RuleKind},
+    schema::{Kind, RuleKind, TypeInfo},
 };
 
 /// The most causes of one node.
@@ -44,10 +44,7 @@ pub(crate) fn why_mutation<'a>(
         all.add(Seen::by_call(explainer, call, cause));
     }
     tree.add_facts(&mut why, all, 0);
-    if let Some(value) = explainer.trace.overwrite(output, entity) {
-        let info = explainer.world.schema.outputs()[output as usize].info;
-        why.causes.push(leaf(What::Overwrite(AnyValue { info, value }), entity, Source::Host));
-    }
+    why.causes.extend(overwrite(explainer, explainer.world.schema.outputs()[output as usize].info, entity));
     if explainer.trace.given.contains(&(output, entity)) {
         why.causes.push(leaf(What::Spawn, entity, Source::Host));
     } else if let Some(spawn) = explainer.trace.spawn_of(entity) {
@@ -145,7 +142,13 @@ impl<'a> Tree<'a> {
     fn made_by_engine(&mut self, what: What<'a>, stamp: Stamp, depth: usize) -> Why<'a> {
         let (explainer, mut why) = (self.explainer, leaf(what, stamp.entity, Source::Engine));
         let Some(cause) = explainer.trace.parent(stamp) else {
-            why.causes.push(leaf(What::Spawn, stamp.entity, Source::Host));
+            let overwrite = match what {
+                What::Fact(change, _) if let Kind::Change(info, _) = change.info.kind => {
+                    overwrite(explainer, info, stamp.entity)
+                }
+                _ => None,
+            };
+            why.causes.push(overwrite.unwrap_or_else(|| leaf(What::Spawn, stamp.entity, Source::Host)));
             return why;
         };
         match explainer.find(cause) {
@@ -167,6 +170,12 @@ impl<'a> Tree<'a> {
         gap.causes.push(self.fact(chain[skipped], explainer.fate(chain[skipped]), depth + 1));
         Some(gap)
     }
+}
+
+/// The node of the host's overwrite of an output, if there was one.
+fn overwrite<'a>(explainer: Explainer<'a>, info: &'static TypeInfo, entity: Entity) -> Option<Why<'a>> {
+    let value = explainer.trace.overwrite(explainer.world.schema.number_of(info)? as u32, entity)?;
+    Some(leaf(What::Overwrite(AnyValue { info, value }), entity, Source::Host))
 }
 
 fn leaf(what: What<'_>, entity: Entity, source: Source) -> Why<'_> {

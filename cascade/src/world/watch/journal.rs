@@ -32,6 +32,8 @@ struct Page {
     outputs: Outputs,
     facts: Stacks,
     borrows: bool,
+    /// The outputs that it has borrowed and not collected.
+    owed: Vec<u32>,
     // As they were when the page was opened.
     tick: u64,
     births: Vec<Entity>,
@@ -79,25 +81,28 @@ impl Journal {
         }
     }
 
-    /// Before the edits of a commit that will publish all the values that they displace. Returns the page that
-    /// borrows them, if one does.
-    pub fn start_borrowing(&mut self) -> Option<usize> {
-        self.is_borrowing = self.pages.back().is_some_and(|page| page.borrows);
-        self.is_borrowing.then(|| self.pages.len() - 1)
+    /// Before the edits of one output, whose previous values a commit will put in `published`.
+    #[inline]
+    pub fn start_borrowing(&mut self, output: u32, published: &mut Published) {
+        if let Some(page) = self.pages.back_mut().filter(|page| page.borrows) {
+            page.owed.push(output);
+            (published.borrower, self.is_borrowing) = (Some(self.pages.len() - 1), true);
+        }
     }
 
+    #[inline]
     pub fn stop_borrowing(&mut self) {
         self.is_borrowing = false;
     }
 
-    /// Takes the previous values of `published`, which `page` has borrowed.
+    /// Takes those previous values of `published` that `page` has borrowed.
     #[inline(never)]
     pub fn collect(&mut self, page: usize, published: &mut Published) {
-        let borrowed = &mut self.pages[page].outputs.borrowed;
-        for output in published.changed.iter() {
+        let Page { owed, outputs, .. } = &mut *self.pages[page];
+        while let Some(output) = owed.pop() {
             let changes = &mut published.changes[output as usize];
-            borrowed.take_from(output, &mut changes.updated);
-            borrowed.take_from(output, &mut changes.removed);
+            outputs.borrowed.take_from(output, &mut changes.updated);
+            outputs.borrowed.take_from(output, &mut changes.removed);
         }
     }
 
