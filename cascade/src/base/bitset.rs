@@ -9,20 +9,7 @@ pub(crate) struct Bitset {
     summary: Vec<u64>,
 }
 
-impl Clone for Bitset {
-    fn clone(&self) -> Self {
-        Self { words: self.words.clone(), summary: self.summary.clone() }
-    }
-
-    #[inline]
-    fn clone_from(&mut self, source: &Self) {
-        self.clear();
-        if !source.is_empty() {
-            self.words.clone_from(&source.words);
-            self.summary.clone_from(&source.summary);
-        }
-    }
-}
+super::clone_fields!([] Bitset: words, summary);
 
 impl Bitset {
     fn grow(&mut self, word: usize) {

@@ -5,12 +5,13 @@ use std::{mem, ops::Range};
 use super::ones;
 
 /// Unlike a [`Bitset`](super::Bitset) it has a fixed, short range, and so needs no summary.
-#[derive(Clone)]
 pub(crate) struct NumberSet {
     words: Box<[u64]>,
     /// All the members are in these words.
     used: Range<u32>,
 }
+
+super::clone_fields!([] NumberSet: words, used);
 
 #[allow(clippy::reversed_empty_ranges, reason = "any word widens it to just that word")]
 const UNUSED: Range<u32> = u32::MAX..0;
