@@ -8,7 +8,6 @@ const _: () = {
     impl __cascade::Named for Fire {
         const NAME: __cascade::Name = __cascade::Name::new(
             __cascade::site!(365983659u32, "Fire"),
-            &[],
         );
     }
 };

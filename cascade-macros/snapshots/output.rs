@@ -1,22 +1,16 @@
 #[output(affected_by = Moved, policy = latest)]
-pub struct Position {
-    #[index]
-    pub cell: Cell,
-}
+pub struct Position(#[index] pub Cell);
 
 // expands to
 
 #[derive(::cascade::__private::Describe)]
 #[cascade(output affected_by = Moved, policy = latest)]
-pub struct Position {
-    #[index]
-    pub cell: Cell,
-}
+pub struct Position(#[index] pub Cell);
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl __cascade::Data for Position {
         const INFO: &'static __cascade::TypeInfo = &__cascade::TypeInfo {
-            name: __cascade::Name::new(__cascade::site!(365983657u32, "Position"), &[]),
+            name: __cascade::Name::new(__cascade::site!(365983657u32, "Position")),
             kind: __cascade::Kind::Output(__cascade::OutputInfo {
                 policy: __cascade::Policy::Latest,
                 affected_by: &[__cascade::Affecting::of::<Moved>(0)],
@@ -24,22 +18,26 @@ const _: () = {
                     || __cascade::MultiIndex::<
                         Self,
                         Cell,
-                    >::create("cell", |__output| { &__output.cell }),
+                    >::create("0", |__output| { &__output.0 }),
                 ],
                 requires: __cascade::None,
                 is_unsaved: false,
             }),
             shape: unsafe {
-                __cascade::Shape::of_struct::<
-                    Self,
-                >(
+                __cascade::Shape::of_struct(
                     "Position",
-                    &[
-                        __cascade::Probe::<Cell>::WAY
-                            .field::<Cell>()
-                            .at("cell", __cascade::offset_of!(Self, cell)),
-                    ],
-                    __cascade::None,
+                    const {
+                        let mut __room = __cascade::MaybeUninit::<Self>::uninit();
+                        let __value = &raw mut __room as *mut Self;
+                        let Self { 0: ref mut __a0 } = *__value;
+                        &[
+                            __cascade::Probe::<Cell>::WAY
+                                .field::<Cell>()
+                                .at("", __value as _, __a0),
+                        ]
+                    },
+                    __cascade::Probe::<Self>::OWN_OPS,
+                    __cascade::Probe::<Self>::HAS_DROP,
                 )
             },
             codec: __cascade::Probe::<Self>::CODEC,
@@ -52,12 +50,12 @@ const _: () = {
             true
                 && __cascade::Probe::<Cell>::WAY
                     .field::<Cell>()
-                    .same(&self.cell, &__other.cell)
+                    .same(&self.0, &__other.0)
         }
     }
     impl Position {
-        ///The index on `cell`, for `State::index`.
-        pub const BY_CELL: __cascade::MultiIndex<Self, Cell> = __cascade::MultiIndex::at(
+        ///The index on `0`, for `State::index`.
+        pub const BY_VALUE: __cascade::MultiIndex<Self, Cell> = __cascade::MultiIndex::at(
             0usize,
         );
     }

@@ -29,7 +29,7 @@ use crate::{data::Kind, rule::Attribute};
 ///
 /// The attribute derives nothing. Each field is `Clone + Debug + Send + Sync`, and `Eq + Hash` or
 /// `Value`. Mark a field that has only `PartialEq` with `#[value(partial_eq)]`. A generic fact's
-/// type arguments are `Named`.
+/// type arguments are `Named`. A type that implements `Drop` must be `Clone`.
 ///
 /// `name = ".."` pins the name that saves and the state hash know the type by, and `version = 2`
 /// tells its saved values from those of an older form.
@@ -76,6 +76,8 @@ pub fn event(options: TokenStream, item: TokenStream) -> TokenStream {
 /// - `unless = F` or `= [F, G]` skips an entity that has one of these facts.
 /// - `priority = n` puts its `Then` facts before those of rules with less. The default is 0. Any rule that takes `Then`
 ///   or `Wait` may have it.
+/// - `name = ".."` pins the name that seeds its random numbers and orders it among rules of its depth.
+///   Left out, that is its path without the crate. Every kind of rule takes this option.
 #[proc_macro_attribute]
 pub fn reducer(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Reducer, options.into(), item.into()).into()
@@ -112,7 +114,7 @@ pub fn invariant(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Declares a modifier: `#[modifier(F)]` takes each `F` by value, and returns the `F` that later rules see, or an
 /// `Option` of it to drop some.
 ///
-/// A fact's modifiers form a chain, highest `priority` first, and then by path. Each fact passes it once: after equal
+/// A fact's modifiers form a chain, highest `priority` first, and then by name. Each fact passes it once: after equal
 /// facts have collapsed, and before the vetoes. A modifier that lacks a `&S`, or whose `unless` or pattern rules the fact
 /// out, lets it pass. It may emit other facts, and an `F` that it emits enters the chain below it.
 ///
@@ -247,7 +249,7 @@ pub fn derive_named(item: TokenStream) -> TokenStream {
 }
 
 #[doc(hidden)]
-#[proc_macro_derive(Describe, attributes(cascade, priority, value, index))]
+#[proc_macro_derive(Describe, attributes(cascade, __cascade_derives_clone, priority, value, index))]
 pub fn describe(item: TokenStream) -> TokenStream {
     data::describe(item.into()).into()
 }

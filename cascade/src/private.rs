@@ -6,11 +6,10 @@ pub use core::{
     convert::From,
     file,
     fmt::{Debug, Formatter, Result as FmtResult},
-    hash::Hash,
     line,
     marker::{Send, Sync},
     matches,
-    mem::{discriminant, offset_of},
+    mem::MaybeUninit,
     module_path,
     option::Option::{self, None, Some},
     primitive::bool,
@@ -30,7 +29,7 @@ pub use crate::{
         Output, OutputInfo, Policy, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, Totals, TypeInfo,
         Usage,
     },
-    storage::{Field, Shape},
+    storage::{Field, OwnOps, Shape},
     world::{MultiIndex, SpatialIndex, UniqueIndex},
 };
 
@@ -38,7 +37,7 @@ pub use crate::{
 pub mod traits {
     pub use crate::{
         param::Source as _,
-        schema::{DeclaredData as _, DeclaredEvent as _, OrByHash as _, OrNoCodec as _},
+        schema::{DeclaredData as _, DeclaredEvent as _, Fallback as _, OrNoCodec as _},
     };
 }
 

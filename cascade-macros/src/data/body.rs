@@ -1,7 +1,7 @@
 //! The fields of a struct or enum, and how each is compared.
 
 use darling::{FromMeta, util::Flag};
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Error, Fields, Ident, Member, Type};
 
@@ -50,29 +50,7 @@ impl<'a> Body<'a> {
                 Vec::new()
             }
         };
-        let mut body = Self { is_enum: !matches!(input.data, Data::Struct(_)), variants };
-
-        let representations = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
-        let mut words = representations
-            .filter_map(|attribute| attribute.meta.require_list().ok())
-            .flat_map(|list| list.tokens.clone());
-        if let Some(packed) = words.find(is_packed) {
-            errors.push(Error::new(
-                packed.span(),
-                "cascade reads fields by reference, so they must be aligned: drop `packed`",
-            ));
-            body.variants.iter_mut().for_each(|variant| variant.fields.clear());
-        }
-        (body, errors)
-    }
-}
-
-/// Also looks into what `macro_rules!` has wrapped.
-fn is_packed(word: &TokenTree) -> bool {
-    match word {
-        TokenTree::Ident(word) => word == "packed" || word == "r#packed",
-        TokenTree::Group(group) => group.stream().into_iter().any(|word| is_packed(&word)),
-        _ => false,
+        (Self { is_enum: !matches!(input.data, Data::Struct(_)), variants }, errors)
     }
 }
 

@@ -16,12 +16,14 @@ impl Field<'_> {
     }
 }
 
+fn bindings(prefix: &str, count: usize) -> Vec<Ident> {
+    (0..count).map(|position| format_ident!("__{prefix}{position}", span = Span::mixed_site())).collect()
+}
+
 impl Variant<'_> {
     /// A pattern that binds each field, and the bindings.
     fn pattern(&self, prefix: &str) -> (TokenStream, Vec<Ident>) {
-        let names: Vec<_> = (0..self.fields.len())
-            .map(|position| format_ident!("__{prefix}{position}", span = Span::mixed_site()))
-            .collect();
+        let names = bindings(prefix, self.fields.len());
         let (path, members) = (&self.path, self.fields.iter().map(|field| &field.member));
         (quote!(#path { #(#members: ref #names,)* .. }), names)
     }
@@ -32,32 +34,35 @@ impl Variant<'_> {
 }
 
 impl Body<'_> {
-    /// The rows of a struct's table of fields.
-    pub fn table(&self) -> Vec<TokenStream> {
-        let rows = self.variants.iter().flat_map(|variant| &variant.fields).map(|field| {
-            let (Field { member, operations, .. }, label) = (field, field.label());
-            quote!(#operations.at(#label, __cascade::offset_of!(Self, #member)))
-        });
-        rows.collect()
+    /// A struct's table of fields, for an `unsafe` block.
+    ///
+    /// The compiler takes each field's type and offset from a pattern over an uninitialised `Self`. It
+    /// refuses that pattern if a field is missing or is not aligned.
+    pub fn table(&self) -> TokenStream {
+        let fields = || self.variants.iter().flat_map(|variant| &variant.fields);
+        let (members, labels) = (fields().map(|field| &field.member), fields().map(Field::label));
+        let (names, operations) = (bindings("a", fields().count()), fields().map(|field| &field.operations));
+        quote!(const {
+            let mut __room = __cascade::MaybeUninit::<Self>::uninit();
+            let __value = &raw mut __room as *mut Self;
+            let Self { #(#members: ref mut #names),* } = *__value;
+            &[#(#operations.at(#labels, __value as _, #names)),*]
+        })
     }
 
-    /// An `Option` of the function that reads the `#[priority]` field.
-    pub fn priority(&self) -> TokenStream {
+    /// The call that adds the function that reads the `#[priority]` field, if there is one.
+    pub fn priority(&self) -> Option<TokenStream> {
         let arms = self.variants.iter().filter_map(|Variant { path, fields, .. }| {
             let Field { member, ty, .. } = fields.iter().find(|field| field.is_priority)?;
             Some(quote!(#path { #member: __priority, .. } => <#ty as __cascade::Priority>::widen(__priority),))
         });
         let arms: Vec<_> = arms.collect();
         let others = (arms.len() < self.variants.len()).then(|| quote!(_ => 0,));
-        if arms.is_empty() {
-            quote!(__cascade::None)
-        } else {
-            quote!(__cascade::Some(|__fact| match __fact { #(#arms)* #others }))
-        }
+        (!arms.is_empty()).then(|| quote!(.with_priority(|__fact| match __fact { #(#arms)* #others })))
     }
 
     /// A `match` on `self`, with `arm` for each variant and the bindings of its fields.
-    fn match_self(&self, arm: impl Fn(&Variant<'_>, &[Ident]) -> TokenStream) -> TokenStream {
+    fn match_self(&self, mut arm: impl FnMut(&Variant<'_>, &[Ident]) -> TokenStream) -> TokenStream {
         let arms = self.variants.iter().map(|variant| {
             let (pattern, names) = variant.pattern("a");
             let body = arm(variant, &names);
@@ -84,14 +89,16 @@ impl Body<'_> {
     }
 
     pub fn hash(&self, method: &TokenStream) -> TokenStream {
-        let variant = self.is_enum.then(|| quote!(__cascade::Hash::hash(&__cascade::discriminant(self), __hasher);));
-        let fields = self.match_self(|variant, names| {
+        let mut position = 0_u64;
+        let body = self.match_self(|variant, names| {
             let operations = variant.operations();
-            quote!({ #(#operations.hash(#names, __hasher);)* })
+            let variant = self.is_enum.then(|| quote!(__cascade::Value::hash_value(&#position, __hasher);));
+            position += 1;
+            quote!({ #variant #(#operations.hash(#names, __hasher);)* })
         });
         quote! {
             #[inline]
-            fn #method(&self, __hasher: &mut __cascade::ValueHasher) { #variant #fields }
+            fn #method(&self, __hasher: &mut __cascade::ValueHasher) { #body }
         }
     }
 

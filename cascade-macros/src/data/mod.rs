@@ -7,7 +7,7 @@ mod methods;
 
 pub use kind::Kind;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{DeriveInput, Error, GenericParam, Generics, ext::IdentExt, parse_quote};
 
@@ -18,8 +18,11 @@ use crate::{
     scan::{self, Outline},
 };
 
-/// Hands the item to a derive that runs after all its other attributes. So the table of fields,
-/// which must be exact, is made from the final struct, with `#[cfg]` already applied.
+/// The inert attribute by which [`forward`] tells the derive that the item derives `Clone`.
+const DERIVES_CLONE: &str = "__cascade_derives_clone";
+
+/// Hands the item to a derive that runs after all its other attributes. So the table of fields
+/// is made from the final struct, with `#[cfg]` already applied.
 pub fn forward(kind: Kind, options: TokenStream, item: TokenStream) -> TokenStream {
     let mut tokens = scan::tokens(item);
     let surplus = scan::take_attributes(&mut tokens, Kind::is_named);
@@ -31,7 +34,27 @@ pub fn forward(kind: Kind, options: TokenStream, item: TokenStream) -> TokenStre
         return quote!(#error #(#tokens)*);
     }
     let (private, (attributes, rest)) = (runtime::private(), tokens.split_at(outline.attributes_end));
-    quote!(#(#errors)* #(#attributes)* #[derive(#private::Describe)] #[cascade(#name #options)] #(#rest)*)
+    let marker = attributes.chunks(2).filter_map(scan::attribute).any(derives_clone).then(|| {
+        let marker = Ident::new(DERIVES_CLONE, Span::call_site());
+        quote!(#[#marker])
+    });
+    quote!(#(#errors)* #(#attributes)* #[derive(#private::Describe)] #[cascade(#name #options)] #marker #(#rest)*)
+}
+
+fn derives_clone(attribute: TokenStream) -> bool {
+    matches!(&scan::tokens(attribute)[..], [TokenTree::Ident(name), TokenTree::Group(list)]
+        if name == "derive" && list.stream().to_string().split(',').any(|name| name.trim() == "Clone"))
+}
+
+/// The last arguments of the type's `Shape`: its `OwnOps`, and whether they must have a `Clone`.
+fn own_ops(input: &DeriveInput, body: &Body<'_>) -> TokenStream {
+    let priority = body.priority();
+    // The table of fields does what a derived `Clone` does, and spares compiling it.
+    if input.attrs.iter().any(|attribute| attribute.path().is_ident(DERIVES_CLONE)) {
+        quote!(__cascade::OwnOps::<Self>::NONE #priority, false)
+    } else {
+        quote!(__cascade::Probe::<Self>::OWN_OPS #priority, __cascade::Probe::<Self>::HAS_DROP)
+    }
 }
 
 pub fn describe(item: TokenStream) -> TokenStream {
@@ -65,15 +88,15 @@ pub fn describe(item: TokenStream) -> TokenStream {
         }
     };
 
-    let (name, priority) = (name(kind.sort(), &input), body.priority());
+    let (name, own_ops) = (name(kind.sort(), &input), own_ops(&input, &body));
     let (shape, operations) = if body.is_enum {
         (
-            quote!(__cascade::Shape::of::<Self, __cascade::Generated>(#priority)),
+            quote!(__cascade::Shape::of_enum(#own_ops)),
             Some(implement(quote!(FieldType<__cascade::Generated>), body.operations())),
         )
     } else {
         let (label, fields) = (ident.unraw().to_string(), body.table());
-        (quote!(unsafe { __cascade::Shape::of_struct::<Self>(#label, &[#(#fields),*], #priority) }), None)
+        (quote!(unsafe { __cascade::Shape::of_struct(#label, #fields, #own_ops) }), None)
     };
     let codec = if kind == Kind::Event { quote!(__cascade::None) } else { quote!(__cascade::Probe::<Self>::CODEC) };
     let info = quote!(&__cascade::TypeInfo { name: #name #pin, kind: #info, shape: #shape, codec: #codec });
@@ -145,7 +168,8 @@ fn name(sort: Sort, input: &DeriveInput) -> TokenStream {
         GenericParam::Const(syn::ConstParam { ident, .. }) => Some(quote!(__cascade::Name::constant(#ident as _))),
         GenericParam::Lifetime(_) => None,
     });
-    quote!(__cascade::Name::new(#site, &[#(#arguments),*]))
+    let arguments = (!input.generics.params.is_empty()).then(|| quote!(.with_arguments(&[#(#arguments),*])));
+    quote!(__cascade::Name::new(#site) #arguments)
 }
 
 fn with_bounds(generics: &Generics, bounds: &TokenStream) -> Generics {

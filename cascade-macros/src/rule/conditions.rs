@@ -1,4 +1,4 @@
-//! The options of a rule's attribute: when it runs.
+//! The options of a rule's attribute: when it runs, and the name that it pins.
 
 use darling::{
     FromMeta,
@@ -7,7 +7,7 @@ use darling::{
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{
-    Error, Meta, Pat, Token, Type,
+    Error, LitStr, Meta, Pat, Token, Type,
     parse::{Parse, ParseStream},
     punctuated::Punctuated,
     token,
@@ -25,6 +25,7 @@ pub struct Conditions {
     /// Which values of its trigger it takes, if not all.
     pub pattern: Option<Pat>,
     pub priority: Option<Priority>,
+    pub name: Option<LitStr>,
 }
 
 /// Any constant expression, which darling would hand over in two forms.
@@ -49,6 +50,7 @@ struct ReducerOptions {
     every: Option<SpannedValue<u32>>,
     unless: List<Type>,
     priority: Option<Priority>,
+    name: Option<LitStr>,
 }
 
 #[derive(Default, FromMeta)]
@@ -57,6 +59,7 @@ struct JoinOptions {
     unless: List<Type>,
     each_pass: Flag,
     priority: Option<Priority>,
+    name: Option<LitStr>,
 }
 
 #[derive(Default, FromMeta)]
@@ -64,6 +67,7 @@ struct JoinOptions {
 struct InterceptorOptions {
     unless: List<Type>,
     priority: Option<Priority>,
+    name: Option<LitStr>,
 }
 
 #[derive(Default, FromMeta)]
@@ -73,6 +77,12 @@ struct CommitterOptions {
     unless: List<Type>,
     also_when_missing: Option<List<Type>>,
     priority: Option<Priority>,
+    name: Option<LitStr>,
+}
+
+#[derive(FromMeta)]
+struct InvariantOptions {
+    name: Option<LitStr>,
 }
 
 /// One entry of a join's list: a fact, or `any(..)` of several.
@@ -102,31 +112,32 @@ impl Parse for Term {
 
 impl Conditions {
     pub fn parse(attribute: Attribute, tokens: TokenStream) -> syn::Result<Self> {
-        let (conditions, priority) = match attribute {
+        let (conditions, priority, name) = match attribute {
             Attribute::Reducer | Attribute::OnChange => {
                 let mut options: ReducerOptions = options::parse_named(tokens, "on = Fact")?;
-                let priority = options.priority.take();
-                (Self::of_reducer(options)?, priority)
+                let (priority, name) = (options.priority.take(), options.name.take());
+                (Self::of_reducer(options)?, priority, name)
             }
             Attribute::Join | Attribute::Batch => {
                 let (terms, options) = options::parse(tokens, options::is_lower_case)?;
-                (Self::of_join(attribute, &terms, &options)?, options.priority)
+                (Self::of_join(attribute, &terms, &options)?, options.priority, options.name)
             }
             Attribute::Modifier | Attribute::Veto => {
-                let (items, InterceptorOptions { unless, priority }) = options::parse(tokens, options::is_lower_case)?;
-                (Self::of_interceptor(attribute, items, &unless)?, priority)
+                let (items, InterceptorOptions { unless, priority, name }) =
+                    options::parse(tokens, options::is_lower_case)?;
+                (Self::of_interceptor(attribute, items, &unless)?, priority, name)
             }
-            Attribute::Invariant if tokens.is_empty() => (Self::new(quote!(Invariant), &[], &List::default())?, None),
             Attribute::Invariant => {
-                return Err(Error::new_spanned(tokens, "an invariant has no options: write `#[invariant]`"));
+                let InvariantOptions { name } = options::parse_named(tokens, "name = \"..\"")?;
+                (Self::new(quote!(Invariant), &[], &List::default())?, None, name)
             }
             Attribute::Committer | Attribute::CommitterOn => {
                 let mut options: CommitterOptions = options::parse_named(tokens, "on = Fact")?;
-                let priority = options.priority.take();
-                (Self::of_committer(options)?, priority)
+                let (priority, name) = (options.priority.take(), options.name.take());
+                (Self::of_committer(options)?, priority, name)
             }
         };
-        Ok(Self { priority, ..conditions })
+        Ok(Self { priority, name, ..conditions })
     }
 
     pub fn is_each_tick(&self, attribute: Attribute) -> bool {
@@ -255,6 +266,6 @@ impl Conditions {
         let causes = facts.iter().map(|&(_, fact)| fact.clone()).collect();
         let facts = facts.iter().cloned().chain(unless.items.iter().map(|fact| (quote!(Unless), fact)));
         let accesses = facts.map(|(usage, fact)| quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::#usage)));
-        Ok(Self { kind, accesses: accesses.collect(), causes, pattern: None, priority: None })
+        Ok(Self { kind, accesses: accesses.collect(), causes, pattern: None, priority: None, name: None })
     }
 }

@@ -140,15 +140,16 @@ pub fn members(attribute: Attribute, conditions: &Conditions, function: &Functio
 
 fn item(
     attribute: Attribute,
-    Conditions { kind, accesses, causes, pattern, priority }: &Conditions,
+    Conditions { kind, accesses, causes, pattern, priority, name }: &Conditions,
     function: &Function,
     Params { signature, const_checks, replaces, .. }: &Params,
     outcome: &TokenStream,
 ) -> TokenStream {
     let site = runtime::site(Sort::Rule, Some(&function.signature.ident));
+    let name = name.iter();
     let mut rule = quote! {
         __cascade::Rule::new(
-            #site,
+            #site #(.pinned(#name))*,
             __cascade::RuleKind::#kind,
             &[#(#accesses),*],
             &[#(#signature,)* #outcome::ACCESS],

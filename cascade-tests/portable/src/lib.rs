@@ -15,7 +15,7 @@ const TICKS: usize = 60;
 #[cascade::schema(portable_weather, portable_herd)]
 struct Pasture;
 
-/// The linked rules, then the number of entities and timers and the state hash after each tick.
+/// The linked rules and their fingerprint, then the number of entities and timers and the state hash after each tick.
 ///
 /// # Panics
 ///
@@ -33,10 +33,11 @@ pub fn transcript() -> String {
 fn play(options: &TickOptions) -> (Vec<String>, usize) {
     let mut sim = Simulation::builder(Pasture).seed(7).build().unwrap();
     for founder in 0..FOUNDERS {
-        sim.spawn((Animal::newborn(format!("cow {founder}"), None), Puddle(0.0)));
+        sim.spawn((Animal::newborn(format!("cow {founder}"), None), Puddle(-0.0)));
     }
 
     let mut lines = Vec::from_iter(sim.schema().rules().map(|rule| rule.path().to_owned()));
+    lines.push(format!("fingerprint {:016x}", sim.schema().fingerprint()));
     let mut suspensions = 0;
     for _ in 0..TICKS {
         while sim.tick_with(options).unwrap().status == TickStatus::Suspended {

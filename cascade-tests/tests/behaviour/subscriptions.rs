@@ -186,3 +186,33 @@ fn a_mirror_that_reads_at_random_has_no_gap_and_no_repeat() {
         }
     }
 }
+
+#[test]
+fn a_mirror_follows_a_value_that_comes_back_equal_but_with_other_bits() {
+    #[fact]
+    struct Aim(f32, f32);
+
+    #[output]
+    struct Heading(f32, #[value(partial_eq)] f32);
+
+    #[committer]
+    fn turn(aim: &Aim) -> Heading {
+        Heading(aim.0, aim.1)
+    }
+
+    let bits = |heading: &Heading| [heading.0, heading.1].map(f32::to_bits);
+    for (first, last) in [([0.0; 2], [-0.0, 0.0]), ([0.0; 2], [0.0, -0.0]), ([f32::NAN, 0.0], [-f32::NAN, 0.0])] {
+        let mut sim = simulation!(turn);
+        let ship = sim.spawn(Heading(first[0], first[1]));
+        sim.tick().unwrap();
+        let (view, start) = (sim.subscribe::<Heading>(), sim.snapshot().unwrap());
+        let read = || Vec::from_iter(view.read().into_iter().map(|change| bits(change.next().unwrap())));
+        for [ours, foreign] in [[1.0; 2], last] {
+            sim.emit(ship, Aim(ours, foreign));
+            sim.tick().unwrap();
+        }
+        assert_eq!(read(), [last.map(f32::to_bits)]);
+        sim.restore(&start).unwrap();
+        assert_eq!(read(), [first.map(f32::to_bits)]);
+    }
+}

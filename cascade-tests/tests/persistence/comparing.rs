@@ -100,3 +100,20 @@ fn recordings_are_compared_where_they_overlap() {
     assert_eq!(compare(&late, &recorded(4, 10, Level::Replay).0).unwrap().unwrap().tick, 15);
     assert_says(compare(&recorded(3, 5, Level::Replay).0, &late), &["no tick in common"]);
 }
+
+#[test]
+fn floats_that_are_equal_but_not_identical_are_kept_and_told_apart() {
+    let record = |x: f32| {
+        let (mut sim, mut again) = (new_game(0), new_game(0));
+        let recording = sim.record(Vec::new(), Level::Rebuild).unwrap();
+        sim.spawn(Position { x, y: 0.0 });
+        sim.tick().unwrap();
+        again.load(&sim.save(cascade::SaveFormat::Binary).unwrap()).unwrap();
+        assert_eq!(again.state_hash(), sim.state_hash());
+        std::io::Cursor::new(recording.finish().unwrap())
+    };
+    // The last is a signalling NaN, which a conversion would change.
+    for (ours, theirs) in [(0.0, -0.0), (f32::NAN, -f32::NAN), (f32::NAN, f32::from_bits(0x7f80_0001))] {
+        assert_eq!(new_game(0).compare(record(ours), record(theirs)).unwrap().unwrap().what, "Position");
+    }
+}

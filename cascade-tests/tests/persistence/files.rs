@@ -48,10 +48,14 @@ fn the_format_has_not_changed_without_a_new_version() {
     let mut replay_tick = |sim: &mut Simulation| !matches!(history.replay_tick(sim), Ok(None));
     let recording = sim.record(Vec::new(), Level::Replay).unwrap();
     while replay_tick(&mut sim) {}
+    // The fixture is older than the frame with the fingerprint, which follows the header.
+    let mut recording = recording.finish().unwrap();
+    let frame = Vec::from_iter(recording.splice(12..12 + 16 + usize::from(recording[12]), []));
+    assert_eq!(frame[12], 3, "it is the fourth kind of frame");
     let files = [
         ("save", BINARY, loaded(JSON_1).save(SaveFormat::Binary).unwrap()),
         ("json", JSON.as_bytes(), loaded(BINARY_1).save(SaveFormat::Json).unwrap()),
-        ("history", RECORDING, recording.finish().unwrap()),
+        ("history", RECORDING, recording),
     ];
     for (extension, fixture, written) in files {
         if std::env::var_os("BLESS").is_some() {
@@ -75,6 +79,13 @@ fn the_recordings_of_each_format_rebuild_and_replay() {
         })
     });
     assert_eq!(ends[0], ends[1]);
+}
+
+#[test]
+fn a_new_recording_has_the_fingerprint_of_its_schema_and_an_old_one_has_none() {
+    let new = new_game(0).record(Vec::new(), Level::Audit).unwrap().finish().unwrap();
+    let fingerprints = [&new, RECORDING, RECORDING_1].map(|bytes| History::open(bytes).unwrap().fingerprint());
+    assert_eq!(fingerprints, [Some(Game::SCHEMA.fingerprint()), None, None]);
 }
 
 #[test]

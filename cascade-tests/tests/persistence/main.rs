@@ -9,6 +9,7 @@ mod fuzz;
 mod game;
 mod generated;
 mod migrations;
+mod old_names;
 mod pairs;
 mod playback;
 mod recording;

@@ -104,7 +104,8 @@ macro_rules! rules {
 
             pub fn rules() -> Vec<Rule> {
                 vec![$($({
-                    let path = format!("{MODULE}::engine::{}::{}", stringify!($feature), stringify!($name));
+                    let module = MODULE.split_once("::").expect("a module of this crate").1;
+                    let path = format!("{module}::engine::{}::{}", stringify!($feature), stringify!($name));
                     let mut rule = Rule::new(path, stringify!($name), |call| {
                         $(let rules!(@name $($argument)+) = <$ty as Param>::bind(call)?;)*
                         call.enter(|| self::$name($(rules!(@name $($argument)+)),*));

@@ -5,4 +5,5 @@ mod game;
 mod peers;
 mod placement;
 mod single_try;
+mod stacks;
 mod steps;

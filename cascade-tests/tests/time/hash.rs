@@ -1,6 +1,6 @@
 //! The state hash tells apart all that decides later ticks, and nothing else.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use cascade::{Builder, Refusal, Relevance, TickOptions, prelude::*};
 use cascade_tests::{assert_mentions, schema, simulation};
@@ -122,10 +122,58 @@ fn the_way_to_a_state_leaves_it_alone() {
 }
 
 #[test]
-fn equal_floats_hash_alike() {
+fn floats_that_a_rule_can_tell_apart_hash_apart() {
     let of = |mass| hash_after(zoo(), |sim, _| _ = sim.spawn(Body { mass, limbs: vec![], size: 0, friend: None }));
-    assert_eq!([of(0.0), of(f32::NAN)], [of(-0.0), of(-f32::NAN)]);
-    assert_ne!(of(0.0), of(f32::NAN));
+    let masses = [0.0, -0.0, f32::NAN, -f32::NAN, f32::from_bits(f32::NAN.to_bits() + 1)];
+    assert_eq!(HashSet::from(masses.map(of)).len(), masses.len());
+}
+
+#[test]
+fn outputs_that_share_a_name_hash_apart() {
+    #[output(name = "Name")]
+    struct Nickname(String);
+
+    let both = || Simulation::builder(schema!(rename, Nickname));
+    assert_ne!(
+        hash_after(both(), |sim, _| _ = sim.spawn(Name("tom".into()))),
+        hash_after(both(), |sim, _| _ = sim.spawn(Nickname("tom".into())))
+    );
+}
+
+/// The hash of a world with one output, which has these fields.
+macro_rules! hash_of {
+    ($($type:ty: $value:expr),*) => {{
+        #[output]
+        struct Sample($($type),*);
+        let mut sim = simulation!(Sample);
+        sim.spawn(Sample($($value),*));
+        sim.state_hash().unwrap()
+    }};
+}
+
+#[test]
+fn texts_variants_and_lists_are_hashed_as_numbers_of_our_own() {
+    #[derive(Clone, Debug, Value)]
+    #[repr(i8)]
+    enum Suit {
+        _Clubs = 7,
+        Hearts(i8) = -3,
+    }
+
+    assert_eq!(hash_of!(String: "ab".into()), hash_of!(u64: 0x01_61_62, u64: 0xff));
+    assert_eq!(hash_of!(Suit: Suit::Hearts(-1)), hash_of!(u64: 1, u64: 0xff));
+    assert_eq!(hash_of!(Vec<usize>: vec![5, 6]), hash_of!(u64: 2, u64: 5, u64: 6));
+    assert_eq!(hash_of!(BTreeSet<Option<char>>: [None, Some('a')].into()), hash_of!(u64: 2, u64: 0, u64: 1, u64: 0x61));
+}
+
+/// `isize` is one of the two, depending on the platform.
+#[test]
+fn a_derived_hash_of_a_list_does_not_depend_on_the_width_of_its_items() {
+    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+    struct Path<T>(Vec<T>);
+
+    assert_eq!(hash_of!(Path<i32>: Path(vec![-1, 2, 3])), hash_of!(Path<i64>: Path(vec![-1, 2, 3])));
+    assert_ne!(hash_of!(Path<i32>: Path(vec![-1, 2, 3])), hash_of!(Path<i32>: Path(vec![-1, 2, 4])));
 }
 
 #[test]

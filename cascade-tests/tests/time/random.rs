@@ -15,7 +15,7 @@ struct Fumble;
 #[event]
 struct Drew(u64);
 
-#[reducer(on = Roll)]
+#[reducer(on = Roll, name = "time::random::roll")]
 fn roll(me: Entity, mut rng: Rng, out: Publish<Drew>) {
     out.publish(me, Drew(rng.next_u64()));
 }

@@ -1,21 +1,57 @@
 //! The hasher behind deduplication, random streams and the state hash.
 
-use std::hash::Hasher;
+use std::{fmt, hash::Hasher};
 
 /// The [`Hasher`] that a [`Value`](crate::Value) feeds.
 ///
-/// It takes every integer as a 64-bit number, so its output is the same on every platform. The fast
-/// hashers of other crates make no such promise.
+/// It takes every integer of up to 64 bits as one 64-bit number, so its output is the same on every
+/// platform. The fast hashers of other crates make no such promise.
 #[derive(Clone)]
 pub struct ValueHasher {
     state: u64,
+    /// The last `usize`, until bytes follow.
+    length: usize,
+    is_exact: bool,
     has_gap: bool,
 }
 
 impl ValueHasher {
+    /// One under which values that are the same hash alike, as `0.0` and `-0.0` do.
     #[inline]
     pub(crate) fn new() -> Self {
-        Self { state: 0x243f_6a88_85a3_08d3, has_gap: false }
+        Self { state: 0x243f_6a88_85a3_08d3, length: 0, is_exact: false, has_gap: false }
+    }
+
+    /// One that takes the bits of floats, all of which a rule can see.
+    #[inline]
+    pub(crate) fn exact() -> Self {
+        Self { is_exact: true, ..Self::new() }
+    }
+
+    #[inline]
+    pub(crate) fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// Eight bytes to a number, and then the rest behind a leading 1.
+    #[inline]
+    pub(crate) fn write_bytes(&mut self, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|&word| self.write_u64(u64::from_le_bytes(word)));
+        self.write_u64(rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)));
+    }
+
+    /// Takes `text` without allocating it.
+    pub(crate) fn write_text(&mut self, text: fmt::Arguments<'_>) {
+        struct Sink<'a>(&'a mut ValueHasher);
+
+        impl fmt::Write for Sink<'_> {
+            fn write_str(&mut self, piece: &str) -> fmt::Result {
+                self.0.write_bytes(piece.as_bytes());
+                Ok(())
+            }
+        }
+        _ = fmt::write(&mut Sink(self), text);
     }
 
     /// Notes a field that cannot be hashed.
@@ -37,16 +73,17 @@ fn fold(word: u64) -> u64 {
 }
 
 macro_rules! widen {
-    ($($write:ident: $type:ty),*) => {$(
+    ($($write:ident: $type:ty $(as $unsigned:ty)?),*) => {$(
         #[inline]
         fn $write(&mut self, value: $type) {
-            self.write_u64(value as u64);
+            self.write_u64(value $(as $unsigned)? as u64);
         }
     )*};
 }
 
 impl Hasher for ValueHasher {
-    widen!(write_u8: u8, write_u16: u16, write_u32: u32, write_usize: usize, write_isize: isize);
+    widen!(write_u8: u8, write_u16: u16, write_u32: u32, write_i64: i64, write_isize: isize);
+    widen!(write_i8: i8 as u8, write_i16: i16 as u16, write_i32: i32 as u32);
 
     #[inline]
     fn write_u64(&mut self, value: u64) {
@@ -54,10 +91,33 @@ impl Hasher for ValueHasher {
     }
 
     #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        let (words, rest) = bytes.as_chunks();
-        words.iter().for_each(|&word| self.write_u64(u64::from_le_bytes(word)));
-        self.write_u64(rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)));
+    fn write_usize(&mut self, value: usize) {
+        self.length = value;
+        self.write_u64(value as u64);
+    }
+
+    #[inline]
+    fn write_u128(&mut self, value: u128) {
+        self.write_bytes(&value.to_le_bytes());
+    }
+
+    #[inline]
+    fn write_i128(&mut self, value: i128) {
+        self.write_u128(value as u128);
+    }
+
+    /// std's `Hash` gives a slice of integers as its length and then its memory. Items of four bytes
+    /// are widened, since they may be `usize`s or `isize`s, which have eight on another platform.
+    #[inline]
+    fn write(&mut self, mut bytes: &[u8]) {
+        let length = std::mem::take(&mut self.length);
+        if let (items, []) = bytes.as_chunks()
+            && items.len() == length
+        {
+            items.iter().for_each(|&item| self.write_i64(i32::from_le_bytes(item).into()));
+            bytes = &[];
+        }
+        self.write_bytes(bytes);
     }
 
     #[inline]

@@ -1,9 +1,11 @@
-//! Equality and hashing that floats can take part in.
+//! Equality that floats can take part in, and the numbers that each type feeds a hash.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
-    hash::Hash,
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    hash::{Hash, Hasher},
     sync::Arc,
+    time::Duration,
 };
 
 use arrayvec::ArrayVec;
@@ -14,7 +16,9 @@ use crate::Entity;
 /// A type that can be compared and hashed although it is not `Eq`, usually because it holds floats.
 ///
 /// A field of a fact or output is `Eq + Hash` or a `Value`. Among floats, NaN is the same as NaN
-/// and `0.0` as `-0.0`.
+/// and `0.0` as `-0.0`, though the [state hash](crate::Simulation::state_hash) tells them apart.
+///
+/// Unlike std's `Hash`, what a `Value` feeds the hasher does not depend on the compiler or the platform.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -31,11 +35,13 @@ pub trait Value {
     fn same(&self, other: &Self) -> bool;
 
     /// Feeds the value to `hasher`. Values that are the same must feed it the same.
+    ///
+    /// Pass a float on to its own `hash_value`, which knows whether this hasher wants its exact bits.
     fn hash_value(&self, hasher: &mut ValueHasher);
 }
 
 macro_rules! by_eq {
-    ($($type:ty),*) => {$(
+    ($($type:ty: $write:expr,)*) => {$(
         impl Value for $type {
             #[inline]
             fn same(&self, other: &Self) -> bool {
@@ -44,14 +50,31 @@ macro_rules! by_eq {
 
             #[inline]
             fn hash_value(&self, hasher: &mut ValueHasher) {
-                self.hash(hasher);
+                let write: fn(&mut ValueHasher, &Self) = $write;
+                write(hasher, self);
             }
         }
     )*};
 }
 
-by_eq!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-by_eq!(bool, char, str, String, std::time::Duration, Entity);
+macro_rules! numbers {
+    ($($type:ty: $write:ident),*) => {
+        by_eq! { $($type: |hasher, &value| hasher.$write(value as _),)* }
+    };
+}
+
+numbers!(u8: write_u8, u16: write_u16, u32: write_u32, u64: write_u64, u128: write_u128, usize: write_u64);
+numbers!(i8: write_i8, i16: write_i16, i32: write_i32, i64: write_i64, i128: write_i128, isize: write_i64);
+numbers!(bool: write_u8, char: write_u32);
+
+by_eq! {
+    Entity: |hasher, entity| (entity.slot(), entity.generation()).hash_value(hasher),
+    str: |hasher, text| {
+        hasher.write_bytes(text.as_bytes());
+        // No text has this byte, so it marks the end.
+        hasher.write_u8(0xff);
+    },
+}
 
 macro_rules! floats {
     ($($type:ty),*) => {$(
@@ -65,7 +88,7 @@ macro_rules! floats {
             fn hash_value(&self, hasher: &mut ValueHasher) {
                 // Adding zero turns -0.0 into 0.0.
                 let canonical = if self.is_nan() { <$type>::NAN } else { self + 0.0 };
-                canonical.to_bits().hash(hasher);
+                if hasher.is_exact() { *self } else { canonical }.to_bits().hash_value(hasher);
             }
         }
     )*};
@@ -73,16 +96,22 @@ macro_rules! floats {
 
 floats!(f32, f64);
 
-impl<T: Value> Value for [T] {
-    fn same(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
-    }
+macro_rules! sequences {
+    ($($type:ty),*) => {$(
+        impl<T: Value> Value for $type {
+            fn same(&self, other: &Self) -> bool {
+                self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
+            }
 
-    fn hash_value(&self, hasher: &mut ValueHasher) {
-        self.len().hash(hasher);
-        self.iter().for_each(|item| item.hash_value(hasher));
-    }
+            fn hash_value(&self, hasher: &mut ValueHasher) {
+                self.len().hash_value(hasher);
+                self.iter().for_each(|item| item.hash_value(hasher));
+            }
+        }
+    )*};
 }
+
+sequences!([T], VecDeque<T>, BTreeSet<T>);
 
 /// Implements `Value` through a view of the type that is one already.
 macro_rules! by_view {
@@ -106,6 +135,9 @@ macro_rules! by_view {
 }
 
 by_view! {
+    [] String => |value| value.as_str();
+    [] Duration => |value| &(value.as_secs(), value.subsec_nanos());
+    [T: Value + ToOwned + ?Sized] Cow<'_, T> => |value| &**value;
     [T: Value + ?Sized] &T => |value| &**value;
     [T: Value + ?Sized] Box<T> => |value| &**value;
     [T: Value + ?Sized] Arc<T> => |value| &**value;
@@ -118,24 +150,13 @@ by_view! {
     [T: Value] std::ops::RangeInclusive<T> => |value| &(value.start(), value.end());
 }
 
-impl<T: Value> Value for VecDeque<T> {
-    fn same(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
-    }
-
-    fn hash_value(&self, hasher: &mut ValueHasher) {
-        self.len().hash(hasher);
-        self.iter().for_each(|item| item.hash_value(hasher));
-    }
-}
-
 impl<K: Eq + Hash, V: Value> Value for BTreeMap<K, V> {
     fn same(&self, other: &Self) -> bool {
         self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.0 == b.0 && a.1.same(b.1))
     }
 
     fn hash_value(&self, hasher: &mut ValueHasher) {
-        self.len().hash(hasher);
+        self.len().hash_value(hasher);
         for (key, value) in self {
             key.hash(hasher);
             value.hash_value(hasher);

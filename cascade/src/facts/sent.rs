@@ -35,7 +35,7 @@ pub(crate) struct Turn {
     /// The serial of the call's cause. All `on_change` calls of a step have the same, and differ in `slot`.
     pub cause: u32,
     pub slot: u32,
-    /// Rules are numbered in the order of their paths.
+    /// Rules are numbered in the order of their names.
     pub rule: u32,
 }
 

@@ -42,7 +42,7 @@ use crate::prelude::*;
 crate::register!(complete, run, change_stride, abandon, set_process);
 
 /// What a process is to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Value)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Job {
     /// Tells the game's kinds of job apart.
@@ -130,7 +130,7 @@ pub struct Completed {
 pub struct Stride(pub u32);
 
 /// Whether a process is working.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Value)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Status {
     /// It works in each tick.

@@ -108,6 +108,16 @@ impl<F> PartialEq for Timer<F> {
 
 impl<F> Eq for Timer<F> {}
 
+impl<F> crate::Value for Timer<F> {
+    fn same(&self, other: &Self) -> bool {
+        self == other
+    }
+
+    fn hash_value(&self, hasher: &mut crate::ValueHasher) {
+        self.number.hash_value(hasher);
+    }
+}
+
 impl<F> Hash for Timer<F> {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
         self.number.hash(hasher);

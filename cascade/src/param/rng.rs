@@ -17,7 +17,7 @@ use crate::{
 
 /// Random numbers for one call of a rule, the same on every platform.
 ///
-/// The stream is fixed by the [seed](crate::Builder::seed), the tick, the pass, the rule's path, the
+/// The stream is fixed by the [seed](crate::Builder::seed), the tick, the pass, the rule's name, the
 /// subject, and the trigger's place among the subject's facts in the whole tick. So no other rule or entity changes
 /// it, and a retry or a rollback draws the same numbers. It implements the traits of `rand_core`,
 /// so all of `rand` works on it. It is not fit for secrets.

@@ -3,6 +3,7 @@
 mod check;
 mod declare;
 mod graph;
+mod identity;
 mod link;
 mod lints;
 mod tables;
@@ -26,7 +27,7 @@ use crate::{base::NONE, storage::Shared};
 /// [`Linker`](crate::Linker) at start-up. It prints its tables with `{}`.
 #[derive(Clone)]
 pub struct Schema {
-    /// In path order.
+    /// By stable name.
     pub(crate) rules: Shared<LinkedRule>,
     /// The facts, then the outputs, then the events. Each kind is numbered from 0.
     pub(crate) types: Shared<LinkedType>,

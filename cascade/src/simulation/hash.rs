@@ -1,9 +1,9 @@
 //! The state hash.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hasher;
 
 use super::{Refusal, Simulation};
-use crate::{ValueHasher, schema::TypeInfo, storage::Borrowed, world::Digest};
+use crate::{Value, ValueHasher, schema::TypeInfo, storage::Borrowed, world::Digest};
 
 impl Simulation {
     /// A hash of all that decides later ticks, except resources: outputs, ids, timers, relevance,
@@ -11,8 +11,8 @@ impl Simulation {
     /// out that they have diverged.
     ///
     /// It is the same on every platform and in every build. The first call goes over the whole
-    /// world; from then on each change keeps the hash up to date. It relies on the fields' `Hash`,
-    /// so they must not hash an address, or a slice of `usize`.
+    /// world; from then on each change keeps the hash up to date. It takes each bit of a float,
+    /// so it tells `0.0` from `-0.0`. A field that is no [`Value`] is hashed by its own `Hash`.
     ///
     /// # Errors
     ///
@@ -21,7 +21,7 @@ impl Simulation {
         self.check_between_ticks()?;
         let mut digest = self.digest();
         self.queue.for_each(self.engine.facts(), |place, (queued, fact, entity, value)| {
-            digest.add(self.world.schema.types[fact as usize].info, (place, queued, entity), value);
+            digest.add(&self.world.schema, fact, (place, queued, entity), value);
         });
         self.finish_hash(digest)
     }
@@ -34,14 +34,15 @@ impl Simulation {
     }
 
     fn digest(&mut self) -> Digest {
-        let digest = self.world.watch.digest.unwrap_or_else(|| Digest::of(&self.world));
-        *self.world.watch.digest.insert(digest)
+        let digest = self.world.watch.digest.take().unwrap_or_else(|| Digest::of(&self.world));
+        self.world.watch.digest.insert(digest).clone()
     }
 
     fn finish_hash(&mut self, digest: Digest) -> Result<u64, Refusal> {
         let Some(sum) = digest.sum() else { return Err(Refusal::Unhashable(self.unhashable_type())) };
         let mut hasher = ValueHasher::new();
-        (sum, self.world.tick, self.world.seed, self.world.entities.slots(), &self.world.births).hash(&mut hasher);
+        (sum, self.world.tick, self.world.seed, self.world.entities.slots(), &self.world.births)
+            .hash_value(&mut hasher);
         Ok(hasher.finish())
     }
 

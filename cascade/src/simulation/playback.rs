@@ -83,9 +83,12 @@ impl<R: Read> History<R> {
         sim.queue_inputs(inputs)?;
         sim.seal(None);
         sim.leave_out_timers(&effect.blamed_timers);
-        for (path, entity) in &effect.blamed_calls {
-            let rule = sim.world.schema.rules.iter().position(|linked| linked.rule.site.path() == path);
-            sim.engine.blamed_calls().extend(rule.map(|rule| (rule as u32, *entity)));
+        for (name, entity) in &effect.blamed_calls {
+            let schema = &sim.world.schema;
+            // A recording without a fingerprint has the rule's full path.
+            let is_named = |&rule: &u32| schema.rule_name(rule) == *name || schema.site(rule).path() == name;
+            let rule = (0..schema.rules.len() as u32).find(is_named);
+            sim.engine.blamed_calls().extend(rule.map(|rule| (rule, *entity)));
         }
         sim.tick().map_err(HistoryError::Failed)?;
         sim.check_hash(&record, &effect).map(|()| Some(record))

@@ -24,7 +24,8 @@ impl Simulation {
     /// If a tick has begun and not committed, the writer fails, or the level needs a save and a
     /// hash that the state cannot give. [`Recording::finish`] returns any later error.
     pub fn record<W: Write + Send + 'static>(&mut self, writer: W, level: Level) -> Result<Recording<W>, SaveError> {
-        let (recorder, recording) = Recorder::start(writer, level, &self.key_frame(level)?)?;
+        let key = self.key_frame(level)?;
+        let (recorder, recording) = Recorder::start(writer, level, &self.world.schema, &key)?;
         self.set_recorder(Some(Box::new(recorder)));
         Ok(recording)
     }

@@ -109,9 +109,9 @@ impl<S: Output> Unread<S> {
         };
         let mutation = &mut self.mutations[position];
         mutation.next = next;
-        let is_undone = match (&mutation.previous, &mutation.next) {
-            (Some(previous), Some(next)) => S::INFO.policy() != Policy::Marker && previous.unchanged(next),
-            (previous, next) => previous.is_none() && next.is_none(),
+        let is_undone = match mutation.values() {
+            [Some(previous), Some(next)] => S::INFO.policy() != Policy::Marker && previous.is_identical(next),
+            [previous, next] => previous.is_none() && next.is_none(),
         };
         if is_undone {
             self.positions.remove(&entity);

@@ -1,6 +1,6 @@
 //! References to one value whose type is known only at run time.
 
-use std::{any::TypeId, fmt, marker::PhantomData, mem};
+use std::{any::TypeId, fmt, hash::Hasher, marker::PhantomData, mem};
 
 use super::shape::{Shape, check_type};
 use crate::ValueHasher;
@@ -41,6 +41,20 @@ impl<'a> Borrowed<'a> {
         self.shape.type_id == other.shape.type_id && unsafe { self.shape.same(self.value, other.value) }
     }
 
+    /// Whether they are the same, and no float of one has other bits than in the other.
+    pub(crate) fn is_identical(self, other: Borrowed<'_>) -> bool {
+        let exact = |value: Borrowed<'_>| {
+            let mut hasher = ValueHasher::exact();
+            value.hash(&mut hasher);
+            // Only its text shows the floats of a field that has no hash.
+            if hasher.has_gap() {
+                hasher.write_text(format_args!("{value:?}"));
+            }
+            hasher.finish()
+        };
+        self.same(other) && exact(self) == exact(other)
+    }
+
     #[inline]
     pub fn hash(self, hasher: &mut ValueHasher) {
         // SAFETY: the value is valid.
@@ -51,7 +65,7 @@ impl<'a> Borrowed<'a> {
     #[inline]
     pub fn priority(self) -> i128 {
         // SAFETY: the value is valid.
-        self.shape.priority.map_or(0, |priority| unsafe { priority(self.value) })
+        self.shape.own.priority.map_or(0, |priority| unsafe { priority(self.value) })
     }
 
     #[inline]
@@ -60,7 +74,7 @@ impl<'a> Borrowed<'a> {
         (self.shape.type_id == TypeId::of::<T>()).then(|| unsafe { &*self.value.cast() })
     }
 
-    /// A typed clone, for types that do not implement `Clone` although their fields do.
+    /// A typed clone, even of a type that is not `Clone` although its fields are.
     #[inline]
     pub fn duplicate<T: 'static>(self) -> T {
         check_type(self.shape.type_id, TypeId::of::<T>());
@@ -119,7 +133,7 @@ impl<'a> Owned<'a> {
     pub(super) unsafe fn exchange(&mut self, other: *mut u8, type_id: TypeId) {
         check_type(type_id, self.shape.type_id);
         // SAFETY: both are values of one type, and are borrowed exclusively.
-        unsafe { std::ptr::swap_nonoverlapping(self.value, other, self.shape.layout.size()) }
+        unsafe { std::ptr::swap_nonoverlapping(self.value, other, self.shape.size) }
     }
 
     pub fn into_typed<T: 'static>(self) -> T {

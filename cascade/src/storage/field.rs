@@ -1,11 +1,12 @@
 //! The operations on one field, shared by every struct with a field of that type.
 
-use std::{fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData, mem};
 
 use crate::base::{FieldType, ValueHasher, Way};
 
 /// The operations of one type. Each takes pointers to valid values of it.
 pub(super) struct Ops {
+    pub drop: Option<unsafe fn(*mut u8)>,
     pub same: unsafe fn(*const u8, *const u8) -> bool,
     pub hash: unsafe fn(*const u8, &mut ValueHasher),
     /// Writes a clone of the first to the second, which is uninitialised.
@@ -21,13 +22,14 @@ impl Ops {
         let clone: unsafe fn(*const u8, *mut u8) =
             |from, to| unsafe { to.cast::<T>().write(T::duplicate(&*from.cast())) };
         Self {
+            drop: destructor::<T>(),
             // SAFETY: as above.
             same: |a, b| unsafe { T::same(&*a.cast(), &*b.cast()) },
             // SAFETY: as above.
             hash: |value, hasher| unsafe { T::hash(&*value.cast(), hasher) },
             clone,
             // A type that owns nothing needs no more code.
-            clone_over: match std::mem::needs_drop::<T>() {
+            clone_over: match mem::needs_drop::<T>() {
                 // SAFETY: as above.
                 true => |from, to| unsafe { T::duplicate_over(&*from.cast(), &mut *to.cast()) },
                 false => clone,
@@ -35,6 +37,16 @@ impl Ops {
             // SAFETY: as above.
             debug: |value, f| unsafe { T::debug(&*value.cast(), f) },
         }
+    }
+}
+
+/// `None` if a `T` needs no dropping.
+pub(super) const fn destructor<T>() -> Option<unsafe fn(*mut u8)> {
+    if mem::needs_drop::<T>() {
+        // SAFETY: whoever calls it passes a pointer to a `T` that they own and then forget.
+        Some(|value| unsafe { value.cast::<T>().drop_in_place() })
+    } else {
+        None
     }
 }
 
@@ -55,9 +67,14 @@ impl<T> Field<T> {
         Self { ops: const { &Ops::of::<T, W>() }, field: PhantomData }
     }
 
-    /// Places the field in a struct.
-    pub const fn at(self, name: &'static str, offset: usize) -> FieldAt {
-        FieldAt { name, offset, ops: self.ops }
+    /// Places the field in a struct. Only a pointer to a `T` coerces to `*mut T`, so that is its type.
+    ///
+    /// # Safety
+    ///
+    /// `field` points to a field of the struct that begins at `start`.
+    pub const unsafe fn at(self, name: &'static str, start: *mut u8, field: *mut T) -> FieldAt {
+        // SAFETY: both point into one struct.
+        FieldAt { name, offset: unsafe { (field as *mut u8).offset_from(start) } as usize, ops: self.ops }
     }
 
     /// Whether `a` and `b` are the same value.
@@ -77,7 +94,7 @@ impl<T> Field<T> {
     /// Clones `value`.
     #[inline]
     pub fn duplicate(self, value: &T) -> T {
-        let mut clone = std::mem::MaybeUninit::<T>::uninit();
+        let mut clone = mem::MaybeUninit::<T>::uninit();
         // SAFETY: the operations are `T`'s, and `clone` initialises its target if it returns.
         unsafe {
             (self.ops.clone)(value as *const T as _, clone.as_mut_ptr().cast());

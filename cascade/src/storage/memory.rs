@@ -40,7 +40,7 @@ unsafe impl Sync for Memory {}
 impl Memory {
     pub fn new(head: Layout, shape: &'static Shape) -> Self {
         let narrow = |bytes: usize| u32::try_from(bytes).expect("a value is smaller than 4 GiB");
-        let (cell, offset) = head.extend(shape.layout).expect("a value fits in memory");
+        let (cell, offset) = head.extend(shape.layout()).expect("a value fits in memory");
         Self {
             start: NonNull::dangling().with_addr(cell.align().try_into().expect("alignments are not 0")),
             type_id: shape.type_id,
@@ -108,7 +108,7 @@ impl Memory {
 
     #[inline]
     pub fn value_size(&self) -> usize {
-        self.shape.layout.size()
+        self.shape.size
     }
 }
 

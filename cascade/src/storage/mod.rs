@@ -27,7 +27,7 @@ pub use field::Field;
 pub use lists::{Lists, Sealed, Sinks};
 pub use memory::prefetch;
 pub use rows::{Heads, Rows, RowsOf, Slice};
-pub use shape::Shape;
+pub use shape::{OwnOps, Shape};
 pub(crate) use shared::Shared;
 pub use sink::{Sink, SinkOf, Window};
 pub(crate) use stacks::Stacks;

@@ -1,16 +1,18 @@
 //! The vtable of a stored type.
 
-use std::{alloc::Layout, any::TypeId, fmt, mem};
+use std::{alloc::Layout, any::TypeId, fmt, marker::PhantomData, mem};
 
-use super::field::{FieldAt, Ops};
-use crate::base::{FieldType, ValueHasher, Way, ones};
+use super::field::{FieldAt, Ops, destructor};
+use crate::base::{FieldType, Generated, ValueHasher, Way, ones};
 
 /// All that storage knows of a type. A type that has a shape is `Send + Sync + 'static`.
 pub struct Shape {
     pub(super) type_id: TypeId,
-    pub(super) layout: Layout,
+    // No `Layout`, which takes the compiler much longer to make for each type.
+    pub(super) size: usize,
+    align: usize,
     pub(super) drop: Option<unsafe fn(*mut u8)>,
-    pub(super) priority: Option<unsafe fn(*const u8) -> i128>,
+    pub(super) own: Erased,
     body: Body,
 }
 
@@ -20,41 +22,84 @@ enum Body {
     Whole(&'static Ops),
 }
 
+/// The functions that a `T` has besides its fields'.
+pub struct OwnOps<T>(Erased, PhantomData<fn(T) -> T>);
+
+type Cloner = unsafe fn(*const u8, *mut u8);
+
+/// [`OwnOps`] without the type.
+pub(super) struct Erased {
+    /// Into empty room, and over another value. Without them, the value is cloned field by field.
+    clone: Option<(Cloner, Cloner)>,
+    pub priority: Option<unsafe fn(*const u8) -> i128>,
+}
+
+impl<T> OwnOps<T> {
+    /// None. The type is cloned as `#[derive(Clone)]` would do it.
+    pub const NONE: Self = Self(Erased { clone: None, priority: None }, PhantomData);
+
+    /// Adds the function that reads the `#[priority]` field.
+    pub const fn with_priority(mut self, priority: fn(&T) -> i128) -> Self {
+        // SAFETY: `&T` and `*const u8` are ABI-compatible, and callers pass a valid `T`.
+        self.0.priority = Some(unsafe { mem::transmute::<fn(&T) -> i128, unsafe fn(*const u8) -> i128>(priority) });
+        self
+    }
+}
+
+impl<T: Clone> OwnOps<T> {
+    pub(crate) const CLONE: Self = {
+        // SAFETY: `Shape::clone_to` passes a `T`, and room for another.
+        let clone: Cloner = |from, to| unsafe { (to as *mut T).write(T::clone(&*(from as *const T))) };
+        let clone_over: Cloner = match mem::needs_drop::<T>() {
+            // SAFETY: `Shape::clone_over` passes two different `T`s.
+            true => |from, to| unsafe { T::clone_from(&mut *(to as *mut T), &*(from as *const T)) },
+            false => clone,
+        };
+        Self(Erased { clone: Some((clone, clone_over)), priority: None }, PhantomData)
+    };
+}
+
 impl Shape {
-    /// The shape of a struct.
+    /// The shape of a struct. Panics if `needs_own_clone` and it has none.
     ///
     /// # Safety
     ///
-    /// `fields` lists every field of `T` once, with its true type and offset; `T` is not packed,
-    /// and does not opt out of `Send` or `Sync`.
+    /// `fields` has every field of `T` once, and nothing else. Each is aligned, and `T` does not opt out
+    /// of `Send` or `Sync`.
+    #[track_caller]
     pub const unsafe fn of_struct<T: 'static>(
         name: &'static str,
         fields: &'static [FieldAt],
-        priority: Option<fn(&T) -> i128>,
+        own: OwnOps<T>,
+        needs_own_clone: bool,
     ) -> Self {
-        Self::new(Body::Fields(name, fields), priority)
+        Self::new::<T>(Body::Fields(name, fields), own.0, needs_own_clone)
     }
 
-    /// The shape of a type that brings its own operations, such as an enum.
-    pub const fn of<T: FieldType<W> + Send + Sync + 'static, W: Way>(priority: Option<fn(&T) -> i128>) -> Self {
-        Self::new(Body::Whole(const { &Ops::of::<T, W>() }), priority)
+    /// The shape of an enum. Panics if `needs_own_clone` and it has none.
+    #[track_caller]
+    pub const fn of_enum<T: FieldType<Generated> + 'static>(own: OwnOps<T>, needs_own_clone: bool) -> Self {
+        Self::new::<T>(Body::Whole(const { &Ops::of::<T, Generated>() }), own.0, needs_own_clone)
     }
 
-    const fn new<T: 'static>(body: Body, priority: Option<fn(&T) -> i128>) -> Self {
-        type Erased = Option<unsafe fn(*const u8) -> i128>;
-        Self {
-            type_id: TypeId::of::<T>(),
-            layout: Layout::new::<T>(),
-            drop: if mem::needs_drop::<T>() {
-                // SAFETY: containers pass a pointer to a `T` that they own and then forget.
-                Some(|value| unsafe { value.cast::<T>().drop_in_place() })
-            } else {
-                None
-            },
-            // SAFETY: `&T` and `*const u8` are ABI-compatible, and callers pass a valid `T`.
-            priority: unsafe { mem::transmute::<Option<fn(&T) -> i128>, Erased>(priority) },
-            body,
-        }
+    /// The shape of a type that brings all its operations.
+    pub(crate) const fn of<T: FieldType<W> + 'static, W: Way>() -> Self {
+        Self::new::<T>(Body::Whole(const { &Ops::of::<T, W>() }), OwnOps::<T>::NONE.0, false)
+    }
+
+    #[track_caller]
+    const fn new<T: 'static>(body: Body, own: Erased, needs_own_clone: bool) -> Self {
+        assert!(
+            !needs_own_clone || own.clone.is_some(),
+            "this type has `Drop` but no `Clone`, and cascade clones values: implement `Clone` for it, \
+             without bounds beyond the type's own"
+        );
+        let (size, align) = (size_of::<T>(), align_of::<T>());
+        Self { type_id: TypeId::of::<T>(), size, align, drop: destructor::<T>(), own, body }
+    }
+
+    pub(super) fn layout(&self) -> Layout {
+        Layout::from_size_align(self.size, self.align).expect("they are those of a type")
     }
 
     /// Whether it is a struct without fields, so that all its values are the same.
@@ -86,33 +131,57 @@ impl Shape {
     #[inline]
     pub(super) unsafe fn hash(&self, value: *const u8, hasher: &mut ValueHasher) {
         // SAFETY: each field's operations get that field.
-        self.each_part(|offset, ops| unsafe { (ops.hash)(value.add(offset), hasher) });
+        unsafe {
+            match self.body {
+                Body::Whole(ops) => (ops.hash)(value, hasher),
+                Body::Fields(_, fields) => {
+                    fields.iter().for_each(|field| (field.ops.hash)(value.add(field.offset), hasher))
+                }
+            }
+        }
     }
 
-    /// `to` is uninitialised. If a field's `clone` panics, the earlier fields leak.
+    /// `to` is uninitialised, and is so again after a panic.
     #[inline]
     pub(super) unsafe fn clone_to(&self, from: *const u8, to: *mut u8) {
         // SAFETY: each field's operations get that field, and the fields are all of the value.
-        self.each_part(|offset, ops| unsafe { (ops.clone)(from.add(offset), to.add(offset)) });
+        unsafe {
+            match (self.own.clone, &self.body) {
+                (Some((clone, _)), _) | (None, &Body::Whole(&Ops { clone, .. })) => clone(from, to),
+                (None, Body::Fields(_, fields)) => {
+                    let mut partial = PartialClone { value: to, fields, done: 0 };
+                    for field in *fields {
+                        (field.ops.clone)(from.add(field.offset), to.add(field.offset));
+                        partial.done += 1;
+                    }
+                    mem::forget(partial);
+                }
+            }
+        }
     }
 
     /// `to` is another value, and stays valid if a field's `clone` panics.
     #[inline]
     pub(super) unsafe fn clone_over(&self, from: *const u8, to: *mut u8) {
-        // SAFETY: each field's operations get that field.
-        self.each_part(|offset, ops| unsafe { (ops.clone_over)(from.add(offset), to.add(offset)) });
+        // SAFETY: as the caller has promised, for an array of one.
+        unsafe { self.clone_each_over(from, to, 1) }
     }
 
     /// `clone_over` for those values of two arrays whose positions are the bits of `set`.
     #[inline(always)]
     pub(super) unsafe fn clone_each_over(&self, from: *const u8, to: *mut u8, set: u64) {
-        let size = self.layout.size();
-        self.each_part(|offset, &Ops { clone_over, .. }| {
-            for offset in ones(set).map(|position| position as usize * size + offset) {
-                // SAFETY: each field's operations get that field.
+        let clone_part = |offset: usize, clone_over: Cloner| {
+            for offset in ones(set).map(|position| position as usize * self.size + offset) {
+                // SAFETY: the function gets the field that it is for, or the whole value.
                 unsafe { clone_over(from.add(offset), to.add(offset)) };
             }
-        });
+        };
+        match (self.own.clone, &self.body) {
+            (Some((_, clone_over)), _) | (None, &Body::Whole(&Ops { clone_over, .. })) => clone_part(0, clone_over),
+            (None, Body::Fields(_, fields)) => {
+                fields.iter().for_each(|field| clone_part(field.offset, field.ops.clone_over))
+            }
+        }
     }
 
     pub(super) unsafe fn debug(&self, value: *const u8, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -138,12 +207,20 @@ impl Shape {
             }
         }
     }
+}
 
-    #[inline]
-    fn each_part(&self, mut visit: impl FnMut(usize, &Ops)) {
-        match self.body {
-            Body::Whole(ops) => visit(0, ops),
-            Body::Fields(_, fields) => fields.iter().for_each(|field| visit(field.offset, field.ops)),
+/// Drops the fields that have been cloned, if cloning the next one panics.
+struct PartialClone {
+    value: *mut u8,
+    fields: &'static [FieldAt],
+    done: usize,
+}
+
+impl Drop for PartialClone {
+    fn drop(&mut self) {
+        for field in &self.fields[..self.done] {
+            // SAFETY: the field has been written, and the value will never be whole.
+            field.ops.drop.inspect(|drop| unsafe { drop(self.value.add(field.offset)) });
         }
     }
 }

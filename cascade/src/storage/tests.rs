@@ -34,7 +34,7 @@ struct Letter {
     urgency: i8,
 }
 
-const TEXT: &Shape = &Shape::of::<String, ByHash>(None);
+const TEXT: &Shape = &Shape::of::<String, ByHash>();
 
 fn with_owned<T: Data, R>(value: T, take: impl FnOnce(Owned<'_>) -> R) -> R {
     take(Owned::new(&mut MaybeUninit::uninit(), value, &T::INFO.shape))

@@ -3,7 +3,7 @@
 /// How much an entity matters now, as the host sees it. A new entity is `Hidden(0)`.
 ///
 /// The score orders [`Admission::RelevantFirst`](crate::Admission::RelevantFirst), highest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Value)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Relevance {
     /// `each_tick` rules and `also_when_missing` skip it, at no cost. Facts still reach it.

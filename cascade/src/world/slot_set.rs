@@ -7,7 +7,7 @@ use crate::{
     storage::{Owned, Shape, Table},
 };
 
-const HALF: &Shape = &Shape::of::<u32, ByHash>(None);
+const HALF: &Shape = &Shape::of::<u32, ByHash>();
 
 /// A set may keep this many blocks in its array, and [`BLOCKS_PER_MEMBER`] more for each member.
 const FREE_BLOCKS: usize = 256;

@@ -18,12 +18,23 @@ pub struct Animal {
     pub weight: f64,
     /// Its mother, if it was born in the game.
     pub mother: Option<Entity>,
+    /// What it remembers.
+    pub memory: Memory,
+}
+
+/// It is hashed by std's `Hash`, and not as a `Value`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Memory {
+    /// It has not drunk.
+    Blank,
+    /// Its earlier `drinks`, its earlier `patience`, and its name.
+    Of(Vec<usize>, [isize; 3], String),
 }
 
 impl Animal {
     /// One that has not drunk yet.
     pub fn newborn(name: String, mother: Option<Entity>) -> Self {
-        Self { name, drinks: 0, patience: 1, weight: 3.1, mother }
+        Self { name, drinks: 0, patience: 1, weight: 3.1, mother, memory: Memory::Blank }
     }
 }
 
@@ -53,5 +64,6 @@ fn grow(animal: &Animal, drank: &Drank) -> Animal {
         patience: animal.patience - 1,
         weight: animal.weight * 1.01 + drank.0 / 3.0,
         mother: animal.mother,
+        memory: Memory::Of((0..animal.drinks).collect(), [animal.patience; 3], animal.name.clone()),
     }
 }

@@ -15,7 +15,7 @@ pub enum Role {
 }
 
 pub struct Rule {
-    /// The path of the engine's function.
+    /// The path of the engine's function, without the crate.
     pub path: String,
     pub name: &'static str,
     pub role: Role,

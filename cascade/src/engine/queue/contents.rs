@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// How a fact waits.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, crate::Value)]
 pub(crate) enum Queued {
     /// Held back by an input budget.
     Held {

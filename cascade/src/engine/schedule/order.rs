@@ -9,7 +9,7 @@ use crate::{
 
 #[derive(Clone, Copy)]
 pub(in crate::engine) enum TaskOrder {
-    /// The schema's: by depth, then by path. Independent rules are neighbours, and so can share threads.
+    /// The schema's: by depth, then by name. Independent rules are neighbours, and so can share threads.
     #[cfg(feature = "parallel")]
     ByDepth,
     /// Likewise within each *component*: a set of rules and facts that shares no fact or changing output with the others.

@@ -1,7 +1,5 @@
 //! A rule, with all that running it needs worked out.
 
-use std::hash::Hasher;
-
 use smallvec::SmallVec;
 
 use super::{TaskNumbers, is_reducing};
@@ -254,7 +252,7 @@ impl<'a> Preparer<'a> {
         let is_change = |&fact: &u32| matches!(self.schema.facts()[fact as usize].info.kind, Kind::Change(..));
         let is_on_change = needs.sources.first().is_some_and(is_change);
         let mut rng_seed = ValueHasher::new();
-        rng_seed.write(linked.rule.site.path.as_bytes());
+        rng_seed.write_bytes(self.schema.rule_name(number).as_bytes());
         Rule {
             run: linked.rule.run.downcast_ref::<Loop>().expect("a macro gives each rule a loop").0,
             bound: BoundRule { number, priority: linked.rule.priority, is_on_change, rng_seed },

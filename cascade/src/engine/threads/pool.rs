@@ -8,10 +8,17 @@ use rayon::{Scope, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 pub(super) const LEAST_WORK: u64 = 100_000;
 /// About the most nanoseconds that one thread spends on the jobs that wait together. What it makes should stay in the cache.
 const MOST_WORK: u64 = 4_000_000;
+/// The stack of a main thread on most systems.
+const USUAL_STACK: usize = 8 << 20;
+/// A thread whose stack has no limit reports all the free address space.
+const MOST_STACK: usize = 1 << 30;
+/// Room for the frames between the start of a helper's stack and its work.
+const STACK_MARGIN: usize = 256 << 10;
 
 /// The threads among which [`Builder::threads`](crate::Builder::threads) shares costly rules.
 ///
-/// The thread that calls `tick` is always one of them. Clones use the same pool.
+/// The thread that calls `tick` is always one of them, and a rule has as much stack on the others as
+/// on that one. Clones use the same pool.
 ///
 /// ```
 /// # use cascade::{Threads, prelude::*};
@@ -37,7 +44,10 @@ impl Threads {
     /// If the system cannot start the threads.
     pub fn new(count: usize) -> Result<Self, ThreadPoolBuildError> {
         let helpers = count.saturating_sub(1);
-        let builder = ThreadPoolBuilder::new().num_threads(helpers).thread_name(|index| format!("cascade {index}"));
+        let builder = ThreadPoolBuilder::new()
+            .num_threads(helpers)
+            .thread_name(|index| format!("cascade {index}"))
+            .stack_size(stack_left().max(USUAL_STACK) + STACK_MARGIN);
         let pool = (helpers > 0).then(|| builder.build()).transpose()?;
         Ok(Self { pool: pool.map(Arc::new), helpers, is_eager: false })
     }
@@ -75,7 +85,9 @@ impl Threads {
     pub(super) fn run<'a>(&self, wanted: usize, work: &'a (dyn Fn() + Sync)) {
         let helpers = self.helpers.min(wanted.saturating_sub(1));
         let start = |scope: &Scope<'a>| {
-            (0..helpers).for_each(|_| scope.spawn(move |_| work()));
+            // A helper with less stack than the caller works on a temporary one.
+            let stack = stack_left();
+            (0..helpers).for_each(|_| scope.spawn(move |_| stacker::maybe_grow(stack, stack + STACK_MARGIN, work)));
             work();
         };
         match &self.pool {
@@ -84,4 +96,9 @@ impl Threads {
             None => rayon::in_place_scope(start),
         }
     }
+}
+
+/// How many bytes of stack this thread has left.
+fn stack_left() -> usize {
+    stacker::remaining_stack().unwrap_or(USUAL_STACK).min(MOST_STACK)
 }

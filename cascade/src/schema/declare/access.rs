@@ -2,7 +2,7 @@
 
 use std::any::{TypeId, type_name};
 
-use super::{Bundle, Changed, Data, Fact, Kind, Output, TypeInfo, required::check_bundle};
+use super::{Bundle, Changed, Data, Fact, Kind, Output, TypeInfo, mix, required::check_bundle};
 use crate::base::each;
 
 /// The reads and writes of one parameter, return type or option.
@@ -80,6 +80,19 @@ impl Access {
         count
     }
 
+    /// Adds to `key` what this uses and how. A resource has no stable name, so only its place counts.
+    pub(crate) const fn stable_key(&self, mut key: u64) -> u64 {
+        key = match *self {
+            Self::Type(usage, info) => mix(mix(key, usage as u64), info.name.stable_key()),
+            Self::Resource(_) => mix(key, Usage::Resource as u64),
+            Self::Random => mix(key, Usage::Random as u64),
+            Self::State => mix(key, u64::MAX),
+            _ => key,
+        };
+        each!(part in self.parts() => { key = part.stable_key(key) });
+        key
+    }
+
     /// Whether this is a choice among facts, of which a call returns at most one.
     pub(crate) fn is_exclusive(&self) -> bool {
         match *self {
@@ -100,7 +113,7 @@ impl Access {
     }
 }
 
-/// How a rule uses a type.
+/// How a rule uses a type. The order of the variants is part of every schema's fingerprint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Usage {
     /// `on = F`, or the fact of a veto or a modifier.

@@ -15,12 +15,13 @@ pub struct Changed<S>(pub(crate) Mutation<S>);
 
 impl<S: Output + Send + Sync> Data for Changed<S> {
     const INFO: &'static TypeInfo = &TypeInfo {
-        name: Name::new(Site::new("cascade::Changed", file!(), line!(), 0), std::slice::from_ref(&S::INFO.name)),
+        name: Name::new(Site::new("cascade::Changed", file!(), line!(), 0))
+            .with_arguments(std::slice::from_ref(&S::INFO.name)),
         kind: Kind::Change(S::INFO, |rows, stamp, previous, next| {
             let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
             rows.of_mut().push(stamp, Self(Mutation { entity: stamp.entity, previous, next }));
         }),
-        shape: Shape::of::<Self, Generated>(None),
+        shape: Shape::of::<Self, Generated>(),
         codec: None,
     };
     type Class = IsFact;

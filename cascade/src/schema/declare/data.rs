@@ -1,6 +1,6 @@
 //! Facts, outputs and events.
 
-use super::{Codec, Name, Required, Site, named::StableName};
+use super::{Codec, Name, Required, Site};
 use crate::{
     schema::IndexInfo,
     storage::{Borrowed, HasShape, Shape},
@@ -106,8 +106,9 @@ impl TypeInfo {
     }
 
     /// What stays the same when the type moves to another module or crate.
-    pub(crate) fn stable_name(&self) -> impl std::hash::Hash + std::fmt::Display {
-        StableName(&self.name)
+    #[cfg(feature = "serde")]
+    pub(crate) fn stable_name(&self) -> impl std::fmt::Display {
+        super::named::StableName(&self.name)
     }
 
     /// A value of this type as text. `Debug` leaves out an enum's name, without which a variant says little.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::{
     Entity, Fact, Output,
-    base::{FieldType, Generated, Stamp, ValueHasher},
+    base::{FieldType, Generated, Stamp, Value, ValueHasher},
     schema::{Data, Kind, Name, Site, TypeInfo},
     storage::{Borrowed, Rows, Shape},
 };
@@ -89,12 +89,13 @@ pub type React = fn(&mut Rows<Stamp>, Stamp, Option<Borrowed<'_>>, Option<Borrow
 
 impl<S: Output + Send + Sync> Data for Mutation<S> {
     const INFO: &'static TypeInfo = &TypeInfo {
-        name: Name::new(Site::new("cascade::Mutation", file!(), line!(), 0), std::slice::from_ref(&S::INFO.name)),
+        name: Name::new(Site::new("cascade::Mutation", file!(), line!(), 0))
+            .with_arguments(std::slice::from_ref(&S::INFO.name)),
         kind: Kind::Reaction(S::INFO, |rows, stamp, previous, next| {
             let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
             rows.of_mut().push(stamp, Self { entity: stamp.entity, previous, next });
         }),
-        shape: Shape::of::<Self, Generated>(None),
+        shape: Shape::of::<Self, Generated>(),
         codec: cfg_select! {
             feature = "serde" => Some(crate::schema::Codec::of_mutation::<S>()),
             _ => None,
@@ -121,8 +122,10 @@ impl<S: Output + Send + Sync> FieldType<Generated> for Mutation<S> {
     }
 
     fn hash(&self, hasher: &mut ValueHasher) {
-        std::hash::Hash::hash(&self.previous.is_some(), hasher);
-        self.values().into_iter().flatten().for_each(|value| value.hash(hasher));
+        for value in self.values() {
+            value.is_some().hash_value(hasher);
+            value.inspect(|value| value.hash(hasher));
+        }
     }
 
     fn duplicate(&self) -> Self {

@@ -6,7 +6,7 @@ use super::{
     Site,
     site::{key_of, mix},
 };
-use crate::Entity;
+use crate::{Entity, Value, ValueHasher, base::each};
 
 /// A type that can be an argument of a generic fact, output or event.
 ///
@@ -38,26 +38,24 @@ pub struct Name {
     pub(crate) arguments: &'static [Name],
     /// The value, if this is a const argument.
     pub(crate) constant: Option<i128>,
-    /// What stands for the type's own name in saves and in the state hash.
-    pinned: Option<&'static str>,
-    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only saves read it"))]
     pub(crate) version: u32,
 }
 
 impl Name {
-    /// The name of the type declared at `site`. Its key takes in the arguments.
-    pub const fn new(mut site: Site, arguments: &'static [Name]) -> Self {
-        let mut rest = arguments;
-        while let [argument, tail @ ..] = rest {
-            site.key = mix(site.key, argument.site.key);
-            rest = tail;
-        }
-        Self { site, arguments, constant: None, pinned: None, version: 1 }
+    /// The name of the type declared at `site`.
+    pub const fn new(site: Site) -> Self {
+        Self { site, arguments: &[], constant: None, version: 1 }
+    }
+
+    /// Adds the generic arguments, which its key takes in.
+    pub const fn with_arguments(mut self, arguments: &'static [Name]) -> Self {
+        each!(argument in arguments => { self.site.key = mix(self.site.key, argument.site.key) });
+        Self { arguments, ..self }
     }
 
     /// The option `name`.
     pub const fn pinned(self, name: &'static str) -> Self {
-        Self { pinned: Some(name), ..self }
+        Self { site: self.site.pinned(name), ..self }
     }
 
     /// The option `version`.
@@ -74,7 +72,32 @@ impl Name {
     }
 
     const fn builtin(path: &'static str) -> Self {
-        Self::new(Site { path, file: "", line: 0, key: key_of(path, 0) }, &[])
+        Self::new(Site { path, file: "", line: 0, key: key_of(path.as_bytes(), 0), pinned: None })
+    }
+
+    /// The pinned name, or else the name without its path. Neither has the arguments.
+    pub(crate) const fn stable_head(&self) -> &'static str {
+        match self.site.pinned {
+            Some(name) => name,
+            None => self.site.name(),
+        }
+    }
+
+    /// A hash of the stable name, for the linker.
+    pub(crate) const fn stable_key(&self) -> u64 {
+        let mut key = key_of(self.stable_head().as_bytes(), 0);
+        if let Some(value) = self.constant {
+            key = key_of(&value.to_le_bytes(), key);
+        }
+        each!(argument in self.arguments => { key = mix(key, argument.stable_key()) });
+        key
+    }
+
+    /// Feeds the stable name to the state hash.
+    pub(crate) fn hash_stable(&self, hasher: &mut ValueHasher) {
+        hasher.write_bytes(self.stable_head().as_bytes());
+        self.constant.into_iter().for_each(|value| value.hash_value(hasher));
+        self.arguments.iter().for_each(|argument| argument.hash_stable(hasher));
     }
 }
 
@@ -85,30 +108,18 @@ impl fmt::Display for Name {
 }
 
 /// The pinned name, or else the name without its path.
+#[cfg(feature = "serde")]
 pub(super) struct StableName<'a>(pub &'a Name);
 
-impl StableName<'_> {
-    fn head(&self) -> &'static str {
-        self.0.pinned.unwrap_or_else(|| self.0.site.name())
-    }
-}
-
+#[cfg(feature = "serde")]
 impl fmt::Display for StableName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.head())?;
+        f.write_str(self.0.stable_head())?;
         self.0.constant.into_iter().try_for_each(|value| write!(f, "{value}"))?;
         for (position, argument) in self.0.arguments.iter().enumerate() {
             write!(f, "{}{}", if position == 0 { "<" } else { ", " }, Self(argument))?;
         }
         f.write_str(if self.0.arguments.is_empty() { "" } else { ">" })
-    }
-}
-
-impl std::hash::Hash for StableName<'_> {
-    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        hasher.write(self.head().as_bytes());
-        self.0.constant.into_iter().for_each(|value| hasher.write(&value.to_le_bytes()));
-        self.0.arguments.iter().for_each(|argument| Self(argument).hash(hasher));
     }
 }
 

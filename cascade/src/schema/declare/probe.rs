@@ -1,11 +1,11 @@
-//! Finds out, at a field's declaration, how its type is compared.
+//! Finds out, at a type's declaration, how it is cloned and how its fields are compared.
 
 use std::marker::PhantomData;
 
 use crate::{
     Value,
     base::{ByHash, ByValue, FieldType, Way},
-    storage::Field,
+    storage::{Field, OwnOps},
 };
 
 /// A way that is settled before the field's type is looked at. Otherwise the compiler would infer
@@ -20,7 +20,8 @@ impl<W: Way> Chosen<W> {
     }
 }
 
-/// Chooses a way for `T`: the inherent `WAY` if `T` is a [`Value`], else [`OrByHash`]'s.
+/// Chooses a way for `T`: the inherent `WAY` if `T` is a [`Value`], else [`Fallback`]'s. The other
+/// constants ask about other traits by the same means.
 pub struct Probe<T>(PhantomData<T>);
 
 impl<T> Probe<T> {
@@ -36,19 +37,34 @@ impl<T: Value> Probe<T> {
     pub const WAY: Chosen<ByValue> = Chosen(ByValue);
 }
 
+impl<T: Clone> Probe<T> {
+    /// Shadows the trait's constant.
+    pub const OWN_OPS: OwnOps<T> = OwnOps::CLONE;
+}
+
+#[expect(drop_bounds, reason = "the question is about the type's own `Drop`, and not its fields'")]
+impl<T: Drop> Probe<T> {
+    /// Shadows the trait's constant.
+    pub const HAS_DROP: bool = true;
+}
+
 #[cfg(feature = "serde")]
 impl<T: serde::Serialize + serde::de::DeserializeOwned + 'static> Probe<T> {
     /// Shadows the constant of [`OrNoCodec`](super::OrNoCodec).
     pub const CODEC: Option<super::Codec> = Some(super::Codec::of::<T>());
 }
 
-/// The fallback of [`Probe`].
-pub trait OrByHash {
-    /// Used when the inherent constant does not apply.
+/// What [`Probe`] answers where its inherent constants do not apply.
+pub trait Fallback<T> {
+    /// `T` is no [`Value`].
     const WAY: Chosen<ByHash> = Chosen(ByHash);
+    /// `T` is not `Clone`.
+    const OWN_OPS: OwnOps<T> = OwnOps::NONE;
+    /// `T` does not implement `Drop`.
+    const HAS_DROP: bool = false;
 }
 
-impl<T> OrByHash for Probe<T> {}
+impl<T> Fallback<T> for Probe<T> {}
 
 /// [`FieldType`], with an error that lists no implementors.
 #[diagnostic::on_unimplemented(

@@ -2,12 +2,12 @@
 
 use std::any::Any;
 
-use super::{Access, Kind, Site, Usage, committer};
+use super::{Access, Kind, Site, Usage, committer, mix};
 use crate::{base::each, schema::Message, storage::Borrowed};
 
 /// A reducer, join, batch, modifier, veto, committer or invariant.
 pub struct Rule {
-    /// Where it is declared. Its path orders it among rules of equal depth.
+    /// Where it is declared, and the name that it has pinned.
     pub site: Site,
     /// When it runs.
     pub kind: RuleKind,
@@ -149,6 +149,31 @@ impl Rule {
     pub const fn check_committed_fact(self) -> Self {
         self.check_counted(&self.conditions[0]);
         self
+    }
+
+    /// What orders it among rules of equal depth: the pinned name, or else the path without the crate.
+    pub(crate) const fn stable_name(&self) -> &'static [u8] {
+        match self.site.pinned {
+            Some(name) => name.as_bytes(),
+            None => self.site.path_in_crate(),
+        }
+    }
+
+    /// A hash of when it runs and what it reads and writes, by the types' stable names.
+    pub(crate) const fn signature_key(&self) -> u64 {
+        let (kind, option) = match self.kind {
+            RuleKind::Reducer => (0, 0),
+            RuleKind::Veto => (1, 0),
+            RuleKind::EachTick { every } => (2, every as u64),
+            RuleKind::Join { each_pass } => (3, each_pass as u64),
+            RuleKind::Batch { each_pass } => (4, each_pass as u64),
+            RuleKind::Committer => (5, 0),
+            RuleKind::CommitterOn => (6, 0),
+            RuleKind::Invariant => (7, 0),
+            RuleKind::Modifier => (8, 0),
+        };
+        let key = mix(mix(mix(mix(0, kind), option), self.priority as u64), self.pattern.is_some() as u64);
+        Access::Many(self.signature).stable_key(Access::Many(self.conditions).stable_key(key))
     }
 
     pub(crate) fn takes_state(&self) -> bool {

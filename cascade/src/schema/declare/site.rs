@@ -11,13 +11,32 @@ pub struct Site {
     /// Stands in for a `TypeId`, which constants cannot compare. It is never 0, and it decides no
     /// order, since it changes with the line. Every use is checked by `TypeId` at run time.
     pub(crate) key: u64,
+    /// The option `name`.
+    pub(crate) pinned: Option<&'static str>,
 }
 
 impl Site {
     /// `salt` tells two versions of one crate apart.
     #[doc(hidden)]
     pub const fn new(path: &'static str, file: &'static str, line: u32, salt: u32) -> Self {
-        Self { path, file, line, key: key_of(path, (salt as u64) << 32 | line as u64) }
+        Self { path, file, line, key: key_of(path.as_bytes(), (salt as u64) << 32 | line as u64), pinned: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn pinned(self, name: &'static str) -> Self {
+        Self { pinned: Some(name), ..self }
+    }
+
+    /// The path without the crate's name.
+    pub(crate) const fn path_in_crate(&self) -> &'static [u8] {
+        let mut rest = self.path.as_bytes();
+        loop {
+            match rest {
+                [b':', _, tail @ ..] => return tail,
+                [_, tail @ ..] => rest = tail,
+                [] => return rest,
+            }
+        }
     }
 
     /// The path from the crate's root, such as `game::movement::plan`.
@@ -80,8 +99,8 @@ pub(crate) const fn mix(key: u64, word: u64) -> u64 {
 }
 
 /// Takes eight bytes a step, because the compiler interprets this for every declaration.
-pub(super) const fn key_of(text: &str, seed: u64) -> u64 {
-    let (mut key, mut bytes) = (mix(0, seed), text.as_bytes());
+pub(crate) const fn key_of(mut bytes: &[u8], seed: u64) -> u64 {
+    let mut key = mix(0, seed);
     while let [a, b, c, d, e, f, g, h, ref rest @ ..] = *bytes {
         key = mix(key, u64::from_le_bytes([a, b, c, d, e, f, g, h]));
         bytes = rest;

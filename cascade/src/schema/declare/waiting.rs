@@ -1,11 +1,6 @@
 //! The stacks that have come to a `Wait`, and are kept as state.
 
-use std::{
-    collections::VecDeque,
-    fmt,
-    hash::{Hash, Hasher},
-    sync::Arc,
-};
+use std::{collections::VecDeque, fmt, hash::Hasher, sync::Arc};
 
 use super::{AnyFact, Fact, TypeInfo};
 use crate::{Entity, Value, ValueHasher};
@@ -108,7 +103,8 @@ impl Value for Stacks {
     fn hash_value(&self, hasher: &mut ValueHasher) {
         for (place, info, entity, fact) in parts(self) {
             hasher.write_u64(2 * place as u64 + u64::from(fact.is_some()));
-            Hash::hash(&(info.stable_name(), entity), hasher);
+            info.name.hash_stable(hasher);
+            entity.hash_value(hasher);
             fact.into_iter().for_each(|fact| fact.value().hash(hasher));
         }
     }

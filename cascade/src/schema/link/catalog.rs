@@ -1,7 +1,7 @@
 //! Sorts the rules, numbers the types, and resolves each use of a type to a port.
 //!
-//! Rules are sorted by path and types numbered by first use, so that no table depends on the order
-//! of registration.
+//! Rules are sorted by stable name and types numbered by first use, so that no table depends on the
+//! order of registration.
 
 use super::{
     Entry, Memory, Message, NONE, Root, Totals, each,
@@ -28,7 +28,9 @@ pub(super) const fn write(root: &Root<'_>, memory: &mut Memory<'_>) {
     let mut resolver =
         Resolver { totals: *totals, types, ports, directory, type_counts: [0; 3], port_count: 0, resource_count: 0 };
     resolver.number(Destroy::INFO);
-    each!(rule in 0, rules.len() => { sorter.keys[rule] = Key::path(listing.rules[rule].site.path) });
+    each!(rule in 0, rules.len() => {
+        sorter.keys[rule] = Key::name(listing.rules[rule].stable_name(), Some(Item::Rule(listing.rules[rule])));
+    });
     sorter.sort(rules.len());
     each!(rule in 0, rules.len() => { rules[rule] = resolver.resolve(listing.rules[sorter.order[rule] as usize]) });
     resolver.number_unused(listed_types, sorter);
@@ -172,13 +174,14 @@ impl Resolver<'_> {
         self.directory[cell].index
     }
 
-    /// Numbers the types that features list and no rule uses, in path order.
+    /// Numbers the types that features list and no rule uses, by stable name.
     const fn number_unused(&mut self, listed: &mut [&'static TypeInfo], sorter: &mut Sorter<'_>) {
         let mut unused = 0;
         each!(position in 0, listed.len() => {
             let info = listed[position];
             if look_up(self.directory, info.name.site.key) == NONE {
-                (listed[unused], sorter.keys[unused]) = (info, Key::path(info.name.site.path));
+                listed[unused] = info;
+                sorter.keys[unused] = Key::name(info.name.stable_head().as_bytes(), Some(Item::Type(info)));
                 unused += 1;
             }
         });

@@ -87,18 +87,22 @@ const fn pop_component(
     finished: usize,
     layer: usize,
 ) -> usize {
-    let (mut size, mut leader, mut member) = (0, last, NONE);
-    while member != last {
-        size += 1;
-        member = sorter.spare[stacked - size];
-        leader = if member < leader { member } else { leader };
-        sorter.order[finished + size - 1] = member;
+    let (mut first, mut leader) = (stacked - 1, last);
+    while sorter.spare[first] != last {
+        leader = if sorter.spare[first] < leader { sorter.spare[first] } else { leader };
+        first -= 1;
     }
-    each!(position in finished, finished + size => {
-        graph.nodes[sorter.order[position] as usize].leader[layer] = leader;
-    });
-    let node = &mut graph.nodes[leader as usize];
-    (node.is_cycle[layer], node.depth[layer]) = (size > 1, ((leader as usize) < graph.first_fact) as u32);
+    let (mut top, mut position) = (stacked, finished);
+    while top > first {
+        top -= 1;
+        let member = sorter.spare[top];
+        sorter.order[position] = member;
+        graph.nodes[member as usize].leader[layer] = leader;
+        position += 1;
+    }
+    let (node, size) = (&mut graph.nodes[leader as usize], stacked - first);
+    node.is_cycle[layer] = size > 1;
+    node.depth[layer] = ((leader as usize) < graph.first_fact) as u32;
     size
 }
 
@@ -113,6 +117,9 @@ const fn find_depths(graph: &mut Graph<'_>, order: &[u32], layer: usize) {
             let through = depth + (target < graph.first_fact) as u32;
             if edge.absent_from > layer && target != leader as usize && through > graph.nodes[target].depth[layer] {
                 graph.nodes[target].depth[layer] = through;
+                if through > graph.deepest {
+                    graph.deepest = through;
+                }
             }
             next = edge.next;
         }

@@ -1,6 +1,6 @@
 //! The rule graph.
 //!
-//! The nodes are the rules, in path order, then the facts, then the *gates*. A gate stands for a fact
+//! The nodes are the rules, in the order of their names, then the facts, then the *gates*. A gate stands for a fact
 //! after a modifier, or after its vetoes. Each modifier reads the gate of the one before it, the vetoes read
 //! the last of those, and all other readers read the fact's last gate.
 //!
@@ -83,6 +83,8 @@ pub(super) struct Graph<'a> {
     /// The first node that is a fact, and the first that is a gate.
     pub first_fact: usize,
     first_gate: usize,
+    /// No node has a greater depth.
+    pub deepest: u32,
 }
 
 impl<'a> Graph<'a> {
@@ -95,8 +97,15 @@ impl<'a> Graph<'a> {
         edges: &'a mut [Edge],
         sorter: &mut Sorter<'_>,
     ) -> Self {
-        let mut graph =
-            Self { nodes, node_count: first_gate, edges, edge_count: 0, first_fact: rules.len(), first_gate };
+        let mut graph = Self {
+            nodes,
+            node_count: first_gate,
+            edges,
+            edge_count: 0,
+            first_fact: rules.len(),
+            first_gate,
+            deepest: 1,
+        };
         graph.chain_modifiers(rules, ports, sorter);
         each!(rule in 0, rules.len() => {
             if let RuleKind::Veto = rules[rule].kind {
@@ -130,7 +139,7 @@ impl<'a> Graph<'a> {
         gate as u32
     }
 
-    /// Highest priority first, and then by path.
+    /// Highest priority first, and then by name.
     const fn chain_modifiers(&mut self, rules: &[LinkedRule], ports: &[Port], sorter: &mut Sorter<'_>) {
         let mut count = 0;
         each!(rule in 0, rules.len() => {

@@ -5,7 +5,7 @@
 //! compiler interprets it slowly, so each stage is linear or `n log n` and makes few calls.
 //!
 //! 1. [`totals`] counts the declarations, so that the caller can provide the memory.
-//! 2. [`catalog`] sorts the rules by path, numbers the types and resolves each use to a port.
+//! 2. [`catalog`] sorts the rules by name, numbers the types and resolves each use to a port.
 //! 3. [`confine`] and [`committers`] check what features touch and who writes each output.
 //! 4. [`graph`] connects the rules and facts, and [`components`] finds its cycles and each rule's depth.
 //! 5. [`cycles`] refuses the cycles that cannot run.

@@ -26,22 +26,28 @@ pub(super) const fn write(
             Node::Fact((node - graph.first_fact) as u32)
         };
     });
-    mark_cycles(graph, sorter.order, schedule, INNER);
-    mark_cycles(graph, sorter.order, schedule, OUTER);
+    // Only a leader has these flags, and that of a cycle is a rule.
+    each!(rule in 0, graph.first_fact => {
+        if graph.nodes[rule].is_cycle[INNER] {
+            mark_cycle(graph, sorter.order, schedule, rules[rule].place as usize, INNER);
+        }
+        if graph.nodes[rule].has_passes {
+            mark_cycle(graph, sorter.order, schedule, rules[rule].place as usize, OUTER);
+        }
+    });
 }
 
-/// Orders by depth, then path. A fact closes after the rules of its depth, a cycle stays
+/// Orders by depth, then name. A fact closes after the rules of its depth, a cycle stays
 /// together, and committers and invariants come last.
 const fn sort_nodes(graph: &mut Graph<'_>, rules: &[LinkedRule], len: usize, sorter: &mut Sorter<'_>) {
     const BITS: u32 = 20;
     const LAST: u128 = (1 << BITS) - 1;
     let first_fact = graph.first_fact;
-    let last_bucket = 2 * first_fact + 3;
+    let last_bucket = 2 * graph.deepest as usize + 3;
     // A counting sort by depth leaves the merge sort only the cycles to put in order.
     each!(bucket in 0, last_bucket + 2 => { sorter.spare[bucket] = 0 });
     each!(node in 0, len => {
-        let leader = graph.nodes[node].leader;
-        let (outer, inner) = (leader[OUTER] as usize, leader[INNER] as usize);
+        let outer = graph.nodes[node].leader[OUTER] as usize;
         let mut bucket = 2 * graph.nodes[outer].depth[OUTER] as usize + (outer >= first_fact) as usize;
         // In a round, the facts close, then their modifiers run in turn, then their vetoes, then the other rules.
         let stage = match node < first_fact {
@@ -60,9 +66,12 @@ const fn sort_nodes(graph: &mut Graph<'_>, rules: &[LinkedRule], len: usize, sor
                 _ => LAST,
             },
         };
-        let inner_bucket = 2 * graph.nodes[inner].depth[INNER] as u128 + (inner >= first_fact) as u128;
-        let key = ((bucket as u128) << BITS | outer as u128) << BITS | inner_bucket;
-        let key = ((key << BITS | inner as u128) << BITS | stage) << BITS | node as u128;
+        let mut key = ((bucket as u128) << BITS | outer as u128) << const { 4 * BITS };
+        if graph.nodes[outer].is_cycle[OUTER] {
+            let inner = graph.nodes[node].leader[INNER] as usize;
+            let inner_bucket = 2 * graph.nodes[inner].depth[INNER] as u128 + (inner >= first_fact) as u128;
+            key |= ((inner_bucket << BITS | inner as u128) << BITS | stage) << BITS | node as u128;
+        }
         sorter.keys[node] = Key::number(key);
         graph.nodes[node].parent = bucket as u32;
         sorter.spare[bucket + 1] += 1;
@@ -76,23 +85,17 @@ const fn sort_nodes(graph: &mut Graph<'_>, rules: &[LinkedRule], len: usize, sor
     sorter.merge_sort(len);
 }
 
-/// Tells each node of a cycle where the cycle starts and ends.
-const fn mark_cycles(graph: &Graph<'_>, order: &[u32], schedule: &mut [Scheduled], layer: usize) {
-    let mut start = 0;
-    while start < schedule.len() {
-        let leader = graph.nodes[order[start] as usize].leader[layer];
-        let mut end = start + 1;
-        let node = &graph.nodes[leader as usize];
-        let repeats = if layer == INNER { node.is_cycle[INNER] } else { node.has_passes };
-        if repeats {
-            while end < schedule.len() && graph.nodes[order[end] as usize].leader[layer] == leader {
-                end += 1;
-            }
-            let span = Span { start: start as u32, end: end as u32 };
-            each!(place in start, end => {
-                if layer == INNER { schedule[place].rounds = span } else { schedule[place].passes = span }
-            });
-        }
-        start = end;
+/// Tells each node of the cycle around `place` where the cycle starts and ends.
+const fn mark_cycle(graph: &Graph<'_>, order: &[u32], schedule: &mut [Scheduled], place: usize, layer: usize) {
+    let (leader, mut start, mut end) = (order[place], place, place + 1);
+    while start > 0 && graph.nodes[order[start - 1] as usize].leader[layer] == leader {
+        start -= 1;
     }
+    while end < schedule.len() && graph.nodes[order[end] as usize].leader[layer] == leader {
+        end += 1;
+    }
+    let span = Span { start: start as u32, end: end as u32 };
+    each!(place in start, end => {
+        if layer == INNER { schedule[place].rounds = span } else { schedule[place].passes = span }
+    });
 }

@@ -1,64 +1,82 @@
-//! A stable merge sort for paths and schedule positions.
+//! A stable merge sort for names and schedule positions.
 
 use super::each;
+use crate::schema::{Item, key_of};
 
-/// What is sorted by. A path's first bytes are packed, so that most comparisons take one step.
+/// What is sorted by. A name's first bytes are packed, so that most comparisons take one step.
 #[derive(Clone, Copy)]
 pub(super) struct Key {
-    words: [u128; 3],
+    first: u128,
+    more: [u128; 2],
     rest: &'static [u8],
+    /// What has the name. It decides between namesakes.
+    item: Option<Item<'static>>,
 }
 
 impl Key {
     pub const LEAST: Self = Self::number(0);
 
     pub const fn number(number: u128) -> Self {
-        Self { words: [number, 0, 0], rest: &[] }
+        Self { first: number, more: [0; 2], rest: &[], item: None }
     }
 
     pub const fn as_number(&self) -> u128 {
-        self.words[0]
+        self.first
     }
 
-    pub const fn path(path: &'static str) -> Self {
-        let mut key = Self { words: [0; 3], rest: path.as_bytes() };
+    pub const fn name(name: &'static [u8], item: Option<Item<'static>>) -> Self {
+        let (mut words, mut rest) = ([0; 3], name);
         each!(word in 0, 3 => {
-            if let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ref rest @ ..] = *key.rest {
-                key.words[word] = u128::from_be_bytes([a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p]);
-                key.rest = rest;
+            if let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ref tail @ ..] = *rest {
+                words[word] = u128::from_be_bytes([a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p]);
+                rest = tail;
             } else {
-                let mut shift = 128;
-                each!(byte in key.rest => {
-                    shift -= 8;
-                    key.words[word] |= (*byte as u128) << shift;
-                });
-                key.rest = &[];
+                let mut last = 0;
+                while let [ref head @ .., byte] = *rest {
+                    last = last >> 8 | (byte as u128) << 120;
+                    rest = head;
+                }
+                words[word] = last;
                 break;
             }
         });
-        key
+        let [first, more @ ..] = words;
+        Self { first, more, rest, item }
     }
 
     const fn is_before(&self, other: &Self) -> bool {
-        let ([a, b, c], [x, y, z]) = (self.words, other.words);
-        if a != x || b != y || c != z {
-            return if a != x {
-                a < x
-            } else if b != y {
-                b < y
-            } else {
-                c < z
-            };
+        if self.first != other.first {
+            return self.first < other.first;
+        }
+        let ([a, b], [x, y]) = (self.more, other.more);
+        if a != x || b != y {
+            return if a != x { a < x } else { b < y };
         }
         let (mut ours, mut theirs) = (self.rest, other.rest);
         loop {
             match (ours, theirs) {
                 ([a, left @ ..], [b, right @ ..]) if *a == *b => (ours, theirs) = (left, right),
                 ([a, ..], [b, ..]) => return *a < *b,
+                ([], []) => return is_before_namesake(self.item, other.item),
                 _ => return !theirs.is_empty(),
             }
         }
     }
+}
+
+/// The crate's name counts only where nothing else tells the two apart.
+const fn is_before_namesake(ours: Option<Item<'static>>, theirs: Option<Item<'static>>) -> bool {
+    const fn key_and_path(item: Item<'static>) -> (u64, &'static str) {
+        match item {
+            Item::Rule(rule) => (rule.signature_key(), rule.site.path),
+            Item::Type(info) => (key_of(info.site().path_in_crate(), info.name.stable_key()), info.site().path),
+            Item::Feature(_) => panic!("features are not sorted"),
+        }
+    }
+    let (Some(ours), Some(theirs)) = (ours, theirs) else { return false };
+    let ((ours, our_path), (theirs, their_path)) = (key_and_path(ours), key_and_path(theirs));
+    ours < theirs
+        || ours == theirs && Key::name(our_path.as_bytes(), None).is_before(&Key::name(their_path.as_bytes(), None))
 }
 
 /// The caller fills `keys`, sorts, and reads the keys' positions from `order`.
@@ -95,11 +113,19 @@ impl Sorter<'_> {
     }
 
     const fn end_of_run(&self, start: usize, len: usize) -> usize {
-        let mut end = start + 1;
-        while end < len && !self.keys[self.order[end] as usize].is_before(&self.keys[self.order[end - 1] as usize]) {
+        if start == len {
+            return len;
+        }
+        let (mut end, mut last) = (start + 1, &self.keys[self.order[start] as usize]);
+        while end < len {
+            let next = &self.keys[self.order[end] as usize];
+            if next.is_before(last) {
+                break;
+            }
+            last = next;
             end += 1;
         }
-        if end < len { end } else { len }
+        end
     }
 
     const fn merge(&mut self, start: usize, middle: usize, end: usize) {

@@ -48,7 +48,8 @@ fn first_output(worlds: [&World; 2]) -> Option<(Subject, [Option<String>; 2])> {
             worlds
                 .map(|world| world.stores[output].table.get(entity.slot()).filter(|_| world.entities.is_alive(entity)))
         };
-        let differs = |&entity: &Entity| !matches!(values(entity), [Some(ours), Some(theirs)] if ours.same(theirs));
+        let differs =
+            |&entity: &Entity| !matches!(values(entity), [Some(ours), Some(theirs)] if ours.is_identical(theirs));
         let firsts =
             worlds.map(|world| world.stores[output].iter(&world.entities).map(|(entity, _)| entity).find(differs));
         let entity = firsts.into_iter().flatten().min()?;

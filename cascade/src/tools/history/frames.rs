@@ -16,7 +16,7 @@ pub(super) const MAGIC: Magic = *b"\x89CASREC\n";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Frame {
-    /// The first frame, and the one after a restore or a load. Under `Audit` its save is empty.
+    /// It comes before the first tick, and after a restore or a load. Under `Audit` its save is empty.
     Key {
         level: Level,
         tick: u64,
@@ -27,6 +27,8 @@ pub(crate) enum Frame {
     Tick(RecordedTick, Option<Box<Effect>>),
     /// The recording has failed, for this reason.
     Stopped(String),
+    /// That of the schema. It comes before the first key frame, or not at all.
+    Fingerprint(u64),
 }
 
 /// What it takes to do a tick again.
@@ -41,7 +43,7 @@ pub(crate) struct Effect {
     pub inputs: SavedTrack,
     /// Positions among the tick's reactions and timers.
     pub blamed_timers: Vec<u32>,
-    /// By the rule's path and the subject.
+    /// By the rule's name and the subject.
     pub blamed_calls: Vec<(String, Entity)>,
 }
 

@@ -15,6 +15,7 @@ use crate::{
 pub struct History<R> {
     reader: R,
     level: Level,
+    fingerprint: Option<u64>,
     /// The first frame, until it is taken.
     first: Option<Frame>,
     has_ended: bool,
@@ -37,14 +38,35 @@ impl<R: Read> History<R> {
     /// If it is no recording, has a newer format, or is damaged before its first tick.
     pub fn open(mut reader: R) -> Result<Self, HistoryError> {
         frame::read_header(&mut reader, MAGIC, "a cascade recording")?;
-        let first = read_frame(&mut reader)?.ok_or(SaveError::CutOff)?;
+        let mut next = || read_frame(&mut reader)?.ok_or(SaveError::CutOff);
+        let (fingerprint, first) = match next()? {
+            Frame::Fingerprint(fingerprint) => (Some(fingerprint), next()?),
+            first => (None, first),
+        };
         let Frame::Key { level, .. } = first else { return invalid!("it does not start with a key frame")? };
-        Ok(Self { reader, level, first: Some(first), has_ended: false, is_cut_off: false, is_verbatim: true })
+        Ok(Self {
+            reader,
+            level,
+            fingerprint,
+            first: Some(first),
+            has_ended: false,
+            is_cut_off: false,
+            is_verbatim: true,
+        })
     }
 
     /// The level that it was recorded at.
     pub fn level(&self) -> Level {
         self.level
+    }
+
+    /// The [fingerprint](crate::Schema::fingerprint) of the schema that it was recorded with. Older
+    /// recordings have none.
+    ///
+    /// Nothing refuses a schema with another, since a rebuild needs no rule and a replay finds the
+    /// first tick that a change affects.
+    pub fn fingerprint(&self) -> Option<u64> {
+        self.fingerprint
     }
 
     /// Whether reading has ended inside a tick, as it does after a crash. That is no error: all
@@ -63,6 +85,7 @@ impl<R: Read> History<R> {
         match frame {
             Err(SaveError::CutOff) => Ok(None),
             Ok(Some(Frame::Stopped(reason))) => Err(HistoryError::Stopped(reason)),
+            Ok(Some(Frame::Fingerprint(_))) => invalid!("it has a fingerprint after its start")?,
             frame => Ok(frame?),
         }
     }

@@ -37,13 +37,15 @@ struct Committing {
 }
 
 impl Recorder {
-    /// Writes the header and the first key frame.
+    /// Writes the header, the fingerprint and the first key frame.
     pub fn start<W: Write + Send + 'static>(
         mut writer: W,
         level: Level,
+        schema: &Schema,
         key: &Frame,
     ) -> Result<(Self, Recording<W>), SaveError> {
         let mut bytes = frame::header(MAGIC);
+        Frame::Fingerprint(schema.fingerprint()).append_to(&mut bytes);
         key.append_to(&mut bytes);
         writer.write_all(&bytes).and_then(|()| writer.flush())?;
         let output = Arc::new(Mutex::new(Output::Open(writer)));
@@ -87,8 +89,9 @@ impl Recorder {
             }
         }
         if self.level == Level::Replay {
-            let path = |rule: u32| world.schema.rules[rule as usize].rule.site.path().to_owned();
-            current.blamed_calls.extend(engine.blamed_calls().iter().map(|&(rule, entity)| (path(rule), entity)));
+            current
+                .blamed_calls
+                .extend(engine.blamed_calls().iter().map(|&(rule, entity)| (world.schema.rule_name(rule), entity)));
             current.blamed_calls.sort_unstable();
             current.blamed_timers = (0..queue.timers()).filter(|&timer| is_blamed[timer as usize]).collect();
         }

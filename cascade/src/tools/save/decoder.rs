@@ -63,7 +63,7 @@ impl<'a> Decoder<'a> {
             if decoder.places.insert(name, place).is_some() {
                 return invalid!("`{name}` is in `types` twice");
             }
-            let (numbers, scratch, layout, hasher) = (Vec::new(), Vec::new(), Layout::default(), ValueHasher::new());
+            let (numbers, scratch, layout, hasher) = (Vec::new(), Vec::new(), Layout::default(), ValueHasher::exact());
             decoder.types.push(Read { name, saved, way: Way::Discarded, numbers, scratch, layout, hasher });
         }
         // A mutation follows its output, whose name is shorter.

@@ -63,7 +63,7 @@ impl<'a> Encoder<'a> {
         let info = self.schema.types[number as usize].info;
         let name = self.catalog.name_to_save(self.schema, number)?;
         self.output_place(info)?;
-        self.types.push(Written { name, info, hasher: ValueHasher::new(), scratch: Rows::new(&info.shape) });
+        self.types.push(Written { name, info, hasher: ValueHasher::exact(), scratch: Rows::new(&info.shape) });
         Ok(*self.places.entry(number).or_insert(self.types.len() as u32 - 1))
     }
 

@@ -3,21 +3,22 @@
 //! It is the sum of one *term* for each slot, output, relevance and timer. So an edit subtracts the
 //! terms that it ends and adds those that it begins, and the order of edits does not matter.
 
-use std::hash::{Hash, Hasher};
+use std::{hash::Hasher, sync::Arc};
 
 use super::Edit;
 use crate::{
-    Entity, Relevance, Schema, ValueHasher,
-    schema::TypeInfo,
+    Entity, Relevance, Schema, Value, ValueHasher,
     storage::Borrowed,
     world::{Pending, World},
 };
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone)]
 pub(crate) struct Digest {
     sum: u64,
     /// How many of the values have a field that cannot be hashed.
     gaps: u64,
+    /// For each of the schema's types, how many before it have its stable name.
+    namesakes: Arc<[u32]>,
 }
 
 /// Tells the kinds of term apart.
@@ -30,20 +31,30 @@ enum Term {
     TimerCount,
 }
 
+impl Term {
+    fn start(self) -> ValueHasher {
+        let mut hasher = ValueHasher::new();
+        hasher.write_u8(self as u8);
+        hasher
+    }
+}
+
 const ADD: u64 = 1;
 const SUBTRACT: u64 = u64::MAX;
 
 impl Digest {
     /// Goes over the whole world.
     pub fn of(world: &World) -> Self {
-        let mut digest = Self::default();
+        let mut digest = Self { sum: 0, gaps: 0, namesakes: world.schema.earlier_namesakes().collect() };
         for entity in std::iter::once(0).chain(world.living.all().from(0)).map(|slot| world.entities.in_slot(slot)) {
             digest.term(ADD, Term::Living, entity);
             digest.relevance(ADD, entity, world.relevance(entity.slot()));
         }
         (0..).zip(world.entities.free()).for_each(|(place, next)| digest.free(ADD, next, place));
-        for (store, output) in world.stores.iter().zip(world.schema.outputs()) {
-            store.iter(&world.entities).for_each(|(entity, value)| digest.value(ADD, output.info, entity, value));
+        for (output, store) in (0..).zip(&world.stores) {
+            store
+                .iter(&world.entities)
+                .for_each(|(entity, value)| digest.output(ADD, &world.schema, output, entity, value));
         }
         world.timers.iter().for_each(|(timer, value)| digest.timer(ADD, &world.schema, timer, value));
         world.timers.counts().for_each(|(fact, count)| digest.timer_count(ADD, &world.schema, fact, count));
@@ -51,12 +62,11 @@ impl Digest {
     }
 
     /// `None` if a value cannot be hashed.
-    pub fn sum(self) -> Option<u64> {
+    pub fn sum(&self) -> Option<u64> {
         (self.gaps == 0).then_some(self.sum)
     }
 
     pub(super) fn note(&mut self, schema: &Schema, edit: Edit<'_>) {
-        let info = |output: u32| schema.outputs()[output as usize].info;
         match edit {
             Edit::Spawned(entity, place) => {
                 self.free(SUBTRACT, entity, place);
@@ -67,8 +77,8 @@ impl Digest {
                 self.free(ADD, Entity::new(entity.slot(), entity.generation().wrapping_add(2)), place);
             }
             Edit::Output { output, entity, previous, next } => {
-                previous.into_iter().for_each(|value| self.value(SUBTRACT, info(output), entity, value));
-                next.into_iter().for_each(|value| self.value(ADD, info(output), entity, value));
+                previous.into_iter().for_each(|value| self.output(SUBTRACT, schema, output, entity, value));
+                next.into_iter().for_each(|value| self.output(ADD, schema, output, entity, value));
             }
             Edit::Exchanged { output, previous, next } => {
                 for (entity, previous) in previous.iter() {
@@ -92,9 +102,13 @@ impl Digest {
         }
     }
 
-    /// Adds a value that is not the world's, at a place that tells it from others.
-    pub fn add(&mut self, info: &TypeInfo, place: impl Hash, value: Borrowed<'_>) {
-        self.value(ADD, info, place, value);
+    /// Adds a fact that is not the world's, at a place that tells it from others.
+    pub fn add(&mut self, schema: &Schema, fact: u32, place: impl Value, value: Borrowed<'_>) {
+        self.value(ADD, schema, fact as usize, place, value);
+    }
+
+    fn output(&mut self, sign: u64, schema: &Schema, output: u32, entity: Entity, value: Borrowed<'_>) {
+        self.value(sign, schema, schema.fact_count + output as usize, entity, value);
     }
 
     /// A free slot, by the handle that it will give. A new or retired one has no term.
@@ -112,25 +126,38 @@ impl Digest {
 
     fn timer(&mut self, sign: u64, schema: &Schema, timer: Pending, value: Borrowed<'_>) {
         let Pending { key: (fact, number), entity, due, sequence } = timer;
-        self.value(sign, schema.facts()[fact as usize].info, (entity, number, due, sequence), value);
+        self.value(sign, schema, fact as usize, (entity, number, due, sequence), value);
     }
 
     fn timer_count(&mut self, sign: u64, schema: &Schema, fact: u32, count: u64) {
         if count > 0 {
-            self.term(sign, Term::TimerCount, (schema.facts()[fact as usize].info.stable_name(), count));
+            self.add_up(sign, self.start_of_type(Term::TimerCount, schema, fact as usize), count);
         }
     }
 
-    fn value(&mut self, sign: u64, info: &TypeInfo, place: impl Hash, value: Borrowed<'_>) {
-        let mut hasher = ValueHasher::new();
+    /// `number` is the type's, among all the schema's.
+    fn value(&mut self, sign: u64, schema: &Schema, number: usize, place: impl Value, value: Borrowed<'_>) {
+        let mut hasher = ValueHasher::exact();
         value.hash(&mut hasher);
         self.gaps = self.gaps.wrapping_add(sign * u64::from(hasher.has_gap()));
-        self.term(sign, Term::Value, (info.stable_name(), place, hasher.finish()));
+        self.add_up(sign, self.start_of_type(Term::Value, schema, number), (place, hasher.finish()));
     }
 
-    fn term(&mut self, sign: u64, kind: Term, parts: impl Hash) {
-        let mut hasher = ValueHasher::new();
-        (kind as u8, parts).hash(&mut hasher);
-        self.sum = self.sum.wrapping_add(hasher.finish().wrapping_mul(sign));
+    fn term(&mut self, sign: u64, kind: Term, parts: impl Value) {
+        self.add_up(sign, kind.start(), parts);
+    }
+
+    fn start_of_type(&self, kind: Term, schema: &Schema, number: usize) -> ValueHasher {
+        let mut hasher = kind.start();
+        schema.types[number].info.name.hash_stable(&mut hasher);
+        if self.namesakes[number] > 0 {
+            hasher.write_u32(self.namesakes[number]);
+        }
+        hasher
+    }
+
+    fn add_up(&mut self, sign: u64, mut start: ValueHasher, rest: impl Value) {
+        rest.hash_value(&mut start);
+        self.sum = self.sum.wrapping_add(start.finish().wrapping_mul(sign));
     }
 }

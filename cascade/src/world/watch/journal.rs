@@ -228,7 +228,7 @@ impl Journal {
     fn open(world: &mut World, borrows: bool) {
         let mut page = world.watch.journal.spare.pop().unwrap_or_default();
         page.births.clone_from(&world.births);
-        (page.tick, page.digest, page.borrows) = (world.tick, world.watch.digest, borrows);
+        (page.tick, page.digest, page.borrows) = (world.tick, world.watch.digest.clone(), borrows);
         world.watch.journal.pages.push_back(page);
     }
 
@@ -239,7 +239,7 @@ impl Journal {
             page.undo(world);
             if world.watch.journal.len() == position {
                 world.set_births(&page.births);
-                (world.tick, world.watch.digest) = (page.tick, page.digest);
+                (world.tick, world.watch.digest) = (page.tick, page.digest.take());
             }
             world.watch.journal.spare.push(page);
         }

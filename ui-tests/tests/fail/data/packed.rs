@@ -1,7 +1,8 @@
 use cascade::prelude::*;
 
+// However it is spelt.
 #[fact]
-#[repr(C, packed)]
+#[r#repr(C, packed)]
 struct Packet(u8, u32);
 
 fn main() {}
