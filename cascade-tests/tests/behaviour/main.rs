@@ -34,6 +34,7 @@ mod report;
 mod runaways;
 mod sets;
 mod slicing;
+mod spared;
 mod spatial;
 mod steps;
 mod subscriptions;

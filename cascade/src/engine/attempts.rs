@@ -203,6 +203,7 @@ impl Engine {
                 Ok(()) => return Ok(TickStatus::Committed),
                 Err(Halt::Paused) => return self.pause(world, queue, options.on_incomplete),
                 Err(Halt::Failed) => self.recover(world, queue, options.on_failure)?,
+                Err(Halt::Spared) => self.undo(world, queue, |_| true, |_, _, _| {}),
             }
         }
     }
@@ -419,6 +420,7 @@ impl Engine {
             self.facts_mut().inbox(fact).append(old.state.facts.lists.get_mut(fact));
         }
         *self.blamed_calls() = old.selector.blamed;
+        self.evaluator.closer.doomed = old.closer.doomed;
         self.tracer.iter_mut().for_each(|tracer| tracer.current = Trace::new(&world.schema));
     }
 

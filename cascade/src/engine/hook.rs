@@ -12,6 +12,8 @@ pub(super) enum Halt {
     /// The budget is spent.
     Paused,
     Failed,
+    /// A veto has saved an entity from the host's `Destroy`, so the tick must start again with its other inputs.
+    Spared,
 }
 
 impl From<Paused> for Halt {

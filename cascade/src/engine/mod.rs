@@ -54,7 +54,7 @@ use self::{
     agenda::Agenda,
     changes::Changes,
     cycles::Cycles,
-    hook::{Flow, Hook},
+    hook::{Flow, Halt, Hook},
     invariants::Invariants,
     limits::Limits,
     newborns::Newborns,
@@ -178,6 +178,9 @@ impl Evaluator {
             self.newborns.conceal(&mut self.state, world);
         }
         hook.end_step(&mut self.state, world)?;
+        if self.closer.doomed.spare_survivors(&self.state.facts) {
+            return Err(Halt::Spared);
+        }
         let depth = self.cycles.depth(&self.state.facts);
         self.limits.check_step(&mut self.state, world, depth, hook)?;
         self.unique.check(&mut self.state, world, hook)
@@ -264,7 +267,7 @@ impl Evaluator {
         let roots = queue.roots();
         self.state.begin(self.limits.guardrails.facts.saturating_sub(roots));
         self.state.lender.allows_in_place = !hook.has_threads();
-        self.closer.begin(&self.state.facts, &world.entities);
+        self.closer.doomed.begin(&self.state.facts, &world.entities);
         self.selector.begin();
         self.cycles.begin();
         if queue.overwrite_count() > 0 {

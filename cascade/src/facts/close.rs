@@ -7,10 +7,10 @@ use std::mem;
 
 use hashbrown::HashMap;
 
-use super::{Budget, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, duplicates::GroupComparer};
+use super::{Budget, Doomed, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, duplicates::GroupComparer};
 use crate::{
     Entity,
-    base::{Bitset, Marker, Marks, Origin, Stamp},
+    base::{Marker, Marks, Stamp},
     schema::DESTROY,
     storage::Heads,
     world::Entities,
@@ -35,9 +35,7 @@ pub(crate) struct Closer {
     /// For the new rows of a cycle, whose column groups those of all its rounds.
     groups: Groups,
     comparer: GroupComparer,
-    /// The slots of the entities that the host has destroyed, whose other inputs are rejected.
-    destroyed_by_host: Bitset,
-    has_destroyed_by_host: bool,
+    pub doomed: Doomed,
     /// Set when it accepts a fact for an entity that this step has spawned.
     pub has_met_newborn: bool,
 }
@@ -84,22 +82,6 @@ impl Closing<'_> {
 }
 
 impl Closer {
-    /// Starts a try at a tick.
-    #[inline]
-    pub fn begin(&mut self, store: &FactStore, entities: &Entities) {
-        if mem::take(&mut self.has_destroyed_by_host) {
-            self.destroyed_by_host.clear();
-        }
-        for Stamp { entity, .. } in
-            store.lists.get(DESTROY).heads().iter().filter(|stamp| stamp.origin() == Origin::Input)
-        {
-            if entity != Entity::GLOBAL && entities.is_alive(entity) {
-                self.destroyed_by_host.insert(entity.slot());
-                self.has_destroyed_by_host = true;
-            }
-        }
-    }
-
     /// Forgets a close that was under way.
     pub fn reset(&mut self) {
         (self.stage, self.next, self.has_met_newborn) = (Stage::Start, 0, false);
@@ -207,7 +189,7 @@ impl Closer {
     /// Whether a living entity's fact may be rejected.
     #[inline]
     fn has_exceptions(&self, fact: u32) -> bool {
-        fact == DESTROY || self.has_destroyed_by_host
+        fact == DESTROY || self.doomed.has_any()
     }
 
     #[inline]
@@ -296,11 +278,7 @@ impl Closer {
         let (is_alive, has_exceptions) = (entities.liveness(), self.has_exceptions(fact));
         let is_excepted = |stamp: Stamp| match fact {
             DESTROY => stamp.entity == Entity::GLOBAL,
-            _ => {
-                stamp.is_root()
-                    && stamp.origin() == Origin::Input
-                    && self.destroyed_by_host.contains(stamp.entity.slot())
-            }
+            _ => self.doomed.rejects(stamp),
         };
         let FactStore { lists, archive, is_traced, .. } = closing.store;
         let stamps = lists.get(fact).heads().skip(start as usize);

@@ -166,8 +166,8 @@ impl Simulation {
         }
     }
 
-    /// Queues [`Destroy`]. The entity's other inputs of that tick are rejected, and it lives until
-    /// the tick commits.
+    /// Queues [`Destroy`]. The entity lives until the tick commits. Its other inputs of that tick are
+    /// rejected, unless a veto spares it.
     ///
     /// # Panics
     ///

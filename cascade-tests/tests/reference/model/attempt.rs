@@ -72,7 +72,27 @@ pub struct Attempt<'a> {
 
 impl<'a> Attempt<'a> {
     pub fn run(world: &'a World, schedule: &Schedule, roots: &'a BTreeMap<usize, Root>, handles: NewHandles) -> Self {
-        let mut attempt = Self {
+        let mut doomed = BTreeSet::from_iter(inputs(roots).filter(|input| is_destroy(input.1)).map(|input| input.0));
+        doomed.retain(|&entity| entity != Entity::GLOBAL && world.outputs.contains_key(&entity));
+        doomed.retain(|&entity| inputs(roots).any(|input| input.0 == entity && !is_destroy(input.1)));
+        let (mut attempt, all_doomed) = (Self::new(world, roots, handles.clone()), doomed.len());
+        loop {
+            attempt.emit_roots(&doomed);
+            attempt.close_step(schedule);
+            if !attempt.faults.is_empty() || doomed.is_subset(&attempt.writes.destroyed) {
+                break;
+            }
+            // The survivors get their inputs after all.
+            doomed.retain(|entity| attempt.writes.destroyed.contains(entity));
+            attempt = Self::new(world, roots, handles.clone());
+        }
+        attempt.reached.extend((doomed.len() < all_doomed).then_some("inputs of the spared"));
+        attempt.finish(schedule);
+        attempt
+    }
+
+    fn new(world: &'a World, roots: &'a BTreeMap<usize, Root>, handles: NewHandles) -> Self {
+        Self {
             world,
             facts: Ledger::default(),
             decisions: Decisions { outputs: world.outputs.clone(), ..Decisions::default() },
@@ -87,31 +107,33 @@ impl<'a> Attempt<'a> {
             handled: BTreeMap::new(),
             pass: 0,
             for_next_step: Vec::new(),
-        };
-        attempt.emit_roots();
-        attempt.step(schedule);
-        while attempt.faults.is_empty() && !attempt.for_next_step.is_empty() {
-            for (entity, fact, origin) in std::mem::take(&mut attempt.for_next_step) {
-                attempt.send(entity, fact, origin);
-            }
-            attempt.step(schedule);
         }
-        attempt.decisions.timers.sort_by_key(|(root, _)| *root);
-        attempt.events.sort_by_key(|event| (event.step, event.root));
-        if attempt.faults.is_empty() {
-            attempt.keep_equal_values();
-            attempt.check_invariants(&schedule.invariants);
-        }
-        attempt
     }
 
-    fn step(&mut self, schedule: &Schedule) {
+    /// Goes on from a first step whose facts are closed.
+    fn finish(&mut self, schedule: &Schedule) {
+        while self.faults.is_empty() {
+            self.write_step();
+            if !self.faults.is_empty() || self.for_next_step.is_empty() {
+                break;
+            }
+            for (entity, fact, origin) in std::mem::take(&mut self.for_next_step) {
+                self.send(entity, fact, origin);
+            }
+            self.close_step(schedule);
+        }
+        self.decisions.timers.sort_by_key(|(root, _)| *root);
+        self.events.sort_by_key(|event| (event.step, event.root));
+        if self.faults.is_empty() {
+            self.keep_equal_values();
+            self.check_invariants(&schedule.invariants);
+        }
+    }
+
+    fn close_step(&mut self, schedule: &Schedule) {
         self.counts.steps += 1;
         schedule.stages.iter().for_each(|stage| self.run_stage(stage, &[]));
         self.close_facts();
-        if self.faults.is_empty() {
-            self.write_step();
-        }
     }
 
     pub fn is_fresh(&self, fact: FactId) -> bool {
@@ -133,12 +155,7 @@ impl<'a> Attempt<'a> {
         (self.facts.all.len() > 2_000).then_some("over 2,000 facts")
     }
 
-    fn emit_roots(&mut self) {
-        let doomed = self.roots.values().filter_map(|root| match root {
-            Root::Input(entity, fact) if is_destroy(fact) && *entity != Entity::GLOBAL => Some(entity),
-            _ => None,
-        });
-        let doomed: BTreeSet<_> = doomed.collect();
+    fn emit_roots(&mut self, doomed: &BTreeSet<Entity>) {
         for (&root, source) in self.roots {
             match source {
                 Root::Call(..) => {}
@@ -408,6 +425,10 @@ impl<'a> Attempt<'a> {
         self.writes.destroyed = self.facts.holders(&[type_of::<Destroy>()]);
         self.facts.end_step();
     }
+}
+
+fn inputs(roots: &BTreeMap<usize, Root>) -> impl Iterator<Item = (Entity, &Value)> {
+    roots.values().filter_map(|root| if let Root::Input(entity, fact) = root { Some((*entity, fact)) } else { None })
 }
 
 fn is_destroy(fact: &Value) -> bool {

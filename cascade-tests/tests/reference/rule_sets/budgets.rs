@@ -76,6 +76,7 @@ fn input_budgets_match_the_model() {
             "a unit over the budget",
             "inputs wait for the dead",
             "blamed input",
+            "inputs of the spared",
         ],
     }
     .check();

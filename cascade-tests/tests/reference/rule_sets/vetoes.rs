@@ -7,7 +7,7 @@ use crate::{host::Game, model::Weather};
 
 data! {
     #[fact] struct Cast(Entity, u8);
-    #[fact] struct Curse(u8);
+    #[fact(set)] struct Curse(u8);
     #[fact] struct Pierce();
     #[fact(bag)] struct Pain(u8);
     #[fact(set)] struct Spark(u8);
@@ -49,9 +49,9 @@ rules! {
             curse.0 <= ward.0
         }
 
-        #[veto(Destroy)]
-        fn preserve(ward: &Ward) -> bool {
-            ward.0 == 0
+        #[veto(Destroy, unless = Pierce)]
+        fn preserve(ward: &Ward, curses: Facts<Curse>) -> bool {
+            ward.0 == 0 || curses.len() == 1
         }
     }
 
@@ -80,7 +80,7 @@ fn vetoes_match_the_model() {
             values![Cast(dice.entity(), number), Curse(number), Curse(1), Pain(number), Pierce()]
         },
         extras: &[],
-        must_reach: &[],
+        must_reach: &["inputs of the spared"],
     }
     .check();
 }
