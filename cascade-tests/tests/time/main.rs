@@ -10,4 +10,5 @@ mod random;
 mod reservations;
 mod rollback;
 mod snapshots;
+mod survivors;
 mod timers;

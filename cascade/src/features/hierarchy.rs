@@ -1,8 +1,8 @@
 //! Parents and children: a feature that ships with cascade, written as any game's would be.
 //!
 //! An entity is born with a [`Parent`], or gets one by [`Reparent`]. Destroying an entity destroys
-//! its descendants in the same tick, as the hierarchy stands after that tick's moves. A tick that
-//! would close a loop fails.
+//! its descendants in the same tick, as the hierarchy stands after that tick's moves. A child that a
+//! veto spares becomes a root, and keeps its own descendants. A tick that would close a loop fails.
 //!
 //! ```
 //! use cascade::{hierarchy::{self, Parent, Reparent}, prelude::*};
@@ -53,6 +53,10 @@ pub struct Reparent(pub Option<Entity>);
 /// On the new parent, so that a dead one rejects it.
 #[fact(set)]
 struct Adopts(Entity);
+
+/// Comes with the `Destroy` of a dead parent's child, and counts if a veto drops that.
+#[fact]
+struct Orphaned;
 
 /// The move that takes effect in this tick, for rules that follow the hierarchy as it will be.
 #[fact(set, name = "hierarchy::Reparented")]
@@ -107,8 +111,9 @@ fn adopt(parent: Entity, child: &Adopts, moved: Emit<Reparented>) {
 }
 
 #[committer]
-fn set_parent(moves: Facts<Reparented>) -> Commit<Parent> {
-    moves.latest().and_then(Reparented::parent).map_or(Commit::Remove, |parent| Commit::Set(Parent(parent)))
+fn set_parent(moves: Facts<Reparented>, orphaned: Option<&Orphaned>) -> Commit<Parent> {
+    let parent = moves.latest().and_then(Reparented::parent).filter(|_| orphaned.is_none());
+    parent.map_or(Commit::Remove, |parent| Commit::Set(Parent(parent)))
 }
 
 #[reducer(on = Destroy)]
@@ -118,10 +123,12 @@ fn destroy_children(
     adopted: Facts<Adopts>,
     moves: Facts<Reparented>,
     destroy: Emit<Destroy>,
+    orphaned: Emit<Orphaned>,
 ) {
     for child in parents.index(Parent::CHILDREN).get(&parent).chain(adopted.iter().map(|child| child.0)) {
         if moves.of(child).latest().is_none_or(|moved| moved.0 == Some(parent)) {
             destroy.emit(child, Destroy);
+            orphaned.emit(child, Orphaned);
         }
     }
 }
@@ -129,8 +136,8 @@ fn destroy_children(
 /// A bundle can name a parent that is dead, or dies in the tick of the birth. Its child follows it a
 /// tick later.
 #[reducer(on = Mutation<Parent>, unless = Reparented)]
-fn destroy_orphan(parent: &Parent, state: State) -> Option<Destroy> {
-    (!state.is_alive(parent.0)).then_some(Destroy)
+fn destroy_orphan(parent: &Parent, state: State) -> Option<(Destroy, Orphaned)> {
+    (!state.is_alive(parent.0)).then_some((Destroy, Orphaned))
 }
 
 /// Each entity that has moved climbs until it meets a root, itself, or a mover that outranks it.
