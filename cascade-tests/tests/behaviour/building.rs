@@ -1,6 +1,8 @@
 //! What `build` and the host's calls refuse.
 
-use cascade::{BuildError, Guardrail, Guardrails, Refusal, prelude::*};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use cascade::{BuildError, Guardrail, Guardrails, Refusal, Unexplained, prelude::*};
 use cascade_tests::{assert_mentions, schema, simulation};
 
 struct Gravity(i32);
@@ -58,7 +60,32 @@ fn an_unknown_fact_or_output_is_refused() {
     let mut sim = simulation!();
     assert_eq!(sim.try_emit(Entity::GLOBAL, Fall), Err(Refusal::UnknownType("Fall".into())));
     assert_eq!(sim.try_spawn(Speed(0)), Err(Refusal::UnknownType("Speed".into())));
-    assert_eq!((sim.state().entity_count(), sim.mutations::<Speed>().len()), (0, 0));
+    assert_eq!(sim.state().entity_count(), 0);
+}
+
+#[test]
+fn asking_about_an_unknown_type_is_refused() {
+    #[event]
+    struct Thud;
+
+    let refusal = |ask: &dyn Fn(&mut Simulation)| {
+        let panic = catch_unwind(AssertUnwindSafe(|| ask(&mut simulation!()))).unwrap_err();
+        *panic.downcast::<String>().unwrap()
+    };
+    let unknown = |name: &str| Refusal::UnknownType(name.into()).to_string();
+    let timer = simulation!(Fall).after(1, Entity::GLOBAL, Fall);
+    assert_eq!(refusal(&|sim| _ = sim.mutations::<Speed>()), unknown("Speed"));
+    assert_eq!(refusal(&|sim| _ = sim.subscribe::<Speed>()), unknown("Speed"));
+    assert_eq!(refusal(&|sim| _ = sim.subscribe_from_state::<Speed>()), unknown("Speed"));
+    assert_eq!(refusal(&|sim| _ = sim.events::<Thud>()), unknown("Thud"));
+    assert_eq!(refusal(&|sim| _ = sim.subscribe_events::<Thud>()), unknown("Thud"));
+    assert_eq!(refusal(&|sim| _ = sim.cancel(timer)), unknown("Fall"));
+    assert_eq!(refusal(&|sim| _ = sim.due(timer)), unknown("Fall"));
+    assert_eq!([schema!(), schema!(Thud)].map(|schema| schema.has_event::<Thud>()), [false, true]);
+
+    let mut sim = Simulation::builder(schema!()).tracing(true).build().unwrap();
+    sim.tick().unwrap();
+    assert_eq!(sim.why::<Speed>(Entity::GLOBAL).err(), Some(Unexplained::UnknownOutput("Speed".into())));
 }
 
 #[test]

@@ -49,6 +49,11 @@ impl Schema {
         self.scheduled_rules().map(|linked| &linked.rule.site)
     }
 
+    /// Whether a rule publishes the event `E`, or a feature lists it.
+    pub fn has_event<E: Event>(&self) -> bool {
+        self.number_of(E::INFO).is_some()
+    }
+
     /// What is legal but probably unintended. A test can assert that this is empty.
     pub fn lints(&self) -> Vec<Lint> {
         lints::find(self)

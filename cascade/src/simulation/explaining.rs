@@ -54,14 +54,15 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If that tick was not [traced](Self::set_tracing), or has no such mutation.
+    /// If that tick was not [traced](Self::set_tracing), or has no such mutation, or the schema does not
+    /// know `S`.
     pub fn why<S: Output>(&self, entity: Entity) -> Result<Why<'_>, Unexplained> {
         let (explainer, schema) = (self.explainer()?, &self.world.schema);
-        let output = schema.number_of(S::INFO);
-        let mut mutations = output.into_iter().flat_map(|output| self.mutations_of(output as u32));
+        let output =
+            schema.number_of(S::INFO).ok_or_else(|| Unexplained::UnknownOutput(S::INFO.name.to_string()))? as u32;
+        let mut mutations = self.mutations_of(output);
         let mutation = mutations.find(|mutation| mutation.entity == entity).ok_or_else(|| {
-            let committer = output.and_then(|output| schema.committers_of(output as u32).next());
-            let committer = committer.map(|(rule, _)| schema.site(rule));
+            let committer = schema.committers_of(output).next().map(|(rule, _)| schema.site(rule));
             Unexplained::Unchanged { output: S::INFO.name.to_string(), entity, committer }
         })?;
         Ok(explain::why_mutation(explainer, mutation))

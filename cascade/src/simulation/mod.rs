@@ -32,6 +32,7 @@ use std::fmt;
 use crate::{
     Entity, Output, Refusal, Relevance, Schema, State, TickError,
     engine::{Engine, Queue, or_panic},
+    schema::TypeInfo,
     world::{Published, World},
 };
 
@@ -146,6 +147,20 @@ impl Simulation {
     fn check_not_suspended(&self) -> Result<(), Refusal> {
         if self.engine.is_suspended() { Err(Refusal::Suspended) } else { Ok(()) }
     }
+
+    /// The number of a type among those of its kind. Panics if the schema does not know it.
+    #[inline]
+    #[track_caller]
+    fn number_of(&self, info: &TypeInfo) -> usize {
+        let Some(number) = self.world.schema.number_of(info) else { refuse_unknown(info) };
+        number
+    }
+}
+
+#[cold]
+#[track_caller]
+fn refuse_unknown(info: &TypeInfo) -> ! {
+    panic!("{}", Refusal::unknown(info))
 }
 
 impl fmt::Debug for Simulation {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Simulation;
+use super::{Simulation, refuse_unknown};
 use crate::{
     Entity, Event, MutationRef, Output, WaitingStack,
     base::NONE,
@@ -16,13 +16,15 @@ impl Simulation {
     /// consume them, and the next commit replaces them.
     ///
     /// Changed values come first, then creations, then removals.
+    ///
+    /// # Panics
+    ///
+    /// If the schema does not know `S`, which [`output_id`](Self::output_id) tells.
     #[inline]
+    #[track_caller]
     pub fn mutations<S: Output>(&self) -> Mutations<'_, S> {
-        let parts = match self.changes(const { S::INFO.name.site.key }) {
-            Some((changes, table)) => Some(Parts { changes, updated: changes.updated.of(), table: table.of() }),
-            None => None,
-        };
-        Mutations { parts, position: 0 }
+        let Some((changes, table)) = self.changes(const { S::INFO.name.site.key }) else { refuse_unknown(S::INFO) };
+        Mutations { changes, updated: changes.updated.of(), table: table.of(), position: 0 }
     }
 
     #[inline(never)]
@@ -90,15 +92,15 @@ impl Simulation {
     }
 
     /// The `E` that the last committed tick published, by step and then oldest root first, each with its entity.
+    ///
+    /// # Panics
+    ///
+    /// If the schema does not know `E`, which [`Schema::has_event`](crate::Schema::has_event) tells.
+    #[track_caller]
     pub fn events<E: Event>(&self) -> impl Iterator<Item = (Entity, &E)> {
-        let events = self.world.schema.number_of(E::INFO).map(|event| &self.published.events[event]);
-        events.into_iter().flat_map(|events| {
-            let values = events.rows.of();
-            events
-                .order
-                .iter()
-                .filter_map(move |&row| Some((events.rows.head(row as usize).entity, values.get(row as usize)?)))
-        })
+        let events = &self.published.events[self.number_of(E::INFO)];
+        let (rows, values) = (events.order.iter().map(|&row| row as usize), events.rows.of());
+        rows.filter_map(move |row| Some((events.rows.head(row).entity, values.get(row)?)))
     }
 }
 
@@ -145,15 +147,10 @@ impl fmt::Debug for OutputId {
 
 /// Iterates over [`Simulation::mutations`].
 pub struct Mutations<'a, S> {
-    /// `None` if the schema does not know `S`.
-    parts: Option<Parts<'a, S>>,
-    position: usize,
-}
-
-struct Parts<'a, S> {
     changes: &'a Changes,
     updated: RowsOf<'a, Entity, S>,
     table: TableOf<'a, S>,
+    position: usize,
 }
 
 /// A creation or a removal: its entity, its row among the removals, and the key of its next value.
@@ -171,27 +168,25 @@ impl<'a, S: 'static> Iterator for Mutations<'a, S> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let Some(parts) = &self.parts else { return None };
-        let (entity, previous, key) = if self.position < parts.updated.len() {
-            let (&entity, previous) = parts.updated.row(self.position);
+        let (entity, previous, key) = if self.position < self.updated.len() {
+            let (&entity, previous) = self.updated.row(self.position);
             (entity, Some(previous), entity.slot())
         } else {
-            let (entity, row, key) = rare_change(parts.changes, self.position)?;
-            (entity, parts.changes.removed.of().get(row as usize), key)
+            let (entity, row, key) = rare_change(self.changes, self.position)?;
+            (entity, self.changes.removed.of().get(row as usize), key)
         };
         self.position += 1;
-        Some(MutationRef { entity, previous, next: parts.table.get(key) })
+        Some(MutationRef { entity, previous, next: self.table.get(key) })
     }
 
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut sum: B, mut add: G) -> B {
-        if let Some(Parts { updated, table, .. }) = self.parts {
-            for row in self.position..updated.len() {
-                let (&entity, previous) = updated.row(row);
-                sum = add(sum, MutationRef { entity, previous: Some(previous), next: table.get(entity.slot()) });
-            }
-            self.position = self.position.max(updated.len());
+        let Self { updated, table, .. } = self;
+        for row in self.position..updated.len() {
+            let (&entity, previous) = updated.row(row);
+            sum = add(sum, MutationRef { entity, previous: Some(previous), next: table.get(entity.slot()) });
         }
+        self.position = self.position.max(updated.len());
         for mutation in self {
             sum = add(sum, mutation);
         }
@@ -199,7 +194,7 @@ impl<'a, S: 'static> Iterator for Mutations<'a, S> {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let left = self.parts.as_ref().map_or(0, |parts| parts.changes.len() - self.position);
+        let left = self.changes.len() - self.position;
         (left, Some(left))
     }
 }

@@ -190,49 +190,54 @@ fn add_feed<T: Send + 'static>(
 }
 
 impl Simulation {
-    /// Subscribes to the changes of `S` from the next commit on. An output that the schema does not
-    /// know never changes.
+    /// Subscribes to the changes of `S` from the next commit on.
+    ///
+    /// # Panics
+    ///
+    /// As [`mutations`](Self::mutations) does.
+    #[track_caller]
     pub fn subscribe<S: Output + Send>(&mut self) -> Subscription<S> {
+        let output = self.number_of(S::INFO);
         let unread = Arc::new(Mutex::new(Unread { mutations: Vec::new(), positions: ChurnMap::default() }));
-        if let Some(output) = self.world.schema.number_of(S::INFO) {
-            add_feed(
-                &mut self.subscribers.outputs,
-                output,
-                Arc::downgrade(&unread),
-                move |unread, world, published| {
-                    published.changes[output].for_each(&world.stores[output].table, |entity, previous, next| {
-                        unread.add(entity, previous, next)
-                    });
-                },
-            );
-        }
+        add_feed(&mut self.subscribers.outputs, output, Arc::downgrade(&unread), move |unread, world, published| {
+            published.changes[output]
+                .for_each(&world.stores[output].table, |entity, previous, next| unread.add(entity, previous, next));
+        });
         Subscription(unread)
     }
 
     /// Like [`subscribe`](Self::subscribe), and the first read also gives each `S` that has been
     /// published so far, as a creation.
+    ///
+    /// # Panics
+    ///
+    /// As [`mutations`](Self::mutations) does.
+    #[track_caller]
     pub fn subscribe_from_state<S: Output + Send>(&mut self) -> Subscription<S> {
         let subscription = self.subscribe();
-        if let Some(store) = self.world.store::<S>() {
-            let mut unread = lock(&subscription.0);
-            let World { entities, newborn, .. } = &*self.world;
-            for (entity, value) in store.iter(entities).filter(|(entity, _)| !newborn.contains(entity.slot())) {
-                unread.add(entity, None, Some(value));
-            }
+        let World { entities, newborn, stores, .. } = &*self.world;
+        let mut unread = lock(&subscription.0);
+        let holders = stores[self.number_of(S::INFO)].iter(entities);
+        for (entity, value) in holders.filter(|(entity, _)| !newborn.contains(entity.slot())) {
+            unread.add(entity, None, Some(value));
         }
+        drop(unread);
         subscription
     }
 
     /// Subscribes to the events `E` from the next commit on.
+    ///
+    /// # Panics
+    ///
+    /// As [`events`](Self::events) does.
+    #[track_caller]
     pub fn subscribe_events<E: Event + Send>(&mut self) -> EventSubscription<E> {
-        let unread = Arc::new(Mutex::new(Vec::new()));
-        if let Some(event) = self.world.schema.number_of(E::INFO) {
-            add_feed(&mut self.subscribers.events, event, Arc::downgrade(&unread), move |unread, _, published| {
-                let events = &published.events[event];
-                let rows = events.order.iter().map(|&row| row as usize);
-                unread.extend(rows.map(|row| (events.rows.head(row).entity, events.rows.value(row).duplicate())));
-            });
-        }
+        let (event, unread) = (self.number_of(E::INFO), Arc::new(Mutex::new(Vec::new())));
+        add_feed(&mut self.subscribers.events, event, Arc::downgrade(&unread), move |unread, _, published| {
+            let events = &published.events[event];
+            let rows = events.order.iter().map(|&row| row as usize);
+            unread.extend(rows.map(|row| (events.rows.head(row).entity, events.rows.value(row).duplicate())));
+        });
         EventSubscription(unread)
     }
 

@@ -39,13 +39,23 @@ impl Simulation {
     }
 
     /// Cancels `timer`, and tells whether it was pending. It is too late once its tick has begun.
+    ///
+    /// # Panics
+    ///
+    /// If the schema does not know `F`.
+    #[track_caller]
     pub fn cancel<F: Fact>(&mut self, timer: Timer<F>) -> bool {
-        self.key_of(timer).is_some_and(|key| self.world.end_timer(key).is_some())
+        self.world.end_timer(self.key_of(timer)).is_some()
     }
 
     /// The number of the tick in which `timer` fires, if it is pending.
+    ///
+    /// # Panics
+    ///
+    /// If the schema does not know `F`.
+    #[track_caller]
     pub fn due<F: Fact>(&self, timer: Timer<F>) -> Option<u64> {
-        Some(self.world.timers.get(self.key_of(timer)?)?.due)
+        Some(self.world.timers.get(self.key_of(timer))?.due)
     }
 
     /// How many timers are pending.
@@ -53,7 +63,8 @@ impl Simulation {
         self.world.timers.len()
     }
 
-    fn key_of<F: Fact>(&self, timer: Timer<F>) -> Option<TimerKey> {
-        Some((self.world.schema.number_of(F::INFO)? as u32, timer.number))
+    #[track_caller]
+    fn key_of<F: Fact>(&self, timer: Timer<F>) -> TimerKey {
+        (self.number_of(F::INFO) as u32, timer.number)
     }
 }

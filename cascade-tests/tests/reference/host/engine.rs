@@ -149,7 +149,8 @@ impl<'a> Engine<'a> {
                 Ok(report) => {
                     failures.extend(report.failures.iter().map(|error| self.failure(error)));
                     if report.status == TickStatus::Committed {
-                        let born = self.sim.events::<Born>().map(|(entity, _)| entity);
+                        let born = self.sim.schema().has_event::<Born>().then(|| self.sim.events::<Born>());
+                        let born = born.into_iter().flatten().map(|(entity, _)| entity);
                         let view = self.view(&handles.iter().copied().chain(born).collect());
                         assert_eq!((report.tick, self.sim.tick_number()), (tick, tick + 1));
                         assert_eq!(report.mutations, view.mutations.values().flatten().count() as u64);

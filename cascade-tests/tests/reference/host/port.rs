@@ -101,7 +101,11 @@ impl Port {
 
     pub fn event<E: Event + Datum>() -> Self {
         Self {
-            events: |sim| sim.events::<E>().map(|(entity, event)| (entity, Value::new(event.clone()))).collect(),
+            // Every game has a port for the events that only some publish.
+            events: |sim| {
+                let events = sim.schema().has_event::<E>().then(|| sim.events::<E>());
+                events.into_iter().flatten().map(|(entity, event)| (entity, Value::new(event.clone()))).collect()
+            },
             ..Self::closed::<E>()
         }
     }

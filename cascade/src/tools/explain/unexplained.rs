@@ -19,6 +19,8 @@ pub enum Unexplained {
         /// The rule to ask [`why_not`](crate::Simulation::why_not) about, if the output has one.
         committer: Option<&'static Site>,
     },
+    /// The schema does not know the output with this name.
+    UnknownOutput(String),
     /// No rule of the schema has a path that ends in this.
     UnknownRule(String),
     /// The name fits all of these rules.
@@ -33,6 +35,7 @@ impl fmt::Display for Unexplained {
                 write!(f, "the last tick did not change `{output}` of {entity}")?;
                 committer.iter().try_for_each(|committer| write!(f, ": ask `why_not` about {committer}"))
             }
+            Self::UnknownOutput(name) => write!(f, "the schema has no output `{name}`"),
             Self::UnknownRule(name) => write!(f, "the schema has no rule `{name}`"),
             Self::AmbiguousRule(rules) => {
                 f.write_str("the name fits several rules, so give more of the path:")?;
