@@ -55,6 +55,9 @@ pub trait Play {
     /// The mirrored health.
     fn health(&self, entity: Entity) -> Option<u32>;
 
+    /// All the mirrored healths, from the least.
+    fn healths(&mut self) -> Vec<u32>;
+
     /// Whether Bevy has the entity.
     fn exists(&self, entity: Entity) -> bool;
 
@@ -77,6 +80,12 @@ impl Play for App {
 
     fn health(&self, entity: Entity) -> Option<u32> {
         self.world().get::<Health>(entity).map(|health| health.0)
+    }
+
+    fn healths(&mut self) -> Vec<u32> {
+        let mut healths = Vec::from_iter(self.world_mut().query::<&Health>().iter(self.world()).map(|health| health.0));
+        healths.sort_unstable();
+        healths
     }
 
     fn exists(&self, entity: Entity) -> bool {

@@ -2,6 +2,7 @@
 
 use bevy_ecs::component::Component;
 use cascade::prelude::*;
+use serde::{Deserialize, Serialize};
 
 cascade::register!(wound, complain, last_words, summon, banish, poison, bleed, spare, explode);
 
@@ -11,16 +12,18 @@ pub struct Game;
 
 /// It is removed at 0.
 #[output]
-#[derive(Component, Clone, Debug, PartialEq)]
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[component(immutable)]
 pub struct Health(pub u32);
 
 /// Its holder loses 1 health in every tick.
 #[output]
+#[derive(Serialize, Deserialize)]
 pub struct Bleeding;
 
 /// Its holder cannot be destroyed.
 #[output]
+#[derive(Serialize, Deserialize)]
 pub struct Immortal;
 
 /// Takes this much health.

@@ -1,14 +1,18 @@
 //! Which Bevy entity stands for which entity of the simulation.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+};
 
 use bevy_ecs::{entity::EntityHashMap, lifecycle::HookContext, prelude::*, world::DeferredWorld};
 
-use crate::State;
+use super::bridge::Bridge;
+use crate::{Simulation, State, simulation::Jump};
 
 /// Marks a Bevy entity that stands for an entity of the simulation.
 ///
-/// When a tick destroys that entity, this one is despawned. Despawning this one, or removing the
+/// When a tick destroys that entity, or a load, a restore or a new game takes it away, this one is despawned. Despawning this one, or removing the
 /// component, queues [`Destroy`](crate::Destroy) for the next tick.
 // Not `Clone`, so that Bevy leaves it out when it clones an entity.
 #[derive(Component, Debug)]
@@ -23,20 +27,26 @@ impl Linked {
 }
 
 fn on_remove(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut links) = world.get_resource_mut::<Links>() {
-        links.abandon(context.entity);
+    if let Some(mut bridge) = world.get_resource_mut::<Bridge>() {
+        bridge.release(context.entity);
     }
 }
 
 /// A link lasts until the simulation's entity is dead, even if Bevy's is despawned before. So the
 /// last mutations and events still name the Bevy entity, and do not get a new one.
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub(super) struct Links {
     /// Ordered, so that entities are despawned in the same order in every run.
     entities: BTreeMap<crate::Entity, Entity>,
     handles: EntityHashMap<crate::Entity>,
-    /// Those that Bevy has let go of, and that have yet to get their `Destroy`.
-    pub abandoned: Vec<crate::Entity>,
+    /// The links that Bevy has let go of, each with the number that the next tick had then.
+    released: BTreeMap<crate::Entity, u64>,
+    /// Those of them whose `Destroy` a full queue has refused. Each step tries again.
+    pub refused: Vec<crate::Entity>,
+    /// The links that a jump has ended, until the relays have said so.
+    retired: BTreeMap<crate::Entity, Entity>,
+    /// The Bevy entities of ended links. After two jumps, one handle may have had several.
+    leaving: Vec<Entity>,
     /// Those that this step's messages have linked. An event can name an entity that died long ago.
     newly_named: Vec<crate::Entity>,
 }
@@ -60,39 +70,70 @@ impl Links {
     }
 
     pub fn link(&mut self, handle: crate::Entity, entity: Entity, commands: &mut Commands) {
-        // A restore undoes spawns, and their handles are then given out again.
-        self.unlink(handle, commands);
         self.entities.insert(handle, entity);
         self.handles.insert(entity, handle);
         commands.queue(move |world: &mut World| match world.get_entity_mut(entity) {
             Ok(mut entity) => _ = entity.insert(Linked(handle)),
-            Err(_) => world.resource_mut::<Self>().abandon(entity),
+            Err(_) => world.resource_mut::<Bridge>().release(entity),
         });
     }
 
-    /// Looks at the `destroyed`, or at every link if there is no telling who has died.
+    /// Notes that Bevy has let go of `entity`, and gives its handle if it is linked.
+    pub fn release(&mut self, entity: Entity, tick: u64) -> Option<crate::Entity> {
+        let handle = self.handle(entity)?;
+        self.released.insert(handle, tick);
+        Some(handle)
+    }
+
+    /// Ends the links that are wrong after `jump`. An entity that is alive then gets a new one from the relays.
+    pub fn retire(&mut self, jump: &Jump, simulation: &Simulation) {
+        let ended: Vec<_> = match jump {
+            Jump::Restored { tick, undone } => {
+                // The restore has dropped the `Destroy` of each despawn that came after the snapshot.
+                let queued = BTreeSet::from_iter(simulation.queued_destroys());
+                let revived = self.released.iter().filter(|&(handle, at)| at >= tick && !queued.contains(handle));
+                revived.map(|(handle, _)| handle).chain(undone).copied().collect()
+            }
+            _ => self.entities.keys().copied().collect(),
+        };
+        for handle in ended {
+            if let Some(entity) = self.unlink(handle) {
+                self.retired.entry(handle).or_insert(entity);
+            }
+        }
+    }
+
+    pub fn retired(&self) -> &BTreeMap<crate::Entity, Entity> {
+        &self.retired
+    }
+
+    /// Despawns the retired and the dead. Looks at the `destroyed`, or at every link if there is no telling who has died.
     pub fn despawn_dead(&mut self, destroyed: Option<&[crate::Entity]>, state: State<'_>, commands: &mut Commands) {
-        let mut dead = std::mem::take(&mut self.newly_named);
+        let mut dead = mem::take(&mut self.newly_named);
         match destroyed {
             Some(destroyed) => dead.extend(destroyed),
             None => dead.extend(self.entities.keys()),
         }
         dead.retain(|&handle| !state.is_alive(handle));
-        dead.into_iter().for_each(|handle| self.unlink(handle, commands));
+        dead.into_iter().for_each(|handle| _ = self.unlink(handle));
+        self.retired.clear();
+        for entity in self.leaving.drain(..) {
+            commands.queue(move |world: &mut World| {
+                let is_linked_again = world.resource::<Bridge>().handle(entity).is_ok();
+                if world.get::<Linked>(entity).is_some() && !is_linked_again {
+                    world.despawn(entity);
+                }
+            });
+        }
     }
 
-    fn abandon(&mut self, entity: Entity) {
-        self.abandoned.extend(self.handle(entity));
-    }
-
-    fn unlink(&mut self, handle: crate::Entity, commands: &mut Commands) {
-        let Some(entity) = self.entities.remove(&handle) else { return };
+    fn unlink(&mut self, handle: crate::Entity) -> Option<Entity> {
+        let entity = self.entities.remove(&handle)?;
         self.handles.remove(&entity);
-        self.abandoned.retain(|&abandoned| abandoned != handle);
-        commands.queue(move |world: &mut World| {
-            if world.get::<Linked>(entity).is_some() {
-                world.despawn(entity);
-            }
-        });
+        if self.released.remove(&handle).is_some() {
+            self.refused.retain(|&refused| refused != handle);
+        }
+        self.leaving.push(entity);
+        Some(entity)
     }
 }

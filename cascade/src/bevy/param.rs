@@ -1,10 +1,14 @@
 //! How a Bevy system reaches the simulation.
 
-use std::{error::Error, fmt};
+use std::{error::Error, fmt, mem, ops::Deref};
 
-use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_ecs::{
+    prelude::*,
+    system::{SystemBuffer, SystemMeta, SystemParam},
+    world::DeferredWorld,
+};
 
-use super::{bridge::Bridge, links::Links};
+use super::bridge::{self, Bridge};
 use crate::{Fact, Refusal, Simulation};
 
 /// A system parameter that spawns entities of the simulation, and emits facts on them.
@@ -14,8 +18,8 @@ use crate::{Fact, Refusal, Simulation};
 #[derive(SystemParam)]
 pub struct Cascade<'w, 's> {
     bridge: ResMut<'w, Bridge>,
-    links: ResMut<'w, Links>,
     commands: Commands<'w, 's>,
+    may_have_jumped: Deferred<'s, MayHaveJumped>,
 }
 
 impl Cascade<'_, '_> {
@@ -26,9 +30,10 @@ impl Cascade<'_, '_> {
     ///
     /// As for [`Simulation::try_spawn`].
     pub fn spawn(&mut self, outputs: impl crate::Bundle) -> Result<EntityCommands<'_>, CascadeError> {
-        let handle = self.simulation().try_spawn(outputs)?;
+        let (simulation, links) = self.bridge.parts();
+        let handle = simulation.try_spawn(outputs)?;
         let entity = self.commands.spawn_empty().id();
-        self.links.link(handle, entity, &mut self.commands);
+        links.link(handle, entity, &mut self.commands);
         Ok(self.commands.entity(entity))
     }
 
@@ -38,11 +43,11 @@ impl Cascade<'_, '_> {
     ///
     /// Also if `entity` is linked.
     pub fn link(&mut self, entity: Entity, outputs: impl crate::Bundle) -> Result<(), CascadeError> {
-        if self.links.handle(entity).is_some() {
+        let (simulation, links) = self.bridge.parts();
+        if links.handle(entity).is_some() {
             return Err(CascadeError::AlreadyLinked(entity));
         }
-        let handle = self.simulation().try_spawn(outputs)?;
-        self.links.link(handle, entity, &mut self.commands);
+        links.link(simulation.try_spawn(outputs)?, entity, &mut self.commands);
         Ok(())
     }
 
@@ -52,8 +57,9 @@ impl Cascade<'_, '_> {
     ///
     /// If `entity` is not linked, and as for [`Simulation::try_emit`].
     pub fn emit<F: Fact>(&mut self, entity: Entity, fact: F) -> Result<(), CascadeError> {
-        let handle = self.handle(entity)?;
-        Ok(self.simulation().try_emit(handle, fact)?)
+        let (simulation, links) = self.bridge.parts();
+        let handle = links.handle(entity).ok_or(CascadeError::NotLinked(entity))?;
+        Ok(simulation.try_emit(handle, fact)?)
     }
 
     /// A Bevy entity as rules know it, for the field of a fact.
@@ -62,7 +68,7 @@ impl Cascade<'_, '_> {
     ///
     /// If `entity` is not linked.
     pub fn handle(&self, entity: Entity) -> Result<crate::Entity, CascadeError> {
-        self.links.handle(entity).ok_or(CascadeError::NotLinked(entity))
+        self.bridge.handle(entity)
     }
 
     /// The Bevy entity for a handle, such as the field of an output or an event.
@@ -70,12 +76,62 @@ impl Cascade<'_, '_> {
     /// An entity that a rule or the simulation itself spawned gets one with its first mirrored output
     /// or relayed message.
     pub fn entity(&self, handle: crate::Entity) -> Option<Entity> {
-        self.links.entity(handle)
+        self.bridge.entity(handle)
     }
 
-    /// The simulation itself: for its state and resources, global facts, timers and snapshots.
+    /// The simulation itself: for its state and resources, global facts, timers, snapshots and saves.
+    ///
+    /// To start a new game, assign another simulation to it. After that, a load or a restore, Bevy's
+    /// entities and mirrors follow when this system's commands are applied.
     pub fn simulation(&mut self) -> &mut Simulation {
-        self.bridge.simulation()
+        self.may_have_jumped.0 = true;
+        self.bridge.parts().0
+    }
+}
+
+/// Whether a system has had the whole simulation since its commands were last applied.
+#[derive(Default)]
+struct MayHaveJumped(bool);
+
+impl SystemBuffer for MayHaveJumped {
+    fn apply(&mut self, _: &SystemMeta, world: &mut World) {
+        if mem::take(&mut self.0) {
+            bridge::show_jump(world);
+        }
+    }
+
+    fn queue(&mut self, _: &SystemMeta, mut world: DeferredWorld) {
+        if mem::take(&mut self.0) {
+            world.commands().queue(bridge::show_jump);
+        }
+    }
+}
+
+/// A system parameter that only reads the simulation, so a run condition can take it.
+#[derive(SystemParam)]
+pub struct CascadeReader<'w> {
+    bridge: Res<'w, Bridge>,
+}
+
+impl CascadeReader<'_> {
+    /// As [`Cascade::handle`].
+    ///
+    /// # Errors
+    ///
+    /// If `entity` is not linked.
+    pub fn handle(&self, entity: Entity) -> Result<crate::Entity, CascadeError> {
+        self.bridge.handle(entity)
+    }
+
+    /// As [`Cascade::entity`].
+    pub fn entity(&self, handle: crate::Entity) -> Option<Entity> {
+        self.bridge.entity(handle)
+    }
+
+    /// The simulation, to read. Readers on other threads wait until the value is dropped, so do not
+    /// keep it around a parallel loop that uses this parameter.
+    pub fn simulation(&self) -> impl Deref<Target = Simulation> {
+        self.bridge.lock()
     }
 }
 

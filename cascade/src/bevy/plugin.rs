@@ -8,7 +8,6 @@ use bevy_ecs::prelude::*;
 use super::{
     TickFailed, Ticked,
     bridge::{self, Bridge},
-    links::Links,
 };
 use crate::{OnFailure, Simulation, TickOptions};
 
@@ -39,7 +38,6 @@ impl Plugin for CascadePlugin {
     fn build(&self, app: &mut App) {
         let simulation = self.simulation.lock().ok().and_then(|mut simulation| simulation.take());
         app.insert_resource(Bridge::new(simulation.expect("a plugin is built once"), self.options.clone()))
-            .init_resource::<Links>()
             .add_message::<Ticked>()
             .add_message::<TickFailed>()
             .add_systems(FixedUpdate, bridge::tick.in_set(CascadeSystems));

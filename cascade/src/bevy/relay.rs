@@ -1,113 +1,127 @@
 //! Turns mutations and events into components and messages.
 //!
-//! Each relay reads a subscription of its own, so it also follows a restore, and the ticks that a
-//! system runs by itself.
+//! Each relay reads a subscription of its own, so it also follows the ticks that a system runs by itself.
 
-use std::any::{TypeId, type_name};
+use std::collections::BTreeMap;
 
-use bevy_app::App;
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity::EntityHashSet, prelude::*};
 
-use super::{Mutated, Published, bridge::Bridge};
-use crate::{Output, Refusal};
+use super::{Mutated, Published, links::Links};
+use crate::{EventSubscription, Mutation, Output, Simulation, Subscription};
 
-/// Chooses what the simulation shows to Bevy.
-///
-/// # Panics
-///
-/// Each method panics if [`CascadePlugin`](super::CascadePlugin) has not been added yet. Those for
-/// an output also do if the schema does not know it.
-pub trait CascadeApp {
-    /// Keeps a copy of the output `S` on each holder's Bevy entity.
-    ///
-    /// The copy is inserted when the output changes, so `Changed<S>` and observers work. Nothing is
-    /// copied back: declare it `#[component(immutable)]`, and Bevy rejects `&mut S`.
-    fn mirror<S: Output + Component + Clone>(&mut self) -> &mut Self {
-        self.mirror_as(S::clone)
-    }
+pub(super) trait Relay: Send + Sync {
+    /// Starts over on another simulation.
+    fn subscribe(&mut self, simulation: &mut Simulation);
 
-    /// Like [`mirror`](Self::mirror), with components that are made from the output.
-    fn mirror_as<S: Output + Send + Sync, B: Bundle>(&mut self, convert: fn(&S) -> B) -> &mut Self;
-
-    /// Writes a [`Mutated<S>`] for each mutation of `S`. A second call does nothing.
-    fn relay_mutations<S: Output + Send + Sync>(&mut self) -> &mut Self;
-
-    /// Writes a [`Published<E>`] for each event `E`. A second call does nothing.
-    fn relay_events<E: crate::Event + Send + Sync>(&mut self) -> &mut Self;
+    /// Passes on to Bevy what it has not yet read.
+    fn pass_on(&mut self, simulation: &Simulation, links: &mut Links, commands: &mut Commands);
 }
 
-impl CascadeApp for App {
-    #[track_caller]
-    fn mirror_as<S: Output + Send + Sync, B: Bundle>(&mut self, convert: fn(&S) -> B) -> &mut Self {
-        let mut bridge = bridge_for::<S>(self);
-        let (subscription, mut batch) = (bridge.simulation().subscribe_from_state::<S>(), Vec::new());
-        bridge.relays.push(Box::new(move |links, commands| {
-            subscription.read_into(&mut batch);
-            for mutation in batch.drain(..) {
-                let entity = links.entity_or_spawn(mutation.entity(), commands);
-                let mut entity = commands.entity(entity);
-                match mutation.next() {
-                    Some(next) => entity.try_insert(convert(next)),
-                    None => entity.try_remove::<B>(),
-                };
+/// The changes of `S`, by Bevy entity. As a relay it writes them as messages.
+pub(super) struct Changes<S> {
+    subscription: Subscription<S>,
+    batch: Vec<Mutation<S>>,
+}
+
+impl<S: Output> Changes<S> {
+    pub fn new(subscription: Subscription<S>) -> Self {
+        Self { subscription, batch: Vec::new() }
+    }
+
+    fn read(
+        &mut self,
+        simulation: &Simulation,
+        links: &mut Links,
+        commands: &mut Commands,
+        mut deliver: impl FnMut(&mut Commands, Entity, Mutation<S>),
+    ) {
+        // A subscription takes the old and the new entity of a retired handle for one. So that handle's
+        // mutation is cut in two. If it has none, the old value was equal to the new.
+        self.subscription.read_into(&mut self.batch);
+        let of_retired = self.batch.extract_if(.., |mutation| links.retired().contains_key(&mutation.entity));
+        let mut old_values = BTreeMap::from_iter(of_retired.map(|mutation| (mutation.entity, mutation.previous)));
+        for (&handle, &entity) in links.retired() {
+            if let previous @ Some(_) = old_values.remove(&handle).unwrap_or_else(|| simulation.published(handle)) {
+                deliver(commands, entity, Mutation { entity: handle, previous, next: None });
             }
-        }));
-        self
-    }
-
-    #[track_caller]
-    fn relay_mutations<S: Output + Send + Sync>(&mut self) -> &mut Self {
-        if is_first_relay::<Mutated<S>>(self) {
-            let mut bridge = bridge_for::<S>(self);
-            let (subscription, mut batch) = (bridge.simulation().subscribe::<S>(), Vec::new());
-            bridge.relays.push(Box::new(move |links, commands| {
-                subscription.read_into(&mut batch);
-                for mutation in batch.drain(..) {
-                    let entity = links.entity_or_spawn(mutation.entity(), commands);
-                    commands.write_message(Mutated { entity, mutation });
-                }
-            }));
+            if let next @ Some(_) = simulation.published(handle) {
+                self.batch.push(Mutation { entity: handle, previous: None, next });
+            }
         }
-        self
-    }
-
-    #[track_caller]
-    fn relay_events<E: crate::Event + Send + Sync>(&mut self) -> &mut Self {
-        if is_first_relay::<Published<E>>(self) {
-            let mut bridge = bridge(self);
-            let (subscription, mut batch) = (bridge.simulation().subscribe_events::<E>(), Vec::new());
-            bridge.relays.push(Box::new(move |links, commands| {
-                subscription.read_into(&mut batch);
-                for (handle, event) in batch.drain(..) {
-                    let entity = links.entity_or_spawn(handle, commands);
-                    commands.write_message(Published { entity, event });
-                }
-            }));
+        for mutation in self.batch.drain(..) {
+            let entity = links.entity_or_spawn(mutation.entity, commands);
+            deliver(commands, entity, mutation);
         }
-        self
     }
 }
 
-/// Registers the message. Two plugins may ask for the same one, and must not get it twice.
-fn is_first_relay<M: Message>(app: &mut App) -> bool {
-    #[derive(Resource, Default)]
-    struct Relayed(Vec<TypeId>);
+impl<S: Output + Send + Sync> Relay for Changes<S> {
+    fn subscribe(&mut self, simulation: &mut Simulation) {
+        self.subscription = simulation.subscribe_from_state();
+    }
 
-    let mut relayed = app.add_message::<M>().world_mut().get_resource_or_init::<Relayed>();
-    let is_first = !relayed.0.contains(&TypeId::of::<M>());
-    relayed.0.extend(is_first.then_some(TypeId::of::<M>()));
-    is_first
+    fn pass_on(&mut self, simulation: &Simulation, links: &mut Links, commands: &mut Commands) {
+        self.read(simulation, links, commands, |commands, entity, mutation| {
+            commands.write_message(Mutated { entity, mutation });
+        });
+    }
 }
 
-#[track_caller]
-fn bridge(app: &mut App) -> Mut<'_, Bridge> {
-    app.world_mut().get_resource_mut().expect("add `CascadePlugin` before choosing what it mirrors and relays")
+pub(super) struct Mirror<S, B> {
+    changes: Changes<S>,
+    convert: fn(&S) -> B,
+    /// Those that have the copy. A simulation that has been replaced cannot report its removal.
+    holders: EntityHashSet,
 }
 
-#[track_caller]
-fn bridge_for<S: Output>(app: &mut App) -> Mut<'_, Bridge> {
-    let mut bridge = bridge(app);
-    let is_known = bridge.simulation().output_id::<S>().is_some();
-    assert!(is_known, "{}", Refusal::UnknownType(type_name::<S>().to_owned()));
-    bridge
+impl<S: Output, B> Mirror<S, B> {
+    pub fn new(subscription: Subscription<S>, convert: fn(&S) -> B) -> Self {
+        Self { changes: Changes::new(subscription), convert, holders: EntityHashSet::default() }
+    }
+}
+
+impl<S: Output + Send + Sync, B: Bundle> Relay for Mirror<S, B> {
+    fn subscribe(&mut self, simulation: &mut Simulation) {
+        self.changes.subscribe(simulation);
+    }
+
+    fn pass_on(&mut self, simulation: &Simulation, links: &mut Links, commands: &mut Commands) {
+        for &entity in links.retired().values().filter(|&entity| self.holders.remove(entity)) {
+            commands.entity(entity).try_remove::<B>();
+        }
+        self.changes.read(simulation, links, commands, |commands, entity, mutation| match mutation.next() {
+            Some(next) => {
+                self.holders.extend(mutation.previous().is_none().then_some(entity));
+                commands.entity(entity).try_insert((self.convert)(next));
+            }
+            None if self.holders.remove(&entity) => _ = commands.entity(entity).try_remove::<B>(),
+            None => {}
+        });
+    }
+}
+
+pub(super) struct Events<E> {
+    subscription: EventSubscription<E>,
+    batch: Vec<(crate::Entity, E)>,
+}
+
+impl<E> Events<E> {
+    pub fn new(subscription: EventSubscription<E>) -> Self {
+        Self { subscription, batch: Vec::new() }
+    }
+}
+
+impl<E: crate::Event + Send + Sync> Relay for Events<E> {
+    fn subscribe(&mut self, simulation: &mut Simulation) {
+        self.subscription = simulation.subscribe_events();
+    }
+
+    fn pass_on(&mut self, simulation: &Simulation, links: &mut Links, commands: &mut Commands) {
+        self.subscription.read_into(&mut self.batch);
+        for (handle, event) in self.batch.drain(..) {
+            let undone = links.retired().get(&handle).copied().filter(|_| !simulation.is_alive(handle));
+            let entity = undone.unwrap_or_else(|| links.entity_or_spawn(handle, commands));
+            commands.write_message(Published { entity, event });
+        }
+    }
 }

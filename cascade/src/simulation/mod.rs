@@ -5,6 +5,8 @@ mod explaining;
 mod fork;
 mod hash;
 mod input;
+#[cfg(feature = "bevy")]
+mod jumps;
 mod middleware;
 mod output;
 mod overwrite;
@@ -22,6 +24,8 @@ mod ticking;
 mod timers;
 
 pub use builder::{BuildError, Builder};
+#[cfg(feature = "bevy")]
+pub(crate) use jumps::{Follower, Jump};
 pub use middleware::{Input, Next};
 pub use output::{Mutations, OutputId};
 pub use snapshot::Snapshot;
@@ -62,6 +66,8 @@ pub struct Simulation {
     stage: Option<Box<speculation::Stage>>,
     /// Present while it is a speculation itself.
     loan: Option<Box<speculation::Loan>>,
+    #[cfg(feature = "bevy")]
+    jump_log: jumps::JumpLog,
 }
 
 static_assertions::assert_impl_all!(Simulation: Send);

@@ -72,13 +72,6 @@ impl Simulation {
         &self.published.destroyed
     }
 
-    /// Changes whenever an entity may have died. If only the tick's number has, and by one,
-    /// [`destroyed`](Self::destroyed) has them all.
-    #[cfg(feature = "bevy")]
-    pub(crate) fn epoch(&self) -> (u64, u64) {
-        (self.world.tick, self.jumps + self.engine.undone_spawns)
-    }
-
     /// The stacks that have come to a [`Wait`](crate::Wait) and have had no answer: by the slot of the entity that
     /// they wait on, and oldest first.
     pub fn waiting(&self) -> impl Iterator<Item = &WaitingStack> {

@@ -196,6 +196,8 @@ impl Simulation {
         }
         self.abandon_queue();
         self.snapshots = Snapshots::default();
+        #[cfg(feature = "bevy")]
+        self.jump_log.note_load();
         self.jump(touched, |sim| {
             sim.return_borrowed_world();
             world.resources = mem::take(&mut sim.world.resources);

@@ -118,6 +118,8 @@ impl Simulation {
             }
         }
         self.abandon_queue();
+        #[cfg(feature = "bevy")]
+        self.jump_log.note_restore(snapshot.tick(), self.world.watch.journal.spawned(page));
         self.jump(touched, |sim| Journal::go_back(&mut sim.world, page));
 
         self.snapshots.points.truncate(position + 1);

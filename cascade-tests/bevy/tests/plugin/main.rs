@@ -3,4 +3,6 @@
 mod entities;
 mod failures;
 mod frames;
+mod jumps;
 mod mirrors;
+mod reader;

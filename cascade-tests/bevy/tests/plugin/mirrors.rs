@@ -8,10 +8,6 @@ use cascade::{
     bevy::{Cascade, CascadeApp, CascadePlugin},
 };
 
-fn healths(app: &mut App) -> Vec<u32> {
-    app.world_mut().query::<&Health>().iter(app.world()).map(|health| health.0).collect()
-}
-
 #[test]
 fn a_converted_mirror_is_inserted_changed_and_removed_with_its_output() {
     #[derive(Component)]
@@ -65,7 +61,7 @@ fn what_the_simulation_held_before_the_plugin_is_mirrored() {
 
     let mut app = app_with(CascadePlugin::new(simulation));
     app.frame(1);
-    assert_eq!(healths(&mut app), [1, 2]);
+    assert_eq!(app.healths(), [1, 2]);
 }
 
 #[test]
@@ -78,11 +74,11 @@ fn mirrors_follow_a_restore() {
     app.emit(hurt, Summon(9));
     app.emit(destroyed, cascade::Destroy);
     app.frame(1);
-    assert_eq!(healths(&mut app), [4, 9]);
+    assert_eq!(app.healths(), [4, 9]);
 
     app.act(move |cascade| cascade.simulation().restore(&snapshot)).unwrap();
     app.frame(1);
-    assert_eq!((app.health(hurt), healths(&mut app)), (Some(5), vec![5, 7]));
+    assert_eq!((app.health(hurt), app.healths()), (Some(5), vec![5, 7]));
 }
 
 #[test]
@@ -98,4 +94,13 @@ fn mirroring_an_output_of_another_schema_panics() {
     struct Mana;
 
     app().mirror_as(|_: &Mana| ());
+}
+
+#[test]
+#[should_panic = "the schema does not know"]
+fn relaying_an_event_of_another_schema_panics() {
+    #[cascade::event]
+    struct Thunder;
+
+    app().relay_events::<Thunder>();
 }

@@ -149,6 +149,13 @@ impl Journal {
         }
     }
 
+    /// The entities that the pages from `first` on have spawned.
+    #[cfg(feature = "bevy")]
+    pub fn spawned(&self, first: usize) -> impl Iterator<Item = Entity> {
+        let undos = self.pages.range(first..).flat_map(|page| &page.undos);
+        undos.filter_map(|undo| if let Undo::Unspawn(entity) = *undo { Some(entity) } else { None })
+    }
+
     /// The entities that were unpublished when a page was opened.
     pub fn births(&self, page: usize) -> &[Entity] {
         &self.pages[page].births
