@@ -183,20 +183,6 @@ macro_rules! tuple {
 
 crate::base::for_each_tuple!(tuple);
 
-#[cfg(feature = "glam")]
-mod glam_values {
-    use glam::*;
-
-    use super::{Value, ValueHasher};
-
-    macro_rules! by_array {
-        ($to_array:ident: $($type:ty),*) => {
-            by_view! { $([] $type => |value| &value.$to_array();)* }
-        };
-    }
-
-    by_array!(to_array: Vec2, Vec3, Vec3A, Vec4, Quat, DVec2, DVec3, DVec4, DQuat);
-    by_array!(to_array: IVec2, IVec3, IVec4, UVec2, UVec3, UVec4);
-    by_array!(to_cols_array: Mat2, Mat3, Mat3A, Mat4, Affine2, Affine3A);
-    by_array!(to_cols_array: DMat2, DMat3, DMat4, DAffine2, DAffine3);
-}
+// After the macros, which it uses.
+#[cfg(any(feature = "glam", feature = "bevy_math"))]
+mod math;

@@ -3,7 +3,7 @@
 /// A position in two or three dimensions.
 ///
 /// Arrays and tuples of two or three floats, or integers of up to 32 bits, are points. So are
-/// `glam`'s vectors, with the `glam` feature.
+/// the vectors of `glam` and `bevy_math`, with the features of those names.
 ///
 /// ```
 /// struct Cell {
@@ -22,7 +22,7 @@
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a point",
     label = "a spatial index needs a position",
-    note = "use an array or tuple of 2 or 3 numbers or a `glam` vector, or implement `cascade::Point` for it"
+    note = "use an array or tuple of 2 or 3 numbers or a vector of `glam` or Bevy, or implement `cascade::Point` for it"
 )]
 pub trait Point: 'static {
     /// 2 or 3.
@@ -54,14 +54,18 @@ points! {
     [T: Copy + Into<f64> + 'static] (T, T, T), 3, |(x, y, z)| [x, y, z].coordinates();
 }
 
-#[cfg(feature = "glam")]
+#[cfg(any(feature = "glam", feature = "bevy_math"))]
 macro_rules! vectors {
-    ($dimensions:literal: $($type:ident)*) => {
-        points! { $([] glam::$type, $dimensions, |vector| vector.to_array().coordinates();)* }
+    ($library:ident) => {
+        vectors!($library, 2: Vec2 DVec2 IVec2 UVec2);
+        vectors!($library, 3: Vec3 Vec3A DVec3 IVec3 UVec3);
+    };
+    ($library:ident, $dimensions:literal: $($type:ident)*) => {
+        points! { $([] $library::$type, $dimensions, |vector| vector.to_array().coordinates();)* }
     };
 }
 
 #[cfg(feature = "glam")]
-vectors!(2: Vec2 DVec2 IVec2 UVec2);
-#[cfg(feature = "glam")]
-vectors!(3: Vec3 Vec3A DVec3 IVec3 UVec3);
+vectors!(glam);
+#[cfg(feature = "bevy_math")]
+vectors!(bevy_math);
