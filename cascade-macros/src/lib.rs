@@ -221,7 +221,8 @@ pub fn feature(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Makes the calling module a feature of the listed rules, types and features.
 ///
 /// The types that a listed rule uses need no listing. A rule that is listed nowhere draws a
-/// dead-code warning. The options of [`feature`](macro@feature) may follow the list.
+/// dead-code warning, unless a library exports it. The options of [`feature`](macro@feature) may
+/// follow the list.
 #[proc_macro]
 pub fn register(list: TokenStream) -> TokenStream {
     feature::register(list.into()).into()

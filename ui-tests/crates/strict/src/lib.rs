@@ -124,3 +124,23 @@ pub mod archery {
 /// The schema.
 #[::engine::schema(archery)]
 pub struct Game;
+
+/// The forgotten rules that a library is warned of. An `expect` that is not met fails the build.
+#[deny(dead_code, reason = "trybuild allows it, which would count every rule as used")]
+pub mod forgetful {
+    ::engine::register!(listed);
+
+    #[::engine::reducer(each_tick)]
+    fn listed() {}
+
+    #[::engine::reducer(each_tick)]
+    #[expect(dead_code, reason = "it is private, and not listed")]
+    fn unlisted() {}
+
+    #[::engine::feature]
+    mod private {
+        #[::engine::reducer(each_tick)]
+        #[expect(dead_code, reason = "its feature is private, and not listed")]
+        pub fn in_unlisted_feature() {}
+    }
+}
