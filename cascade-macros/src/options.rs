@@ -161,22 +161,6 @@ pub fn spelling(tokens: &impl ToTokens) -> String {
     tokens.to_token_stream().to_string().replace(' ', "")
 }
 
-/// Refuses the first of `items` that is spelt like an earlier one.
-pub fn refuse_repeats<T: ToTokens>(
-    items: impl IntoIterator<Item = T>,
-    message: impl Fn(&str) -> String,
-) -> syn::Result<()> {
-    let mut seen = Vec::new();
-    for item in items {
-        let spelling = spelling(&item);
-        if seen.contains(&spelling) {
-            return Err(syn::Error::new_spanned(item, message(&spelling)));
-        }
-        seen.push(spelling);
-    }
-    Ok(())
-}
-
 /// The path of a feature, rule or type. It expands to that thing's `Item`.
 pub struct Listed(Path);
 

@@ -11,6 +11,7 @@ use syn::{
 
 use super::index::Index;
 use crate::{
+    blame,
     options::{self, List},
     runtime::Sort,
 };
@@ -138,7 +139,7 @@ impl Kind {
             }
             Self::Output => {
                 let options: OutputOptions = options::parse_named(tokens, "affected_by = Fact")?;
-                let (pin, members) = (pin(options.name.clone(), options.version), required(&options.requires)?);
+                let (pin, members) = (pin(options.name.clone(), options.version), required(&options.requires));
                 Ok((output_info(options, indexes)?, pin, members))
             }
             Self::Event if tokens.is_empty() => Ok((quote!(__cascade::Kind::Event), quote!(), quote!())),
@@ -152,12 +153,21 @@ fn pin(name: Option<LitStr>, version: Option<u32>) -> TokenStream {
     quote!(#(.pinned(#name))* #(.version(#version))*)
 }
 
-fn required(requires: &List<Path>) -> syn::Result<TokenStream> {
-    let outputs = &requires.items;
-    options::refuse_repeats(outputs, |output| format!("`{output}` is in `requires` twice: drop one"))?;
-    let constant =
-        quote!(const REQUIRES: &'static [__cascade::Required] = &[#(__cascade::Required::of::<#outputs>()),*];);
-    Ok(if outputs.is_empty() { quote!() } else { constant })
+fn required(requires: &List<Path>) -> TokenStream {
+    let outputs = requires.items.iter().map(|output| (output, quote!(__cascade::Required::of::<#output>())));
+    let outputs = distinct(quote!(Required), outputs);
+    let constant = quote!(const REQUIRES: &'static [__cascade::Required] = #outputs;);
+    if requires.items.is_empty() { quote!() } else { constant }
+}
+
+/// A slice of `entry`s, one for each type, that does not compile if two are for the same type.
+fn distinct(entry: TokenStream, entries: impl Iterator<Item = (impl ToTokens, TokenStream)>) -> TokenStream {
+    let (types, entries): (Vec<_>, Vec<_>) = entries.unzip();
+    let list = quote!(&[#(#entries),*]);
+    if types.len() < 2 {
+        return list;
+    }
+    blame::call(&quote!(#(#types)*), quote!(__cascade::#entry::distinct), quote!(const { #list }))
 }
 
 fn output_info(options: OutputOptions, indexes: &[Index]) -> syn::Result<TokenStream> {
@@ -166,9 +176,6 @@ fn output_info(options: OutputOptions, indexes: &[Index]) -> syn::Result<TokenSt
         .map(|list| Policy::named(&list.single("an output has one policy")?))
         .transpose()?
         .unwrap_or(Policy::Fold);
-    options::refuse_repeats(affected_by.items.iter().map(|item| &item.fact), |fact| {
-        format!("`{fact}` is in `affected_by` twice: drop one")
-    })?;
     if let Some((keyword, _)) =
         affected_by.items.iter().find_map(|item| item.rank.as_ref()).filter(|_| policy != Policy::Priority)
     {
@@ -179,8 +186,9 @@ fn output_info(options: OutputOptions, indexes: &[Index]) -> syn::Result<TokenSt
     }
     let facts = affected_by.items.iter().map(|Affecting { fact, rank }| {
         let rank = rank.as_ref().map_or(quote!(0), |(_, rank)| rank.to_token_stream());
-        quote!(__cascade::Affecting::of::<#fact>(#rank))
+        (fact, quote!(__cascade::Affecting::of::<#fact>(#rank)))
     });
+    let facts = distinct(quote!(Affecting), facts);
     let indexes = indexes.iter().map(|index| &index.info);
     let policy = Ident::new(&format!("{policy:?}"), Span::call_site());
     let requires = if requires.items.is_empty() {
@@ -192,7 +200,7 @@ fn output_info(options: OutputOptions, indexes: &[Index]) -> syn::Result<TokenSt
     Ok(quote! {
         __cascade::Kind::Output(__cascade::OutputInfo {
             policy: __cascade::Policy::#policy,
-            affected_by: &[#(#facts),*],
+            affected_by: #facts,
             indexes: &[#(#indexes),*],
             requires: #requires,
             is_unsaved: #is_unsaved

@@ -14,7 +14,10 @@ use syn::{
 };
 
 use super::{Attribute, trigger::Trigger};
-use crate::options::{self, List, refuse_repeats};
+use crate::{
+    blame,
+    options::{self, List},
+};
 
 pub struct Conditions {
     /// A variant of `RuleKind`.
@@ -22,6 +25,7 @@ pub struct Conditions {
     pub accesses: Vec<TokenStream>,
     /// The facts that make the rule run.
     pub causes: Vec<Type>,
+    unless: Vec<Type>,
     /// Which values of its trigger it takes, if not all.
     pub pattern: Option<Pat>,
     pub priority: Option<Priority>,
@@ -129,7 +133,7 @@ impl Conditions {
             }
             Attribute::Invariant => {
                 let InvariantOptions { name } = options::parse_named(tokens, "name = \"..\"")?;
-                (Self::new(quote!(Invariant), &[], &List::default())?, None, name)
+                (Self::new(quote!(Invariant), &[], &List::default()), None, name)
             }
             Attribute::Committer | Attribute::CommitterOn => {
                 let mut options: CommitterOptions = options::parse_named(tokens, "on = Fact")?;
@@ -153,18 +157,18 @@ impl Conditions {
             return Err(Error::new(Span::call_site(), message));
         }
         let several = format!("a {name} is for one fact: write another {name} for this one");
-        Self::of_trigger(kind, List { items, span: Span::call_site() }.single(&several)?, unless)
+        Ok(Self::of_trigger(kind, List { items, span: Span::call_site() }.single(&several)?, unless))
     }
 
-    fn of_trigger(kind: TokenStream, Trigger { fact, pattern }: Trigger, unless: &List<Type>) -> syn::Result<Self> {
-        Ok(Self { pattern, ..Self::new(kind, &[(quote!(Trigger), &fact)], unless)? })
+    fn of_trigger(kind: TokenStream, Trigger { fact, pattern }: Trigger, unless: &List<Type>) -> Self {
+        Self { pattern, ..Self::new(kind, &[(quote!(Trigger), &fact)], unless) }
     }
 
-    fn of_change(output: &Type, unless: &List<Type>) -> syn::Result<Self> {
-        let mut conditions = Self::new(quote!(Reducer), &[], unless)?;
+    fn of_change(output: &Type, unless: &List<Type>) -> Self {
+        let mut conditions = Self::new(quote!(Reducer), &[], unless);
         conditions.accesses.insert(0, quote!(__cascade::Access::change::<#output>()));
         conditions.causes.push(syn::parse_quote!(__cascade::Changed<#output>));
-        Ok(conditions)
+        conditions
     }
 
     fn of_committer(CommitterOptions { on, unless, also_when_missing, .. }: CommitterOptions) -> syn::Result<Self> {
@@ -176,7 +180,7 @@ impl Conditions {
             )),
             (Some(on), None) => {
                 let trigger = on.single("a committer is on one fact: write another committer for this one")?;
-                Self::of_trigger(quote!(CommitterOn), trigger, &unless)
+                Ok(Self::of_trigger(quote!(CommitterOn), trigger, &unless))
             }
             (None, _) if !unless.items.is_empty() => Err(Error::new(
                 unless.span,
@@ -184,11 +188,11 @@ impl Conditions {
             )),
             (None, missing) => {
                 let missing = missing.map(|list| list.single("`also_when_missing` takes one fact")).transpose()?;
-                Self::new(
+                Ok(Self::new(
                     quote!(Committer),
                     &Vec::from_iter(missing.iter().map(|fact| (quote!(Missing), fact))),
                     &unless,
-                )
+                ))
             }
         }
     }
@@ -201,7 +205,7 @@ impl Conditions {
             }
             let output = outputs
                 .single("a reducer follows one output: write another for this one, and let both call one function")?;
-            return Self::of_change(&output, &unless);
+            return Ok(Self::of_change(&output, &unless));
         }
         match (on, each_tick.is_present(), every) {
             (Some(_), true, _) => {
@@ -216,14 +220,14 @@ impl Conditions {
                     "a reducer has one trigger: \
                      for several facts, use `#[reduce_when(A, B)]` or `#[reduce_when(any(A, B))]`",
                 )?;
-                Self::of_trigger(quote!(Reducer), trigger, &unless)
+                Ok(Self::of_trigger(quote!(Reducer), trigger, &unless))
             }
             (None, true, Some(every)) if *every == 0 => {
                 Err(Error::new(every.span(), "`every` counts ticks, so it is at least 1"))
             }
             (None, true, every) => {
                 let every = every.map_or(1, |every| *every);
-                Self::new(quote!(EachTick { every: #every }), &[], &unless)
+                Ok(Self::new(quote!(EachTick { every: #every }), &[], &unless))
             }
             (None, false, _) => Err(Error::new(
                 Span::call_site(),
@@ -247,25 +251,24 @@ impl Conditions {
             .flat_map(|term| term.0.iter().enumerate())
             .map(|(position, fact)| (usage(position), fact))
             .collect();
-        refuse_repeats(facts.iter().map(|(_, fact)| fact), |fact| {
-            format!("`{fact}` is listed twice: list it once, and take `Facts<{fact}>` to count them")
-        })?;
         let (kind, each_pass) =
             (if attribute == Attribute::Join { quote!(Join) } else { quote!(Batch) }, options.each_pass.is_present());
-        Self::new(quote!(#kind { each_pass: #each_pass }), &facts, &options.unless)
+        Ok(Self::new(quote!(#kind { each_pass: #each_pass }), &facts, &options.unless))
     }
 
     /// `facts` are each a `Usage` and a type.
-    fn new(kind: TokenStream, facts: &[(TokenStream, &Type)], unless: &List<Type>) -> syn::Result<Self> {
-        if !unless.items.is_empty() {
-            refuse_repeats(&unless.items, |fact| format!("`{fact}` is in `unless` twice: drop one"))?;
-            refuse_repeats(facts.iter().map(|&(_, fact)| fact).chain(&unless.items), |fact| {
-                format!("`{fact}` would both make the rule run and stop it: take it out of `unless`")
-            })?;
-        }
+    fn new(kind: TokenStream, facts: &[(TokenStream, &Type)], unless: &List<Type>) -> Self {
         let causes = facts.iter().map(|&(_, fact)| fact.clone()).collect();
         let facts = facts.iter().cloned().chain(unless.items.iter().map(|fact| (quote!(Unless), fact)));
         let accesses = facts.map(|(usage, fact)| quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::#usage)));
-        Ok(Self { kind, accesses: accesses.collect(), causes, pattern: None, priority: None, name: None })
+        Self { kind, accesses: accesses.collect(), causes, unless: unless.items.clone(), pattern: None, priority: None, name: None }
+    }
+
+    /// Wraps the constant `rule` in a check of each fact that could repeat or contradict another.
+    pub fn check(&self, rule: TokenStream) -> TokenStream {
+        let facts = self.causes.iter().chain(&self.unless).enumerate().skip(self.causes.len().min(1));
+        facts.fold(rule, |rule, (position, fact)| {
+            blame::call(fact, quote!(__cascade::Rule::check_condition), quote!(#rule, #position))
+        })
     }
 }

@@ -140,7 +140,7 @@ pub fn members(attribute: Attribute, conditions: &Conditions, function: &Functio
 
 fn item(
     attribute: Attribute,
-    Conditions { kind, accesses, causes, pattern, priority, name }: &Conditions,
+    conditions @ Conditions { kind, accesses, causes, pattern, priority, name, .. }: &Conditions,
     function: &Function,
     Params { signature, const_checks, replaces, .. }: &Params,
     outcome: &TokenStream,
@@ -165,6 +165,7 @@ fn item(
     if let Some(Priority(priority)) = priority {
         rule = blame::call(priority, quote!(__cascade::Rule::with_priority), quote!(#rule, #priority));
     }
+    rule = conditions.check(rule);
     for (ty, check, position) in const_checks {
         rule = blame::call(ty, quote!(__cascade::Rule::#check), quote!(#rule, #position));
     }

@@ -13,6 +13,7 @@ mod mutation;
 mod named;
 mod prefab;
 mod probe;
+mod repeats;
 mod required;
 mod rule;
 mod site;
