@@ -1,14 +1,17 @@
 //! How expansions reach the runtime.
 
-use proc_macro_crate::{FoundCrate, crate_name};
+use proc_macro_crate::{Error, FoundCrate, crate_name};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
 /// The path of `cascade::__private`, under whatever name the user's manifest gives the crate.
+///
+/// A crate that does not depend on cascade imports another's re-export of it at its root.
 pub fn private() -> TokenStream {
     let name = match crate_name("cascade") {
         Ok(FoundCrate::Name(name)) => name,
+        Err(Error::CrateNotFound { .. }) => return quote!(crate::cascade::__private),
         Ok(FoundCrate::Itself) | Err(_) => "cascade".to_owned(),
     };
     let name = Ident::new(&name, Span::call_site());

@@ -19,6 +19,17 @@ fn every_macro_works_without_the_prelude_and_with_cascade_renamed() {
 }
 
 #[test]
+fn the_macros_work_through_a_re_export() {
+    use indirect::archery::range::{Angle, Shot, Shots};
+
+    let mut sim = Simulation::new(indirect::Game);
+    let archer = sim.spawn(Shots(0));
+    sim.emit(archer, Shot(Angle(0.5)));
+    sim.tick().unwrap();
+    assert_eq!(sim.get::<Shots>(archer).map(|shots| shots.0), Some(1));
+}
+
+#[test]
 fn each_half_of_a_cycle_links_alone() {
     #[cascade::schema(armour::rules)]
     struct Armour;

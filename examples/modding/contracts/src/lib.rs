@@ -1,5 +1,6 @@
 //! All that a mod sees of the game: types, and no rules.
 
+pub use cascade;
 use cascade::prelude::*;
 
 /// How far along the road a runner is.

@@ -1,7 +1,7 @@
-//! A mod: runners tire, and must rest. It depends on the contracts, and not on the game.
+//! A mod: runners tire, and must rest. It depends on the contracts alone, which re-export cascade.
 
 use cascade::prelude::*;
-use modding_contracts::Step;
+use modding_contracts::{Step, cascade};
 
 // The crate itself is the feature. The limits tell a reader all that it touches, and the linker
 // holds it to them. A veto counts as emitting.

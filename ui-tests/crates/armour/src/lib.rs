@@ -1,5 +1,7 @@
 //! Turns hits into wounds. With `thorns`, which turns wounds into hits, it makes a cycle.
 
+pub use cascade;
+
 /// The feature.
 #[cascade::feature]
 pub mod rules {
