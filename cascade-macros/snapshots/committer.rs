@@ -9,11 +9,11 @@ fn place(moved: &Moved) -> Position {
     Position { cell: moved.to }
 }
 #[doc(hidden)]
-pub(crate) enum r#place {}
+pub enum r#place {}
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#place {
-        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
+        pub(crate) const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule::check_output(
                 __cascade::Rule::check_param(
                     __cascade::Rule::new(

@@ -9,11 +9,11 @@ fn solvent(purse: &Purse) -> bool {
     purse.0 >= 0
 }
 #[doc(hidden)]
-pub(crate) enum r#solvent {}
+pub enum r#solvent {}
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#solvent {
-        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
+        pub(crate) const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule::check_invariant(
                 __cascade::Rule::check_invariant_param(
                     __cascade::Rule::new(

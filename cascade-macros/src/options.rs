@@ -164,6 +164,13 @@ pub fn spelling(tokens: &impl ToTokens) -> String {
 /// The path of a feature, rule or type. It expands to that thing's `Item`.
 pub struct Listed(Path);
 
+impl Listed {
+    /// The `Item` of a rule in `without`.
+    pub fn left_out(&self) -> TokenStream {
+        quote_spanned!(self.0.segments.last().span()=> #self.left_out())
+    }
+}
+
 impl Parse for Listed {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let mut path: Path = input.parse()?;

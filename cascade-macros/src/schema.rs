@@ -32,10 +32,10 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         Ok(parsed) => (None, parsed),
         Err(error) => (Some(error.into_compile_error()), Default::default()),
     };
-    let without = options.without.items;
+    let without = left_out(&options.without.items);
     let root = feature::literal(Sort::Schema, &listed, &feature::Options::again(options.again));
     let descriptor = runtime::scope(quote! {
-        const ROOT: &__cascade::Root<'static> = &__cascade::Root { feature: &#root, without: &[#(#without),*] };
+        const ROOT: &__cascade::Root<'static> = &__cascade::Root { feature: &#root, without: __WITHOUT };
         #[allow(long_running_const_eval)]
         const TOTALS: __cascade::Totals = __cascade::Totals::of(ROOT);
         #[allow(long_running_const_eval)]
@@ -53,5 +53,22 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
             }
         }
     });
-    quote!(#error #item #descriptor)
+    // Outside the descriptor's scope, whose traits would compete with the fallback in `left_out`.
+    quote!(#error #item const _: () = { #without #descriptor };)
+}
+
+/// The constant `__WITHOUT`, with the `Item`s of these rules.
+fn left_out(rules: &[Listed]) -> TokenStream {
+    let (private, rules) = (runtime::private(), rules.iter().map(Listed::left_out));
+    // The compiler falls back on a trait's constant if the type's own is private. The trait is declared here and
+    // not in the runtime, because the compiler would suggest importing it wherever such a constant is missing.
+    let fallback = (rules.len() > 0).then(|| {
+        quote! {
+            trait __OrPrivate<T> {
+                const __CASCADE_FEATURE_OR_ITEM: #private::PrivateRule<T> = #private::PrivateRule::NEW;
+            }
+            impl<T> __OrPrivate<T> for T {}
+        }
+    });
+    quote!(const __WITHOUT: &[#private::Item<'static>] = { #fallback &[#(#rules),*] };)
 }

@@ -26,8 +26,8 @@ pub use crate::{
     },
     schema::{
         Access, Affecting, Changed, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named,
-        Output, OutputInfo, Policy, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, Totals, TypeInfo,
-        Usage,
+        Output, OutputInfo, Policy, PrivateRule, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, Totals,
+        TypeInfo, Usage,
     },
     storage::{Field, OwnOps, Shape},
     world::{MultiIndex, SpatialIndex, UniqueIndex},

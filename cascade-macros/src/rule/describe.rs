@@ -133,7 +133,7 @@ pub fn members(attribute: Attribute, conditions: &Conditions, function: &Functio
     let (returned, landing) = (function.returned(), attribute.traits().1);
     let modified = conditions.causes.first().filter(|_| attribute == Attribute::Modifier).into_iter();
     let outcome = quote!(<#returned as __cascade::#landing #(<#modified>)*>);
-    let constant = constant(&item(attribute, conditions, function, &params, &outcome));
+    let constant = constant(function, &item(attribute, conditions, function, &params, &outcome));
     let run = run(attribute, conditions, function, params, &outcome);
     quote!(#constant #run)
 }

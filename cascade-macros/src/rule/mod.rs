@@ -90,24 +90,25 @@ pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> 
         (Ok(conditions), Ok(())) => describe::members(attribute, &conditions, &function),
         (Err(mut error), Err(other)) => {
             error.combine(other);
-            constant(&blame::poison(&error))
+            constant(&function, &blame::poison(&error))
         }
-        (Err(error), _) | (_, Err(error)) => constant(&blame::poison(&error)),
+        (Err(error), _) | (_, Err(error)) => constant(&function, &blame::poison(&error)),
     };
 
     // A type can share the function's name, and so carry its description wherever that is imported.
-    let (visibility, name) = (function.carrier_visibility(), &function.signature.ident);
+    let name = &function.signature.ident;
     let carrier =
         Ident::new_raw(&syn::ext::IdentExt::unraw(name).to_string(), name.span().resolved_at(Span::call_site()));
     let descriptor = runtime::scope(quote!(impl #carrier { #members }));
     quote! {
         #item
         #[doc(hidden)]
-        #visibility enum #carrier {}
+        pub enum #carrier {}
         #descriptor
     }
 }
 
-fn constant(item: &TokenStream) -> TokenStream {
-    quote!(pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = #item;)
+fn constant(function: &Function, item: &TokenStream) -> TokenStream {
+    let visibility = function.description_visibility();
+    quote!(#visibility const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = #item;)
 }

@@ -153,7 +153,7 @@ impl Function {
 
     /// A listed rule can be named in another crate's `without`. Any other is not exported unless its
     /// function is, so that the compiler notices if nothing lists it.
-    pub fn carrier_visibility(&self) -> TokenStream {
+    pub fn description_visibility(&self) -> TokenStream {
         if self.is_listed || matches!(self.visibility, Visibility::Public(_)) {
             quote!(pub)
         } else {

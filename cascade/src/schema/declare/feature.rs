@@ -1,5 +1,7 @@
 //! The description of a feature.
 
+use std::marker::PhantomData;
+
 use super::{Data, Event, Fact, Rule, Site, TypeInfo};
 
 /// A named group of rules, types and other features.
@@ -69,6 +71,11 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// The item in a schema's `without`. See [`PrivateRule::left_out`].
+    pub const fn left_out(self) -> Self {
+        self
+    }
+
     /// A fact named in `again`.
     pub const fn fact<F: Fact>() -> &'static TypeInfo {
         F::INFO
@@ -90,3 +97,28 @@ pub trait DeclaredEvent: Event {
 }
 
 impl<T: Event> DeclaredEvent for T {}
+
+/// What `without` finds in place of a description that is private to another crate. The compiler's
+/// own error would speak of a constant that the user has never seen.
+pub struct PrivateRule<T>(PhantomData<T>);
+
+impl<T> PrivateRule<T> {
+    /// The only value.
+    pub const NEW: Self = Self(PhantomData);
+
+    /// No call of it compiles.
+    pub const fn left_out(self) -> Item<'static>
+    where
+        T: ExportedRule,
+    {
+        unreachable!()
+    }
+}
+
+/// Nothing implements it: it only words an error.
+#[diagnostic::on_unimplemented(
+    message = "`without` cannot name `{Self}`, which is private to its crate or is no rule",
+    label = "not a rule that this crate can see",
+    note = "to let other crates replace a rule, make its function `pub`"
+)]
+pub trait ExportedRule {}

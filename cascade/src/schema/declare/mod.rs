@@ -25,7 +25,7 @@ pub use bundle::Bundle;
 pub use changed::Changed;
 pub use codec::{Codec, OrNoCodec};
 pub use data::{Affecting, Data, Destroy, Event, Fact, IsFact, IsOutput, Kind, Output, OutputInfo, Policy, TypeInfo};
-pub use feature::{Confinement, DeclaredData, DeclaredEvent, Feature, Item};
+pub use feature::{Confinement, DeclaredData, DeclaredEvent, Feature, Item, PrivateRule};
 pub use index::{AnyIndex, IndexInfo, Unique};
 pub(crate) use mutation::React;
 pub use mutation::{Mutation, MutationRef};

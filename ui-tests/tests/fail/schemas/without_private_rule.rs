@@ -1,0 +1,4 @@
+#[cascade::schema(strict::forgetful, without = [strict::forgetful::listed])]
+struct Game;
+
+fn main() {}
