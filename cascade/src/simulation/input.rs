@@ -105,6 +105,7 @@ impl Simulation {
     ///
     /// Where [`try_emit`](Self::try_emit) refuses.
     #[inline]
+    #[track_caller]
     pub fn emit<F: Fact>(&mut self, entity: Entity, fact: F) {
         if const { fits_word::<F>() } {
             self.emit_word(entity, Word::new(fact, F::INFO));
@@ -114,6 +115,7 @@ impl Simulation {
     }
 
     #[inline(never)]
+    #[track_caller]
     fn emit_word(&mut self, entity: Entity, value: Word<TypeInfo>) {
         if let Err(value) = self.queue.append::<false>(self.engine.facts_mut(), entity, value) {
             self.emit_word_slowly(entity, value);
@@ -121,16 +123,20 @@ impl Simulation {
     }
 
     #[inline(never)]
+    #[track_caller]
     fn emit_word_slowly(&mut self, entity: Entity, value: Word<TypeInfo>) {
         let Err(value) = self.queue.append::<true>(self.engine.facts_mut(), entity, value) else { return };
         let info = value.info();
         if let Some(fact) = self.world.schema.number_of(info) {
             self.engine.facts_mut().lists.route(info, fact as u32);
         }
-        value.with_owned(|value| match self.admit_at_once(info.name.site.key, entity) {
-            Some((rows, stamp)) => rows.push(stamp, value),
-            None => or_panic(self.pass_to_middleware(info, entity, value)),
-        });
+        or_panic(value.with_owned(|value| {
+            let Some((rows, stamp)) = self.admit_at_once(info.name.site.key, entity) else {
+                return self.pass_to_middleware(info, entity, value);
+            };
+            rows.push(stamp, value);
+            Ok(())
+        }));
     }
 
     /// Like [`emit`](Self::emit).
@@ -156,6 +162,7 @@ impl Simulation {
     /// # Panics
     ///
     /// As [`emit`](Self::emit) does.
+    #[track_caller]
     pub fn emit_all<F: Fact>(&mut self, facts: impl IntoIterator<Item = (Entity, F)>) {
         let mut facts = facts.into_iter().fuse();
         if let Some(number) = self.world.schema.number_of(F::INFO) {
@@ -172,6 +179,7 @@ impl Simulation {
     /// # Panics
     ///
     /// As [`emit`](Self::emit) does.
+    #[track_caller]
     pub fn destroy(&mut self, entity: Entity) {
         self.emit(entity, Destroy);
     }
