@@ -1,7 +1,5 @@
 //! The parameters that add to the tick: `Emit<F>`, `Publish<E>` and `Spawn<B>`.
 
-use std::marker::PhantomData;
-
 use super::{
     Call, Param, Ports, Source,
     role::{Emits, Reduces},
@@ -10,8 +8,8 @@ use crate::{
     Bundle, Entity, Event, Fact,
     base::Stamp,
     facts::Outbox,
-    schema::{Access, Usage},
-    storage::SinkOf,
+    schema::{Access, TypeInfo, Usage},
+    storage::{Owned, SinkOf},
     world::World,
 };
 
@@ -125,16 +123,19 @@ pub struct Spawn<'a, B> {
     world: &'a World,
     outbox: &'a Outbox,
     cause: Stamp,
-    bundle: PhantomData<fn(B)>,
+    /// `Bundle::unpack`. It spares the methods a bound, which the compiler would report at each use of a bad `B`.
+    unpack: Unpack<B>,
 }
 
-impl<B: Bundle> Spawn<'_, B> {
+type Unpack<B> = fn(B, &mut dyn FnMut(&'static TypeInfo, Owned<'_>));
+
+impl<B> Spawn<'_, B> {
     /// A new entity, which can receive facts at once. The commit gives it the bundle's outputs, so
     /// until then rules find none on it; what a committer decides for it replaces the bundle's value.
     pub fn spawn(&self, bundle: B) -> Entity {
         let (entity, is_within_limit) = self.outbox.spawn(self.world, self.cause);
         if is_within_limit {
-            bundle.unpack(&mut |info, value| {
+            (self.unpack)(bundle, &mut |info, value| {
                 let output = self.world.schema.number_of(info).expect("the bundle is in the rule's signature");
                 self.outbox.plans[output].created.push(entity, value);
             });
@@ -146,13 +147,19 @@ impl<B: Bundle> Spawn<'_, B> {
 impl<'a, B: Bundle, R: Reduces> Param<'a, R> for Spawn<'a, B> {
     const ACCESS: Access = Access::spawn::<B>();
     type Source = Self;
+
+    #[inline]
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self { unpack: B::unpack, ..Source::bind(ports) }
+    }
 }
 
-impl<'a, B: Bundle> Source<'a> for Spawn<'a, B> {
+impl<'a, B> Source<'a> for Spawn<'a, B> {
     type Item = Self;
 
     fn bind(ports: &mut Ports<'a>) -> Self {
-        Self { world: ports.cx.world, outbox: ports.cx.outbox, cause: Stamp::NO_CAUSE, bundle: PhantomData }
+        let unpack: Unpack<B> = |_, _| unreachable!("`Param::bind` replaces it");
+        Self { world: ports.cx.world, outbox: ports.cx.outbox, cause: Stamp::NO_CAUSE, unpack }
     }
 
     #[inline]

@@ -1,0 +1,11 @@
+use cascade::prelude::*;
+
+#[fact]
+struct Hit;
+
+#[reducer(on = Destroy)]
+fn burst(shards: Spawn<(Hit,)>) {
+    shards.spawn((Hit,));
+}
+
+fn main() {}
