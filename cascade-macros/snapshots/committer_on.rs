@@ -9,11 +9,11 @@ fn absorb(block: &mut Block, hit: &Hit) -> Option<Wound> {
     block.stop(hit)
 }
 #[doc(hidden)]
-pub(crate) enum r#absorb {}
+pub enum r#absorb {}
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#absorb {
-        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
+        pub(crate) const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule::check_committed_fact(
                 __cascade::Rule::check_edited(
                     __cascade::Rule::new(

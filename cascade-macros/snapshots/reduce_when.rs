@@ -9,27 +9,33 @@ fn parry(guard: &Guard) -> Parried {
     Parried(guard.0)
 }
 #[doc(hidden)]
-pub(crate) enum r#parry {}
+pub enum r#parry {}
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#parry {
-        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
-            &__cascade::Rule::new(
-                __cascade::site!(365983660u32, "parry"),
-                __cascade::RuleKind::Join {
-                    each_pass: false,
-                },
-                &[
-                    __cascade::Access::fact::<Hit>(__cascade::Usage::Joined),
-                    __cascade::Access::fact::<Guard>(__cascade::Usage::Joined),
-                    __cascade::Access::fact::<Stunned>(__cascade::Usage::Unless),
-                ],
-                &[
-                    __cascade::Access::fact::<Guard>(__cascade::Usage::One),
-                    <Parried as __cascade::Outcome>::ACCESS,
-                ],
-                false,
-                &__cascade::Loop(Self::run),
+        pub(crate) const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
+            &__cascade::Rule::check_condition(
+                __cascade::Rule::check_condition(
+                    __cascade::Rule::new(
+                        __cascade::site!(365983660u32, "parry"),
+                        __cascade::RuleKind::Join {
+                            each_pass: false,
+                        },
+                        &[
+                            __cascade::Access::fact::<Hit>(__cascade::Usage::Joined),
+                            __cascade::Access::fact::<Guard>(__cascade::Usage::Joined),
+                            __cascade::Access::fact::<Stunned>(__cascade::Usage::Unless),
+                        ],
+                        &[
+                            __cascade::Access::fact::<Guard>(__cascade::Usage::One),
+                            <Parried as __cascade::Outcome>::ACCESS,
+                        ],
+                        false,
+                        &__cascade::Loop(Self::run),
+                    ),
+                    1usize,
+                ),
+                2usize,
             ),
         );
         fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {

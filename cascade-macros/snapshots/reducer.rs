@@ -11,11 +11,11 @@ fn plan(request: &MoveRequested, at: &Position) -> MoveCandidate {
     }
 }
 #[doc(hidden)]
-pub(crate) enum r#plan {}
+pub enum r#plan {}
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#plan {
-        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
+        pub(crate) const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule::new(
                 __cascade::site!(365983660u32, "plan"),
                 __cascade::RuleKind::Reducer,

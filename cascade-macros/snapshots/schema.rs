@@ -6,10 +6,13 @@ pub struct Game;
 pub struct Game;
 const _: () = {
     const __WITHOUT: &[::cascade::__private::Item<'static>] = {
-        use ::cascade::__private::OrPrivateRule as _;
+        trait __OrPrivate<T> {
+            const __CASCADE_FEATURE_OR_ITEM: ::cascade::__private::PrivateRule<T> = ::cascade::__private::PrivateRule::NEW;
+        }
+        impl<T> __OrPrivate<T> for T {}
         &[traps::spike::__CASCADE_FEATURE_OR_ITEM.left_out()]
     };
-    const _: () = {
+    {
         use ::cascade::__private::{self as __cascade, traits::*};
         const ROOT: &__cascade::Root<'static> = &__cascade::Root {
             feature: &__cascade::Feature {
@@ -42,5 +45,5 @@ const _: () = {
                 __cascade::From::from(Game::SCHEMA)
             }
         }
-    };
+    }
 };

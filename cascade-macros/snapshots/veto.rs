@@ -9,11 +9,11 @@ fn root(rooted: Option<&Rooted>) -> bool {
     rooted.is_some()
 }
 #[doc(hidden)]
-pub(crate) enum r#root {}
+pub enum r#root {}
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#root {
-        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
+        pub(crate) const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule::new(
                 __cascade::site!(365983660u32, "root"),
                 __cascade::RuleKind::Veto,

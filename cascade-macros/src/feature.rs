@@ -59,9 +59,9 @@ fn broken(error: &syn::Error) -> TokenStream {
 }
 
 fn describe(listed: &[impl ToTokens], options: &Options) -> TokenStream {
-    let (private, feature) = (runtime::private(), literal(Sort::Feature, listed, options));
+    let (import, feature) = (runtime::import(), literal(Sort::Feature, listed, options));
     constant(&quote!({
-        use #private::{self as __cascade, traits::*};
+        #import
         __cascade::Item::Feature(&#feature)
     }))
 }

@@ -254,3 +254,10 @@ pub fn derive_named(item: TokenStream) -> TokenStream {
 pub fn describe(item: TokenStream) -> TokenStream {
     data::describe(item.into()).into()
 }
+
+/// Puts the items in its parentheses after the item that it marks.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn followed_by(items: TokenStream, item: TokenStream) -> TokenStream {
+    TokenStream::from_iter([item, items])
+}

@@ -18,15 +18,16 @@ pub fn private() -> TokenStream {
     quote!(::#name::__private)
 }
 
+/// Makes `__cascade` the runtime.
+pub fn import() -> TokenStream {
+    let private = private();
+    quote!(use #private::{self as __cascade, traits::*};)
+}
+
 /// Puts `items` in an anonymous scope in which `__cascade` is the runtime.
 pub fn scope(items: TokenStream) -> TokenStream {
-    let private = private();
-    quote! {
-        const _: () = {
-            use #private::{self as __cascade, traits::*};
-            #items
-        };
-    }
+    let import = import();
+    quote!(const _: () = { #import #items };)
 }
 
 /// An attribute that keeps cascade's own types out of the compiler's "other types implement `Fact`",

@@ -34,7 +34,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     };
     let without = left_out(&options.without.items);
     let root = feature::literal(Sort::Schema, &listed, &feature::Options::again(options.again));
-    let descriptor = runtime::scope(quote! {
+    let import = runtime::import();
+    let descriptor = quote! {
+        #import
         const ROOT: &__cascade::Root<'static> = &__cascade::Root { feature: &#root, without: __WITHOUT };
         #[allow(long_running_const_eval)]
         const TOTALS: __cascade::Totals = __cascade::Totals::of(ROOT);
@@ -52,9 +54,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
                 __cascade::From::from(#name::SCHEMA)
             }
         }
-    });
-    // Outside the descriptor's scope, whose traits would compete with the fallback in `left_out`.
-    quote!(#error #item const _: () = { #without #descriptor };)
+    };
+    // `without` is outside the block of the import, whose traits would compete with the fallback in `left_out`.
+    quote!(#error #item const _: () = { #without { #descriptor } };)
 }
 
 /// The constant `__WITHOUT`, with the `Item`s of these rules.

@@ -7,7 +7,7 @@ use std::{fs, path::Path};
 use expect_test::expect_file;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Item, ItemMacro, Meta};
+use syn::{File, Item, ItemMacro, Meta};
 
 use crate::{
     data::{self, Kind},
@@ -29,7 +29,13 @@ fn expand(source: &str) -> String {
             expand_attribute(scan::attribute(attribute).expect("an attribute"), quote!(#(#item)*))
         }
     };
-    prettyplease::unparse(&syn::parse2(expansion).expect("an expansion is a list of items"))
+    let mut file: File = syn::parse2(expansion).expect("an expansion is a list of items");
+    // What the compiler does with a rule's `#[followed_by(..)]`.
+    if let [Item::Fn(_), Item::Enum(carrier)] = &mut file.items[..] {
+        let descriptor = carrier.attrs.remove(0).parse_args().expect("one item");
+        file.items.push(descriptor);
+    }
+    prettyplease::unparse(&file)
 }
 
 fn expand_attribute(attribute: TokenStream, item: TokenStream) -> TokenStream {

@@ -15,7 +15,7 @@ pub use core::{
     primitive::bool,
 };
 
-pub use cascade_macros::Describe;
+pub use cascade_macros::{Describe, followed_by};
 
 pub use crate::{
     __site as site, __tables as tables,

@@ -100,11 +100,13 @@ pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> 
     let carrier =
         Ident::new_raw(&syn::ext::IdentExt::unraw(name).to_string(), name.span().resolved_at(Span::call_site()));
     let descriptor = runtime::scope(quote!(impl #carrier { #members }));
+    // In an `impl` the compiler refuses the enum and drops it, attributes and all. So that mistake is one error.
+    let private = runtime::private();
     quote! {
         #item
+        #[#private::followed_by(#descriptor)]
         #[doc(hidden)]
         pub enum #carrier {}
-        #descriptor
     }
 }
 
