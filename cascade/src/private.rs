@@ -3,7 +3,7 @@
 pub use core::{
     clone::Clone,
     concat,
-    convert::From,
+    convert::{From, identity},
     file,
     fmt::{Debug, Formatter, Result as FmtResult},
     line,

@@ -189,7 +189,7 @@ fn run(
 ) -> TokenStream {
     let [cx, table, ports, call, trigger, outlet, result] =
         ["cx", "table", "ports", "call", "trigger", "outlet", "result"].map(local);
-    let (name, returned, label) = (&function.signature.ident, function.returned(), label());
+    let (returned, label) = (function.returned(), label());
 
     let destructure = conditions.pattern.as_ref().map(|pattern| {
         let skip = if attribute == Attribute::CommitterOn { quote!(skip_unmatched) } else { quote!(skip) };
@@ -200,7 +200,7 @@ fn run(
         }
     });
 
-    let mut value = quote!(#name(#(#arguments),*));
+    let mut value = function.call(arguments);
     let edit = edited.map(|(values, output)| {
         let value = std::mem::replace(&mut value, quote!(#result));
         let (edit, lent) = (quote!(<#output as __cascade::Edited>::edit), blame::on(&output, quote!(&mut (#values))));

@@ -10,7 +10,7 @@ use syn::{
 
 use super::{Attribute, LISTED};
 use crate::{
-    options,
+    blame, options,
     scan::{self, Outline},
 };
 
@@ -142,6 +142,19 @@ impl Function {
             .inputs
             .iter()
             .filter_map(|input| if let FnArg::Typed(param) = input { Some(param) } else { None })
+    }
+
+    /// A call with one argument for each parameter.
+    pub fn call(&self, mut arguments: Vec<TokenStream>) -> TokenStream {
+        let name = &self.signature.ident;
+        let is_batch = |param: &PatType| param.attrs.is_empty() && options::spelling(&param.ty).contains("Batch<");
+        let Some((batch, argument)) = self.params().zip(&mut arguments).find(|(param, _)| is_batch(param)) else {
+            return quote!(#name(#(#arguments),*));
+        };
+        // A `Batch` of a bad member is no type at all, so the call and the argument would each repeat that error.
+        // Both are written with several tokens, which `blame` needs.
+        *argument = blame::call(&batch.ty, quote!(__cascade::identity), argument.clone());
+        blame::call(&batch.ty, quote!(#name::<>), quote!(#(#arguments),*))
     }
 
     pub fn returned(&self) -> TokenStream {

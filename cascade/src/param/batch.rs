@@ -1,5 +1,7 @@
 //! `Batch<(..)>`.
 
+use std::marker::PhantomData;
+
 use super::{
     Call, Facts, Param, Ports, Source,
     context::Causes,
@@ -9,7 +11,7 @@ use super::{
     role::{self, TakesBatch},
 };
 use crate::{
-    Entity,
+    Entity, Fact,
     schema::{Access, Data},
 };
 
@@ -30,13 +32,16 @@ use crate::{
 ///     }
 /// }
 /// ```
-pub struct Batch<'a, T: Member> {
-    source: T::Source,
+// `S` is never written out. A bad `T` makes the whole type an error, which the compiler reports once. With a
+// bound on `T`, it would report each use.
+pub struct Batch<'a, T, S = <T as Member>::Source> {
+    source: S,
+    item: PhantomData<fn() -> T>,
     members: Causes<'a>,
     position: usize,
 }
 
-impl<T: Member> Iterator for Batch<'_, T> {
+impl<T, S: Gives<Item = T>> Iterator for Batch<'_, T, S> {
     type Item = T;
 
     #[inline]
@@ -44,7 +49,7 @@ impl<T: Member> Iterator for Batch<'_, T> {
         let call = (self.position < self.members.end()).then(|| self.members.call(self.position))?;
         self.position += 1;
         // The engine has left out the entities that would be skipped.
-        T::fetch(&self.source, call)
+        self.source.give(call)
     }
 
     #[inline]
@@ -54,30 +59,28 @@ impl<T: Member> Iterator for Batch<'_, T> {
     }
 }
 
-impl<T: Member> ExactSizeIterator for Batch<'_, T> {}
+impl<T, S: Gives<Item = T>> ExactSizeIterator for Batch<'_, T, S> {}
 
-impl<T: Member> Clone for Batch<'_, T> {
+impl<T, S: Copy> Clone for Batch<'_, T, S> {
     fn clone(&self) -> Self {
         Self { ..*self }
     }
 }
 
-impl<'a, T, R: TakesBatch> Param<'a, R> for Batch<'a, T>
-where
-    T: Param<'a, role::Member> + Member<Source = <T as Param<'a, role::Member>>::Source>,
-{
+impl<'a, T: Member<Source: Binds<'a>>, R: TakesBatch> Param<'a, R> for Batch<'a, T> {
     const ACCESS: Access = T::ACCESS;
     type Source = Self;
 }
 
-impl<'a, T: Member<Source: Source<'a>>> Source<'a> for Batch<'a, T> {
+impl<'a, T, S: Binds<'a> + Copy> Source<'a> for Batch<'a, T, S> {
     type Item = Self;
 
     fn bind(ports: &mut Ports<'a>) -> Self {
         Self {
-            source: Source::bind(ports),
+            source: S::bind(ports),
             members: Causes(ports.cx.calls.causes[..ports.cx.calls.len as usize].into()),
             position: 0,
+            item: PhantomData,
         }
     }
 
@@ -96,23 +99,18 @@ impl<'a, T: Member<Source: Source<'a>>> Source<'a> for Batch<'a, T> {
             take anything else beside it"
 )]
 pub trait Member: Sized {
-    /// The same as its [`Param::Source`].
-    type Source: Copy;
-
-    /// The argument for one entity.
-    fn fetch(source: &Self::Source, call: Call) -> Option<Self>;
+    /// The same as its [`Param::ACCESS`].
+    const ACCESS: Access;
+    /// Where it comes from.
+    type Source: Gives<Item = Self>;
 }
 
 macro_rules! members {
     ($([$($generics:tt)*] $type:ty, $source:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Member for $type {
-            type Source = $source;
-
-            #[inline]
-            fn fetch(source: &$source, call: Call) -> Option<Self> {
-                source.fetch(call)
-            }
+            const ACCESS: Access = <Self as Param<'_, role::Reducer>>::ACCESS;
+            type Source = Single<Self, $source>;
         }
     )*};
 }
@@ -121,39 +119,67 @@ members! {
     [] Entity, Subject;
     ['a, T: Data<Class: Supplies<'a, T>>] &'a T, SourceOf<'a, T>;
     ['a, T: Data<Class: Supplies<'a, T>>] Option<&'a T>, Optional<SourceOf<'a, T>>;
-    ['a, F: 'static] Facts<'a, F>, FactsSource<'a, F>;
+    ['a, F: Fact] Facts<'a, F>, FactsSource<'a, F>;
+}
+
+/// [`Source::fetch`] without a lifetime, for the source of a [`Member`].
+pub trait Gives: Copy {
+    /// The member.
+    type Item;
+
+    /// The argument for one entity.
+    fn give(&self, call: Call) -> Option<Self::Item>;
+}
+
+/// [`Source::bind`], for the source of a [`Member`].
+pub trait Binds<'a> {
+    /// Takes the member's ports.
+    fn bind(ports: &mut Ports<'a>) -> Self;
+}
+
+/// The source of a member `T` that is no tuple.
+pub struct Single<T, S>(S, PhantomData<fn() -> T>);
+
+crate::base::copy!([T, S: Copy] Single<T, S>);
+
+impl<'a, T, S: Source<'a, Item = T> + Copy> Gives for Single<T, S> {
+    type Item = T;
+
+    #[inline]
+    fn give(&self, call: Call) -> Option<T> {
+        self.0.fetch(call)
+    }
+}
+
+impl<'a, T, S: Source<'a>> Binds<'a> for Single<T, S> {
+    #[inline]
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self(S::bind(ports), PhantomData)
+    }
 }
 
 macro_rules! tuple {
     ($($P:ident $index:tt),*) => {
-        #[diagnostic::do_not_recommend]
-        impl<'a, $($P: Param<'a, role::Member>),*> Param<'a, role::Member> for ($($P,)*) {
+        impl<$($P: Member),*> Member for ($($P,)*) {
             const ACCESS: Access = Access::Many(&[$($P::ACCESS),*]);
             type Source = ($($P::Source,)*);
         }
 
         #[allow(unused_variables, reason = "the empty tuple")]
-        impl<$($P: Member),*> Member for ($($P,)*) {
-            type Source = ($($P::Source,)*);
+        impl<$($P: Gives),*> Gives for ($($P,)*) {
+            type Item = ($($P::Item,)*);
 
             #[inline]
-            fn fetch(source: &Self::Source, call: Call) -> Option<Self> {
-                Some(($($P::fetch(&source.$index, call)?,)*))
+            fn give(&self, call: Call) -> Option<Self::Item> {
+                Some(($(self.$index.give(call)?,)*))
             }
         }
 
         #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple")]
-        impl<'a, $($P: Source<'a>),*> Source<'a> for ($($P,)*) {
-            type Item = ($($P::Item,)*);
-
+        impl<'a, $($P: Binds<'a>),*> Binds<'a> for ($($P,)*) {
             #[inline]
             fn bind(ports: &mut Ports<'a>) -> Self {
                 ($($P::bind(ports),)*)
-            }
-
-            #[inline]
-            fn fetch(&self, call: Call) -> Option<Self::Item> {
-                Some(($(self.$index.fetch(call)?,)*))
             }
         }
     };

@@ -6,8 +6,6 @@ pub struct Reducer;
 pub struct OnChange;
 /// A batch rule, outside its `Batch`.
 pub struct Batch;
-/// Inside a `Batch<(..)>`.
-pub struct Member;
 /// A committer.
 pub struct Committer;
 /// A committer with `on =`.
@@ -28,8 +26,6 @@ pub trait HasSubject {}
 impl HasSubject for Reducer {}
 #[diagnostic::do_not_recommend]
 impl HasSubject for OnChange {}
-#[diagnostic::do_not_recommend]
-impl HasSubject for Member {}
 #[diagnostic::do_not_recommend]
 impl HasSubject for Committer {}
 #[diagnostic::do_not_recommend]
@@ -65,8 +61,6 @@ impl Reduces for Reducer {}
 impl Reduces for OnChange {}
 #[diagnostic::do_not_recommend]
 impl Reduces for Batch {}
-#[diagnostic::do_not_recommend]
-impl Reduces for Member {}
 #[diagnostic::do_not_recommend]
 impl Reduces for Invariant {}
 
