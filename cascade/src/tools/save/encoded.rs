@@ -30,6 +30,9 @@ pub(crate) trait Encoded: Serialize + DeserializeOwned {
     /// Reads one of the game's values.
     fn tree<'a>(&'a self, arena: &'a Bump) -> Result<Node<'a>, String>;
 
+    /// What [`tree`](Self::tree) gives for a value that was made from `written`.
+    fn reread<'a>(&'a self, written: &'a Node<'a>, arena: &'a Bump) -> Result<&'a Node<'a>, String>;
+
     fn bytes(&self) -> &[u8];
 }
 
@@ -46,11 +49,15 @@ impl Encoded for Binary {
     }
 
     fn from_tree(tree: &Node<'_>) -> Result<Self, String> {
-        msgpack::write(tree).map(Self::from)
+        Ok(msgpack::write(tree)?.into())
     }
 
     fn tree<'a>(&'a self, arena: &'a Bump) -> Result<Node<'a>, String> {
         msgpack::parse(self, arena)
+    }
+
+    fn reread<'a>(&'a self, written: &'a Node<'a>, _: &'a Bump) -> Result<&'a Node<'a>, String> {
+        Ok(written)
     }
 
     fn bytes(&self) -> &[u8] {
@@ -79,6 +86,11 @@ impl Encoded for Json {
 
     fn tree<'a>(&'a self, arena: &'a Bump) -> Result<Node<'a>, String> {
         json::parse(self, arena, 0)
+    }
+
+    /// JSON loses some of a tree: NaN, the width of a float, and the `Some`s around nothing.
+    fn reread<'a>(&'a self, _: &'a Node<'a>, arena: &'a Bump) -> Result<&'a Node<'a>, String> {
+        Ok(arena.alloc(self.tree(arena)?))
     }
 
     fn bytes(&self) -> &[u8] {

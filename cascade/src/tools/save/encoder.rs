@@ -88,8 +88,8 @@ impl<'a> Encoder<'a> {
                 let tree = write(value, Writer { arena: &self.arena, is_text: V::IS_TEXT })
                     .map_err(|misfit| unfit(misfit.to_string()))?;
                 let encoded = V::from_tree(&tree).map_err(unfit)?;
-                let outcome = encoded.tree(&self.arena).and_then(|tree| {
-                    read(Deserializer::Tree(Reader::new(&tree, V::IS_TEXT, None)), scratch).map_err(|it| it.to_string())
+                let outcome = encoded.reread(&tree, &self.arena).and_then(|tree| {
+                    read(Deserializer::Tree(Reader::new(tree, V::IS_TEXT, None)), scratch).map_err(|it| it.to_string())
                 });
                 outcome.map_err(|reason| unfit(format!("{} would not load: {reason}", brief(value))))?;
                 let (_, copy) = scratch.pop().expect("a value has been read");

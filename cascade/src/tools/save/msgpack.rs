@@ -1,144 +1,179 @@
-//! A tree as MessagePack.
+//! A tree as MessagePack. Parsing gives back exactly the tree that was written.
 //!
 //! Three extension types hold what MessagePack lacks. Each is a big-endian number.
 
-use std::fmt;
-
-use bumpalo::{Bump, collections::Vec as ArenaVec};
-use serde::{
-    Deserialize, Deserializer, Serialize, Serializer,
-    de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor},
+use bumpalo::Bump;
+use rmp::{
+    Marker,
+    encode::{self, ByteBuf},
 };
-use serde_bytes::Bytes;
 
-use super::encoded::{MAX_DEPTH, TOO_DEEP};
-use crate::schema::codec::Node;
+use super::encoded::{MAX_DEPTH, TOO_DEEP, refuse_rest};
+use crate::schema::codec::{Entry, Node};
 
 /// A `u32`: how many `Some`s are around a `None` or a unit.
 const SOMES: i8 = 1;
 const I128: i8 = 2;
 const U128: i8 = 3;
 
-pub(super) fn write(tree: &Node<'_>) -> Result<Vec<u8>, String> {
+const TOO_SHORT: &str = "its bytes end too early";
+
+type Result<T, E = &'static str> = std::result::Result<T, E>;
+
+pub(super) fn write(tree: &Node<'_>) -> Result<Vec<u8>> {
     // Enough for most values, so that few grow.
-    let mut bytes = Vec::with_capacity(56);
-    rmp_serde::encode::write(&mut bytes, &Packed(tree)).map_err(|error| error.to_string())?;
-    Ok(bytes)
+    let mut bytes = ByteBuf::with_capacity(56);
+    pack(tree, &mut bytes, 0).map(|()| bytes.into_vec())
+}
+
+/// Writing to a `ByteBuf` cannot fail, so rmp's results are dropped.
+#[inline(always)]
+fn pack(node: &Node<'_>, to: &mut ByteBuf, depth: usize) -> Result<()> {
+    match *node {
+        Node::Null(0) => _ = encode::write_nil(to),
+        Node::Null(somes) => pack_extension(SOMES, &somes.to_be_bytes(), to),
+        Node::Bool(value) => _ = encode::write_bool(to, value),
+        Node::Int(number) => match (u64::try_from(number), i64::try_from(number)) {
+            (Ok(number), _) => _ = encode::write_uint(to, number),
+            (_, Ok(number)) => _ = encode::write_sint(to, number),
+            _ => pack_extension(I128, &number.to_be_bytes(), to),
+        },
+        Node::Huge(number) => pack_extension(U128, &number.to_be_bytes(), to),
+        Node::F32(bits) => _ = encode::write_f32(to, f32::from_bits(bits)),
+        Node::F64(bits) => _ = encode::write_f64(to, f64::from_bits(bits)),
+        Node::Decimal(_) => unreachable!("only a parsed tree has digits"),
+        Node::Text(text) => _ = length(text.len()).map(|_| encode::write_str(to, text))?,
+        Node::Bytes(bytes) => _ = length(bytes.len()).map(|_| encode::write_bin(to, bytes))?,
+        Node::List(items) => pack_list(items, to, deeper(depth)?)?,
+        Node::Map(entries) => pack_map(entries, to, deeper(depth)?)?,
+    }
+    Ok(())
+}
+
+fn pack_list(items: &[Node<'_>], to: &mut ByteBuf, depth: usize) -> Result<()> {
+    _ = encode::write_array_len(to, length(items.len())?);
+    items.iter().try_for_each(|item| pack(item, to, depth))
+}
+
+fn pack_map(entries: &[Entry<'_>], to: &mut ByteBuf, depth: usize) -> Result<()> {
+    _ = encode::write_map_len(to, length(entries.len())?);
+    entries.iter().try_for_each(|(key, value)| pack(key, to, depth).and_then(|()| pack(value, to, depth)))
+}
+
+fn pack_extension(kind: i8, bytes: &[u8], to: &mut ByteBuf) {
+    _ = encode::write_ext_meta(to, bytes.len() as u32, kind);
+    to.as_mut_vec().extend(bytes);
+}
+
+fn length(len: usize) -> Result<u32> {
+    len.try_into().map_err(|_| "a part of it has 2^32 items or more")
+}
+
+fn deeper(depth: usize) -> Result<usize> {
+    if depth == MAX_DEPTH { Err(TOO_DEEP) } else { Ok(depth + 1) }
 }
 
 pub(super) fn parse<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Node<'a>, String> {
-    let mut from = rmp_serde::Deserializer::from_read_ref(bytes);
-    let tree = Unpack { arena, depth: 0 }.deserialize(&mut from).map_err(|error| error.to_string())?;
-    // rmp-serde does not tell how far it has read, but only at the end does it find no marker.
-    match bool::deserialize(&mut from) {
-        Err(rmp_serde::decode::Error::InvalidMarkerRead(_)) => Ok(tree),
-        _ => Err("some of its bytes are left over".to_owned()),
-    }
+    let (mut parser, mut tree) = (Parser { rest: bytes, arena, parts_left: bytes.len() }, Node::Null(0));
+    parser.fill(&mut tree, 0)?;
+    refuse_rest(parser.rest).map(|()| tree)
 }
 
-struct Packed<'a>(&'a Node<'a>);
+/// It writes each node in its place. rmp-serde would return it through several calls, at twice the cost.
+struct Parser<'a> {
+    rest: &'a [u8],
+    arena: &'a Bump,
+    /// Each part takes a byte or more, so lengths that add up to more than the bytes are false.
+    parts_left: usize,
+}
 
-impl Serialize for Packed<'_> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let extension = |to: S, kind: i8, bytes: &[u8]| {
-            to.serialize_newtype_struct(rmp_serde::MSGPACK_EXT_STRUCT_NAME, &(kind, Bytes::new(bytes)))
-        };
-        match self.0 {
-            Node::Null(0) => to.serialize_unit(),
-            Node::Null(somes) => extension(to, SOMES, &somes.to_be_bytes()),
-            Node::Bool(value) => to.serialize_bool(*value),
-            &Node::Int(number) => match (u64::try_from(number), i64::try_from(number)) {
-                (Ok(number), _) => to.serialize_u64(number),
-                (_, Ok(number)) => to.serialize_i64(number),
-                _ => extension(to, I128, &number.to_be_bytes()),
-            },
-            Node::Huge(number) => extension(to, U128, &number.to_be_bytes()),
-            Node::F32(bits) => to.serialize_f32(f32::from_bits(*bits)),
-            Node::F64(bits) => to.serialize_f64(f64::from_bits(*bits)),
-            Node::Decimal(_) => unreachable!("only a parsed tree has digits"),
-            Node::Text(text) => to.serialize_str(text),
-            Node::Bytes(bytes) => to.serialize_bytes(bytes),
-            Node::List(items) => to.collect_seq(items.iter().map(Packed)),
-            Node::Map(entries) => to.collect_map(entries.iter().map(|(key, value)| (Packed(key), Packed(value)))),
+impl<'a> Parser<'a> {
+    #[inline(always)]
+    fn fill(&mut self, node: &mut Node<'a>, depth: usize) -> Result<()> {
+        match Marker::from_u8(u8::from_be_bytes(self.take()?)) {
+            Marker::Null => *node = Node::Null(0),
+            Marker::False => *node = Node::Bool(false),
+            Marker::True => *node = Node::Bool(true),
+            Marker::FixPos(number) => *node = Node::Int(number.into()),
+            Marker::FixNeg(number) => *node = Node::Int(number.into()),
+            Marker::U8 => *node = Node::Int(u8::from_be_bytes(self.take()?).into()),
+            Marker::U16 => *node = Node::Int(u16::from_be_bytes(self.take()?).into()),
+            Marker::U32 => *node = Node::Int(u32::from_be_bytes(self.take()?).into()),
+            Marker::U64 => *node = Node::Int(u64::from_be_bytes(self.take()?).into()),
+            Marker::I8 => *node = Node::Int(i8::from_be_bytes(self.take()?).into()),
+            Marker::I16 => *node = Node::Int(i16::from_be_bytes(self.take()?).into()),
+            Marker::I32 => *node = Node::Int(i32::from_be_bytes(self.take()?).into()),
+            Marker::I64 => *node = Node::Int(i64::from_be_bytes(self.take()?).into()),
+            Marker::F32 => *node = Node::F32(u32::from_be_bytes(self.take()?)),
+            Marker::F64 => *node = Node::F64(u64::from_be_bytes(self.take()?)),
+            marker @ (Marker::FixStr(_) | Marker::Str8 | Marker::Str16 | Marker::Str32) => {
+                *node = Node::Text(str::from_utf8(self.contents(marker)?).map_err(|_| "a text in it is not UTF-8")?);
+            }
+            marker @ (Marker::Bin8 | Marker::Bin16 | Marker::Bin32) => *node = Node::Bytes(self.contents(marker)?),
+            marker @ (Marker::FixArray(_) | Marker::Array16 | Marker::Array32) => {
+                *node = Node::List(self.list(marker, deeper(depth)?)?);
+            }
+            marker @ (Marker::FixMap(_) | Marker::Map16 | Marker::Map32) => {
+                *node = Node::Map(self.map(marker, deeper(depth)?)?);
+            }
+            marker => *node = self.extension(marker)?,
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, marker: Marker, depth: usize) -> Result<&'a [Node<'a>]> {
+        let items = self.arena.alloc_slice_fill_with(self.count_parts(marker)?, |_| Node::Null(0));
+        for item in &mut *items {
+            self.fill(item, depth)?;
+        }
+        Ok(items)
+    }
+
+    fn map(&mut self, marker: Marker, depth: usize) -> Result<&'a [Entry<'a>]> {
+        let entries = self.arena.alloc_slice_fill_with(self.count_parts(marker)?, |_| (Node::Null(0), Node::Null(0)));
+        for (key, value) in &mut *entries {
+            self.fill(key, depth)?;
+            self.fill(value, depth)?;
+        }
+        Ok(entries)
+    }
+
+    fn extension(&mut self, marker: Marker) -> Result<Node<'a>> {
+        match (marker, i8::from_be_bytes(self.take()?)) {
+            (Marker::FixExt4, SOMES) => Ok(Node::Null(u32::from_be_bytes(self.take()?))),
+            (Marker::FixExt16, I128) => Ok(Node::Int(i128::from_be_bytes(self.take()?))),
+            (Marker::FixExt16, U128) => Ok(Node::unsigned(u128::from_be_bytes(self.take()?))),
+            _ => Err("it has an unknown extension type"),
         }
     }
-}
-
-#[derive(Clone, Copy)]
-struct Unpack<'a> {
-    arena: &'a Bump,
-    depth: usize,
-}
-
-impl Unpack<'_> {
-    fn enter<E: Error>(self) -> Result<Self, E> {
-        if self.depth == MAX_DEPTH { Err(E::custom(TOO_DEEP)) } else { Ok(Self { depth: self.depth + 1, ..self }) }
-    }
-}
-
-/// A file's word for a length is taken only this far.
-fn capacity(claimed: Option<usize>) -> usize {
-    claimed.unwrap_or(0).min(32)
-}
-
-impl<'a> DeserializeSeed<'a> for Unpack<'a> {
-    type Value = Node<'a>;
 
     #[inline]
-    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Node<'a>, D::Error> {
-        from.deserialize_any(self)
-    }
-}
-
-macro_rules! leaves {
-    ($($method:ident($($value:ident: $type:ty)?) $node:expr;)*) => {$(
-        fn $method<E: Error>(self, $($value: $type)?) -> Result<Node<'a>, E> {
-            Ok($node)
-        }
-    )*};
-}
-
-impl<'a> Visitor<'a> for Unpack<'a> {
-    type Value = Node<'a>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a value")
+    fn count_parts(&mut self, marker: Marker) -> Result<usize> {
+        let count = self.length(marker)?;
+        self.parts_left = self.parts_left.checked_sub(count).ok_or(TOO_SHORT)?;
+        Ok(count)
     }
 
-    leaves! {
-        visit_unit() Node::Null(0);
-        visit_bool(value: bool) Node::Bool(value);
-        visit_u64(value: u64) Node::Int(value.into());
-        visit_i64(value: i64) Node::Int(value.into());
-        visit_f32(value: f32) Node::F32(value.to_bits());
-        visit_f64(value: f64) Node::F64(value.to_bits());
-        visit_borrowed_str(value: &'a str) Node::Text(value);
-        visit_borrowed_bytes(value: &'a [u8]) Node::Bytes(value);
+    #[inline]
+    fn contents(&mut self, marker: Marker) -> Result<&'a [u8]> {
+        let length = self.length(marker)?;
+        self.rest.split_off(..length).ok_or(TOO_SHORT)
     }
 
-    fn visit_seq<A: SeqAccess<'a>>(self, mut from: A) -> Result<Node<'a>, A::Error> {
-        let (inner, mut items) = (self.enter()?, ArenaVec::with_capacity_in(capacity(from.size_hint()), self.arena));
-        while let Some(item) = from.next_element_seed(inner)? {
-            items.push(item);
-        }
-        Ok(Node::List(items.into_bump_slice()))
+    #[inline(always)]
+    fn length(&mut self, marker: Marker) -> Result<usize> {
+        Ok(match marker {
+            Marker::FixStr(length) | Marker::FixArray(length) | Marker::FixMap(length) => length.into(),
+            Marker::Str8 | Marker::Bin8 => u8::from_be_bytes(self.take()?).into(),
+            Marker::Str16 | Marker::Bin16 | Marker::Array16 | Marker::Map16 => u16::from_be_bytes(self.take()?).into(),
+            _ => u32::from_be_bytes(self.take()?) as usize,
+        })
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, mut from: A) -> Result<Node<'a>, A::Error> {
-        let (inner, mut entries) = (self.enter()?, ArenaVec::with_capacity_in(capacity(from.size_hint()), self.arena));
-        while let Some(entry) = from.next_entry_seed(inner, inner)? {
-            entries.push(entry);
-        }
-        Ok(Node::Map(entries.into_bump_slice()))
-    }
-
-    fn visit_newtype_struct<D: Deserializer<'a>>(self, from: D) -> Result<Node<'a>, D::Error> {
-        let (kind, bytes) = <(i8, &[u8])>::deserialize(from)?;
-        match (kind, bytes.try_into(), bytes.try_into()) {
-            (SOMES, Ok(somes), _) => Ok(Node::Null(u32::from_be_bytes(somes))),
-            (I128, _, Ok(number)) => Ok(Node::Int(i128::from_be_bytes(number))),
-            (U128, _, Ok(number)) => Ok(Node::unsigned(u128::from_be_bytes(number))),
-            _ => Err(Error::custom(format_args!("there is no extension type {kind} of {} bytes", bytes.len()))),
-        }
+    #[inline(always)]
+    fn take<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let (taken, rest) = self.rest.split_first_chunk().ok_or(TOO_SHORT)?;
+        self.rest = rest;
+        Ok(*taken)
     }
 }
