@@ -91,6 +91,21 @@ changes! {
     a_tuple_does_not_take_names_by_position:
         { struct Saved(u8, u8); } [Saved(1, 2)]
         { struct Saved { y: u8, x: u8 } } Err("expected named fields");
+    reordered_tuple_fields_of_different_kinds_are_refused:
+        { struct Saved(u32, f32); } [Saved(1, 2.0)]
+        { struct Saved(f32, u32); } Err("in `[1]`");
+    a_reordered_untagged_enum_drops_no_field:
+        { #[serde(untagged)] enum Saved { Space { x: u8, z: u8 }, Line { x: u8 } } } [Saved::Space { x: 1, z: 2 }]
+        { #[serde(untagged)] enum Saved { Line { x: u8 }, Space { x: u8, z: u8 } } } Err("in `z`");
+    a_reordered_untagged_enum_makes_no_integer_a_float:
+        { #[serde(untagged)] enum Saved { Count(u32), Weight(f32) } } [Saved::Count(3)]
+        { #[serde(untagged)] enum Saved { Weight(f32), Count(u32) } } Err("3 would load as 3.0");
+    an_untagged_enum_of_different_kinds_can_be_reordered:
+        { #[serde(untagged)] enum Saved { Count(u32), Name(String) } } [Saved::Count(3)]
+        { #[serde(untagged)] enum Saved { Name(String), Count(u32) } } Ok("[Count(3)]");
+    a_tagged_enum_takes_an_integer_as_a_float:
+        { #[serde(tag = "kind")] enum Saved { Walk { dx: u8 } } } [Saved::Walk { dx: 3 }]
+        { #[serde(tag = "kind")] enum Saved { Walk { dx: f32 } } } Ok("[Walk { dx: 3.0 }]");
     a_set_merges_no_items:
         { struct Saved { keys: Vec<u8> } } [Saved { keys: vec![1, 2, 1] }]
         { struct Saved { keys: BTreeSet<u8> } } Err("in `keys`: 3 items would load as 2");

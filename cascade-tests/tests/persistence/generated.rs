@@ -74,6 +74,12 @@ parts! {
     #[serde(tag = "tag")] enum TagZy { Y, #[serde(alias = "X")] Z, W { b: B, #[serde(alias = "a")] z: A } }
     #[serde(tag = "tag")] enum TagAc { X, Y, W { a: A, #[serde(default)] c: Option<B> } }
     #[serde(tag = "tag")] enum TagCatchAll { X, #[serde(other)] Other }
+    #[serde(tag = "tag", content = "with")] enum BesideXy { X, Y, W { a: A, b: B } }
+    #[serde(tag = "tag", content = "with")] enum BesideZy { Y, W { b: B, #[serde(alias = "a")] z: A }, #[serde(alias = "X")] Z }
+    #[serde(tag = "tag", content = "with")] enum BesideAc { X, Y, W { a: A, #[serde(default)] c: Option<B> } }
+    enum Carrying { X(A), Y(A, B) }
+    enum CarryingZ { Y(A, B), V(A), #[serde(alias = "X")] Z(A) }
+    struct Newtype(A);
     #[serde(untagged)] enum UntaggedA { Only { a: A } }
 }
 
@@ -105,20 +111,23 @@ fillings! {
     Maybe(Option<A>) List(Vec<A>) Single((A,)) Pair((A, B)) Map(BTreeMap<String, A>)
     Ab(Ab) Ba(Ba) Zb(Zb) Ac(Ac) OnlyA(OnlyA) Sparse(Sparse) FlatAb(FlatAb) FlatAc(FlatAc) FlatZb(FlatZb) UntaggedA(UntaggedA)
     Xy(Xy) Yx(Yx) Zy(Zy) CatchAll(CatchAll) TagXy(TagXy) TagZy(TagZy) TagAc(TagAc) TagCatchAll(TagCatchAll)
+    BesideXy(BesideXy) BesideZy(BesideZy) BesideAc(BesideAc) Carrying(Carrying) CarryingZ(CarryingZ) Newtype(Newtype)
 }
 
 /// The parts without holes come first.
 const LEAVES: usize = Part::Maybe as usize;
 
 /// A part is mostly changed into one of its family.
-const FAMILIES: [&[Part]; 5] = {
+const FAMILIES: [&[Part]; 7] = {
     use Part::*;
     [
         &[U8, U32, I64, U64, F32, F64],
         &[Bytes, Set],
-        &[List, Single, Pair],
+        &[List, Single, Pair, Maybe, Newtype],
         &[Map, Ab, Ba, Zb, Ac, OnlyA, Sparse, FlatAb, FlatAc, FlatZb, UntaggedA],
         &[Xy, Yx, Zy, CatchAll, TagXy, TagZy, TagAc, TagCatchAll],
+        &[BesideXy, BesideZy, BesideAc],
+        &[Carrying, CarryingZ],
     ]
 };
 
@@ -133,6 +142,9 @@ impl Type {
         Part::TagZy,
         Part::TagAc,
         Part::TagCatchAll,
+        Part::BesideXy,
+        Part::BesideZy,
+        Part::BesideAc,
     ];
 
     pub fn random(rng: &mut Rng, depth: u32) -> Rc<Self> {
@@ -167,7 +179,7 @@ impl Type {
         let hole = |hole: usize, rng: &mut Rng| self.holes[hole].sample(rng);
         let one_of = |values: Value, rng: &mut Rng| rng.choice(values.as_array().unwrap()).unwrap().clone();
         let (first, second) = match self.part {
-            Ac | FlatAc | TagAc => ("a", "c"),
+            Ac | FlatAc | TagAc | BesideAc => ("a", "c"),
             _ => ("a", "b"),
         };
         let fields = |rng: &mut Rng| json!({ first: hole(0, rng), second: hole(1, rng) });
@@ -182,7 +194,7 @@ impl Type {
             Text => one_of(json!(["", "Y", "Q", "1"]), rng),
             Bytes | Set => (0..rng.u32(..4)).map(|_| rng.u8(..4)).collect(),
             Maybe if rng.bool() => Value::Null,
-            Maybe => hole(0, rng),
+            Maybe | Newtype => hole(0, rng),
             List => (0..rng.u32(..4)).map(|_| hole(0, rng)).collect(),
             Single => json!([hole(0, rng)]),
             Pair => json!([hole(0, rng), hole(1, rng)]),
@@ -190,6 +202,10 @@ impl Type {
             Sparse if rng.bool() => json!({ "a": hole(0, rng) }),
             Ab | Ba | Zb | Ac | OnlyA | Sparse | FlatAb | FlatAc | FlatZb | UntaggedA => fields(rng),
             Xy | Yx | Zy | CatchAll => one_of(json!(["X", "Y", { "W": fields(rng) }]), rng),
+            BesideXy | BesideZy | BesideAc => {
+                one_of(json!([{ "tag": "X" }, { "tag": "Y" }, { "tag": "W", "with": fields(rng) }]), rng)
+            }
+            Carrying | CarryingZ => one_of(json!([{ "X": hole(0, rng) }, { "Y": [hole(0, rng), hole(1, rng)] }]), rng),
             TagXy | TagZy | TagAc | TagCatchAll => {
                 let mut value = fields(rng);
                 value["tag"] = one_of(json!(["X", "Y", "W", "W"]), rng);

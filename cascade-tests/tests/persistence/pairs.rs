@@ -46,7 +46,8 @@ fn keeps(saved: &Value, loaded: &Value) -> bool {
                 && (a.iter().zip(b).all(|(a, b)| keeps(a, b)) || sorted(a).is_some_and(|a| Some(a) == sorted(b)))
         }
         (Value::Object(a), Value::Object(b)) => a.iter().all(|(key, value)| {
-            let partner = b.get(key).or_else(|| b.get("z").filter(|_| key == "a"));
+            let partner =
+                b.get(key).or_else(|| b.get(if key == "X" { "Z" } else { "z" }).filter(|_| key == "a" || key == "X"));
             partner.map_or(value.is_null() && key == "b", |partner| keeps(value, partner))
         }),
         _ => saved == loaded,
@@ -54,8 +55,12 @@ fn keeps(saved: &Value, loaded: &Value) -> bool {
 }
 
 /// The changes that must load, whatever the value.
-fn is_harmless(change: [Part; 2]) -> bool {
+fn is_harmless(change: [Part; 2], new: &Type) -> bool {
     use Part::*;
+    // There an integer that loads as a float may be in another variant.
+    if new.has(&[UntaggedA]) && matches!(change, [U8 | U32, F32 | F64]) {
+        return false;
+    }
     change[0] == change[1]
         || matches!(
             change,
@@ -68,6 +73,9 @@ fn is_harmless(change: [Part; 2]) -> bool {
                 | [OnlyA | UntaggedA, OnlyA | UntaggedA | Ac | FlatAc | Sparse | Map]
                 | [Xy, Yx | Zy]
                 | [TagXy, TagZy]
+                | [BesideXy, BesideZy]
+                | [Carrying, CarryingZ]
+                | [Newtype, Maybe]
         )
 }
 
@@ -112,7 +120,7 @@ fn a_value_loads_as_what_it_was_or_is_refused() {
         });
 
         let case = format!("seed {seed}: {change:?} on {saved} gave {binary:?}");
-        assert!(binary.as_ref().map_or(!is_harmless(change), |loaded| keeps(&saved, loaded)), "{case}");
+        assert!(binary.as_ref().map_or(!is_harmless(change, &new), |loaded| keeps(&saved, loaded)), "{case}");
         for other in [json, rebuilt] {
             assert_eq!(other.as_ref().ok(), binary.as_ref().ok(), "{case}");
         }

@@ -66,8 +66,18 @@ impl<'a> Comparison<'a> {
             (Node::List(items), Node::List(loaded)) => self.compare_lists(saved, items, loaded),
             (Node::Map(entries), Node::Map(loaded)) => self.compare_maps(saved, entries, loaded),
             (Node::Text(_), Node::Text(_)) if self.is_other_spelling(saved) => Ok(()),
+            (Node::Int(_), Node::F32(_) | Node::F64(_))
+                if saved.is_exactly(loaded) && !self.may_pick_variant(saved) =>
+            {
+                Ok(())
+            }
             _ => Err(Misfit::changed(saved, loaded)),
         }
+    }
+
+    /// Whether `part` is under `untagged`, where an integer that loads as a float may be in another variant.
+    fn may_pick_variant(&self, part: &Node<'_>) -> bool {
+        self.notes.untyped.contains(&part.id()) && !self.trial.expects_one_type(part)
     }
 
     /// Whether the type knew the text, as it does an alias, and did not just take it as any other.

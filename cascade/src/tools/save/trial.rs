@@ -44,6 +44,11 @@ impl<'a> Trial<'a> {
         self.read_with(text, &Node::Text("\0")).is_err()
     }
 
+    /// Whether the type says what it expects in place of `part`. An `untagged` enum only says that no variant fits.
+    pub fn expects_one_type(self, part: &Node<'_>) -> bool {
+        self.read_with(part, &BYTES).is_err_and(|misfit| misfit.reason().starts_with("invalid type"))
+    }
+
     /// Whether `map` has the field of `entry` already. A struct refuses a field that it gets twice.
     pub fn has_field(self, map: &Node<'a>, entry: &Entry<'a>) -> bool {
         let Node::Map(entries) = map else { return false };

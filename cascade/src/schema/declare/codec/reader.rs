@@ -111,7 +111,8 @@ impl<'a> Reader<'a> {
 
     #[inline]
     fn refuse_rounding(self, loaded: &Node<'_>) -> Result<(), Misfit> {
-        let is_rounded = self.notes.is_some() && !self.is_text_key && !self.node.is_same(loaded);
+        let is_kept = || self.node.is_same(loaded) || self.node.is_exactly(loaded);
+        let is_rounded = self.notes.is_some() && !self.is_text_key && !is_kept();
         if is_rounded { Err(Misfit::changed(self.node, loaded)) } else { Ok(()) }
     }
 

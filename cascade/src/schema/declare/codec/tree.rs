@@ -53,7 +53,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Whether `loaded` has the same parts in the same order. A number may have another type.
+    /// Whether `loaded` has the same parts in the same order. A float may have another width.
     #[inline]
     pub(crate) fn is_same(&self, loaded: &Node<'_>) -> bool {
         match (self, loaded) {
@@ -75,12 +75,16 @@ impl<'a> Node<'a> {
                     && saved.iter().zip(*loaded).all(|(a, b)| a.0.is_same(&b.0) && a.1.is_same(&b.1))
             }
             (Self::Decimal(text), &Node::F32(bits)) if is_printed_as(f32::from_bits(bits), text) => true,
-            (_, Node::F32(_) | Node::F64(_)) => self
-                .exact_float()
-                .zip(loaded.exact_float())
-                .is_some_and(|(a, b)| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())),
+            (Self::Int(_), _) => false,
+            (_, Node::F32(_) | Node::F64(_)) => self.is_exactly(loaded),
             _ => self == loaded,
         }
+    }
+
+    /// Whether both are one number, which an `f64` can hold.
+    pub(crate) fn is_exactly(&self, loaded: &Node<'_>) -> bool {
+        let floats = self.exact_float().zip(loaded.exact_float());
+        floats.is_some_and(|(a, b)| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()))
     }
 
     fn exact_float(&self) -> Option<f64> {
