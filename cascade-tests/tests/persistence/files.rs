@@ -91,9 +91,9 @@ fn a_new_recording_has_the_fingerprint_of_its_schema_and_an_old_one_has_none() {
 #[test]
 fn a_binary_save_of_format_1_is_checked_against_its_layouts() {
     #[derive(serde::Deserialize)]
-    struct Swapped {
-        y: f32,
+    struct Renamed {
         x: f32,
+        z: f32,
     }
     #[derive(serde::Deserialize)]
     struct Signed(i32);
@@ -101,8 +101,8 @@ fn a_binary_save_of_format_1_is_checked_against_its_layouts() {
     let load = |builder: cascade::Builder| builder.build().unwrap().load(BINARY_1);
     let builder = || Simulation::builder(Game);
     assert_says(
-        load(builder().migrate("Position", 1, |Swapped { x, y }| Position { x, y })),
-        &["`Position`", "were `x, y`, and are `y, x`"],
+        load(builder().migrate("Position", 1, |Renamed { x, z }| Position { x, y: z })),
+        &["`Position`", "were `x, y`, and are `x, z`"],
     );
     assert_says(load(builder().migrate("Health", 1, |Signed(now)| Health(now as u32))), &["`Health`", "has changed"]);
     let mut sim = builder().migrate("Health", 1, |Health(now)| Health(now + 1)).build().unwrap();

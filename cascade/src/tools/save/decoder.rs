@@ -11,8 +11,7 @@ use super::{
     document::{Check, SavedMutation, SavedType, Types},
     encoded::Encoded,
     error::invalid,
-    format_1::Layout,
-    lossless,
+    format_1, lossless,
     trial::Trial,
 };
 use crate::{
@@ -43,7 +42,8 @@ struct Read<'a> {
     numbers: Vec<u32>,
     /// For each of those, holds a value until it is taken.
     scratch: Vec<Rows<Entity>>,
-    layout: Layout,
+    /// Of the values so far, for each kind of [`Check`].
+    layout_sum: u64,
     hasher: ValueHasher,
 }
 
@@ -63,8 +63,8 @@ impl<'a> Decoder<'a> {
             if decoder.places.insert(name, place).is_some() {
                 return invalid!("`{name}` is in `types` twice");
             }
-            let (numbers, scratch, layout, hasher) = (Vec::new(), Vec::new(), Layout::default(), ValueHasher::exact());
-            decoder.types.push(Read { name, saved, way: Way::Discarded, numbers, scratch, layout, hasher });
+            let (numbers, scratch, hasher) = (Vec::new(), Vec::new(), ValueHasher::exact());
+            decoder.types.push(Read { name, saved, way: Way::Discarded, numbers, scratch, layout_sum: 0, hasher });
         }
         // A mutation follows its output, whose name is shorter.
         let mut places = Vec::from_iter(0..decoder.types.len());
@@ -193,8 +193,8 @@ impl<'a> Decoder<'a> {
     /// hash as they did.
     pub fn finish(self) -> Result<bool, SaveError> {
         for read in self.types.iter().filter(|read| !read.numbers.is_empty()) {
-            if matches!(&read.saved.check, Check::Layout(saved) if *saved != read.layout) {
-                return Err(read.mismatch("a name or a type inside it has changed".to_owned()));
+            if let Check::Layout(layout) = &read.saved.check {
+                layout.check(read.layout_sum).map_err(|reason| read.mismatch(reason))?;
             }
         }
         Ok(self.types.iter().all(|read| {
@@ -211,8 +211,10 @@ fn is_mutation_of(fact: &TypeInfo, outputs: &Rows<Entity>) -> bool {
 impl Read<'_> {
     fn as_it_is<V: Encoded>(&mut self, value: &V, arena: &Bump, write: WriteFn, read: ReadFn) -> Result<(), String> {
         let rows = &mut self.scratch[0];
-        if let Check::Layout(_) = self.saved.check {
-            return self.layout.follow(value.bytes(), &mut |from| read(from, rows));
+        if let Check::Layout(layout) = &self.saved.check {
+            let items = layout.follow(value.bytes(), &mut self.layout_sum, &mut |from| read(from, rows))?;
+            let loaded = write(rows.value(rows.len() - 1), Writer { arena, is_text: false });
+            return format_1::check_items(items, &loaded.map_err(|misfit| misfit.to_string())?);
         }
         let (tree, shape) = (&value.tree(arena)?, rows.shape());
         let read_and_drop = |from: Reader<'_>| read(Deserializer::Tree(from), &mut Rows::new(shape));
@@ -230,8 +232,8 @@ impl Read<'_> {
 
     fn migrated<V: Encoded>(&mut self, value: &V, arena: &Bump, migration: &Migration) -> Result<(), String> {
         let mut convert = |from: Deserializer<'_, '_>| (migration.convert)(from, &mut self.scratch);
-        if let Check::Layout(_) = self.saved.check {
-            return self.layout.follow(value.bytes(), &mut convert);
+        if let Check::Layout(layout) = &self.saved.check {
+            return layout.follow(value.bytes(), &mut self.layout_sum, &mut convert).map(drop);
         }
         let trial = Trial { tree: &value.tree(arena)?, is_text: V::IS_TEXT, read: &migration.read };
         lossless::check_read(trial)
@@ -240,10 +242,6 @@ impl Read<'_> {
     }
 
     fn mismatch(&self, reason: String) -> SaveError {
-        let reason = match &self.saved.check {
-            Check::Layout(saved) => saved.other_fields(&self.layout).unwrap_or(reason),
-            _ => reason,
-        };
         SaveError::Mismatch { name: self.name.to_owned(), version: self.saved.version, reason }
     }
 }

@@ -4,6 +4,8 @@
 //! what each type asked for when its values were read back: its fields' names, its variant's name,
 //! each primitive, at any depth. [`Followed`] sits between the type and postcard and makes it again.
 //! Old files depend on every step of that, so none can change.
+//!
+//! The file also lists the names of a type's own fields, so those are read by name.
 
 use std::{fmt, marker::PhantomData};
 
@@ -15,7 +17,7 @@ use serde::{
 };
 
 use super::encoded::{MAX_DEPTH, TOO_DEEP, refuse_rest};
-use crate::schema::codec::{self, Outcome};
+use crate::schema::codec::{self, Node, Outcome};
 
 /// How many parts a value may have beyond what its length accounts for, such as the items of a
 /// `Vec<()>`. It keeps a wrong length from looping for ever.
@@ -24,45 +26,70 @@ const EMPTY_PARTS: usize = 1 << 16;
 type Names = &'static [&'static str];
 
 /// How all the values of one type in one file were read.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Layout {
-    /// The type's own, for messages.
+    /// The type's own, if it is a struct, with their aliases.
     fields: Vec<String>,
     /// The sum of the values' hashes.
     sum: u64,
 }
 
 impl Layout {
-    /// Has `read` read one value from all of `bytes`, and adds it.
+    /// Has `read` read one value from all of `bytes`, and adds its hash to `sum`. Returns how many
+    /// items its sequences and tuples have.
     pub(super) fn follow(
-        &mut self,
+        &self,
         bytes: &[u8],
+        sum: &mut u64,
         read: &mut dyn FnMut(codec::Deserializer<'_, '_>) -> Outcome,
-    ) -> Result<(), String> {
+    ) -> Result<usize, String> {
         let (mut inner, mut trail) = (postcard::Deserializer::from_bytes(bytes), Trail::new(bytes));
-        let followed = Followed { inner: &mut inner, trail: &mut trail, depth: 0 };
+        let followed =
+            Followed { inner: &mut inner, trail: &mut trail, depth: 0, has_items: false, fields: &self.fields };
         let outcome = read(codec::Deserializer::Postcard(&mut <dyn erased_serde::Deserializer>::erase(followed)));
-        if self.fields.is_empty() {
-            self.fields.extend(trail.fields.iter().map(|&field| field.to_owned()));
-        }
-        self.sum = self.sum.wrapping_add(fold(trail.hash));
-        outcome.map_err(|error| trail.refusal.map_or_else(|| error.to_string(), str::to_owned))?;
-        refuse_rest(inner.finalize().map_err(|error| error.to_string())?)
+        *sum = sum.wrapping_add(fold(trail.hash));
+        outcome.map_err(|error| match trail.refusal {
+            Some(reason) => reason.to_owned(),
+            None if trail.new_fields.is_empty() => error.to_string(),
+            None => format!("its fields were `{}`, and are `{}`", self.fields.join(", "), trail.new_fields.join(", ")),
+        })?;
+        refuse_rest(inner.finalize().map_err(|error| error.to_string())?).map(|()| trail.items)
     }
 
-    /// Says that the fields differ, if both lists are known.
-    pub(super) fn other_fields(&self, now: &Self) -> Option<String> {
-        (!self.fields.is_empty() && !now.fields.is_empty() && self.fields != now.fields)
-            .then(|| format!("its fields were `{}`, and are `{}`", self.fields.join(", "), now.fields.join(", ")))
+    /// Checks the `sum` of all the values.
+    pub(super) fn check(&self, sum: u64) -> Result<(), String> {
+        let reason = "a name, an alias or a type inside it has changed, and a binary file of format 1 cannot tell how";
+        if sum == self.sum { Ok(()) } else { Err(reason.to_owned()) }
+    }
+}
+
+/// Checks that `loaded` has all the `items` that were read. A set is read like a list, and may merge some.
+pub(super) fn check_items(items: usize, loaded: &Node<'_>) -> Result<(), String> {
+    match count_items(loaded) {
+        kept if kept < items => Err(format!("{items} items would load as {kept}")),
+        _ => Ok(()),
+    }
+}
+
+fn count_items(node: &Node<'_>) -> usize {
+    match node {
+        Node::List(items) => items.iter().map(|item| 1 + count_items(item)).sum(),
+        Node::Map(entries) => entries.iter().map(|(key, value)| count_items(key) + count_items(value)).sum(),
+        // Postcard writes these as it does a list of bytes.
+        Node::Bytes(bytes) => bytes.len(),
+        _ => 0,
     }
 }
 
 struct Trail {
     /// Not a `ValueHasher`, which is free to change.
     hash: u64,
-    fields: Names,
+    /// The type's own fields, if they are not those in the file.
+    new_fields: Names,
     /// How many more may be read.
     parts: usize,
+    /// How many of those read were in a sequence or a tuple.
+    items: usize,
     /// Kept here, since postcard's errors carry no text.
     refusal: Option<&'static str>,
 }
@@ -75,13 +102,13 @@ fn fold(word: u64) -> u64 {
 impl Trail {
     fn new(bytes: &[u8]) -> Self {
         let parts = bytes.len().saturating_mul(MAX_DEPTH).saturating_add(EMPTY_PARTS);
-        Self { hash: 0x243f_6a88_85a3_08d3, fields: &[], parts, refusal: None }
+        Self { hash: 0x243f_6a88_85a3_08d3, new_fields: &[], parts, items: 0, refusal: None }
     }
 
-    fn note(&mut self, words: &[&str]) {
+    fn note(&mut self, words: &[impl AsRef<str>]) {
         self.mix(words.len() as u64);
         for word in words {
-            let (chunks, rest) = word.as_bytes().as_chunks();
+            let (chunks, rest) = word.as_ref().as_bytes().as_chunks();
             chunks.iter().for_each(|&chunk| self.mix(u64::from_le_bytes(chunk)));
             self.mix(rest.iter().fold(1, |chunk, &byte| chunk << 8 | u64::from(byte)));
         }
@@ -102,24 +129,30 @@ struct Followed<'a, T> {
     inner: T,
     trail: &'a mut Trail,
     depth: usize,
+    /// Whether the parts at this depth are items, and not fields.
+    has_items: bool,
+    /// The type's own, as the file lists them.
+    fields: &'a [String],
 }
 
 impl<'a, T> Followed<'a, T> {
     /// Gives up the actor, and wraps `next` in its stead.
     fn pass<U>(self, next: U) -> (T, Followed<'a, U>) {
-        (self.inner, Followed { inner: next, trail: self.trail, depth: self.depth })
+        let Self { inner, trail, depth, has_items, fields } = self;
+        (inner, Followed { inner: next, trail, depth, has_items, fields })
     }
 
     fn lend<U>(&mut self, next: U) -> (&mut T, Followed<'_, U>) {
-        (&mut self.inner, Followed { inner: next, trail: self.trail, depth: self.depth })
+        let Self { ref mut inner, ref mut trail, depth, has_items, fields } = *self;
+        (inner, Followed { inner: next, trail, depth, has_items, fields })
     }
 
     /// Goes one level down.
-    fn enter<E: de::Error>(self) -> Result<Self, E> {
+    fn enter<E: de::Error>(self, has_items: bool) -> Result<Self, E> {
         if self.depth == MAX_DEPTH {
             return self.trail.refuse(TOO_DEEP);
         }
-        Ok(Self { depth: self.depth + 1, ..self })
+        Ok(Self { depth: self.depth + 1, has_items, ..self })
     }
 }
 
@@ -133,10 +166,10 @@ macro_rules! leaves {
 }
 
 macro_rules! branches {
-    ($($method:ident($($argument:ident: $type:ty),*) $words:expr;)*) => {$(
+    ($($method:ident($($argument:ident: $type:ty),*) $words:expr, $has_items:literal;)*) => {$(
         fn $method<V: Visitor<'de>>(self, $($argument: $type,)* visitor: V) -> Result<V::Value, Self::Error> {
             self.trail.note($words);
-            let (inner, visitor) = self.enter()?.pass(visitor);
+            let (inner, visitor) = self.enter($has_items)?.pass(visitor);
             inner.$method($($argument,)* visitor)
         }
     )*};
@@ -155,12 +188,12 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Followed<'_, D> {
     }
 
     branches! {
-        deserialize_option() &["option"];
-        deserialize_seq() &["seq"];
-        deserialize_map() &["map"];
-        deserialize_tuple(len: usize) &["tuple"];
-        deserialize_tuple_struct(name: &'static str, len: usize) &["tuple"];
-        deserialize_newtype_struct(name: &'static str) &["newtype"];
+        deserialize_option() &["option"], false;
+        deserialize_seq() &["seq"], true;
+        deserialize_map() &["map"], false;
+        deserialize_tuple(len: usize) &["tuple"], true;
+        deserialize_tuple_struct(name: &'static str, len: usize) &["tuple"], true;
+        deserialize_newtype_struct(name: &'static str) &["newtype"], false;
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, D::Error> {
@@ -173,11 +206,15 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Followed<'_, D> {
         fields: Names,
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        if self.depth == 0 {
-            self.trail.fields = fields;
+        let saved = self.fields;
+        if self.depth == 0 && !saved.is_empty() && saved != fields {
+            self.trail.new_fields = fields;
+            self.trail.note(saved);
+            let (inner, visitor) = self.enter(false)?.pass(ByName { inner: visitor, saved, known: fields });
+            return inner.deserialize_tuple(saved.len(), visitor);
         }
         self.trail.note(fields);
-        let (inner, visitor) = self.enter()?.pass(visitor);
+        let (inner, visitor) = self.enter(false)?.pass(visitor);
         inner.deserialize_struct(name, fields, visitor)
     }
 
@@ -187,7 +224,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Followed<'_, D> {
         variants: Names,
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        let (inner, visitor) = self.enter()?.pass(visitor);
+        let (inner, visitor) = self.enter(false)?.pass(visitor);
         inner.deserialize_enum(name, variants, Choice(visitor, variants))
     }
 
@@ -253,7 +290,9 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Followed<'_, A> {
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
         let (inner, seed) = self.lend(seed);
-        inner.next_element_seed(seed)
+        let item = inner.next_element_seed(seed)?;
+        self.trail.items += usize::from(self.has_items && item.is_some());
+        Ok(item)
     }
 }
 
@@ -268,6 +307,43 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Followed<'_, A> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
         let (inner, seed) = self.lend(seed);
         inner.next_value_seed(seed)
+    }
+}
+
+/// A struct's visitor or its values, wrapped so that each value comes under its saved name.
+///
+/// If an alias is among the saved names, there are more names than values, and reading fails.
+struct ByName<'a, T> {
+    inner: T,
+    saved: &'a [String],
+    known: Names,
+}
+
+impl<'de, V: Visitor<'de>> Visitor<'de> for ByName<'_, V> {
+    type Value = V::Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.inner.expecting(f)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, values: A) -> Result<V::Value, A::Error> {
+        self.inner.visit_map(ByName { inner: values, saved: self.saved, known: self.known })
+    }
+}
+
+impl<'de, A: SeqAccess<'de>> MapAccess<'de> for ByName<'_, A> {
+    type Error = A::Error;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
+        let read = |name: &String| match self.known.contains(&name.as_str()) {
+            true => seed.deserialize(name.as_str().into_deserializer()),
+            false => Err(de::Error::unknown_field(name, self.known)),
+        };
+        self.saved.split_off_first().map(read).transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
+        self.inner.next_element_seed(seed)?.ok_or_else(|| de::Error::custom("a name has no value"))
     }
 }
 
@@ -293,10 +369,10 @@ impl<'a, 'de, A: EnumAccess<'de>> EnumAccess<'de> for Choice<'a, A> {
     type Variant = Followed<'a, A::Variant>;
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self::Variant), A::Error> {
-        let Followed { inner, trail, depth } = self.0;
-        let (index, inner) = inner.variant_seed(PhantomData::<u32>)?;
-        trail.note(self.1.get(index as usize).copied().as_slice());
-        Ok((seed.deserialize(index.into_deserializer())?, Followed { inner, trail, depth }))
+        let (access, followed) = self.0.pass(());
+        let (index, variant) = access.variant_seed(PhantomData::<u32>)?;
+        followed.trail.note(self.1.get(index as usize).copied().as_slice());
+        Ok((seed.deserialize(index.into_deserializer())?, followed.pass(variant).1))
     }
 }
 
@@ -313,7 +389,7 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Followed<'_, A> {
     }
 
     branches! {
-        tuple_variant(len: usize) &["tuple"];
-        struct_variant(fields: Names) fields;
+        tuple_variant(len: usize) &["tuple"], true;
+        struct_variant(fields: Names) fields, false;
     }
 }
