@@ -99,6 +99,8 @@ pub use cascade_macros::{
 pub use engine::Refusal;
 #[cfg(feature = "parallel")]
 pub use engine::Threads;
+#[cfg(feature = "serde")]
+pub use engine::Violation;
 pub use engine::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
 pub use engine::{Blamed, Cause, ChainLink, TickError};
 #[cfg(feature = "inspector")]

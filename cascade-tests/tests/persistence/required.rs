@@ -1,10 +1,11 @@
 //! Outputs that require others, and old files whose entities lack them.
 
 use cascade::{
-    Builder, Prefab, SaveFormat,
+    Builder, Cause, OnFailure, Prefab, TickOptions,
     history::{History, HistoryError, Level},
     prelude::*,
 };
+use cascade_tests::blamed;
 use serde::{Deserialize, Serialize};
 use today::*;
 
@@ -222,6 +223,9 @@ fn a_rebuild_splits_each_change_and_fills_in_each_newborn() {
     history.rebuild(&mut sim).unwrap();
     assert_eq!([KNIGHT, WIZARD, GHOST].map(|entity| sim.get(entity)), [Some(&Health(30)), Some(&Health(20)), None]);
     assert_eq!([KNIGHT, WIZARD, GHOST].map(|entity| sim.get(entity)), [Some(&Mana(2)), None, None]);
+    // What was filled in goes with the health that required it.
+    assert_eq!([KNIGHT, GHOST].map(|entity| sim.get(entity)), [Some(&Serial(1)), None]);
+    assert_eq!((sim.get::<Armour>(GHOST), sim.mutations::<Armour>().count()), (None, 1));
 }
 
 #[test]
@@ -232,10 +236,138 @@ fn a_replay_fills_in_what_the_host_spawned_and_reports_the_difference() {
 }
 
 #[test]
-fn a_save_that_would_be_refused_for_a_removed_output_is_not_written() {
-    let mut sim = Simulation::new(Today);
-    sim.spawn((Health(1), Armour(1), Serial(1)));
-    sim.emit(KNIGHT, Strip);
+fn a_rebuild_fills_in_what_an_entity_comes_to_require_later() {
+    let mut old = Simulation::new(LastYear);
+    old.spawn(());
+    old.tick().unwrap();
+    let recording = old.record(Vec::new(), Level::Rebuild).unwrap();
+    old.emit(KNIGHT, last_year::Become(Some((30, None))));
+    old.tick().unwrap();
+    let recording = recording.finish().unwrap();
+    let rebuild = |mut sim: Simulation| History::open(&recording[..]).unwrap().rebuild(&mut sim).map(|()| sim);
+
+    assert_says(rebuild(splitting().build().unwrap()), &["#1 has `Health` without `Armour`"]);
+    let sim = rebuild(filling().build().unwrap()).unwrap();
+    assert_eq!((sim.get(KNIGHT), sim.mutations::<Armour>().count()), (Some(&Armour(3)), 1));
+}
+
+#[test]
+fn removing_a_required_output_fails_the_tick_and_blames_only_its_cause() {
+    for is_published in [false, true] {
+        let mut sim = Simulation::new(Today);
+        sim.spawn((Health(9), Armour(1), Serial(1)));
+        if is_published {
+            sim.tick().unwrap();
+        }
+        sim.emit(KNIGHT, Strip);
+        sim.emit(KNIGHT, Hit(3));
+        let error = sim.tick().unwrap_err();
+        assert!(
+            matches!(error.cause(), Cause::Incomplete { output, required } if output == "Health" && required == "Armour")
+        );
+        assert_eq!((error.rule().unwrap().name(), error.entity()), ("strip", Some(KNIGHT)));
+        assert_eq!(blamed(&error), ["Strip"]);
+        sim.tick().unwrap();
+        assert_eq!((sim.get(KNIGHT), sim.get(KNIGHT)), (Some(&Health(7)), Some(&Armour(1))));
+    }
+}
+
+#[cascade::feature]
+mod riding {
+    use super::*;
+
+    #[output(requires = Horse)]
+    pub struct Saddle;
+
+    #[output]
+    pub struct Horse;
+
+    /// The schema does not know `Mana`.
+    #[output(requires = Mana)]
+    pub struct Wings;
+
+    #[fact(set)]
+    pub struct Saddled(pub bool);
+
+    #[fact]
+    pub struct Mounted(pub bool);
+
+    /// Saddles in one step, and mounts in the next.
+    #[fact(set)]
+    pub struct Prepare;
+
+    #[fact]
+    pub struct Fly;
+
+    #[fact]
+    pub struct Breed;
+
+    #[committer(on = Prepare)]
+    fn prepare(saddle: &mut Option<Saddle>) -> Mounted {
+        *saddle = Some(Saddle);
+        Mounted(true)
+    }
+
+    #[committer(on = Saddled)]
+    fn saddle(saddle: &mut Option<Saddle>, saddled: &Saddled) {
+        *saddle = saddled.0.then_some(Saddle);
+    }
+
+    #[committer]
+    fn mount(mounted: &Mounted) -> Commit<Horse> {
+        if mounted.0 { Commit::Set(Horse) } else { Commit::Remove }
+    }
+
+    #[committer]
+    fn fly(_: &Fly) -> Wings {
+        Wings
+    }
+
+    #[reducer(on = Breed)]
+    fn breed(spawn: Spawn<(Saddle, Horse)>, mounted: Emit<Mounted>) {
+        mounted.emit(spawn.spawn((Saddle, Horse)), Mounted(false));
+    }
+}
+
+#[cascade::schema(riding)]
+struct Riding;
+
+#[test]
+fn each_way_to_an_output_without_its_requirement_fails_the_tick() {
+    use riding::*;
+
+    let mut sim = Simulation::new(Riding);
+    let [first, second, third] = [(); 3].map(|()| sim.spawn(()));
+    sim.emit(first, Saddled(true));
+    assert_says(sim.tick(), &["riding::saddle`", "on #1", "`Saddle` requires `Horse`"]);
     sim.tick().unwrap();
-    assert_says(sim.save(SaveFormat::Binary), &["#1 has `Health` without `Armour`"]);
+
+    sim.emit(first, Fly);
+    sim.emit(second, Breed);
+    sim.emit(third, Prepare);
+    let report = sim.tick_with(&TickOptions::new().on_failure(OnFailure::Isolate)).unwrap();
+    let mut blamed = Vec::from_iter(report.failures.iter().flat_map(blamed));
+    blamed.sort();
+    assert_eq!(blamed, ["Breed", "Fly"]);
+    assert_eq!(
+        (sim.state().entity_count(), sim.state().has::<Wings>(first), sim.state().has::<Saddle>(third)),
+        (3, false, true)
+    );
+}
+
+#[test]
+fn outputs_come_and_go_together_with_their_requirements() {
+    use riding::*;
+
+    let mut sim = Simulation::new(Riding);
+    let rider = sim.spawn(());
+    for is_on in [true, false, true] {
+        sim.emit(rider, Saddled(is_on));
+        sim.emit(rider, Mounted(is_on));
+        sim.tick().unwrap();
+        assert_eq!(sim.state().has::<Saddle>(rider), is_on);
+    }
+    sim.destroy(rider);
+    sim.tick().unwrap();
+    assert!(!sim.is_alive(rider));
 }

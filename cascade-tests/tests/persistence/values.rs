@@ -83,6 +83,17 @@ mod types {
     #[derive(Serialize, Deserialize)]
     pub struct Onion(pub Layer);
 
+    #[output]
+    #[derive(PartialEq, Serialize, Deserialize)]
+    pub struct Lengths {
+        pub numbers: Vec<i128>,
+        pub text: String,
+        /// Serde writes it as bytes.
+        pub bytes: std::ffi::CString,
+        pub list: Vec<bool>,
+        pub map: BTreeMap<u32, ()>,
+    }
+
     pub mod theirs {
         #[cascade::output(name = "theirs.Speed")]
         #[derive(serde::Serialize, serde::Deserialize)]
@@ -125,6 +136,38 @@ fn an_input_without_serde_is_named_once_a_value_must_be_written() {
     assert_says(sim.save(SaveFormat::Json), &["`Ping` cannot be saved"]);
     sim.tick().unwrap();
     sim.save(SaveFormat::Binary).unwrap();
+}
+
+#[test]
+fn a_timer_without_serde_blocks_no_save_once_its_entity_is_dead() {
+    let mut sim = Simulation::new(Game);
+    let bomb = sim.spawn(());
+    sim.after(5, bomb, Ping);
+    sim.destroy(bomb);
+    sim.tick().unwrap();
+    for format in FORMATS {
+        let mut loaded = Simulation::new(Game);
+        loaded.load(&sim.save(format).unwrap()).unwrap();
+        assert_eq!(loaded.state_hash(), sim.state_hash());
+    }
+}
+
+/// A binary value is not parsed while it is saved, so each way to write a part must be read here.
+#[test]
+fn numbers_and_lengths_of_every_width_come_back() {
+    let near_powers = (0..127).flat_map(|bits| [-1, 0, 1].map(|offset| (1_i128 << bits) + offset));
+    let numbers = Vec::from_iter(near_powers.flat_map(|number| [number, -number]));
+    for length in [0, 15, 16, 31, 32, 255, 256, 65_535, 65_536] {
+        let value = || Lengths {
+            numbers: numbers.clone(),
+            text: "x".repeat(length),
+            bytes: std::ffi::CString::new(vec![7; length]).unwrap(),
+            list: vec![length % 2 == 0; length],
+            map: (0..length as u32).map(|key| (key, ())).collect(),
+        };
+        let (sim, entity) = round_trip(value(), SaveFormat::Binary).unwrap();
+        assert!(sim.get(entity) == Some(&value()), "at {length}");
+    }
 }
 
 #[test]

@@ -141,14 +141,66 @@ fn cancelling_is_too_late_in_the_tick_that_fires_and_never_hits_a_newer_timer() 
 }
 
 #[test]
-fn a_timer_for_a_dead_entity_is_rejected_though_its_slot_is_reused() {
+fn the_timers_of_an_entity_end_with_it_and_come_back_with_it() {
     let (mut sim, clock) = clock();
-    sim.after(2, clock, Ring(1));
+    let other = sim.spawn(());
+    let timers = [(3, clock), (3, other), (9, clock)].map(|(ticks, entity)| sim.after(ticks, entity, Ring(ticks)));
+    sim.tick().unwrap();
+    let (before, hash) = (sim.snapshot().unwrap(), sim.state_hash().unwrap());
     sim.destroy(clock);
     sim.tick().unwrap();
+    assert_eq!((timers.map(|timer| sim.due(timer)), sim.timer_count()), ([None, Some(2), None], 1));
     assert_eq!(sim.spawn(()).slot(), clock.slot());
-    let report = sim.tick().unwrap();
-    assert_eq!((report.rejected, report.calls, sim.timer_count()), (1, 0, 0));
+    assert_eq!((sim.tick().unwrap().rejected, notes(&sim)), (0, vec!["3"]));
+
+    sim.restore(&before).unwrap();
+    assert_eq!((timers.map(|timer| sim.due(timer)), sim.state_hash()), ([2, 2, 8].map(Some), Ok(hash)));
+}
+
+#[test]
+fn a_timer_that_is_set_for_the_dying_or_the_dead_is_never_pending() {
+    #[reducer(on = Wind)]
+    fn overwind() -> Destroy {
+        Destroy
+    }
+
+    #[reducer(on = Stop)]
+    fn haunt(later: Later<Ring>) {
+        later.after(5, Entity::from_bits(1).unwrap(), Ring(2));
+    }
+
+    let mut sim = simulation!(wind, overwind, haunt);
+    let clock = sim.spawn(());
+    sim.emit(clock, Wind { ticks: 5, tone: 1 });
+    sim.tick().unwrap();
+    assert_eq!(sim.timer_count(), 0);
+    let timer = sim.after(5, clock, Ring(3));
+    assert_eq!(sim.due(timer), None);
+
+    // The next holder of the slot keeps its own.
+    let heir = sim.spawn(());
+    let kept = sim.after(5, heir, Ring(4));
+    sim.after(5, Entity::from_bits(u64::from(u32::MAX - 1)).unwrap(), Ring(5));
+    sim.emit(Entity::GLOBAL, Stop(timer));
+    sim.tick().unwrap();
+    assert_eq!((heir.slot(), sim.due(kept), sim.timer_count()), (clock.slot(), Some(5), 1));
+}
+
+#[test]
+fn the_timers_of_a_spawn_that_an_error_undoes_end() {
+    #[output]
+    struct Broken;
+
+    #[invariant]
+    fn is_whole(_: &Broken) -> bool {
+        false
+    }
+
+    let mut sim = simulation!(listen, is_whole);
+    let clock = sim.spawn(Broken);
+    sim.after(5, clock, Ring(1));
+    sim.tick().unwrap_err();
+    assert_eq!(sim.timer_count(), 0);
 }
 
 #[test]

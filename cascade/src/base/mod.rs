@@ -29,7 +29,7 @@ pub(crate) use pool::Pool;
 pub(crate) use scratch_map::{Array, Cells, ScratchMap, with_cells};
 pub use stamp::Order;
 pub(crate) use stamp::{Origin, Stamp};
-pub(crate) use text::{SHOWN, abridge};
+pub(crate) use text::{SHOWN, abridge, write_list};
 pub(crate) use tuples::for_each_tuple;
 pub use value::Value;
 

@@ -1,4 +1,6 @@
-//! Keeps the values in messages short.
+//! Keeps the values and lists in messages short.
+
+use std::fmt;
 
 /// The most bytes of a value that a message shows.
 pub(crate) const SHOWN: usize = 160;
@@ -10,4 +12,16 @@ pub(crate) fn abridge(mut text: String, bytes: usize) -> String {
         text.push('…');
     }
     text
+}
+
+/// The most items that a message lists.
+const LISTED: usize = 8;
+
+/// Writes the first items under a heading, one a line, or nothing if there are none.
+pub(crate) fn write_list(f: &mut fmt::Formatter<'_>, heading: &str, items: &[impl fmt::Display]) -> fmt::Result {
+    if !items.is_empty() {
+        write!(f, "\n  {heading}:")?;
+    }
+    items.iter().take(LISTED).try_for_each(|item| write!(f, "\n    {item}"))?;
+    if items.len() > LISTED { write!(f, "\n    ... {} more", items.len() - LISTED) } else { Ok(()) }
 }

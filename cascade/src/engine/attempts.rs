@@ -151,6 +151,12 @@ impl Engine {
         &mut self.evaluator.state.transaction
     }
 
+    /// Runs invariants on a committed state, and leaves a tick that has begun alone.
+    #[cfg(feature = "serde")]
+    pub fn judge(&self, schema: &crate::Schema) -> super::Judge<'_> {
+        super::Judge::new(schema, &self.schedule, self.guardrails())
+    }
+
     #[inline]
     pub fn is_suspended(&self) -> bool {
         self.is_suspended
@@ -377,6 +383,9 @@ impl Engine {
         }
         for (entity, error) in mem::take(&mut verdict.spawns) {
             verdict.hand_back(error, Blamed::Spawn { entity, outputs: world.take_back(entity) });
+            if entity != Entity::GLOBAL {
+                world.end_timers_of(entity);
+            }
             queue.relevance_changed(entity);
             self.undone_spawns += 1;
         }

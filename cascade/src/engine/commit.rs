@@ -76,5 +76,8 @@ pub(super) fn publish(state: &mut TickState, world: &mut World, published: &mut 
         }
     });
     state.outbox.timers.commit(world);
+    if world.timers.len() > 0 {
+        published.destroyed.iter().for_each(|&entity| world.end_timers_of(entity));
+    }
     mutations
 }

@@ -1,6 +1,6 @@
-//! Runs the invariants, on the state that the last step has written.
+//! Checks `requires` and runs the invariants, on the state that the last step has written.
 
-use super::{Flow, Hook, Schedule, TickState};
+use super::{Flow, Hook, Schedule, TickState, requirements::Requirements};
 use crate::{
     Entity, Schema,
     base::{Origin, Stamp},
@@ -10,7 +10,8 @@ use crate::{
 };
 
 pub(super) struct Invariants {
-    /// By output, the invariants that name it. Empty if the schema has none.
+    requirements: Requirements,
+    /// By output, the invariants that name it. Empty if there is nothing to check.
     by_output: Vec<Vec<u32>>,
     /// The changed outputs that have any.
     outputs: Vec<u32>,
@@ -26,12 +27,13 @@ pub(super) fn named_outputs<'a>(schema: &'a Schema, rule: &LinkedRule) -> impl I
 
 impl Invariants {
     pub fn new(schema: &Schema) -> Self {
-        let mut by_output = Vec::new();
+        let requirements = Requirements::new(schema);
+        let mut by_output = vec![Vec::new(); if requirements.is_empty() { 0 } else { schema.output_count }];
         for (number, rule) in (0..).zip(schema.rules.iter()).filter(|(_, rule)| rule.kind == RuleKind::Invariant) {
             by_output.resize(schema.output_count, Vec::new());
             named_outputs(schema, rule).for_each(|output| by_output[output as usize].push(number));
         }
-        Self { by_output, outputs: Vec::new(), cases: Vec::new(), calls: Calls::default() }
+        Self { requirements, by_output, outputs: Vec::new(), cases: Vec::new(), calls: Calls::default() }
     }
 
     #[inline]
@@ -41,6 +43,7 @@ impl Invariants {
 
     #[inline(never)]
     fn check_cases(&mut self, state: &mut TickState, world: &World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
+        self.requirements.check(&state.transaction, world, hook)?;
         self.find_cases(state, world);
         self.outputs.iter().for_each(|&output| state.transaction.index_changes(output));
         for cases in self.cases.chunk_by(|a, b| a.0 == b.0).flat_map(|cases| cases.chunks(CHUNK as usize)) {

@@ -16,6 +16,8 @@ mod failure;
 mod guardrails;
 mod hook;
 mod invariants;
+#[cfg(feature = "serde")]
+mod judge;
 mod lending;
 mod limits;
 mod meter;
@@ -25,6 +27,7 @@ mod overwrites;
 mod queue;
 mod refusal;
 mod report;
+mod requirements;
 mod schedule;
 mod select;
 mod stacks;
@@ -41,6 +44,10 @@ pub(crate) use attempts::Engine;
 pub(crate) use failure::Chain;
 pub use failure::{Blamed, Cause, ChainLink, TickError};
 pub use guardrails::{Guardrail, Guardrails};
+#[cfg(feature = "serde")]
+pub use judge::Violation;
+#[cfg(feature = "serde")]
+pub(crate) use judge::{Invariant, Judge};
 pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
 pub(crate) use queue::{Queue, Queued};
 pub use refusal::Refusal;

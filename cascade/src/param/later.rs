@@ -14,7 +14,7 @@ use crate::{
 /// Emits `F` in a later tick.
 ///
 /// A timer is set or cancelled when its tick commits. Its fact is a root of the tick in which it
-/// fires, and is rejected then if its entity is dead.
+/// fires. It ends early if its entity dies.
 ///
 /// ```
 /// # use cascade::prelude::*;

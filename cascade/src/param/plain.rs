@@ -56,9 +56,9 @@ macro_rules! constant {
 }
 
 constant! {
-    [] Tick, Access::NONE, |ports| Tick(ports.cx.world.tick);
+    [] Tick, Access::Tick, |ports| Tick(ports.cx.world.tick);
     [] State<'a>, Access::State, |ports| State { world: ports.cx.world };
-    [S: Output] StateOf<'a, S>, Access::Type(Usage::MayHold, S::INFO),
+    [S: Output] StateOf<'a, S>, Access::Many(&[Access::Type(Usage::MayHold, S::INFO), Access::Everyone]),
         |ports| StateOf { table: ports.take_table().of(), state: State { world: ports.cx.world } };
     [T: Send + Sync + 'static] Res<'a, T>, Access::Resource(ResourceInfo::of::<T>()),
         |ports| Res(ports.cx.world.resources.for_port(ports.take().number as usize).downcast_ref().expect("`build` matched the types"));

@@ -53,7 +53,7 @@ fn find<'a, T>(rows: RowsOf<'a, Stamp, T>, entity: Entity) -> Option<&'a T> {
 impl<'a, S: Output + Send + Sync, R: LooksBack> Param<'a, R> for Previous<'a, S> {
     const ACCESS: Access = match R::ONE_STEP {
         true => Access::Many(&[Access::Type(Usage::MayHold, S::INFO), Access::Type(Usage::Maybe, Changed::<S>::INFO)]),
-        false => Access::Type(Usage::MayHold, S::INFO),
+        false => Access::Many(&[Access::Type(Usage::MayHold, S::INFO), Access::Past]),
     };
     type Source = Self;
 }

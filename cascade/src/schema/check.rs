@@ -11,7 +11,7 @@ fn for_each_access(schema: &Schema, mut visit: impl FnMut(&'static Site, &Access
     for linked in schema.rules.iter() {
         for access in linked.rule.conditions.iter().chain(linked.rule.signature) {
             access.for_each(&mut |access| {
-                if !matches!(access, Access::State) {
+                if matches!(access, Access::Type(..) | Access::Resource(_) | Access::Random) {
                     visit(&linked.rule.site, access);
                 }
             });

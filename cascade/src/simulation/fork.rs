@@ -79,6 +79,8 @@ impl Simulation {
         if self.recorder.is_some() {
             self.set_recorder(None);
         }
+        #[cfg(feature = "bevy")]
+        (self.jump_log = Default::default());
         self.jumps += 1;
     }
 
@@ -101,6 +103,8 @@ impl Simulation {
             jumps: _,
             stage: _,
             loan: _,
+            #[cfg(feature = "bevy")]
+                jump_log: _,
         } = source;
         self.engine.copy_from(engine);
         self.queue.copy_from(self.engine.facts_mut(), &world.schema, queue, engine.facts());

@@ -113,6 +113,8 @@ impl Simulation {
             jumps: 0,
             stage: None,
             loan: None,
+            #[cfg(feature = "bevy")]
+            jump_log: jumps::JumpLog::default(),
         }
     }
 

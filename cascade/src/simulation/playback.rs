@@ -38,8 +38,13 @@ impl<R: Read> History<R> {
         let Some((record, effect)) = self.next_tick(sim, Level::Rebuild)? else { return Ok(None) };
         let edits = history::Edits::decode(&effect, sim.game(), &mut self.is_verbatim)?;
         sim.all_or_nothing(|sim| {
-            self.is_verbatim &=
-                !edits.commit(&mut sim.world, sim.engine.transaction(), &mut sim.published, &sim.catalog)?;
+            self.is_verbatim &= !edits.commit(
+                &mut sim.world,
+                sim.engine.transaction(),
+                &mut sim.published,
+                &sim.catalog,
+                &mut self.fills,
+            )?;
             // A migration, a fill or a changed type changes the hash.
             if self.is_verbatim { sim.check_hash(&record, &effect) } else { Ok(()) }
         })?;
@@ -78,7 +83,7 @@ impl<R: Read> History<R> {
         sim.all_or_nothing(|sim| {
             history::apply(by_host, &mut sim.world, None)?;
             let births = sim.world.births.clone();
-            Ok(save::complete(&sim.catalog, &mut sim.world, &births).map(drop)?)
+            Ok(save::complete(&sim.catalog, &mut sim.world, &births, save::give).map(drop)?)
         })?;
         sim.queue_inputs(inputs)?;
         sim.seal(None);
@@ -105,6 +110,7 @@ impl<R: Read> History<R> {
                 Step::Key(save) => {
                     let loaded = save::from_bytes(sim.game(), &save)?;
                     self.is_verbatim = loaded.is_verbatim;
+                    self.fills = history::Fills::new(&loaded.filled);
                     sim.install(loaded);
                 }
                 Step::Tick(record, effect) => {
@@ -114,6 +120,7 @@ impl<R: Read> History<R> {
                 }
             }
         }
+        sim.world.end_timers_of_the_dead();
         Ok(None)
     }
 }

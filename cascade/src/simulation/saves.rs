@@ -1,13 +1,17 @@
 //! Saving and loading.
 
-use std::{fs, mem, path::Path};
+use std::{
+    fs, mem,
+    panic::{self, AssertUnwindSafe},
+    path::Path,
+};
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Builder, Simulation, snapshot::Snapshots, ticking::Moment};
 use crate::{
-    Bundle, Entity, Output, SaveError, SaveFormat, State,
-    engine::Queued,
+    Bundle, Commit, Entity, Output, SaveError, SaveFormat, State, Violation,
+    engine::{Invariant, Queued},
     schema::Data,
     tools::save::{self, Game, Loaded, Purpose, Source},
 };
@@ -102,6 +106,30 @@ impl Builder {
         self
     }
 
+    /// Lets a load change the `S` of each entity that breaks an invariant which names `S`. `decide`
+    /// sees the loaded state, with what has been filled in and mended so far.
+    ///
+    /// ```
+    /// # use cascade::prelude::*;
+    /// #[output]
+    /// struct Gold(i32);
+    ///
+    /// #[invariant]
+    /// fn is_solvent(gold: &Gold) -> bool {
+    ///     gold.0 >= 0
+    /// }
+    ///
+    /// # #[cascade::schema(is_solvent)] struct Game;
+    /// let builder = Simulation::builder(Game).mend(|_, _| Commit::Set(Gold(0)));
+    /// ```
+    pub fn mend<S: Output>(
+        mut self,
+        decide: impl Fn(&Violation, State<'_>) -> Commit<S> + Send + Sync + 'static,
+    ) -> Self {
+        self.catalog.mend(decide);
+        self
+    }
+
     /// Drops what was saved under this `name`, in any version that has no migration.
     pub fn discard(mut self, name: &str) -> Self {
         self.catalog.discard(name);
@@ -168,9 +196,17 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If the save is damaged or does not fit the game. Nothing has changed then.
+    /// If the save is damaged, does not fit the game, or has [entities that break its invariants](SaveError::Violations).
+    /// Nothing has changed then.
     pub fn load(&mut self, save: &[u8]) -> Result<(), SaveError> {
-        save::from_bytes(self.game(), save).map(|loaded| self.install(loaded))
+        let mut loaded = save::from_bytes(self.game(), save)?;
+        loaded.world.end_timers_of_the_dead();
+        loaded.world.resources = mem::take(&mut self.world.resources);
+        // A mend is the game's code. If it panics, the resources must still come back.
+        let mend = || save::mend(&self.catalog, &self.engine, &mut loaded.world);
+        let mended = panic::catch_unwind(AssertUnwindSafe(mend));
+        self.world.resources = mem::take(&mut loaded.world.resources);
+        mended.unwrap_or_else(|payload| panic::resume_unwind(payload)).map(|()| self.install(loaded))
     }
 
     /// [Loads](Self::load) a file.
@@ -181,6 +217,17 @@ impl Simulation {
     pub fn load_from(&mut self, path: impl AsRef<Path>) -> Result<(), SaveError> {
         let path = path.as_ref();
         self.load(&fs::read(path).map_err(|error| SaveError::Io { path: Some(path.into()), error })?)
+    }
+
+    /// Judges each entity by each invariant that names one of its outputs and takes no
+    /// [`Previous`](crate::Previous). After a load or a rebuild, it finds the entities whose next
+    /// change may be refused.
+    pub fn violations(&self) -> Vec<Violation> {
+        let (mut judge, mut violations) = (self.engine.judge(&self.world.schema), Vec::new());
+        for invariant in Invariant::all(&self.world.schema) {
+            violations.extend(judge.violations(&self.world, &invariant));
+        }
+        violations
     }
 
     pub(super) fn game(&self) -> Game<'_> {

@@ -7,7 +7,7 @@ use crate::{Entity, Fact, Guardrail, Timer, schema::TypeInfo, storage::Owned, wo
 
 impl Simulation {
     /// Emits `fact` on `entity` in the `ticks`th tick from now, as [`Later`](crate::Later) does in a
-    /// rule. With 1 or 0 that is the tick that an input would be for.
+    /// rule. With 1 or 0 that is the tick that an input would be for. The timer ends if the entity dies.
     ///
     /// # Panics
     ///

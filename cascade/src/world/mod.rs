@@ -217,11 +217,20 @@ impl World {
         self.seed = next;
     }
 
-    /// Sets a timer with this `due` and `sequence`, and returns its number.
-    pub fn set_timer(&mut self, fact: u32, entity: Entity, (due, sequence): (u64, u64), value: Owned<'_>) -> u64 {
+    /// Sets a timer with this `due` and `sequence`, and returns its number. That of a dead entity ends at once.
+    pub fn set_timer(&mut self, fact: u32, entity: Entity, times: (u64, u64), value: Owned<'_>) -> u64 {
+        let number = self.add_timer(fact, entity, times, value);
+        if !self.entities.is_alive(entity) {
+            self.end_timer((fact, number));
+        }
+        number
+    }
+
+    /// Makes a new timer pending, whatever its entity, and returns its number.
+    pub fn add_timer(&mut self, fact: u32, entity: Entity, (due, sequence): (u64, u64), value: Owned<'_>) -> u64 {
         let timer = Pending { key: self.timers.count_new(fact), entity, due, sequence };
         self.watch.tell(&self.schema, || Edit::TimerSet(timer, value.borrow()));
-        self.timers.insert(&self.schema, timer, value);
+        self.timers.insert(&self.schema, &self.entities, timer, value);
         timer.key.1
     }
 
@@ -230,6 +239,21 @@ impl World {
         let (timer, value) = self.timers.remove(key)?;
         self.watch.tell(&self.schema, || Edit::TimerEnded(timer, value.borrow()));
         Some((timer, value))
+    }
+
+    /// Ends the timers of an entity that has just died. That is not part of destroying it, since a
+    /// rebuild ends each timer where its recording says.
+    pub fn end_timers_of(&mut self, dead: Entity) {
+        while let Some(key) = self.timers.any_in(dead.slot()) {
+            self.end_timer(key);
+        }
+    }
+
+    /// Ends the timers that a file has brought for dead entities.
+    #[cfg(feature = "serde")]
+    pub fn end_timers_of_the_dead(&mut self) {
+        let of_the_dead = self.timers.iter().filter(|(timer, _)| !self.entities.is_alive(timer.entity));
+        Vec::from_iter(of_the_dead.map(|(timer, _)| timer.key)).into_iter().for_each(|key| _ = self.end_timer(key));
     }
 
     /// Takes out the oldest timer that is due in the coming tick. The caller goes on until there is none.

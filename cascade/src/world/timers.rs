@@ -6,7 +6,7 @@ use crate::{
     Entity, Schema,
     base::{ChurnMap, NONE, Pool, clone_fields},
     storage::{Borrowed, Owned},
-    world::{DeferredFacts, DeferredKey},
+    world::{DeferredFacts, DeferredKey, Entities},
 };
 
 /// A timer's fact type, and its number among the timers of that type. Counting by type keeps one
@@ -24,13 +24,18 @@ pub(crate) struct Pending {
     pub sequence: u64,
 }
 
-/// A timer in the list of those that are due in the same tick.
+/// Each timer is in two linked lists: with those of its tick, and with those of its entity's slot.
+const BY_DUE: usize = 0;
+const BY_SLOT: usize = 1;
+
 #[derive(Clone, Copy)]
 struct Node {
     timer: Pending,
     stored: DeferredKey,
-    previous: u32,
-    next: u32,
+    slot: u32,
+    /// Its neighbours in each list.
+    previous: [u32; 2],
+    next: [u32; 2],
 }
 
 /// Setting, cancelling and firing a timer each take constant time, but for sorting one tick's timers.
@@ -40,6 +45,8 @@ pub(crate) struct Timers {
     by_key: ChurnMap<TimerKey, u32>,
     /// The first node of each tick's list. No such tick has passed.
     by_due: ChurnMap<u64, u32>,
+    /// The first node of each slot's list. It ends early.
+    by_slot: Vec<u32>,
     /// While a tick begins, the sequences and keys of those still to fire, newest first.
     firing: Vec<Reverse<(u64, TimerKey)>>,
     deferred: DeferredFacts,
@@ -93,27 +100,43 @@ impl Timers {
     }
 
     /// Adds a timer that has been counted.
-    pub fn insert(&mut self, schema: &Schema, timer: Pending, fact: Owned<'_>) {
+    pub fn insert(&mut self, schema: &Schema, entities: &Entities, timer: Pending, fact: Owned<'_>) {
         let stored = self.deferred.put(schema, timer.key.0 as usize, fact);
-        let first = self.by_due.get_or_insert(timer.due, NONE);
-        let node = self.nodes.insert(Node { timer, stored, previous: NONE, next: *first });
-        if let Some(next) = self.nodes.get_mut(std::mem::replace(first, node)) {
-            next.previous = node;
+        // A made-up handle must not make `by_slot` grow. The global entity's list is never walked.
+        let is_known = (timer.entity.slot() as usize) < entities.slots();
+        let slot = if is_known { timer.entity } else { Entity::GLOBAL }.slot();
+        self.by_slot.resize(self.by_slot.len().max(slot as usize + 1), NONE);
+
+        let firsts = [self.by_due.get_or_insert(timer.due, NONE), &mut self.by_slot[slot as usize]];
+        let node = self.nodes.insert(Node { timer, stored, slot, previous: [NONE; 2], next: [*firsts[0], *firsts[1]] });
+        for (list, first) in firsts.into_iter().enumerate() {
+            if let Some(next) = self.nodes.get_mut(std::mem::replace(first, node)) {
+                next.previous[list] = node;
+            }
         }
         self.by_key.insert(timer.key, node);
     }
 
     pub(super) fn remove(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
-        let Node { timer, stored, previous, next } = self.nodes.remove(self.by_key.remove(&key)?);
-        if let Some(next) = self.nodes.get_mut(next) {
-            next.previous = previous;
-        }
-        match self.nodes.get_mut(previous) {
-            Some(previous) => previous.next = next,
-            None if next == NONE => _ = self.by_due.remove(&timer.due),
-            None => _ = self.by_due.insert(timer.due, next),
+        let Node { timer, stored, slot, previous, next } = self.nodes.remove(self.by_key.remove(&key)?);
+        for list in [BY_DUE, BY_SLOT] {
+            let (previous, next) = (previous[list], next[list]);
+            if let Some(next) = self.nodes.get_mut(next) {
+                next.previous[list] = previous;
+            }
+            match self.nodes.get_mut(previous) {
+                Some(previous) => previous.next[list] = next,
+                None if list == BY_SLOT => self.by_slot[slot as usize] = next,
+                None if next == NONE => _ = self.by_due.remove(&timer.due),
+                None => _ = self.by_due.insert(timer.due, next),
+            }
         }
         Some((timer, self.deferred.take(stored)))
+    }
+
+    /// One of the timers whose entity has this slot.
+    pub(super) fn any_in(&self, slot: u32) -> Option<TimerKey> {
+        Some(self.nodes.get(*self.by_slot.get(slot as usize)?)?.timer.key)
     }
 
     /// Counts a new timer, and gives it its number.
@@ -133,7 +156,8 @@ impl Timers {
     /// The oldest timer that is due in `tick`. The caller removes each, and goes on until there is none.
     pub(super) fn next_due(&mut self, tick: u64) -> Option<TimerKey> {
         if self.firing.is_empty() {
-            let list = iter::successors(self.nodes.get(*self.by_due.get(&tick)?), |node| self.nodes.get(node.next));
+            let first = self.nodes.get(*self.by_due.get(&tick)?);
+            let list = iter::successors(first, |node| self.nodes.get(node.next[BY_DUE]));
             self.firing.extend(list.map(|node| Reverse((node.timer.sequence, node.timer.key))));
             self.firing.sort_unstable();
         }

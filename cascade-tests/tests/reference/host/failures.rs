@@ -28,6 +28,7 @@ impl Referee<'_> {
             roots.by_age.retain(|root, _| !fault.blamed.contains(root));
             if let Some((entity, outputs)) = &failure.undone {
                 assert!(self.world.outputs.remove(entity).as_ref() == Some(outputs), "{}\n{failure:?}", context());
+                self.world.end_timers_of_the_dead();
                 roots.by_age.retain(|_, root| !matches!(root, Root::Call(_, subject) if subject == entity));
             }
         }

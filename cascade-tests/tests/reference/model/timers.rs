@@ -30,6 +30,11 @@ impl World {
     pub fn set_timer(&mut self, ticks: u32, entity: Entity, fact: Value, handle: Value) {
         let due = self.tick + u64::from(ticks.max(1)) - 1;
         self.timers.push(Timer { due, entity, fact, handle: Some(handle) });
+        self.end_timers_of_the_dead();
+    }
+
+    pub fn end_timers_of_the_dead(&mut self) {
+        self.timers.retain(|timer| self.outputs.contains_key(&timer.entity));
     }
 
     /// The tick in which the timer fires, if it is pending.

@@ -71,6 +71,7 @@ impl World {
         for handle in &decisions.cancelled {
             self.cancel(handle);
         }
+        self.end_timers_of_the_dead();
         self.inputs.clear();
         self.tick += 1;
         mutations

@@ -6,12 +6,9 @@ use hashbrown::HashMap;
 
 use crate::{
     AnyFact, Entity, Guardrail, Prefab, Schema, Site, WaitingStack,
-    base::{SHOWN, Stamp, abridge},
+    base::{SHOWN, Stamp, abridge, write_list},
     engine::Trace,
 };
-
-/// The most blamed roots, or rules of a loop, that a message lists.
-const LISTED: usize = 8;
 
 /// Why a tick did not commit. State, ids and the tick number are as before, and nothing is published.
 ///
@@ -104,6 +101,13 @@ pub enum Cause {
     Committer(Box<dyn Error + Send + Sync>),
     /// An invariant does not hold, for this reason.
     Invariant(Box<dyn Error + Send + Sync>),
+    /// The entity would have an output without one that it `requires`.
+    Incomplete {
+        /// The name of the output that it would have.
+        output: String,
+        /// The name of the one that it would lack.
+        required: String,
+    },
     /// A rule panicked with this message.
     Panic(String),
     /// The budget ran out under [`OnIncomplete::Error`](crate::OnIncomplete::Error). Nothing is blamed.
@@ -249,14 +253,6 @@ impl fmt::Display for TickError {
     }
 }
 
-fn write_list(f: &mut fmt::Formatter<'_>, heading: &str, items: &[impl fmt::Display]) -> fmt::Result {
-    if !items.is_empty() {
-        write!(f, "\n  {heading}:")?;
-    }
-    items.iter().take(LISTED).try_for_each(|item| write!(f, "\n    {item}"))?;
-    if items.len() > LISTED { write!(f, "\n    ... {} more", items.len() - LISTED) } else { Ok(()) }
-}
-
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -282,6 +278,12 @@ impl fmt::Display for Cause {
             }
             Self::Committer(error) => write!(f, "the committer refused: {error}"),
             Self::Invariant(error) => write!(f, "the invariant does not hold: {error}"),
+            Self::Incomplete { output, required } => {
+                write!(
+                    f,
+                    "`{output}` requires `{required}`, which the entity would lack; give or remove both in one tick"
+                )
+            }
             Self::Panic(message) => write!(f, "panicked: {message}"),
             Self::OutOfBudget => f.write_str("the budget ran out; the tick is rolled back and keeps its inputs"),
         }

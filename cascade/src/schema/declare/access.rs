@@ -14,6 +14,12 @@ pub enum Access {
     Resource(ResourceInfo),
     /// All committed state.
     State,
+    /// The tick's number.
+    Tick,
+    /// Comes with a use of an output that is every entity's, and not only the subject's.
+    Everyone,
+    /// Comes with a use of an output as it was before the tick.
+    Past,
     /// A random stream.
     Random,
     /// Several, in the order in which they are bound.
@@ -102,7 +108,7 @@ impl Access {
         }
     }
 
-    /// Calls `visit` with each type, resource, `Rng` and `State`, in order.
+    /// Calls `visit` with each access that has no parts, in order.
     pub(crate) fn for_each(&self, visit: &mut impl FnMut(&Access)) {
         match self {
             Self::Many(_) | Self::Either(_) | Self::Repeated(_) | Self::Spawn(_) => {

@@ -1,9 +1,9 @@
 //! Makes recorded edits again. Nothing in them is trusted.
 
-use super::{Effect, HistoryError, RecordedTick};
+use super::{Effect, Fills, HistoryError, RecordedTick};
 use crate::{
     Entity, SaveError,
-    tools::save::{Catalog, Game, complete, invalid},
+    tools::save::{Catalog, Game, invalid},
     world::{Action, Change, Published, Track, Transaction, World},
 };
 
@@ -35,7 +35,7 @@ pub(crate) fn apply(
                 transaction.set(world, number - facts, entity, value);
             }
             (Action::SetTimer { due, sequence }, Some(fact), Some(value), _) if fact < facts && due >= world.tick => {
-                world.set_timer(fact, entity, (due, sequence), value);
+                world.add_timer(fact, entity, (due, sequence), value);
             }
             (Action::EndTimer { number }, Some(fact), ..) if world.timers.get((fact, number)).is_some() => {
                 world.end_timer((fact, number));
@@ -71,12 +71,14 @@ impl Edits {
         transaction: &mut Transaction,
         published: &mut Published,
         catalog: &Catalog,
+        fills: &mut Fills,
     ) -> Result<bool, SaveError> {
         let [by_host, by_tick] = self.0;
         apply(by_host, world, None)?;
         transaction.allow_repeats();
+        let changes = by_tick.changes.clone();
         let filled =
-            apply(by_tick, world, Some(transaction)).and_then(|()| complete(catalog, world, &world.births.clone()));
+            apply(by_tick, world, Some(transaction)).and_then(|()| fills.update(&changes, world, transaction, catalog));
         let has_filled = filled.inspect_err(|_| transaction.roll_back(world))?;
         transaction.settle(world);
         transaction.commit(world, published);

@@ -5,7 +5,7 @@ use std::{
     io::{Read, Seek, SeekFrom},
 };
 
-use super::{Difference, Edits, Frame, History, HistoryError, Level, RecordedTick, Step, check_follows};
+use super::{Difference, Edits, Fills, Frame, History, HistoryError, Level, RecordedTick, Step, check_follows};
 use crate::{
     SaveError,
     tools::save::{Game, from_bytes},
@@ -82,8 +82,9 @@ impl<'a, R: Read + Seek> Timeline<'a, R> {
         while let Some(step) = self.history.next_step(Level::Rebuild)? {
             match step {
                 Step::Key(save) => {
-                    (self.world, self.end) =
-                        (from_bytes(self.game, &save)?.world, self.undone_from.pop().unwrap_or(u64::MAX));
+                    let loaded = from_bytes(self.game, &save)?;
+                    self.history.fills = Fills::new(&loaded.filled);
+                    (self.world, self.end) = (loaded.world, self.undone_from.pop().unwrap_or(u64::MAX));
                 }
                 Step::Tick(record, _) if record.tick >= self.end => {}
                 Step::Tick(record, effect) => {
@@ -93,6 +94,7 @@ impl<'a, R: Read + Seek> Timeline<'a, R> {
                         &mut self.transaction,
                         &mut self.published,
                         self.game.catalog,
+                        &mut self.history.fills,
                     )?;
                     return Ok(Some((record, effect.hash)));
                 }

@@ -2,7 +2,7 @@
 
 use std::{fmt, io::Read};
 
-use super::{Effect, Frame, HistoryError, Level, RecordedTick, frames::MAGIC};
+use super::{Effect, Fills, Frame, HistoryError, Level, RecordedTick, frames::MAGIC};
 use crate::{
     SaveError,
     tools::save::{Encoded, frame, invalid},
@@ -22,6 +22,7 @@ pub struct History<R> {
     is_cut_off: bool,
     /// Whether every value since the last key frame hashes as it did when it was recorded.
     pub(crate) is_verbatim: bool,
+    pub(crate) fills: Fills,
 }
 
 /// A frame of a recording that is at least at `Rebuild`.
@@ -52,6 +53,7 @@ impl<R: Read> History<R> {
             has_ended: false,
             is_cut_off: false,
             is_verbatim: true,
+            fills: Fills::default(),
         })
     }
 

@@ -9,7 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::SaveError;
 use crate::{
-    Bundle, Entity, Output, Schema, State,
+    Bundle, Commit, Entity, Output, Schema, State, Violation,
     schema::{
         Access, Codec, Data, TypeInfo,
         codec::{self, Deserializer, Outcome, Reader},
@@ -24,8 +24,9 @@ pub(crate) struct Catalog {
     codecs: HashMap<TypeId, Codec>,
     migrations: HashMap<(String, u32), Migration>,
     discarded: HashSet<String>,
-    /// In the order in which they run.
+    /// Both are in the order in which they run.
     pub(super) fills: Vec<Fill>,
+    pub(super) mends: Vec<Mend>,
     pub(super) schema_is_checked: OnceLock<()>,
     /// The types of each stable name. A game that never saves never makes it.
     numbers: OnceLock<HashMap<String, Vec<u32>>>,
@@ -60,6 +61,14 @@ pub(super) struct Fill {
     pub info: &'static TypeInfo,
     /// Adds the entity's value to the rows.
     pub make: Box<Make>,
+}
+
+type Decide = dyn Fn(&Violation, State<'_>, &mut Rows<Entity>) -> Commit<()> + Send + Sync;
+
+pub(super) struct Mend {
+    pub info: &'static TypeInfo,
+    /// Adds the value to the rows, if it sets one.
+    pub decide: Box<Decide>,
 }
 
 impl Catalog {
@@ -102,6 +111,18 @@ impl Catalog {
         self.fills.retain(|fill| fill.info.shape.id() != S::INFO.shape.id());
         let make: Box<Make> = Box::new(move |entity, state, rows| codec::push(rows, make(entity, state)));
         self.fills.push(Fill { info: S::INFO, make });
+    }
+
+    pub fn mend<S: Output>(&mut self, decide: impl Fn(&Violation, State<'_>) -> Commit<S> + Send + Sync + 'static) {
+        let decide: Box<Decide> = Box::new(move |violation, state, rows| match decide(violation, state) {
+            Commit::Keep => Commit::Keep,
+            Commit::Set(value) => {
+                codec::push(rows, value);
+                Commit::Set(())
+            }
+            Commit::Remove => Commit::Remove,
+        });
+        self.mends.push(Mend { info: S::INFO, decide });
     }
 
     pub(super) fn can_fill(&self, output: &TypeInfo) -> bool {

@@ -3,7 +3,7 @@
 use std::{error::Error, fmt, io, path::PathBuf};
 
 use super::frame::VERSION;
-use crate::{Entity, Guardrail, Refusal, Site, schema::TypeInfo};
+use crate::{Entity, Guardrail, Refusal, Site, Violation, base::write_list, schema::TypeInfo};
 
 /// Why a save or a recording could not be written or read. After a failed load the simulation is as
 /// it was. `{:?}` prints the same text as `{}`.
@@ -60,6 +60,8 @@ pub enum SaveError {
         /// The name of the other.
         required: String,
     },
+    /// These entities break invariants, even after the builder's [mends](crate::Builder::mend).
+    Violations(Vec<Violation>),
     /// The bytes are something else than what was asked for, which is this.
     WrongFile(&'static str),
     /// The file has this version of the format, which a later cascade wrote.
@@ -84,7 +86,7 @@ pub enum SaveError {
         /// Its version in the file.
         version: u32,
     },
-    /// A migration or a fill gives the type with this name, which the schema does not know.
+    /// A migration, a fill or a mend gives the type with this name, which the schema does not know.
     NotInSchema(String),
     /// A type has another version than in the file, and there is no migration from that.
     OtherVersion {
@@ -171,6 +173,10 @@ impl fmt::Display for SaveError {
                 "`{output}` requires `{required}`, which is `unsaved`: \
                  call `.fill::<{required}>(..)` on the builder, so that loading makes it again"
             ),
+            Self::Violations(violations) => {
+                f.write_str("the file breaks the game's invariants: call `.mend(..)` on the builder, so that loading corrects it")?;
+                write_list(f, "broken", violations)
+            }
             Self::WrongFile(expected) => write!(f, "the file is not {expected}"),
             Self::NewerFormat(version) => {
                 write!(f, "the file has format {version}, and this build reads up to {VERSION}: use a newer build")
@@ -187,7 +193,7 @@ impl fmt::Display for SaveError {
                  call `.migrate({name:?}, {version}, ..)` or `.discard({name:?})` on the builder"
             ),
             Self::NotInSchema(name) => {
-                write!(f, "a migration or a fill gives `{name}`, which the schema does not know")
+                write!(f, "a migration, a fill or a mend gives `{name}`, which the schema does not know")
             }
             Self::OtherVersion { name, saved, current } if saved > current => {
                 write!(f, "the file has version {saved} of `{name}`, and the game only {current}: use a newer build")

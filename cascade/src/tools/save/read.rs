@@ -12,7 +12,7 @@ use crate::{
     Entity, Guardrail, Guardrails, Schema,
     engine::Queued,
     schema::{DESTROY, Kind},
-    storage::{Owned, Stacks},
+    storage::{Borrowed, Owned, Stacks},
     world::{Pending, Resources, World, loading},
 };
 
@@ -36,6 +36,8 @@ pub(crate) struct Loaded {
     pub values: Stacks,
     /// Whether it is known to hash as it did when it was recorded.
     pub is_verbatim: bool,
+    /// The outputs that were filled in.
+    pub filled: Vec<(Entity, u32)>,
 }
 
 impl Loaded {
@@ -46,14 +48,16 @@ impl Loaded {
         check_sizes(document, guardrails)?;
         let mut decoder = Decoder::new(schema, catalog, &document.types)?;
         let world = World::new(schema.clone(), Resources::default(), document.seed);
-        let mut loaded = Self { world, queue: Vec::new(), values: Stacks::default(), is_verbatim: false };
+        let mut loaded =
+            Self { world, queue: Vec::new(), values: Stacks::default(), is_verbatim: false, filled: Vec::new() };
         loaded.world.tick = document.tick;
         loaded.read_entities(document)?;
         loaded.read_outputs(document, &mut decoder)?;
         loaded.read_timers(document, &mut decoder)?;
         document.queue.iter().try_for_each(|fact| loaded.read_queued(fact, &mut decoder))?;
         loaded.is_verbatim = decoder.finish()?;
-        loaded.is_verbatim &= !complete(catalog, &mut loaded.world, &document.entities)?;
+        loaded.filled = complete(catalog, &mut loaded.world, &document.entities, give)?;
+        loaded.is_verbatim &= loaded.filled.is_empty();
         loaded.world.set_births(&document.unpublished);
         Ok(loaded)
     }
@@ -111,7 +115,7 @@ impl Loaded {
                 if sequence >= document.timers_set || !sequences.insert(sequence) {
                     return invalid!("timer {number} of `{name}` needs a `sequence` of its own, below `timers_set`");
                 }
-                let World { timers: pending, schema, tick, .. } = &mut self.world;
+                let World { timers: pending, schema, entities, tick, .. } = &mut self.world;
                 for (fact, value) in decoder.decode(place, entity, value)? {
                     let Some(value) = value else { continue };
                     if number >= timers.set || pending.get((fact, number)).is_some() {
@@ -119,7 +123,7 @@ impl Loaded {
                     } else if due < *tick {
                         return invalid!("timer {number} of `{name}` is due in tick {due}, which has passed");
                     }
-                    pending.insert(schema, Pending { key: (fact, number), entity, due, sequence }, value);
+                    pending.insert(schema, entities, Pending { key: (fact, number), entity, due, sequence }, value);
                 }
             }
         }
@@ -160,19 +164,23 @@ impl Loaded {
 }
 
 /// Gives an entity an output that it must not have yet, and keeps the unique indexes unique.
-pub(super) fn give(world: &mut World, output: u32, entity: Entity, value: Owned<'_>) -> Result<(), SaveError> {
+pub(crate) fn give(world: &mut World, output: u32, entity: Entity, value: Owned<'_>) -> Result<(), SaveError> {
     let (store, name) = (&world.stores[output as usize], || world.schema.outputs()[output as usize].info.stable_name());
     if !world.entities.is_alive(entity) {
         return invalid!("{entity} has `{}`, but is not in `entities`", name());
     } else if store.table.contains(entity.slot()) {
         return invalid!("{entity} has `{}` twice", name());
     }
-    for index in store.indexes.iter().filter_map(|index| index.as_unique()) {
-        if let Some(holder) = index.holder(value.borrow()) {
-            return invalid!("`{}` is unique, and both {holder} and {entity} have it", index.describe(value.borrow()));
+    check_unique(world, output, entity, value.borrow()).map(|()| world.give(output, entity, value))
+}
+
+/// Checks that an entity without this output can have `value`.
+pub(crate) fn check_unique(world: &World, output: u32, entity: Entity, value: Borrowed<'_>) -> Result<(), SaveError> {
+    for index in world.stores[output as usize].indexes.iter().filter_map(|index| index.as_unique()) {
+        if let Some(holder) = index.holder(value) {
+            return invalid!("`{}` is unique, and both {holder} and {entity} have it", index.describe(value));
         }
     }
-    world.give(output, entity, value);
     Ok(())
 }
 

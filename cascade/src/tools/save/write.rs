@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, iter};
 
 use super::{
     Catalog, Encoder, Purpose, SaveError,
-    complete::check_complete,
     document::{Document, Pairs, PendingTimer, QueuedFact, TimersOfFact},
     encoded::Encoded,
     saveable::{check_schema, is_unsaved},
@@ -30,7 +29,6 @@ impl Source<'_> {
         let slots = iter::once(0).chain(world.living.all().from(0));
         let entities = Vec::from_iter(slots.map(|slot| world.entities.in_slot(slot)));
         check_schema(self.catalog, &world.schema)?;
-        check_complete(self.catalog, world, &entities)?;
         let relevances = entities.iter().map(|&entity| (entity, world.relevance(entity.slot())));
         Ok(Document {
             tick: world.tick,

@@ -214,7 +214,9 @@ impl Page {
                 Undo::Seed(seed) => world.seed = seed,
                 Undo::Relevance(entity, relevance) => world.store_relevance(entity, relevance),
                 Undo::UnsetTimer(key) => world.timers.unset(key),
-                Undo::ResetTimer(timer) => world.timers.insert(&world.schema, timer, self.facts.pop(timer.key.0).1),
+                Undo::ResetTimer(timer) => {
+                    world.timers.insert(&world.schema, &world.entities, timer, self.facts.pop(timer.key.0).1)
+                }
             }
         }
     }
