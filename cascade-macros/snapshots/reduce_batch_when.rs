@@ -9,11 +9,11 @@ fn auction(bids: Batch<(Entity, &Bid)>, won: Emit<Won>) {
     award(bids, won);
 }
 #[doc(hidden)]
-pub(crate) enum r#auction {}
+pub enum r#auction {}
 const _: () = {
     use ::cascade::__private::{self as __cascade, traits::*};
     impl r#auction {
-        pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
+        pub(crate) const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Rule(
             &__cascade::Rule::new(
                 __cascade::site!(365983660u32, "auction"),
                 __cascade::RuleKind::Batch {
@@ -57,7 +57,7 @@ const _: () = {
                         __cx.skip();
                         break '__call;
                     };
-                    auction(__0, __1);
+                    auction(__cascade::identity(__0), __1);
                 }
                 __next += 1;
             }

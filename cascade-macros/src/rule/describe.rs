@@ -146,10 +146,9 @@ fn item(
     outcome: &TokenStream,
 ) -> TokenStream {
     let site = runtime::site(Sort::Rule, Some(&function.signature.ident));
-    let name = name.iter();
     let mut rule = quote! {
         __cascade::Rule::new(
-            #site #(.pinned(#name))*,
+            #site,
             __cascade::RuleKind::#kind,
             &[#(#accesses),*],
             &[#(#signature,)* #outcome::ACCESS],
@@ -161,6 +160,9 @@ fn item(
         let value = local("value");
         let matches = quote!(__cascade::matches!(#value.downcast::<#fact>(), __cascade::Some(#pattern)));
         rule = quote!(#rule.with_pattern(#[allow(unused_variables)] |#value| #matches));
+    }
+    if let Some(name) = name {
+        rule = quote!(#rule.with_name(#name));
     }
     if let Some(Priority(priority)) = priority {
         rule = blame::call(priority, quote!(__cascade::Rule::with_priority), quote!(#rule, #priority));

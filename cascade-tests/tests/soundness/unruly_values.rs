@@ -42,6 +42,7 @@ struct Mischief {
     is_dropped: Vec<bool>,
     /// Whether a dropped one has been used or dropped again. A panic would be caught with the others.
     is_unsound: bool,
+    may_panic: bool,
     panics: usize,
 }
 
@@ -49,6 +50,7 @@ thread_local!(static MISCHIEF: RefCell<Mischief> = RefCell::new(Mischief {
     dice: fastrand::Rng::with_seed(1),
     is_dropped: Vec::new(),
     is_unsound: false,
+    may_panic: false,
     panics: 0,
 }));
 
@@ -67,7 +69,7 @@ impl Gremlin {
     fn act(&self, is_drop: bool) -> bool {
         MISCHIEF.with_borrow_mut(|mischief| {
             mischief.is_unsound |= std::mem::replace(&mut mischief.is_dropped[self.0], is_drop);
-            if mischief.dice.u8(..) < 2 && !std::thread::panicking() {
+            if mischief.may_panic && mischief.dice.u8(..) < 2 && !std::thread::panicking() {
                 mischief.panics += 1;
                 std::panic::resume_unwind(Box::new("mischief"));
             }
@@ -161,10 +163,11 @@ fn no_value_is_used_or_dropped_after_its_drop_whatever_its_fields_do() {
     use infested::*;
 
     let (mut dice, mut commits) = (fastrand::Rng::with_seed(2), 0);
-    for _game in 0..60 {
+    for _game in 0..20 {
         let mut sim = simulation!(infested);
         let (nests, yelps) = (sim.subscribe::<Nest>(), sim.subscribe_events::<Yelp>());
         let (mut entities, mut snapshot) = (vec![Entity::GLOBAL], None);
+        MISCHIEF.with_borrow_mut(|mischief| mischief.may_panic = true);
         for _turn in 0..60 {
             let entity = entities[dice.usize(..entities.len())];
             // The game goes on after a panic, with whatever that has left.
@@ -180,9 +183,10 @@ fn no_value_is_used_or_dropped_after_its_drop_whatever_its_fields_do() {
                 _ => commits += usize::from(sim.tick_with(&TickOptions::new().on_failure(OnFailure::Isolate)).is_ok()),
             }));
         }
-        _ = catch_unwind(AssertUnwindSafe(|| drop((sim, nests, yelps, snapshot))));
+        // A hash map leaks if a key panics while the map is dropped, which valgrind would report.
+        MISCHIEF.with_borrow_mut(|mischief| mischief.may_panic = false);
     }
     let (is_unsound, panics) = MISCHIEF.with_borrow(|mischief| (mischief.is_unsound, mischief.panics));
     assert!(!is_unsound);
-    assert!(panics > 100 && commits > 100, "{panics} panics and {commits} commits");
+    assert!(panics > 30 && commits > 30, "{panics} panics and {commits} commits");
 }

@@ -39,12 +39,12 @@ impl Doomed {
             self.spared.clear();
         }
         self.slots.clear();
+        self.has_any = false;
         for Stamp { entity, .. } in store.lists.get(DESTROY).heads().iter().filter(|&stamp| is_input(stamp)) {
             if entity != Entity::GLOBAL && entities.is_alive(entity) && !self.spared.contains(entity.slot()) {
-                self.slots.insert(entity.slot());
+                self.has_any |= self.slots.insert(entity.slot());
             }
         }
-        self.has_any = !self.slots.is_empty();
     }
 
     #[inline]

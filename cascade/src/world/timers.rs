@@ -55,7 +55,7 @@ pub(crate) struct Timers {
     sequence: u64,
 }
 
-clone_fields!([] Timers: nodes, by_key, by_due, firing, deferred, counts, sequence);
+clone_fields!([] Timers: nodes, by_key, by_due, by_slot, firing, deferred, counts, sequence);
 
 impl Timers {
     #[inline]

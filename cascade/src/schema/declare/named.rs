@@ -38,13 +38,15 @@ pub struct Name {
     pub(crate) arguments: &'static [Name],
     /// The value, if this is a const argument.
     pub(crate) constant: Option<i128>,
+    /// What stands for the type's own name in saves and in the state hash.
+    pinned: Option<&'static str>,
     pub(crate) version: u32,
 }
 
 impl Name {
     /// The name of the type declared at `site`.
     pub const fn new(site: Site) -> Self {
-        Self { site, arguments: &[], constant: None, version: 1 }
+        Self { site, arguments: &[], constant: None, pinned: None, version: 1 }
     }
 
     /// Adds the generic arguments, which its key takes in.
@@ -55,7 +57,7 @@ impl Name {
 
     /// The option `name`.
     pub const fn pinned(self, name: &'static str) -> Self {
-        Self { site: self.site.pinned(name), ..self }
+        Self { pinned: Some(name), ..self }
     }
 
     /// The option `version`.
@@ -72,12 +74,12 @@ impl Name {
     }
 
     const fn builtin(path: &'static str) -> Self {
-        Self::new(Site { path, file: "", line: 0, key: key_of(path.as_bytes(), 0), pinned: None })
+        Self::new(Site { path, file: "", line: 0, key: key_of(path.as_bytes(), 0) })
     }
 
     /// The pinned name, or else the name without its path. Neither has the arguments.
     pub(crate) const fn stable_head(&self) -> &'static str {
-        match self.site.pinned {
+        match self.pinned {
             Some(name) => name,
             None => self.site.name(),
         }

@@ -27,34 +27,29 @@ impl Rule {
     }
 }
 
-impl Affecting {
-    /// Checks the list of an `affected_by`.
-    #[track_caller]
-    pub const fn distinct(list: &'static [Self]) -> &'static [Self] {
-        each!(later in 0, list.len() => {
-            each!(earlier in 0, later => {
-                if is_same(list[earlier].fact, list[later].fact) {
-                    refuse(list[later].fact, " is in `affected_by` twice: drop one");
-                }
-            });
-        });
-        list
-    }
+/// Gives the entries of an output's option a check. A `const fn` cannot be generic over the field.
+macro_rules! distinct {
+    ($($entry:ident.$type:tt in $option:literal,)*) => {$(
+        impl $entry {
+            /// Checks that no type is in the list twice.
+            #[track_caller]
+            pub const fn distinct(list: &'static [Self]) -> &'static [Self] {
+                each!(later in 0, list.len() => {
+                    each!(earlier in 0, later => {
+                        if is_same(list[earlier].$type, list[later].$type) {
+                            refuse(list[later].$type, concat!(" is in `", $option, "` twice: drop one"));
+                        }
+                    });
+                });
+                list
+            }
+        }
+    )*};
 }
 
-impl Required {
-    /// Checks the list of a `requires`.
-    #[track_caller]
-    pub const fn distinct(list: &'static [Self]) -> &'static [Self] {
-        each!(later in 0, list.len() => {
-            each!(earlier in 0, later => {
-                if is_same(list[earlier].0, list[later].0) {
-                    refuse(list[later].0, " is in `requires` twice: drop one");
-                }
-            });
-        });
-        list
-    }
+distinct! {
+    Affecting.fact in "affected_by",
+    Required.0 in "requires",
 }
 
 /// Whether a call is skipped without `fact`.

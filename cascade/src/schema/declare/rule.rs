@@ -7,8 +7,10 @@ use crate::{base::each, schema::Message, storage::Borrowed};
 
 /// A reducer, join, batch, modifier, veto, committer or invariant.
 pub struct Rule {
-    /// Where it is declared, and the name that it has pinned.
+    /// Where it is declared.
     pub site: Site,
+    /// The option `name`.
+    pub pinned: Option<&'static str>,
     /// When it runs.
     pub kind: RuleKind,
     /// The facts named in its attribute.
@@ -102,7 +104,12 @@ impl Rule {
         replaces: bool,
         run: &'static (dyn Any + Send + Sync),
     ) -> Self {
-        Self { site, kind, conditions, signature, replaces, run, priority: 0, pattern: None }
+        Self { site, pinned: None, kind, conditions, signature, replaces, run, priority: 0, pattern: None }
+    }
+
+    /// Pins the name.
+    pub const fn with_name(self, name: &'static str) -> Self {
+        Self { pinned: Some(name), ..self }
     }
 
     /// Sets the pattern.
@@ -153,7 +160,7 @@ impl Rule {
 
     /// What orders it among rules of equal depth: the pinned name, or else the path without the crate.
     pub(crate) const fn stable_name(&self) -> &'static [u8] {
-        match self.site.pinned {
+        match self.pinned {
             Some(name) => name.as_bytes(),
             None => self.site.path_in_crate(),
         }

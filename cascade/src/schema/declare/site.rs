@@ -11,20 +11,13 @@ pub struct Site {
     /// Stands in for a `TypeId`, which constants cannot compare. It is never 0, and it decides no
     /// order, since it changes with the line. Every use is checked by `TypeId` at run time.
     pub(crate) key: u64,
-    /// The option `name`.
-    pub(crate) pinned: Option<&'static str>,
 }
 
 impl Site {
     /// `salt` tells two versions of one crate apart.
     #[doc(hidden)]
     pub const fn new(path: &'static str, file: &'static str, line: u32, salt: u32) -> Self {
-        Self { path, file, line, key: key_of(path.as_bytes(), (salt as u64) << 32 | line as u64), pinned: None }
-    }
-
-    #[doc(hidden)]
-    pub const fn pinned(self, name: &'static str) -> Self {
-        Self { pinned: Some(name), ..self }
+        Self { path, file, line, key: key_of(path.as_bytes(), (salt as u64) << 32 | line as u64) }
     }
 
     /// The path without the crate's name.

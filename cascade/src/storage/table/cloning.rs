@@ -87,7 +87,7 @@ impl Table {
             // SAFETY: both have a value at each of these positions.
             unsafe { shape.clone_each_over(from, to, ours & theirs) };
             for position in ones(theirs & !ours) {
-                let offset = position as usize * shape.layout.size();
+                let offset = position as usize * shape.size;
                 // SAFETY: the source has a value there, and we have an empty cell.
                 unsafe { shape.clone_to(from.add(offset), to.add(offset)) };
                 self.present[word] |= 1 << position;

@@ -73,7 +73,7 @@ impl Watch {
     #[inline]
     pub fn follow_copy_of(&mut self, source: &Self) {
         self.journal.forget_all();
-        self.digest = source.digest;
+        self.digest.clone_from(&source.digest);
         #[cfg(feature = "serde")]
         drop(self.edit_log.take());
     }
