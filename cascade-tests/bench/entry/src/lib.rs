@@ -2,6 +2,7 @@
 //! input.
 
 pub mod abilities;
+pub mod cards;
 pub mod chain;
 pub mod combat;
 pub mod each_tick;
@@ -12,5 +13,6 @@ pub mod radius;
 pub mod shop;
 pub mod spawn;
 pub mod spread;
+pub mod stages;
 
 mod host;

@@ -4,7 +4,11 @@ mod summary;
 
 use std::process::ExitCode;
 
-use entry::{abilities, chain, combat, each_tick, join, key, query, radius, shop, spawn, spread};
+use entry::{
+    abilities,
+    cards::{copy, search},
+    chain, combat, each_tick, join, key, query, radius, shop, spawn, spread, stages,
+};
 use workloads::{
     Entrant, Workload,
     harness::{Mismatch, Options, Report, run},
@@ -22,6 +26,8 @@ fn main() -> ExitCode {
 
 fn run_all(options: &Options) -> Result<(), Mismatch> {
     summary::print(&run_rules(options)?, &run_gameplay(options)?, &run_parity(options)?);
+    summary::print_against("floor", &run_cards(options)?);
+    summary::print_against("cascade-ticks", &run_stages(options)?);
     Ok(())
 }
 
@@ -60,6 +66,26 @@ fn run_parity(options: &Options) -> Result<Vec<Report>, Mismatch> {
         beside(parity::spawn::peers(), spawn, options)?,
     ];
     Ok(reports.concat())
+}
+
+fn run_cards(options: &Options) -> Result<Vec<Report>, Mismatch> {
+    let searches = [
+        Entrant::of::<search::Floor>("floor"),
+        Entrant::of::<search::Speculating>("cascade"),
+        Entrant::of::<search::Forking>("cascade-fork"),
+        Entrant::of::<search::Threaded>("cascade-threads"),
+    ];
+    let copies = [Entrant::of::<copy::Floor>("floor"), Entrant::of::<copy::Entry>("cascade")];
+    Ok([run(&searches, options)?, run(&copies, options)?].concat())
+}
+
+fn run_stages(options: &Options) -> Result<Vec<Report>, Mismatch> {
+    let entrants = [
+        Entrant::of::<stages::Ticks>("cascade-ticks"),
+        Entrant::of::<stages::Steps<false>>("cascade"),
+        Entrant::of::<stages::Steps<true>>("cascade-then"),
+    ];
+    run(&entrants, options)
 }
 
 fn beside<W: Workload>(

@@ -21,6 +21,16 @@ pub fn print(rules: &[Report], gameplay: &[Report], parity: &[Report]) {
     print_table(parity);
 }
 
+/// For the workloads without a peer: each other entry's time over that of `base`.
+pub fn print_against(base: &str, reports: &[Report]) {
+    for report in reports {
+        let Some(theirs) = timing(report, base) else { continue };
+        for ours in report.timings.iter().filter(|timing| timing.engine != base) {
+            println!("{} / {base} on {}: {:.2}", ours.engine, report.case, ours.median / theirs.median);
+        }
+    }
+}
+
 fn print_table(reports: &[Report]) {
     if reports.is_empty() {
         return;

@@ -3,7 +3,11 @@
 use std::time::Duration;
 
 use cascade::TickOptions;
-use entry::{abilities, chain, combat, each_tick, join, key, query, radius, shop, spawn, spread};
+use entry::{
+    abilities,
+    cards::{copy, search},
+    chain, combat, each_tick, join, key, query, radius, shop, spawn, spread, stages,
+};
 use parity::each_tick::EachTick;
 use workloads::{Engine, Workload, chain::Chain};
 
@@ -47,6 +51,13 @@ pub fn starting_with(prefixes: &[String]) -> Vec<NamedCase> {
     list.add::<_, spread::Entry>();
     list.add::<_, abilities::Entry>();
     list.add::<_, shop::Entry>();
+    list.add::<_, search::Speculating>();
+    list.add_variant("search", "fork", build::<_, search::Forking>);
+    list.add_variant("search", "floor", build::<_, search::Floor>);
+    list.add::<_, copy::Entry>();
+    list.add::<_, stages::Steps<false>>();
+    list.add_variant("100k", "then", build::<_, stages::Steps<true>>);
+    list.add_variant("100k", "ticks", build::<_, stages::Ticks>);
     list.add_small_each_tick();
     list.add::<_, query::Entry>();
     list.add::<_, key::Entry>();

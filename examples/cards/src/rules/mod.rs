@@ -1,0 +1,25 @@
+//! The game, one feature a file. An [`Action`](actions::Action) is one tick, however much it sets off.
+//!
+//! A strike takes three steps, and a fourth if it kills. A status is a rule on one of these facts:
+//!
+//! | Step | Facts | Statuses |
+//! |---|---|---|
+//! | 1 | [`Action`](actions::Action) | |
+//! | 2 | [`Cast`](effects::Cast), [`Attack`](attacks::Attack), [`Hit`](block::Hit) | Strength, weak, vulnerable, thorns |
+//! | 3 | [`Wound`](health::Wound) | Lifesteal |
+//! | 4 | [`Dying`](health::Dying) | Charm, phoenix, bomb |
+
+pub mod actions;
+pub mod attacks;
+pub mod block;
+pub mod deck;
+pub mod effects;
+pub mod energy;
+pub mod health;
+pub mod statuses;
+pub mod turns;
+pub mod units;
+
+/// The whole game. The order of the list does not matter.
+#[cascade::schema(attacks, block, deck, effects, energy, health, statuses, turns, units)]
+pub struct Cards;

@@ -1,0 +1,3 @@
+//! The card battler: its agreement with the baseline, its length, and its terminal.
+
+mod agreement;
