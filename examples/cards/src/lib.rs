@@ -6,6 +6,7 @@ pub mod data;
 pub mod hint;
 #[expect(missing_docs, reason = "the baseline is no API")]
 pub mod plain;
+pub mod referee;
 pub mod rules;
 #[cfg(feature = "terminal")]
 pub mod terminal;

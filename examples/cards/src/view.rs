@@ -1,10 +1,10 @@
-//! Reads the state for a host, which must know every status to show it.
+//! What a host reads from the state.
 
 use cascade::prelude::*;
 
 use crate::{
     data::{STATUSES, Status},
-    rules::statuses::*,
+    rules::{health::Health, statuses::*, units::foes},
 };
 
 /// Every status, in the order of [`Status`].
@@ -28,4 +28,15 @@ pub fn stacks(state: State, unit: Entity, status: Status) -> i32 {
         Status::Phoenix => state.get::<phoenix::Phoenix>(unit).map(|held| held.0),
     };
     held.unwrap_or(0)
+}
+
+/// The hero's health, less that of its foes.
+pub fn lead(state: State, hero: Entity) -> i32 {
+    let health = |unit| state.get::<Health>(unit).map_or(0, |health| health.now);
+    health(hero) - foes(state, hero).map(health).sum::<i32>()
+}
+
+/// Whether the hero or all its foes are dead.
+pub fn is_over(state: State, hero: Entity) -> bool {
+    !state.is_alive(hero) || foes(state, hero).next().is_none()
 }

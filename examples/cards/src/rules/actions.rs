@@ -4,7 +4,7 @@ use cascade::{Schema, prelude::*};
 
 use super::{
     energy::{ENERGY, Energy},
-    units::{Member, Roster, body, foes},
+    units::{Member, body, foes},
 };
 use crate::data::{Content, Piles};
 
@@ -22,8 +22,7 @@ pub enum Action {
 
 /// A fight against the named `foes`, and its hero.
 pub fn start(schema: impl Into<Schema>, content: &Content, piles: Piles, foes: &[&str]) -> (Simulation, Entity) {
-    let builder = Simulation::builder(schema).resource(content.clone()).global(Roster(Vec::new()));
-    let mut sim = builder.build().expect("the rules need no other resource");
+    let mut sim = Simulation::builder(schema).resource(content.clone()).build().expect("no other resource is needed");
     let hero = sim.spawn((body(content, 0), piles, Energy(ENERGY)));
     sim.emit(Entity::GLOBAL, Member { unit: hero, kind: 0, side: 0 });
     for kind in foes.iter().map(|name| content.unit(name)) {

@@ -20,6 +20,8 @@ pub mod statuses;
 pub mod turns;
 pub mod units;
 
-/// The whole game. The order of the list does not matter.
-#[cascade::schema(attacks, block, deck, effects, energy, health, statuses, turns, units)]
+cascade::register!(attacks, block, deck, effects, energy, health, statuses, turns, units);
+
+/// The game with nothing added. Another schema can list this module beside features of its own.
+#[cascade::schema(crate::rules)]
 pub struct Cards;

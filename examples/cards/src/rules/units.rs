@@ -52,8 +52,8 @@ fn summon(me: Entity, kind: usize, state: State, content: Res<Content>, units: S
 }
 
 #[committer(on = Member)]
-fn join(roster: &mut Roster, new: &Member, content: Res<Content>, gain: Emit<Gain>, show: Publish<Anim>) {
-    roster.0.push(*new);
+fn join(roster: &mut Option<Roster>, new: &Member, content: Res<Content>, gain: Emit<Gain>, show: Publish<Anim>) {
+    roster.get_or_insert(Roster(Vec::new())).0.push(*new);
     content.units[new.kind].statuses.iter().for_each(|&(status, stacks)| gain.emit(new.unit, Gain(status, stacks)));
     show.publish(new.unit, Anim::Summoned);
 }

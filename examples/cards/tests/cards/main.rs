@@ -1,3 +1,12 @@
-//! The card battler: its agreement with the baseline, its length, and its terminal.
+//! The card battler: its agreement with the baseline, its rules, its hint and its terminal.
 
 mod agreement;
+mod hint;
+mod rules;
+mod terminal;
+
+use cards::data::Content;
+
+fn cards(content: &Content, names: &[&str]) -> Vec<usize> {
+    names.iter().map(|name| content.card(name)).collect()
+}

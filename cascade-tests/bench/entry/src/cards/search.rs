@@ -5,11 +5,8 @@ use std::{num::NonZero, thread};
 use cards::{
     data::{Anim, Content},
     plain::Game,
-    rules::{
-        actions::{Action, legal},
-        health::Health,
-        units::roster,
-    },
+    rules::actions::{Action, legal},
+    view::lead,
 };
 use cascade::prelude::*;
 use workloads::{Case, Checksum, Engine, Workload, wide::record};
@@ -106,9 +103,7 @@ impl Searcher {
     }
 
     fn judge(&self, sim: &Simulation) -> Found {
-        let health = |unit| sim.get::<Health>(unit).map_or(0, |health| health.now);
-        let foes = roster(sim.state()).iter().filter(|member| member.side == 1);
-        Found::at(health(self.hero) - foes.map(|foe| health(foe.unit)).sum::<i32>())
+        Found::at(lead(sim.state(), self.hero))
     }
 
     fn legal(&self, sim: &Simulation) -> Vec<Action> {
