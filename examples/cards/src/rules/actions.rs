@@ -21,6 +21,10 @@ pub enum Action {
 }
 
 /// A fight against the named `foes`, and its hero.
+///
+/// # Panics
+///
+/// If the content has no such foe, or the schema needs another resource.
 pub fn start(schema: impl Into<Schema>, content: &Content, piles: Piles, foes: &[&str]) -> (Simulation, Entity) {
     let mut sim = Simulation::builder(schema).resource(content.clone()).build().expect("no other resource is needed");
     let hero = sim.spawn((body(content, 0), piles, Energy(ENERGY)));
