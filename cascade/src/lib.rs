@@ -102,7 +102,7 @@ pub use engine::Threads;
 #[cfg(feature = "serde")]
 pub use engine::Violation;
 pub use engine::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
-pub use engine::{Blamed, Cause, ChainLink, TickError};
+pub use engine::{Blamed, Cause, ChainLink, Retry, TickError};
 #[cfg(feature = "inspector")]
 pub use inspector::Inspector;
 pub use param::{

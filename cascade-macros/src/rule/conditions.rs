@@ -261,7 +261,15 @@ impl Conditions {
         let causes = facts.iter().map(|&(_, fact)| fact.clone()).collect();
         let facts = facts.iter().cloned().chain(unless.items.iter().map(|fact| (quote!(Unless), fact)));
         let accesses = facts.map(|(usage, fact)| quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::#usage)));
-        Self { kind, accesses: accesses.collect(), causes, unless: unless.items.clone(), pattern: None, priority: None, name: None }
+        Self {
+            kind,
+            accesses: accesses.collect(),
+            causes,
+            unless: unless.items.clone(),
+            pattern: None,
+            priority: None,
+            name: None,
+        }
     }
 
     /// Wraps the constant `rule` in a check of each fact that could repeat or contradict another.

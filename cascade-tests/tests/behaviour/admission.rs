@@ -81,11 +81,11 @@ fn an_entitys_inputs_of_one_tick_stay_together_and_apart_from_its_later_ones() {
 }
 
 #[test]
-fn an_entity_gets_one_unit_a_tick_however_large_the_budget() {
+fn an_entitys_units_are_admitted_in_their_order_whatever_their_rank() {
     let (mut sim, [.., e]) = crowd();
     admit(&mut sim, 1, Admission::Fifo);
     sim.emit(e, Order("f", 9));
-    assert_eq!([(); 2].map(|()| admit(&mut sim, 100, Admission::PriorityFirst)), ["bcde", "f"]);
+    assert_eq!(admit(&mut sim, 100, Admission::PriorityFirst), "bcdef");
 }
 
 #[test]

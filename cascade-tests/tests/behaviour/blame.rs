@@ -1,7 +1,7 @@
 //! What a failed tick leaves out of its retry, so that nothing is lost and no failure repeats.
 
 use cascade::{Blamed, Cause, OnFailure, TickOptions, prelude::*};
-use cascade_tests::{Calls, blamed, schema, simulation};
+use cascade_tests::{Calls, assert_mentions, blamed, schema, simulation};
 
 #[fact]
 struct Move(i32);
@@ -49,27 +49,26 @@ fn isolate() -> TickOptions {
 }
 
 #[test]
-fn inputs_are_blamed_first_then_reactions_then_calls() {
+fn calls_give_way_first_then_reactions_and_inputs_last() {
     let mut sim = simulation!(place, advance, retreat, flee);
     let monster = sim.spawn((Position(0), Monster, Scared));
-    sim.tick_with(&isolate()).unwrap();
+    assert_eq!(blamed(&sim.tick().unwrap_err()), ["retreat"]);
+    sim.tick().unwrap();
     sim.emit(monster, Move(5));
-    let errors = [(); 3].map(|()| sim.tick().unwrap_err());
-    assert!(matches!(errors[0].blamed(), [Blamed::Input(_)]), "{errors:?}");
-    assert!(matches!(errors[1].blamed(), [Blamed::Timer(_)]), "{errors:?}");
-    assert_eq!(blamed(&errors[2]), ["advance", "retreat"]);
-    assert_eq!(sim.tick().unwrap().tick, 1);
+    let error = sim.tick().unwrap_err();
+    assert!(matches!(error.blamed(), [Blamed::Timer(_), Blamed::Call { .. }, Blamed::Call { .. }]), "{error}");
+    assert_eq!((sim.tick().unwrap().tick, sim.get(monster)), (1, Some(&Position(6))));
 }
 
 #[test]
-fn every_party_to_a_conflict_is_blamed() {
+fn of_the_parties_to_a_conflict_the_oldest_stays() {
     #[reduce_when(Move)]
     fn watch(_: &Move) {}
 
     for mut sim in [simulation!(place), simulation!(watch, place)] {
         let pawn = sim.spawn(Position(0));
         sim.emit_all([1, 2, 3].map(|by| (pawn, Move(by))));
-        assert_eq!(blamed(&sim.tick().unwrap_err()), ["Move(1)", "Move(2)", "Move(3)"]);
+        assert_eq!(blamed(&sim.tick().unwrap_err()), ["Move(2)", "Move(3)"]);
     }
 }
 
@@ -98,9 +97,9 @@ fn the_inputs_behind_a_fault_are_blamed_wherever_they_were_given() {
     sim.emit_all([(left, Shove(victim, 1)), (left, Shove(right, 7)), (right, Shove(victim, -1))]);
     let error = sim.tick().unwrap_err();
     assert!(matches!(error.cause(), Cause::Tie { .. }), "{error}");
-    assert_eq!(blamed(&error), ["Shove(#2, 1)", "Shove(#2, -1)"]);
+    assert_eq!(blamed(&error), ["Shove(#2, -1)"]);
     sim.tick().unwrap();
-    assert_eq!([sim.get(victim), sim.get(right)], [Some(&Position(0)), Some(&Position(7))]);
+    assert_eq!([sim.get(victim), sim.get(right)], [Some(&Position(1)), Some(&Position(7))]);
 }
 
 #[reducer(on = Move)]
@@ -120,14 +119,18 @@ fn the_duplicates_of_a_faulty_fact_are_blamed_with_it() {
 }
 
 #[test]
-fn each_call_returns_one_fault_until_the_tick_commits() {
+fn one_error_stands_for_all_the_faults_and_the_next_call_commits() {
     let mut sim = simulation!(place);
     let pawns = [0; 3].map(|at| sim.spawn(Position(at)));
     sim.emit_all(pawns.map(|pawn| (pawn, Move(1))));
     sim.emit_all([(pawns[0], Move(2)), (pawns[2], Move(2))]);
-    assert_eq!([(); 2].map(|()| sim.tick().unwrap_err().entity()), [Some(pawns[0]), Some(pawns[2])]);
+    let error = sim.tick().unwrap_err();
+    assert_eq!((error.entity(), error.blamed().len()), (Some(pawns[0]), 2));
+    assert_mentions(&error, &["other faults:", "on #3"]);
+    let parts = Vec::from_iter(error.split().iter().map(|error| (error.entity(), error.blamed().len())));
+    assert_eq!(parts, [(Some(pawns[0]), 1), (Some(pawns[2]), 1)]);
     sim.tick().unwrap();
-    assert_eq!(pawns.map(|pawn| sim.get::<Position>(pawn).unwrap().0), [0, 1, 0]);
+    assert_eq!(pawns.map(|pawn| sim.get::<Position>(pawn).unwrap().0), [1, 1, 1]);
 }
 
 #[test]
@@ -142,7 +145,7 @@ fn in_isolation_a_monster_that_always_ties_costs_no_player_an_input() {
         assert_eq!(Vec::from_iter(report.failures.iter().map(|error| error.entity())), [Some(monster)]);
     }
     assert_eq!(players.map(|player| sim.get::<Position>(player).unwrap().0), [20; 10]);
-    assert_eq!(sim.get(monster), Some(&Position(0)));
+    assert_eq!(sim.get(monster), Some(&Position(20)));
 }
 
 #[test]
@@ -159,8 +162,8 @@ fn in_isolation_a_thousand_bad_inputs_cost_a_few_tries() {
     }
     let report = sim.tick_with(&isolate()).unwrap();
     let moved = sim.state().query::<&Position>().iter().filter(|at| at.0 == 1).count();
-    assert_eq!((report.failures.len(), moved), (1_000, INPUTS - 1_000));
-    assert!(Calls::of(&sim) <= 4 * INPUTS, "{} calls", Calls::of(&sim));
+    assert_eq!((report.failures.len(), moved), (1_000, INPUTS - 500));
+    assert!(Calls::of(&sim) <= 6 * INPUTS, "{} calls", Calls::of(&sim));
 }
 
 #[test]
@@ -182,7 +185,7 @@ fn in_isolation_a_fault_that_only_a_retry_reveals_is_listed_too() {
     sim.emit(Entity::GLOBAL, Shove(Entity::GLOBAL, 1));
     sim.emit(Entity::GLOBAL, Guard(false));
     let failures = sim.tick_with(&isolate()).unwrap().failures;
-    assert_eq!(Vec::from_iter(failures.iter().flat_map(blamed)), ["Guard(false)", "Shove(#global, 1)"]);
+    assert_eq!(Vec::from_iter(failures.iter().flat_map(blamed)), ["Shove(#global, 1)", "Guard(false)"]);
     assert!(sim.tick_with(&isolate()).unwrap().failures.is_empty());
 }
 

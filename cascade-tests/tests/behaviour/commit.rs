@@ -137,9 +137,9 @@ fn under_priority_a_tie_for_first_is_an_error_that_carries_both() {
     let error = sim.tick().unwrap_err();
     let Cause::Tie { older, newer } = error.cause() else { panic!("{error}") };
     assert_eq!([older, newer].map(|fact| fact.get::<Teleport>().unwrap().0), [1, 2]);
-    assert_eq!(blamed(&error), ["Teleport(1)", "Teleport(2)"]);
+    assert_eq!(blamed(&error), ["Teleport(2)"]);
     sim.tick().unwrap();
-    assert_eq!(sim.get(pawn), Some(&Place(3)));
+    assert_eq!(sim.get(pawn), Some(&Place(1)));
 }
 
 #[test]

@@ -66,8 +66,8 @@ fn two_entities_can_swap_keys_but_not_take_the_same() {
     let error = sim.tick().unwrap_err();
     assert!(matches!(error.cause(), Cause::Clash { entities, .. } if *entities == [a, b]), "{error}");
     assert_mentions(&error, &["Seat.number = 3", "#1 and #2", "::sit`"]);
-    assert_eq!((error.blamed().len(), sim.tick().unwrap().mutations), (2, 0));
-    assert_eq!([1, 2, 3].map(|number| holder(&sim, number)), [Some(b), Some(a), None]);
+    assert_eq!((error.blamed().len(), sim.tick().unwrap().mutations), (1, 1));
+    assert_eq!([1, 2, 3].map(|number| holder(&sim, number)), [Some(b), None, Some(a)]);
 }
 
 #[test]

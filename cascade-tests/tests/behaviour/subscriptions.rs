@@ -105,7 +105,7 @@ fn a_failed_tick_gives_consumers_nothing() {
     sim.tick().unwrap_err();
     assert!(purse.read().is_empty() && notes.read().is_empty());
     sim.tick().unwrap();
-    assert_eq!((read(&purse), notes.read().len()), (vec![[Some(0), Some(1)]], 1));
+    assert_eq!((read(&purse), notes.read().len()), (vec![[Some(0), Some(1)], [None, Some(2)]], 2));
 }
 
 #[test]

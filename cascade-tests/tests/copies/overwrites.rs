@@ -117,8 +117,8 @@ fn a_clash_blames_those_that_would_take_the_key() {
     assert!(sim.state().index(Unit::BY_TEAM).get(&9).eq([bob]));
 
     [ada, bob].into_iter().for_each(|entity| sim.overwrite(entity, unit(5)));
-    assert_eq!(sim.tick().unwrap_err().blamed().len(), 2);
-    assert_eq!(sim.tick().unwrap().mutations, 0);
+    assert_eq!(sim.tick().unwrap_err().blamed().len(), 1);
+    assert_eq!(sim.tick().unwrap().mutations, 1);
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn an_invariant_hands_it_back_and_the_retry_has_the_rest() {
 }
 
 #[test]
-fn it_is_blamed_with_other_inputs_and_before_timers_and_spawns() {
+fn it_is_blamed_without_the_inputs_timers_and_spawns_around_it() {
     let (mut sim, [ada, _]) = duel();
     let newborn = sim.spawn(Health(1));
     sim.after(1, ada, Hit(2));
@@ -145,9 +145,9 @@ fn it_is_blamed_with_other_inputs_and_before_timers_and_spawns() {
     let report = sim.tick_with(&TickOptions::new().on_failure(OnFailure::Isolate)).unwrap();
     assert_eq!(
         Vec::from_iter(report.failures.iter().flat_map(blamed)),
-        ["the overwrite Health(500) on #1", "the input Hit(1) on #1", "the overwrite Health(500) on #3"]
+        ["the overwrite Health(500) on #1", "the overwrite Health(500) on #3"]
     );
-    assert_eq!([ada, newborn].map(|entity| health(&sim, entity)), [Some(18), Some(1)]);
+    assert_eq!([ada, newborn].map(|entity| health(&sim, entity)), [Some(17), Some(1)]);
 }
 
 #[test]

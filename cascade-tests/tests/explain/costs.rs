@@ -14,7 +14,7 @@ fn each_woken_rule_has_its_calls_and_a_failed_try_counts_for_nothing() {
     let report = sim.tick_with(&TickOptions::new().on_failure(OnFailure::Isolate)).unwrap();
     assert_eq!(report.failures.len(), 1);
     let calls = Vec::from_iter(sim.rule_costs().map(|cost| (cost.rule.name(), cost.calls)));
-    assert_eq!(calls, [("strike", 2), ("dodge", 2), ("die", 1), ("wound", 1)]);
+    assert_eq!(calls, [("strike", 2), ("dodge", 3), ("die", 2), ("wound", 1)]);
     assert!(sim.rule_costs().map(|cost| cost.time).sum::<Duration>() > Duration::ZERO);
 
     sim.tick().unwrap();

@@ -10,9 +10,13 @@ use cascade::{
 
 use crate::{assert_says, game::*};
 
-pub const BINARY: &[u8] = include_bytes!("fixtures/format-2.save");
-pub const JSON: &str = include_str!("fixtures/format-2.json");
+pub const BINARY: &[u8] = include_bytes!("fixtures/format-2-late.save");
+pub const JSON: &str = include_str!("fixtures/format-2-late.json");
 const RECORDING: &[u8] = include_bytes!("fixtures/format-2.history");
+
+/// These have their waiting input as `held`.
+const BINARY_HELD: &[u8] = include_bytes!("fixtures/format-2.save");
+const JSON_HELD: &str = include_str!("fixtures/format-2.json");
 
 const BINARY_1: &[u8] = include_bytes!("fixtures/format-1.save");
 const JSON_1: &str = include_str!("fixtures/format-1.json");
@@ -30,7 +34,8 @@ fn loaded(save: impl AsRef<[u8]>) -> Simulation {
 /// All hold one game, which has something in every part of a save.
 #[test]
 fn the_saves_of_each_format_load() {
-    for mut sim in [loaded(BINARY), loaded(JSON), loaded(BINARY_1), loaded(JSON_1)] {
+    for mut sim in [BINARY, BINARY_HELD, BINARY_1].map(loaded).into_iter().chain([JSON, JSON_HELD, JSON_1].map(loaded))
+    {
         assert_eq!((sim.tick_number(), sim.timer_count(), sim.get(TROLL)), (2, 1, Some(&Health(25))));
         assert_eq!(sim.relevance(HERO), Some(Relevance::Dormant));
         assert_eq!(sim.spawn(()).to_string(), "#3v1");
@@ -53,15 +58,15 @@ fn the_format_has_not_changed_without_a_new_version() {
     let frame = Vec::from_iter(recording.splice(12..12 + 16 + usize::from(recording[12]), []));
     assert_eq!(frame[12], 3, "it is the fourth kind of frame");
     let files = [
-        ("save", BINARY, loaded(JSON_1).save(SaveFormat::Binary).unwrap()),
-        ("json", JSON.as_bytes(), loaded(BINARY_1).save(SaveFormat::Json).unwrap()),
-        ("history", RECORDING, recording),
+        ("-late.save", BINARY, loaded(JSON_1).save(SaveFormat::Binary).unwrap()),
+        ("-late.json", JSON.as_bytes(), loaded(BINARY_1).save(SaveFormat::Json).unwrap()),
+        (".history", RECORDING, recording),
     ];
-    for (extension, fixture, written) in files {
+    for (ending, fixture, written) in files {
         if std::env::var_os("BLESS").is_some() {
-            fs::write(format!("tests/persistence/fixtures/format-2.{extension}"), written).unwrap();
+            fs::write(format!("tests/persistence/fixtures/format-2{ending}"), written).unwrap();
         } else {
-            assert!(written == fixture, "format-2.{extension} differs");
+            assert!(written == fixture, "format-2{ending} differs");
         }
     }
 }

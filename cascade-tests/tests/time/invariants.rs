@@ -75,8 +75,7 @@ fn previous_is_the_last_published_value_and_all_else_is_the_next() {
     sim.emit_all([(raised, Add(1)), (born, Add(1)), (other, Add(1))]);
     sim.emit(closed, Close);
     let failures = sim.tick_with(&isolate()).unwrap().failures;
-    let expected =
-        ["Some(Gold(1)) to Some(Gold(2))", "Some(Gold(2)) to None", "None to Some(Gold(4))", "None to Some(Gold(3))"];
+    let expected = ["Some(Gold(1)) to Some(Gold(2))", "Some(Gold(2)) to None", "None to Some(Gold(3))"];
     assert_eq!(failures.len(), expected.len());
     for (failure, change) in failures.iter().zip(expected) {
         assert_mentions(failure, &[change, "beside Some(Gold(99))"]);
@@ -120,7 +119,7 @@ fn a_failure_publishes_nothing_and_wakes_no_reaction() {
 }
 
 #[test]
-fn inputs_are_blamed_then_timers_then_calls_and_then_the_spawn() {
+fn a_spawn_that_nothing_mends_is_undone_and_takes_no_input_with_it() {
     #[reducer(each_tick)]
     fn upkeep(_: &Gold) -> Add {
         Add(-3)
@@ -130,12 +129,9 @@ fn inputs_are_blamed_then_timers_then_calls_and_then_the_spawn() {
     let account = sim.spawn(Gold(-4));
     sim.after(1, account, Add(-2));
     sim.emit(account, Add(-1));
-    for expected in ["Add(-1)", "Add(-2)", "upkeep"] {
-        assert_eq!(blamed(&sim.tick().unwrap_err()), [expected]);
-    }
-    let Some(Blamed::Spawn { entity, outputs }) = sim.tick().unwrap_err().into_blamed().pop() else {
-        panic!("the spawn is all that is left");
-    };
+    let mut blamed = sim.tick().unwrap_err().into_blamed();
+    assert!(blamed.iter().all(|root| root.fact().is_none()), "{blamed:?}");
+    let Some(Blamed::Spawn { entity, outputs }) = blamed.pop() else { panic!("{blamed:?}") };
     assert_eq!(entity, account);
     assert!(!sim.is_alive(account) && sim.state().index(Gold::BY_VALUE).get(&-4).len() == 0);
     assert_eq!(sim.tick().unwrap().mutations, 0);

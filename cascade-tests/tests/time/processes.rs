@@ -205,7 +205,7 @@ fn completion_comes_before_the_ticks_commands_and_may_lead_to_the_next_start() {
 }
 
 #[test]
-fn a_process_whose_last_step_is_blamed_completes_after_the_next_command() {
+fn a_process_whose_last_step_is_blamed_completes_a_tick_later() {
     #[reducer(on = Completed)]
     fn stumble(tick: Tick) {
         assert_ne!(tick.0, 2);
@@ -214,9 +214,7 @@ fn a_process_whose_last_step_is_blamed_completes_after_the_next_command() {
     let mut worker = Worker::of(simulation!(workshop, stumble), 1);
     worker.tick(&[Start(job(1))]);
     worker.sim.tick().unwrap_err();
-    worker.tick(&[]);
-    worker.tick(&[Resume]);
-    assert_eq!(worker.finish(), [1]);
+    assert_eq!(worker.finish(), [0, 1]);
 }
 
 #[test]

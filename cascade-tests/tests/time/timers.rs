@@ -213,12 +213,13 @@ fn timers_ignore_dormancy_and_the_input_budget() {
 }
 
 #[test]
-fn a_faulty_timer_is_handed_back_and_the_others_fire_once_in_the_retry() {
+fn a_faulty_timer_is_blamed_alone_and_the_others_fire_once_in_the_retry() {
     let (mut sim, clock) = clock();
     [1, CRACKED, 2].into_iter().for_each(|tone| _ = sim.after(1, clock, Ring(tone)));
     sim.emit(clock, Wind { ticks: 1, tone: 3 });
     let error = sim.tick().unwrap_err();
     assert!(matches!(error.blamed(), [Blamed::Timer(fact)] if fact.get::<Ring>().unwrap().0 == CRACKED));
+    sim.cancel_retry(error.retries()[0]);
     sim.after(1, clock, Ring(4));
     assert_eq!(tones(&mut sim), ["1 2", "4 3", ""]);
 }

@@ -32,9 +32,9 @@ impl Stamp {
         Self::root(entity, Origin::Spawn, FIRST_OVERWRITE + position as u32)
     }
 
-    /// Whether its root is an overwrite.
-    pub(crate) fn is_from_overwrite(self) -> bool {
-        self.origin() == Origin::Spawn && self.root_number() >= FIRST_OVERWRITE as usize
+    /// The position of its root among the overwrites, if that is one.
+    pub(crate) fn overwrite_number(self) -> Option<u32> {
+        (self.root_number() as u32).checked_sub(FIRST_OVERWRITE).filter(|_| self.origin() == Origin::Spawn)
     }
 
     #[inline]

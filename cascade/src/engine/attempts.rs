@@ -1,4 +1,4 @@
-//! Gets a tick to commit: suspends it, repeats it to find a fault, and retries it without the culprits.
+//! Gets a tick to commit: suspends it, and tries it again until a [`Search`] has found what makes it fail.
 
 use std::{
     any::Any,
@@ -10,29 +10,27 @@ use std::{
 #[cfg(feature = "parallel")]
 use super::threads::{Team, Threads};
 use super::{
-    Blamed, Cause, Evaluator, Flow, Guardrails, Hook, OnFailure, OnIncomplete, Queue, Schedule, Task, TickError,
+    Cause, Evaluator, Flow, Guardrails, Hook, OnFailure, OnIncomplete, Queue, Root, Schedule, Task, TickError,
     TickOptions, TickReport, TickStatus, Trace, commit,
-    failure::{
-        Counted, Culprits, Diagnosis, Fault,
-        blame::{Evidence, History, blamed_fact},
-    },
+    failure::{Counted, Culprits, Evidence, Fault, Participants, Progress, Search},
     hook::{Halt, Plain},
     meter::Meter,
+    queue::Roots,
     schedule::TaskOrder,
     supervisor::Supervisor,
     trace::Tracer,
-    waits,
 };
 use crate::{
-    AnyFact, Entity, Prefab,
-    base::Stamp,
+    Admission, Entity,
     facts::FactStore,
-    storage::Owned,
     world::{Published, World},
 };
 
 /// A try that has made this many facts has taken memory that the game itself may never need.
 const RUNAWAY: u32 = 1 << 20;
+
+/// A fault takes about as long as this many facts or calls.
+const WORK_OF_A_FAULT: u64 = 32;
 
 pub(crate) struct Engine {
     evaluator: Evaluator,
@@ -43,9 +41,10 @@ pub(crate) struct Engine {
     is_tracing: bool,
     pub traces_events: bool,
     tracer: Option<Box<Tracer>>,
-    /// Present if the running try repeats a failed one, or the next one will.
-    diagnosis: Option<Box<Diagnosis>>,
-    history: History,
+    /// Whether the tick has had another try before the running one.
+    has_retried: bool,
+    /// Present from a failed try until its culprits are known.
+    search: Option<Box<Search>>,
     /// What has been isolated and not yet reported.
     failures: Vec<TickError>,
     /// How many of the host's spawns errors have undone.
@@ -70,8 +69,8 @@ impl Engine {
             is_tracing: false,
             traces_events: false,
             tracer: None,
-            diagnosis: None,
-            history: History::default(),
+            has_retried: false,
+            search: None,
             failures: Vec::new(),
             undone_spawns: 0,
             #[cfg(feature = "parallel")]
@@ -103,19 +102,19 @@ impl Engine {
         Arc::ptr_eq(&self.schedule, &other.schedule)
     }
 
-    /// Makes a twin in which no tick has begun trace as `source` does, and know what its failed tries have found.
+    /// Makes a twin in which no tick has begun trace as `source` does, and skip the calls that it has blamed.
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
         // Without `..`, so that a new field cannot be forgotten.
         let Self {
-            evaluator,
+            evaluator: _,
             schedule: _,
             is_suspended: _,
             is_tracing,
             traces_events: _,
             tracer: _,
-            diagnosis,
-            history,
+            has_retried,
+            search,
             failures: _,
             undone_spawns: _,
             #[cfg(feature = "parallel")]
@@ -124,9 +123,10 @@ impl Engine {
                 shared_schedule: _,
         } = source;
         self.set_tracing(*is_tracing);
-        (self.diagnosis, self.history) = (diagnosis.is_some().then(Box::default), *history);
-        if !evaluator.selector.blamed.is_empty() {
-            self.blamed_calls().clone_from(&evaluator.selector.blamed);
+        if *has_retried {
+            let is_settled =
+                |&(rule, entity): &_| search.as_ref().is_none_or(|it| !it.accuses(Root::Call(rule, entity)));
+            self.skip_calls(source.skipped_calls().filter(is_settled));
         }
     }
 
@@ -189,9 +189,15 @@ impl Engine {
         self.tracer.iter_mut().flat_map(|tracer| &mut tracer.last).for_each(Trace::clear);
     }
 
-    /// The root calls that are left out of the running tick, by rule and subject.
-    pub fn blamed_calls(&mut self) -> &mut hashbrown::HashSet<(u32, Entity)> {
-        &mut self.evaluator.selector.blamed
+    /// The root calls that the running tick goes without, by rule and subject.
+    pub fn skipped_calls(&self) -> impl Iterator<Item = (u32, Entity)> {
+        self.evaluator.selector.blamed.iter().copied()
+    }
+
+    /// Makes the coming try go without these root calls.
+    pub fn skip_calls(&mut self, calls: impl IntoIterator<Item = (u32, Entity)>) {
+        self.evaluator.selector.blamed.extend(calls);
+        self.has_retried = true;
     }
 
     /// Works on the tick whose roots `queue` has sealed. If the status is `Committed`, [`commit`](Self::commit)
@@ -205,58 +211,47 @@ impl Engine {
     ) -> Result<TickStatus, TickError> {
         let mut meter = Meter::start(options);
         loop {
-            match self.attempt(world, queue, &mut meter, options.on_failure) {
-                Ok(()) => return Ok(TickStatus::Committed),
+            match self.attempt(world, &mut queue.roots, &mut meter) {
+                Ok(()) if self.search.is_none() => return Ok(TickStatus::Committed),
                 Err(Halt::Paused) => return self.pause(world, queue, options.on_incomplete),
-                Err(Halt::Failed) => self.recover(world, queue, options.on_failure)?,
-                Err(Halt::Spared) => self.undo(world, queue, |_| true, |_, _, _| {}),
+                Err(Halt::Spared) => self.restart_for_survivors(world, queue),
+                ended if self.recover(world, queue, ended, options.on_failure)? => return Ok(TickStatus::Committed),
+                _ => {}
             }
         }
     }
 
     /// Begins a try, or resumes the suspended one.
     #[inline]
-    fn attempt(&mut self, world: &mut World, queue: &Queue, meter: &mut Option<Meter>, on_failure: OnFailure) -> Flow {
-        let roots = (!mem::take(&mut self.is_suspended)).then_some(queue);
-        if roots.is_some() {
-            self.evaluator.state.facts.is_traced = self.is_tracing || self.traces_events || self.diagnosis.is_some();
+    fn attempt(&mut self, world: &mut World, roots: &mut Roots, meter: &mut Option<Meter>) -> Flow {
+        let is_new = !mem::take(&mut self.is_suspended);
+        if is_new {
+            self.evaluator.state.facts.is_traced = self.is_tracing || self.traces_events || self.search.is_some();
         }
         let has_threads = cfg_select! {
             feature = "parallel" => self.team.is_some(),
             _ => false,
         };
         let ended = if meter.is_none() && !self.facts().is_traced && !has_threads {
-            drive(&mut self.evaluator, world, &self.schedule, roots, &mut Plain)
+            drive(&mut self.evaluator, world, &self.schedule, roots, is_new, &mut Plain)
         } else {
-            self.supervise(world, roots, meter.get_or_insert_with(Meter::unlimited), on_failure)
+            self.supervise(world, roots, is_new, meter.get_or_insert_with(Meter::unlimited))
         };
         ended.unwrap_or_else(|payload| self.note_panic(payload))
     }
 
     #[inline(never)]
-    fn supervise(
-        &mut self,
-        world: &mut World,
-        roots: Option<&Queue>,
-        meter: &mut Meter,
-        on_failure: OnFailure,
-    ) -> Ended {
+    fn supervise(&mut self, world: &mut World, roots: &mut Roots, is_new: bool, meter: &mut Meter) -> Ended {
         let (schedule, mut tracer) = (&*self.schedule, None);
         if self.evaluator.state.facts.is_traced {
             let tracer = tracer.insert(&mut **self.tracer.get_or_insert_with(|| Box::new(Tracer::new(&world.schema))));
-            if roots.is_some() {
+            if is_new {
                 tracer.begin(world, self.is_tracing);
-            }
-        }
-        if let Some(diagnosis) = &mut self.diagnosis {
-            diagnosis.isolates = on_failure == OnFailure::Isolate;
-            if !diagnosis.isolates && !diagnosis.faults.is_empty() {
-                return Ok(Err(Halt::Failed));
             }
         }
         #[cfg(feature = "parallel")]
         let schedule = match &self.shared_schedule {
-            Some(shared) if roots.is_some() && tracer.is_none() && !meter.is_limited() => &**shared,
+            Some(shared) if is_new && tracer.is_none() && !meter.is_limited() => &**shared,
             _ => schedule,
         };
         let guardrails = self.evaluator.limits.guardrails;
@@ -266,19 +261,19 @@ impl Engine {
             meter,
             tracer,
             #[cfg(feature = "parallel")]
-            team: self.team.as_deref_mut().filter(|_| self.diagnosis.is_none()).map(Team::begin),
-            diagnosis: self.diagnosis.as_deref_mut(),
+            team: self.team.as_deref_mut().filter(|_| self.search.is_none()).map(Team::begin),
+            diagnosis: self.search.as_mut().map(|search| &mut search.diagnosis),
         };
-        drive(&mut self.evaluator, world, schedule, roots, &mut supervisor)
+        drive(&mut self.evaluator, world, schedule, roots, is_new, &mut supervisor)
     }
 
     /// A diagnosis catches the panics of rules itself, so what it gets here comes from a field's `Eq` or `Hash`.
     #[cold]
     fn note_panic(&mut self, payload: Box<dyn Any + Send>) -> Flow {
         let overwrite = self.evaluator.overwriter.suspect.take();
-        if let (Some(diagnosis), schedule) = (&mut self.diagnosis, &self.schedule) {
-            let (cause, all) = (Cause::of_panic(payload), Culprits::BusiestRoot(Counted::ALL));
-            diagnosis.faults.push(
+        if let (Some(search), schedule) = (&mut self.search, &self.schedule) {
+            let (cause, all) = (Cause::of_panic(payload), Culprits::BusiestRoots(Counted::ALL));
+            search.diagnosis.faults.push(
                 match (
                     self.evaluator.agenda.current().map(|task| schedule.tasks[task]),
                     overwrite.or(self.evaluator.closer.suspect()),
@@ -298,123 +293,137 @@ impl Engine {
     fn pause(
         &mut self,
         world: &mut World,
-        queue: &Queue,
+        queue: &mut Queue,
         on_incomplete: OnIncomplete,
     ) -> Result<TickStatus, TickError> {
         if on_incomplete == OnIncomplete::Suspend {
-            self.evaluator.agenda.put_back();
-            self.evaluator.hide(world);
+            self.evaluator.suspend(world);
             self.is_suspended = true;
             return Ok(TickStatus::Suspended);
         }
-        self.undo(world, queue, |_| true, |_, _, _| {});
+        self.undo(world, queue);
         match on_incomplete {
             OnIncomplete::Error => Err(TickError::out_of_budget(world.tick)),
             _ => Ok(TickStatus::RolledBack),
         }
     }
 
-    /// Makes ready the try that follows a failed one, or returns the error that the host must see first.
+    /// A veto has stopped a `Destroy` of the host's. If that is in a late frame, the tick ends with that frame, since
+    /// each such frame costs another try.
     #[cold]
-    fn recover(&mut self, world: &mut World, queue: &mut Queue, on_failure: OnFailure) -> Result<(), TickError> {
-        let Some(Diagnosis { mut faults, .. }) = self.diagnosis.take().map(|diagnosis| *diagnosis) else {
-            self.undo(world, queue, |_| true, |_, _, _| {});
-            self.diagnosis = Some(Box::default());
-            return Ok(());
-        };
-        faults.truncate(if on_failure == OnFailure::Isolate { usize::MAX } else { 1 });
-        let mut errors = self.blame(world, queue, faults);
-        // A tick that keeps failing would make each of its tries twice.
-        self.diagnosis = (self.history.tries > 1).then(Box::default);
-        if on_failure == OnFailure::Return {
-            return Err(errors.swap_remove(0));
-        }
-        self.failures.append(&mut errors);
-        Ok(())
+    fn restart_for_survivors(&mut self, world: &mut World, queue: &mut Queue) {
+        let (frame, doomed) = (queue.roots.late_frame(), mem::take(&mut self.evaluator.closer.doomed));
+        self.undo(world, queue);
+        self.evaluator.closer.doomed = doomed;
+        frame.into_iter().for_each(|frame| self.postpone(world, queue, frame + 1));
     }
 
-    /// Turns the faults into errors, and takes what they blame out of the tick.
-    fn blame(&mut self, world: &mut World, queue: &mut Queue, faults: Vec<Fault>) -> Vec<TickError> {
-        let tracer = self.tracer.as_mut().expect("a diagnosis is traced");
-        let mut others = self.evaluator.state.stamps_besides_facts(&world.schema);
-        others.extend(self.evaluator.stacks.stamps());
-        let last_spawn = tracer.current.spawns.last().map_or(0, |spawn| spawn.serial);
-        tracer
-            .current
-            .spawns
-            .extend(self.evaluator.state.outbox.spawns.get_mut().iter().filter(|spawn| spawn.serial > last_spawn));
-        self.evaluator.abort(world);
-        tracer.swap_facts(&mut self.evaluator.state.facts);
-        let overwrites = self.evaluator.overwriter.applied(queue);
-        let evidence = Evidence { schema: &world.schema, tick: world.tick, trace: &tracer.current, others, overwrites };
-        let mut verdict = evidence.blame(faults, &mut self.history);
-        tracer.swap_facts(&mut self.evaluator.state.facts);
-
-        self.blamed_calls().extend(verdict.calls.drain(..));
-        let mut handed_back = Vec::new();
-        let infos = Vec::from_iter(world.schema.facts().iter().map(|fact| fact.info));
-        self.requeue(
-            world,
-            queue,
-            |stamp| !verdict.roots.contains_key(&stamp.root),
-            |fact, stamp, value| {
-                handed_back.push((stamp, AnyFact::new(infos[fact as usize], stamp.entity, value)));
-            },
-        );
-        queue.hand_back(handed_back.len());
-        let errors = mem::take(&mut verdict.roots);
-        queue.hand_back_overwrites(
-            &world.schema,
-            |root| errors.contains_key(&root.root),
-            |root, number, value| {
-                let mut output = Prefab::new();
-                output.put(world.schema.outputs()[number as usize].info, value);
-                verdict.hand_back(errors[&root.root], Blamed::Overwrite { entity: root.entity, output });
-            },
-        );
-        handed_back.sort_unstable_by_key(|(stamp, _)| stamp.root);
-        for (stamp, fact) in handed_back {
-            verdict.hand_back(errors[&stamp.root], blamed_fact(stamp, fact));
+    /// Leaves this frame and the later ones to the next tick.
+    fn postpone(&mut self, world: &World, queue: &mut Queue, frame: u64) {
+        if queue.put_back_from(&world.schema, frame) {
+            self.search.iter_mut().for_each(|search| search.forget(|root| !queue.roots.contains(root)));
         }
-        for (stack, error) in mem::take(&mut verdict.stacks) {
-            if waits::take_back(world, &stack) {
-                verdict.hand_back(error, Blamed::Stack(stack));
-            }
-        }
-        for (entity, error) in mem::take(&mut verdict.spawns) {
-            verdict.hand_back(error, Blamed::Spawn { entity, outputs: world.take_back(entity) });
-            if entity != Entity::GLOBAL {
-                world.end_timers_of(entity);
-            }
-            queue.relevance_changed(entity);
-            self.undone_spawns += 1;
-        }
-        verdict.into_errors()
     }
 
-    /// Forgets the try. The roots that `keep` wants are queued again, and `take` is offered the others
-    /// with the number of their type.
-    pub fn undo(
+    /// Between two tries, makes the tick keep to a smaller input budget.
+    #[cold]
+    pub fn narrow(&mut self, world: &World, queue: &mut Queue, budget: (usize, Admission)) {
+        if !self.is_suspended && queue.narrow(world, self.facts_mut(), budget) {
+            self.search.iter_mut().for_each(|search| search.forget(|root| root.rank() == 0));
+        }
+    }
+
+    /// Deals with a try that has failed, or is part of a search. Tells whether it may commit.
+    #[cold]
+    fn recover(
         &mut self,
         world: &mut World,
-        queue: &Queue,
-        keep: impl Fn(Stamp) -> bool,
-        take: impl FnMut(u32, Stamp, Owned<'_>),
-    ) {
-        self.evaluator.abort(world);
-        self.requeue(world, queue, keep, take);
+        queue: &mut Queue,
+        ended: Flow,
+        on_failure: OnFailure,
+    ) -> Result<bool, TickError> {
+        let Some(mut search) = self.search.take() else {
+            self.undo(world, queue);
+            self.search = Some(Box::default());
+            return Ok(false);
+        };
+        let faults = mem::take(&mut search.diagnosis).faults;
+        let has_run_away = faults.last().is_some_and(|fault| matches!(fault.cause, Cause::Guardrail { .. }));
+        search.count_try(WORK_OF_A_FAULT * faults.len() as u64 + u64::from(has_run_away) * self.evaluator.work());
+
+        let is_too_long = ended.is_err() && (search.is_exhausted() || faults.last().is_some_and(Fault::is_overload));
+        if let Some(frame) = queue.roots.late_frame().filter(|_| is_too_long) {
+            self.search = Some(search);
+            self.undo(world, queue);
+            self.postpone(world, queue, frame);
+            return Ok(false);
+        }
+        let has_passed = faults.is_empty();
+        let progress = match has_passed {
+            true => search.after_pass(&mut self.participants(world, queue)),
+            false => self.examine(world, queue, &mut search, faults),
+        };
+        let error = match progress {
+            Progress::TryAgain => {
+                self.search = Some(search);
+                None
+            }
+            Progress::Done => {
+                let mut errors = search.finish(&mut self.participants(world, queue));
+                if errors.is_empty() || on_failure == OnFailure::Isolate {
+                    self.failures.append(&mut errors);
+                    return Ok(true);
+                }
+                TickError::merge(errors)
+            }
+            Progress::Stuck(error) => TickError::merge(
+                [error].into_iter().chain(search.finish(&mut self.participants(world, queue))).collect(),
+            ),
+        };
+        if has_passed {
+            self.undo(world, queue);
+        }
+        error.map_or(Ok(false), Err)
     }
 
-    fn requeue(
-        &mut self,
-        world: &World,
-        queue: &Queue,
-        keep: impl Fn(Stamp) -> bool,
-        take: impl FnMut(u32, Stamp, Owned<'_>),
-    ) {
-        self.evaluator.state.facts.requeue(keep, |stamp| queue.arrival(stamp), take);
-        self.is_suspended = false;
-        self.diagnosis.iter_mut().for_each(|diagnosis| **diagnosis = Diagnosis::default());
+    /// Undoes a try that had these faults, and lets the search look at its trace.
+    fn examine(&mut self, world: &mut World, queue: &mut Queue, search: &mut Search, faults: Vec<Fault>) -> Progress {
+        let mut tracer = self.tracer.take().expect("a search is traced");
+        let (state, spawns) = (&mut self.evaluator.state, &mut tracer.current.spawns);
+        let mut others = state.stamps_besides_facts(&world.schema);
+        others.extend(self.evaluator.stacks.stamps());
+        let last_spawn = spawns.last().map_or(0, |spawn| spawn.serial);
+        spawns.extend(state.outbox.spawns.get_mut().iter().filter(|spawn| spawn.serial > last_spawn));
+        let overwrites = mem::take(&mut self.evaluator.overwriter.applied);
+
+        self.evaluator.abort(world);
+        tracer.swap_facts(self.facts_mut());
+        let mut evidence = Evidence::new(world, &tracer.current, others, &overwrites, &faults);
+        let progress = search.after_failure(faults, &mut evidence, &mut self.participants(world, queue));
+        drop(evidence);
+        tracer.swap_facts(self.facts_mut());
+        self.tracer = Some(tracer);
+        self.take_roots_back(world, queue);
+        progress
+    }
+
+    fn participants<'a>(&'a mut self, world: &'a mut World, queue: &'a mut Queue) -> Participants<'a> {
+        let Self { evaluator, schedule, undone_spawns, .. } = self;
+        Participants { world, queue, schedule, skipped_calls: &mut evaluator.selector.blamed, undone_spawns }
+    }
+
+    /// Forgets the try, and gives its roots back to the queue.
+    fn undo(&mut self, world: &mut World, queue: &mut Queue) {
+        self.evaluator.abort(world);
+        self.take_roots_back(world, queue);
+    }
+
+    fn take_roots_back(&mut self, world: &World, Queue { roots, .. }: &mut Queue) {
+        roots.begin_holding();
+        self.facts_mut().take_roots(|fact, stamp, value| roots.put_back(&world.schema, fact, stamp, value));
+        (self.is_suspended, self.has_retried) = (false, true);
+        self.search.iter_mut().for_each(|search| search.diagnosis = Default::default());
+        self.evaluator.closer.doomed.forget_vetoes();
         #[cfg(feature = "parallel")]
         self.team.iter_mut().for_each(|team| team.discard());
         if self.evaluator.state.outbox.serial.get() > RUNAWAY {
@@ -424,39 +433,36 @@ impl Engine {
 
     fn release_memory(&mut self, world: &World) {
         let fresh = Evaluator::new(world, &self.schedule, *self.guardrails());
-        let mut old = mem::replace(&mut self.evaluator, fresh);
-        for &fact in &old.state.facts.waiting {
-            self.facts_mut().inbox(fact).append(old.state.facts.lists.get_mut(fact));
-        }
-        *self.blamed_calls() = old.selector.blamed;
-        self.evaluator.closer.doomed = old.closer.doomed;
+        self.evaluator.selector.blamed = mem::replace(&mut self.evaluator, fresh).selector.blamed;
         self.tracer.iter_mut().for_each(|tracer| tracer.current = Trace::new(&world.schema));
     }
 
-    /// Drops the tick that has begun, with all its roots.
-    pub fn abandon(&mut self, world: &mut World, queue: &Queue) {
-        self.undo(world, queue, |_| false, |_, _, _| {});
-        self.forget_failures();
+    /// Drops the tick that has begun. The queue still has its roots.
+    pub fn abandon(&mut self, world: &mut World, queue: &mut Queue) {
+        self.undo(world, queue);
+        self.forget_tries();
         self.failures.clear();
     }
 
     #[cold]
-    fn forget_failures(&mut self) {
-        self.blamed_calls().clear();
-        (self.diagnosis, self.history) = (None, History::default());
+    fn forget_tries(&mut self) {
+        self.evaluator.selector.blamed.clear();
+        self.evaluator.closer.doomed.forget_vetoes();
+        (self.search, self.has_retried) = (None, false);
     }
 
     /// Commits the tick that has run, and reports on it.
     #[inline]
-    pub fn commit(&mut self, world: &mut World, queue: &Queue, published: &mut Published) -> TickReport {
+    pub fn commit(&mut self, world: &mut World, queue: &mut Queue, published: &mut Published) -> TickReport {
         let mut report = self.report(world, queue, TickStatus::Committed);
+        queue.roots.set_retries(world);
         report.mutations = commit::publish(&mut self.evaluator.state, world, published) as u64;
         if self.facts().is_traced {
             self.keep_trace(world, queue, &report);
         }
         self.facts_mut().clear();
-        if self.diagnosis.is_some() || self.history.tries > 0 || !self.evaluator.selector.blamed.is_empty() {
-            self.forget_failures();
+        if self.has_retried {
+            self.forget_tries();
         }
         report
     }
@@ -473,8 +479,8 @@ impl Engine {
         trace.report = is_timed.then(|| TickReport { failures: Vec::new(), ..*report });
         trace.blamed_calls.extend(&self.evaluator.selector.blamed);
         trace.late.extend(queue.parked());
-        for applied in self.evaluator.overwriter.applied(queue) {
-            trace.note_overwrite(queue.overwrite(&world.schema, applied.position));
+        for applied in &self.evaluator.overwriter.applied {
+            trace.note_overwrite(queue.roots.overwrite(&world.schema, applied.position));
         }
     }
 
@@ -495,20 +501,21 @@ impl Engine {
 /// How a try has ended, unless by a panic.
 type Ended = std::thread::Result<Flow>;
 
-/// Runs a try: from its start if it is given the queue of its `roots`, and otherwise from where it paused.
+/// Runs a try, from its start if it `is_new`, and otherwise from where it paused.
 #[inline]
 fn drive(
     evaluator: &mut Evaluator,
     world: &mut World,
     schedule: &Schedule,
-    roots: Option<&Queue>,
+    roots: &mut Roots,
+    is_new: bool,
     hook: &mut impl Hook,
 ) -> Ended {
     panic::catch_unwind(AssertUnwindSafe(|| {
-        match roots {
-            Some(queue) => evaluator.begin(world, schedule, queue, hook)?,
-            None => evaluator.show(world),
+        if !is_new {
+            return evaluator.resume(world, schedule, roots, hook);
         }
-        evaluator.run(world, schedule, hook)
+        evaluator.begin(world, schedule, roots, hook)?;
+        evaluator.run(world, schedule, roots, hook)
     }))
 }

@@ -4,6 +4,7 @@ use super::{
     Hook, Rule, TickState,
     hook::Plain,
     overwrites::{self, Applied},
+    queue::Roots,
     trace::Trace,
 };
 use crate::{
@@ -35,6 +36,9 @@ struct Watched {
     /// Those of the running step's calls of its committers.
     causes: Vec<Stamp>,
 }
+
+/// Some overwrites, and where their values are.
+type Overwrites<'a> = (&'a Roots, &'a [Applied]);
 
 /// What a step has planned for an entity, with the row in the plan. Of several, the greatest stands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,9 +91,10 @@ impl Changes {
         (self.outputs, self.writes, self.newest) = Default::default();
     }
 
-    /// Gives a try's first step the changes that the host has made by spawns and overwrites.
+    /// Gives the first step of a frame the changes that the host makes: by its spawns, if it is the tick's first step,
+    /// and by the `overwrites`, which are about to be written.
     #[inline]
-    pub fn begin(&mut self, state: &mut TickState, world: &World, overwrites: &[Applied], hook: &mut impl Hook) {
+    pub fn begin(&mut self, state: &mut TickState, world: &World, overwrites: Overwrites<'_>, hook: &mut impl Hook) {
         if !self.watched.is_empty() {
             self.add_host_changes(state, world, overwrites, hook.trace_mut());
         }
@@ -100,61 +105,55 @@ impl Changes {
         &mut self,
         state: &mut TickState,
         world: &World,
-        overwrites: &[Applied],
+        (roots, overwrites): Overwrites<'_>,
         mut trace: Option<&mut Trace>,
     ) {
         state.outbox.sent.first_change = state.outbox.serial.get() + 1;
         if world.given.is_empty() && overwrites.is_empty() {
             return;
         }
-        let outputs = world.given.iter().chain(overwrites.iter().map(|overwrite| overwrite.target.0));
+        let given = world.given.iter().filter(|_| state.step == 0);
+        let outputs = given.chain(overwrites.iter().map(|overwrite| overwrite.target.0));
         self.outputs.extend(outputs.filter(|&output| self.watched[output as usize].is_some()));
         self.outputs.sort_unstable_by_key(|&output| std::cmp::Reverse(output));
         self.outputs.dedup();
         while let Some(output) = self.outputs.pop() {
-            self.add_host_changes_of(
-                output,
-                state,
-                world,
-                overwrites::of_output(overwrites, output),
-                trace.as_deref_mut(),
-            );
+            let overwrites = (roots, overwrites::of_output(overwrites, output));
+            self.add_host_changes_of(output, state, world, overwrites, trace.as_deref_mut());
         }
     }
 
     fn add_host_changes_of(
         &mut self,
         output: u32,
-        TickState { facts, outbox, transaction, .. }: &mut TickState,
+        &mut TickState { ref mut facts, ref outbox, step, .. }: &mut TickState,
         world: &World,
-        overwrites: &[Applied],
+        (roots, overwrites): Overwrites<'_>,
         mut trace: Option<&mut Trace>,
     ) {
         let (watched, store) =
             (self.watched[output as usize].as_ref().expect("it is watched"), &world.stores[output as usize]);
         let is_marker = world.schema.outputs()[output as usize].info.policy() == Policy::Marker;
         let is_held = |&entity: &Entity| world.entities.is_alive(entity) && store.table.contains(entity.slot());
-        let entities = store.unpublished.iter().copied().chain(overwrites.iter().map(|overwrite| overwrite.target.1));
-        self.writes.extend(entities.filter(is_held).map(|entity| (entity, Write::Create(0))));
+        let spawned = store.unpublished.iter().copied().take_while(|_| step == 0).filter(is_held);
+        let entities = spawned.chain(overwrites.iter().map(|overwrite| overwrite.target.1));
+        self.writes.extend(entities.map(|entity| (entity, Write::Create(0))));
         self.writes.sort_unstable();
         self.writes.dedup();
-        transaction.index_changes(output);
         for (entity, _) in self.writes.drain(..) {
+            let (held, overwrite) = (store.table.get(entity.slot()), overwrites::find(overwrites, (output, entity)));
+            let next = overwrite.map(|overwrite| roots.overwrite(&world.schema, overwrite.position).2).or(held);
             // A spawn with an overwrite is one creation.
-            let previous =
-                transaction.previous(output, entity).flatten().filter(|_| !world.newborn.contains(entity.slot()));
-            let next = store.table.get(entity.slot());
+            let previous = held.filter(|_| step > 0 || !world.newborn.contains(entity.slot()));
             if !is_marker && previous.zip(next).is_some_and(|(previous, next)| previous.same(next)) {
                 continue;
             }
             let spawn = Stamp::root(entity, Origin::Spawn, entity.slot());
-            let stamp =
-                outbox.stamp(entity, overwrites::find(overwrites, (output, entity)).map_or(spawn, Applied::root));
+            let stamp = outbox.stamp(entity, overwrite.map_or(spawn, Applied::root));
             let previous = previous.filter(|_| watched.wants_values || trace.is_some());
             (watched.make)(facts.inbox(watched.fact), stamp, previous, next.filter(|_| trace.is_some()));
-            trace.iter_mut().for_each(|trace| trace.note_change(stamp, None, 0));
+            trace.iter_mut().for_each(|trace| trace.note_change(stamp, None, step));
         }
-        transaction.unindex_changes(output);
     }
 
     /// Before a step's write, makes the facts of its changes.

@@ -34,6 +34,11 @@ impl Cycles {
         self.depth.min(facts.present().len() as u32).saturating_add(self.repeated)
     }
 
+    /// How many rules the cycles of this step have repeated.
+    pub fn repeated(&self) -> u32 {
+        self.repeated
+    }
+
     /// At the end of `cycle`, goes back to its start if it has woken itself. Tells whether it did.
     #[inline(never)]
     pub fn repeat(&mut self, cycle: &Cycle, agenda: &mut Agenda, facts: &mut FactStore) -> bool {
@@ -68,6 +73,7 @@ impl Cycles {
         if facts.index.pass.repeats < limits.passes {
             return Ok(());
         }
-        hook.fail(|| Fault::past(Guardrail::Passes, limits, facts.stamp(fact, facts.column(fact).round_start)))
+        let stamps = facts.lists.get(fact).heads().skip(facts.column(fact).round_start as usize);
+        hook.fail(|| Fault::past(Guardrail::Passes, limits, stamps.iter()))
     }
 }

@@ -80,16 +80,10 @@ pub(super) trait Hook: Budget + Sized {
         None
     }
 
-    /// Ends the try, for the reason that `fault` can give.
+    /// Ends the try, for the reasons that `faults` can give.
     #[inline(always)]
-    fn fail(&mut self, _fault: impl FnOnce() -> Fault) -> Flow {
+    fn fail<F: IntoIterator<Item = Fault>>(&mut self, _faults: impl FnOnce() -> F) -> Flow {
         Err(Halt::Failed)
-    }
-
-    /// Ends the try if faults have been passed over.
-    #[inline(always)]
-    fn check_faults(&self) -> Flow {
-        Ok(())
     }
 }
 

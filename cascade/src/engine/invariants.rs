@@ -1,10 +1,10 @@
 //! Checks `requires` and runs the invariants, on the state that the last step has written.
 
-use super::{Flow, Hook, Schedule, TickState, requirements::Requirements};
+use super::{Flow, Hook, Rule, Schedule, TickState, requirements::Requirements};
 use crate::{
     Entity, Schema,
     base::{Origin, Stamp},
-    facts::{CHUNK, Calls},
+    facts::Calls,
     schema::{LinkedRule, RuleKind},
     world::World,
 };
@@ -17,6 +17,8 @@ pub(super) struct Invariants {
     outputs: Vec<u32>,
     /// Each invariant with an entity that it must judge.
     cases: Vec<(u32, Entity)>,
+    /// How many of those have been judged, while they are being judged.
+    judged: Option<usize>,
     calls: Calls,
 }
 
@@ -33,7 +35,16 @@ impl Invariants {
             by_output.resize(schema.output_count, Vec::new());
             named_outputs(schema, rule).for_each(|output| by_output[output as usize].push(number));
         }
-        Self { requirements, by_output, outputs: Vec::new(), cases: Vec::new(), calls: Calls::default() }
+        Self { requirements, by_output, outputs: Vec::new(), cases: Vec::new(), judged: None, calls: Calls::default() }
+    }
+
+    /// Whether a check has run out of budget, and must be called again.
+    pub fn is_paused(&self) -> bool {
+        self.judged.is_some()
+    }
+
+    pub fn reset(&mut self) {
+        self.judged = None;
     }
 
     #[inline]
@@ -43,18 +54,34 @@ impl Invariants {
 
     #[inline(never)]
     fn check_cases(&mut self, state: &mut TickState, world: &World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
-        self.requirements.check(&state.transaction, world, hook)?;
-        self.find_cases(state, world);
-        self.outputs.iter().for_each(|&output| state.transaction.index_changes(output));
-        for cases in self.cases.chunk_by(|a, b| a.0 == b.0).flat_map(|cases| cases.chunks(CHUNK as usize)) {
-            let rule = schedule.rule(cases[0].0);
+        if self.judged.is_none() {
+            self.requirements.check(&state.transaction, world, hook)?;
+            self.find_cases(state, world);
+            self.outputs.iter().for_each(|&output| state.transaction.index_changes(output));
+        }
+        while let Some(&(rule, _)) = self.cases.get(*self.judged.get_or_insert(0)) {
+            let rule = schedule.rule(rule);
+            hook.watch_rule(rule, |hook| self.judge_by(rule, state, world, hook))?;
+        }
+        self.outputs.iter().for_each(|&output| state.transaction.unindex_changes(output));
+        self.judged = None;
+        Ok(())
+    }
+
+    /// Judges the next cases, as far as they are of `rule`.
+    fn judge_by(&mut self, rule: &Rule, state: &mut TickState, world: &World, hook: &mut impl Hook) -> Flow {
+        let judged = self.judged.get_or_insert(0);
+        let end = self.cases.partition_point(|case| case.0 <= rule.bound.number);
+        while *judged < end {
+            let cases = &self.cases[*judged..end.min(*judged + hook.allowance()? as usize)];
             self.calls.start_list(0);
             self.calls.causes.extend(cases.iter().map(|&(_, entity)| Stamp::root(entity, Origin::Call, 0)));
             self.calls.len = cases.len() as u32;
-            hook.watch_rule(rule, |hook| hook.call(state, world, rule, &self.calls))?;
+            hook.call(state, world, rule, &self.calls)?;
+            hook.spend(self.calls.len);
+            *judged += cases.len();
         }
-        self.outputs.iter().for_each(|&output| state.transaction.unindex_changes(output));
-        hook.check_faults()
+        Ok(())
     }
 
     fn find_cases(&mut self, state: &TickState, world: &World) {

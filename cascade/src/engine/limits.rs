@@ -11,7 +11,11 @@ use super::{
     schedule::Counter,
     trace::Trace,
 };
-use crate::{base::Stamp, facts::FactStore, world::World};
+use crate::{
+    base::Stamp,
+    facts::{FactStore, Outbox},
+    world::World,
+};
 
 pub(super) struct Limits {
     pub guardrails: Guardrails,
@@ -32,12 +36,18 @@ impl Limits {
     }
 
     #[inline]
-    pub fn begin(&mut self, roots: u32, hook: &mut impl Hook) -> Flow {
+    pub fn begin(&mut self) {
         (self.earlier_facts, self.counted) = (0, (0, 0));
-        if roots <= self.guardrails.facts {
-            return Ok(());
+    }
+
+    /// A frame begins with this many `roots`, which count as facts.
+    #[inline]
+    pub fn count_roots(&self, outbox: &mut Outbox, roots: u32, hook: &mut impl Hook) -> Flow {
+        if roots + outbox.serial.get() > outbox.last_serial {
+            return hook.fail(|| [Fault::overload(Guardrail::Facts, &self.guardrails, Counted::ALL)]);
         }
-        hook.fail(|| Fault::overload(Guardrail::Facts, &self.guardrails, Counted::ALL))
+        outbox.last_serial -= roots;
+        Ok(())
     }
 
     /// Another step is about to begin.
@@ -47,7 +57,11 @@ impl Limits {
         if state.step + 1 < self.guardrails.steps {
             return Ok(());
         }
-        hook.fail(|| Fault::past(Guardrail::Steps, &self.guardrails, state.facts.oldest_waiting()))
+        let limits = &self.guardrails;
+        match state.facts.waiting.is_empty() {
+            true => hook.fail(|| [Fault::overload(Guardrail::Steps, limits, Counted::ALL)]),
+            false => hook.fail(|| Fault::past(Guardrail::Steps, limits, state.facts.stamps_for_next_step())),
+        }
     }
 
     /// A cycle is about to repeat. No chain is deeper than `depth`.
@@ -88,7 +102,7 @@ impl Limits {
         if pending - cancelled.iter().filter(|&&key| world.timers.get(key).is_some()).count() <= limit {
             return Ok(());
         }
-        hook.fail(|| Fault::overload(Guardrail::Timers, &self.guardrails, Counted::These(timers.stamps().collect())))
+        hook.fail(|| [Fault::overload(Guardrail::Timers, &self.guardrails, Counted::These(timers.stamps().collect()))])
     }
 
     /// Only a trace tells how deep a chain is, so an untraced try must give way to a traced one.
@@ -96,13 +110,11 @@ impl Limits {
     fn check_depth(&self, facts: &FactStore, hook: &mut impl Hook) -> Flow {
         let trace: &Trace = hook.trace().ok_or(Halt::Failed)?;
         let depth_of = trace.depths_in_last_step();
-        let too_deep = accepted(facts)
-            .filter(move |&stamp| depth_of(stamp) > self.guardrails.depth)
-            .min_by_key(|stamp| stamp.serial);
-        match too_deep {
-            Some(stamp) => hook.fail(|| Fault::past(Guardrail::Depth, &self.guardrails, stamp)),
-            None => Ok(()),
+        let too_deep = Vec::from_iter(accepted(facts).filter(move |&stamp| depth_of(stamp) > self.guardrails.depth));
+        if too_deep.is_empty() {
+            return Ok(());
         }
+        hook.fail(|| Fault::past(Guardrail::Depth, &self.guardrails, too_deep.into_iter()))
     }
 
     #[cold]
@@ -119,7 +131,7 @@ impl Limits {
             excess = stamp.map(|stamp| (Guardrail::FactsPerEntity, stamp));
         }
         let Some((guardrail, stamp)) = excess else { return Ok(()) };
-        hook.fail(|| Fault::overload(guardrail, &limits, Counted::On(stamp.entity)))
+        hook.fail(|| [Fault::overload(guardrail, &limits, Counted::On(stamp.entity))])
     }
 
     /// The first of `stamps` that takes its entity past `limit`.

@@ -28,6 +28,7 @@ mod queue;
 mod refusal;
 mod report;
 mod requirements;
+mod root;
 mod schedule;
 mod select;
 mod stacks;
@@ -49,10 +50,12 @@ pub use judge::Violation;
 #[cfg(feature = "serde")]
 pub(crate) use judge::{Invariant, Judge};
 pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
-pub(crate) use queue::{Queue, Queued};
+pub use queue::Retry;
+pub(crate) use queue::{Queue, Queued, Standing};
 pub use refusal::Refusal;
 pub(crate) use refusal::or_panic;
 pub use report::{TickReport, TickStatus};
+pub(crate) use root::Root;
 #[cfg(feature = "parallel")]
 pub use threads::Threads;
 pub(crate) use trace::{Place, Trace, TracedCall};
@@ -66,6 +69,7 @@ use self::{
     limits::Limits,
     newborns::Newborns,
     overwrites::Overwriter,
+    queue::Roots,
     schedule::{Effect, Rule, Schedule, Task},
     select::Selector,
     stacks::Stacks,
@@ -96,7 +100,7 @@ struct Evaluator {
 impl Evaluator {
     /// Runs the tick's steps, and leaves their writes in the transaction.
     #[inline(never)]
-    fn run(&mut self, world: &mut World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
+    fn run(&mut self, world: &mut World, schedule: &Schedule, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
         loop {
             while let Some(task) = self.agenda.next() {
                 self.perform(world, schedule, schedule.tasks[task], hook)?;
@@ -106,11 +110,15 @@ impl Evaluator {
             self.stacks.resume(&mut self.state, world, hook);
             commit::write_step(&mut self.state, world);
             self.stacks.advance(&mut self.state, world, hook);
-            if self.state.facts.waiting.is_empty() {
+            let has_frame_ended = self.state.facts.waiting.is_empty();
+            if has_frame_ended && !roots.advance() {
                 break;
             }
             self.limits.count_step(&self.state, hook)?;
             self.state.next_step();
+            if has_frame_ended {
+                self.begin_late_frame(world, roots, hook)?;
+            }
             self.begin_step(schedule);
         }
         self.state.transaction.settle(world);
@@ -268,22 +276,41 @@ impl Evaluator {
         Ok(())
     }
 
-    /// Starts a try at the tick that `queue` has sealed.
+    /// Starts a try at a tick.
     #[inline]
-    fn begin(&mut self, world: &mut World, schedule: &Schedule, queue: &Queue, hook: &mut impl Hook) -> Flow {
-        let roots = queue.roots();
-        self.state.begin(self.limits.guardrails.facts.saturating_sub(roots));
+    fn begin(&mut self, world: &mut World, schedule: &Schedule, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
+        self.state.begin(self.limits.guardrails.facts);
         self.state.lender.allows_in_place = !hook.has_threads();
-        self.closer.doomed.begin(&self.state.facts, &world.entities);
         self.selector.begin();
         self.cycles.begin();
-        if queue.overwrite_count() > 0 {
-            self.overwriter.apply(&mut self.state, world, queue, hook)?;
-        }
-        self.changes.begin(&mut self.state, world, self.overwriter.applied(queue), hook);
+        self.limits.begin();
+        self.overwriter.applied.clear();
+        roots.rewind();
+        self.begin_frame(world, roots, hook)?;
         schedule.always_woken.iter().for_each(|&task| self.agenda.wake(task));
         self.begin_step(schedule);
-        self.limits.begin(roots, hook)
+        Ok(())
+    }
+
+    /// Gives the coming step what the host has given in the running frame.
+    #[inline(always)]
+    fn begin_frame(&mut self, world: &mut World, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
+        let Self { state, closer: Closer { doomed, .. }, overwriter, .. } = self;
+        state.has_roots = true;
+        let facts = roots.feed(&mut state.facts);
+        self.limits.count_roots(&mut state.outbox, facts, hook)?;
+        doomed.begin(&state.facts, &world.entities);
+        let overwrites =
+            if roots.has_overwrites() { overwriter.choose(&mut state.facts, world, roots, doomed) } else { &[] };
+        self.changes.begin(state, world, (roots, overwrites), hook);
+        if overwrites.is_empty() { Ok(()) } else { overwriter.apply(state, world, roots, hook) }
+    }
+
+    #[inline(never)]
+    fn begin_late_frame(&mut self, world: &mut World, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
+        self.state.facts.last_stacked = 0;
+        hook.trace_mut().into_iter().for_each(|trace| trace.late_frames.push((roots.first_input(), self.state.step)));
+        self.begin_frame(world, roots, hook)
     }
 
     #[inline]
@@ -312,15 +339,28 @@ impl Evaluator {
     }
 
     /// Takes all of a paused try out of the world.
-    fn hide(&mut self, world: &mut World) {
+    fn suspend(&mut self, world: &mut World) {
+        if !self.invariants.is_paused() {
+            self.agenda.put_back();
+        }
         self.state.hide(world);
         self.newborns.hide(world);
     }
 
-    /// Undoes `hide`.
-    fn show(&mut self, world: &mut World) {
+    /// Goes on with a suspended try.
+    fn resume(&mut self, world: &mut World, schedule: &Schedule, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
         self.newborns.show(world);
         self.state.transaction.show(world);
+        match self.invariants.is_paused() {
+            true => self.invariants.check(&mut self.state, world, schedule, hook),
+            false => self.run(world, schedule, roots, hook),
+        }
+    }
+
+    /// Roughly how long the try has taken, in facts and calls.
+    fn work(&self) -> u64 {
+        let repeats = u64::from(self.state.step) + u64::from(self.cycles.repeated());
+        u64::from(self.state.outbox.serial.get()) + self.state.counts.total() + 16 * repeats
     }
 
     /// Stops a try wherever it is. The world is as before it, and its facts are in the archive.
@@ -332,6 +372,7 @@ impl Evaluator {
         self.agenda.clear();
         self.closer.reset();
         self.selector.reset();
+        self.invariants.reset();
         self.unique = UniqueCheck::default();
     }
 }

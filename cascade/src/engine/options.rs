@@ -43,9 +43,11 @@ impl TickOptions {
 
     /// Admits about this many inputs to the tick, and lets the others wait.
     ///
-    /// A *unit* is one entity's inputs from one tick. The oldest unit is always admitted, so nothing
-    /// starves. Others follow in the given order, at most one for each entity, until the next one
-    /// does not fit. `Destroy` and overwrites never wait, and are not counted.
+    /// A *unit* is one entity's inputs from between two calls of `tick`. The oldest unit is always admitted, so nothing
+    /// starves. Others follow in the given order, each after its entity's earlier ones, until the next one does not
+    /// fit. `Destroy` and overwrites never wait, and are not counted.
+    ///
+    /// If the tick has been rolled back, a smaller budget than it had makes it smaller.
     pub fn input_budget(self, inputs: usize, order: Admission) -> Self {
         Self { input_budget: Some((inputs, order)), ..self }
     }
@@ -90,17 +92,11 @@ pub enum OnIncomplete {
 /// What happens when a tick fails.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OnFailure {
-    /// The call returns the error, and the next call retries without what was blamed.
+    /// The call returns one error for all the faults, and the next call commits the tick without what was blamed.
     #[default]
     Return,
-    /// The call retries until the tick commits, and lists the errors in the report.
+    /// The call commits the tick without what was blamed, and the report lists an error for each fault.
     ///
-    /// If it lists at most 8 errors, they are those that [`Return`](Self::Return) would have given,
-    /// in the same order, and the tick commits the same.
-    ///
-    /// Past that it blames many faults after one try, so that a thousand bad inputs do not cost a
-    /// thousand tries. Each error is still a fault that happened, no root is blamed twice, and the
-    /// tick commits what it would have without the blamed roots. But where one bad input affects
-    /// another's fault, `Return` may blame other roots. So peers that must agree use the same option.
+    /// It blames the same roots as [`Return`](Self::Return).
     Isolate,
 }

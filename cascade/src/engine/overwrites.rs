@@ -1,27 +1,30 @@
-//! Writes the host's overwrites, before the first step of each try.
+//! Writes the host's overwrites, before the first step of their frame.
 
 use std::cmp::Reverse;
 
 use super::{
-    Flow, Hook, Queue, TickState,
+    Flow, Hook, TickState,
     failure::{Culprits, Fault},
+    queue::Roots,
 };
 use crate::{
     Cause, Entity,
-    base::{Origin, Stamp},
-    schema::{DESTROY, Unique},
+    base::Stamp,
+    facts::{Doomed, FactStore},
+    schema::Unique,
     storage::Stacks,
     world::{Store, World},
 };
 
 #[derive(Default)]
 pub(super) struct Overwriter {
-    /// Those that the last try with overwrites has applied, by output and entity.
-    applied: Vec<Applied>,
+    /// Those of the running try. Each frame's are sorted by output and entity, and the last frame's begin at `first`.
+    pub applied: Vec<Applied>,
+    first: usize,
     /// The root of the one that is being written, which is at fault if a field panics.
     pub suspect: Option<Stamp>,
     /// Kept for their capacity.
-    destroyed: Vec<Entity>,
+    chosen: Vec<Applied>,
     clones: Stacks,
 }
 
@@ -42,62 +45,57 @@ impl Applied {
 }
 
 impl Overwriter {
-    /// The overwrites that the running try has applied.
-    #[inline]
-    pub fn applied(&self, queue: &Queue) -> &[Applied] {
-        if queue.overwrite_count() == 0 { &[] } else { &self.applied }
+    /// Finds the running frame's newest overwrite of each output and entity. It rejects those that it would reject as
+    /// inputs.
+    #[inline(never)]
+    pub fn choose(&mut self, facts: &mut FactStore, world: &World, roots: &Roots, doomed: &Doomed) -> &[Applied] {
+        let mut chosen = std::mem::take(&mut self.chosen);
+        for position in roots.running_overwrites() {
+            let (output, entity, _) = roots.overwrite(&world.schema, position);
+            if world.entities.is_alive(entity) && !doomed.contains(entity) {
+                chosen.push(Applied { target: (output, entity), position, takes_key: false });
+            } else {
+                facts.counts.rejected += 1;
+            }
+        }
+        chosen.sort_unstable_by_key(|applied| (applied.target, Reverse(applied.position)));
+        chosen.dedup_by_key(|applied| applied.target);
+        self.first = self.applied.len();
+        self.applied.append(&mut chosen);
+        self.chosen = chosen;
+        &self.applied[self.first..]
     }
 
-    /// The queue keeps the values, for a retry or to hand them back.
+    /// Writes those that it has chosen.
     #[inline(never)]
-    pub fn apply(&mut self, state: &mut TickState, world: &mut World, queue: &Queue, hook: &mut impl Hook) -> Flow {
-        self.choose(state, world, queue);
+    pub fn apply(&mut self, state: &mut TickState, world: &mut World, roots: &Roots, hook: &mut impl Hook) -> Flow {
         let (transaction, mut flow) = (&mut state.transaction, Ok(()));
         transaction.allow_repeats();
         // All give up their keys before any takes one, so that two can swap.
-        for applied in &mut self.applied {
-            let (output, entity, value) = queue.overwrite(&world.schema, applied.position);
+        for applied in &mut self.applied[self.first..] {
+            let (output, entity, value) = roots.overwrite(&world.schema, applied.position);
             self.suspect = Some(applied.root());
             applied.takes_key =
                 unique_indexes(&world.stores[output as usize]).any(|index| index.holder(value) != Some(entity));
             let next = (!applied.takes_key).then(|| self.clones.duplicate(output, value));
             transaction.set(world, output, entity, next);
         }
-        for applied in self.applied.iter().filter(|applied| applied.takes_key) {
-            let (output, entity, value) = queue.overwrite(&world.schema, applied.position);
+        for applied in self.applied[self.first..].iter().filter(|applied| applied.takes_key) {
+            let (output, entity, value) = roots.overwrite(&world.schema, applied.position);
             self.suspect = Some(applied.root());
             let taken = |index: &dyn Unique| index.holder(value).map(|holder| (holder, index.describe(value)));
             let clash = unique_indexes(&world.stores[output as usize]).find_map(taken);
             match clash {
                 None => transaction.create(world, output, entity, self.clones.duplicate(output, value)),
-                Some((holder, key)) => flow = hook.fail(|| self.clash(output, [holder, entity], key)),
+                Some((holder, key)) => flow = hook.fail(|| [self.clash(output, [holder, entity], key)]),
             }
         }
         self.suspect = None;
         flow
     }
 
-    /// Finds the newest overwrite of each output and entity, and rejects them as any other input would be.
-    fn choose(&mut self, TickState { facts, .. }: &mut TickState, world: &World, queue: &Queue) {
-        let by_host = facts.lists.get(DESTROY).heads().iter().filter(|stamp| stamp.origin() == Origin::Input);
-        self.destroyed.clear();
-        self.destroyed.extend(by_host.map(|stamp| stamp.entity).filter(|&entity| entity != Entity::GLOBAL));
-        self.destroyed.sort_unstable();
-        self.applied.clear();
-        for position in 0..queue.overwrite_count() {
-            let (output, entity, _) = queue.overwrite(&world.schema, position);
-            if world.entities.is_alive(entity) && self.destroyed.binary_search(&entity).is_err() {
-                self.applied.push(Applied { target: (output, entity), position, takes_key: false });
-            } else {
-                facts.counts.rejected += 1;
-            }
-        }
-        self.applied.sort_unstable_by_key(|applied| (applied.target, Reverse(applied.position)));
-        self.applied.dedup_by_key(|applied| applied.target);
-    }
-
     fn clash(&self, output: u32, entities: [Entity; 2], key: String) -> Fault {
-        let overwrites = entities.iter().filter_map(|&entity| find(&self.applied, (output, entity)));
+        let overwrites = entities.iter().filter_map(|&entity| find(&self.applied[self.first..], (output, entity)));
         let culprits = Culprits::Facts(overwrites.filter(|applied| applied.takes_key).map(Applied::root).collect());
         Fault { entity: Some(entities[1]), ..Fault::new(Cause::Clash { key, entities }, culprits) }
     }

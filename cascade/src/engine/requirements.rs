@@ -55,7 +55,7 @@ impl Requirements {
             return Ok(());
         }
         let calls = calls_of(hook.trace());
-        gaps.into_iter().map(|gap| hook.fail(|| gap.into_fault(&world.schema, &calls))).fold(Ok(()), Flow::and)
+        hook.fail(|| gaps.into_iter().map(|gap| gap.into_fault(&world.schema, &calls)))
     }
 
     /// Spawns are whole, so only a creation or a removal can open a gap.

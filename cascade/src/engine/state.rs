@@ -28,6 +28,8 @@ pub(super) struct TickState {
     pub step_ends: Vec<u32>,
     /// The running step's number, from 0.
     pub step: u32,
+    /// Whether it is the first of a frame.
+    pub has_roots: bool,
     pub counts: CallCounts,
     /// Kept for their capacity.
     flags: Vec<bool>,
@@ -66,6 +68,7 @@ impl TickState {
             announced: NumberSet::new(schema.events().len()),
             step_ends: Vec::new(),
             step: 0,
+            has_roots: false,
             counts: CallCounts { made: [0; 4], skipped: [0; 4], most },
             flags: Vec::new(),
             members: ScratchMap::default(),
@@ -86,7 +89,7 @@ impl TickState {
         if !self.announced.is_empty() {
             self.step_ends.push(self.outbox.serial.get());
         }
-        self.facts.next_step(self.step == 1);
+        self.facts.next_step(std::mem::take(&mut self.has_roots));
         self.transaction.allow_repeats();
     }
 

@@ -25,7 +25,7 @@ pub(super) struct Supervisor<'a> {
     pub guardrails: &'a Guardrails,
     pub meter: &'a mut Meter,
     pub tracer: Option<&'a mut Tracer>,
-    /// Present, along with the tracer, in a try that repeats a failed one to find out why.
+    /// Present, along with the tracer, in a try that searches for the cause of a failure.
     pub diagnosis: Option<&'a mut Diagnosis>,
     #[cfg(feature = "parallel")]
     pub team: Option<&'a mut Team>,
@@ -46,7 +46,6 @@ impl Budget for Supervisor<'_> {
 impl Hook for Supervisor<'_> {
     #[inline(always)]
     fn watch_rule(&mut self, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        self.diagnosis.as_mut().map_or(Ok(()), |diagnosis| diagnosis.enter_rule(rule))?;
         self.meter.start_task();
         #[cfg(feature = "parallel")]
         self.team.iter().for_each(|team| team.widen_chunks(rule, self.meter));
@@ -57,7 +56,6 @@ impl Hook for Supervisor<'_> {
         if let (Some(tracer), Some(started)) = (&mut self.tracer, started) {
             tracer.add_cost(rule.bound.number, 0, started.elapsed());
         }
-        self.diagnosis.iter_mut().for_each(|diagnosis| diagnosis.is_in_rule = flow == Err(Halt::Paused));
         self.meter.start_task();
         flow
     }
@@ -110,7 +108,6 @@ impl Hook for Supervisor<'_> {
     #[inline(always)]
     fn end_step(&mut self, state: &mut TickState, world: &World) -> Flow {
         self.finish_calls(state, world)?;
-        self.check_faults()?;
         // While calls are under way on other threads, a committer counts as having emitted.
         #[cfg(feature = "parallel")]
         state.facts.keep_waiting_with_rows();
@@ -126,20 +123,11 @@ impl Hook for Supervisor<'_> {
         self.tracer.as_mut().map(|tracer| &mut tracer.current)
     }
 
-    fn fail(&mut self, fault: impl FnOnce() -> Fault) -> Flow {
+    fn fail<F: IntoIterator<Item = Fault>>(&mut self, faults: impl FnOnce() -> F) -> Flow {
         if let Some(diagnosis) = &mut self.diagnosis {
-            diagnosis.faults.push(fault());
+            diagnosis.faults.extend(faults());
         }
         Err(Halt::Failed)
-    }
-
-    #[inline(always)]
-    fn check_faults(&self) -> Flow {
-        if self.diagnosis.as_ref().is_some_and(|diagnosis| !diagnosis.faults.is_empty()) {
-            Err(Halt::Failed)
-        } else {
-            Ok(())
-        }
     }
 }
 
@@ -199,8 +187,9 @@ impl Supervisor<'_> {
             // Those of a batch are its members'.
             let mut is_refused = false;
             while let Some(&conflict) = conflicts.next_if(|conflict| conflict.index <= index) {
-                let fault = Fault::of_conflict(&state.facts, world, rule, conflict);
-                self.pass_over(state, world, (rule, calls, index), fault)?;
+                let diagnosis = self.diagnosis.as_mut().ok_or(Halt::Failed)?;
+                let fault = Fault::of_conflict(&state.facts, world, rule, conflict, diagnosis.has_room(state));
+                diagnosis.pass_over(state, (rule, calls, index), fault)?;
                 is_refused = true;
             }
             if !is_refused {
@@ -236,16 +225,11 @@ impl Supervisor<'_> {
         };
         if state.check_totals(rule).is_err() {
             let guardrails = self.guardrails;
-            return self.fail(|| limits::total_fault(state, world, rule, guardrails));
+            return self.fail(|| [limits::total_fault(state, world, rule, guardrails)]);
         }
         let Some(cause) = stop else { return Ok(()) };
-        let fault = Fault::of_call(state, world, (rule, calls, index), cause);
-        self.pass_over(state, world, (rule, calls, index), fault)
-    }
-
-    /// Records the fault of one call. The try goes on only if it is to find more.
-    #[cold]
-    fn pass_over(&mut self, state: &mut TickState, world: &World, call: (&Rule, &Calls, u32), fault: Fault) -> Flow {
-        self.diagnosis.as_mut().ok_or(Halt::Failed)?.pass_over(state, &world.schema, call, fault)
+        let diagnosis = self.diagnosis.as_mut().ok_or(Halt::Failed)?;
+        let fault = Fault::of_call(state, world, (rule, calls, index), cause, diagnosis.has_room(state));
+        diagnosis.pass_over(state, (rule, calls, index), fault)
     }
 }

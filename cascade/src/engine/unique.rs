@@ -44,8 +44,9 @@ impl UniqueCheck {
         planned.dedup();
         for &output in &*planned {
             for index in world.stores[output as usize].indexes.iter().filter_map(|index| index.as_unique()) {
-                for clash in self.find_clashes(facts, outbox, world, output, index) {
-                    flow = hook.fail(|| clash.into_fault(world, output));
+                let clashes = self.find_clashes(facts, outbox, world, output, index);
+                if !clashes.is_empty() {
+                    flow = hook.fail(|| clashes.into_iter().map(|clash| clash.into_fault(world, output)));
                 }
             }
         }
@@ -98,6 +99,18 @@ impl UniqueCheck {
             if let Some((rival, first_has_planned)) = rival {
                 clashes.push(Clash { key: index.describe(value), entities: [rival, entity], first_has_planned });
             }
+        }
+        // An entity that is refused its new key keeps the old one, which another may have claimed.
+        let mut next = 0;
+        while let Some(&Clash { entities: [_, refused], .. }) = clashes.get(next) {
+            let same = |kept, &other: &(bool, usize)| index.same_key(planned(other).1, kept);
+            if let Some(kept) = table.get(refused.slot())
+                && let Ok(entry) = by_key.find_entry(index.hash_key(kept), |other| same(kept, other))
+            {
+                let entities = [refused, planned(entry.remove().0).0];
+                clashes.push(Clash { key: index.describe(kept), entities, first_has_planned: false });
+            }
+            next += 1;
         }
         // One by one, since `clear` would cost the capacity that the largest tick has left.
         for claim in (0..created.len()).map(|row| (true, row)).chain((0..updated.len()).map(|row| (false, row))) {

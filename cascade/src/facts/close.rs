@@ -88,6 +88,7 @@ impl Closer {
         self.keep.clear();
         self.groups.clear();
         self.comparer.suspect = None;
+        self.doomed.reset();
     }
 
     /// Whether a close has run out of budget, and must be called again.

@@ -3,8 +3,6 @@
 //! A veto of `Destroy` may depend on any fact of the step, so inputs cannot wait for its answer. They are
 //! rejected first. If a veto then spares their entity, the tick starts again and takes them.
 
-use std::mem;
-
 use super::FactStore;
 use crate::{
     Entity,
@@ -15,70 +13,82 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct Doomed {
-    /// The slots of the entities whose other inputs are rejected.
+    /// The host's `Destroy` facts that reject other inputs in the running step, and their entities' slots.
+    destroys: Vec<Stamp>,
     slots: Bitset,
-    has_any: bool,
-    /// The slots of those that a veto has spared in the tries that led to this one.
-    spared: Bitset,
-    /// Whether the last try has added to `spared`, so that the next one keeps them.
-    has_spared_more: bool,
+    /// How many facts had been rejected when the step began.
+    rejected: u32,
+    /// The numbers of the `Destroy` inputs that a veto has stopped, in the tries that led to this one.
+    vetoed: Bitset,
 }
 
 impl Doomed {
-    /// Starts a try at a tick.
+    /// Starts the first step of a frame.
     #[inline]
     pub fn begin(&mut self, store: &FactStore, entities: &Entities) {
-        if self.has_any || !store.lists.get(DESTROY).is_empty() {
+        if !store.lists.get(DESTROY).is_empty() {
             self.find(store, entities);
         }
     }
 
     #[inline(never)]
     fn find(&mut self, store: &FactStore, entities: &Entities) {
-        if !mem::take(&mut self.has_spared_more) {
-            self.spared.clear();
-        }
-        self.slots.clear();
-        self.has_any = false;
-        for Stamp { entity, .. } in store.lists.get(DESTROY).heads().iter().filter(|&stamp| is_input(stamp)) {
-            if entity != Entity::GLOBAL && entities.is_alive(entity) && !self.spared.contains(entity.slot()) {
-                self.has_any |= self.slots.insert(entity.slot());
+        let is_mortal = |entity: Entity| entity != Entity::GLOBAL && entities.is_alive(entity);
+        for stamp in store.lists.get(DESTROY).heads().iter().filter(|&it| is_input(it) && is_mortal(it.entity)) {
+            if !self.vetoed.contains(stamp.root_number() as u32) {
+                self.destroys.push(stamp);
+                self.slots.insert(stamp.entity.slot());
             }
         }
+        self.rejected = store.counts.rejected;
     }
 
     #[inline]
     pub fn has_any(&self) -> bool {
-        self.has_any
+        !self.destroys.is_empty()
+    }
+
+    /// Whether a living entity loses its inputs and overwrites.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.slots.contains(entity.slot())
     }
 
     /// Whether this fact, which is no `Destroy`, is rejected.
     #[inline]
     pub fn rejects(&self, stamp: Stamp) -> bool {
-        is_input(stamp) && self.slots.contains(stamp.entity.slot())
+        is_input(stamp) && self.contains(stamp.entity)
     }
 
-    /// Tells, once a step's facts are closed, whether an entity that has lost inputs outlives it.
+    /// Tells, once a step's facts are closed, whether an entity that may have lost inputs outlives it.
     /// The next try will take those inputs.
     #[inline]
     pub fn spare_survivors(&mut self, store: &FactStore) -> bool {
-        self.has_any && self.end_first_step(store)
+        self.has_any() && self.end_step(store)
     }
 
     #[inline(never)]
-    fn end_first_step(&mut self, store: &FactStore) -> bool {
-        store.lists.get(DESTROY).heads().iter().for_each(|stamp| self.slots.remove(stamp.entity.slot()));
-        let dropped = store.archive.facts().filter(|&fact| fact != DESTROY).map(|fact| store.archive.rows(fact));
-        for stamp in dropped.flat_map(|rows| rows.heads().iter()) {
-            if self.rejects(stamp) {
-                self.spared.insert(stamp.entity.slot());
-                self.has_spared_more = true;
+    fn end_step(&mut self, store: &FactStore) -> bool {
+        let mut has_survivor = false;
+        if store.counts.rejected > self.rejected {
+            store.lists.get(DESTROY).heads().iter().for_each(|stamp| self.slots.remove(stamp.entity.slot()));
+            for destroy in self.destroys.iter().filter(|destroy| self.slots.contains(destroy.entity.slot())) {
+                has_survivor |= self.vetoed.insert(destroy.root_number() as u32);
             }
         }
-        // Later steps have no inputs.
+        self.reset();
+        has_survivor
+    }
+
+    /// Forgets the running step.
+    pub fn reset(&mut self) {
+        self.destroys.clear();
         self.slots.clear();
-        self.has_any = false;
-        self.has_spared_more
+    }
+
+    /// Forgets the vetoes of earlier tries, for one that has other roots.
+    pub fn forget_vetoes(&mut self) {
+        self.vetoed.clear();
     }
 }
 

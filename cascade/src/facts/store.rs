@@ -112,10 +112,10 @@ impl FactStore {
         self.waiting.retain(|&fact| next_list(fact).is_some_and(|list| !self.lists.get(list).is_empty()));
     }
 
-    /// The oldest fact that waits for the next step.
-    pub fn oldest_waiting(&self) -> Stamp {
+    /// Those of the facts that wait for the next step.
+    pub fn stamps_for_next_step(&self) -> impl Iterator<Item = Stamp> {
         let lists = self.waiting.iter().filter_map(|&fact| self.types[fact as usize].next_list);
-        lists.map(|list| self.lists.get(list).head(0)).min_by_key(|stamp| stamp.order()).expect("a fact is waiting")
+        lists.flat_map(|list| self.lists.get(list).heads().iter())
     }
 
     /// The roots of a tick that has run, each with the number of its type, in no order.
@@ -324,34 +324,21 @@ impl FactStore {
         self.index.pass = Pass::default();
     }
 
-    /// Moves the archived roots that `keep` wants back to their lists, in the order of `key`. The other
-    /// roots go to `take`, with the number of their fact.
-    pub fn requeue<K: Ord>(
-        &mut self,
-        keep: impl Fn(Stamp) -> bool,
-        key: impl Fn(Stamp) -> K,
-        mut take: impl FnMut(u32, Stamp, Owned<'_>),
-    ) {
+    /// Gives `take` each archived root with the number of its fact, and drops all else.
+    pub fn take_roots(&mut self, mut take: impl FnMut(u32, Stamp, Owned<'_>)) {
         self.archive.restore_roots();
         self.archive.drain(|fact, archived| {
-            let rows = self.lists.get_mut(fact);
-            archived.drain(|stamp, value| match stamp.is_root() {
-                true if keep(stamp) => rows.push(stamp, value),
-                true => take(fact, stamp, value),
-                false => {}
+            archived.drain(|stamp, value| {
+                if stamp.is_root() {
+                    take(fact, stamp, value);
+                }
             });
-            if !rows.heads().iter().is_sorted_by_key(&key) {
-                rows.sort_by_key(&key);
-            }
-            if !rows.is_empty() {
-                self.waiting.push(fact);
-            }
         });
         self.clear();
     }
 }
 
-/// Roots are queued before any rule runs, so they are a list's first rows. Those below `start` count
+/// Roots are queued before any rule of their step runs, so they are a list's first rows. Those below `start` count
 /// whatever they are.
 #[inline]
 fn count_roots(rows: &Rows<Stamp>, start: usize) -> usize {

@@ -103,7 +103,8 @@ impl Simulation {
 
     /// The entities that have a `Destroy` waiting for the next tick.
     pub(crate) fn queued_destroys(&self) -> impl Iterator<Item = Entity> {
-        self.engine.facts().lists.get(DESTROY).heads().iter().map(|stamp| stamp.entity)
+        let listed = self.engine.facts().lists.get(DESTROY).heads().iter().map(|stamp| stamp.entity);
+        listed.chain(self.queue.urgent().filter(|&(fact, _)| fact == DESTROY).map(|(_, entity)| entity))
     }
 
     /// A copy of the entity's `S` as subscriptions know it: the host's spawn is published with the next tick.

@@ -99,7 +99,9 @@ impl<'a> Next<'a> {
         let Input { info, entity, value } = input;
         let refused = match world.schema.number_of(info) {
             None => Refusal::unknown(info),
-            Some(fact) if queue.push(&world.schema, engine.facts_mut(), fact as u32, entity, value) => return,
+            Some(fact) if queue.has_room_for(1) => {
+                return queue.push(&world.schema, engine.facts_mut(), fact as u32, entity, value);
+            }
             Some(_) => Refusal::past(Guardrail::QueuedInputs, engine.guardrails()),
         };
         refusal.get_or_insert(refused);

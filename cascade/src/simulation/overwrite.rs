@@ -49,7 +49,7 @@ impl Simulation {
         let has = |output: usize| {
             !self.is_alive(entity)
                 || world.stores[output].table.contains(entity.slot())
-                || self.queue.will_overwrite(&world.schema, output as u32, entity)
+                || self.queue.urgent().any(|queued| queued == ((world.schema.fact_count + output) as u32, entity))
         };
         peek(&mut |info, _| {
             count += 1;
@@ -68,6 +68,7 @@ impl Simulation {
 
     fn queue_overwrite(&mut self, info: &TypeInfo, entity: Entity, value: Owned<'_>) {
         let output = self.world.schema.number_of(info).expect("the bundle has been checked");
-        self.queue.push_overwrite(&self.world.schema, output as u32, entity, value);
+        let number = (self.world.schema.fact_count + output) as u32;
+        self.queue.push(&self.world.schema, self.engine.facts_mut(), number, entity, value);
     }
 }

@@ -4,8 +4,7 @@ use std::io::{Read, Seek};
 
 use super::{Simulation, ticking::Moment};
 use crate::{
-    base::{Origin, Stamp},
-    engine::Queued,
+    engine::{Queued, Root, Standing},
     tools::{
         history::{self, Difference, Effect, History, HistoryError, Level, RecordedTick, Step},
         save::{self, invalid},
@@ -85,15 +84,15 @@ impl<R: Read> History<R> {
             let births = sim.world.births.clone();
             Ok(save::complete(&sim.catalog, &mut sim.world, &births, save::give).map(drop)?)
         })?;
-        sim.queue_inputs(inputs)?;
+        let retried = sim.queue_inputs(inputs)?;
         sim.seal(None);
-        sim.leave_out_timers(&effect.blamed_timers);
+        sim.leave_out_timers(&effect.blamed_timers, &retried);
         for (name, entity) in &effect.blamed_calls {
             let schema = &sim.world.schema;
             // A recording without a fingerprint has the rule's full path.
             let is_named = |&rule: &u32| schema.rule_name(rule) == *name || schema.site(rule).path() == name;
             let rule = (0..schema.rules.len() as u32).find(is_named);
-            sim.engine.blamed_calls().extend(rule.map(|rule| (rule, *entity)));
+            sim.engine.skip_calls(rule.map(|rule| (rule, *entity)));
         }
         sim.tick().map_err(HistoryError::Failed)?;
         sim.check_hash(&record, &effect).map(|()| Some(record))
@@ -158,31 +157,41 @@ impl Simulation {
         outcome
     }
 
-    fn queue_inputs(&mut self, Track { changes, mut values }: Track) -> Result<(), HistoryError> {
-        let facts = self.world.schema.fact_count as u32;
-        for Change { action, entity, of, value } in changes {
-            let (queued, number, row) = match (action, of, value) {
-                (Action::Overwrite, Some(number), Some(row)) if number >= facts => (Queued::Overwrite, number, row),
+    /// Returns the positions of the timers and reactions that the tick has set again.
+    fn queue_inputs(&mut self, Track { changes, mut values }: Track) -> Result<Vec<u32>, HistoryError> {
+        let (facts, mut retried, mut opens_frame) = (self.world.schema.fact_count as u32, Vec::new(), true);
+        let last_frame = changes.iter().rposition(|change| matches!(change.action, Action::EndFrame));
+        for (position, Change { action, entity, of, value }) in changes.into_iter().enumerate() {
+            match (action, of, value) {
+                (Action::EndFrame, ..) => opens_frame = true,
+                (Action::Retry { position }, ..) => retried.push(position),
                 // A split has left this output out.
-                (Action::Overwrite, Some(number), None) if number >= facts => continue,
-                (Action::Emit, Some(fact), Some(row)) if fact < facts => (Queued::Input, fact, row),
+                (Action::Overwrite, Some(number), None) if number >= facts => {}
+                (Action::Overwrite | Action::Emit, Some(number), Some(row))
+                    if matches!(action, Action::Emit) == (number < facts) =>
+                {
+                    let late = Queued::Late { opens_frame: std::mem::take(&mut opens_frame) };
+                    let entry = (if Some(position) < last_frame { late } else { Queued::Input }, number, entity);
+                    self.queue.refill(
+                        &self.world.schema,
+                        self.engine.facts_mut(),
+                        entry,
+                        values.rows(number).duplicate(row),
+                    );
+                }
                 _ => return invalid!("an input of {entity} is no fact")?,
-            };
-            let value = values.rows(number).duplicate(row);
-            self.queue.refill(&self.world.schema, self.engine.facts_mut(), (queued, number, entity), value);
+            }
         }
-        Ok(())
+        Ok(retried)
     }
 
-    /// Before a try, drops the timers and reactions at these positions, which are in order.
-    fn leave_out_timers(&mut self, positions: &[u32]) {
-        let keep = |root: Stamp| {
-            root.origin() == Origin::Input || positions.binary_search(&(root.root_number() as u32)).is_err()
-        };
-        if !positions.is_empty() {
-            let mut dropped = 0;
-            self.engine.undo(&mut self.world, &self.queue, keep, |_, _, _| dropped += 1);
-            self.queue.hand_back(dropped);
+    /// Before a try, takes out the timers and reactions at these positions.
+    fn leave_out_timers(&mut self, blamed: &[u32], retried: &[u32]) {
+        let roots = &mut self.queue.roots;
+        if !blamed.is_empty() {
+            roots.hold(&self.world.schema, self.engine.facts_mut());
+            blamed.iter().for_each(|&position| roots.set_standing(Root::Timer(position), Standing::Blamed));
+            retried.iter().for_each(|&position| _ = roots.retry(position, self.world.tick));
         }
     }
 

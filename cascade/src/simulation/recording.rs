@@ -63,7 +63,7 @@ impl Simulation {
         }
         match moment {
             Moment::Sealing | Moment::Sealed => {}
-            Moment::Committing => recorder.note_roots(&self.world, &self.queue, &mut self.engine),
+            Moment::Committing => recorder.note_roots(&self.world, &self.queue, &self.engine),
             Moment::Committed => self.send(Self::tick_frame),
             Moment::Jumped => self.send(|sim, recorder| sim.key_frame(recorder.level)),
         }

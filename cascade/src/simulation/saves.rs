@@ -253,7 +253,6 @@ impl Simulation {
         for (entry, row) in queue {
             self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.rows(entry.1).duplicate(row));
         }
-        self.queue.end_refill();
         self.note(Moment::Jumped);
     }
 }

@@ -127,7 +127,6 @@ impl Simulation {
         for &(entry, row) in &*queued {
             self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.rows(entry.1).duplicate(row));
         }
-        self.queue.end_refill();
         self.note(Moment::Jumped);
         Ok(())
     }
@@ -136,7 +135,7 @@ impl Simulation {
     #[inline]
     pub(super) fn abandon_queue(&mut self) {
         if self.queue.is_sealed() {
-            self.engine.abandon(&mut self.world, &self.queue);
+            self.engine.abandon(&mut self.world, &mut self.queue);
         }
         self.queue.clear(self.engine.facts_mut());
         self.later_relevances.clear();

@@ -23,8 +23,8 @@ impl Simulation {
     /// # Errors
     ///
     /// After a conflict, a guardrail, a committer's error, a failed invariant or a panic in a rule,
-    /// nothing has changed. The error hands back the inputs behind the fault, and the next call
-    /// retries the tick with the rest.
+    /// nothing has changed. The error hands back the inputs that the tick cannot commit with, and the next call
+    /// commits it with the rest.
     #[inline]
     pub fn tick(&mut self) -> Result<TickReport, TickError> {
         self.tick_with(&TickOptions::new())
@@ -62,7 +62,13 @@ impl Simulation {
 
     #[inline(never)]
     fn run_tick(&mut self, options: &TickOptions) -> Result<TickReport, TickError> {
-        if !self.queue.is_sealed() {
+        if self.queue.is_sealed() {
+            self.queue.end_frame();
+            options
+                .input_budget
+                .into_iter()
+                .for_each(|budget| self.engine.narrow(&self.world, &mut self.queue, budget));
+        } else {
             self.seal(options.input_budget);
         }
         match self.engine.run(&mut self.world, &mut self.queue, options)? {
@@ -90,7 +96,7 @@ impl Simulation {
     #[inline]
     fn commit(&mut self) -> TickReport {
         self.note(Moment::Committing);
-        let report = self.engine.commit(&mut self.world, &self.queue, &mut self.published);
+        let report = self.engine.commit(&mut self.world, &mut self.queue, &mut self.published);
         self.note(Moment::Committed);
         self.snapshots.trim(&mut self.world);
         self.queue.reopen(&self.world, self.engine.facts_mut(), &self.published);

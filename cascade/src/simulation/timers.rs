@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::{Refusal, Simulation, or_panic};
-use crate::{Entity, Fact, Guardrail, Timer, schema::TypeInfo, storage::Owned, world::TimerKey};
+use crate::{Entity, Fact, Guardrail, Retry, Timer, schema::TypeInfo, storage::Owned, world::TimerKey};
 
 impl Simulation {
     /// Emits `fact` on `entity` in the `ticks`th tick from now, as [`Later`](crate::Later) does in a
@@ -38,14 +38,25 @@ impl Simulation {
         Ok(self.world.set_timer(fact as u32, entity, (due, self.world.timers.sequence()), value))
     }
 
-    /// Cancels `timer`, and tells whether it was pending. It is too late once its tick has begun.
+    /// Cancels `timer`, and tells whether it was pending. It is too late once its tick has begun, unless an error
+    /// has blamed it.
     ///
     /// # Panics
     ///
     /// If the schema does not know `F`.
     #[track_caller]
     pub fn cancel<F: Fact>(&mut self, timer: Timer<F>) -> bool {
-        self.world.end_timer(self.key_of(timer)).is_some()
+        self.end_timer(self.key_of(timer))
+    }
+
+    /// Gives up a timer or a reaction that an error has [blamed](crate::TickError::retries), and tells whether it
+    /// was still to come again.
+    pub fn cancel_retry(&mut self, retry: Retry) -> bool {
+        self.end_timer(retry.0.key)
+    }
+
+    fn end_timer(&mut self, key: TimerKey) -> bool {
+        self.queue.roots.cancel_retry(key) || self.world.end_timer(key).is_some()
     }
 
     /// The number of the tick in which `timer` fires, if it is pending.
@@ -55,7 +66,8 @@ impl Simulation {
     /// If the schema does not know `F`.
     #[track_caller]
     pub fn due<F: Fact>(&self, timer: Timer<F>) -> Option<u64> {
-        Some(self.world.timers.get(self.key_of(timer))?.due)
+        let key = self.key_of(timer);
+        Some(self.world.timers.get(key).or(self.queue.roots.find_retry(key))?.due)
     }
 
     /// How many timers are pending.

@@ -228,10 +228,16 @@ impl World {
 
     /// Makes a new timer pending, whatever its entity, and returns its number.
     pub fn add_timer(&mut self, fact: u32, entity: Entity, (due, sequence): (u64, u64), value: Owned<'_>) -> u64 {
-        let timer = Pending { key: self.timers.count_new(fact), entity, due, sequence };
+        let timer = Pending::new(self.timers.count_new(fact), entity, due, sequence);
         self.watch.tell(&self.schema, || Edit::TimerSet(timer, value.borrow()));
         self.timers.insert(&self.schema, &self.entities, timer, value);
         timer.key.1
+    }
+
+    /// Makes a timer that has failed its tick pending again.
+    pub fn resume_timer(&mut self, timer: Pending, value: Owned<'_>) {
+        self.watch.tell(&self.schema, || Edit::TimerResumed(timer, value.borrow()));
+        self.timers.insert(&self.schema, &self.entities, timer, value);
     }
 
     /// Takes a timer out, if it is pending.

@@ -14,7 +14,7 @@ use crate::{
 pub(crate) type TimerKey = (u32, u64);
 
 /// A timer, without its fact.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pending {
     pub key: TimerKey,
     pub entity: Entity,
@@ -22,6 +22,14 @@ pub(crate) struct Pending {
     pub due: u64,
     /// How many timers were set before it, which orders those of one tick.
     pub sequence: u64,
+    /// How often it has failed its tick, and been set again.
+    pub failures: u32,
+}
+
+impl Pending {
+    pub fn new(key: TimerKey, entity: Entity, due: u64, sequence: u64) -> Self {
+        Self { key, entity, due, sequence, failures: 0 }
+    }
 }
 
 /// Each timer is in two linked lists: with those of its tick, and with those of its entity's slot.

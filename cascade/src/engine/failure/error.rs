@@ -7,13 +7,15 @@ use hashbrown::HashMap;
 use crate::{
     AnyFact, Entity, Guardrail, Prefab, Schema, Site, WaitingStack,
     base::{SHOWN, Stamp, abridge, write_list},
-    engine::Trace,
+    engine::{Retry, Trace},
 };
 
 /// Why a tick did not commit. State, ids and the tick number are as before, and nothing is published.
 ///
-/// The next call retries the tick without what this error [blames](Self::blamed). `{:?}` prints
-/// the same text as `{}`, so `unwrap` and `?` in `main` show the explanation.
+/// The next call retries the tick without what this error [blames](Self::blamed), and commits. If the tick had
+/// several faults, the error describes the first and blames for them all; [`split`](Self::split) tells them apart.
+///
+/// `{:?}` prints the same text as `{}`, so `unwrap` and `?` in `main` show the explanation.
 pub struct TickError(pub(super) Box<Details>);
 
 pub(super) struct Details {
@@ -23,6 +25,32 @@ pub(super) struct Details {
     pub entity: Option<Entity>,
     pub chain: Chain,
     pub blamed: Vec<Blamed>,
+    pub retries: Vec<Retry>,
+    /// The tick's other faults. Their blamed roots and retries follow this one's in its lists, from these positions on.
+    pub others: Vec<(Details, usize, usize)>,
+}
+
+impl Details {
+    pub fn new(tick: u64, cause: Cause) -> Self {
+        let (rule, entity, chain, blamed, retries, others) = Default::default();
+        Self { tick, cause, rule, entity, chain, blamed, retries, others }
+    }
+
+    fn place_and_cause(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            self.rule.iter().try_for_each(|rule| write!(f, " in {rule}"))?;
+            self.entity.iter().try_for_each(|entity| write!(f, " on {entity}"))?;
+            write!(f, ": {}", self.cause)
+        })
+    }
+
+    fn in_brief(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| f.write_str(&abridge(format!("one{}", self.place_and_cause()), 3 * SHOWN / 2)))
+    }
+
+    pub fn into_error(self) -> TickError {
+        TickError(Box::new(self))
+    }
 }
 
 #[derive(Default)]
@@ -139,7 +167,7 @@ pub struct ChainLink {
 pub enum Blamed {
     /// An input, handed back.
     Input(AnyFact),
-    /// A timer or a reaction, handed back.
+    /// A copy of a timer or a reaction, which will [come again](TickError::retries).
     Timer(AnyFact),
     /// An `each_tick` or `also_when_missing` call, which is skipped for this tick.
     Call {
@@ -178,8 +206,31 @@ impl Blamed {
 
 impl TickError {
     pub(crate) fn out_of_budget(tick: u64) -> Self {
-        let (cause, chain) = (Cause::OutOfBudget, Chain::default());
-        Self(Box::new(Details { tick, cause, rule: None, entity: None, chain, blamed: Vec::new() }))
+        Details::new(tick, Cause::OutOfBudget).into_error()
+    }
+
+    /// The first of `errors`, which stands for the others too.
+    pub(in crate::engine) fn merge(errors: Vec<Self>) -> Option<Self> {
+        errors.into_iter().reduce(|mut all, Self(mut other)| {
+            let Details { blamed, retries, others, .. } = &mut *all.0;
+            let starts = (blamed.len(), retries.len());
+            blamed.append(&mut other.blamed);
+            retries.append(&mut other.retries);
+            others.push((*other, starts.0, starts.1));
+            all
+        })
+    }
+
+    /// One error for each fault of the tick, each with its own chain and blamed roots.
+    pub fn split(mut self) -> Vec<Self> {
+        let mut errors = Vec::new();
+        while let Some((mut other, blamed, retries)) = self.0.others.pop() {
+            (other.blamed, other.retries) = (self.0.blamed.split_off(blamed), self.0.retries.split_off(retries));
+            errors.push(other.into_error());
+        }
+        errors.push(self);
+        errors.reverse();
+        errors
     }
 
     /// The number of the tick.
@@ -212,9 +263,14 @@ impl TickError {
         &self.0.chain.looping
     }
 
-    /// What the retry will leave out: any overwrites, then the other roots, each oldest first.
+    /// What the retry will leave out. For each fault: overwrites, inputs, timers and calls, each oldest first.
     pub fn blamed(&self) -> &[Blamed] {
         &self.0.blamed
+    }
+
+    /// For each [`Blamed::Timer`] in turn, when it will come again.
+    pub fn retries(&self) -> &[Retry] {
+        &self.0.retries
     }
 
     /// Takes the blamed roots, for instance to mend an input and emit it again.
@@ -237,11 +293,8 @@ impl fmt::Debug for TickError {
 
 impl fmt::Display for TickError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { tick, cause, rule, entity, chain, blamed } = &*self.0;
-        write!(f, "tick {tick} failed")?;
-        rule.iter().try_for_each(|rule| write!(f, " in {rule}"))?;
-        entity.iter().try_for_each(|entity| write!(f, " on {entity}"))?;
-        write!(f, ": {cause}")?;
+        let Details { chain, blamed, others, .. } = &*self.0;
+        write!(f, "tick {} failed{}", self.0.tick, self.0.place_and_cause())?;
         write_list(f, "loop", &chain.looping)?;
         for (position, link) in chain.links.iter().enumerate() {
             if chain.omitted > 0 && position == chain.links.len() / 2 {
@@ -249,6 +302,8 @@ impl fmt::Display for TickError {
             }
             write!(f, "{}{link}", if position == 0 { "\n  chain:\n    " } else { "\n    " })?;
         }
+        let others = Vec::from_iter(others.iter().map(|(other, ..)| other.in_brief()));
+        write_list(f, "other faults", &others)?;
         write_list(f, "blamed", blamed)
     }
 }

@@ -27,8 +27,8 @@ pub(in crate::engine) enum Culprits {
     Facts(Vec<Stamp>),
     /// The facts behind the changes of these outputs of these entities. A host's spawn has none.
     Changes(Vec<(u32, Entity)>),
-    /// The root that has led to the most of these.
-    BusiestRoot(Counted),
+    /// The roots that have led to the most of these.
+    BusiestRoots(Counted),
 }
 
 /// Some of the facts, events, timers and spawns of a try.
@@ -48,20 +48,37 @@ impl Fault {
         Self { cause, rule: None, entity: None, culprits, dropped: usize::MAX }
     }
 
-    /// `culprit` is past a guardrail.
-    pub fn past(guardrail: Guardrail, limits: &Guardrails, culprit: Stamp) -> Self {
-        Self::new(Cause::Guardrail { guardrail, limit: limits.limit(guardrail) }, Culprits::Facts(vec![culprit]))
+    /// A fault for the first of each root's `culprits`, which are each past a guardrail.
+    pub fn past(guardrail: Guardrail, limits: &Guardrails, culprits: impl Iterator<Item = Stamp>) -> Vec<Self> {
+        let mut culprits = Vec::from_iter(culprits);
+        culprits.sort_unstable_by_key(|stamp| stamp.order());
+        culprits.dedup_by_key(|stamp| stamp.root);
+        let cause = || Cause::Guardrail { guardrail, limit: limits.limit(guardrail) };
+        culprits.into_iter().map(|culprit| Self::new(cause(), Culprits::Facts(vec![culprit]))).collect()
     }
 
     /// What is `counted` is together past a guardrail.
     pub fn overload(guardrail: Guardrail, limits: &Guardrails, counted: Counted) -> Self {
-        Self::new(Cause::Guardrail { guardrail, limit: limits.limit(guardrail) }, Culprits::BusiestRoot(counted))
+        Self::new(Cause::Guardrail { guardrail, limit: limits.limit(guardrail) }, Culprits::BusiestRoots(counted))
     }
 
-    /// The call at `index` has panicked or returned an error.
-    pub fn of_call(state: &TickState, world: &World, (rule, calls, index): (&Rule, &Calls, u32), cause: Cause) -> Self {
+    /// Whether it is a guardrail that counts over the whole tick, so that fewer frames may keep to it.
+    pub fn is_overload(&self) -> bool {
+        use Guardrail::{Facts, JoinCalls, ReducerCalls, Steps};
+        matches!(self.cause, Cause::Guardrail { guardrail: Facts | ReducerCalls | JoinCalls | Steps, .. })
+    }
+
+    /// The call at `index` has panicked or returned an error. Unless it `lists_all`, its cause is the only culprit.
+    pub fn of_call(
+        state: &TickState,
+        world: &World,
+        (rule, calls, index): (&Rule, &Calls, u32),
+        cause: Cause,
+        lists_all: bool,
+    ) -> Self {
         let (facts, number) = (&state.facts, rule.bound.number);
-        let subject = calls.causes(&facts.lists).get(index as usize).entity;
+        let newest = calls.causes(&facts.lists).get(index as usize);
+        let subject = newest.entity;
         let (entity, culprits) = match rule.needs.kind {
             RuleKind::Invariant => {
                 let is_newborn = world.newborn.contains(subject.slot());
@@ -75,12 +92,14 @@ impl Fault {
             RuleKind::Batch { .. } => {
                 (None, Culprits::Facts((0..calls.len).flat_map(|member| seen_by(facts, rule, calls, member)).collect()))
             }
-            _ => (Some(subject), Culprits::Facts(seen_by(facts, rule, calls, index))),
+            _ if lists_all => (Some(subject), Culprits::Facts(seen_by(facts, rule, calls, index))),
+            _ => (Some(subject), Culprits::Facts(vec![newest])),
         };
         Self { cause, rule: Some(number), entity, culprits, dropped: facts.archive.dropped.len() }
     }
 
-    pub fn of_conflict(facts: &FactStore, world: &World, rule: &Rule, conflict: Conflict) -> Self {
+    /// Unless it `lists_all`, the two facts are the only culprits.
+    pub fn of_conflict(facts: &FactStore, world: &World, rule: &Rule, conflict: Conflict, lists_all: bool) -> Self {
         let stamp = |(fact, row): (u32, u32)| facts.stamp(fact, row);
         let value = |(fact, row): (u32, u32)| facts.lists.get(fact).value(row as usize);
         let mut pair = conflict.facts;
@@ -90,13 +109,12 @@ impl Fault {
             pair.map(|fact| AnyFact::cloned(world.schema.facts()[fact.0 as usize].info, entity, value(fact)));
         let cause = if conflict.is_tie { Cause::Tie { older, newer } } else { Cause::Conflict { older, newer } };
 
-        // Every party, or the retry would pick among those that are left.
         let reads = &rule.needs.reads;
         let rank = |fact: (u32, u32)| {
             reads.iter().find(|read| read.fact == fact.0).map(|read| (read.rank, value(fact).priority()))
         };
         let mut culprits = Vec::from(pair.map(stamp));
-        for read in reads.iter().filter(|read| conflict.is_tie || read.fact == pair[0].0) {
+        for read in reads.iter().filter(|read| lists_all && (conflict.is_tie || read.fact == pair[0].0)) {
             let rows = facts.rows_of(read.fact, entity).map(|row| (read.fact, row));
             culprits.extend(rows.filter(|&fact| !conflict.is_tie || rank(fact) == rank(pair[0])).map(stamp));
         }

@@ -1,46 +1,46 @@
-//! The inputs that an input budget has kept waiting.
+//! The inputs that wait for a later tick than the one after their frame.
 //!
-//! A *unit* is one entity's inputs from one tick. An entity's units form a *line*, and only the
-//! first of each line can be admitted. Those are in a heap, so admitting costs what it admits.
+//! A *unit* is one entity's inputs from one frame. An entity's units form a *line*, and are admitted in its order.
+//! The first of each line is in a heap, so admitting costs what it admits.
 
 use std::{
     cmp::Reverse,
     collections::{BinaryHeap, VecDeque},
 };
 
-use super::Waiting;
+use super::{Arrival, Waiting};
 use crate::{
-    Admission, Entity, Relevance,
+    Admission, Entity, Relevance, Schema,
     base::{ChurnMap, NONE, Pool, clone_fields},
-    world::World,
+    schema::DESTROY,
+    world::{DeferredFacts, World},
 };
 
 #[derive(Default)]
 pub(super) struct Backlog {
+    /// Overwrites and `Destroy` facts, which no budget holds back.
+    urgent: Vec<Waiting>,
     inputs: Pool<Input>,
     units: Pool<Unit>,
     /// The first and last unit of each entity.
     lines: ChurnMap<Entity, (u32, u32)>,
-    /// Counts the inputs that have come.
-    arrivals: u64,
-    /// The first arrival of the coming tick.
-    first_new: u64,
-    /// The units that have become first in their line since the last admission.
+    /// That of the last input to come.
+    newest: Arrival,
+    /// The units that have become first in their line, and are yet to be ranked.
     fronts: Vec<u32>,
 
     // These two keep entries that no longer hold, until they meet them or have too many.
-    by_age: VecDeque<(u64, u32)>,
-    by_rank: BinaryHeap<(i128, Reverse<u64>, u32)>,
+    by_age: VecDeque<(Arrival, u32)>,
+    by_rank: BinaryHeap<(i128, Reverse<Arrival>, u32)>,
     /// The order that the ranks stand for.
     order: Admission,
 }
 
-clone_fields!([] Backlog: inputs, units, lines, arrivals, first_new, fronts, by_age, by_rank, order);
+clone_fields!([] Backlog: urgent, inputs, units, lines, newest, fronts, by_age, by_rank, order);
 
 #[derive(Clone, Copy)]
 struct Input {
     waiting: Waiting,
-    arrival: u64,
     next: u32,
 }
 
@@ -48,7 +48,7 @@ struct Input {
 struct Unit {
     entity: Entity,
     /// Its first input's, which also tells it from a later unit in the same place.
-    arrival: u64,
+    arrival: Arrival,
     priority: i128,
     first: u32,
     last: u32,
@@ -61,34 +61,34 @@ impl Backlog {
     /// How many inputs wait.
     #[inline]
     pub fn len(&self) -> usize {
-        self.inputs.len()
+        self.inputs.len() + self.urgent.len()
     }
 
-    /// The arrival that the next input will get.
-    pub fn arrivals(&self) -> u64 {
-        self.arrivals
+    /// In no order.
+    pub fn iter(&self) -> impl Iterator<Item = Waiting> {
+        self.urgent().chain(self.inputs.iter().map(|input| input.waiting))
     }
 
-    /// Each input with its arrival, and whether it is the first of its unit. In no order.
-    pub fn iter(&self) -> impl Iterator<Item = (u64, Waiting, bool)> {
-        self.units.iter().flat_map(|unit| {
-            let inputs = std::iter::successors(self.inputs.get(unit.first), |input| self.inputs.get(input.next));
-            inputs.map(|input| (input.arrival, input.waiting, input.arrival == unit.arrival))
-        })
+    /// The overwrites and `Destroy` facts.
+    pub fn urgent(&self) -> impl Iterator<Item = Waiting> {
+        self.urgent.iter().copied()
     }
 
-    /// Lets no later input join a unit that is here.
-    pub fn end_tick(&mut self) {
-        self.first_new = self.arrivals;
+    /// Keeps the memory.
+    pub fn clear(&mut self) {
+        self.clone_from(&Self::default());
     }
 
-    /// Adds an input of the coming tick. It joins its entity's unit of that tick, unless it `opens_unit`.
-    pub fn push(&mut self, waiting: Waiting, priority: i128, opens_unit: bool) {
-        let (entity, arrival) = (waiting.entity, self.arrivals);
-        self.arrivals += 1;
-        let input = self.inputs.insert(Input { waiting, arrival, next: NONE });
+    /// Adds an input that is newer than all that are here.
+    pub fn push(&mut self, schema: &Schema, values: &DeferredFacts, waiting: Waiting) {
+        let Waiting { entity, stored, arrival } = waiting;
+        self.newest = arrival;
+        if stored.fact == DESTROY || stored.fact as usize >= schema.fact_count {
+            return self.urgent.push(waiting);
+        }
+        let (input, priority) = (self.inputs.insert(Input { waiting, next: NONE }), values.get(stored).priority());
         let line = self.lines.get_or_insert(entity, (NONE, NONE));
-        if let Some(unit) = self.units.get_mut(line.1).filter(|unit| unit.arrival >= self.first_new && !opens_unit) {
+        if let Some(unit) = self.units.get_mut(line.1).filter(|unit| unit.arrival.frame == arrival.frame) {
             self.inputs[std::mem::replace(&mut unit.last, input)].next = input;
             (unit.len, unit.priority) = (unit.len + 1, unit.priority.max(priority));
             return;
@@ -104,37 +104,46 @@ impl Backlog {
         }
     }
 
-    /// Moves to `admitted` the inputs that the budget allows, each with its arrival.
-    pub fn admit(&mut self, world: &World, budget: Option<(usize, Admission)>, admitted: &mut Vec<(u64, Waiting)>) {
-        self.end_tick();
-        let Some((budget, order)) = budget else {
+    /// Adds inputs of any age, and empties their list.
+    pub fn merge(&mut self, schema: &Schema, values: &DeferredFacts, inputs: &mut Vec<Waiting>) {
+        if inputs.iter().any(|input| input.arrival <= self.newest) {
+            inputs.extend(self.iter());
+            self.clear();
+        }
+        inputs.sort_unstable_by_key(|input| input.arrival);
+        inputs.drain(..).for_each(|input| self.push(schema, values, input));
+    }
+
+    /// Moves the inputs that the budget allows to `admitted`, which is empty.
+    pub fn admit(&mut self, world: &World, budget: Option<(usize, Admission)>, admitted: &mut Vec<Waiting>) {
+        if let Some((budget, order)) = budget {
+            self.admit_by_rank(world, budget, order, admitted);
+        } else {
             while let Some(unit) = self.oldest() {
                 self.take(unit, admitted);
             }
+        }
+        if self.units.len() == 0 {
             self.fronts.clear();
-            return self.by_rank.clear();
-        };
+            self.by_age.clear();
+            self.by_rank.clear();
+        }
+        admitted.append(&mut self.urgent);
+    }
+
+    fn admit_by_rank(&mut self, world: &World, budget: usize, order: Admission, admitted: &mut Vec<Waiting>) {
         if order != self.order || self.by_rank.len() > 2 * self.lines.len() + 64 {
             self.order = order;
             self.by_rank.clear();
             self.fronts.clear();
             self.fronts.extend(self.lines.values().map(|line| line.0));
         }
-        while let Some(unit) = self.fronts.pop() {
-            self.by_rank.push(self.entry(world, unit));
-        }
-
-        if let Some(unit) = self.oldest() {
+        self.rank_fronts(world);
+        let mut next = self.oldest();
+        while let Some(unit) = next {
             self.take(unit, admitted);
-        }
-        while let Some(&top @ (_, _, unit)) = self.by_rank.peek() {
-            if self.units.get(unit).is_some() && self.entry(world, unit) == top {
-                if admitted.len() + self.units[unit].len > budget {
-                    break;
-                }
-                self.take(unit, admitted);
-            }
-            self.by_rank.pop();
+            self.rank_fronts(world);
+            next = self.best(world).filter(|&unit| admitted.len() + self.units[unit].len <= budget);
         }
         if self.by_age.len() > 2 * self.units.len() + 64 {
             self.by_age.retain(|&(arrival, unit)| self.units.get(unit).is_some_and(|unit| unit.arrival == arrival));
@@ -149,7 +158,13 @@ impl Backlog {
         }
     }
 
-    fn entry(&self, world: &World, unit: u32) -> (i128, Reverse<u64>, u32) {
+    fn rank_fronts(&mut self, world: &World) {
+        while let Some(unit) = self.fronts.pop() {
+            self.by_rank.push(self.entry(world, unit));
+        }
+    }
+
+    fn entry(&self, world: &World, unit: u32) -> (i128, Reverse<Arrival>, u32) {
         let Unit { entity, arrival, priority, .. } = self.units[unit];
         let relevance =
             if world.entities.is_alive(entity) { world.relevance(entity.slot()) } else { Relevance::default() };
@@ -163,6 +178,17 @@ impl Backlog {
         (rank, Reverse(arrival), unit)
     }
 
+    /// The unit of the highest rank among those that are first in their line.
+    fn best(&mut self, world: &World) -> Option<u32> {
+        loop {
+            let top @ (_, _, unit) = *self.by_rank.peek()?;
+            if self.units.get(unit).is_some() && self.entry(world, unit) == top {
+                return Some(unit);
+            }
+            self.by_rank.pop();
+        }
+    }
+
     fn oldest(&mut self) -> Option<u32> {
         let mut by_age = std::iter::from_fn(|| self.by_age.pop_front());
         by_age
@@ -170,12 +196,12 @@ impl Backlog {
             .map(|(_, unit)| unit)
     }
 
-    /// Admits the first unit of a line. The next is ranked in the next tick.
-    fn take(&mut self, unit: u32, admitted: &mut Vec<(u64, Waiting)>) {
+    /// Admits the first unit of a line.
+    fn take(&mut self, unit: u32, admitted: &mut Vec<Waiting>) {
         let Unit { entity, first: mut input, next, .. } = self.units.remove(unit);
         while input != NONE {
-            let Input { waiting, arrival, next } = self.inputs.remove(input);
-            admitted.push((arrival, waiting));
+            let Input { waiting, next } = self.inputs.remove(input);
+            admitted.push(waiting);
             input = next;
         }
         if next == NONE {

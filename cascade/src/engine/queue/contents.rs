@@ -1,62 +1,92 @@
-//! Lists and refills the queue, between ticks.
+//! Lists and refills the queue.
 
-use super::{Backlog, Queue, Waiting};
+use super::{Arrival, Queue, Waiting};
 use crate::{
-    Entity,
-    base::{Origin, Stamp},
+    Entity, Schema,
+    base::Origin,
     facts::FactStore,
     storage::{Borrowed, Owned},
-    world::DeferredFacts,
 };
 
-/// How a fact waits.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, crate::Value)]
+/// How a fact or an overwrite waits.
+#[derive(Clone, Copy, PartialEq, Eq, crate::Value)]
 pub(crate) enum Queued {
-    /// Held back by an input budget.
-    Held {
-        /// Whether it is the first of its entity's inputs from one tick.
-        opens_unit: bool,
+    /// In a frame that has ended.
+    Late {
+        opens_frame: bool,
     },
     Reaction,
+    /// In the frame that has not.
     Input,
-    /// Its value is an output.
-    Overwrite,
 }
 
-/// A queued fact, with the number of its type among all of the schema's.
+/// A queued fact or overwrite, with the number of its type among all of the schema's.
 pub(crate) type Entry<'a> = (Queued, u32, Entity, Borrowed<'a>);
 
-/// Orders the entries.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Where an entry is.
+#[derive(Clone, Copy)]
 pub(super) enum Place {
-    Held { arrival: u64 },
-    Listed { root: u32 },
-    Overwrite { position: usize },
+    Late(Waiting),
+    Listed { root: u32, fact: u32, row: usize },
+    Overwrite(Waiting),
 }
 
 impl Queue {
-    /// Each fact, in the order in which [`refill`](Self::refill) wants them. The queue is not sealed.
+    /// Each entry, in the order in which [`refill`](Self::refill) wants them. The queue is not sealed.
     pub fn contents<'a>(&'a self, facts: &'a FactStore) -> impl Iterator<Item = Entry<'a>> + use<'a> {
-        let mut all = Vec::from_iter(self.entries(facts));
-        all.sort_unstable_by_key(|&(place, _)| place);
-        all.into_iter().map(|(_, entry)| entry)
+        let mut places = Vec::new();
+        self.find_places(facts, &mut places);
+        (0..places.len()).map(move |position| self.entry(facts, &places, position))
     }
 
-    /// Visits the [`contents`](Self::contents) in no order, each with its position. Allocates nothing once warm.
+    /// Visits the [`contents`](Self::contents), each with its position. Allocates nothing once warm.
     pub fn for_each(&mut self, facts: &FactStore, mut visit: impl FnMut(usize, Entry<'_>)) {
         let mut places = std::mem::take(&mut self.places);
-        places.clear();
-        places.extend(self.entries(facts).map(|(place, _)| place));
-        places.sort_unstable();
-        for (place, entry) in self.entries(facts) {
-            visit(places.partition_point(|&other| other < place), entry);
-        }
+        self.find_places(facts, &mut places);
+        (0..places.len()).for_each(|position| visit(position, self.entry(facts, &places, position)));
         self.places = places;
     }
 
-    /// The type and entity of each input that an input budget holds back.
+    fn find_places(&self, facts: &FactStore, places: &mut Vec<Place>) {
+        places.clear();
+        places.extend(self.backlog.iter().map(Place::Late));
+        for &fact in &facts.waiting {
+            let stamps = facts.lists.get(fact).heads().iter().enumerate();
+            places.extend(stamps.map(|(row, stamp)| Place::Listed { root: stamp.root, fact, row }));
+        }
+        places.extend(self.roots.overwrites.iter().filter_map(|held| held.waiting()).map(Place::Overwrite));
+        places.sort_unstable_by_key(|place| match *place {
+            Place::Late(input) => (0, input.arrival),
+            Place::Listed { root, .. } => (1, Arrival { frame: 0, index: root }),
+            Place::Overwrite(overwrite) => (2, overwrite.arrival),
+        });
+    }
+
+    fn entry<'a>(&'a self, facts: &'a FactStore, places: &[Place], position: usize) -> Entry<'a> {
+        let held =
+            |queued, Waiting { entity, stored, .. }| (queued, stored.fact, entity, self.roots.values.get(stored));
+        match places[..=position] {
+            [.., Place::Late(before), Place::Late(input)] if before.arrival.frame == input.arrival.frame => {
+                held(Queued::Late { opens_frame: false }, input)
+            }
+            [.., Place::Late(input)] => held(Queued::Late { opens_frame: true }, input),
+            [.., Place::Overwrite(overwrite)] => held(Queued::Input, overwrite),
+            [.., Place::Listed { fact, row, .. }] => {
+                let (stamp, value) = (facts.lists.get(fact).head(row), facts.lists.get(fact).value(row));
+                (
+                    if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction },
+                    fact,
+                    stamp.entity,
+                    value,
+                )
+            }
+            [] => unreachable!("the range includes `position`"),
+        }
+    }
+
+    /// The type and entity of each input in the backlog.
     pub fn held(&self) -> impl Iterator<Item = (u32, Entity)> {
-        self.backlog.iter().map(|(_, input, _)| (input.stored.fact, input.entity))
+        self.backlog.iter().map(|input| (input.stored.fact, input.entity))
     }
 
     /// Likewise for those that came after the running tick began.
@@ -64,9 +94,11 @@ impl Queue {
         self.parked.iter().map(|input| (input.stored.fact, input.entity))
     }
 
-    #[inline]
-    pub(super) fn has_deferred(&self) -> bool {
-        self.waiting() + self.overwrites.len() > 0
+    /// Likewise for the overwrites, and for any `Destroy` that is in no list. The newest tend to come first.
+    pub fn urgent(&self) -> impl Iterator<Item = (u32, Entity)> {
+        let roots = self.roots.overwrites.iter().rev().chain(&self.roots.inputs).filter_map(|held| held.waiting());
+        let all = self.parked.iter().rev().copied().chain(roots).chain(self.backlog.urgent());
+        all.map(|input| (input.stored.fact, input.entity))
     }
 
     /// Drops all that is queued, and keeps the memory. No try is under way.
@@ -75,54 +107,34 @@ impl Queue {
         while let Some(fact) = facts.waiting.pop() {
             facts.lists.clear(fact);
         }
-        if self.has_deferred() {
-            self.deferred.clone_from(&DeferredFacts::default());
-            self.backlog.clone_from(&Backlog::default());
-            self.overwrites.clear();
+        self.roots.clear();
+        if self.waiting() > 0 {
+            self.roots.values.clone_from(&Default::default());
+            self.backlog.clear();
             self.parked.clear();
         }
-        self.unseal();
-    }
-
-    /// Puts back one fact of the [`contents`](Self::contents), after [`clear`](Self::clear).
-    /// [`end_refill`](Self::end_refill) follows the last.
-    pub fn refill(
-        &mut self,
-        schema: &crate::Schema,
-        facts: &mut FactStore,
-        (queued, fact, entity): (Queued, u32, Entity),
-        value: Owned<'_>,
-    ) {
-        match queued {
-            Queued::Held { opens_unit } => {
-                let priority = value.borrow().priority();
-                let stored = self.deferred.put(schema, fact as usize, value);
-                self.backlog.push(Waiting { entity, stored }, priority, opens_unit);
-            }
-            Queued::Reaction => self.push_timer(facts, fact, entity, value),
-            Queued::Input => facts.inbox(fact).push(self.next_input(entity), value),
-            Queued::Overwrite => self.push_overwrite(schema, fact - schema.fact_count as u32, entity, value),
-        }
-    }
-
-    pub fn end_refill(&mut self) {
-        self.backlog.end_tick();
+        self.is_sealed = false;
         self.measure_room();
     }
 
-    fn entries<'a>(&'a self, facts: &'a FactStore) -> impl Iterator<Item = (Place, Entry<'a>)> {
-        let deferred = |queued, Waiting { entity, stored }| (queued, stored.fact, entity, self.deferred.get(stored));
-        let held = self.backlog.iter().map(move |(arrival, input, opens_unit)| {
-            (Place::Held { arrival }, deferred(Queued::Held { opens_unit }, input))
-        });
-        let overwrites = (self.overwrites.iter().enumerate())
-            .map(move |(position, &input)| (Place::Overwrite { position }, deferred(Queued::Overwrite, input)));
-        let listed = |fact: u32, (stamp, value): (Stamp, Borrowed<'a>)| {
-            let queued = if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction };
-            (Place::Listed { root: stamp.root }, (queued, fact, stamp.entity, value))
-        };
-        held.chain(overwrites).chain(
-            facts.waiting.iter().flat_map(move |&fact| facts.lists.get(fact).iter().map(move |row| listed(fact, row))),
-        )
+    /// Puts back one entry of the [`contents`](Self::contents), after [`clear`](Self::clear).
+    pub fn refill(
+        &mut self,
+        schema: &Schema,
+        facts: &mut FactStore,
+        (queued, number, entity): (Queued, u32, Entity),
+        value: Owned<'_>,
+    ) {
+        match queued {
+            Queued::Late { opens_frame } => {
+                self.frame += u64::from(opens_frame || self.backlog.len() == 0);
+                let arrival = Arrival { frame: self.frame - 1, index: self.backlog.len() as u32 };
+                let stored = self.roots.values.put(schema, number as usize, value);
+                self.backlog.push(schema, &self.roots.values, Waiting { entity, stored, arrival });
+                self.measure_room();
+            }
+            Queued::Reaction => facts.inbox(number).push(self.roots.next_timer(entity), value),
+            Queued::Input => self.push(schema, facts, number, entity, value),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Copies one queue to another.
 
 use super::Queue;
-use crate::{Schema, facts::FactStore};
+use crate::{Schema, facts::FactStore, storage::Stacks};
 
 impl Queue {
     /// Makes an empty queue a copy of `source`, each with the lists of its engine. A tick that has begun
@@ -10,33 +10,29 @@ impl Queue {
     pub fn copy_from(&mut self, facts: &mut FactStore, schema: &Schema, source: &Self, source_facts: &FactStore) {
         // Without `..`, so that a new field cannot be forgotten.
         let &Self {
-            inputs,
-            timers,
-            reactions_queued,
-            handed_back,
+            ref roots,
             room: _,
             is_sealed,
             limit: _,
             is_guarded: _,
             reactions: _,
-            ref deferred,
-            ref overwrites,
+            frame,
+            budget,
             ref parked,
             ref backlog,
             moving: _,
             places: _,
         } = source;
-        if source.has_deferred() {
-            self.deferred.clone_from(deferred);
-            self.overwrites.clone_from(overwrites);
+        (self.is_sealed, self.is_guarded, self.room, self.frame, self.budget) = (is_sealed, false, 0, frame, budget);
+        if !source.is_idle() {
+            self.roots.clone_from(roots);
+        }
+        if source.waiting() > 0 {
             self.parked.clone_from(parked);
             self.backlog.clone_from(backlog);
         }
-        (self.inputs, self.timers, self.reactions_queued, self.handed_back) =
-            (inputs, timers, reactions_queued, handed_back);
-        (self.is_sealed, self.is_guarded, self.room) = (is_sealed, false, 0);
         if is_sealed {
-            return self.copy_roots(facts, schema, source_facts);
+            return self.hold_copies(schema, source_facts);
         }
         self.measure_room();
         for &fact in &source_facts.waiting {
@@ -45,10 +41,14 @@ impl Queue {
         }
     }
 
+    /// Holds a copy of each root that the source's try has.
     #[cold]
-    fn copy_roots(&self, facts: &mut FactStore, schema: &Schema, source: &FactStore) {
-        let mut roots = Vec::from_iter(source.all_roots(schema));
-        roots.sort_unstable_by_key(|&(stamp, ..)| self.arrival(stamp));
-        roots.into_iter().for_each(|(stamp, fact, value)| facts.inbox(fact).push_clone(stamp, value));
+    fn hold_copies(&mut self, schema: &Schema, source: &FactStore) {
+        self.roots.begin_holding();
+        self.roots.forget_search();
+        let mut clones = Stacks::default();
+        for (stamp, fact, value) in source.all_roots(schema) {
+            self.roots.put_back(schema, fact, stamp, clones.duplicate(fact, value));
+        }
     }
 }

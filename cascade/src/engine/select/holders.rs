@@ -1,6 +1,7 @@
 //! Finds the entities for which a rule runs without a fact.
 
 use crate::{
+    Entity,
     base::{NONE, ones},
     engine::schedule::Needs,
     facts::Calls,
@@ -20,6 +21,14 @@ pub(super) fn considered<'a>(world: &'a World, needs: &Needs) -> &'a SlotSet {
             .min_by_key(|slots| slots.len())
             .unwrap_or(world.living.awake()),
     }
+}
+
+/// The entities that a root call of the rule can be for.
+pub(in crate::engine) fn subjects(world: &World, needs: &Needs) -> impl Iterator<Item = Entity> + use<> {
+    let mut calls = Calls::default();
+    add(&mut calls, considered(world, needs), world, needs, &mut 0, u32::MAX);
+    let slots = calls.blocks.iter().flat_map(|it| ones(it.slots).map(|bit| it.block * 64 + bit));
+    Vec::from_iter(slots.map(|slot| world.entities.in_slot(slot))).into_iter()
 }
 
 /// Considers at most `most` of `set` from the slot `next` on, and returns how many. Those that have the rule's

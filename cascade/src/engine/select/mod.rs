@@ -13,8 +13,8 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 
-pub(super) use self::at_once::rows_at_once;
 use self::candidates::Candidates;
+pub(super) use self::{at_once::rows_at_once, holders::subjects};
 use super::{
     Rule, TickState,
     schedule::{Needs, Window},
@@ -30,7 +30,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Selector {
     pub calls: Calls,
-    /// The root calls that an earlier try has blamed, by rule and subject.
+    /// The root calls that the tick goes without, by rule and subject.
     pub blamed: HashSet<(u32, Entity)>,
     stage: Stage,
     /// The position in `runs` or among the sources, and the next row or slot there.

@@ -34,6 +34,8 @@ pub(crate) struct Trace {
     made_by_engine: HashMap<u32, Option<Stamp>>,
     /// By serial, the step of each of those, and of each fact that has come off a stack.
     steps: HashMap<u32, usize>,
+    /// For each late frame, the number of its first input and its first step.
+    pub(super) late_frames: Vec<(u32, u32)>,
     pub resumed: Vec<Resumed>,
     pub(super) closings: Vec<Closing>,
     /// For each step that has ended, how many calls had been made.
@@ -151,6 +153,7 @@ impl Trace {
             member_causes,
             made_by_engine: HashMap::new(),
             steps: HashMap::new(),
+            late_frames: Vec::new(),
             resumed: Vec::new(),
             closings,
             step_ends,
@@ -175,6 +178,7 @@ impl Trace {
         self.member_causes.clear();
         self.made_by_engine.clear();
         self.steps.clear();
+        self.late_frames.clear();
         self.resumed.clear();
         self.closings.clear();
         self.step_ends.clear();
@@ -286,6 +290,10 @@ impl Trace {
 
     /// The step in which rules could read a fact.
     pub fn step_of_fact(&self, schema: &Schema, stamp: Stamp) -> usize {
+        if stamp.is_root() && stamp.origin() == Origin::Input {
+            let frames = self.late_frames.partition_point(|&(first, _)| first as usize <= stamp.root_number());
+            return self.late_frames[..frames].last().map_or(0, |&(_, step)| step as usize);
+        }
         let is_committer = |call: usize| schema.rules[self.calls[call].rule as usize].kind.is_committer();
         let after_call = |call: usize| self.step_of_call(call) + usize::from(is_committer(call));
         self.steps.get(&stamp.serial).copied().or_else(|| self.call_of(schema, stamp).map(after_call)).unwrap_or(0)

@@ -4,7 +4,7 @@ use super::{Effect, Fills, HistoryError, RecordedTick};
 use crate::{
     Entity, SaveError,
     tools::save::{Catalog, Game, invalid},
-    world::{Action, Change, Published, Track, Transaction, World},
+    world::{Action, Change, Pending, Published, Track, Transaction, World},
 };
 
 /// Makes a track's edits: those of a tick in its `transaction`, and without one the host's.
@@ -36,6 +36,11 @@ pub(crate) fn apply(
             }
             (Action::SetTimer { due, sequence }, Some(fact), Some(value), _) if fact < facts && due >= world.tick => {
                 world.add_timer(fact, entity, (due, sequence), value);
+            }
+            (Action::ResumeTimer { number, due, sequence, failures }, Some(fact), Some(value), _)
+                if fact < facts && due > world.tick && world.timers.get((fact, number)).is_none() =>
+            {
+                world.resume_timer(Pending { key: (fact, number), entity, due, sequence, failures }, value);
             }
             (Action::EndTimer { number }, Some(fact), ..) if world.timers.get((fact, number)).is_some() => {
                 world.end_timer((fact, number));

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     ChainLink, Entity, SaveError, Schema,
     base::Origin,
-    engine::{Chain, Engine, Queue, Trace},
+    engine::{Chain, Engine, Queue, Standing, Trace},
     tools::save::{Game, frame},
     world::{Action, EditLog, Events, Published, Track, World},
 };
@@ -34,6 +34,19 @@ struct Committing {
     inputs: Track,
     blamed_timers: Vec<u32>,
     blamed_calls: Vec<(String, Entity)>,
+}
+
+impl Committing {
+    fn note_blamed(&mut self, schema: &Schema, queue: &Queue, engine: &Engine) {
+        self.blamed_calls.extend(engine.skipped_calls().map(|(rule, entity)| (schema.rule_name(rule), entity)));
+        self.blamed_calls.sort_unstable();
+        for (position, standing) in queue.roots.blamed_timers() {
+            self.blamed_timers.push(position);
+            if standing == Standing::Retried {
+                self.inputs.push(Action::Retry { position }, Entity::GLOBAL, None, None);
+            }
+        }
+    }
 }
 
 impl Recorder {
@@ -59,41 +72,36 @@ impl Recorder {
     }
 
     /// Notes the roots of the try that is about to commit.
-    pub fn note_roots(&mut self, world: &World, queue: &Queue, engine: &mut Engine) {
+    pub fn note_roots(&mut self, world: &World, queue: &Queue, engine: &Engine) {
         let mut current = Committing::default();
         current.record.tick = world.tick;
-        let (mut inputs, timers): (Vec<_>, Vec<_>) =
-            engine.facts().roots().partition(|(stamp, ..)| stamp.origin() == Origin::Input);
+        let (schema, roots) = (&world.schema, &queue.roots);
+        let mut inputs = Vec::from_iter(engine.facts().roots().filter(|(stamp, ..)| stamp.origin() == Origin::Input));
         inputs.sort_unstable_by_key(|(stamp, ..)| stamp.root);
-        let mut is_blamed = vec![true; queue.timers() as usize];
-        timers.iter().for_each(|(stamp, ..)| is_blamed[stamp.root_number()] = false);
-        for (stamp, fact, value) in inputs {
-            let name = world.schema.facts()[fact as usize].info.name.to_string();
-            current.record.inputs.push(RecordedInput { entity: stamp.entity, text: format!("{value:?}"), name });
-            current.roots.push(stamp.root);
-            if self.level == Level::Replay {
-                current.inputs.push(Action::Emit, stamp.entity, Some(fact), Some(value));
-            }
-        }
-        for position in 0..queue.overwrite_count() {
-            let (output, entity, value) = queue.overwrite(&world.schema, position);
-            let name = world.schema.outputs()[output as usize].info.name.to_string();
-            current.record.inputs.push(RecordedInput { entity, text: format!("overwrite {value:?}"), name });
-            if self.level == Level::Replay {
-                current.inputs.push(
-                    Action::Overwrite,
-                    entity,
-                    Some(world.schema.fact_count as u32 + output),
-                    Some(value),
-                );
-            }
-        }
+        current.roots.extend(inputs.iter().map(|(stamp, ..)| stamp.root));
+        let inputs = inputs.into_iter().map(|(stamp, fact, value)| {
+            (roots.frame_of_input(stamp.root_number()), Action::Emit, fact, stamp.entity, value)
+        });
+        let overwrites = roots.included_overwrites().map(|(position, frame)| {
+            let (output, entity, value) = roots.overwrite(schema, position);
+            (frame, Action::Overwrite, schema.fact_count as u32 + output, entity, value)
+        });
+        let mut inputs = Vec::from_iter(inputs.chain(overwrites));
+        current.record.inputs.extend(inputs.iter().map(|&(_, action, number, entity, value)| {
+            let text = format!("{}{value:?}", if matches!(action, Action::Overwrite) { "overwrite " } else { "" });
+            RecordedInput { entity, text, name: schema.types[number as usize].info.name.to_string() }
+        }));
         if self.level == Level::Replay {
-            current
-                .blamed_calls
-                .extend(engine.blamed_calls().iter().map(|&(rule, entity)| (world.schema.rule_name(rule), entity)));
-            current.blamed_calls.sort_unstable();
-            current.blamed_timers = (0..queue.timers()).filter(|&timer| is_blamed[timer as usize]).collect();
+            inputs.sort_by_key(|&(frame, ..)| frame);
+            for (position, frame) in inputs.chunk_by(|a, b| a.0 == b.0).enumerate() {
+                if position > 0 {
+                    current.inputs.push(Action::EndFrame, Entity::GLOBAL, None, None);
+                }
+                for &(_, action, number, entity, value) in frame {
+                    current.inputs.push(action, entity, Some(number), Some(value));
+                }
+            }
+            current.note_blamed(schema, queue, engine);
         }
         self.current = current;
     }

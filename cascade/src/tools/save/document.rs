@@ -11,7 +11,7 @@ use serde::{
 };
 
 use super::format_1::Layout;
-use crate::{Entity, Relevance, engine::Queued};
+use crate::{Entity, Relevance};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -86,21 +86,33 @@ pub(super) struct PendingTimer<V> {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct QueuedFact<V> {
-    #[serde(with = "Waits")]
-    pub waits: Queued,
+    pub waits: Waits,
     pub fact: String,
     pub entity: Entity,
     pub value: V,
 }
 
-/// Keeps the format apart from the queue's own type.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Queued", rename_all = "snake_case", deny_unknown_fields)]
-enum Waits {
-    Held { opens_unit: bool },
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Waits {
+    /// Only read. An input of an earlier frame, which is known only to be another than that of the entity's last unit.
+    Held {
+        opens_unit: bool,
+    },
     Reaction,
     Input,
     Overwrite,
+    /// An input or an overwrite of an earlier frame.
+    Late {
+        opens_frame: bool,
+    },
+    /// A timer or a reaction that has failed, and is pending again.
+    Retry {
+        number: u64,
+        sequence: u64,
+        due: u64,
+        failures: u32,
+    },
 }
 
 /// The value of a `Mutation<S>`. Options would not do, since JSON writes a marker as `null`.

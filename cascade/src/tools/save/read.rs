@@ -1,17 +1,19 @@
 //! From a document to a new world. Nothing in the document is trusted.
 
+use std::mem;
+
 use hashbrown::HashSet;
 
 use super::{
     Catalog, Decoder, SaveError, complete,
-    document::{Document, PendingTimer, QueuedFact},
+    document::{Document, PendingTimer, QueuedFact, Waits},
     encoded::Encoded,
     error::invalid,
 };
 use crate::{
     Entity, Guardrail, Guardrails, Schema,
     engine::Queued,
-    schema::{DESTROY, Kind},
+    schema::Kind,
     storage::{Borrowed, Owned, Stacks},
     world::{Pending, Resources, World, loading},
 };
@@ -54,7 +56,7 @@ impl Loaded {
         loaded.read_entities(document)?;
         loaded.read_outputs(document, &mut decoder)?;
         loaded.read_timers(document, &mut decoder)?;
-        document.queue.iter().try_for_each(|fact| loaded.read_queued(fact, &mut decoder))?;
+        loaded.read_queue(document, &mut decoder)?;
         loaded.is_verbatim = decoder.finish()?;
         loaded.filled = complete(catalog, &mut loaded.world, &document.entities, give)?;
         loaded.is_verbatim &= loaded.filled.is_empty();
@@ -123,35 +125,59 @@ impl Loaded {
                     } else if due < *tick {
                         return invalid!("timer {number} of `{name}` is due in tick {due}, which has passed");
                     }
-                    pending.insert(schema, entities, Pending { key: (fact, number), entity, due, sequence }, value);
+                    pending.insert(schema, entities, Pending::new((fact, number), entity, due, sequence), value);
                 }
             }
         }
         Ok(())
     }
 
-    fn read_queued<V: Encoded>(&mut self, queued: &QueuedFact<V>, decoder: &mut Decoder<'_>) -> Result<(), SaveError> {
-        let &QueuedFact { waits, fact: ref name, entity, ref value } = queued;
-        let place = decoder.place(name)?;
-        if waits != Queued::Overwrite {
-            self.check_facts(name, decoder.numbers(place)?)?;
-        }
-        for (fact, value) in decoder.decode(place, entity, value)? {
-            let Some(value) = value else { continue };
-            let is_mutation = matches!(self.world.schema.types[fact as usize].info.kind, Kind::Reaction(..));
+    fn read_queue<V: Encoded>(&mut self, document: &Document<V>, decoder: &mut Decoder<'_>) -> Result<(), SaveError> {
+        // The entities that have a held unit in the last frame, and whether the next late input opens another.
+        let (mut in_frame, mut opens_frame) = (HashSet::new(), true);
+        for &QueuedFact { waits, fact: ref name, entity, ref value } in &document.queue {
+            let place = decoder.place(name)?;
             match waits {
-                Queued::Reaction if !is_mutation => {
-                    return invalid!("`{name}` is queued as a reaction, but is no `Mutation`");
-                }
-                Queued::Overwrite if (fact as usize) < self.world.schema.fact_count => {
-                    return invalid!("`{name}` is queued as an overwrite, but the game has it as a fact");
-                }
-                Queued::Held { .. } if fact == DESTROY => {
-                    return invalid!("`{name}` is held back, but never waits");
-                }
-                _ => self.queue.push(((waits, fact, entity), self.values.push(fact, entity, value.borrow()))),
+                Waits::Overwrite => {}
+                Waits::Late { opens_frame: opens } => opens_frame |= opens,
+                _ => self.check_facts(name, decoder.numbers(place)?)?,
+            }
+            if waits == (Waits::Held { opens_unit: true }) && !in_frame.insert(entity) {
+                (in_frame, opens_frame) = (HashSet::from([entity]), true);
+            }
+            for (fact, value) in decoder.decode(place, entity, value)? {
+                let (Some(value), schema) = (value, &self.world.schema) else { continue };
+                let queued = match waits {
+                    Waits::Reaction if !matches!(schema.types[fact as usize].info.kind, Kind::Reaction(..)) => {
+                        return invalid!("`{name}` is queued as a reaction, but is no `Mutation`");
+                    }
+                    Waits::Overwrite if (fact as usize) < schema.fact_count => {
+                        return invalid!("`{name}` is queued as an overwrite, but the game has it as a fact");
+                    }
+                    Waits::Retry { number, sequence, due, failures } => {
+                        self.read_retry(name, Pending { key: (fact, number), entity, due, sequence, failures }, value)?;
+                        continue;
+                    }
+                    Waits::Held { .. } | Waits::Late { .. } => {
+                        Queued::Late { opens_frame: mem::take(&mut opens_frame) }
+                    }
+                    Waits::Reaction => Queued::Reaction,
+                    Waits::Input | Waits::Overwrite => Queued::Input,
+                };
+                self.queue.push(((queued, fact, entity), self.values.push(fact, entity, value.borrow())));
             }
         }
+        Ok(())
+    }
+
+    fn read_retry(&mut self, name: &str, timer: Pending, value: Owned<'_>) -> Result<(), SaveError> {
+        let (World { timers, schema, entities, tick, .. }, (fact, number)) = (&mut self.world, timer.key);
+        if (timers.count(fact)..MAX_COUNT).contains(&number) || timers.get(timer.key).is_some() {
+            return invalid!("retry {number} of `{name}` needs a `number` of its own, below `set`");
+        } else if timer.due < *tick || timer.failures == 0 {
+            return invalid!("retry {number} of `{name}` must have failed, and be due in a tick to come");
+        }
+        timers.insert(schema, entities, timer, value);
         Ok(())
     }
 
@@ -191,7 +217,10 @@ fn check_sizes<V>(document: &Document<V>, guardrails: &Guardrails) -> Result<(),
     let sizes = [
         (Guardrail::Entities, document.entities.len().saturating_sub(1)),
         (Guardrail::Timers, document.timers.0.iter().map(|(_, timers)| timers.pending.len()).sum()),
-        (Guardrail::QueuedInputs, document.queue.iter().filter(|fact| fact.waits != Queued::Reaction).count()),
+        (
+            Guardrail::QueuedInputs,
+            document.queue.iter().filter(|fact| !matches!(fact.waits, Waits::Reaction | Waits::Retry { .. })).count(),
+        ),
     ];
     match sizes.into_iter().find(|&(guardrail, size)| size > guardrails.limit(guardrail) as usize) {
         Some((guardrail, _)) => Err(SaveError::Guardrail { guardrail, limit: guardrails.limit(guardrail) }),

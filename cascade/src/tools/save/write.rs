@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, iter};
 
 use super::{
     Catalog, Encoder, Purpose, SaveError,
-    document::{Document, Pairs, PendingTimer, QueuedFact, TimersOfFact},
+    document::{Document, Pairs, PendingTimer, QueuedFact, TimersOfFact, Waits},
     encoded::Encoded,
     saveable::{check_schema, is_unsaved},
 };
@@ -12,7 +12,7 @@ use crate::{
     Entity, Relevance,
     engine::Queued,
     storage::Borrowed,
-    world::{World, loading},
+    world::{Pending, World, loading},
 };
 
 /// What is saved.
@@ -73,7 +73,9 @@ impl Source<'_> {
 
     fn timers<V: Encoded>(&self, encoder: &mut Encoder<'_>) -> Result<Pairs<String, TimersOfFact<V>>, SaveError> {
         let timers = &self.world.timers;
-        let by_key = BTreeMap::from_iter(timers.iter().map(|(timer, value)| (timer.key, (timer, value))));
+        let by_key = BTreeMap::from_iter(
+            timers.iter().filter(|(timer, _)| timer.failures == 0).map(|(timer, value)| (timer.key, (timer, value))),
+        );
         let mut saved = Vec::new();
         for fact in self.by_name(timers.counts().map(|(fact, _)| fact)) {
             let (place, mut pending) = (encoder.place(fact)?, Vec::new());
@@ -87,16 +89,35 @@ impl Source<'_> {
     }
 
     fn queue<V: Encoded>(&self, encoder: &mut Encoder<'_>) -> Result<Vec<QueuedFact<V>>, SaveError> {
-        let facts =
-            self.queue.iter().filter(|&&(_, fact, ..)| self.is_saved(fact)).map(|&(waits, fact, entity, value)| {
-                let place = encoder.place(fact)?;
-                Ok(QueuedFact {
-                    waits,
-                    fact: encoder.name(place),
-                    entity,
-                    value: encoder.encode(place, entity, value)?,
-                })
+        let queued = self.queue.iter().map(|&(queued, number, entity, value)| {
+            let waits = match queued {
+                Queued::Late { opens_frame } => Waits::Late { opens_frame },
+                Queued::Reaction => Waits::Reaction,
+                Queued::Input if (number as usize) < self.world.schema.fact_count => Waits::Input,
+                Queued::Input => Waits::Overwrite,
+            };
+            (waits, number, entity, value)
+        });
+        let mut retries = Vec::from_iter(self.world.timers.iter().filter(|(timer, _)| timer.failures > 0));
+        retries.sort_unstable_by_key(|(timer, _)| (timer.sequence, timer.key.1));
+        let retries =
+            retries.into_iter().map(|(Pending { key: (fact, number), entity, due, sequence, failures }, value)| {
+                (Waits::Retry { number, sequence, due, failures }, fact, entity, value)
             });
-        facts.collect()
+
+        let (mut saved, mut is_frame_open) = (Vec::new(), false);
+        for (mut waits, number, entity, value) in queued.chain(retries) {
+            // The first of a frame may be of a type that is not saved.
+            if let Waits::Late { opens_frame } = &mut waits {
+                *opens_frame |= !is_frame_open;
+                is_frame_open = !*opens_frame || self.is_saved(number);
+            }
+            if self.is_saved(number) {
+                let place = encoder.place(number)?;
+                let (fact, value) = (encoder.name(place), encoder.encode(place, entity, value)?);
+                saved.push(QueuedFact { waits, fact, entity, value });
+            }
+        }
+        Ok(saved)
     }
 }

@@ -29,6 +29,7 @@ enum Term {
     Relevance,
     Value,
     TimerCount,
+    Failures,
 }
 
 impl Term {
@@ -98,6 +99,7 @@ impl Digest {
                 self.timer_count(SUBTRACT, schema, timer.key.0, timer.key.1);
                 self.timer_count(ADD, schema, timer.key.0, timer.key.1 + 1);
             }
+            Edit::TimerResumed(timer, value) => self.timer(ADD, schema, timer, value),
             Edit::TimerEnded(timer, value) => self.timer(SUBTRACT, schema, timer, value),
         }
     }
@@ -125,8 +127,11 @@ impl Digest {
     }
 
     fn timer(&mut self, sign: u64, schema: &Schema, timer: Pending, value: Borrowed<'_>) {
-        let Pending { key: (fact, number), entity, due, sequence } = timer;
+        let Pending { key: (fact, number), entity, due, sequence, failures } = timer;
         self.value(sign, schema, fact as usize, (entity, number, due, sequence), value);
+        if failures > 0 {
+            self.term(sign, Term::Failures, (entity, number, due, failures));
+        }
     }
 
     fn timer_count(&mut self, sign: u64, schema: &Schema, fact: u32, count: u64) {

@@ -6,6 +6,7 @@ use super::Edit;
 use crate::{
     Entity, Relevance, Schema,
     storage::{Borrowed, Stacks},
+    world::Pending,
 };
 
 /// A replay repeats the host's edits and makes the tick's again, so they are kept apart. The host's
@@ -51,6 +52,18 @@ pub(crate) enum Action {
     Emit,
     Reseed(u64),
     Overwrite,
+    /// Among a tick's inputs: those after it are of a later frame.
+    EndFrame,
+    /// Among a tick's inputs: the blamed timer or reaction at this position is set again.
+    Retry {
+        position: u32,
+    },
+    ResumeTimer {
+        number: u64,
+        due: u64,
+        sequence: u64,
+        failures: u32,
+    },
 }
 
 impl EditLog {
@@ -71,6 +84,9 @@ impl EditLog {
             Edit::TimerSet(timer, value) => {
                 let action = Action::SetTimer { due: timer.due, sequence: timer.sequence };
                 track.push(action, timer.entity, Some(timer.key.0), Some(value));
+            }
+            Edit::TimerResumed(Pending { key: (fact, number), entity, due, sequence, failures }, value) => {
+                track.push(Action::ResumeTimer { number, due, sequence, failures }, entity, Some(fact), Some(value));
             }
             Edit::TimerEnded(timer, _) => {
                 track.push(Action::EndTimer { number: timer.key.1 }, timer.entity, Some(timer.key.0), None);

@@ -62,6 +62,7 @@ enum Undo {
     Seed(u64),
     Relevance(Entity, Relevance),
     UnsetTimer(TimerKey),
+    EndTimer(TimerKey),
     ResetTimer(Pending),
 }
 
@@ -184,6 +185,7 @@ impl Page {
             Edit::Seed { previous, .. } => Undo::Seed(previous),
             Edit::Relevance { entity, previous, .. } => Undo::Relevance(entity, previous),
             Edit::TimerSet(timer, _) => Undo::UnsetTimer(timer.key),
+            Edit::TimerResumed(timer, _) => Undo::EndTimer(timer.key),
             Edit::TimerEnded(timer, value) => {
                 self.facts.push(timer.key.0, timer.entity, value);
                 Undo::ResetTimer(timer)
@@ -214,6 +216,7 @@ impl Page {
                 Undo::Seed(seed) => world.seed = seed,
                 Undo::Relevance(entity, relevance) => world.store_relevance(entity, relevance),
                 Undo::UnsetTimer(key) => world.timers.unset(key),
+                Undo::EndTimer(key) => _ = world.timers.remove(key),
                 Undo::ResetTimer(timer) => {
                     world.timers.insert(&world.schema, &world.entities, timer, self.facts.pop(timer.key.0).1)
                 }

@@ -47,6 +47,8 @@ pub(crate) enum Edit<'a> {
         next: u64,
     },
     TimerSet(Pending, Borrowed<'a>),
+    /// Set again after a failure. It takes no new number.
+    TimerResumed(Pending, Borrowed<'a>),
     /// Fired or cancelled.
     TimerEnded(Pending, Borrowed<'a>),
 }

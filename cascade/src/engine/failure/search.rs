@@ -1,0 +1,292 @@
+//! Finds roots without which a tick commits, and with each of which it does not.
+//!
+//! A fault has *suspects*: the roots behind it. One that has a single suspect convicts it. Of several, the later half
+//! is left out and waits, until the earlier half has been convicted or has passed a try. Then it comes back *on trial*.
+//! Every fault of a try does this, so independent faults are searched side by side.
+//!
+//! A conviction is only sure if the try had just the roots that the tick ends up with. Any other gets an *appeal* at
+//! the end: the root goes on trial once more.
+
+use std::{collections::BTreeMap, mem};
+
+use super::{Blamed, Diagnosis, Evidence, Fault, Participants, TickError, error::Details, evidence::Suspects};
+use crate::engine::Root;
+
+/// After this many tries, suspects are no longer halved. The halves that wait each get one try.
+const HALVING_TRIES: u32 = 224;
+
+/// After this many, none comes back, and all suspects are convicted.
+const MOST_TRIES: u32 = 256;
+
+/// Likewise after runaways and panics have done this much work, in facts and calls.
+const MOST_WASTE: u64 = 1 << 25;
+
+/// Up to this many roots each get an appeal of their own. More share one.
+const OWN_APPEALS: usize = 16;
+
+#[derive(Default)]
+pub(in crate::engine) struct Search {
+    /// Of the running try.
+    pub diagnosis: Diagnosis,
+    /// The roots that are left out or on trial. The others are the *base*.
+    accused: BTreeMap<Root, Accused>,
+    waiting: Vec<Half>,
+    /// Each with the spawns and stacks that it has taken back. One that ends up blaming nothing is dropped.
+    errors: Vec<(Details, Vec<Blamed>)>,
+    /// Whether a try has passed with the base alone. Then a fault is due to those on trial.
+    is_base_clean: bool,
+    /// Counts the changes of the base.
+    version: u32,
+    has_had_shared_appeal: bool,
+    tries: u32,
+    failed_tries: u32,
+    bulk_tries: u32,
+    waste: u64,
+}
+
+struct Accused {
+    status: Status,
+    /// The position of the last error that it was suspected of.
+    error: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Waiting,
+    OnTrial,
+    /// With the version of the base, if it has failed with that alone.
+    Convicted(Option<u32>),
+    /// Its stack has been taken back, so there is no appeal.
+    ConvictedForGood,
+}
+
+/// The later suspects of a fault, and the earlier ones that they wait for.
+struct Half {
+    later: Vec<Root>,
+    earlier: Vec<Root>,
+}
+
+pub(in crate::engine) enum Progress {
+    TryAgain,
+    /// The last try has passed, and has all that the tick keeps.
+    Done,
+    /// Nothing can be left out for this fault.
+    Stuck(TickError),
+}
+
+impl Search {
+    /// Counts a try that has ended. `waste` is its work, as far as a clean tick would not have done it.
+    pub fn count_try(&mut self, waste: u64) {
+        (self.tries, self.waste) = (self.tries + 1, self.waste + waste);
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.tries >= MOST_TRIES || self.waste > MOST_WASTE
+    }
+
+    /// Whether it has left `root` out, or has it on trial.
+    pub fn accuses(&self, root: Root) -> bool {
+        self.accused.contains_key(&root)
+    }
+
+    /// Forgets the roots for which `has_left` holds, which another tick will get.
+    pub fn forget(&mut self, has_left: impl Fn(Root) -> bool) {
+        self.accused.retain(|&root, _| !has_left(root));
+        self.waiting.iter_mut().for_each(|half| half.later.retain(|&root| !has_left(root)));
+        self.waiting.retain(|half| !half.later.is_empty());
+        self.change_base();
+    }
+
+    fn change_base(&mut self) {
+        (self.is_base_clean, self.version) = (false, self.version + 1);
+    }
+
+    fn status(&self, root: Root) -> Option<Status> {
+        self.accused.get(&root).map(|accused| accused.status)
+    }
+
+    fn on_trial(&self) -> Vec<Root> {
+        self.accused.iter().filter(|(_, accused)| accused.status == Status::OnTrial).map(|(&root, _)| root).collect()
+    }
+
+    fn may_be_at_fault(&self, root: Root) -> bool {
+        self.status(root).map_or(!self.is_base_clean, |status| status == Status::OnTrial)
+    }
+
+    /// Chooses the next try after one that had no fault, or tells that there is no need.
+    pub fn after_pass(&mut self, participants: &mut Participants<'_>) -> Progress {
+        let before = self.accused.len();
+        self.accused.retain(|_, accused| accused.status != Status::OnTrial);
+        self.version += u32::from(self.accused.len() < before);
+        self.is_base_clean = true;
+        if self.begin_trial(participants) { Progress::TryAgain } else { Progress::Done }
+    }
+
+    /// Chooses the next try after one that had these faults.
+    pub fn after_failure(
+        &mut self,
+        faults: Vec<Fault>,
+        evidence: &mut Evidence<'_>,
+        participants: &mut Participants<'_>,
+    ) -> Progress {
+        let on_trial = self.on_trial();
+        self.is_base_clean &= !on_trial.is_empty();
+        let (mut left_out, mut of_spawns, mut unexplained) = (Vec::new(), Vec::new(), None);
+        for fault in faults {
+            // Without the roots that earlier faults have left out, this one may not come at all.
+            let is_out = |root: Root| self.status(root).is_some_and(|status| status != Status::OnTrial);
+            let Some(mut suspects) = evidence.suspects(&fault, is_out) else { continue };
+            if suspects.roots.is_empty() && !suspects.spawns.is_empty() {
+                of_spawns.push((fault, suspects));
+                continue;
+            }
+            suspects.roots.retain(|&(root, _)| self.may_be_at_fault(root));
+            match suspects.roots.is_empty() {
+                true => _ = unexplained.get_or_insert((fault, suspects)),
+                false => left_out.extend(self.accuse(fault, suspects, evidence, participants)),
+            }
+        }
+        if let Some((fault, mut suspects)) = unexplained.filter(|_| left_out.is_empty()) {
+            let all = if self.is_base_clean { on_trial.clone() } else { evidence.all_roots() };
+            if all.is_empty() {
+                return Progress::Stuck(evidence.describe(fault, suspects.first).into_error());
+            }
+            (suspects.roots, suspects.act_alike) =
+                (all.into_iter().map(|root| (root, suspects.first)).collect(), false);
+            left_out = self.accuse(fault, suspects, evidence, participants);
+        }
+        if left_out.is_empty() {
+            // An input may yet come back and mend a spawn, so those go last.
+            if let Progress::Done = self.after_pass(participants) {
+                self.take_back_spawns(of_spawns, evidence, participants);
+            }
+            return Progress::TryAgain;
+        }
+
+        self.failed_tries += 1;
+        self.bulk_tries += u32::from(self.is_exhausted());
+        if let [root] = left_out[..]
+            && on_trial.iter().all(|&other| other == root)
+            && let Some(Accused { status: Status::Convicted(version), .. }) = self.accused.get_mut(&root)
+        {
+            *version = Some(self.version);
+        }
+        if self.is_base_clean && self.on_trial().is_empty() {
+            self.begin_trial(participants);
+        }
+        Progress::TryAgain
+    }
+
+    /// Convicts the suspects of a fault, or makes the later ones wait. Returns those that it has left out.
+    fn accuse(
+        &mut self,
+        fault: Fault,
+        suspects: Suspects,
+        evidence: &Evidence<'_>,
+        participants: &mut Participants<'_>,
+    ) -> Vec<Root> {
+        let mut roots = Vec::from_iter(suspects.roots.iter().map(|&(root, _)| root));
+        let staying = if suspects.act_alike || self.is_exhausted() { 0 } else { self.count_staying(&roots) };
+        if self.bulk_tries > 0 {
+            roots.extend(participants.alike(&roots).into_iter().filter(|&root| self.may_be_at_fault(root)));
+            roots.sort_unstable();
+            roots.dedup();
+        }
+        let (later, error) = (roots.split_off(staying), self.errors.len());
+        self.errors.push((evidence.describe(fault, suspects.roots[staying].1), Vec::new()));
+        for &root in &later {
+            let mut status = if staying > 0 { Status::Waiting } else { Status::Convicted(None) };
+            for stack in evidence.stacks_resumed_by(root).filter(|_| staying == 0) {
+                self.errors[error].1.extend(participants.take_back_stack(stack));
+                status = Status::ConvictedForGood;
+                self.change_base();
+            }
+            self.version += u32::from(self.accused.insert(root, Accused { status, error }).is_none());
+            participants.leave_out(root);
+        }
+        if staying > 0 {
+            self.waiting.push(Half { later: later.clone(), earlier: roots });
+        }
+        later
+    }
+
+    /// How many of these sorted suspects stay for the next try: all but the weakest kind, or else half.
+    fn count_staying(&self, roots: &[Root]) -> usize {
+        let weakest = roots.last().map(|root| root.rank());
+        match roots.partition_point(|root| Some(root.rank()) < weakest) {
+            0 if self.tries < HALVING_TRIES => roots.len() / 2,
+            stronger => stronger,
+        }
+    }
+
+    fn take_back_spawns(
+        &mut self,
+        faults: Vec<(Fault, Suspects)>,
+        evidence: &Evidence<'_>,
+        participants: &mut Participants<'_>,
+    ) {
+        let mut taken = hashbrown::HashSet::new();
+        for (fault, Suspects { spawns, .. }) in faults {
+            if spawns.iter().all(|(entity, _)| !taken.contains(entity)) {
+                let later = &spawns[if self.is_exhausted() { 0 } else { spawns.len() / 2 }..];
+                taken.extend(later.iter().map(|&(entity, _)| entity));
+                let blamed = later.iter().map(|&(entity, _)| participants.take_back_spawn(entity));
+                self.errors.push((evidence.describe(fault, later[0].1), blamed.collect()));
+            }
+        }
+        self.change_base();
+    }
+
+    /// Puts on trial the halves whose turn it is, or else an appeal. Tells whether there is any.
+    fn begin_trial(&mut self, participants: &mut Participants<'_>) -> bool {
+        if self.is_exhausted() {
+            return false;
+        }
+        let (ready, waiting): (Vec<_>, _) =
+            mem::take(&mut self.waiting).into_iter().partition(|half| self.is_ready(half));
+        self.waiting = waiting;
+        let roots =
+            if ready.is_empty() { self.next_appeal() } else { ready.into_iter().flat_map(|half| half.later).collect() };
+        for &root in &roots {
+            self.accused.get_mut(&root).expect("it has been left out").status = Status::OnTrial;
+            participants.include(root);
+        }
+        !roots.is_empty()
+    }
+
+    /// Timers and calls come back at the first conviction, since the inputs may depend on what they give.
+    fn is_ready(&self, Half { later, earlier }: &Half) -> bool {
+        let statuses = || earlier.iter().filter_map(|&root| self.status(root));
+        let is_weaker = earlier.last().map(|root| root.rank()) < later.first().map(|root| root.rank());
+        statuses().all(|status| status != Status::Waiting)
+            || is_weaker && statuses().any(|status| status != Status::Waiting)
+    }
+
+    /// A call loses only this tick, and one that fails tends to do so in every tick, so it has no appeal of its own.
+    fn next_appeal(&mut self) -> Vec<Root> {
+        let is_unsure = |status: Status| matches!(status, Status::Convicted(version) if version != Some(self.version));
+        let unsure = self.accused.iter().filter(|(_, accused)| is_unsure(accused.status)).map(|(&root, _)| root);
+        let has_few = self.accused.keys().filter(|root| root.rule().is_none()).count() <= OWN_APPEALS;
+        match unsure.clone().next() {
+            Some(root) if has_few && root.rule().is_none() => vec![root],
+            Some(_) if self.failed_tries > 1 && !mem::replace(&mut self.has_had_shared_appeal, true) => {
+                unsure.collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Takes what is left out from the tick for good. Returns the errors, that of the oldest input first.
+    pub fn finish(self, participants: &mut Participants<'_>) -> Vec<TickError> {
+        let mut errors = Vec::from_iter(self.errors.into_iter().map(|(details, undone)| (usize::MAX, details, undone)));
+        for (position, (root, Accused { error, .. })) in self.accused.into_iter().enumerate() {
+            let (first, details, _) = &mut errors[error];
+            *first = position.min(*first);
+            participants.hand_back(root, details);
+        }
+        errors.iter_mut().for_each(|(_, details, undone)| details.blamed.append(undone));
+        errors.retain(|(_, details, _)| !details.blamed.is_empty());
+        errors.sort_by_key(|&(first, ..)| first);
+        errors.into_iter().map(|(_, details, _)| details.into_error()).collect()
+    }
+}

@@ -1,0 +1,86 @@
+//! Tries a blamed timer or reaction again in a later tick.
+
+use super::{Roots, Standing};
+use crate::{
+    Entity,
+    engine::Root,
+    storage::Borrowed,
+    world::{Pending, TimerKey, World},
+};
+
+/// The wait doubles with each failure, up to 2 to this power.
+const LONGEST_WAIT: u32 = 10;
+
+/// A timer or a reaction that has failed its tick, and will come again.
+///
+/// It first waits one tick, and twice as long after each further failure, up to 1,024 ticks. A timer keeps its
+/// handle. [`Simulation::cancel_retry`](crate::Simulation::cancel_retry) ends it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Retry(pub(crate) Pending);
+
+impl Retry {
+    /// The entity that its fact is on.
+    pub fn entity(self) -> Entity {
+        self.0.entity
+    }
+
+    /// The number of the tick in which it comes again.
+    pub fn due(self) -> u64 {
+        self.0.due
+    }
+
+    /// How often it has failed.
+    pub fn failures(self) -> u32 {
+        self.0.failures
+    }
+}
+
+impl Roots {
+    /// Takes a reaction or timer that is left out from this `tick`, and keeps it for the commit to set again.
+    pub fn retry(&mut self, number: u32, tick: u64) -> Option<(Retry, Borrowed<'_>)> {
+        let stored = self.timers.get(number as usize)?.stored?;
+        let retry = self.next_time(number, tick)?;
+        self.set_standing(Root::Timer(number), Standing::Retried);
+        self.retries.insert(retry.key, (number, retry));
+        Some((Retry(retry), self.values.get(stored)))
+    }
+
+    fn next_time(&self, number: u32, tick: u64) -> Option<Pending> {
+        let held = self.timers[number as usize].waiting()?;
+        let last_time = match number.checked_sub(self.reactions) {
+            Some(fired) => self.fired[fired as usize],
+            // No timer that is set counts this far.
+            None => Pending::new((held.stored.fact, 1 << 63 | tick << 30 | u64::from(number)), held.entity, tick, 0),
+        };
+        let wait = 1 << last_time.failures.min(LONGEST_WAIT);
+        Some(Pending { due: tick + wait, failures: last_time.failures.saturating_add(1), ..last_time })
+    }
+
+    /// The retry with this key that the commit will set.
+    pub fn find_retry(&self, key: TimerKey) -> Option<Pending> {
+        self.retries.get(&key).map(|&(_, retry)| retry)
+    }
+
+    /// Tells whether there was such a retry.
+    pub fn cancel_retry(&mut self, key: TimerKey) -> bool {
+        let retry = self.retries.remove(&key);
+        retry.inspect(|&(number, _)| self.set_standing(Root::Timer(number), Standing::Blamed)).is_some()
+    }
+
+    /// Sets the retries of the tick that is committing. Those of the dead end here.
+    #[inline]
+    pub fn set_retries(&mut self, world: &mut World) {
+        if !self.retries.is_empty() {
+            self.set_each_retry(world);
+        }
+    }
+
+    #[cold]
+    fn set_each_retry(&mut self, world: &mut World) {
+        while let Some((_, (number, retry))) = self.retries.pop_first() {
+            if world.entities.is_alive(retry.entity) {
+                world.resume_timer(retry, self.hand_back(Root::Timer(number)).2);
+            }
+        }
+    }
+}
