@@ -16,7 +16,7 @@ fn each_field_is_found_however_the_struct_is_laid_out() {
     struct Wide(u8);
 
     #[fact]
-    struct Mixed(u8, Box<String>, (), Wide, u128, &'static &'static str);
+    struct Mixed(u8, Box<str>, (), Wide, u128, &'static &'static str);
 
     // Its fields are aligned all the same.
     #[fact]
@@ -27,7 +27,7 @@ fn each_field_is_found_however_the_struct_is_laid_out() {
     struct Never(u8, std::convert::Infallible);
 
     let mut sim = simulation!(Mixed, Bytes, Never);
-    let mixed = |[a, b, c, d]: [u8; 4]| Mixed(a, Box::new(b.to_string()), (), Wide(c), d.into(), &"text");
+    let mixed = |[a, b, c, d]: [u8; 4]| Mixed(a, b.to_string().into(), (), Wide(c), d.into(), &"text");
     for numbers in [[0; 4], [0; 4], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]] {
         sim.emit(Entity::GLOBAL, mixed(numbers));
         sim.emit(Entity::GLOBAL, Bytes(numbers[0], [numbers[1], numbers[2]]));
@@ -46,13 +46,13 @@ struct Mischief {
     panics: usize,
 }
 
-thread_local!(static MISCHIEF: RefCell<Mischief> = RefCell::new(Mischief {
+thread_local!(static MISCHIEF: RefCell<Mischief> = const { RefCell::new(Mischief {
     dice: fastrand::Rng::with_seed(1),
     is_dropped: Vec::new(),
     is_unsound: false,
     may_panic: false,
     panics: 0,
-}));
+}) });
 
 #[derive(Debug)]
 struct Gremlin(usize);
