@@ -4,12 +4,10 @@
 //! - `twice` compiles one text both for the engine and for the model.
 //! - `host` plays a random game on both, and compares all that a host can see.
 //! - `rule_sets` holds the games, and a test for each.
-//! - `open_faults` shows where the engine is known to differ, in tests that are ignored.
 
 #[macro_use]
 mod twice;
 
 mod host;
 mod model;
-mod open_faults;
 mod rule_sets;

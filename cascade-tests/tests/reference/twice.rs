@@ -1,16 +1,16 @@
 //! Macros that give one text two readings: the engine's attributes, and the model's descriptions.
 
-/// Declares structs as facts, outputs and events, and lists them in `fn ports`.
+/// Declares types as facts, outputs and events, and lists them in `fn ports`.
 ///
-/// Each named field must have an index. An event `(Timer<F>, &'static str)` tells the model a handle that a rule got.
+/// Each named field of a struct must have an index. An event `(Timer<F>, &'static str)` tells the model a handle that a rule got.
 macro_rules! data {
-    ($(#[$kind:ident $(($($option:tt)*))?] struct $name:ident $fields:tt $(;)?)*) => {
+    ($(#[$kind:ident $(($($option:tt)*))?] $item:ident $name:ident $fields:tt $(;)?)*) => {
         $(
-            data!(@declare [cascade::$kind $(($($option)*))?] $name $fields);
+            data!(@declare [cascade::$kind $(($($option)*))?] $item $name $fields);
 
             impl crate::model::Datum for $name {
                 data!(@kind $kind $($($option)*)?);
-                data!(@fields $fields);
+                data!(@fields $item $fields);
             }
         )*
 
@@ -19,12 +19,12 @@ macro_rules! data {
         }
     };
 
-    (@declare [$attribute:meta] $name:ident { $($fields:tt)* }) => {
+    (@declare [$attribute:meta] $item:ident $name:ident { $($fields:tt)* }) => {
         #[$attribute]
         #[derive(Clone, Debug, PartialEq)]
-        pub struct $name { $($fields)* }
+        pub $item $name { $($fields)* }
     };
-    (@declare [$attribute:meta] $name:ident $fields:tt) => {
+    (@declare [$attribute:meta] struct $name:ident $fields:tt) => {
         #[$attribute]
         #[derive(Clone, Debug, PartialEq)]
         pub struct $name $fields;
@@ -44,18 +44,19 @@ macro_rules! data {
     };
     (@is $($kind:tt)*) => { const KIND: crate::model::Kind = crate::model::Kind::$($kind)*; };
 
-    (@fields (#[priority] $($fields:tt)*)) => { fn priority(&self) -> i64 { self.0.into() } };
-    (@fields (Timer<$fact:ident>, &'static str)) => {
+    (@fields struct (#[priority] $($fields:tt)*)) => { fn priority(&self) -> i64 { self.0.into() } };
+    (@fields struct (Timer<$fact:ident>, &'static str)) => {
         fn announced_timer(&self) -> Option<(&'static str, crate::model::Value)> {
             Some((self.1, crate::model::Value::new(self.0)))
         }
     };
-    (@fields { $(#[index $(($($option:tt)*))?] $field:ident: $ty:ty),* $(,)? }) => {
+    (@fields struct { $(#[index $(($($option:tt)*))?] $field:ident: $ty:ty),* $(,)? }) => {
         fn keys(&self) -> Vec<crate::model::Key> {
             vec![$(data!(@key &self.$field, $($($option)*)?)),*]
         }
     };
-    (@fields ($($fields:tt)*)) => {};
+    (@fields struct ($($fields:tt)*)) => {};
+    (@fields enum $variants:tt) => {};
 
     (@key $key:expr,) => { crate::model::Key::shared::<Self, _>($key) };
     (@key $key:expr, unique) => { crate::model::Key::unique::<Self, _>($key) };
@@ -65,7 +66,7 @@ macro_rules! data {
 
 /// Declares features in `mod engine` and in `mod naive`, and gathers both in `fn program`.
 ///
-/// A committer with `on =` must take its `&mut` first.
+/// A committer with `on =` must take its `&mut` first, a modifier takes `&F`, and a pattern binds no name.
 /// A function after the features is a look-up that the host makes between ticks.
 macro_rules! rules {
     ($(
@@ -149,6 +150,7 @@ macro_rules! rules {
     (@keep $($other_rule:tt)*) => {};
 
     (@role reducer) => { Role::Reducer };
+    (@role modifier) => { Role::Modifier };
     (@role veto) => { Role::Veto };
     (@role reduce_when) => { Role::Join };
     (@role reduce_batch_when) => { Role::Batch };
@@ -164,6 +166,14 @@ macro_rules! rules {
     (@options $rule:ident each_pass, $($rest:tt)*) => { rules!(@options $rule $($rest)*); };
     (@options $rule:ident every = $ticks:literal, $($rest:tt)*) => {
         $rule.every = $ticks;
+        rules!(@options $rule $($rest)*);
+    };
+    (@options $rule:ident priority = $priority:literal, $($rest:tt)*) => {
+        $rule.priority = $priority;
+        rules!(@options $rule $($rest)*);
+    };
+    (@options $rule:ident on_change = $($rest:tt)*) => {
+        $rule.is_on_change = true;
         rules!(@options $rule $($rest)*);
     };
     (@options $rule:ident also_when_missing = $fact:ty, $($rest:tt)*) => {
@@ -184,6 +194,10 @@ macro_rules! rules {
             $rule.role = Role::CommitterOn;
         }
         rules!(@options $rule $($rest)*);
+    };
+    (@options $rule:ident $fact:ident::$variant:ident $fields:tt, $($rest:tt)*) => {
+        $rule.pattern = |fact| matches!(fact.get(), $fact::$variant $fields);
+        rules!(@options $rule any($fact), $($rest)*);
     };
     (@options $rule:ident $fact:ty, $($rest:tt)*) => { rules!(@options $rule any($fact), $($rest)*); };
 }

@@ -32,6 +32,8 @@ pub(crate) struct Closer {
     is_sorted: bool,
     last_root: u32,
     seen: Marks,
+    /// While places are counted, the new rows oldest first. Empty if they are stored that way.
+    by_age: Vec<u32>,
     /// For the new rows of a cycle, whose column groups those of all its rounds.
     groups: Groups,
     comparer: GroupComparer,
@@ -405,14 +407,21 @@ impl Closer {
         }
         let (fact, slots, FactStore { lists, index, placed, .. }) =
             (closing.fact, closing.slots(), &mut *closing.store);
-        let stamps = lists.get(fact).heads().skip(closing.start as usize);
+        let (stamps, start) = (lists.get(fact).heads(), closing.start);
+        if self.next == 0 {
+            self.by_age.clear();
+            if !self.is_distinct && !stamps.skip(start as usize).iter().is_sorted_by_key(Stamp::order) {
+                self.by_age.extend(start..stamps.len() as u32);
+                self.by_age.sort_unstable_by_key(|&row| stamps.get(row as usize).order());
+            }
+        }
         if placed.last() != Some(&fact) {
             placed.push(fact);
         }
         index.ids.reserve(slots);
-        budget.in_chunks(&mut self.next, stamps.len() as u32, |rows| {
-            let chunk = stamps.take(rows.end as usize).skip(rows.start as usize);
-            index.columns[fact as usize].count_places(chunk, &mut index.ids);
+        budget.in_chunks(&mut self.next, stamps.len() as u32 - start, |chunk| {
+            let rows = chunk.map(|age| self.by_age.get(age as usize).map_or(start + age, |&row| row) as usize);
+            index.columns[fact as usize].count_places(stamps, rows, &mut index.ids);
             true
         })?;
         Ok(())

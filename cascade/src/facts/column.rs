@@ -105,15 +105,18 @@ impl Column {
         self.details.places.get(row as usize).copied().unwrap_or(0)
     }
 
-    /// Counts the places of the next rows.
-    pub(super) fn count_places(&mut self, stamps: Heads<'_, Stamp>, ids: &mut EntityIds) {
+    /// Counts the places of these `rows` of `stamps`, which come oldest first.
+    pub(super) fn count_places(&mut self, stamps: Heads<'_, Stamp>, rows: impl ExactSizeIterator<Item = usize>, ids: &mut EntityIds) {
         let Details { places, counts, placed, .. } = self.details_mut();
-        *placed += stamps.len() as u32;
-        counts.reserve(ids.end(stamps.len()), *placed as usize);
+        *placed += rows.len() as u32;
+        counts.reserve(ids.end(rows.len()), *placed as usize);
+        places.resize(stamps.len(), 0);
         let count_so_far = |count: u32| if is_present(count) { count } else { 0 };
         ids.assigning(|ids| {
-            let ids = stamps.iter().map(|stamp| ids.id(stamp.entity.slot()));
-            places.extend(ids.map(|id| count_so_far(counts.update(id, |count| count_so_far(count) + 1))));
+            for row in rows {
+                let id = ids.id(stamps.get(row).entity.slot());
+                places[row] = count_so_far(counts.update(id, |count| count_so_far(count) + 1));
+            }
         });
     }
 

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use cascade::{
-    Blamed, Cause, Entity, Linker, OnFailure, OnIncomplete, Prefab, Refusal, Schema, Simulation, Threads, TickError,
-    TickOptions, TickReport, TickStatus,
+    AnyFact, Blamed, Cause, Entity, Linker, OnFailure, OnIncomplete, Prefab, Refusal, Schema, Simulation, Threads, TickError,
+    TickOptions, TickReport, TickStatus, WaitingStack,
 };
 
 use super::{
     Action, LookUp, Port, Program,
     port::{Subscriber, TimerPort},
-    view::{Between, Failure, View},
+    view::{Between, Failure, StackView, View},
 };
 use crate::{
     model::{Counts, FaultKind, InputBudget, Outputs, Root, Site, Type, Value, Weather},
@@ -163,7 +163,7 @@ impl<'a> Engine<'a> {
             }
             let is_new_moment = call < 2 || has_rolled_back_late || step > checked_step;
             checked_step = checked_step.max(step);
-            if is_new_moment && failures.iter().all(|failure| failure.undone.is_none()) {
+            if is_new_moment && failures.iter().all(|failure| failure.undone.is_empty() && failure.stacks.is_empty()) {
                 self.view(handles)
                     .assert_eq(&before, &|| format!("the {} engine shows part of tick {tick}", self.name));
             }
@@ -219,6 +219,7 @@ impl<'a> Engine<'a> {
             outputs,
             mutations: mutations.filter(|(_, list)| !list.is_empty()).collect(),
             events: events.filter(|(_, list)| !list.is_empty()).collect(),
+            stacks: self.sim.waiting().map(|stack| self.stack(stack)).collect(),
             answers: self.answers(),
             ..View::default()
         }
@@ -226,6 +227,15 @@ impl<'a> Engine<'a> {
 
     fn answers(&self) -> Vec<String> {
         self.look_ups.iter().map(|look_up| (look_up.engine)(self.sim.state())).collect()
+    }
+
+    fn value(&self, fact: &AnyFact) -> Value {
+        self.ports.iter().find_map(|port| (port.recognise)(fact)).expect("each type has a port")
+    }
+
+    fn stack(&self, stack: &WaitingStack) -> StackView {
+        let facts = stack.facts().map(|fact| (fact.entity(), self.value(fact))).collect();
+        StackView { entity: stack.entity(), awaited: stack.awaited_name(), facts }
     }
 
     fn failure(&self, error: &TickError) -> Failure {
@@ -239,18 +249,19 @@ impl<'a> Engine<'a> {
             _ => panic!("no game fails in this way: {error}"),
         };
         assert!(!error.blamed().is_empty(), "the failure would repeat for ever: {error}");
-        let value = |fact| self.ports.iter().find_map(|port| (port.recognise)(fact)).expect("each type has a port");
-        let (mut blamed, mut undone) = (Vec::new(), None);
+        let (mut blamed, mut undone, mut stacks) = (Vec::new(), Outputs::new(), Vec::new());
         for root in error.blamed() {
             match root {
-                Blamed::Input(fact) => blamed.push(Root::Input(fact.entity(), value(fact))),
-                Blamed::Timer(fact) => blamed.push(Root::Due(fact.entity(), value(fact))),
+                Blamed::Input(fact) => blamed.push(Root::Input(fact.entity(), self.value(fact))),
+                Blamed::Timer(fact) => blamed.push(Root::Due(fact.entity(), self.value(fact))),
                 Blamed::Call { rule, entity } => blamed.push(Root::Call(rule.name(), *entity)),
-                Blamed::Spawn { entity, outputs } if undone.is_none() => {
+                Blamed::Spawn { entity, outputs } => {
                     let outputs =
                         self.ports.iter().filter_map(|port| Some((port.ty, (port.get_from_prefab)(outputs)?)));
-                    undone = Some((*entity, outputs.collect()));
+                    undone.insert(*entity, outputs.collect());
+                    blamed.push(Root::Spawn(*entity));
                 }
+                Blamed::Stack(stack) => stacks.push(self.stack(stack)),
                 _ => panic!("no game has such a root: {error}"),
             }
         }
@@ -258,7 +269,7 @@ impl<'a> Engine<'a> {
             Cause::Clash { entities, .. } => Site::Pair(entities),
             _ => Site::Call(error.rule().expect("the other causes have a rule").name(), error.entity()),
         };
-        Failure { kind, site, blamed, undone }
+        Failure { kind, site, blamed, undone, stacks }
     }
 }
 

@@ -1,10 +1,12 @@
 //! Holds the failures of a tick to the model's faults.
 
+use std::rc::Rc;
+
 use cascade::Entity;
 
 use super::{
     referee::Referee,
-    view::{Context, Failure},
+    view::{Context, Failure, StackView},
 };
 use crate::model::{Attempt, Fault, NewHandles, Root, Roots, Site};
 
@@ -26,7 +28,8 @@ impl Referee<'_> {
             self.note_failure(failure);
             self.reached.extend((steps > 1).then(|| format!("{:?} after the first step", failure.kind)));
             roots.by_age.retain(|root, _| !fault.blamed.contains(root));
-            if let Some((entity, outputs)) = &failure.undone {
+            self.world.stacks.retain(|stack| !fault.stacks.iter().any(|blamed| Rc::ptr_eq(stack, blamed)));
+            for (entity, outputs) in &failure.undone {
                 assert!(self.world.outputs.remove(entity).as_ref() == Some(outputs), "{}\n{failure:?}", context());
                 self.world.end_timers_of_the_dead();
                 roots.by_age.retain(|_, root| !matches!(root, Root::Call(_, subject) if subject == entity));
@@ -37,16 +40,15 @@ impl Referee<'_> {
     fn is_reported(&self, fault: &Fault, failure: &Failure, roots: &Roots) -> bool {
         // What a failed try spawns never lives, and the model is not told its handle.
         let known = |entity: Entity| self.handles.contains(&entity).then_some(entity);
-        let undone = failure.undone.as_ref().map(|(entity, _)| *entity);
         let is_same_site = match (fault.site, failure.site) {
             (Site::Call(rule, subject), Site::Call(other_rule, other)) => {
                 (rule, subject.map(known)) == (other_rule, other.map(known))
-                    && undone == subject.filter(|_| fault.blamed.is_empty())
             }
-            (Site::Pair(pair), Site::Pair(other)) => pair.map(known) == other.map(known) && undone.is_none(),
+            (Site::Pair(pair), Site::Pair(other)) => pair.map(known) == other.map(known),
             _ => false,
         };
-        fault.kind == failure.kind && is_same_site && roots.are_listed(&fault.blamed, &failure.blamed)
+        let stacks = Vec::from_iter(fault.stacks.iter().map(|stack| StackView::of(stack)));
+        (fault.kind, &stacks) == (failure.kind, &failure.stacks) && is_same_site && roots.are_listed(&fault.blamed, &failure.blamed)
     }
 
     fn note_failure(&mut self, failure: &Failure) {
@@ -54,10 +56,11 @@ impl Referee<'_> {
             Some(Root::Input(..)) => "blamed input",
             Some(Root::Due(..)) => "blamed timer or reaction",
             Some(Root::Call(..)) => "blamed call",
-            None => "blamed spawn",
+            _ => "blamed spawn",
         };
         let kind = failure.kind;
         self.reached.extend([format!("{kind:?}"), blamed.into(), format!("{kind:?} {blamed}")]);
+        self.reached.extend((!failure.stacks.is_empty()).then(|| "blamed stack".into()));
         let entities = match failure.site {
             Site::Call(rule, subject) => {
                 // To fail is the only effect that an invariant has.

@@ -7,7 +7,7 @@ use cascade::Entity;
 use super::{
     Action, Port, Program,
     event_order::in_order_of,
-    view::{Between, View},
+    view::{Between, StackView, View},
 };
 use crate::{
     model::{
@@ -121,6 +121,8 @@ impl<'a> Referee<'a> {
         assert!(faults.is_empty(), "{}\nthe engine missed {faults:?}", context());
         let mut expected = View { mutations: self.world.commit(decisions), counts, ..View::default() };
         expected.outputs = self.world.outputs.clone();
+        expected.stacks = self.world.stacks.iter().map(|stack| StackView::of(stack)).collect();
+        expected.stacks.sort_by_key(|stack| stack.entity);
         (expected.answers, expected.backlog) = (self.answers(), self.world.waiting.len());
         expected.events = in_order_of(&view, events, &roots);
         self.queue_reactions(&view);
@@ -143,7 +145,7 @@ impl<'a> Referee<'a> {
     }
 
     fn answers(&self) -> Vec<String> {
-        let state = State { world: &self.world, outputs: &self.world.outputs };
+        let state = State { world: &self.world, outputs: &self.world.outputs, stacks: &self.world.stacks };
         self.program.look_ups.iter().map(|look_up| (look_up.model)(state)).collect()
     }
 

@@ -4,15 +4,36 @@ use std::{collections::BTreeMap, fmt::Debug};
 
 use cascade::Entity;
 
-use crate::model::{Change, Counts, FaultKind, Outputs, Root, Site, Type, Value};
+use crate::model::{Change, Counts, FaultKind, Item, Outputs, Root, Site, Type, Value, WaitingStack};
 
 #[derive(Debug, PartialEq)]
 pub struct Failure {
     pub kind: FaultKind,
     pub site: Site,
     pub blamed: Vec<Root>,
-    /// The host's spawn that is blamed, with its outputs.
-    pub undone: Option<(Entity, BTreeMap<Type, Value>)>,
+    /// The outputs of the blamed spawns.
+    pub undone: Outputs,
+    pub stacks: Vec<StackView>,
+}
+
+/// A waiting stack.
+#[derive(Debug, PartialEq)]
+pub struct StackView {
+    pub entity: Entity,
+    /// The name of the answer's type.
+    pub awaited: String,
+    pub facts: Vec<(Entity, Value)>,
+}
+
+impl StackView {
+    pub fn of(stack: &WaitingStack) -> Self {
+        let facts = stack.rest.iter().filter_map(|(entity, item)| match item {
+            Item::Fact(fact) => Some((*entity, fact.clone())),
+            Item::Stop(_) => None,
+        });
+        let awaited = stack.awaited.rsplit("::").next().expect("a path has a segment").to_owned();
+        Self { entity: stack.entity, awaited, facts: facts.collect() }
+    }
 }
 
 /// The maps have no empty entries.
@@ -22,6 +43,8 @@ pub struct View {
     pub events: BTreeMap<Type, Vec<(Entity, Value)>>,
     pub mutations: BTreeMap<Type, Vec<Change>>,
     pub outputs: Outputs,
+    /// By entity, oldest first.
+    pub stacks: Vec<StackView>,
     /// The answers to the program's look-ups.
     pub answers: Vec<String>,
     pub counts: Counts,
@@ -48,6 +71,7 @@ impl View {
         assert_same(self.events.values().flatten(), expected.events.values().flatten(), context);
         assert_same(self.mutations.values().flatten(), expected.mutations.values().flatten(), context);
         assert_same(&self.outputs, &expected.outputs, context);
+        assert_same(&self.stacks, &expected.stacks, context);
         assert_same(&self.answers, &expected.answers, context);
         assert_same([(self.counts, self.backlog)], [(expected.counts, expected.backlog)], context);
     }

@@ -8,11 +8,12 @@ use std::{
 use cascade::{Destroy, Entity};
 
 use super::{
-    Fault, FaultKind, Kind, Policy, Root, Rule, Schedule, Site, Type, Value, World,
+    Fault, FaultKind, Kind, Outputs, Policy, Root, Rule, Schedule, Site, Type, Value, World,
     call::{Call, Effects, Subject},
-    facts::{FactId, Ledger, Origin},
+    facts::{FactId, Ledger, Origin, Way},
     rule::Role,
     schedule::Stage,
+    stacks::Stacks,
     type_of,
     world::Decisions,
     writes::Writes,
@@ -60,7 +61,7 @@ pub struct Attempt<'a> {
     /// What is behind the calls of an entity's committers for an output, or with no output behind its spawn.
     pub(super) causes: BTreeMap<(Entity, Option<Type>), Vec<Origin>>,
     /// By age, without those that are blamed.
-    roots: &'a BTreeMap<usize, Root>,
+    pub(super) roots: &'a BTreeMap<usize, Root>,
     handles: RefCell<NewHandles>,
     /// The triggers that each rule has had.
     handled: BTreeMap<&'static str, BTreeSet<FactId>>,
@@ -68,6 +69,12 @@ pub struct Attempt<'a> {
     pub(super) pass: u32,
     /// What committers have emitted.
     for_next_step: Vec<(Entity, Value, Origin)>,
+    /// Those of the last step, and the outputs that its survivors had before it.
+    pub(super) changes: Vec<(Entity, Value, Origin)>,
+    pub(super) before_step: Outputs,
+    /// Where the running step's changes are among the facts.
+    pub(super) first_change: FactId,
+    pub(super) stacks: Stacks,
 }
 
 impl<'a> Attempt<'a> {
@@ -78,6 +85,8 @@ impl<'a> Attempt<'a> {
         let (mut attempt, all_doomed) = (Self::new(world, roots, handles.clone()), doomed.len());
         loop {
             attempt.emit_roots(&doomed);
+            attempt.note_spawns();
+            attempt.send_consequences(schedule);
             attempt.close_step(schedule);
             if !attempt.faults.is_empty() || doomed.is_subset(&attempt.writes.destroyed) {
                 break;
@@ -95,7 +104,7 @@ impl<'a> Attempt<'a> {
         Self {
             world,
             facts: Ledger::default(),
-            decisions: Decisions { outputs: world.outputs.clone(), ..Decisions::default() },
+            decisions: Decisions { outputs: world.outputs.clone(), stacks: world.stacks.clone(), ..Decisions::default() },
             writes: Writes::default(),
             events: Vec::new(),
             faults: Vec::new(),
@@ -107,6 +116,10 @@ impl<'a> Attempt<'a> {
             handled: BTreeMap::new(),
             pass: 0,
             for_next_step: Vec::new(),
+            changes: Vec::new(),
+            before_step: Outputs::new(),
+            first_change: 0,
+            stacks: Stacks::default(),
         }
     }
 
@@ -114,11 +127,8 @@ impl<'a> Attempt<'a> {
     fn finish(&mut self, schedule: &Schedule) {
         while self.faults.is_empty() {
             self.write_step();
-            if !self.faults.is_empty() || self.for_next_step.is_empty() {
+            if !self.faults.is_empty() || !(self.send_consequences(schedule) || self.send_tops()) {
                 break;
-            }
-            for (entity, fact, origin) in std::mem::take(&mut self.for_next_step) {
-                self.send(entity, fact, origin);
             }
             self.close_step(schedule);
         }
@@ -128,6 +138,25 @@ impl<'a> Attempt<'a> {
             self.keep_equal_values();
             self.check_invariants(&schedule.invariants);
         }
+        self.blame_stacks();
+    }
+
+    /// Sends what the last step's committers emitted and what it changed. Tells whether there was any.
+    fn send_consequences(&mut self, schedule: &Schedule) -> bool {
+        let (emitted, changes) = (std::mem::take(&mut self.for_next_step), self.take_changes(schedule));
+        let has_any = !emitted.is_empty() || !changes.is_empty();
+        emitted.into_iter().for_each(|(entity, fact, origin)| self.send(entity, fact, origin, Way::Plain));
+        self.first_change = self.facts.all.len();
+        changes.into_iter().for_each(|(entity, output, origin)| self.send(entity, output, origin, Way::Plain));
+        has_any
+    }
+
+    /// Sends the top fact of each stack. Tells whether there was any.
+    fn send_tops(&mut self) -> bool {
+        let tops = self.pop_stacks();
+        let has_any = !tops.is_empty();
+        tops.into_iter().for_each(|(entity, fact, origin)| self.send(entity, fact, origin, Way::Stack));
+        has_any
     }
 
     fn close_step(&mut self, schedule: &Schedule) {
@@ -158,21 +187,21 @@ impl<'a> Attempt<'a> {
     fn emit_roots(&mut self, doomed: &BTreeSet<Entity>) {
         for (&root, source) in self.roots {
             match source {
-                Root::Call(..) => {}
+                Root::Spawn(_) | Root::Call(..) => {}
                 Root::Input(entity, fact) if doomed.contains(entity) && !is_destroy(fact) => self.counts.rejected += 1,
                 Root::Input(entity, fact) | Root::Due(entity, fact) => {
-                    self.send(*entity, fact.clone(), Origin { root, cause: None });
+                    self.send(*entity, fact.clone(), Origin { root, cause: None }, Way::Plain);
                 }
             }
         }
     }
 
-    fn send(&mut self, entity: Entity, value: Value, origin: Origin) {
+    fn send(&mut self, entity: Entity, value: Value, origin: Origin, way: Way) {
         let exists = self.decisions.outputs.contains_key(&entity) || self.writes.spawned.contains_key(&entity);
         if !exists || (entity == Entity::GLOBAL && is_destroy(&value)) {
             self.counts.rejected += 1;
         } else {
-            self.facts.emit(entity, value, origin);
+            self.facts.emit(entity, value, origin, way);
         }
     }
 
@@ -186,8 +215,9 @@ impl<'a> Attempt<'a> {
             Stage::Rounds(rules) => loop {
                 let emitted = self.facts.all.len();
                 rules.iter().for_each(|rule| self.admit_for(rule, held_back));
-                let (vetoes, others): (Vec<&Rule>, Vec<_>) = rules.iter().partition(|rule| rule.role == Role::Veto);
-                vetoes.into_iter().chain(others).for_each(|rule| self.run_rule(rule));
+                let mut rules = rules.clone();
+                rules.sort_by_key(|rule| rule.sight());
+                rules.into_iter().for_each(|rule| self.run_rule(rule));
                 if self.facts.all.len() == emitted {
                     break;
                 }
@@ -239,7 +269,7 @@ impl<'a> Attempt<'a> {
 
     fn run_rule(&mut self, rule: &Rule) {
         let mut subjects = match rule.role {
-            Role::Reducer | Role::Veto => self.triggers(rule),
+            Role::Reducer | Role::Modifier | Role::Veto => self.triggers(rule),
             Role::EachTick => self.calls_of(rule).collect(),
             Role::Join | Role::Batch => self.joined(rule),
             Role::Committer => self.affected(rule),
@@ -256,12 +286,20 @@ impl<'a> Attempt<'a> {
         }
         let size = if rule.role == Role::Batch { subjects.len().max(1) } else { 1 };
         subjects.chunks(size).for_each(|batch| self.call(rule, batch));
+        if rule.role == Role::Modifier {
+            self.facts.admit_where(rule.when[0][0], self.pass, |fact| fact.way != Way::Plain);
+        }
     }
 
     fn triggers(&mut self, rule: &Rule) -> Vec<Subject> {
         let handled = self.handled.entry(rule.name).or_default();
         let facts = self.facts.admitted(rule.when[0][0]).filter(|&id| handled.insert(id));
-        let facts = facts.filter(|&id| rule.role == Role::Veto || !self.facts.all[id].vetoed);
+        let facts = facts.filter(|&id| {
+            let (fact, sight) = (&self.facts.all[id], rule.sight());
+            let is_passed = matches!(&fact.way, Way::Modifier(source) if *source >= sight);
+            let is_dropped = fact.dropped_by.as_ref().is_some_and(|by| *by < sight);
+            !is_passed && !is_dropped && (rule.pattern)(&fact.value)
+        });
         facts.map(|id| Subject::new(self.facts.all[id].entity, self.facts.age(id))).collect()
     }
 
@@ -345,14 +383,19 @@ impl<'a> Attempt<'a> {
             effects.members.push((subject.entity, subject.origin));
         }
         match effects.fault {
-            Some(kind) => self.note_faults(rule, kind, effects),
+            Some(kind) => {
+                if let Some(trigger) = subject.origin.cause.filter(|_| rule.role == Role::Modifier) {
+                    self.facts.all[trigger].dropped_by = Some(rule.sight());
+                }
+                self.note_faults(rule, kind, effects);
+            }
             None => self.apply(rule, subject, effects),
         }
     }
 
     fn apply(&mut self, rule: &Rule, subject: &Subject, effects: Effects) {
-        let sent = effects.sent.len() + effects.timers.len() + effects.cancelled.len();
-        if effects.vetoed || effects.written.is_some() || sent > 0 {
+        let sent = effects.sent.len() + effects.stacked.len() + effects.timers.len() + effects.cancelled.len();
+        if effects.vetoed || effects.revised.is_some() || effects.written.is_some() || sent > 0 {
             self.reached.insert(rule.name);
         }
         self.reached.extend(effects.reached);
@@ -360,27 +403,39 @@ impl<'a> Attempt<'a> {
         if let Some((output, _)) = rule.commits {
             let facts = effects.saw.iter().map(|&id| self.facts.age(id));
             self.causes.entry((subject.entity, Some(output))).or_default().extend(facts.chain([subject.origin]));
+            self.writes.note_cause(subject.entity, output, subject.origin);
+            self.reached.extend(self.writes.spawned.contains_key(&subject.entity).then_some("committed to a newborn"));
         }
         for (entity, outputs) in effects.spawned {
             self.causes.insert((entity, None), vec![subject.origin]);
+            outputs.iter().for_each(|value| self.writes.note_cause(entity, value.ty, subject.origin));
             self.writes.spawned.insert(entity, outputs.into_iter().map(|value| (value.ty, value)).collect());
         }
         self.decisions.timers.extend(effects.timers.into_iter().map(|timer| (subject.origin.root, timer)));
-        for (entity, value) in effects.sent {
+        let origin_on = |entity: Entity| {
             let newest = || effects.members.iter().max_by_key(|member| member.1);
             let member = effects.members.iter().find(|member| member.0 == entity).or_else(newest);
-            let &(_, origin) = member.expect("a call has a subject");
+            member.expect("a call has a subject").1
+        };
+        effects.stacked.into_iter().for_each(|(entity, item)| self.gather(rule, entity, item, origin_on(entity)));
+        for (entity, value) in effects.sent {
+            let origin = origin_on(entity);
             if matches!(value.kind, Kind::Event) {
                 let tie = rule.trigger().is_none().then_some(rule.name);
                 self.events.push(Event { step: self.counts.steps, root: origin.root, tie, entity, value });
             } else if rule.commits.is_some() {
                 self.for_next_step.push((entity, value, origin));
             } else {
-                self.send(entity, value, origin);
+                let way = if rule.modifies(value.ty) { Way::Modifier(rule.sight()) } else { Way::Plain };
+                self.send(entity, value, origin, way);
             }
         }
-        if let (true, Some(trigger)) = (effects.vetoed, subject.origin.cause) {
-            self.facts.all[trigger].vetoed = true;
+        if let Some(trigger) = subject.origin.cause.map(|trigger| &mut self.facts.all[trigger]) {
+            if effects.vetoed {
+                trigger.dropped_by = Some(rule.sight());
+            } else if let Some(value) = effects.revised {
+                trigger.value = value;
+            }
         }
         if let (Some(value), Some((output, _))) = (effects.written, rule.commits) {
             self.writes.written.insert((subject.entity, output), value);
@@ -397,20 +452,19 @@ impl<'a> Attempt<'a> {
             let mut roots = self.facts.roots_behind(saw);
             roots.extend(members.iter().map(|(_, origin)| origin.root));
             let entity = (rule.role != Role::Batch).then_some(members[0].0);
-            self.faults.push(Fault { kind, site: Site::Call(rule.name, entity), blamed: self.blame(roots) });
+            self.blame(kind, Site::Call(rule.name, entity), roots);
         }
         for (entity, facts) in at_odds {
-            let blamed = self.blame(self.facts.roots_behind(facts));
-            self.faults.push(Fault { kind, site: Site::Call(rule.name, Some(entity)), blamed });
+            self.blame(kind, Site::Call(rule.name, Some(entity)), self.facts.roots_behind(facts));
         }
     }
 
-    /// The inputs among the roots, failing that the timers and reactions, failing that the calls.
-    pub(super) fn blame(&self, mut roots: BTreeSet<usize>) -> BTreeSet<usize> {
+    /// Notes a fault. It blames the inputs among the roots, or else the timers and reactions, the calls or the spawns.
+    pub(super) fn blame(&mut self, kind: FaultKind, site: Site, mut roots: BTreeSet<usize>) {
         let class = |root: &usize| std::mem::discriminant(&self.roots[root]);
         let newest = roots.last().map(class);
         roots.retain(|root| Some(class(root)) == newest);
-        roots
+        self.faults.push(Fault { kind, site, blamed: roots, stacks: Vec::new() });
     }
 
     fn close_facts(&mut self) {
@@ -419,10 +473,11 @@ impl<'a> Attempt<'a> {
         }
         for fact in self.facts.types().flat_map(|ty| self.facts.admitted(ty)).map(|id| &self.facts.all[id]) {
             self.counts.duplicates += fact.duplicates.len() as u64;
-            self.counts.vetoed += u64::from(fact.vetoed);
-            self.counts.accepted += u64::from(!fact.vetoed);
+            self.counts.vetoed += u64::from(fact.is_dropped());
+            self.counts.accepted += u64::from(!fact.is_dropped());
         }
         self.writes.destroyed = self.facts.holders(&[type_of::<Destroy>()]);
+        self.resume_stacks();
         self.facts.end_step();
     }
 }

@@ -12,6 +12,8 @@ use super::{
     Attempt, FaultKind, Outputs, Rule, Type, Value,
     facts::{FactId, Origin},
     outcome::Outcome,
+    rule::Role,
+    stacks::Item,
     timers::Timer,
 };
 
@@ -41,10 +43,13 @@ pub struct Effects {
     pub at_odds: BTreeMap<Entity, Vec<FactId>>,
     /// Facts and events.
     pub sent: Vec<(Entity, Value)>,
+    pub stacked: Vec<(Entity, Item)>,
     pub spawned: Vec<(Entity, Vec<Value>)>,
     pub timers: Vec<Timer>,
     pub cancelled: Vec<Value>,
     pub vetoed: bool,
+    /// A modifier's result.
+    pub revised: Option<Value>,
     /// `Some(None)` removes the output.
     pub written: Option<Option<Value>>,
     /// How many `Rng` parameters are bound.
@@ -118,6 +123,13 @@ impl<'a> Call<'a> {
             return;
         }
         match catch_unwind(AssertUnwindSafe(function)) {
+            Ok(outcome) if self.rule.role == Role::Modifier => {
+                let emitted = self.effects.borrow().sent.len();
+                outcome.land(self);
+                let mut effects = self.effects.borrow_mut();
+                effects.revised = effects.sent.split_off(emitted).pop().map(|(_, fact)| fact);
+                effects.vetoed = effects.revised.is_none();
+            }
             Ok(outcome) => outcome.land(self),
             Err(_) => self.fail(FaultKind::Panic),
         }

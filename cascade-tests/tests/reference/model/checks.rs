@@ -5,7 +5,7 @@ use std::{cell::RefCell, collections::BTreeSet};
 use cascade::Entity;
 
 use super::{
-    Attempt, Fault, FaultKind, Outputs, Rule, Site, Type, Value,
+    Attempt, FaultKind, Outputs, Root, Rule, Site, Type, Value,
     call::{Call, Subject},
     facts::Origin,
     index::{Key, unique_keys},
@@ -52,7 +52,7 @@ impl Attempt<'_> {
                 roots.extend(self.roots_behind_change(rival, output));
             }
             let site = Site::Pair([rival, entity]);
-            self.faults.push(Fault { kind: FaultKind::Clash, site, blamed: self.blame(roots) });
+            self.blame(FaultKind::Clash, site, roots);
         }
     }
 
@@ -65,8 +65,11 @@ impl Attempt<'_> {
         }
         self.counts.calls += 1;
         if let Some(kind) = effects.into_inner().fault {
-            let roots = changed.iter().flat_map(|output| self.roots_behind_change(entity, output)).collect();
-            self.faults.push(Fault { kind, site: Site::Call(rule.name, Some(entity)), blamed: self.blame(roots) });
+            let mut roots = BTreeSet::from_iter(changed.iter().flat_map(|output| self.roots_behind_change(entity, output)));
+            if roots.is_empty() {
+                roots.extend(self.roots.iter().find(|(_, root)| **root == Root::Spawn(entity)).map(|(age, _)| age));
+            }
+            self.blame(kind, Site::Call(rule.name, Some(entity)), roots);
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cascade::Entity;
 
-use super::{Kind, Type, Value};
+use super::{Kind, Type, Value, rule::Sight};
 
 /// A fact's place among all that were emitted in its tick.
 pub type FactId = usize;
@@ -17,16 +17,36 @@ pub struct Origin {
     pub cause: Option<FactId>,
 }
 
+/// How a fact has come to its step.
+#[derive(Clone, PartialEq)]
+pub enum Way {
+    Plain,
+    /// It is no duplicate, and has none in its round.
+    Stack,
+    /// From this modifier of its type. Only those below see it, and it collapses with nothing.
+    Modifier(Sight),
+}
+
 pub struct Fact {
     pub entity: Entity,
+    /// As the modifiers so far have left it, and as it was emitted.
     pub value: Value,
+    emitted: Value,
+    pub way: Way,
     pub origin: Origin,
     pub pass: u32,
     /// How many of its type the entity had before it, vetoed or not, by step, then by round, then by age.
     pub place: usize,
-    pub vetoed: bool,
+    /// The modifier that dropped it, or the vetoes.
+    pub dropped_by: Option<Sight>,
     /// The facts that collapsed into this one.
     pub duplicates: Vec<FactId>,
+}
+
+impl Fact {
+    pub fn is_dropped(&self) -> bool {
+        self.dropped_by.is_some()
+    }
 }
 
 #[derive(Default)]
@@ -41,9 +61,10 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn emit(&mut self, entity: Entity, value: Value, origin: Origin) {
+    pub fn emit(&mut self, entity: Entity, value: Value, origin: Origin, way: Way) {
         self.waiting.entry(value.ty).or_default().push(self.all.len());
-        self.all.push(Fact { entity, value, origin, pass: 0, place: 0, vetoed: false, duplicates: Vec::new() });
+        let (emitted, duplicates) = (value.clone(), Vec::new());
+        self.all.push(Fact { entity, value, emitted, way, origin, pass: 0, place: 0, dropped_by: None, duplicates });
     }
 
     /// What orders facts. Rules run by depth and path, so the order of emission breaks ties.
@@ -53,16 +74,27 @@ impl Ledger {
 
     /// Makes the waiting facts of a type visible. Of equal ones the newest stays, unless one is visible already.
     pub fn admit(&mut self, ty: Type, pass: u32) {
-        let mut arrivals = self.waiting.remove(ty).unwrap_or_default();
+        self.admit_where(ty, pass, |_| true);
+    }
+
+    pub fn admit_where(&mut self, ty: Type, pass: u32, is_due: impl Fn(&Fact) -> bool) {
+        let waiting = self.waiting.remove(ty).unwrap_or_default();
+        let (mut arrivals, rest): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|&id| is_due(&self.all[id]));
+        self.waiting.extend((!rest.is_empty()).then_some((ty, rest)));
         arrivals.sort_by_key(|&id| self.age(id));
         let mut kept = Vec::new();
         for &id in arrivals.iter().rev() {
             self.all[id].pass = pass;
-            let Fact { entity, value, origin, .. } = &self.all[id];
+            let Fact { entity, value, origin, way, .. } = &self.all[id];
             let peers = self.admitted.entry(ty).or_default().entry(*entity).or_default();
-            let twin = match value.kind {
-                Kind::Bag => None,
-                _ => peers.iter().find(|&&peer| self.all[peer].value.equals(value)),
+            let absorbs = |peer: FactId| match self.all[peer].way {
+                Way::Plain => true,
+                Way::Stack => !kept.contains(&peer),
+                Way::Modifier(_) => false,
+            };
+            let twin = match (value.kind, way) {
+                (Kind::Bag, _) | (_, Way::Stack | Way::Modifier(_)) => None,
+                _ => peers.iter().find(|&&peer| self.all[peer].emitted.equals(value) && absorbs(peer)),
             };
             match twin {
                 Some(&twin) => self.all[twin].duplicates.push(id),
@@ -104,7 +136,7 @@ impl Ledger {
     /// The entity's accepted facts of these types, oldest first.
     pub fn on(&self, entity: Entity, types: &[Type]) -> Vec<FactId> {
         let admitted = types.iter().filter_map(|ty| self.admitted.get(ty)?.get(&entity)).flatten();
-        let mut facts: Vec<_> = admitted.copied().filter(|&id| !self.all[id].vetoed).collect();
+        let mut facts: Vec<_> = admitted.copied().filter(|&id| !self.all[id].is_dropped()).collect();
         facts.sort_by_key(|&id| self.age(id));
         facts.dedup();
         facts
@@ -113,7 +145,7 @@ impl Ledger {
     /// Who has an accepted fact of one of these types.
     pub fn holders(&self, types: &[Type]) -> BTreeSet<Entity> {
         let facts = types.iter().flat_map(|ty| self.admitted(ty)).map(|id| &self.all[id]);
-        facts.filter(|fact| !fact.vetoed).map(|fact| fact.entity).collect()
+        facts.filter(|fact| !fact.is_dropped()).map(|fact| fact.entity).collect()
     }
 
     /// The roots of these facts, and of the duplicates along their chains.

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use cascade::Entity;
 
+use super::stacks::WaitingStacks;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FaultKind {
     Conflict,
@@ -27,6 +29,8 @@ pub enum Site {
 pub struct Fault {
     pub kind: FaultKind,
     pub site: Site,
-    /// The ages of the roots. With none, the host's spawn of the subject is blamed.
+    /// The ages of the roots.
     pub blamed: BTreeSet<usize>,
+    /// Those that are handed back with them.
+    pub stacks: WaitingStacks,
 }

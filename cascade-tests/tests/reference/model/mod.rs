@@ -9,6 +9,7 @@
 mod admission;
 mod attempt;
 mod call;
+mod changes;
 mod checks;
 mod data;
 mod edited;
@@ -21,6 +22,7 @@ mod rng;
 mod roots;
 mod rule;
 mod schedule;
+mod stacks;
 mod state;
 mod timers;
 mod unspecified;
@@ -36,6 +38,7 @@ pub use outcome::Refused;
 pub use roots::{Root, Roots};
 pub use rule::Rule;
 pub use schedule::Schedule;
+pub use stacks::{Item, WaitingStack};
 pub use state::State;
 pub use world::{Change, Outputs, Weather, World};
 
@@ -50,6 +53,7 @@ pub mod prelude {
         param::{Batch, Emit, Facts, Param, Publish, Spawn},
         rng::Rng,
         rule::{Role, Rule},
+        stacks::{Then, Wait},
         state::{Previous, State, StateOf},
         timers::Later,
     };

@@ -37,7 +37,7 @@ impl<'a> Param<'a> for Res<'a, Weather> {
 
 impl<'a, T: Datum> Param<'a> for &'a T {
     fn declare(rule: &mut Rule) {
-        rule.needs_output |= matches!(T::KIND, Kind::Output(_));
+        rule.needs.extend(matches!(T::KIND, Kind::Output(_)).then(type_of::<T>));
         Option::<&T>::declare(rule);
     }
 

@@ -11,6 +11,8 @@ use super::{Rule, Schedule, Type, Value, World, rule::Role};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Root {
+    /// The host's, since the last commit.
+    Spawn(Entity),
     Call(&'static str, Entity),
     /// A timer or a reaction.
     Due(Entity, Value),
@@ -38,8 +40,10 @@ impl Roots {
             reactions.entry(fact.ty).or_default().push(Root::Due(*entity, fact.clone()));
         }
         let inputs = world.inputs.iter().cloned().map(|(entity, fact)| Root::Input(entity, fact)).collect();
+        let spawned = world.outputs.keys().filter(|entity| !world.published.contains_key(entity));
 
         let mut roots = Self::default();
+        roots.add(world, vec![spawned.copied().map(Root::Spawn).collect()]);
         roots.add(world, calls.collect());
         roots.add(world, reactions.into_values().chain([timers]).collect());
         roots.add(world, vec![inputs]);
@@ -75,7 +79,7 @@ fn is_due(world: &World, rule: &Rule, entity: Entity) -> bool {
     let has_turn = u64::from(entity.slot()) % rule.every == world.tick % rule.every;
     let is_subject = match rule.commits {
         Some((output, _)) => rule.also_when_missing.is_some() && world.get(entity, output).is_some(),
-        None => rule.role == Role::EachTick && (entity != Entity::GLOBAL || rule.needs_output),
+        None => rule.role == Role::EachTick && (entity != Entity::GLOBAL || !rule.needs.is_empty()),
     };
     is_subject && has_turn && world.relevance(entity) != Relevance::Dormant
 }

@@ -1,11 +1,14 @@
 //! What a rule's attribute and signature say.
 
-use super::{Policy, Type, call::Call};
+use std::cmp::Reverse;
+
+use super::{Policy, Type, Value, call::Call};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Reducer,
     EachTick,
+    Modifier,
     Veto,
     Join,
     Batch,
@@ -14,13 +17,25 @@ pub enum Role {
     Invariant,
 }
 
+/// When a rule sees a fact: the least first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sight {
+    Modifier(Reverse<i32>, String),
+    Veto,
+    Reader,
+}
+
 pub struct Rule {
     /// The path of the engine's function, without the crate.
     pub path: String,
     pub name: &'static str,
     pub role: Role,
-    /// The subject needs one fact of each list. For a reducer, a veto or a committer with `on =`, that is the trigger.
+    /// The subject needs one fact of each list. For a rule that runs for each fact, that is the trigger.
     pub when: Vec<Vec<Type>>,
+    /// Whether the trigger is the change of an output.
+    pub is_on_change: bool,
+    pub pattern: fn(&Value) -> bool,
+    pub priority: i32,
     pub unless: Vec<Type>,
     pub every: u64,
     pub also_when_missing: Option<Type>,
@@ -28,8 +43,9 @@ pub struct Rule {
     pub takes: Vec<Type>,
     /// The outputs among them.
     pub names: Vec<Type>,
-    /// Whether a parameter is a bare `&S`.
-    pub needs_output: bool,
+    /// Those that it takes as a bare `&S`, and as `Previous<S>`.
+    pub needs: Vec<Type>,
+    pub looks_back: Vec<Type>,
     pub emits: Vec<Type>,
     pub commits: Option<(Type, Policy)>,
     /// Binds the parameters and calls the function, or gives `None` if an argument is missing.
@@ -43,12 +59,16 @@ impl Rule {
             name,
             role: Role::Reducer,
             when: Vec::new(),
+            is_on_change: false,
+            pattern: |_| true,
+            priority: 0,
             unless: Vec::new(),
             every: 1,
             also_when_missing: None,
             takes: Vec::new(),
             names: Vec::new(),
-            needs_output: false,
+            needs: Vec::new(),
+            looks_back: Vec::new(),
             emits: Vec::new(),
             commits: None,
             body,
@@ -56,7 +76,7 @@ impl Rule {
     }
 
     pub fn trigger(&self) -> Option<Type> {
-        matches!(self.role, Role::Reducer | Role::Veto | Role::CommitterOn).then(|| self.when[0][0])
+        matches!(self.role, Role::Reducer | Role::Modifier | Role::Veto | Role::CommitterOn).then(|| self.when[0][0])
     }
 
     /// What it commits, if it is a committer of either kind.
@@ -70,7 +90,20 @@ impl Rule {
 
     /// Whether this rule decides which `fact`s the `reader` finds.
     pub fn feeds(&self, reader: &Self, fact: Type) -> bool {
-        let vetoes = |rule: &Self| rule.role == Role::Veto && rule.trigger() == Some(fact);
-        self.emits.contains(&fact) || (vetoes(self) && !vetoes(reader))
+        let sight = |rule: &Self| if rule.trigger() == Some(fact) { rule.sight() } else { Sight::Reader };
+        (self.emits.contains(&fact) && !self.modifies(fact)) || sight(self) < sight(reader)
+    }
+
+    pub fn modifies(&self, fact: Type) -> bool {
+        self.role == Role::Modifier && self.trigger() == Some(fact)
+    }
+
+    /// Of its trigger.
+    pub fn sight(&self) -> Sight {
+        match self.role {
+            Role::Modifier => Sight::Modifier(Reverse(self.priority), self.path.clone()),
+            Role::Veto => Sight::Veto,
+            _ => Sight::Reader,
+        }
     }
 }

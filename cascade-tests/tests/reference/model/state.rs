@@ -4,18 +4,19 @@ use std::marker::PhantomData;
 
 use cascade::Entity;
 
-use super::{Datum, Outputs, Rule, Value, World, call::Call, index::IndexView, param::Param, type_of};
+use super::{Datum, Outputs, Rule, Value, World, call::Call, index::IndexView, param::Param, stacks::WaitingStacks, type_of};
 
 #[derive(Clone, Copy)]
 pub struct State<'a> {
     pub world: &'a World,
     /// The world's, or within a tick the last step's.
     pub outputs: &'a Outputs,
+    pub stacks: &'a WaitingStacks,
 }
 
 impl<'a> Param<'a> for State<'a> {
     fn bind(call: Call<'a>) -> Option<Self> {
-        Some(Self { world: call.attempt.world, outputs: call.outputs })
+        Some(Self { world: call.attempt.world, outputs: call.outputs, stacks: &call.attempt.decisions.stacks })
     }
 }
 
@@ -26,6 +27,10 @@ impl<'a> State<'a> {
 
     pub fn is_alive(&self, entity: Entity) -> bool {
         self.outputs.contains_key(&entity)
+    }
+
+    pub fn is_waiting(&self, entity: Entity) -> bool {
+        self.stacks.iter().any(|stack| stack.entity == entity)
     }
 
     pub fn index<I>(&self, _: I) -> IndexView<'a, I> {
@@ -52,7 +57,7 @@ impl<'a, S: Datum> StateOf<'a, S> {
 }
 
 pub struct Previous<'a, S> {
-    published: State<'a>,
+    earlier: State<'a>,
     subject: Entity,
     output: PhantomData<S>,
 }
@@ -60,12 +65,12 @@ pub struct Previous<'a, S> {
 impl<'a, S> Param<'a> for Previous<'a, S> {
     fn declare(rule: &mut Rule) {
         rule.names.push(type_of::<S>());
+        rule.looks_back.push(type_of::<S>());
     }
 
     fn bind(call: Call<'a>) -> Option<Self> {
-        let world = call.attempt.world;
-        let published = State { world, outputs: &world.published };
-        Some(Self { published, subject: call.subject.entity, output: PhantomData })
+        let outputs = if call.rule.is_on_change { &call.attempt.before_step } else { &call.attempt.world.published };
+        Some(Self { earlier: State { outputs, ..State::bind(call)? }, subject: call.subject.entity, output: PhantomData })
     }
 }
 
@@ -75,6 +80,6 @@ impl<'a, S: Datum> Previous<'a, S> {
     }
 
     pub fn of(&self, entity: Entity) -> Option<&'a S> {
-        self.published.get(entity)
+        self.earlier.get(entity)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cascade::{Entity, Relevance};
 
-use super::{Input, Type, Value, timers::Timer};
+use super::{Input, Type, Value, stacks::WaitingStacks, timers::Timer};
 
 /// The one resource.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +25,7 @@ pub struct Change {
 pub struct Decisions {
     /// As the last step has left them.
     pub outputs: Outputs,
+    pub stacks: WaitingStacks,
     /// The markers that a step has set.
     pub marked: BTreeSet<(Entity, Type)>,
     /// Each with its root.
@@ -38,6 +39,7 @@ pub struct World {
     pub seed: u64,
     pub tick: u64,
     pub outputs: Outputs,
+    pub stacks: WaitingStacks,
     pub relevances: BTreeMap<Entity, Relevance>,
     pub weather: Weather,
     pub reactions: Vec<(Entity, Value)>,
@@ -64,7 +66,7 @@ impl World {
     /// Ends the tick, and gives its mutations.
     pub fn commit(&mut self, decisions: Decisions) -> BTreeMap<Type, Vec<Change>> {
         let mutations = self.mutations(&decisions);
-        self.outputs = decisions.outputs;
+        (self.outputs, self.stacks) = (decisions.outputs, decisions.stacks);
         self.published = self.outputs.clone();
         self.timers.retain(|timer| timer.due > self.tick);
         self.timers.extend(decisions.timers.into_iter().map(|(_, timer)| timer));

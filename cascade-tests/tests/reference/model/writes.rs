@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cascade::Entity;
 
-use super::{Attempt, Kind, Outputs, Policy, Type, Value};
+use super::{Attempt, Kind, Outputs, Policy, Type, Value, facts::Origin};
 
 /// What the running step will write.
 #[derive(Default)]
@@ -13,9 +13,21 @@ pub struct Writes {
     /// `None` removes the output. For a committer with `on =`, this is the running value.
     pub written: BTreeMap<(Entity, Type), Option<Value>>,
     pub destroyed: BTreeSet<Entity>,
+    /// Of the spawn that gave an entity an output, and of the calls of its committers.
+    pub newest_causes: BTreeMap<(Entity, Type), Origin>,
 }
 
 impl Writes {
+    pub fn note_cause(&mut self, entity: Entity, output: Type, origin: Origin) {
+        let newest = self.newest_causes.entry((entity, output)).or_insert(origin);
+        *newest = origin.max(*newest);
+    }
+
+    /// Whether it sets a marker, which is a change even if the value is equal.
+    pub fn marks(&self, entity: Entity, output: Type) -> bool {
+        self.written.get(&(entity, output)).is_some_and(|value| value.as_ref().is_some_and(is_marker))
+    }
+
     pub fn applied_to(&self, outputs: &Outputs) -> Outputs {
         let mut next = outputs.clone();
         next.extend(self.spawned.clone());
@@ -39,8 +51,8 @@ impl Attempt<'_> {
         let next = writes.applied_to(&self.decisions.outputs);
         self.check_keys(&next);
         self.note_situations(&writes, &next);
-        let markers = writes.written.iter().filter(|(_, value)| value.as_ref().is_some_and(is_marker));
-        self.decisions.marked.extend(markers.map(|(&place, _)| place));
+        self.note_changes(&writes, &next);
+        self.decisions.marked.extend(writes.written.keys().filter(|&&(entity, output)| writes.marks(entity, output)));
         self.decisions.outputs = next;
     }
 

@@ -1,6 +1,4 @@
 //! What a first step can do, in later steps: vetoes, cycles, joins, random numbers and timers.
-//!
-//! No timer leads to a `Hum`, which steers clear of one of the `open_faults`.
 
 use cascade::Entity;
 
@@ -74,8 +72,9 @@ rules! {
         }
 
         #[reducer(on = Tap)]
-        fn delay(me: Entity, noise: &Noise, later: Later<Bounce>) {
+        fn delay(me: Entity, noise: &Noise, later: Later<Bounce>, hum: Later<Hum>) {
             later.after(u32::from(noise.0 % 3), me, Bounce(noise.0 % 4));
+            hum.after(1, me, Hum(noise.0 % 3));
         }
     }
 

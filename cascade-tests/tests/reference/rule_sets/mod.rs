@@ -18,15 +18,19 @@ mod joins;
 mod keys;
 mod late_failures;
 mod lifecycle;
+mod modifiers;
 mod passes;
 mod policies;
+mod prompts;
 mod randomness;
 mod recursion;
 mod spatial;
+mod stacks;
 mod tangles;
 mod ticking;
 mod timers;
 mod vetoes;
+mod watchers;
 
 use std::fmt::Debug;
 
@@ -34,7 +38,6 @@ data! {
     // What a rule was given, in order.
     #[event] struct Saw(String);
     // Published on each entity that a rule spawns, with the rule's name. It tells the model the handle.
-    // Events go by root and the model's calls by step, so a rule must not spawn in two steps of a tick.
     #[event] struct Born(pub &'static str);
 }
 

@@ -2,7 +2,7 @@
 
 use cascade::{Entity, rand_core::Rng as _};
 
-use super::{Born, Saw, saw, sorted};
+use super::{Born, Saw, saw};
 use crate::{host::Game, model::Refused};
 
 data! {
@@ -83,11 +83,9 @@ rules! {
             Rolled(rng.next_u32())
         }
 
-        // Sorted, since the engine counts the place of an input before that of an older fact from a rule. That is
-        // one of the `open_faults`.
         #[reduce_when(Rolled)]
         fn pay_out(me: Entity, rolls: Facts<Rolled>, log: Publish<Saw>) {
-            log.publish(me, saw(sorted(rolls.iter().map(|rolled| rolled.0))));
+            log.publish(me, saw(rolls.iter()));
         }
     }
 }
