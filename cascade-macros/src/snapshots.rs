@@ -54,6 +54,7 @@ fn expand_attribute(attribute: TokenStream, item: TokenStream) -> TokenStream {
         ("reducer", _) => rule::expand(Attribute::Reducer, options, item),
         ("reduce_when", _) => rule::expand(Attribute::Join, options, item),
         ("reduce_batch_when", _) => rule::expand(Attribute::Batch, options, item),
+        ("modifier", _) => rule::expand(Attribute::Modifier, options, item),
         ("veto", _) => rule::expand(Attribute::Veto, options, item),
         ("committer", _) => rule::expand(Attribute::Committer, options, item),
         ("invariant", _) => rule::expand(Attribute::Invariant, options, item),

@@ -22,7 +22,7 @@ pub use crate::{
     base::{ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Value, ValueHasher},
     param::{
         Call, Context, Decision, Edited, FactSource, Judgement, Lent, Loop, Outcome, Param, Ports, Revision, Sequel,
-        Verdict, duplicate, role,
+        Verdict, clone_field, duplicate, role,
     },
     schema::{
         Access, Affecting, Changed, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named,

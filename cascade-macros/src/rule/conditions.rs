@@ -13,7 +13,10 @@ use syn::{
     token,
 };
 
-use super::{Attribute, trigger::Trigger};
+use super::{
+    Attribute,
+    trigger::{Trigger, Whole},
+};
 use crate::{
     blame,
     options::{self, List},
@@ -52,7 +55,7 @@ struct ReducerOptions {
     on_change: Option<List<Type>>,
     each_tick: Flag,
     every: Option<SpannedValue<u32>>,
-    unless: List<Type>,
+    unless: List<Whole>,
     priority: Option<Priority>,
     name: Option<LitStr>,
 }
@@ -60,7 +63,7 @@ struct ReducerOptions {
 #[derive(Default, FromMeta)]
 #[darling(default)]
 struct JoinOptions {
-    unless: List<Type>,
+    unless: List<Whole>,
     each_pass: Flag,
     priority: Option<Priority>,
     name: Option<LitStr>,
@@ -69,7 +72,7 @@ struct JoinOptions {
 #[derive(Default, FromMeta)]
 #[darling(default)]
 struct InterceptorOptions {
-    unless: List<Type>,
+    unless: List<Whole>,
     priority: Option<Priority>,
     name: Option<LitStr>,
 }
@@ -78,7 +81,8 @@ struct InterceptorOptions {
 #[darling(default)]
 struct CommitterOptions {
     on: Option<List<Trigger>>,
-    unless: List<Type>,
+    on_change: Option<List<Type>>,
+    unless: List<Whole>,
     also_when_missing: Option<List<Type>>,
     priority: Option<Priority>,
     name: Option<LitStr>,
@@ -97,12 +101,12 @@ syn::custom_keyword!(any);
 impl Parse for Term {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         if !(input.peek(any) && input.peek2(token::Paren)) {
-            return Ok(Self(vec![input.parse()?]));
+            return Ok(Self(vec![input.parse::<Whole>()?.0]));
         }
         let (keyword, inside): (any, _) = (input.parse()?, {
             let inside;
             syn::parenthesized!(inside in input);
-            Punctuated::<Type, Token![,]>::parse_terminated(&inside)?
+            Punctuated::<Whole, Token![,]>::parse_terminated(&inside)?
         });
         if inside.is_empty() {
             return Err(Error::new(
@@ -110,7 +114,7 @@ impl Parse for Term {
                 "`any()` is empty: list the facts of which one is enough, as in `any(A, B)`",
             ));
         }
-        Ok(Self(inside.into_iter().collect()))
+        Ok(Self(inside.into_iter().map(|fact| fact.0).collect()))
     }
 }
 
@@ -148,7 +152,7 @@ impl Conditions {
         attribute == Attribute::Reducer && self.causes.is_empty()
     }
 
-    fn of_interceptor(attribute: Attribute, items: Vec<Trigger>, unless: &List<Type>) -> syn::Result<Self> {
+    fn of_interceptor(attribute: Attribute, items: Vec<Trigger>, unless: &List<Whole>) -> syn::Result<Self> {
         let (kind, verb) =
             if attribute == Attribute::Veto { (quote!(Veto), "drop") } else { (quote!(Modifier), "change") };
         let name = attribute.name();
@@ -160,18 +164,24 @@ impl Conditions {
         Ok(Self::of_trigger(kind, List { items, span: Span::call_site() }.single(&several)?, unless))
     }
 
-    fn of_trigger(kind: TokenStream, Trigger { fact, pattern }: Trigger, unless: &List<Type>) -> Self {
+    fn of_trigger(kind: TokenStream, Trigger { fact, pattern }: Trigger, unless: &List<Whole>) -> Self {
         Self { pattern, ..Self::new(kind, &[(quote!(Trigger), &fact)], unless) }
     }
 
-    fn of_change(output: &Type, unless: &List<Type>) -> Self {
+    fn of_change(output: &Type, unless: &List<Whole>) -> Self {
         let mut conditions = Self::new(quote!(Reducer), &[], unless);
         conditions.accesses.insert(0, quote!(__cascade::Access::change::<#output>()));
         conditions.causes.push(syn::parse_quote!(__cascade::Changed<#output>));
         conditions
     }
 
-    fn of_committer(CommitterOptions { on, unless, also_when_missing, .. }: CommitterOptions) -> syn::Result<Self> {
+    fn of_committer(
+        CommitterOptions { on, on_change, unless, also_when_missing, .. }: CommitterOptions,
+    ) -> syn::Result<Self> {
+        if let Some(outputs) = on_change {
+            let message = "only a reducer has `on_change`: let one return a fact, and put this committer `on` that";
+            return Err(Error::new(outputs.span, message));
+        }
         match (on, also_when_missing) {
             (Some(_), Some(missing)) => Err(Error::new(
                 missing.span,
@@ -257,19 +267,12 @@ impl Conditions {
     }
 
     /// `facts` are each a `Usage` and a type.
-    fn new(kind: TokenStream, facts: &[(TokenStream, &Type)], unless: &List<Type>) -> Self {
+    fn new(kind: TokenStream, facts: &[(TokenStream, &Type)], unless: &List<Whole>) -> Self {
+        let unless = Vec::from_iter(unless.items.iter().map(|fact| fact.0.clone()));
         let causes = facts.iter().map(|&(_, fact)| fact.clone()).collect();
-        let facts = facts.iter().cloned().chain(unless.items.iter().map(|fact| (quote!(Unless), fact)));
+        let facts = facts.iter().cloned().chain(unless.iter().map(|fact| (quote!(Unless), fact)));
         let accesses = facts.map(|(usage, fact)| quote!(__cascade::Access::fact::<#fact>(__cascade::Usage::#usage)));
-        Self {
-            kind,
-            accesses: accesses.collect(),
-            causes,
-            unless: unless.items.clone(),
-            pattern: None,
-            priority: None,
-            name: None,
-        }
+        Self { kind, accesses: accesses.collect(), causes, unless, pattern: None, priority: None, name: None }
     }
 
     /// Wraps the constant `rule` in a check of each fact that could repeat or contradict another.

@@ -4,7 +4,13 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Lifetime, Pat, PatType, ReturnType, Type};
 
-use super::{Attribute, Conditions, Function, conditions::Priority, constant, signature::edited, trigger::binds};
+use super::{
+    Attribute, Conditions, Function,
+    conditions::Priority,
+    constant,
+    signature::edited,
+    trigger::{binds, whole_variants},
+};
 use crate::{
     blame, options,
     runtime::{self, Sort},
@@ -52,10 +58,11 @@ impl Params {
             if let (Some(pattern), Pat::Ident(param)) = (&conditions.pattern, &**pat)
                 && binds(pattern, &param.ident)
             {
+                let name = Ident::new(&name.to_string(), name.span().located_at(param.ident.span()));
                 let value = if matches!(**ty, Type::Reference(_)) {
                     quote!(#name)
                 } else {
-                    quote!(__cascade::Clone::clone(#name))
+                    quote!(__cascade::clone_field(#name))
                 };
                 let value = blame::on(ty, value);
                 params.arguments.push(quote!(#cfgs #value));
@@ -159,7 +166,8 @@ fn item(
     if let (Some(pattern), Some(fact)) = (pattern, causes.first()) {
         let value = local("value");
         let matches = quote!(__cascade::matches!(#value.downcast::<#fact>(), __cascade::Some(#pattern)));
-        rule = quote!(#rule.with_pattern(#[allow(unused_variables)] |#value| #matches));
+        let variants = whole_variants(pattern);
+        rule = quote!(#rule.with_pattern(&[#(#variants),*], #[allow(unused_variables)] |#value| #matches));
     }
     if let Some(name) = name {
         rule = quote!(#rule.with_name(#name));

@@ -95,6 +95,8 @@ impl Function {
                     "a rule's signature must name its types, as they are what it reads and emits: \
                      replace `impl ..`, and for any number of facts take `Emit<F>`",
                 );
+            } else if edited(ty).is_some() && attribute == Attribute::Modifier && returned.is_none() {
+                // The error below has the remedy.
             } else if edited(ty).is_some() && attribute != Attribute::CommitterOn {
                 refuse(ty, MUTABLE);
             } else if let Some(lifetime) = outer_lifetime(ty).filter(|lifetime| lifetime.ident == "static") {
@@ -128,9 +130,10 @@ impl Function {
                 refuse(ident, "a committer returns its output: add `-> S` or `-> Commit<S>`")
             }
             (Attribute::Invariant, None) => refuse(ident, "an invariant returns whether it holds: add `-> bool`"),
-            (Attribute::Modifier, None) => {
-                refuse(ident, "a modifier returns its fact: add `-> F`, or `-> Option<F>` to drop some")
-            }
+            (Attribute::Modifier, None) => refuse(
+                ident,
+                "a modifier takes its fact by value and returns it: add `-> F`, or `-> Option<F>` to drop some",
+            ),
             (Attribute::Veto, None) => refuse(ident, "a veto returns whether to drop the fact: add `-> bool`"),
             _ => {}
         }

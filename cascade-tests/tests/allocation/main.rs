@@ -3,6 +3,7 @@
 mod copies;
 mod counter;
 mod drops;
+mod stacks;
 mod steps;
 mod time;
 mod warm;

@@ -239,3 +239,78 @@ fn a_features_own_types_need_no_permission() {
         assert!(sim.state().has::<manners::Polite>(Entity::GLOBAL));
     }
 }
+
+#[test]
+fn may_emit_covers_stacks_and_modifiers() {
+    assert_needs!(
+        Confine::new(),
+        may_emit::<Pay>,
+        "may_emit",
+        #[reducer(on = Greet)]
+        fn rule(_: Then<Pay>) {}
+    );
+    assert_needs!(
+        Confine::new(),
+        may_emit::<Pay>,
+        "may_emit",
+        #[reducer(on = Greet)]
+        fn rule(_: Wait<Pay>) {}
+    );
+    assert_needs!(
+        Confine::new(),
+        may_emit::<Pay>,
+        "may_emit",
+        #[modifier(Pay)]
+        fn rule(pay: Pay) -> Pay {
+            pay
+        }
+    );
+}
+
+#[test]
+fn may_read_covers_changes_answers_and_modifiers() {
+    let base = || Confine::new().may_read::<Greet>().may_emit::<Pay>();
+    assert_needs!(
+        base(),
+        may_read::<Pay>,
+        "may_read",
+        #[reducer(on = Greet)]
+        fn rule(_: Wait<Pay>) {}
+    );
+    assert_needs!(
+        base(),
+        may_read::<Pay>,
+        "may_read",
+        #[modifier(Pay)]
+        fn rule(pay: Pay) -> Pay {
+            pay
+        }
+    );
+    assert_needs!(
+        base(),
+        may_read::<Gold>,
+        "is triggered by a change of `Gold`",
+        #[reducer(on_change = Gold)]
+        fn rule() {}
+    );
+}
+
+#[test]
+fn a_feature_cannot_stop_the_stacks_of_others_with_a_fact_of_its_own() {
+    #[cascade::feature]
+    mod guest {
+        use super::*;
+
+        #[fact]
+        pub struct Never;
+
+        #[reducer(on = Greet, priority = 1)]
+        fn stall(me: Entity, never: Wait<Never>) {
+            never.on(me);
+        }
+    }
+
+    let error = confined(feature_of!(guest), Confine::new()).unwrap_err();
+    assert_mentions(error, &["stops a stack to wait for `Never`", "add `Never` to its `may_emit`"]);
+    confined(feature_of!(guest), Confine::new().may_emit::<guest::Never>()).unwrap();
+}

@@ -105,3 +105,17 @@ fn lints_list_the_facts_that_nothing_reads() {
     assert_eq!(unread(&schema!(dry)), ["Wet"], "to drop a fact is no use of it");
     assert_mentions(&schema!(Wet).lints()[0], &["nothing reads the fact `Wet`", "inspection.rs:"]);
 }
+
+#[test]
+fn texts_and_graphs_speak_of_the_output_and_the_wait() {
+    #[reducer(on_change = Health)]
+    fn pray(_: Previous<Health>, _: Wait<Wet>, _: Then<Ignite>) {}
+
+    let schema = schema!(pray);
+    let uses = "reducer pray: is triggered by a change of Health, reads Health, waits for Wet, then emits Ignite\n";
+    assert_mentions(short(&schema), &["a change of Health wakes pray", uses]);
+    assert_mentions(schema.mermaid(), &["o0 -. change .-> r0", "-. wait .-> r0"]);
+    for text in [schema.to_string(), schema.mermaid(), schema.dot()] {
+        assert!(!text.contains("Changed") && !text.contains("Waiting"), "{text}");
+    }
+}

@@ -21,6 +21,7 @@ mod just_blame;
 mod late_steps;
 mod layers;
 mod linker;
+mod lints;
 mod modifiers;
 mod mutations;
 mod newborns;

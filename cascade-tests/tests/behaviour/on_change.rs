@@ -1,7 +1,7 @@
 //! An `on_change` rule runs in the step after a change.
 
-use cascade::{Blamed, prelude::*};
-use cascade_tests::{Note, assert_mentions, blamed, notes, simulation};
+use cascade::{Blamed, Guardrail, Guardrails, prelude::*};
+use cascade_tests::{Note, assert_mentions, blamed, guarded, notes, schema, simulation, tripped};
 
 use crate::steps::{Adds, Score, add};
 
@@ -80,4 +80,71 @@ fn why_follows_a_death_back_through_the_change() {
     sim.emit(unit, Adds(vec![-3]));
     sim.tick().unwrap();
     assert_mentions(sim.why::<Score>(unit).unwrap(), &["Destroy", "lose", "Score(-2)", "Adds([-3])", "from the host"]);
+}
+
+#[test]
+fn a_committers_skipped_call_is_not_behind_a_change() {
+    #[fact(bag)]
+    struct Boost;
+    #[output]
+    struct Charm;
+
+    #[committer(on = Boost)]
+    fn boost(score: &mut Score, _: &Charm) {
+        score.0 += 1;
+    }
+    #[committer(on = Adds)]
+    fn set(score: &mut Score, adds: &Adds) {
+        score.0 = adds.0[0];
+    }
+
+    let mut sim = simulation!(set, boost, lose);
+    let unit = sim.spawn(Score(1));
+    sim.emit(unit, Adds(vec![13]));
+    sim.emit(unit, Boost);
+    assert_eq!(blamed(&sim.tick().unwrap_err()), ["Adds([13])"]);
+}
+
+#[test]
+fn previous_has_what_another_entity_has_lost() {
+    #[output]
+    struct Rival(Entity);
+
+    #[reducer(on_change = Score)]
+    fn compare(me: Entity, _: &Score, rival: &Rival, previous: Previous<Score>, out: Publish<Note>) {
+        out.publish(me, Note(format!("{:?}", previous.of(rival.0))));
+    }
+
+    let mut sim = simulation!(add, compare);
+    let loser = sim.spawn(Score(4));
+    let winner = sim.spawn((Score(1), Rival(loser)));
+    sim.tick().unwrap();
+    sim.emit_all([(loser, Adds(vec![-4])), (winner, Adds(vec![1]))]);
+    sim.tick().unwrap();
+    assert_eq!(notes(&sim), ["Some(Score(4))"]);
+}
+
+#[test]
+fn an_error_shows_a_change_as_a_mutation() {
+    let mut sim = simulation!(add, lose);
+    let unit = sim.spawn(Score(1));
+    sim.emit(unit, Adds(vec![12]));
+    let error = sim.tick().unwrap_err();
+    assert_eq!(error.chain().last().unwrap().fact.as_ref().unwrap().name(), "Score");
+    assert_mentions(error, &["\n    Score(1) -> Score(13) on #1"]);
+}
+
+#[test]
+fn an_endless_chain_of_changes_is_named_and_undoes_the_spawn_that_began_it() {
+    #[reducer(on_change = Score)]
+    fn escalate() -> Adds {
+        Adds(vec![1])
+    }
+
+    let mut sim = guarded(schema!(add, escalate), Guardrails::strict());
+    let unit = sim.spawn(Score(1));
+    let error = sim.tick().unwrap_err();
+    assert_eq!((tripped(&error).0, error.looping_rules()[0].name()), (Guardrail::Steps, "escalate"));
+    assert!(matches!(error.blamed(), &[Blamed::Spawn { entity, .. }] if entity == unit));
+    assert_eq!(sim.tick().unwrap().steps, 1);
 }

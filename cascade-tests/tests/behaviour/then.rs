@@ -159,3 +159,28 @@ fn an_endless_chain_meets_the_guardrail() {
     assert_eq!(error.looping_rules()[0].name(), "again");
     assert_eq!(sim.tick().unwrap().steps, 1);
 }
+
+/// How many more steps follow.
+#[fact(bag)]
+struct Countdown(u32);
+
+#[reducer(on = Countdown)]
+fn count_down(me: Entity, countdown: &Countdown, next: Then<Countdown>) {
+    countdown.0.checked_sub(1).into_iter().for_each(|left| next.emit(me, Countdown(left)));
+}
+
+#[test]
+fn the_default_guardrails_name_an_endless_chain() {
+    let mut sim = simulation!(count_down);
+    sim.emit(Entity::GLOBAL, Countdown(u32::MAX));
+    let error = sim.tick().unwrap_err();
+    assert_eq!((tripped(&error).0, error.looping_rules()[0].name()), (Guardrail::Steps, "count_down"));
+    assert_eq!(blamed(&error), [format!("Countdown({})", u32::MAX)]);
+}
+
+#[test]
+fn a_million_honest_steps_can_be_let_through() {
+    let mut sim = guarded(schema!(count_down), Guardrails { steps: 1_000_000, ..Guardrails::default() });
+    sim.emit(Entity::GLOBAL, Countdown(999_999));
+    assert_eq!(sim.tick().unwrap().steps, 1_000_000);
+}

@@ -4,6 +4,8 @@ mod agreement;
 mod bounds;
 mod costs;
 mod facts;
+mod modifiers;
+mod stacks;
 mod steps;
 mod trees;
 mod why_not;

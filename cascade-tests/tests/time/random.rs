@@ -207,3 +207,29 @@ fn the_rand_crate_works_on_it() {
     assert_distinct(&cards, 21);
     assert!(!cards.is_sorted() && (100..200).contains(&cards[20]));
 }
+
+#[test]
+fn the_oldest_trigger_draws_the_first_stream_whatever_its_root() {
+    #[fact]
+    struct Throw(u8);
+    #[event]
+    struct Thrown(u8, u32);
+
+    #[reducer(on = Throw)]
+    fn throw(me: Entity, throw: &Throw, mut rng: Rng, thrown: Publish<Thrown>) {
+        thrown.publish(me, Thrown(throw.0, rng.below(u32::MAX)));
+    }
+
+    let [from_input, from_timer] = [false, true].map(|is_timer| {
+        let mut sim = cascade_tests::simulation!(throw);
+        if is_timer {
+            sim.after(1, Entity::GLOBAL, Throw(1));
+        } else {
+            sim.emit(Entity::GLOBAL, Throw(1));
+        }
+        sim.emit(Entity::GLOBAL, Throw(2));
+        sim.tick().unwrap();
+        Vec::from_iter(sim.events::<Thrown>().map(|(_, thrown)| (thrown.0, thrown.1)))
+    });
+    assert_eq!(from_timer, from_input);
+}

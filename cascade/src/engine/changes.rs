@@ -5,12 +5,13 @@ use super::{
     hook::Plain,
     overwrites::{self, Applied},
     queue::Roots,
+    select::has_output,
     trace::Trace,
 };
 use crate::{
     Entity, Schema,
     base::{Cells, Origin, ScratchMap, Stamp, is_present},
-    facts::{Calls, FactStore, Outbox},
+    facts::{Calls, Outbox},
     schema::{DESTROY, Kind, Policy, React, Usage},
     storage::Borrowed,
     world::World,
@@ -30,7 +31,7 @@ pub(super) struct Changes {
 struct Watched {
     fact: u32,
     make: React,
-    /// Whether a rule takes its `Previous`, and whether one can run for an entity that has lost it.
+    /// Whether a rule takes its `Previous`, and whether one can see that an entity has lost it.
     wants_values: bool,
     wants_removals: bool,
     /// Those of the running step's calls of its committers.
@@ -51,7 +52,7 @@ enum Write {
 /// The outputs whose changes some rule wants, each with its fact.
 pub(super) fn watched_outputs(schema: &Schema) -> impl Iterator<Item = (u32, u32, React)> {
     (0..).zip(schema.facts()).filter_map(|(fact, linked)| match linked.info.kind {
-        Kind::Change(output, make) => Some((schema.number_of(output)? as u32, fact, make)),
+        Kind::Change(output, methods) => Some((schema.number_of(output)? as u32, fact, methods.make)),
         _ => None,
     })
 }
@@ -70,7 +71,8 @@ impl Changes {
                 let Some(output) = outputs[port.index as usize] else { continue };
                 let watched = watched[output as usize].as_mut().expect("it has just been added");
                 watched.wants_values |= port.usage != Usage::Trigger;
-                watched.wants_removals |= !ports.iter().any(|port| port.usage == Usage::Holds && port.index == output);
+                watched.wants_removals |= watched.wants_values
+                    || !ports.iter().any(|port| port.usage == Usage::Holds && port.index == output);
             }
         }
         Self { watched, ..Self::default() }
@@ -78,10 +80,22 @@ impl Changes {
 
     /// Notes the calls that a committer of the watched `output` has made.
     #[inline(never)]
-    pub fn note_calls(&mut self, output: u32, facts: &FactStore, rule: &Rule, calls: &Calls) {
+    pub fn note_calls(&mut self, output: u32, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) {
         let watched = self.watched[output as usize].as_mut().expect("the output is watched");
-        let causes = calls.causes(&facts.lists);
-        let made = calls.ranges().flatten().filter(|&index| rule.takes(facts, calls.first_row + index));
+        let (facts, causes) = (&state.facts, calls.causes(&state.facts.lists));
+        // These calls are all of one rule, so if it takes `&mut S`, none has created or removed that.
+        let running = state.lender.table(rule.writes).0.filter(|_| rule.has_trigger);
+        let has_arguments = |index: u32| {
+            let slot = causes.get(index as usize).entity.slot();
+            let mut reads = rule.needs.reads.iter().zip(&calls.reads).filter(|_| rule.has_trigger);
+            reads.all(|(read, rows)| read.usage != Usage::One || is_present(rows[index as usize]))
+                && rule.needs.holds.iter().all(|&held| match &running {
+                    Some(running) if held == output => running.contains(slot),
+                    _ => has_output(world, held, slot),
+                })
+        };
+        let made = calls.ranges().flatten();
+        let made = made.filter(|&index| rule.takes(facts, calls.first_row + index) && has_arguments(index));
         watched.causes.extend(made.map(|index| causes.get(index as usize)));
     }
 

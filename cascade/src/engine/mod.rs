@@ -190,7 +190,7 @@ impl Evaluator {
     fn check_step(&mut self, world: &mut World, hook: &mut impl Hook) -> Flow {
         if self.newborns.are_revealed() {
             hook.finish_calls(&mut self.state, world)?;
-            self.newborns.conceal(&mut self.state, world);
+            self.newborns.conceal(&mut self.state, world, hook.trace_mut());
         }
         hook.end_step(&mut self.state, world)?;
         if self.closer.doomed.spare_survivors(&self.state.facts) {
@@ -212,7 +212,7 @@ impl Evaluator {
             Some((rule, fact, rows)) if self.selector.is_idle() && rows <= hook.allowance()? => {
                 hook.call_rows(&mut self.state, world, rule, fact, &mut self.selector.calls)?;
                 hook.spend(rows);
-                self.note_calls(rule);
+                self.note_calls(world, rule);
             }
             _ => self.call_in_chunks(world, rules, hook)?,
         }
@@ -227,15 +227,15 @@ impl Evaluator {
         while let Some((rule, work)) = self.selector.next(&mut self.state, world, rules, hook)? {
             hook.call(&mut self.state, world, rule, &self.selector.calls)?;
             hook.spend(work);
-            self.note_calls(rule);
+            self.note_calls(world, rule);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn note_calls(&mut self, rule: &Rule) {
+    fn note_calls(&mut self, world: &World, rule: &Rule) {
         if let Some(output) = rule.watched {
-            self.changes.note_calls(output, &self.state.facts, rule, &self.selector.calls);
+            self.changes.note_calls(output, &mut self.state, world, rule, &self.selector.calls);
         }
     }
 

@@ -3,7 +3,7 @@
 //! A bundle waits in its outputs' plans. If a newborn gets a fact, the bundles go into the world's tables for the
 //! rest of the step. Only a look-up by slot finds them there: the entities are not alive, and in no index or query.
 
-use super::TickState;
+use super::{TickState, Trace};
 use crate::{Entity, storage::Stacks, world::World};
 
 #[derive(Default)]
@@ -34,7 +34,11 @@ impl Newborns {
 
     /// Plans them again as creations, with what the committers have made of them.
     #[inline(never)]
-    pub fn conceal(&mut self, TickState { outbox, planned, .. }: &mut TickState, world: &mut World) {
+    pub fn conceal(&mut self, state: &mut TickState, world: &mut World, trace: Option<&mut Trace>) {
+        let TickState { outbox, planned, step, .. } = state;
+        if let Some(trace) = trace {
+            trace.revealed.extend(self.revealed.iter().map(|&(output, entity)| (*step as usize, output, entity)));
+        }
         let is_alive = world.entities.liveness();
         for &output in &*planned {
             let (plan, table) = (&mut outbox.plans[output as usize], &mut world.stores[output as usize].table);

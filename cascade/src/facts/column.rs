@@ -106,7 +106,12 @@ impl Column {
     }
 
     /// Counts the places of these `rows` of `stamps`, which come oldest first.
-    pub(super) fn count_places(&mut self, stamps: Heads<'_, Stamp>, rows: impl ExactSizeIterator<Item = usize>, ids: &mut EntityIds) {
+    pub(super) fn count_places(
+        &mut self,
+        stamps: Heads<'_, Stamp>,
+        rows: impl ExactSizeIterator<Item = usize>,
+        ids: &mut EntityIds,
+    ) {
         let Details { places, counts, placed, .. } = self.details_mut();
         *placed += rows.len() as u32;
         counts.reserve(ids.end(rows.len()), *placed as usize);

@@ -105,6 +105,7 @@ impl Recorder<'_> {
             What::Fact(_, fate) | What::Repeated(_, fate) => match fate {
                 Fate::Accepted => None,
                 Fate::Vetoed(veto) => Some(("vetoed by".to_owned(), Some(veto))),
+                Fate::Dropped(modifier) => Some(("dropped by".to_owned(), Some(modifier))),
                 fate => Some((fate.to_string(), None)),
             },
             _ => None,

@@ -42,7 +42,7 @@ struct Type {
 
 impl Graph {
     pub fn new(schema: &Schema) -> Self {
-        let types = schema.types.iter().map(|linked| linked.info);
+        let types = schema.shown_types();
         let mut numbers = HashMap::from_iter(types.clone().map(|info| info.site().key).zip(0..));
         numbers.extend(schema.rules().map(|site| site.key).zip(0..));
         let rules = schema.scheduled_rules().map(|linked| {

@@ -44,7 +44,7 @@ pub use facts::{Facts, FactsIter};
 pub use judgement::Judgement;
 pub use later::{Later, Timer};
 pub use outcome::Outcome;
-pub use plain::{Res, StateOf, Tick};
+pub use plain::{Res, StateOf, Tick, clone_field};
 pub use previous::Previous;
 pub use reference::FactSource;
 pub use revision::{Revision, duplicate};

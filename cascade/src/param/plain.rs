@@ -125,3 +125,9 @@ impl<T> Deref for Res<'_, T> {
 }
 
 crate::base::copy!([T] Res<'_, T>);
+
+/// A field that a pattern binds, for a parameter that takes it by value.
+#[inline]
+pub fn clone_field<T: Clone>(field: &T) -> T {
+    field.clone()
+}

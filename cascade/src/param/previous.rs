@@ -32,7 +32,7 @@ impl<'a, S: Output> Previous<'a, S> {
         self.of(self.subject)
     }
 
-    /// Another entity's.
+    /// Another entity's. In a reducer it is `None` for one that has died, since a death is no change.
     pub fn of(&self, entity: Entity) -> Option<&'a S> {
         let changed = match self.changes {
             Changes::OfStep(rows) => find(rows, entity).map(|changed| changed.0.previous()),
@@ -58,7 +58,7 @@ impl<'a, S: Output + Send + Sync, R: LooksBack> Param<'a, R> for Previous<'a, S>
     type Source = Self;
 }
 
-impl<'a, S: Output> Source<'a> for Previous<'a, S> {
+impl<'a, S: 'static> Source<'a> for Previous<'a, S> {
     type Item = Self;
 
     fn bind(ports: &mut Ports<'a>) -> Self {

@@ -2,7 +2,6 @@
 
 use super::{Call, Context, Ports, decision::veto};
 use crate::{
-    Fact,
     base::Stamp,
     schema::{Access, Data, Usage},
     storage::{Borrowed, Window},
@@ -20,7 +19,7 @@ pub fn duplicate<T: Data>(value: &T) -> T {
     label = "expected `{F}` or `Option<{F}>`",
     note = "return the changed fact, or `None` to drop it; to emit other facts, take `Emit<G>`"
 )]
-pub trait Revision<'a, F: Fact>: Sized {
+pub trait Revision<'a, F: Data>: Sized {
     /// The fact that it replaces.
     const ACCESS: Access = Access::Type(Usage::Modify, F::INFO);
 
@@ -41,7 +40,7 @@ pub struct Results<'a, F> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'a, F: Fact> Revision<'a, F> for F {
+impl<'a, F: Data> Revision<'a, F> for F {
     #[inline]
     fn land(self, results: &mut Results<'a, F>, call: Call) {
         let row = results.cx.calls.first_row + call.index as u32;
@@ -50,7 +49,7 @@ impl<'a, F: Fact> Revision<'a, F> for F {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'a, F: Fact> Revision<'a, F> for Option<F> {
+impl<'a, F: Data> Revision<'a, F> for Option<F> {
     #[inline]
     fn land(self, results: &mut Results<'a, F>, call: Call) {
         match self {

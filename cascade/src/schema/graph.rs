@@ -50,9 +50,9 @@ pub(super) fn write(schema: &Schema, out: &mut impl Write, language: &Language) 
         format!("  {id}{before}{}{after}\n", label.chars().map(language.escape).collect::<String>())
     };
     out.write_str(language.opening)?;
-    for linked in schema.types.iter() {
-        let (id, shape) = node_of(schema, linked.info);
-        out.write_str(&node(&id, &linked.info.name.to_string(), shape))?;
+    for info in schema.shown_types() {
+        let (id, shape) = node_of(schema, info);
+        out.write_str(&node(&id, &info.name.to_string(), shape))?;
     }
     for (number, rule) in schema.rules.iter().enumerate() {
         let id = format!("r{number}");
@@ -62,6 +62,7 @@ pub(super) fn write(schema: &Schema, out: &mut impl Write, language: &Language) 
             let label = match usage {
                 Usage::Trigger if rule.kind == RuleKind::Veto => "veto",
                 Usage::Trigger | Usage::Modify if rule.kind == RuleKind::Modifier => "modify",
+                Usage::Change => "change",
                 Usage::Then => "then",
                 Usage::Wait => "wait",
                 _ if usage.is_fact_param() && rule.kind != RuleKind::Committer => "read",

@@ -100,7 +100,22 @@ impl Schema {
         ports
             .iter()
             .filter(move |port| port.usage != Usage::Itself && !(port.usage.is_fact_param() && is_joined(port.index)))
-            .filter_map(|port| Some((port.usage, self.type_at(port)?)))
+            .filter_map(|port| match self.type_at(port)? {
+                info if info.is_change() => (port.usage == Usage::Trigger).then(|| (Usage::Change, info.shown())),
+                info => Some((port.usage, info)),
+            })
+    }
+
+    /// The types that a game has declared or named.
+    pub(crate) fn shown_types(&self) -> impl Iterator<Item = &'static TypeInfo> + Clone {
+        self.types.iter().map(|linked| linked.info).filter(|info| !info.is_hidden())
+    }
+
+    /// The fact that steps make of an output's changes, if a rule wants those.
+    pub(crate) fn change_of(&self, output: u32) -> Option<u32> {
+        let key = self.outputs()[output as usize].info.site().key;
+        let is_ours = |fact: &LinkedType| fact.info.is_change() && fact.info.shown().site().key == key;
+        self.facts().iter().position(is_ours).map(|fact| fact as u32)
     }
 
     /// The number of the output that holds the waiting stacks, if a rule takes a `Wait`.

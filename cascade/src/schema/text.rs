@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{LinkedRule, Node, Schema};
+use super::{LinkedRule, Node, Schema, TypeInfo};
 use crate::schema::Usage;
 
 /// Prints the dispatch map and the schedule.
@@ -16,7 +16,7 @@ impl fmt::Display for Schema {
         for (number, (fact, mut rules)) in self.facts().iter().zip(woken).enumerate() {
             rules.dedup();
             let rules = if rules.is_empty() { "nothing".to_owned() } else { rules.join(", ") };
-            writeln!(f, "  {number:>4}  {} wakes {rules}", fact.info.name)?;
+            writeln!(f, "  {number:>4}  {} wakes {rules}", name_of(fact.info))?;
         }
         writeln!(f, "schedule")?;
         for (number, scheduled) in (0..).zip(self.schedule.iter()) {
@@ -41,9 +41,13 @@ impl fmt::Debug for Schema {
     }
 }
 
+fn name_of(fact: &TypeInfo) -> String {
+    format!("{}{}", if fact.is_change() { "a change of " } else { "" }, fact.shown().name)
+}
+
 fn describe(schema: &Schema, node: Node) -> String {
     match node {
-        Node::Fact(fact) => format!("close {}", schema.types[fact as usize].info.name),
+        Node::Fact(fact) => format!("close {}", name_of(schema.types[fact as usize].info)),
         Node::Rule(rule) => {
             let linked = &schema.rules[rule as usize];
             format!("{} {}: {}", linked.kind.noun(), linked.rule.site.path, uses(schema, linked))

@@ -190,7 +190,7 @@ impl Simulation {
     pub(crate) fn published_state(&self) -> impl Iterator<Item = (Entity, AnyValue<'_>)> {
         let world = &self.world;
         let outputs = world.schema.outputs().iter().map(|output| output.info).zip(&world.stores);
-        let values = outputs.flat_map(|(info, store)| {
+        let values = outputs.filter(|(info, _)| !info.is_hidden()).flat_map(|(info, store)| {
             store.iter(&world.entities).map(move |(entity, value)| (entity, AnyValue { info, value }))
         });
         values.filter(|(entity, _)| !world.newborn.contains(entity.slot()))

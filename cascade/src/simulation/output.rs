@@ -6,7 +6,7 @@ use super::{Simulation, refuse_unknown};
 use crate::{
     Entity, Event, MutationRef, Output, WaitingStack,
     base::NONE,
-    schema::{TypeInfo, Waiting},
+    schema::TypeInfo,
     storage::{RowsOf, Table, TableOf},
     world::Changes,
 };
@@ -75,8 +75,7 @@ impl Simulation {
     /// The stacks that have come to a [`Wait`](crate::Wait) and have had no answer: by the slot of the entity that
     /// they wait on, and oldest first.
     pub fn waiting(&self) -> impl Iterator<Item = &WaitingStack> {
-        let held = self.world.store::<Waiting>().into_iter().flat_map(|store| store.iter(&self.world.entities));
-        held.filter_map(|(_, value)| value.downcast::<Waiting>()).flat_map(|waiting| &waiting.0.0)
+        self.world.waiting_stacks()
     }
 
     /// The id of `S`, if the schema knows it.

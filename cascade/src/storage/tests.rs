@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, hash::Hasher, mem::MaybeUninit, panic, sync::Arc};
 
 use super::{
-    Block, Borrowed, Field, Heads, Lists, Owned, Position, Positions, Rows, Shape, Shared, Sink, Slice, Table,
+    Bin, Block, Borrowed, Field, Heads, Lists, Owned, Position, Positions, Rows, Shape, Shared, Sink, Slice, Table,
     TableRef, Word,
 };
 use crate::{
@@ -478,4 +478,55 @@ fn the_wrong_type_is_a_panic() {
     panics(|| _ = texts(0..1).value(0).duplicate::<u64>());
     panics(|| _ = Borrowed::new(&0_u64, TEXT));
     panics(|| _ = Word::new(Unit, Byte::INFO));
+}
+
+#[test]
+fn a_bin_gives_each_value_once_in_any_order_and_drops_the_rest() {
+    let (alive, mut rng) = (Arc::new(()), crate::Rng::new(1));
+    let (mut bin, mut held) = (Bin::new(&Counted::INFO.shape), BTreeMap::new());
+    for id in 0..=u8::MAX {
+        let value = Counted { id, alive: alive.clone() };
+        let row = if rng.chance(0.5) {
+            bin.of().push(value)
+        } else {
+            bin.push_clone(Borrowed::new(&value, &Counted::INFO.shape))
+        };
+        assert_eq!(row, held.last_key_value().map_or(0, |(last, _)| last + 1), "empty rows at the end are used again");
+        held.insert(row, id);
+        for _ in 0..rng.below(5) / 2 {
+            let Some(&&row) = rng.pick(&Vec::from_iter(held.keys())) else { break };
+            assert_eq!(Some(bin.take(row).into_typed::<Counted>().id), held.remove(&row));
+        }
+        if id == 100 {
+            bin.clear();
+            held.clear();
+        }
+    }
+    assert_eq!((Arc::strong_count(&alive) - 1, held.is_empty()), (held.len(), false));
+    drop(bin);
+    assert_eq!(Arc::strong_count(&alive), 1);
+}
+
+#[test]
+fn a_bin_refuses_a_row_without_a_value() {
+    let mut bin = Bin::new(TEXT);
+    let rows = ["a", "b", "c"].map(|text| bin.of().push(text.to_owned()));
+    assert_eq!([0, 2].map(|row| bin.take(rows[row]).into_typed::<String>()), ["a", "c"]);
+    for row in [rows[0], rows[2], 9] {
+        assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| drop(bin.take(row)))).is_err());
+    }
+    assert_eq!(bin.take(rows[1]).into_typed::<String>(), "b");
+}
+
+#[test]
+fn an_exchange_swaps_one_value_and_checks_its_row_and_type() {
+    let mut rows = texts(1..=3);
+    let mut exchange = |row: usize, mut value: Owned<'_>| {
+        panic::catch_unwind(panic::AssertUnwindSafe(|| rows.exchange(row, &mut value))).ok()?;
+        Some(value.into_typed::<String>())
+    };
+    assert_eq!(with_text("new", |text| exchange(1, text)).as_deref(), Some("2"));
+    assert_eq!(with_text("late", |text| exchange(3, text)), None);
+    assert_eq!(with_owned(Byte(0), |byte| exchange(0, byte)), None);
+    assert_eq!(contents(&rows), "1:1 2:new 3:3");
 }

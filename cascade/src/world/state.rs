@@ -1,7 +1,7 @@
 //! The read-only view of committed state.
 
 use super::World;
-use crate::{Entity, Fetch, Index, Output, Query, schema::Waiting};
+use crate::{Entity, Fetch, Index, Output, Query, WaitingStack, schema::Waiting};
 
 /// All committed state, read-only: a rule's parameter, or
 /// [`Simulation::state`](crate::Simulation::state).
@@ -66,5 +66,13 @@ impl<'a> State<'a> {
     /// How many entities are alive, not counting [`Entity::GLOBAL`].
     pub fn entity_count(&self) -> usize {
         self.world.entities.len()
+    }
+}
+
+impl World {
+    /// By slot, and then oldest first.
+    pub fn waiting_stacks(&self) -> impl Iterator<Item = &WaitingStack> {
+        let held = self.store::<Waiting>().into_iter().flat_map(|store| store.iter(&self.entities));
+        held.filter_map(|(_, value)| value.downcast::<Waiting>()).flat_map(|waiting| &waiting.0.0)
     }
 }

@@ -66,3 +66,8 @@ fn a_bad_script_gets_its_line_and_cause() {
     }
     assert_refused(MAP, "# later", "script: the script has no commands");
 }
+
+#[test]
+fn the_rules_have_no_lints() {
+    assert_eq!(examples::dungeon::rules::Dungeon::SCHEMA.lints(), []);
+}

@@ -48,7 +48,9 @@ impl Referee<'_> {
             _ => false,
         };
         let stacks = Vec::from_iter(fault.stacks.iter().map(|stack| StackView::of(stack)));
-        (fault.kind, &stacks) == (failure.kind, &failure.stacks) && is_same_site && roots.are_listed(&fault.blamed, &failure.blamed)
+        (fault.kind, &stacks) == (failure.kind, &failure.stacks)
+            && is_same_site
+            && roots.are_listed(&fault.blamed, &failure.blamed)
     }
 
     fn note_failure(&mut self, failure: &Failure) {

@@ -104,7 +104,11 @@ impl<'a> Attempt<'a> {
         Self {
             world,
             facts: Ledger::default(),
-            decisions: Decisions { outputs: world.outputs.clone(), stacks: world.stacks.clone(), ..Decisions::default() },
+            decisions: Decisions {
+                outputs: world.outputs.clone(),
+                stacks: world.stacks.clone(),
+                ..Decisions::default()
+            },
             writes: Writes::default(),
             events: Vec::new(),
             faults: Vec::new(),

@@ -65,7 +65,8 @@ impl Attempt<'_> {
         }
         self.counts.calls += 1;
         if let Some(kind) = effects.into_inner().fault {
-            let mut roots = BTreeSet::from_iter(changed.iter().flat_map(|output| self.roots_behind_change(entity, output)));
+            let mut roots =
+                BTreeSet::from_iter(changed.iter().flat_map(|output| self.roots_behind_change(entity, output)));
             if roots.is_empty() {
                 roots.extend(self.roots.iter().find(|(_, root)| **root == Root::Spawn(entity)).map(|(age, _)| age));
             }

@@ -13,7 +13,7 @@ impl Param<'_> for Rng {
     fn bind(call: Call<'_>) -> Option<Self> {
         let Call { attempt, rule, subject, .. } = call;
         let trigger = rule.trigger().and(subject.origin.cause);
-        let place = trigger.map_or(0, |trigger| attempt.facts.all[trigger].place);
+        let place = trigger.map_or_else(|| place_of_entity(call), |trigger| attempt.facts.all[trigger].place);
 
         let mut effects = call.effects.borrow_mut();
         let numbers = [attempt.world.seed, attempt.world.tick, u64::from(attempt.pass) + 1, effects.streams];
@@ -25,6 +25,15 @@ impl Param<'_> for Rng {
         let key = hash(words(&rule.path).chain(numbers));
         Some(Self(mix(mix(key, subject.entity.to_bits()), place as u64)))
     }
+}
+
+/// A join or a committer without `on =` can run once in each step. After the first, its calls are told apart by the
+/// newest fact of the first type that makes it run.
+fn place_of_entity(Call { attempt, rule, subject, .. }: Call<'_>) -> usize {
+    let types = rule.when.first().unwrap_or(&rule.takes).iter().filter(|_| attempt.counts.steps > 1);
+    let newest =
+        (1..).zip(types).find_map(|(position, ty)| Some((position, attempt.facts.on(subject.entity, &[ty]).pop()?)));
+    newest.map_or(0, |(position, fact)| (position << 24) + attempt.facts.all[fact].place)
 }
 
 impl Rng {

@@ -53,7 +53,9 @@ impl<'a> Stage<'a> {
 /// Within a pass, emitting an `again` fact is no edge: the fact is for the next pass.
 fn order<'a>(rules: &[&'a Rule], again: &[Type], within_pass: bool) -> Vec<Stage<'a>> {
     let all = || 0..rules.len();
-    let is_cut = |from: usize, fact| within_pass && again.contains(&fact) && rules[from].emits.contains(&fact) && !rules[from].modifies(fact);
+    let is_cut = |from: usize, fact| {
+        within_pass && again.contains(&fact) && rules[from].emits.contains(&fact) && !rules[from].modifies(fact)
+    };
     let edge = |from: usize, to: usize| {
         rules[to].reads().any(|fact| rules[from].feeds(rules[to], fact) && !is_cut(from, fact))
     };

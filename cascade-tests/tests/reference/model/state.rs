@@ -4,7 +4,9 @@ use std::marker::PhantomData;
 
 use cascade::Entity;
 
-use super::{Datum, Outputs, Rule, Value, World, call::Call, index::IndexView, param::Param, stacks::WaitingStacks, type_of};
+use super::{
+    Datum, Outputs, Rule, Value, World, call::Call, index::IndexView, param::Param, stacks::WaitingStacks, type_of,
+};
 
 #[derive(Clone, Copy)]
 pub struct State<'a> {
@@ -70,7 +72,11 @@ impl<'a, S> Param<'a> for Previous<'a, S> {
 
     fn bind(call: Call<'a>) -> Option<Self> {
         let outputs = if call.rule.is_on_change { &call.attempt.before_step } else { &call.attempt.world.published };
-        Some(Self { earlier: State { outputs, ..State::bind(call)? }, subject: call.subject.entity, output: PhantomData })
+        Some(Self {
+            earlier: State { outputs, ..State::bind(call)? },
+            subject: call.subject.entity,
+            output: PhantomData,
+        })
     }
 }
 

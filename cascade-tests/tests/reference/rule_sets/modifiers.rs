@@ -42,7 +42,7 @@ rules! {
 
         #[modifier(Hit::Burn(_))]
         fn temper(me: Entity, hit: &Hit, scars: Option<&Scars>, mut rng: Rng, fire: Then<Fire>) -> Hit {
-            panic_if(*hit == Hit::Burn(3) && scars.is_some_and(|scars| scars.0 % 16 == 0));
+            panic_if(*hit == Hit::Burn(3) && scars.is_some_and(|scars| scars.0.is_multiple_of(16)));
             fire.emit(me, Fire::Spark(1));
             if rng.chance(0.3) { Hit::Cut(2) } else { hit.clone() }
         }

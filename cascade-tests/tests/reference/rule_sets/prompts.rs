@@ -40,7 +40,7 @@ rules! {
 
         #[modifier(Accept)]
         fn haggle(accept: &Accept, gold: &Gold) -> Option<Accept> {
-            (gold.0 % 5 != 0).then_some(Accept(accept.0 / 2 * 2))
+            (!gold.0.is_multiple_of(5)).then_some(Accept(accept.0 / 2 * 2))
         }
 
         #[veto(Sign)]
@@ -49,9 +49,12 @@ rules! {
         }
 
         #[reducer(on = Accept, priority = -1)]
-        fn countersign(me: Entity, accept: &Accept, agent: &Agent, sign: Then<Sign>, pay: Then<Pay>) {
+        fn countersign(me: Entity, accept: &Accept, agent: &Agent, sign: Then<Sign>, pay: Then<Pay>, again: Then<Accept>) {
             sign.emit(agent.0, Sign(accept.0));
             pay.emit(me, Pay(0));
+            if accept.0 == 2 {
+                again.emit(agent.0, Accept(0));
+            }
         }
 
         #[reducer(on = Quit)]
@@ -67,8 +70,11 @@ rules! {
         #[committer(on = Pay)]
         fn pay(gold: &mut Gold, me: Entity, pay: &Pay, state: State, log: Publish<Saw>) -> Result<(), Refused> {
             log.publish(me, saw([(gold.0, pay.0, state.is_waiting(me))]));
+            if pay.0 > 0 && (gold.0 + pay.0).is_multiple_of(8) {
+                return Err(Refused);
+            }
             gold.0 = (gold.0 + pay.0) % 40;
-            if pay.0 == 3 && gold.0 % 8 == 0 { Err(Refused) } else { Ok(()) }
+            Ok(())
         }
 
         #[committer(on = Sign)]

@@ -112,8 +112,8 @@ rules! {
         }
 
         #[reduce_when(any(Cheer, Wound), priority = 1)]
-        fn heckle(me: Entity, wounds: Facts<Wound>, mark: Then<Mark>) {
-            mark.emit(me, Mark(wounds.len() as u8));
+        fn heckle(me: Entity, wounds: Facts<Wound>, mut rng: Rng, mark: Then<Mark>) {
+            mark.emit(me, Mark(wounds.len() as u8 ^ rng.below(2) as u8));
         }
 
         #[reduce_batch_when(Cheer)]
@@ -124,8 +124,8 @@ rules! {
         }
 
         #[committer]
-        fn tally(old: Option<&Marks>, me: Entity, marks: Facts<Mark>, log: Publish<Saw>) -> Marks {
-            log.publish(me, saw(marks.iter()));
+        fn tally(old: Option<&Marks>, me: Entity, marks: Facts<Mark>, mut rng: Rng, log: Publish<Saw>) -> Marks {
+            log.publish(me, saw([(Vec::from_iter(marks.iter()), rng.below(1_000))]));
             Marks(digest(marks.iter().map(|mark| mark.0).chain(old.map(|old| old.0))))
         }
     }
@@ -144,7 +144,13 @@ fn stacks_match_the_model() {
             values![Play(dice.entity(), number), Effect::Attack(number), Effect::Guard(0), Mark(number), Ripple(number)]
         },
         extras: &[Extra::Timers],
-        must_reach: &["four steps", "drew in a later step", "committed to a newborn", "suspended late", "rolled back late"],
+        must_reach: &[
+            "four steps",
+            "drew in a later step",
+            "committed to a newborn",
+            "suspended late",
+            "rolled back late",
+        ],
     }
     .check();
 }

@@ -48,7 +48,7 @@ pub(super) fn of(schema: &Schema) -> (Vec<FactType>, Vec<u32>) {
 fn comes_in_later_steps(schema: &Schema) -> Vec<bool> {
     // A stack that was saved by an earlier version of the game may hold any fact.
     let has_waits = schema.waiting_output().is_some();
-    let is_change = schema.facts().iter().map(|fact| matches!(fact.info.kind, Kind::Change(..)));
+    let is_change = schema.facts().iter().map(|fact| fact.info.is_change());
     let mut comes_later = Vec::from_iter(is_change.map(|is_change| is_change || has_waits));
     for rule in schema.rules.iter() {
         let is_later = |usage: Usage| usage == Usage::Then || (usage.emits() && !is_reducing(rule));

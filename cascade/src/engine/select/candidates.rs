@@ -38,10 +38,14 @@ fn present(facts: &FactStore, types: &[u32]) -> impl Iterator<Item = u32> {
 
 /// Whether the entity in `slot` has the outputs that the rule takes as `&S`.
 pub(super) fn has_outputs(world: &World, needs: &Needs, slot: u32) -> bool {
+    needs.holds.iter().all(|&output| has_output(world, output, slot))
+}
+
+#[inline]
+pub(in crate::engine) fn has_output(world: &World, output: u32, slot: u32) -> bool {
     // The table may be lent, and a newborn is only in the table.
-    let holds =
-        |store: &Store| store.holders.all().block(slot / 64) >> (slot % 64) & 1 == 1 || store.table.contains(slot);
-    needs.holds.iter().all(|&output| holds(&world.stores[output as usize]))
+    let Store { holders, table, .. } = &world.stores[output as usize];
+    holders.all().block(slot / 64) >> (slot % 64) & 1 == 1 || table.contains(slot)
 }
 
 impl Candidates {

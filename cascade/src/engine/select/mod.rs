@@ -14,7 +14,7 @@ use std::ops::Range;
 use hashbrown::HashSet;
 
 use self::candidates::Candidates;
-pub(super) use self::{at_once::rows_at_once, holders::subjects};
+pub(super) use self::{at_once::rows_at_once, candidates::has_output, holders::subjects};
 use super::{
     Rule, TickState,
     schedule::{Needs, Window},

@@ -41,6 +41,8 @@ pub(crate) struct Trace {
     /// For each step that has ended, how many calls had been made.
     pub(super) step_ends: Vec<usize>,
     pub spawns: Vec<Stamp>,
+    /// The outputs of the bundles that rules could see, each after its step.
+    pub(super) revealed: Vec<(usize, u32, Entity)>,
     /// Oldest first. Only if the host has turned tracing on.
     pub(super) holding_changes: Vec<HoldingChange>,
     /// By rule, in the order in which they first ran. Only if the host has turned tracing on.
@@ -158,6 +160,7 @@ impl Trace {
             closings,
             step_ends,
             spawns,
+            revealed: Vec::new(),
             holding_changes: Vec::new(),
             costs,
             given,
@@ -183,6 +186,7 @@ impl Trace {
         self.closings.clear();
         self.step_ends.clear();
         self.spawns.clear();
+        self.revealed.clear();
         self.holding_changes.clear();
         self.costs.clear();
         self.given.clear();
@@ -410,6 +414,15 @@ impl Trace {
     pub fn held_before(&self, step: usize, output: u32, entity: Entity) -> Option<bool> {
         let changes = self.subjects().holding_changes.get(&(output, entity))?;
         changes.iter().rfind(|change| change.step < step).map(|change| change.holds)
+    }
+
+    /// Whether the output was in the bundle of an entity that `step` spawned.
+    pub fn was_born_with(&self, step: usize, output: u32, entity: Entity) -> bool {
+        match self.revealed.iter().any(|&(revealed_in, ..)| revealed_in == step) {
+            true => self.revealed.contains(&(step, output, entity)),
+            // No newborn got a fact, so no committer gave one an output.
+            false => self.held_before(step + 1, output, entity) == Some(true),
+        }
     }
 
     /// Whether a fact had closed, in the same step, when the call at this position was made.

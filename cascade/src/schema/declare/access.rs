@@ -124,6 +124,8 @@ impl Access {
 pub enum Usage {
     /// `on = F`, or the fact of a veto or a modifier.
     Trigger,
+    /// The output of `on_change = S`, as texts and graphs show it. The rule's port is a `Trigger`.
+    Change,
     /// A fact in a join's list, or the first of an `any(..)`.
     Joined,
     /// A later fact of an `any(..)`.
@@ -216,6 +218,7 @@ impl Usage {
     pub(crate) const fn verb(self) -> &'static str {
         match self {
             Self::Trigger | Self::Itself => "is triggered by",
+            Self::Change => "is triggered by a change of",
             Self::Joined | Self::OrJoined => "joins",
             Self::Unless => "runs unless",
             Self::Missing => "also runs without",

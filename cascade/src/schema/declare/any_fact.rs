@@ -42,7 +42,7 @@ impl AnyFact {
 
     /// The name of its type, such as `Damage<Fire>`.
     pub fn name(&self) -> String {
-        self.info.name.to_string()
+        self.info.shown().name.to_string()
     }
 
     /// The value, if it is an `F`.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Data, Fact, IsFact, Kind, Mutation, Name, Output, Site, TypeInfo};
+use super::{Data, Fact, IsFact, Kind, Mutation, Name, Output, React, Site, TypeInfo};
 use crate::{
     base::{FieldType, Generated, ValueHasher},
     storage::{Borrowed, Shape},
@@ -13,14 +13,27 @@ use crate::{
 /// It has the previous value only if a rule takes `Previous<S>`, and both values in a traced tick.
 pub struct Changed<S>(pub(crate) Mutation<S>);
 
+/// Makes and reads the [`Changed`] of one output.
+pub struct ChangeMethods {
+    pub(crate) make: React,
+    /// The previous value, and the next.
+    pub(crate) values: fn(Borrowed<'_>) -> [Option<Borrowed<'_>>; 2],
+}
+
 impl<S: Output + Send + Sync> Data for Changed<S> {
     const INFO: &'static TypeInfo = &TypeInfo {
         name: Name::new(Site::new("cascade::Changed", file!(), line!(), 0))
             .with_arguments(std::slice::from_ref(&S::INFO.name)),
-        kind: Kind::Change(S::INFO, |rows, stamp, previous, next| {
-            let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
-            rows.of_mut().push(stamp, Self(Mutation { entity: stamp.entity, previous, next }));
-        }),
+        kind: Kind::Change(
+            S::INFO,
+            &ChangeMethods {
+                make: |rows, stamp, previous, next| {
+                    let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
+                    rows.of_mut().push(stamp, Self(Mutation { entity: stamp.entity, previous, next }));
+                },
+                values: |change| change.downcast::<Self>().map_or([None; 2], |change| change.0.values()),
+            },
+        ),
         shape: Shape::of::<Self, Generated>(),
         codec: None,
     };
@@ -43,7 +56,6 @@ impl<S: Output + Send + Sync> FieldType<Generated> for Changed<S> {
     }
 
     fn debug(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [previous, next] = self.0.values();
-        f.debug_struct("Changed").field("previous", &previous).field("next", &next).finish()
+        f.write_str(&S::INFO.text_of_change(self.0.values()))
     }
 }

@@ -1,6 +1,6 @@
 //! Facts, outputs and events.
 
-use super::{Codec, Name, Required, Site};
+use super::{Codec, Name, Required, Site, changed::ChangeMethods};
 use crate::{
     schema::IndexInfo,
     storage::{Borrowed, HasShape, Shape},
@@ -12,7 +12,7 @@ use crate::{
     message = "`{Self}` is not a fact",
     label = "expected a fact",
     note = "to make it one, put `#[fact]` on its declaration",
-    note = "if it is an output, read it as `&{Self}`, react to its changes with `on = Mutation<{Self}>`, \
+    note = "if it is an output, read it as `&{Self}`, react to its changes with `on_change = {Self}`, \
             or change it by emitting a fact that its `#[committer]` reads"
 )]
 pub trait Fact: Data {}
@@ -115,7 +115,28 @@ impl TypeInfo {
     pub(crate) fn text_of(&self, value: Borrowed<'_>) -> String {
         let (text, name) = (format!("{value:?}"), self.site().name());
         let word = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
-        if word != Some(name) && text.starts_with(char::is_uppercase) { format!("{name}::{text}") } else { text }
+        let is_variant = word != Some(name) && text.starts_with(char::is_uppercase) && !self.is_change();
+        if is_variant { format!("{name}::{text}") } else { text }
+    }
+
+    /// A change of this output as text, such as `Health(10) -> none`.
+    pub(crate) fn text_of_change(&self, values: [Option<Borrowed<'_>>; 2]) -> String {
+        values.map(|value| value.map_or_else(|| "none".to_owned(), |value| self.text_of(value))).join(" -> ")
+    }
+
+    /// Whether this is the fact that `on_change` rules run for.
+    pub(crate) const fn is_change(&self) -> bool {
+        matches!(self.kind, Kind::Change(..))
+    }
+
+    /// The type by which users know this one: a change goes by its output.
+    pub(crate) const fn shown(&self) -> &TypeInfo {
+        if let Kind::Change(output, _) = self.kind { output } else { self }
+    }
+
+    /// Whether only the engine knows of it.
+    pub(crate) fn is_hidden(&self) -> bool {
+        self.is_change() || self.site().key == super::Waiting::INFO.site().key
     }
 
     /// For a fact that the engine makes of changes, the output that has changed.
@@ -170,7 +191,7 @@ pub enum Kind {
     /// The fact `Mutation<S>`, which the commit makes of changes to this output.
     Reaction(&'static TypeInfo, crate::schema::React),
     /// The fact `Changed<S>`, which a step makes of its changes to this output.
-    Change(&'static TypeInfo, crate::schema::React),
+    Change(&'static TypeInfo, &'static ChangeMethods),
     /// An output.
     Output(OutputInfo),
     /// An event.

@@ -25,6 +25,8 @@ pub struct Rule {
     pub priority: i32,
     /// Present if it takes only some values of its trigger.
     pub pattern: Option<Pattern>,
+    /// The variants of which its pattern takes every value.
+    pub variants: &'static [&'static str],
 }
 
 /// Tells whether a fact matches the pattern after a rule's `on =`.
@@ -104,7 +106,18 @@ impl Rule {
         replaces: bool,
         run: &'static (dyn Any + Send + Sync),
     ) -> Self {
-        Self { site, pinned: None, kind, conditions, signature, replaces, run, priority: 0, pattern: None }
+        Self {
+            site,
+            pinned: None,
+            kind,
+            conditions,
+            signature,
+            replaces,
+            run,
+            priority: 0,
+            pattern: None,
+            variants: &[],
+        }
     }
 
     /// Pins the name.
@@ -113,8 +126,8 @@ impl Rule {
     }
 
     /// Sets the pattern.
-    pub const fn with_pattern(self, pattern: Pattern) -> Self {
-        Self { pattern: Some(pattern), ..self }
+    pub const fn with_pattern(self, variants: &'static [&'static str], pattern: Pattern) -> Self {
+        Self { pattern: Some(pattern), variants, ..self }
     }
 
     /// Sets the priority, and checks that it orders something.

@@ -3,6 +3,8 @@
 //! A confined feature's limits bind every rule in it, however deeply included. Its own types are
 //! exempt: those declared in or below its module, or the module of a feature that it lists
 //! directly. Ownership goes by where a type is declared, since anyone can list any type.
+//!
+//! A `Wait` holds up the facts of other rules too, so `may_emit` must list its answer even if that is an own type.
 
 use super::{
     Entry, Message,
@@ -15,6 +17,13 @@ use crate::schema::{Access, Feature, Item, Rule, RuleKind, TypeInfo, Usage};
 /// Checks `feature` and the features in it.
 pub(super) const fn check(feature: &Feature<'_>, seen: &mut [Entry], error: &mut Message) {
     Walker { seen, walk: AGAIN_WALK, error }.check_feature(feature);
+}
+
+#[derive(Clone, Copy)]
+enum Right {
+    Read,
+    Emit,
+    Stop,
 }
 
 /// Walks over the rules of each confined feature.
@@ -68,24 +77,32 @@ impl Walker<'_> {
                     self.error.text(" confines it with `may_read`: take `StateOf<S>` for each output that it needs");
                 }
                 Access::Type(Usage::Trigger, info) if matches!(rule.kind, RuleKind::Veto) => {
-                    self.require(rule, "vetoes", info, within, true);
-                    self.require(rule, "reads", info, within, false);
+                    self.require(rule, "vetoes", info, within, Right::Emit);
+                    self.require(rule, "reads", info, within, Right::Read);
                 }
-                Access::Type(usage, info) => self.require(rule, usage.verb(), info, within, usage.writes()),
+                Access::Type(Usage::Trigger, info) if info.is_change() => {
+                    self.require(rule, Usage::Change.verb(), info.shown(), within, Right::Read);
+                }
+                Access::Type(usage, info) => {
+                    if let Usage::Wait = usage {
+                        self.require(rule, "stops a stack to wait for", info, within, Right::Stop);
+                    }
+                    self.require(rule, usage.verb(), info, within, if usage.writes() { Right::Emit } else { Right::Read });
+                }
                 _ => self.confine_accesses(access.parts(), rule, within),
             }
         });
     }
 
-    const fn require(&mut self, rule: &Rule, verb: &str, info: &TypeInfo, within: &Feature<'_>, writes: bool) {
-        let (option, allowed) = match writes {
-            true => ("may_emit", within.confinement.may_emit),
-            false => ("may_read", within.confinement.may_read),
+    const fn require(&mut self, rule: &Rule, verb: &str, info: &TypeInfo, within: &Feature<'_>, right: Right) {
+        let (option, allowed) = match right {
+            Right::Emit | Right::Stop => ("may_emit", within.confinement.may_emit),
+            Right::Read => ("may_read", within.confinement.may_read),
         };
         let Some(allowed) = allowed else { return };
         // A mutation shows no more than its output does.
-        let subject = if let (Some(output), false) = (info.changed_output(), writes) { output } else { info };
-        let mut permitted = is_own(subject, within);
+        let subject = if let (Some(output), Right::Read) = (info.changed_output(), right) { output } else { info };
+        let mut permitted = is_own(subject, within) && !matches!(right, Right::Stop);
         each!(item in allowed => {
             if let Item::Type(listed) = item {
                 let key = listed.name.site.key;

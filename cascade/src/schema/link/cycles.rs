@@ -98,6 +98,14 @@ impl Report<'_> {
                 self.error.text("\n  ...");
             }
         });
+        let reader = &self.rules[read.to as usize];
+        if matches!(reader.kind, RuleKind::Modifier)
+            && read.usage.is_closed_read()
+            && reader.rule.conditions[0].count(fact) > 0
+        {
+            self.error.text("\na modifier sees its facts one at a time: count them in a join or a committer");
+            return;
+        }
         self.error.text("\nto break it, send one of these facts through `Then`, to a later step, ");
         self.error.text("or emit it from a committer with `on =`, to the next step, ");
         self.error.text("or send it through `Later`, to a later tick, ");

@@ -8,7 +8,7 @@ use crate::{
     base::Stamp,
     engine::{Place, Queue, Trace},
     facts,
-    schema::{DESTROY, LinkedRule, Port},
+    schema::{DESTROY, LinkedRule, Port, RuleKind},
     storage::Borrowed,
     world::{Published, World},
 };
@@ -72,11 +72,29 @@ impl<'a> Explainer<'a> {
         AnyValue { info: self.world.schema.facts()[place.0 as usize].info, value: self.trace.value(place) }
     }
 
+    /// Whether the rule `first` comes before `second` among the modifiers, vetoes and other readers of a fact.
+    pub(super) fn intercepts_before(self, first: u32, second: u32) -> bool {
+        let [first, second] = [first, second].map(|rule| self.rule(rule).0);
+        match (first.kind, second.kind) {
+            (RuleKind::Modifier, RuleKind::Modifier) => first.place < second.place,
+            (first, second) => first == RuleKind::Modifier || (first == RuleKind::Veto && !second.intercepts()),
+        }
+    }
+
+    /// A rule's trigger, as the modifiers before that rule had left it.
+    pub(super) fn value_for(self, rule: u32, place: Place) -> AnyValue<'a> {
+        let later = self.trace.modifications_of(place).find(|&(modifier, _)| !self.intercepts_before(modifier, rule));
+        later.map_or(self.value(place), |(_, value)| AnyValue { value, ..self.value(place) })
+    }
+
     pub(super) fn fate(self, place: Place) -> Fate {
         match self.trace.fate(self.trace.stamp(place)) {
             None => Fate::Accepted,
             Some(facts::Fate::Duplicate(_)) => Fate::Duplicate,
             Some(facts::Fate::Rejected) => Fate::Rejected,
+            Some(facts::Fate::Vetoed(rule)) if self.rule(rule).0.kind == RuleKind::Modifier => {
+                Fate::Dropped(self.site(rule))
+            }
             Some(facts::Fate::Vetoed(rule)) => Fate::Vetoed(self.site(rule)),
         }
     }
@@ -120,8 +138,16 @@ impl<'a> Explainer<'a> {
         self.is_alive(entity) && self.world.stores[output as usize].table.contains(entity.slot())
     }
 
-    /// Whether the entity had the output when the step began.
+    /// The step in which a rule spawned the entity.
+    pub(super) fn birth(self, entity: Entity) -> Option<usize> {
+        self.trace.spawn_of(entity).map(|spawn| self.trace.step_of_call(self.maker(spawn)))
+    }
+
+    /// Whether the entity had the output when the step began, or was born with it in that step.
     pub(super) fn held(self, step: usize, output: u32, entity: Entity) -> bool {
+        if self.birth(entity) == Some(step) {
+            return self.trace.was_born_with(step, output, entity);
+        }
         self.trace.held_before(step, output, entity).unwrap_or_else(|| {
             self.trace.given.contains(&(output, entity))
                 || self.trace.overwrite(output, entity).is_some()

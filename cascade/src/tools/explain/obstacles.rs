@@ -15,7 +15,7 @@ use crate::{
 pub(super) enum Obstacle {
     /// It had none of these facts in any step.
     NoFact(Vec<u32>),
-    /// It had these facts only where they did not count, or this one in another step.
+    /// It had these facts only where they did not count or match, or this one in another step.
     MissedFact(Vec<u32>, Option<Place>),
     Unless(Place),
     NoOutput(u32),
@@ -47,7 +47,8 @@ impl<'a> Conditions<'a> {
         let (calls, mut steps) = (trace.calls_for(self.rule, self.entity), self.steps_with_cause());
         steps.retain(|&step| calls.iter().all(|&call| trace.step_of_call(call) != step));
         if steps.is_empty() && calls.is_empty() {
-            steps.push(0);
+            let is_each_tick = matches!(self.kind, RuleKind::EachTick { .. });
+            steps.push(self.explainer.birth(self.entity).filter(|_| !is_each_tick).unwrap_or(0));
         }
         let mut obstacles = Vec::new();
         for obstacle in steps.into_iter().flat_map(|step| self.obstacles_in(step)) {
@@ -58,13 +59,37 @@ impl<'a> Conditions<'a> {
         obstacles
     }
 
-    /// Every veto sees every fact of its own type, even one that another has dropped.
+    /// A modifier or a veto sees its trigger even if it, or one that is not before it, then drops that.
     pub fn counts(&self, place @ (fact, _): Place) -> bool {
         let trace = self.explainer.trace;
         match trace.fate(trace.stamp(place)) {
-            Some(Fate::Vetoed(_)) => self.kind == RuleKind::Veto && self.ports[0].index == fact,
+            Some(Fate::Vetoed(by)) => self.is_trigger(fact) && !self.explainer.intercepts_before(by, self.rule),
             fate => fate.is_none(),
         }
+    }
+
+    /// Whether this is of the trigger's type, and has a value that the rule's pattern does not take.
+    pub fn is_unmatched(&self, place @ (fact, _): Place) -> bool {
+        let pattern = self.explainer.rule(self.rule).0.rule.pattern.filter(|_| self.is_trigger(fact));
+        pattern.is_some_and(|matches| !matches(self.explainer.value_for(self.rule, place).value))
+    }
+
+    /// Whether this modifier of the fact, or a later one, has emitted it.
+    pub fn has_entered_below(&self, place @ (fact, _): Place) -> bool {
+        let Explainer { trace, world, .. } = self.explainer;
+        let maker = trace.call_of(&world.schema, trace.stamp(place)).map(|call| trace.calls[call]);
+        maker.is_some_and(|maker| {
+            let (linked, ports) = self.explainer.rule(maker.rule);
+            let is_own = linked.kind == RuleKind::Modifier && ports[0].index == fact && self.is_trigger(fact);
+            let step = self.explainer.find(maker.cause).map(|trigger| self.explainer.step_of(trigger));
+            is_own
+                && step == Some(self.explainer.step_of(place))
+                && !self.explainer.intercepts_before(maker.rule, self.rule)
+        })
+    }
+
+    fn is_trigger(&self, fact: u32) -> bool {
+        self.kind.has_trigger() && self.ports[0].index == fact
     }
 
     /// The rule needs every term, so the steps of any one term will do. The first is its trigger, if it has one.
@@ -128,7 +153,7 @@ impl<'a> Conditions<'a> {
     }
 
     fn lack_of(&self, term: Vec<u32>, step: usize) -> Obstacle {
-        if self.facts(&term).next().is_none() {
+        if term.iter().all(|&fact| self.explainer.trace.facts_of(fact, self.entity).next().is_none()) {
             return Obstacle::NoFact(term);
         }
         let was_dropped = self.facts(&term).any(|place| self.explainer.step_of(place) == step);
@@ -136,9 +161,10 @@ impl<'a> Conditions<'a> {
         Obstacle::MissedFact(term, elsewhere)
     }
 
-    /// The entity's facts of these types, of any step and fate.
+    /// The entity's facts of these types, of any step and fate, but for the triggers that are not the rule's to see.
     fn facts(&self, types: &[u32]) -> impl Iterator<Item = Place> {
-        types.iter().flat_map(|&fact| self.explainer.trace.facts_of(fact, self.entity))
+        let facts = types.iter().flat_map(|&fact| self.explainer.trace.facts_of(fact, self.entity));
+        facts.filter(|&place| !self.is_unmatched(place) && !self.has_entered_below(place))
     }
 
     /// A fact of one of these types that the rule could see in the step.

@@ -3,7 +3,7 @@
 use super::{
     Explainer, Reason, Unexplained, WhyNot,
     obstacles::{Conditions, Obstacle, wants},
-    tree::why_fact,
+    tree::{why_fact, why_trigger},
     upstream,
 };
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     schema::{Port, RuleKind, Usage},
 };
 
-/// The most dropped facts that are listed for one type.
+/// The most dropped or unmatched facts, or waiting stacks, that are listed for one type.
 const DROPPED: usize = 4;
 
 pub(crate) fn why_not<'a>(explainer: Explainer<'a>, name: &str, entity: Entity) -> Result<WhyNot<'a>, Unexplained> {
@@ -32,8 +32,16 @@ pub(crate) fn why_not<'a>(explainer: Explainer<'a>, name: &str, entity: Entity) 
     wanted.sort_unstable();
     wanted.dedup();
     for fact in wanted {
-        let dropped = explainer.trace.facts_of(fact, entity).filter(|&place| !conditions.counts(place));
-        reasons.list.extend(dropped.take(DROPPED).map(|place| Reason::Dropped(why_fact(explainer, place))));
+        let missed = explainer.trace.facts_of(fact, entity).filter_map(|place| {
+            let reason = match place {
+                _ if conditions.is_unmatched(place) => Reason::Unmatched,
+                _ if conditions.has_entered_below(place) => Reason::EnteredBelow,
+                _ if !conditions.counts(place) => Reason::Dropped,
+                _ => return None,
+            };
+            Some(reason(why_trigger(explainer, place, rule)))
+        });
+        reasons.list.extend(missed.take(DROPPED));
     }
     Ok(WhyNot { rule: explainer.site(rule), entity, tick: explainer.report.tick, ran, reasons: reasons.list })
 }
@@ -62,6 +70,10 @@ impl<'a> Reasons<'a> {
     fn add(&mut self, obstacle: Obstacle) {
         let explainer = self.explainer;
         match obstacle {
+            Obstacle::NoFact(facts) if explainer.world.schema.facts()[facts[0] as usize].info.is_change() => {
+                self.add_missing_change(facts[0]);
+                self.add_deferred(&facts);
+            }
             Obstacle::NoFact(facts) => {
                 let emitters = upstream::emitters(explainer, &facts).map(|rule| explainer.site(rule)).collect();
                 let names = facts.iter().map(|&fact| self.name_of(fact)).collect();
@@ -76,7 +88,9 @@ impl<'a> Reasons<'a> {
             Obstacle::Unless(place) => self.list.push(Reason::Unless(why_fact(explainer, place))),
             Obstacle::NoOutput(output) => {
                 let name = explainer.world.schema.outputs()[output as usize].info.name.to_string();
-                self.list.push(Reason::NoOutput(name));
+                if !self.list.iter().any(|known| matches!(known, Reason::NoOutput(known) if *known == name)) {
+                    self.list.push(Reason::NoOutput(name));
+                }
             }
             Obstacle::Destroyed(place) => self.list.push(Reason::Destroyed(why_fact(explainer, place))),
             Obstacle::Dead => self.list.push(Reason::NotAlive),
@@ -84,7 +98,28 @@ impl<'a> Reasons<'a> {
         }
     }
 
+    /// A step makes no fact of a change that ends in a death, or of a removal that no rule could run for.
+    fn add_missing_change(&mut self, fact: u32) {
+        let Self { explainer, entity, .. } = *self;
+        let info = explainer.world.schema.facts()[fact as usize].info.shown();
+        let output = explainer.world.schema.number_of(info).expect("a change's output is linked") as u32;
+        if let Some(destroy) = explainer.destruction(entity) {
+            self.add(Obstacle::Destroyed(destroy));
+        } else if explainer.trace.held_before(usize::MAX, output, entity) == Some(false) {
+            self.add(Obstacle::NoOutput(output));
+        } else {
+            let committers = upstream::emitters(explainer, &[fact]).map(|rule| explainer.site(rule)).collect();
+            self.list.push(Reason::NoChange { output: info.name.to_string(), committers });
+        }
+    }
+
+    /// Adds what is held back, in the queue or on a stack, and can lead to one of `facts`.
     fn add_deferred(&mut self, facts: &[u32]) {
+        for (fact, stack) in upstream::waiting(self.explainer, facts, self.entity).take(DROPPED) {
+            if !self.list.iter().any(|known| matches!(known, Reason::Waiting { stack: known, .. } if known.is(stack))) {
+                self.list.push(Reason::Waiting { fact, stack });
+            }
+        }
         for input in upstream::deferred(self.explainer, facts, self.entity) {
             let input = self.name_of(input);
             if !self.list.iter().any(|known| matches!(known, Reason::Deferred(known) if *known == input)) {

@@ -6,7 +6,7 @@ use super::Explainer;
 use crate::{
     base::Stamp,
     engine::{Place, TracedCall},
-    schema::Policy,
+    schema::{Policy, RuleKind},
 };
 
 /// The facts of some calls, and among them those that a policy did not choose.
@@ -14,6 +14,8 @@ use crate::{
 pub(super) struct Seen {
     pub facts: Vec<Place>,
     pub outranked: HashSet<Place>,
+    /// If the call was a modifier's, that rule and its trigger.
+    pub modifier: Option<(u32, Place)>,
 }
 
 impl Seen {
@@ -26,7 +28,7 @@ impl Seen {
     pub fn fact(explainer: Explainer<'_>, place: Place) -> Self {
         let duplicates = explainer.trace.duplicates_of(explainer.trace.stamp(place), usize::MAX);
         let facts = std::iter::once(place).chain(duplicates.filter_map(|stamp| explainer.find(stamp))).collect();
-        Self { facts, outranked: HashSet::new() }
+        Self { facts, ..Self::default() }
     }
 
     /// What a call saw of the subject of `cause`: its trigger, then the facts that it joins or takes, oldest
@@ -53,7 +55,8 @@ impl Seen {
         if let Some(trigger) = explainer.find(cause).filter(|_| rule.kind.has_trigger()) {
             facts.splice(..0, Self::fact(explainer, trigger).facts);
         }
-        Self { facts, outranked }
+        let modified = explainer.find(cause).filter(|_| rule.kind == RuleKind::Modifier);
+        Self { facts, outranked, modifier: modified.map(|trigger| (explainer.trace.calls[call].rule, trigger)) }
     }
 
     /// The facts of all the members of the batch whose call is at this position.

@@ -33,17 +33,7 @@ pub(crate) fn why_mutation<'a>(
         tree.add_facts(&mut why, Seen::fact(explainer, destroy), 0);
         return why;
     }
-    let committers = explainer.world.schema.committers_of(output);
-    let mut calls = Vec::from_iter(committers.flat_map(|(rule, _)| explainer.trace.calls_for(rule, entity)).copied());
-    calls.sort_unstable();
-    let mut all = Seen::default();
-    for call in calls {
-        let TracedCall { rule, cause, .. } = explainer.trace.calls[call];
-        why.source = Source::Rule(explainer.site(rule));
-        why.causes.extend(cause.is_root_call().then(|| leaf(What::Call, entity, why.source)));
-        all.add(Seen::by_call(explainer, call, cause));
-    }
-    tree.add_facts(&mut why, all, 0);
+    tree.add_commits(&mut why, output, |_| true, 0);
     why.causes.extend(overwrite(explainer, explainer.world.schema.outputs()[output as usize].info, entity));
     if explainer.trace.given.contains(&(output, entity)) {
         why.causes.push(leaf(What::Spawn, entity, Source::Host));
@@ -58,7 +48,14 @@ pub(super) fn why_event<'a>(explainer: Explainer<'a>, event: AnyEvent<'a>) -> Wh
 }
 
 pub(super) fn why_fact(explainer: Explainer<'_>, place: Place) -> Why<'_> {
-    Tree::new(explainer).fact(place, explainer.fate(place), 0)
+    Tree::new(explainer).fact(place, explainer.fate(place), None, 0)
+}
+
+/// Likewise, as `rule` would have got it.
+pub(super) fn why_trigger(explainer: Explainer<'_>, place: Place, rule: u32) -> Why<'_> {
+    let (linked, ports) = explainer.rule(rule);
+    let modifier = (linked.kind == RuleKind::Modifier && ports[0].index == place.0).then_some(rule);
+    Tree::new(explainer).fact(place, explainer.fate(place), modifier, 0)
 }
 
 impl<'a> Tree<'a> {
@@ -81,28 +78,54 @@ impl<'a> Tree<'a> {
         why
     }
 
-    fn add_facts(&mut self, why: &mut Why<'a>, Seen { facts, outranked }: Seen, depth: usize) {
+    /// Adds what the output's committers saw of the entity, in the steps that `is_wanted`.
+    fn add_commits(&mut self, why: &mut Why<'a>, output: u32, is_wanted: impl Fn(usize) -> bool, depth: usize) {
+        let (explainer, entity) = (self.explainer, why.entity);
+        let committers = explainer.world.schema.committers_of(output);
+        let mut calls =
+            Vec::from_iter(committers.flat_map(|(rule, _)| explainer.trace.calls_for(rule, entity)).copied());
+        calls.retain(|&call| is_wanted(explainer.trace.step_of_call(call)));
+        calls.sort_unstable();
+        let mut all = Seen::default();
+        for call in calls {
+            let TracedCall { rule, cause, .. } = explainer.trace.calls[call];
+            why.source = Source::Rule(explainer.site(rule));
+            why.causes.extend(cause.is_root_call().then(|| leaf(What::Call, entity, why.source)));
+            all.add(Seen::by_call(explainer, call, cause));
+        }
+        self.add_facts(why, all, depth);
+    }
+
+    fn add_facts(&mut self, why: &mut Why<'a>, Seen { facts, outranked, modifier }: Seen, depth: usize) {
         why.omitted = facts.len();
         for place in facts.into_iter().take(WIDTH) {
             if self.facts >= FACTS {
                 break;
             }
             let fate = if outranked.contains(&place) { Fate::Outranked } else { self.explainer.fate(place) };
-            why.causes.push(self.fact(place, fate, depth + 1));
+            let modifier = modifier.filter(|&(_, trigger)| trigger == place).map(|(rule, _)| rule);
+            why.causes.push(self.fact(place, fate, modifier, depth + 1));
             why.omitted -= 1;
         }
     }
 
-    /// A modified fact has a node for each value that it has had, each caused by the one before.
-    fn fact(&mut self, place: Place, fate: Fate, depth: usize) -> Why<'a> {
-        let (explainer, last) = (self.explainer, self.explainer.value(place));
-        let stamp = explainer.trace.stamp(place);
-        let modifications = Vec::from_iter(explainer.trace.modifications_of(place));
+    /// A modified fact has a node for each value that it has had, each caused by the one before. As the trigger of
+    /// a `modifier`, it ends with the value which that got.
+    fn fact(&mut self, place: Place, fate: Fate, modifier: Option<u32>, depth: usize) -> Why<'a> {
+        let (explainer, stamp) = (self.explainer, self.explainer.trace.stamp(place));
+        let mut modifications = Vec::from_iter(explainer.trace.modifications_of(place));
+        let count = modifications.len();
+        modifications.retain(|&(rule, _)| modifier.is_none_or(|modifier| explainer.intercepts_before(rule, modifier)));
+        let last = modifier.map_or(explainer.value(place), |modifier| explainer.value_for(modifier, place));
+        let fate = if modifications.len() < count { Fate::Accepted } else { fate };
         let values = modifications.iter().map(|&(_, before)| (AnyValue { value: before, ..last }, Fate::Accepted));
         let mut values = values.chain([(last, fate)]);
         let (first, first_fate) = values.next().expect("it has a last value");
         let mut why = self.unmodified(place, first, first_fate, depth);
-        for (&(rule, _), (value, fate)) in modifications.iter().zip(values) {
+        for (&(rule, before), (value, fate)) in modifications.iter().zip(values) {
+            if fate == Fate::Accepted && value.value.same(before) {
+                continue;
+            }
             let node = leaf(What::Fact(value, fate), stamp.entity, Source::Rule(explainer.site(rule)));
             why = Why { causes: vec![why], ..node };
         }
@@ -132,30 +155,35 @@ impl<'a> Tree<'a> {
             let source = maker.map_or(Source::Engine, |rule| Source::Rule(explainer.site(rule)));
             return leaf(What::Repeated(value, fate), stamp.entity, source);
         }
-        match maker {
-            Some(_) => self.made(What::Fact(value, fate), stamp, depth),
-            None => self.made_by_engine(What::Fact(value, fate), stamp, depth),
+        match (maker, value.info.kind) {
+            (Some(_), _) => self.made(What::Fact(value, fate), stamp, depth),
+            (None, Kind::Change(info, methods)) => {
+                let [previous, next] =
+                    (methods.values)(value.value).map(|side| side.map(|value| AnyValue { info, value }));
+                self.change(What::Mutation { previous, next }, info, place, depth)
+            }
+            (None, _) => {
+                let answer = explainer.trace.parent(stamp).and_then(|answer| explainer.find(answer));
+                let mut why = leaf(What::Fact(value, fate), stamp.entity, Source::Wait);
+                self.add_facts(&mut why, Seen::fact(explainer, answer.expect("a fact resumes a stack")), depth);
+                why
+            }
         }
     }
 
-    /// The node of a change, or of a fact of a resumed stack.
-    fn made_by_engine(&mut self, what: What<'a>, stamp: Stamp, depth: usize) -> Why<'a> {
-        let (explainer, mut why) = (self.explainer, leaf(what, stamp.entity, Source::Engine));
-        let Some(cause) = explainer.trace.parent(stamp) else {
-            let overwrite = match what {
-                What::Fact(change, _) if let Kind::Change(info, _) = change.info.kind => {
-                    overwrite(explainer, info, stamp.entity)
-                }
-                _ => None,
-            };
-            why.causes.push(overwrite.unwrap_or_else(|| leaf(What::Spawn, stamp.entity, Source::Host)));
+    /// The node of what one step has done to an output. In the first step, that is the host's doing.
+    fn change(&mut self, what: What<'a>, info: &'static TypeInfo, place: Place, depth: usize) -> Why<'a> {
+        let (explainer, entity) = (self.explainer, self.explainer.trace.stamp(place).entity);
+        let mut why = leaf(what, entity, Source::Engine);
+        let Some(step) = explainer.step_of(place).checked_sub(1) else {
+            why.causes
+                .push(overwrite(explainer, info, entity).unwrap_or_else(|| leaf(What::Spawn, entity, Source::Host)));
             return why;
         };
-        match explainer.find(cause) {
-            Some(place) => self.add_facts(&mut why, Seen::fact(explainer, place), depth),
-            None if cause.is_root_call() => why.causes.push(leaf(What::Call, cause.entity, Source::Engine)),
-            None => why.causes.push(self.made(What::Spawn, cause, depth + 1)),
-        }
+        let output = explainer.world.schema.number_of(info).expect("a change's output is linked") as u32;
+        self.add_commits(&mut why, output, |other| other == step, depth);
+        let spawn = explainer.trace.spawn_of(entity).filter(|_| explainer.birth(entity) == Some(step));
+        why.causes.extend(spawn.map(|spawn| self.made(What::Spawn, spawn, depth + 1)));
         why
     }
 
@@ -167,7 +195,7 @@ impl<'a> Tree<'a> {
         );
         let skipped = chain.len().checked_sub(TAIL).filter(|&skipped| skipped > 1)?;
         let mut gap = leaf(What::Gap(skipped), explainer.trace.stamp(place).entity, Source::Engine);
-        gap.causes.push(self.fact(chain[skipped], explainer.fate(chain[skipped]), depth + 1));
+        gap.causes.push(self.fact(chain[skipped], explainer.fate(chain[skipped]), None, depth + 1));
         Some(gap)
     }
 }

@@ -31,7 +31,7 @@ pub struct Why<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum What<'a> {
-    /// An output changed.
+    /// An output changed: over the tick or, as the cause of an `on_change` call, in one step.
     Mutation {
         /// `None` if the entity has just got the output.
         previous: Option<AnyValue<'a>>,
@@ -64,6 +64,8 @@ pub enum Fate {
     Duplicate,
     /// This veto dropped it.
     Vetoed(&'static Site),
+    /// This modifier returned `None` for it.
+    Dropped(&'static Site),
     /// Its entity was dead, or it was an input for one that the host had destroyed.
     Rejected,
     /// The output's policy showed the committer another fact.
@@ -82,6 +84,8 @@ pub enum Source {
     Timer,
     /// A mutation of the tick before.
     Reaction,
+    /// A stack that had come to a `Wait`. The cause is the answer or the death that resumed it.
+    Wait,
     /// Nobody but its causes: a birth or an overwrite gives outputs, and a destruction takes them.
     Engine,
 }
@@ -156,6 +160,7 @@ impl fmt::Display for Fate {
             Self::Accepted => f.write_str("accepted"),
             Self::Duplicate => f.write_str("dropped as a duplicate"),
             Self::Vetoed(veto) => write!(f, "vetoed by {veto}"),
+            Self::Dropped(modifier) => write!(f, "dropped by {modifier}"),
             Self::Rejected => f.write_str("rejected"),
             Self::Outranked => f.write_str("outranked"),
         }
@@ -169,6 +174,7 @@ impl fmt::Display for Source {
             Self::Host => f.write_str("from the host"),
             Self::Timer => f.write_str("from a timer"),
             Self::Reaction => f.write_str("from the commit before"),
+            Self::Wait => f.write_str("from a stack that waited"),
             Self::Engine => f.write_str("from the engine"),
         }
     }

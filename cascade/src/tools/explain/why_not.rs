@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Why;
-use crate::{Entity, Site};
+use crate::{AnyFact, Entity, Site, WaitingStack};
 
 /// The most rules that a line lists.
 const LISTED: usize = 4;
@@ -39,8 +39,26 @@ pub enum Reason<'a> {
         /// The rules that can emit one, to ask about next.
         emitters: Vec<&'static Site>,
     },
+    /// No step changed the output of the rule's `on_change`.
+    NoChange {
+        /// The name of the output.
+        output: String,
+        /// Its committers, to ask about next.
+        committers: Vec<&'static Site>,
+    },
+    /// It had this fact, which does not match the rule's pattern. At most a few are listed.
+    Unmatched(Why<'a>),
+    /// A modifier emitted this fact, which only the modifiers after that one see. At most a few are listed.
+    EnteredBelow(Why<'a>),
+    /// A fact that it lacked, or one that can lead to it, is on a stack that waits for an answer.
+    Waiting {
+        /// The first such fact of the stack.
+        fact: &'a AnyFact,
+        /// The stack.
+        stack: &'a WaitingStack,
+    },
     /// A fact that the rule wants came, but was dropped: its [`Fate`](super::Fate) says whether as a
-    /// duplicate, by a veto, or for a dead entity. At most a few are listed for each type.
+    /// duplicate, by a modifier or a veto, or for a dead entity. At most a few are listed for each type.
     Dropped(Why<'a>),
     /// It had this fact, which the rule needs, but not in the step in which the rule could have run.
     OtherStep(Why<'a>),
@@ -85,6 +103,8 @@ impl fmt::Display for Reason<'_> {
         match self {
             Self::Dropped(why) => with_tree("it missed ", why),
             Self::OtherStep(why) => with_tree("it sees the facts of one step, and another step had ", why),
+            Self::Unmatched(why) => with_tree("its pattern does not match ", why),
+            Self::EnteredBelow(why) => with_tree("only later modifiers saw ", why),
             Self::Unless(why) => with_tree("it runs unless there is ", why),
             Self::Destroyed(why) => with_tree("nothing is committed after ", why),
             Self::NotAlive => f.write_str("the entity was not alive"),
@@ -93,10 +113,15 @@ impl fmt::Display for Reason<'_> {
                 if emitters.is_empty() {
                     return f.write_str(", which no rule emits");
                 }
-                let listed = Vec::from_iter(emitters.iter().take(LISTED).map(ToString::to_string));
-                write!(f, ", which can come from {}", listed.join(", "))?;
-                if emitters.len() > LISTED { write!(f, " and {} more", emitters.len() - LISTED) } else { Ok(()) }
+                write!(f, ", which can come from {}", listed(emitters))
             }
+            Self::NoChange { output, committers } if committers.is_empty() => {
+                write!(f, "its `{output}` did not change, and has no committer")
+            }
+            Self::NoChange { output, committers } => {
+                write!(f, "its `{output}` did not change: ask about {}", listed(committers))
+            }
+            Self::Waiting { fact, stack } => write!(f, "{fact} is still on {stack}"),
             Self::NoOutput(output) => write!(f, "the entity had no `{output}`"),
             Self::Deferred(input) => write!(f, "an input `{input}` was kept for a later tick"),
             Self::NotItsTurn(every) => write!(f, "it runs every {every} ticks, and this was not the entity's turn"),
@@ -106,4 +131,9 @@ impl fmt::Display for Reason<'_> {
             Self::Unchanged => f.write_str("none of its outputs changed"),
         }
     }
+}
+
+fn listed(rules: &[&Site]) -> String {
+    let first = Vec::from_iter(rules.iter().take(LISTED).map(ToString::to_string)).join(", ");
+    if rules.len() > LISTED { format!("{first} and {} more", rules.len() - LISTED) } else { first }
 }

@@ -59,7 +59,7 @@ pub struct Attack(pub Offset);
 
 /// The creature strikes at this one. Equal facts collapse, and that is the rule of the game: one
 /// blow for each foe in a tick, be it an attack, a counter or both.
-#[fact]
+#[fact(set)]
 struct Strike(Entity);
 
 /// A bag, or two goblins' equal blows would count as one.

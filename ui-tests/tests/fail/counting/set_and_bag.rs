@@ -1,0 +1,6 @@
+use cascade::prelude::*;
+
+#[fact(set, bag)]
+struct Sting;
+
+fn main() {}

@@ -1,0 +1,14 @@
+use cascade::prelude::*;
+
+#[fact(bag)]
+struct Hit(u32);
+
+#[fact(bag)]
+struct Heal;
+
+#[modifier(Hit, Heal)]
+fn soften(hit: Hit) -> Hit {
+    hit
+}
+
+fn main() {}

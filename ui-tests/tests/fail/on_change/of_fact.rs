@@ -1,0 +1,9 @@
+use cascade::prelude::*;
+
+#[fact(bag)]
+struct Hit(u32);
+
+#[reducer(on_change = Hit)]
+fn flinch() {}
+
+fn main() {}

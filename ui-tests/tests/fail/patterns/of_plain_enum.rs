@@ -1,0 +1,10 @@
+use cascade::prelude::*;
+
+enum Plain {
+    Rest,
+}
+
+#[reducer(on = Plain::Rest)]
+fn flinch() {}
+
+fn main() {}
