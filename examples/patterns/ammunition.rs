@@ -1,7 +1,7 @@
 //! Intent, then grant or refusal: a hundred pawns ask one store for ammunition.
 //!
 //! If each request were judged alone, each would find the store full, since reducers read the state
-//! from before the tick. So a pawn only states what it wants, and one batch answers them all.
+//! from before the step. So a pawn only states what it wants, and one batch answers them all.
 
 use cascade::prelude::*;
 

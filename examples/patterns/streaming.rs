@@ -38,10 +38,8 @@ mod streaming {
     #[fact(set)]
     pub struct CameraMoved(pub u32);
 
-    /// It carries the span, because a chunk that is spawned in this tick has no `Chunk` to read yet.
     #[fact]
     struct Visit {
-        span: Span,
         camera: u32,
     }
 
@@ -49,15 +47,16 @@ mod streaming {
     struct Chosen(Option<Lod>);
 
     #[reduce_when(CameraMoved)]
-    fn look(root: &Chunk, moves: Facts<CameraMoved>) -> Option<Visit> {
-        Some(Visit { span: root.0, camera: moves.latest()?.0 })
+    fn look(moves: Facts<CameraMoved>) -> Option<Visit> {
+        Some(Visit { camera: moves.latest()?.0 })
     }
 
-    /// Recurses down the tree, and only where the camera is near.
+    /// Recurses down the tree, and only where the camera is near. It gets the `Chunk` of a newborn too.
     #[reducer(on = Visit)]
     fn refine(
         chunk: Entity,
-        &Visit { span, camera }: &Visit,
+        &Chunk(span): &Chunk,
+        &Visit { camera }: &Visit,
         state: State,
         spawn: Spawn<(Chunk, Parent)>,
         visit: Emit<Visit>,
@@ -76,7 +75,7 @@ mod streaming {
         for span in [Span { length: half, ..span }, Span { start: span.start + half, length: span.length - half }] {
             let loaded = children().find(|&child| state.get::<Chunk>(child).is_some_and(|child| child.0 == span));
             let child = loaded.unwrap_or_else(|| spawn.spawn((Chunk(span), Parent(chunk))));
-            visit.emit(child, Visit { span, camera });
+            visit.emit(child, Visit { camera });
         }
         Chosen(None)
     }

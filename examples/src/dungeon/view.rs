@@ -12,7 +12,7 @@ use super::{
         combat::{Health, Slain, Species},
         footsteps::Footstep,
         inventory::{Inventory, Pile, Refused, Stack},
-        movement::{Blocked, Position},
+        movement::{Blocked, Obstacle, Position},
         physics::Velocity,
     },
 };
@@ -61,7 +61,11 @@ fn changes(game: &Game) -> impl Display {
 /// The last tick's events, a line each.
 pub fn news(game: &Game) -> impl Display {
     fmt::from_fn(move |f| {
-        events(f, game, |Blocked(cell)| format!("is blocked at {cell}"))?;
+        events(f, game, |Blocked { at, by }| match *by {
+            Obstacle::Wall => format!("is blocked at {at} by a wall"),
+            Obstacle::Creature(other) => format!("is blocked at {at} by {}", label(game, other)),
+            Obstacle::Rival => format!("is blocked at {at}, which another creature wants too"),
+        })?;
         events(f, game, |reason: &Refused| format!("is refused: {reason}"))?;
         events(f, game, |Slain| "is slain".to_owned())
     })

@@ -31,7 +31,7 @@ fn without_arguments_it_plays_the_built_in_files() {
     assert_eq!(built_in, play(include_bytes!("../../levels/crypt.map"), include_bytes!("../../levels/crypt.script")));
     let (code, out, _) = built_in;
     assert_eq!(code, 0);
-    for shown in ["is blocked", "took it first", "goblin1 is slain", "orc1 is slain", "Velocity", "Scrape"] {
+    for shown in ["(2, 1) by a wall", "took it first", "goblin1 is slain", "orc1 is slain", "Velocity", "Scrape"] {
         assert!(out.contains(shown), "no {shown:?} in:\n{out}");
     }
 }

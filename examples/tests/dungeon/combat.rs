@@ -45,6 +45,11 @@ fn blows_that_kill_only_together_leave_loot() {
 }
 
 #[test]
+fn loot_falls_where_the_dying_have_walked() {
+    assert_eq!(board_after("@g.", "attack east\nattack east; goblin1 move east"), "@.$");
+}
+
+#[test]
 fn two_creatures_can_kill_each_other() {
     assert_eq!(board_after("@gg", &"goblin1 attack east\n".repeat(3)), "@$$");
 }

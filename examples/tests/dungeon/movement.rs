@@ -1,16 +1,22 @@
 use examples::dungeon::{
     grid::Cell,
-    rules::{footsteps::Footstep, movement::Blocked},
+    rules::{
+        footsteps::Footstep,
+        movement::{Blocked, Obstacle},
+    },
 };
 
 use crate::{Play, board_after};
 
 #[test]
 fn walls_creatures_and_the_edge_block_a_step() {
-    for (way, cell) in [("west", Cell(1, 1)), ("east", Cell(3, 1)), ("north", Cell(2, 0))] {
-        let mut play = Play::on("#@g");
+    let mut play = Play::on("#@g");
+    let goblin = Obstacle::Creature(play.game.creature(1));
+    for (way, at, by) in
+        [("west", Cell(1, 1), Obstacle::Wall), ("east", Cell(3, 1), goblin), ("north", Cell(2, 0), Obstacle::Wall)]
+    {
         assert_eq!(play.run(&format!("move {way}")).mutations, 0);
-        assert_eq!(play.events(), [("hero", &Blocked(cell))]);
+        assert_eq!(play.events(), [("hero", &Blocked { at, by })]);
     }
 }
 
@@ -23,7 +29,11 @@ fn the_last_move_of_a_tick_counts() {
 #[test]
 fn a_cell_that_two_want_goes_to_neither() {
     for script in ["move east; goblin1 move west", "goblin1 teleport 2 1; move east"] {
-        assert_eq!(board_after("@.g", script), "@.g");
+        let mut play = Play::on("@.g");
+        play.run(script);
+        assert_eq!(play.board(), "@.g");
+        let reasons = play.events::<Blocked>().into_iter().map(|(_, blocked)| blocked.by);
+        assert!(reasons.eq([Obstacle::Rival; 2]));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Blows, counter-blows and death, all in the tick of the attack.
 //!
-//! The blows of a tick land together, so two creatures can kill each other. What the dead leave
-//! behind is the business of [`inventory`](super::inventory), which hears of it through `Destroy`.
+//! The blows of a tick land together in its first step, so two creatures can kill each other. They die
+//! in the second, where [`inventory`](super::inventory) sees the `Destroy` and drops what they carry.
 
 use cascade::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::dungeon::grid::Offset;
 
-cascade::register!(aim, counter, land, die, wound);
+cascade::register!(aim, counter, land, wound, die);
 
 const SWORD_BONUS: u32 = 3;
 
@@ -53,7 +53,7 @@ impl Species {
 pub struct Health(pub u32);
 
 /// Input: strike whoever stands one cell this way when the tick begins.
-#[fact]
+#[fact(set)]
 #[derive(Serialize, Deserialize)]
 pub struct Attack(pub Offset);
 
@@ -90,22 +90,16 @@ fn land(&Strike(target): &Strike, species: &Species, inventory: &Inventory, dama
     damage.emit(target, Damage(species.strength() + if is_armed { SWORD_BONUS } else { 0 }));
 }
 
-/// A join runs after the last `Damage`, so blows that kill only together do kill.
-#[reduce_when(Damage)]
-fn die(creature: Entity, health: &Health, hits: Facts<Damage>, slain: Publish<Slain>) -> Option<Destroy> {
-    if total(hits) < health.0 {
+#[committer(on = Damage)]
+fn wound(health: &mut Health, damage: &Damage) {
+    health.0 = health.0.saturating_sub(damage.0);
+}
+
+#[reducer(on_change = Health)]
+fn die(creature: Entity, health: &Health, slain: Publish<Slain>) -> Option<Destroy> {
+    if health.0 > 0 {
         return None;
     }
     slain.publish(creature, Slain);
     Some(Destroy)
-}
-
-/// Runs only for survivors.
-#[committer]
-fn wound(health: &Health, hits: Facts<Damage>) -> Health {
-    Health(health.0 - total(hits))
-}
-
-fn total(hits: Facts<Damage>) -> u32 {
-    hits.iter().map(|hit| hit.0).sum()
 }

@@ -1,6 +1,6 @@
 //! Carrying, dragging, picking up and dropping, with no item ever made or lost.
 //!
-//! Every reducer reads the state from before the tick, so two of them can each find the same item
+//! All the reducers of a step read the same state, so two of them can each find the same item
 //! free. The cure is to let the item's holder decide, once, with all the requests in view: the
 //! committer for a slot, and the pile for what lies on the ground.
 
@@ -164,15 +164,16 @@ fn award(pile: &Pile, bids: Facts<Bid>, received: Emit<Received>, refused: Publi
     Destroy
 }
 
-/// Loot. A destroyed entity's committers do not run, so what it has just picked up must fall too.
+/// Loot. A creature dies in the step after the blow, so its inventory has what it has just picked up.
 #[reducer(on = Destroy)]
-fn spill(at: &Position, inventory: &Inventory, received: Option<&Received>, piles: Spawn<Pile>) {
-    for stack in inventory.stacks().chain(received.map(|received| received.0)) {
+fn spill(at: &Position, inventory: &Inventory, piles: Spawn<Pile>) {
+    for stack in inventory.stacks() {
         piles.spawn(Pile { cell: at.0, stack });
     }
 }
 
-/// Judges each drag against what the earlier ones have left, so no stack can be moved twice.
+/// Judges each drag against what the earlier ones have left, so no stack can be moved twice. It takes
+/// all the facts at once, and not each with `on =`, because a pick-up must come before even an older drag.
 #[committer]
 fn pack(
     creature: Entity,

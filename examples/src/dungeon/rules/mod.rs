@@ -5,7 +5,7 @@
 //! | [`movement`] | A chain of reducers, a batch that settles contests, `policy = priority`, a unique index |
 //! | [`footsteps`] | `policy = marker`, and a feature that no other knows of |
 //! | [`inventory`] | A committer that folds facts in order, a spatial index, spawning |
-//! | [`combat`] | Facts on other entities, a bag, `Destroy` |
+//! | [`combat`] | Facts on other entities, a bag, a committer with `on =`, `on_change` |
 //! | [`physics`] | A batch over five facts, `each_tick`, a reaction to a mutation, a veto |
 
 pub mod combat;

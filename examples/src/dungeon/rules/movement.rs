@@ -48,10 +48,26 @@ pub struct Stepped(pub Cell);
 #[fact]
 pub struct Teleported(pub Cell);
 
-/// The creature could not enter this cell.
+/// The creature could not enter a cell.
 #[event]
 #[derive(Debug, PartialEq)]
-pub struct Blocked(pub Cell);
+pub struct Blocked {
+    /// The cell.
+    pub at: Cell,
+    /// What kept it out.
+    pub by: Obstacle,
+}
+
+/// What keeps a creature out of a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    /// A wall, or the edge of the map.
+    Wall,
+    /// This creature stands there.
+    Creature(Entity),
+    /// The cell is free, but another creature wants it too.
+    Rival,
+}
 
 impl Claim {
     fn cell(self) -> Cell {
@@ -60,9 +76,12 @@ impl Claim {
     }
 }
 
-/// Whether `cell` had neither a wall nor a creature when the tick began.
-pub fn is_free(cell: Cell, map: &Map, positions: StateOf<Position>) -> bool {
-    map.tile(cell) != Tile::Wall && positions.index(Position::BY_VALUE).get(&cell).is_none()
+/// The wall or the creature that was in `cell` when the step began.
+pub fn obstacle(cell: Cell, map: &Map, positions: StateOf<Position>) -> Option<Obstacle> {
+    match map.tile(cell) {
+        Tile::Wall => Some(Obstacle::Wall),
+        _ => positions.index(Position::BY_VALUE).get(&cell).map(Obstacle::Creature),
+    }
 }
 
 /// A join runs once however many `Walk`s there are, so a player who changes their mind takes one step.
@@ -93,12 +112,11 @@ fn collide(
     }
     for (creature, claim) in claims {
         let cell = claim.cell();
-        match claim {
-            _ if sole_claimants[&cell].is_none() || !is_free(cell, &map, positions) => {
-                blocked.publish(creature, Blocked(cell));
-            }
-            Claim::Step(_) => stepped.emit(creature, Stepped(cell)),
-            Claim::Teleport(_) => teleported.emit(creature, Teleported(cell)),
+        let rival = sole_claimants[&cell].is_none().then_some(Obstacle::Rival);
+        match (obstacle(cell, &map, positions).or(rival), claim) {
+            (Some(by), _) => blocked.publish(creature, Blocked { at: cell, by }),
+            (None, Claim::Step(_)) => stepped.emit(creature, Stepped(cell)),
+            (None, Claim::Teleport(_)) => teleported.emit(creature, Teleported(cell)),
         }
     }
 }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     inventory::{Inventory, Item},
-    movement::{Claim, Position, Stepped, Teleported, Walk, is_free},
+    movement::{Claim, Position, Stepped, Teleported, Walk, obstacle},
 };
 use crate::dungeon::grid::{Cell, Map, Offset, Tile};
 
@@ -130,7 +130,7 @@ fn integrate(
     for (body, &Position(start), thrust, haste, heading, gravity, inertia) in bodies {
         let Offset(east, south) = heading.0 * (thrust.0 + haste.0) + gravity.0 + inertia.0;
         let velocity = Offset(east.clamp(-TOP_SPEED, TOP_SPEED), south.clamp(-TOP_SPEED, TOP_SPEED));
-        let is_open = |cell: &Cell| is_free(*cell, &map, positions) && !landings.contains(cell);
+        let is_open = |cell: &Cell| obstacle(*cell, &map, positions).is_none() && !landings.contains(cell);
         let landing = path(start, velocity).take_while(is_open).last();
         if let Some(cell) = landing {
             landings.insert(cell);
