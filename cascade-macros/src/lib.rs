@@ -19,10 +19,11 @@ use proc_macro::TokenStream;
 
 use crate::{data::Kind, rule::Attribute};
 
-/// Declares a fact: a struct or enum that lives for one tick.
+/// Declares a fact: a struct or enum that lives for one step of a tick.
 ///
-/// **Equal facts on one entity collapse into one**, unless the fact is `#[fact(bag)]`. A fact that its
-/// own crate counts, by `Facts<F>` or a committer with `on = F`, must choose: `bag`, or `set` to let them collapse.
+/// **Equal facts on one entity collapse into one**, unless the fact is `#[fact(bag)]`. If a rule of the same crate
+/// counts the fact, by taking `Facts<F>` or as a committer with `on = F`, you must choose: `#[fact(bag)]` so that
+/// two equal hits are two, or `#[fact(set)]` so that two presses of a key are one.
 ///
 /// An integer field marked `#[priority]` ranks the fact (default 0, highest wins) under `policy = priority`
 /// and in admission.
@@ -42,9 +43,9 @@ pub fn fact(options: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// - `affected_by = A` or `= [A, B(priority = 1)]` lists its committers' facts, and is checked
 ///   against their signatures. Left out, it is taken from them.
-/// - `policy` says which of an entity's facts the committer sees: all (`fold`, the default), the one
-///   of highest rank and then highest `#[priority]` field (`priority`), the newest (`latest`), or
-///   all, with each value published even if it equals the last (`marker`).
+/// - `policy` says which of an entity's facts the committer sees. Under `fold`, the default, it sees all. Under
+///   `latest` it sees the newest. Under `priority` it sees the one with the highest rank in `affected_by`, and then
+///   the highest `#[priority]` field. `marker` is like `fold`, but publishes a value even if it equals the last.
 /// - `requires = A` or `= [A, B]` lists outputs that an entity must be born and loaded with, if it
 ///   has this one.
 /// - `unsaved` leaves it out of saves.
@@ -74,8 +75,8 @@ pub fn event(options: TokenStream, item: TokenStream) -> TokenStream {
 /// - `each_tick` runs it for each entity that has the outputs that it takes as `&S`, and
 ///   `every = n` spreads those calls over `n` ticks.
 /// - `unless = F` or `= [F, G]` skips an entity that has one of these facts.
-/// - `priority = n` puts its `Then` facts before those of rules with less. The default is 0. Any rule that takes `Then`
-///   or `Wait` may have it.
+/// - `priority = n` puts its `Then` facts before those of rules with a lower one. The default is 0. Any rule that
+///   takes `Then` or `Wait` may have it.
 /// - `name = ".."` pins the name that seeds its random numbers and orders it among rules of its depth.
 ///   Left out, that is its path without the crate. Every kind of rule takes this option.
 #[proc_macro_attribute]
@@ -115,8 +116,9 @@ pub fn invariant(options: TokenStream, item: TokenStream) -> TokenStream {
 /// `Option` of it to drop some.
 ///
 /// A fact's modifiers form a chain, highest `priority` first, and then by name. Each fact passes it once: after equal
-/// facts have collapsed, and before the vetoes. A modifier that lacks a `&S`, or whose `unless` or pattern rules the fact
-/// out, lets it pass. It may emit other facts, and an `F` that it emits enters the chain below it.
+/// facts have collapsed, and before the vetoes. A fact passes a modifier unchanged if its entity lacks an output that
+/// the modifier takes as `&S`, or if the modifier's `unless` or pattern rules it out. A modifier may emit facts. An `F`
+/// that it emits passes only the later modifiers.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -147,7 +149,7 @@ pub fn veto(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Veto, options.into(), item.into()).into()
 }
 
-/// Declares a writer of an output. Committers run after closure, and are of two kinds.
+/// Declares a writer of an output. Committers run after all the reducers of a step, and are of two kinds.
 ///
 /// # Returning the output
 ///
@@ -184,9 +186,9 @@ pub fn veto(options: TokenStream, item: TokenStream) -> TokenStream {
 ///     (hit.0 > stopped).then(|| Wound(hit.0 - stopped))
 /// }
 ///
-/// #[committer]
-/// fn bleed(health: &Health, wounds: Facts<Wound>) -> Health {
-///     Health(health.0.saturating_sub(wounds.iter().map(|wound| wound.0).sum()))
+/// #[committer(on = Wound)]
+/// fn bleed(health: &mut Health, wound: &Wound) {
+///     health.0 = health.0.saturating_sub(wound.0);
 /// }
 ///
 /// #[cascade::schema(absorb, bleed)]

@@ -1,7 +1,7 @@
 //! A rule engine for games.
 //!
-//! Facts trigger pure reducers until nothing more follows, all within one tick. Then committers
-//! write the outputs, and may emit facts that start the tick's next step. The host reads typed
+//! Facts trigger pure reducers until nothing more follows, and then committers write the outputs.
+//! That is one step, and a tick takes as many as its effects need. The host reads typed
 //! mutations. A rule's signature says all that it reads and emits, so the compiler orders the rules
 //! and no result depends on how they are listed.
 //!
@@ -12,7 +12,7 @@
 //! mod combat {
 //!     use cascade::prelude::*;
 //!
-//!     #[fact]
+//!     #[fact(bag)]
 //!     pub struct Attack {
 //!         pub target: Entity,
 //!         pub power: u32,
@@ -21,7 +21,7 @@
 //!     #[fact(bag)]
 //!     pub struct Damage(pub u32);
 //!
-//!     #[output(affected_by = Damage)]
+//!     #[output]
 //!     pub struct Health(pub u32);
 //!
 //!     #[reducer(on = Attack)]
@@ -29,9 +29,9 @@
 //!         damage.emit(attack.target, Damage(attack.power));
 //!     }
 //!
-//!     #[committer]
-//!     fn wound(health: &Health, hits: Facts<Damage>) -> Health {
-//!         Health(health.0.saturating_sub(hits.iter().map(|hit| hit.0).sum()))
+//!     #[committer(on = Damage)]
+//!     fn wound(health: &mut Health, damage: &Damage) {
+//!         health.0 = health.0.saturating_sub(damage.0);
 //!     }
 //! }
 //!

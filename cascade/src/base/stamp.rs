@@ -89,7 +89,10 @@ pub(crate) enum Origin {
     Input,
 }
 
-/// A fact's place among the facts of its tick, whatever their types: an older one is less.
+/// A fact's place among the facts of its step, whatever their types: an older one is less.
+///
+/// Facts go by their roots first. So all that follows from the host's first input is older than its second input,
+/// whenever a rule emitted it.
 ///
 /// [`Facts::ordered`](crate::Facts::ordered) gives it, so that a rule can interleave two types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -18,8 +18,8 @@ use crate::{
 /// The entities of a [`#[reduce_batch_when]`](crate::reduce_batch_when) rule: an iterator over the
 /// parameters `T` of each. An entity that lacks a `&F` or a `&S` in `T` is left out.
 ///
-/// A fact emitted on one of these entities has that entity's newest root, and any other fact the
-/// newest root of the batch. Clone the batch to go over it twice.
+/// If the rule emits a fact on one of these entities, that has the newest root among the entity's own facts. A fact
+/// on any other entity has the newest root of the whole batch. Clone the batch to go over it twice.
 ///
 /// ```
 /// # use cascade::prelude::*;

@@ -40,8 +40,8 @@ impl<'a, T: 'static> Writer<'a, T> {
 ///
 /// ```
 /// # use cascade::prelude::*;
-/// # #[fact] struct Attack { target: Entity }
-/// # #[fact] struct Damage { source: Entity }
+/// # #[fact(bag)] struct Attack { target: Entity }
+/// # #[fact(bag)] struct Damage { source: Entity }
 /// #[reducer(on = Attack)]
 /// fn strike(attacker: Entity, attack: &Attack, damage: Emit<Damage>) {
 ///     damage.emit(attack.target, Damage { source: attacker });
@@ -130,8 +130,8 @@ pub struct Spawn<'a, B> {
 type Unpack<B> = fn(B, &mut dyn FnMut(&'static TypeInfo, Owned<'_>));
 
 impl<B> Spawn<'_, B> {
-    /// A new entity, which can receive facts at once. The commit gives it the bundle's outputs, so
-    /// until then rules find none on it; what a committer decides for it replaces the bundle's value.
+    /// A new entity, which can receive facts at once. The rules that run for it see the bundle through `&S` and
+    /// `&mut S`. [`State`](crate::State), queries and indexes find it from the next step.
     pub fn spawn(&self, bundle: B) -> Entity {
         let (entity, is_within_limit) = self.outbox.spawn(self.world, self.cause);
         if is_within_limit {

@@ -66,13 +66,15 @@ impl<'a, F> Facts<'a, F> {
         self.rows.get(self.group.last as usize)
     }
 
-    /// The facts, oldest first, each with a key that orders it among facts of any type.
+    /// The facts, oldest first, each with a key for sorting it among facts of other types or entities.
+    ///
+    /// The key goes by the fact's root first, so it need not be the order in which rules emitted them.
     pub fn ordered(&self) -> impl Iterator<Item = (Order, &'a F)> + use<'a, F> {
         let rows = self.rows;
         self.group.members(self.links).map(move |row| rows.row(row as usize)).map(|(stamp, fact)| (stamp.order(), fact))
     }
 
-    /// Those of the running pass of an `again` cycle. In its first pass, and outside one, all.
+    /// The facts that are new in the running pass of an `again` cycle. In the first pass, or outside a cycle, all are.
     pub fn fresh(&self) -> impl Iterator<Item = &'a F> + use<'a, F> {
         self.by_age(true)
     }

@@ -56,7 +56,7 @@ impl<F: 'static> Later<'_, F> {
         timer
     }
 
-    /// Cancels `timer`. It is too late for one that fires in this tick, and harmless after that.
+    /// Cancels `timer`. This does nothing if the timer fires in this tick, or has already fired.
     pub fn cancel(&self, timer: Timer<F>) {
         if self.outbox.try_stamp(self.cause.entity, self.cause).is_some() {
             self.outbox.timers.cancelled.borrow_mut().push((self.fact, timer.number));
@@ -85,6 +85,9 @@ impl<'a, F: 'static> Source<'a> for Later<'a, F> {
 }
 
 /// The handle of a timer for the fact `F`, by which it can be cancelled. An output can keep it.
+///
+/// A restore, a load or the end of a speculation takes the numbering of timers back. So a handle that the host kept
+/// from an undone tick may name another timer.
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent, bound = ""))]
 pub struct Timer<F> {
     pub(crate) number: u64,

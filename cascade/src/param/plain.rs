@@ -68,7 +68,7 @@ constant! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tick(pub u64);
 
-/// Every entity's committed `S`: the part of [`State`] that a feature with `may_read` can take.
+/// Every entity's `S`, as it was when the step began. A feature with `may_read` takes this in place of [`State`].
 pub struct StateOf<'a, S> {
     table: TableOf<'a, S>,
     state: State<'a>,

@@ -18,9 +18,10 @@ use crate::{
 /// Random numbers for one call of a rule, the same on every platform.
 ///
 /// The stream is fixed by the [seed](crate::Builder::seed), the tick, the pass, the rule's name, the
-/// subject, and the trigger's place among the subject's facts in the whole tick. So no other rule or entity changes
-/// it, and a retry or a rollback draws the same numbers. It implements the traits of `rand_core`,
-/// so all of `rand` works on it. It is not fit for secrets.
+/// subject, and how many facts of the trigger's type the subject has had earlier in the tick. So two hits on one entity
+/// roll twice, another entity's facts change nothing, and a retry or a rollback draws the same numbers.
+///
+/// It implements the traits of `rand_core`, so all of `rand` works on it. It is not fit for secrets.
 ///
 /// ```
 /// # use cascade::prelude::*;

@@ -53,9 +53,12 @@ impl<'a> Sender<'a> {
 
 /// Emits `F` in a later step of this tick, once all that comes before it has had its effects.
 ///
-/// Each root has a stack. What its rules send goes on top, and when nothing else is left to do, the top fact gets
-/// a step of its own. So the facts of one call come in the order in which it emits them, each after all that the one
-/// before has caused. A rule's `priority` puts its facts before those of other rules.
+/// The facts of one call come in the order in which it emits them, each after all that the one before has caused. If a
+/// card sends A and B, and A sends C, they come as A, C, B. A rule's `priority` puts its facts before those of
+/// other rules.
+///
+/// Each root, such as an input, keeps these facts on a stack of its own. When a step leaves nothing else to do, each
+/// stack gives its top fact to the next step. So the effects of two inputs advance side by side.
 ///
 /// ```
 /// # use cascade::prelude::*;

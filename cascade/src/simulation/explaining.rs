@@ -161,7 +161,7 @@ impl Simulation {
         })
     }
 
-    /// The last committed tick's [`events`](Self::events) of every type, oldest root first. It needs
+    /// The last committed tick's [`events`](Self::events) of every type, by step and then oldest root first. It needs
     /// no tracing.
     pub fn all_events(&self) -> impl Iterator<Item = AnyEvent<'_>> {
         let mut events = Vec::from_iter(self.published.announced.iter().flat_map(|event| {

@@ -16,9 +16,9 @@ use crate::{
 
 /// Gives one consumer the changes of `S` since it last read, however many ticks ran meanwhile.
 ///
-/// They are coalesced: an entity has one mutation, from the value that the consumer last saw to the
-/// value now, and none if those are equal, unless `S` is a marker. So memory is bounded by the
-/// entities, not the ticks. A subscription can be read on any thread, and ends when it is dropped.
+/// An entity has one mutation, from the value that the consumer last saw to the value now. If those are equal it has
+/// none, unless `S` has the policy `marker`. So the memory that it takes does not grow with the number of ticks.
+/// A subscription can be read on any thread, and ends when it is dropped.
 ///
 /// ```
 /// # use cascade::prelude::*;

@@ -17,7 +17,7 @@ pub(super) enum Moment {
 }
 
 impl Simulation {
-    /// Runs the rules on the queued facts until nothing more follows, then commits every output at
+    /// Runs the rules on the queued facts, step by step, until nothing more follows. Then it commits every output at
     /// once and publishes what has changed.
     ///
     /// # Errors

@@ -6,8 +6,8 @@ use crate::{Entity, Fetch, Index, Output, Query, WaitingStack, schema::Waiting};
 /// All committed state, read-only: a rule's parameter, or
 /// [`Simulation::state`](crate::Simulation::state).
 ///
-/// In a rule it is the state of the previous commit, whatever this tick has decided so far. An
-/// entity spawned in this tick is not alive here yet. No entity has an output that the schema does
+/// In a reducer or a committer it is the state as it was when the step began, so an entity that was
+/// spawned in this step is not alive here yet. No entity has an output that the schema does
 /// not know.
 ///
 /// ```

@@ -6,7 +6,7 @@ use crate::{
     storage::{Borrowed, HasShape, Shape},
 };
 
-/// Something that happened or was requested. It lives for one tick. Declare one with
+/// Something that happened or was requested. It lives for one step of a tick. Declare one with
 /// [`#[fact]`](crate::fact).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a fact",
@@ -65,11 +65,11 @@ pub enum IsFact {}
 /// The [`Data::Class`] of an output.
 pub enum IsOutput {}
 
-/// The built-in fact that destroys its entity when the tick commits.
+/// The built-in fact that destroys its entity at the end of the step.
 ///
-/// Until then rules still see the entity, and can clean up (`on = Destroy`) or stand back
-/// (`unless = Destroy`). A rule that itself leads to a destruction cannot stand back, since that is
-/// a cycle through a closed read: give it `unless` on a fact of your own, such as `Died`.
+/// Until then rules still see the entity. A rule can clean up with `on = Destroy`, or skip the entity with
+/// `unless = Destroy`. That `unless` is a cycle, and does not compile, if the rule can itself lead to a `Destroy` in
+/// the same step. Then use `unless` on a fact of your own, such as `Died`.
 #[crate::fact(set)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -166,8 +166,8 @@ macro_rules! indexes {
 indexes! {
     /// Finds the one entity whose `S` has a key: `#[index(unique)]`. See [`Index`].
     ///
-    /// A tick that would leave two entities with one key fails, and a spawn that would is refused.
-    /// Only the final state counts, so two entities can swap keys.
+    /// A tick fails if one of its steps would leave two entities with one key, and a spawn with a taken key is refused.
+    /// Only the end of a step counts, so two entities can swap keys within one.
     UniqueIndex, UniqueView, Owners<K>;
     /// Finds all the entities whose `S` has a key: `#[index]`. See [`Index`].
     MultiIndex, MultiView, Buckets<K, ()>;
