@@ -19,6 +19,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     architecture: "docs/architecture.md",
+    choosing: "docs/choosing.md",
     contract: "docs/contract.md",
     copies: "docs/copies.md",
     debugging: "docs/debugging.md",
@@ -30,6 +31,7 @@ pages! {
     reference: "docs/reference.md",
     saves: "docs/saves.md",
     shipped_features: "docs/shipped-features.md",
+    steps: "docs/steps.md",
     threads: "docs/threads.md",
     time: "docs/time.md",
     tutorial: "docs/tutorial.md",
