@@ -179,6 +179,8 @@ fn a_reducer_that_reads_what_its_result_spends() {
     }
     #[reducer(on = Hit)]
     fn reflect(_: &Block, _: Emit<Wound>) {}
+    #[reducer(on = Play)]
+    fn strike(_: Then<Hit>) {}
     #[reducer(on = Wound)]
     fn relay(wound: &Wound) -> Spend {
         Spend(wound.0)
@@ -191,4 +193,5 @@ fn a_reducer_that_reads_what_its_result_spends() {
     let lint = only_lint(schema!(shield, relay, spend));
     assert_mentions(lint, &["shield`", "`#[committer(on = Hit)]` that takes `&mut Block`"]);
     assert_eq!(schema!(reflect, relay, spend).lints(), []);
+    assert_eq!(schema!(strike, shield, relay, spend).lints(), [], "each hit has a step of its own");
 }

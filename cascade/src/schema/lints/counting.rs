@@ -28,6 +28,10 @@ fn stale_read(schema: &Schema, readers: &[Vec<&LinkedRule>], rule: &LinkedRule) 
     if !matches!((trigger.kind, trigger.shape.is_unit()), (Kind::Bag, _) | (Kind::Set { .. }, false)) {
         return None;
     }
+    // A game that gives a fact steps of its own has seen to it that two do not meet.
+    if schema.ports.iter().any(|port| port.usage == Usage::Then && port.index == ports[0].index) {
+        return None;
+    }
     let reads = |rule: &LinkedRule, output: u32| {
         schema.ports_of(rule).iter().any(|port| port.usage.is_output_param() && port.index == output)
     };

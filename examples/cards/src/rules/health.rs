@@ -21,7 +21,7 @@ pub struct Health {
 pub struct Wound(pub i32, pub Option<Entity>);
 
 /// The unit has no health left. A modifier can drop this, and emit a [`Rescue`] instead.
-#[fact]
+#[fact(set)]
 pub struct Dying;
 
 /// The unit comes back with this percentage of its health.
