@@ -102,6 +102,16 @@ pub fn reduce_batch_when(options: TokenStream, item: TokenStream) -> TokenStream
     rule::expand(Attribute::Batch, options.into(), item.into()).into()
 }
 
+/// Declares a derived output: a function from state to an output, which the engine keeps up to date.
+///
+/// An entity has the output exactly while it has the function's `&S` parameters and the function returns `S` or
+/// `Some`. It may also take `Entity`, `Option<&S>`, `StateOf<S>` and `Res<T>`. The engine notes what each call reads,
+/// and calls it again only when some of that changes. Nothing else may write the output.
+#[proc_macro_attribute]
+pub fn derived(options: TokenStream, item: TokenStream) -> TokenStream {
+    rule::expand(Attribute::Derived, options.into(), item.into()).into()
+}
+
 /// Declares an invariant: a function that judges the state about to be committed.
 ///
 /// It runs for each living entity on which the tick changes an output that its signature names. There

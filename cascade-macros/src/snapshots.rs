@@ -57,6 +57,7 @@ fn expand_attribute(attribute: TokenStream, item: TokenStream) -> TokenStream {
         ("modifier", _) => rule::expand(Attribute::Modifier, options, item),
         ("veto", _) => rule::expand(Attribute::Veto, options, item),
         ("committer", _) => rule::expand(Attribute::Committer, options, item),
+        ("derived", _) => rule::expand(Attribute::Derived, options, item),
         ("invariant", _) => rule::expand(Attribute::Invariant, options, item),
         ("feature", _) => feature::expand(options, item),
         ("schema", _) => schema::expand(options, item),

@@ -93,8 +93,8 @@ pub mod __private;
 pub use arrayvec::ArrayVec;
 pub use base::{Entity, Order, Value, ValueHasher};
 pub use cascade_macros::{
-    Named, Value, committer, event, fact, feature, invariant, modifier, output, reduce_batch_when, reduce_when,
-    reducer, register, schema, veto,
+    Named, Value, committer, derived, event, fact, feature, invariant, modifier, output, reduce_batch_when,
+    reduce_when, reducer, register, schema, veto,
 };
 pub use engine::Refusal;
 #[cfg(feature = "parallel")]
@@ -132,7 +132,7 @@ pub use world::{
 pub mod prelude {
     pub use crate::{
         ArrayVec, Batch, Commit, Destroy, Emit, Entity, Facts, Later, Mutation, Named, Previous, Publish, Res, Rng,
-        Simulation, Spawn, State, StateOf, Then, Tick, TickError, Timer, Value, Wait, committer, event, fact,
+        Simulation, Spawn, State, StateOf, Then, Tick, TickError, Timer, Value, Wait, committer, derived, event, fact,
         invariant, modifier, output, reduce_batch_when, reduce_when, reducer, veto,
     };
 }

@@ -21,8 +21,8 @@ pub use crate::{
     __site as site, __tables as tables,
     base::{ByPartialEq, ByValue, FieldType, Generated, Priority, Uncompared, Value, ValueHasher},
     param::{
-        Call, Context, Decision, Edited, FactSource, Judgement, Lent, Loop, Outcome, Param, Ports, Revision, Sequel,
-        Verdict, clone_field, duplicate, role,
+        Call, Context, Decision, Derivation, Edited, FactSource, Judgement, Lent, Loop, Outcome, Param, Ports,
+        Revision, Sequel, Verdict, clone_field, duplicate, role,
     },
     schema::{
         Access, Affecting, Changed, Confinement, Data, Event, Fact, Feature, IsFact, IsOutput, Item, Kind, Name, Named,

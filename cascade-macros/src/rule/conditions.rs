@@ -89,7 +89,7 @@ struct CommitterOptions {
 }
 
 #[derive(FromMeta)]
-struct InvariantOptions {
+struct NameOption {
     name: Option<LitStr>,
 }
 
@@ -135,9 +135,10 @@ impl Conditions {
                     options::parse(tokens, options::is_lower_case)?;
                 (Self::of_interceptor(attribute, items, &unless)?, priority, name)
             }
-            Attribute::Invariant => {
-                let InvariantOptions { name } = options::parse_named(tokens, "name = \"..\"")?;
-                (Self::new(quote!(Invariant), &[], &List::default()), None, name)
+            Attribute::Derived | Attribute::Invariant => {
+                let NameOption { name } = options::parse_named(tokens, "name = \"..\"")?;
+                let kind = if attribute == Attribute::Derived { quote!(Derived) } else { quote!(Invariant) };
+                (Self::new(kind, &[], &List::default()), None, name)
             }
             Attribute::Committer | Attribute::CommitterOn => {
                 let mut options: CommitterOptions = options::parse_named(tokens, "on = Fact")?;

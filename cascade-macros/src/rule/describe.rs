@@ -83,6 +83,7 @@ impl Params {
             let const_check = match attribute {
                 Attribute::Committer => Some(quote!(check_param)),
                 Attribute::CommitterOn => edited(ty).map(|_| quote!(check_edited)),
+                Attribute::Derived => Some(quote!(check_derived_param)),
                 Attribute::Invariant => Some(quote!(check_invariant_param)),
                 _ => None,
             };

@@ -26,15 +26,25 @@ pub enum Attribute {
     Committer,
     /// A committer whose options have `on`, or by mistake `on_change`.
     CommitterOn,
+    Derived,
     Invariant,
 }
 
 impl Attribute {
     /// Whether `name` is that of a rule's attribute.
     pub fn is_named(name: &str) -> bool {
-        [Self::Reducer, Self::Join, Self::Batch, Self::Modifier, Self::Veto, Self::Committer, Self::Invariant]
-            .iter()
-            .any(|known| known.name() == name)
+        [
+            Self::Reducer,
+            Self::Join,
+            Self::Batch,
+            Self::Modifier,
+            Self::Veto,
+            Self::Committer,
+            Self::Derived,
+            Self::Invariant,
+        ]
+        .iter()
+        .any(|known| known.name() == name)
     }
 
     fn name(self) -> &'static str {
@@ -45,6 +55,7 @@ impl Attribute {
             Self::Batch => "reduce_batch_when",
             Self::Veto => "veto",
             Self::Committer | Self::CommitterOn => "committer",
+            Self::Derived => "derived",
             Self::Invariant => "invariant",
         }
     }
@@ -64,6 +75,7 @@ impl Attribute {
             Self::Veto => (quote!(Reducer), quote!(Verdict)),
             Self::Committer => (quote!(Committer), quote!(Decision)),
             Self::CommitterOn => (quote!(CommitterOn), quote!(Sequel)),
+            Self::Derived => (quote!(Derived), quote!(Derivation)),
             Self::Invariant => (quote!(Invariant), quote!(Judgement)),
         }
     }

@@ -129,6 +129,9 @@ impl Function {
             (Attribute::Committer, None) => {
                 refuse(ident, "a committer returns its output: add `-> S` or `-> Commit<S>`")
             }
+            (Attribute::Derived, None) => {
+                refuse(ident, "a derived rule returns its output: add `-> S` or `-> Option<S>`")
+            }
             (Attribute::Invariant, None) => refuse(ident, "an invariant returns whether it holds: add `-> bool`"),
             (Attribute::Modifier, None) => refuse(
                 ident,

@@ -57,9 +57,15 @@ impl Bitset {
 
     #[inline]
     pub fn remove(&mut self, number: u32) {
-        let word = number as usize / 64;
+        self.remove_all(number / 64, 1 << (number % 64));
+    }
+
+    /// Removes some of the 64 numbers of a word.
+    #[inline]
+    pub fn remove_all(&mut self, word: u32, numbers: u64) {
+        let word = word as usize;
         if let Some(bits) = self.words.get_mut(word) {
-            *bits &= !(1 << (number % 64));
+            *bits &= !numbers;
             if *bits == 0 {
                 self.summary[word / 64] &= !(1 << (word % 64));
             }

@@ -157,6 +157,22 @@ impl Engine {
         super::Judge::new(schema, &self.schedule, self.guardrails())
     }
 
+    /// Works out every derived value of a world that has been loaded.
+    #[cfg(feature = "serde")]
+    pub fn derive_all(&self, world: &mut World) -> Result<(), TickError> {
+        if self.schedule.derived.is_empty() {
+            Ok(())
+        } else {
+            super::derived::all(world, &self.schedule, self.guardrails())
+        }
+    }
+
+    /// Brings the derived values up to date with the writes in the [`transaction`](Self::transaction).
+    #[cfg(feature = "serde")]
+    pub fn derive_changes(&mut self, world: &mut World) -> Result<(), TickError> {
+        super::derived::changes(&mut self.evaluator, world, &self.schedule)
+    }
+
     #[inline]
     pub fn is_suspended(&self) -> bool {
         self.is_suspended
@@ -165,7 +181,7 @@ impl Engine {
     /// Whether a tick without facts would call no rule and leave no trace.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.schedule.always_woken.is_empty() && !self.is_tracing
+        self.schedule.always_woken.is_empty() && self.schedule.derived.is_empty() && !self.is_tracing
     }
 
     pub fn is_tracing(&self) -> bool {
@@ -456,6 +472,9 @@ impl Engine {
     pub fn commit(&mut self, world: &mut World, queue: &mut Queue, published: &mut Published) -> TickReport {
         let mut report = self.report(world, queue, TickStatus::Committed);
         queue.roots.set_retries(world);
+        if !self.schedule.derived.is_empty() {
+            self.evaluator.state.transaction.commit_reads(world);
+        }
         report.mutations = commit::publish(&mut self.evaluator.state, world, published) as u64;
         if self.facts().is_traced {
             self.keep_trace(world, queue, &report);

@@ -2,6 +2,7 @@
 
 use super::{
     Hook, Rule, TickState,
+    derived::{DerivedRules, Moment},
     hook::Plain,
     overwrites::{self, Applied},
     queue::Roots,
@@ -28,9 +29,10 @@ pub(super) struct Changes {
 }
 
 /// An output whose changes some rule wants.
+#[derive(Default)]
 struct Watched {
-    fact: u32,
-    make: React,
+    /// Its `Changed` fact and what makes one, unless only derived outputs are wanted that follow from it.
+    change: Option<(u32, React)>,
     /// Whether a rule takes its `Previous`, and whether one can see that an entity has lost it.
     wants_values: bool,
     wants_removals: bool,
@@ -58,14 +60,14 @@ pub(super) fn watched_outputs(schema: &Schema) -> impl Iterator<Item = (u32, u32
 }
 
 impl Changes {
-    pub fn new(schema: &Schema) -> Self {
+    pub fn new(schema: &Schema, derived: &DerivedRules) -> Self {
         let (mut watched, mut outputs) = (Vec::new(), vec![None; schema.fact_count]);
         for (output, fact, make) in watched_outputs(schema) {
             watched.resize_with(schema.output_count, || None);
             outputs[fact as usize] = Some(output);
-            watched[output as usize] =
-                Some(Watched { fact, make, wants_values: false, wants_removals: false, causes: Vec::new() });
+            watched[output as usize] = Some(Watched { change: Some((fact, make)), ..Watched::default() });
         }
+        derived.outputs_with_causes().for_each(|output| _ = watched[output as usize].get_or_insert_default());
         for ports in schema.rules.iter().map(|rule| schema.ports_of(rule)) {
             for port in ports.iter().filter(|port| port.usage.is_of_fact()) {
                 let Some(output) = outputs[port.index as usize] else { continue };
@@ -147,6 +149,7 @@ impl Changes {
     ) {
         let (watched, store) =
             (self.watched[output as usize].as_ref().expect("it is watched"), &world.stores[output as usize]);
+        let Some((fact, make)) = watched.change else { return };
         let is_marker = world.schema.outputs()[output as usize].info.policy() == Policy::Marker;
         let is_held = |&entity: &Entity| world.entities.is_alive(entity) && store.table.contains(entity.slot());
         let spawned = store.unpublished.iter().copied().take_while(|_| step == 0).filter(is_held);
@@ -165,8 +168,49 @@ impl Changes {
             let spawn = Stamp::root(entity, Origin::Spawn, entity.slot());
             let stamp = outbox.stamp(entity, overwrite.map_or(spawn, Applied::root));
             let previous = previous.filter(|_| watched.wants_values || trace.is_some());
-            (watched.make)(facts.inbox(watched.fact), stamp, previous, next.filter(|_| trace.is_some()));
+            make(facts.inbox(fact), stamp, previous, next.filter(|_| trace.is_some()));
             trace.iter_mut().for_each(|trace| trace.note_change(stamp, None, step));
+        }
+    }
+
+    /// Those of the running step's calls of the committers of `output`, if it is watched.
+    pub fn causes(&self, output: u32) -> &[Stamp] {
+        self.watched.get(output as usize).and_then(Option::as_ref).map_or(&[], |watched| &watched.causes)
+    }
+
+    /// Before what a derived rule has planned is written, makes the facts of those changes.
+    pub fn add_derived(
+        &mut self,
+        output: u32,
+        moment: Option<Moment>,
+        TickState { facts, outbox: Outbox { plans, removals, serial, .. }, step, .. }: &mut TickState,
+        world: &World,
+        cause_of: impl Fn(Entity) -> Option<Stamp>,
+        mut trace: Option<&mut Trace>,
+    ) {
+        let Some(Some(watched @ &Watched { change: Some((fact, make)), .. })) =
+            self.watched.get(output as usize).map(Option::as_ref)
+        else {
+            return;
+        };
+        let (plan, table) = (&mut plans[output as usize], &world.stores[output as usize].table);
+        let written =
+            plan.updated.rows().iter().chain(plan.created.rows().iter()).map(|(entity, next)| (entity, Some(next)));
+        let removed = removals.get_mut().iter().filter(|_| watched.wants_removals).map(|&(_, entity)| (entity, None));
+        for (entity, next) in written.chain(removed) {
+            let (rows, step) = match moment {
+                Some(Moment::BeforeStep) => (facts.inbox(fact), *step),
+                Some(Moment::AfterStep) => (facts.for_next_step(fact), *step + 1),
+                _ => return,
+            };
+            // A changed resource has no root, and stands with the host's spawns.
+            let cause = cause_of(entity).unwrap_or(Stamp::root(entity, Origin::Spawn, entity.slot()));
+            *serial.get_mut() += 1;
+            let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
+            let previous = table.get(entity.slot()).filter(|_| watched.wants_values || trace.is_some());
+            make(rows, stamp, previous, next.filter(|_| trace.is_some()));
+            let is_hosts = cause.is_root() && cause.origin() == Origin::Spawn;
+            trace.iter_mut().for_each(|trace| trace.note_change(stamp, (!is_hosts).then_some(cause), step));
         }
     }
 
@@ -181,12 +225,12 @@ impl Changes {
     #[inline(never)]
     fn collect_planned(&mut self, state: &mut TickState, world: &World, mut trace: Option<&mut Trace>) {
         self.outputs.extend(state.planned.iter().filter(|&&output| self.watched[output as usize].is_some()));
+        state.outbox.sent.first_change = state.outbox.serial.get() + 1;
         if self.outputs.is_empty() {
             return;
         }
         self.outputs.sort_unstable_by_key(|&output| std::cmp::Reverse(output));
         self.outputs.dedup();
-        state.outbox.sent.first_change = state.outbox.serial.get() + 1;
         _ = state.facts.group(DESTROY, state.outbox.slots(world), &mut Plain);
         while let Some(output) = self.outputs.pop() {
             self.collect_output(output, state, world, trace.as_deref_mut());
@@ -196,6 +240,7 @@ impl Changes {
     fn collect_output(&mut self, output: u32, state: &mut TickState, world: &World, mut trace: Option<&mut Trace>) {
         let Self { watched, writes, newest, .. } = self;
         let (watched, slots) = (watched[output as usize].as_mut().expect("it is watched"), state.outbox.slots(world));
+        let Some((fact, make)) = watched.change else { return watched.causes.clear() };
         let TickState { facts, outbox: Outbox { plans, removals, spawns, serial, .. }, step, .. } = state;
         let (plan, table) = (&mut plans[output as usize], &world.stores[output as usize].table);
         let (updated, created) = (&*plan.updated.rows(), &*plan.created.rows());
@@ -227,7 +272,7 @@ impl Changes {
             *serial.get_mut() += 1;
             let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
             let previous = previous.filter(|_| watched.wants_values || trace.is_some());
-            (watched.make)(facts.for_next_step(watched.fact), stamp, previous, next.filter(|_| trace.is_some()));
+            make(facts.for_next_step(fact), stamp, previous, next.filter(|_| trace.is_some()));
             trace.iter_mut().for_each(|trace| trace.note_change(stamp, Some(cause), *step + 1));
         }
         newest.clear(watched.causes.len() as u32);

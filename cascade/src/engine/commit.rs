@@ -13,14 +13,33 @@ const DESTROYED_AT_ONCE: usize = 64;
 
 /// Applies all that the step has planned.
 #[inline]
-pub(super) fn write_step(TickState { facts, outbox, transaction, planned, .. }: &mut TickState, world: &mut World) {
-    let Outbox { plans, removals, spawns, .. } = outbox;
-    let has_spawned = !spawns.get_mut().is_empty();
+pub(super) fn write_step(state: &mut TickState, world: &mut World) {
+    let has_spawned = !state.outbox.spawns.get_mut().is_empty();
     if has_spawned {
-        spawns.get_mut().drain(..).for_each(|_| transaction.spawn(world));
+        state.outbox.spawns.get_mut().drain(..).for_each(|_| state.transaction.spawn(world));
     }
+    write_values(state, world);
+    let TickState { facts, outbox: Outbox { removals, .. }, transaction, .. } = state;
+    if !removals.get_mut().is_empty() || facts.column(DESTROY).len() > 0 {
+        remove(transaction, world, removals.get_mut(), facts, has_spawned);
+    }
+}
+
+/// Applies what a derived rule has planned.
+pub(super) fn write_plans(state: &mut TickState, world: &mut World) {
+    write_values(state, world);
+    state
+        .outbox
+        .removals
+        .get_mut()
+        .drain(..)
+        .for_each(|(output, entity)| state.transaction.remove(world, output, entity));
+}
+
+#[inline(always)]
+fn write_values(TickState { outbox, transaction, planned, .. }: &mut TickState, world: &mut World) {
     while let Some(output) = planned.pop() {
-        let plan = &mut plans[output as usize];
+        let plan = &mut outbox.plans[output as usize];
         let is_written = std::mem::take(&mut plan.is_written);
         if !plan.updated.is_empty() {
             transaction.update(world, output, plan.updated.rows(), is_written);
@@ -28,9 +47,6 @@ pub(super) fn write_step(TickState { facts, outbox, transaction, planned, .. }: 
         if !plan.created.is_empty() {
             create(transaction, world, output, plan.created.rows());
         }
-    }
-    if !removals.get_mut().is_empty() || facts.column(DESTROY).len() > 0 {
-        remove(transaction, world, removals.get_mut(), facts, has_spawned);
     }
 }
 

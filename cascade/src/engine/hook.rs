@@ -45,6 +45,10 @@ pub(super) trait Hook: Budget + Sized {
         state.call_all(world, rule, calls)
     }
 
+    /// Counts calls that were made without the hook.
+    #[inline(always)]
+    fn count_calls(&mut self, _: &Rule, _calls: u32) {}
+
     #[inline(always)]
     fn has_threads(&self) -> bool {
         false

@@ -12,6 +12,7 @@ mod attempts;
 mod changes;
 mod commit;
 mod cycles;
+mod derived;
 mod failure;
 mod guardrails;
 mod hook;
@@ -51,7 +52,9 @@ pub use judge::Violation;
 pub(crate) use judge::{Invariant, Judge};
 pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
 pub use queue::Retry;
-pub(crate) use queue::{Queue, Queued, Standing};
+#[cfg(feature = "serde")]
+pub(crate) use queue::Standing;
+pub(crate) use queue::{Queue, Queued};
 pub use refusal::Refusal;
 pub(crate) use refusal::or_panic;
 pub use report::{TickReport, TickStatus};
@@ -64,6 +67,7 @@ use self::{
     agenda::Agenda,
     changes::Changes,
     cycles::Cycles,
+    derived::{Deriver, Moment, Update},
     hook::{Flow, Halt, Hook},
     invariants::Invariants,
     limits::Limits,
@@ -90,6 +94,7 @@ struct Evaluator {
     cycles: Cycles,
     newborns: Newborns,
     changes: Changes,
+    deriver: Deriver,
     stacks: Stacks,
     limits: Limits,
     unique: UniqueCheck,
@@ -106,23 +111,67 @@ impl Evaluator {
                 self.perform(world, schedule, schedule.tasks[task], hook)?;
             }
             self.check_step(world, hook)?;
-            self.changes.collect(&mut self.state, world, hook);
-            self.stacks.resume(&mut self.state, world, hook);
-            commit::write_step(&mut self.state, world);
-            self.stacks.advance(&mut self.state, world, hook);
-            let has_frame_ended = self.state.facts.waiting.is_empty();
-            if has_frame_ended && !roots.advance() {
-                break;
+            self.write_step(world, schedule, hook)?;
+            if !self.next_step(world, schedule, roots, hook)? {
+                return self.finish(world, schedule, hook);
             }
-            self.limits.count_step(&self.state, hook)?;
-            self.state.next_step();
-            if has_frame_ended {
-                self.begin_late_frame(world, roots, hook)?;
-            }
-            self.begin_step(schedule);
         }
+    }
+
+    /// Writes the step's plans, and all that is derived from them.
+    #[inline(always)]
+    fn write_step(&mut self, world: &mut World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
+        if !schedule.derived.is_empty() {
+            self.mark_step(world, schedule, hook.trace_mut());
+        }
+        self.changes.collect(&mut self.state, world, hook);
+        self.stacks.resume(&mut self.state, world, hook);
+        commit::write_step(&mut self.state, world);
+        if schedule.derived.is_empty() { Ok(()) } else { self.derive(Moment::AfterStep, world, schedule, hook) }
+    }
+
+    /// Begins the next step, if there is one: with what the last has left, or with the stacks, or with the next frame.
+    #[inline(always)]
+    fn next_step(
+        &mut self,
+        world: &mut World,
+        schedule: &Schedule,
+        roots: &mut Roots,
+        hook: &mut impl Hook,
+    ) -> Result<bool, Halt> {
+        self.stacks.advance(&mut self.state, world, hook);
+        let has_frame_ended = self.state.facts.waiting.is_empty();
+        if has_frame_ended && !roots.advance() {
+            return Ok(false);
+        }
+        self.limits.count_step(&self.state, hook)?;
+        self.state.next_step();
+        if has_frame_ended {
+            self.begin_late_frame(world, schedule, roots, hook)?;
+        }
+        self.begin_step(schedule);
+        Ok(true)
+    }
+
+    /// The last step has been written.
+    #[inline(always)]
+    fn finish(&mut self, world: &mut World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
         self.state.transaction.settle(world);
         self.invariants.check(&mut self.state, world, schedule, hook)
+    }
+
+    #[inline(never)]
+    fn mark_step(&mut self, world: &World, schedule: &Schedule, mut trace: Option<&mut Trace>) {
+        for &output in self.state.planned.iter().filter(|&&it| schedule.derived.users[it as usize].has_causes) {
+            self.deriver.note_causes(output, self.changes.causes(output).iter().copied());
+        }
+        self.newborns.release(&mut self.state, trace.as_deref_mut());
+        self.deriver.marker(schedule, world, trace).step(&mut self.state);
+    }
+
+    fn derive(&mut self, moment: Moment, world: &mut World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
+        let Self { state, changes, unique, .. } = self;
+        self.deriver.update(moment, Update { state, changes, unique, world, schedule }, hook)
     }
 
     #[inline(always)]
@@ -151,6 +200,10 @@ impl Evaluator {
     #[inline(always)]
     fn close(&mut self, world: &mut World, schedule: &Schedule, fact: u32, hook: &mut impl Hook) -> Flow {
         let spawns = self.state.outbox.spawns.get_mut().len();
+        if spawns > 0 {
+            let of = self.state.facts.types[fact as usize];
+            self.defer_for_newborns(world, fact, of.next_list.filter(|_| of.is_in_cycle).unwrap_or(fact));
+        }
         let accepted = self.closer.close(&mut self.state.facts, fact, (&world.entities, spawns), hook)?;
         self.note_closed(world, fact, hook);
         if accepted > 0 {
@@ -158,6 +211,13 @@ impl Evaluator {
             self.cycles.count_pass(&mut self.state.facts, fact, &self.limits.guardrails, hook)?;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn defer_for_newborns(&mut self, world: &World, fact: u32, list: u32) {
+        if self.state.facts.types[fact as usize].waits_for_birth && !self.closer.is_paused() {
+            self.newborns.defer(&mut self.state, world, fact, list);
+        }
     }
 
     #[inline(always)]
@@ -178,6 +238,7 @@ impl Evaluator {
         self.state.remove_vetoed(fact);
         if !self.state.facts.lists.get(lists.emitted).is_empty() || self.closer.is_paused() {
             let spawns = self.state.outbox.spawns.get_mut().len();
+            self.defer_for_newborns(world, fact, lists.emitted);
             self.closer.admit(&mut self.state.facts, (fact, lists.emitted), (&world.entities, spawns), hook)?;
             self.note_closed(world, fact, hook);
         }
@@ -286,15 +347,15 @@ impl Evaluator {
         self.limits.begin();
         self.overwriter.applied.clear();
         roots.rewind();
-        self.begin_frame(world, roots, hook)?;
         schedule.always_woken.iter().for_each(|&task| self.agenda.wake(task));
+        self.begin_frame(world, schedule, roots, hook)?;
         self.begin_step(schedule);
         Ok(())
     }
 
     /// Gives the coming step what the host has given in the running frame.
     #[inline(always)]
-    fn begin_frame(&mut self, world: &mut World, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
+    fn begin_frame(&mut self, world: &mut World, schedule: &Schedule, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
         let Self { state, closer: Closer { doomed, .. }, overwriter, .. } = self;
         state.has_roots = true;
         let facts = roots.feed(&mut state.facts);
@@ -303,14 +364,26 @@ impl Evaluator {
         let overwrites =
             if roots.has_overwrites() { overwriter.choose(&mut state.facts, world, roots, doomed) } else { &[] };
         self.changes.begin(state, world, (roots, overwrites), hook);
-        if overwrites.is_empty() { Ok(()) } else { overwriter.apply(state, world, roots, hook) }
+        if !schedule.derived.is_empty() {
+            self.deriver.marker(schedule, world, hook.trace_mut()).frame(state.step, roots, overwrites);
+        }
+        if !overwrites.is_empty() {
+            overwriter.apply(state, world, roots, hook)?;
+        }
+        if schedule.derived.is_empty() { Ok(()) } else { self.derive(Moment::BeforeStep, world, schedule, hook) }
     }
 
     #[inline(never)]
-    fn begin_late_frame(&mut self, world: &mut World, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
+    fn begin_late_frame(
+        &mut self,
+        world: &mut World,
+        schedule: &Schedule,
+        roots: &mut Roots,
+        hook: &mut impl Hook,
+    ) -> Flow {
         self.state.facts.last_stacked = 0;
         hook.trace_mut().into_iter().for_each(|trace| trace.late_frames.push((roots.first_input(), self.state.step)));
-        self.begin_frame(world, roots, hook)
+        self.begin_frame(world, schedule, roots, hook)
     }
 
     #[inline]
@@ -329,7 +402,8 @@ impl Evaluator {
             selector: Selector::default(),
             cycles: Cycles::default(),
             newborns: Newborns::default(),
-            changes: Changes::new(&world.schema),
+            changes: Changes::new(&world.schema, &schedule.derived),
+            deriver: Deriver::new(&schedule.derived),
             stacks: Stacks::new(&world.schema),
             limits: Limits::new(guardrails),
             unique: UniqueCheck::default(),
@@ -340,7 +414,7 @@ impl Evaluator {
 
     /// Takes all of a paused try out of the world.
     fn suspend(&mut self, world: &mut World) {
-        if !self.invariants.is_paused() {
+        if !self.invariants.is_paused() && self.deriver.moment.is_none() {
             self.agenda.put_back();
         }
         self.state.hide(world);
@@ -351,10 +425,18 @@ impl Evaluator {
     fn resume(&mut self, world: &mut World, schedule: &Schedule, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
         self.newborns.show(world);
         self.state.transaction.show(world);
-        match self.invariants.is_paused() {
-            true => self.invariants.check(&mut self.state, world, schedule, hook),
-            false => self.run(world, schedule, roots, hook),
+        if self.invariants.is_paused() {
+            return self.invariants.check(&mut self.state, world, schedule, hook);
         }
+        if let Some(moment) = self.deriver.moment {
+            self.derive(moment, world, schedule, hook)?;
+            if moment == Moment::BeforeStep {
+                self.begin_step(schedule);
+            } else if !self.next_step(world, schedule, roots, hook)? {
+                return self.finish(world, schedule, hook);
+            }
+        }
+        self.run(world, schedule, roots, hook)
     }
 
     /// Roughly how long the try has taken, in facts and calls.
@@ -368,6 +450,7 @@ impl Evaluator {
         self.newborns.clear(world);
         self.state.abort(world);
         self.changes.clear();
+        self.deriver.clear();
         self.stacks.clear();
         self.agenda.clear();
         self.closer.reset();

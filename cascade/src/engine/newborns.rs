@@ -2,9 +2,18 @@
 //!
 //! A bundle waits in its outputs' plans. If a newborn gets a fact, the bundles go into the world's tables for the
 //! rest of the step. Only a look-up by slot finds them there: the entities are not alive, and in no index or query.
+//!
+//! Nor do they have derived outputs yet, so a fact whose rule takes one is deferred to the next step.
+
+use std::collections::BTreeMap;
 
 use super::{TickState, Trace};
-use crate::{Entity, storage::Stacks, world::World};
+use crate::{
+    Entity,
+    base::Stamp,
+    storage::{Rows, Stacks},
+    world::World,
+};
 
 #[derive(Default)]
 pub(super) struct Newborns {
@@ -12,6 +21,8 @@ pub(super) struct Newborns {
     revealed: Vec<(u32, Entity)>,
     /// Has them instead while the tick is suspended, since a fork or a speculation may use their slots.
     hidden: Stacks,
+    /// By fact, those for newborns that wait for the next step.
+    deferred: BTreeMap<u32, Rows<Stamp>>,
 }
 
 impl Newborns {
@@ -51,6 +62,23 @@ impl Newborns {
         }
     }
 
+    /// Takes the rows for newborns out of this `list` of `fact`, which is about to be closed.
+    #[inline(never)]
+    pub fn defer(&mut self, TickState { facts, outbox, .. }: &mut TickState, world: &World, fact: u32, list: u32) {
+        let (rows, spawns) = (facts.lists.get_mut(list), outbox.spawns.get_mut().len());
+        let deferred = self.deferred.entry(fact).or_insert_with(|| Rows::new(rows.shape()));
+        let stays = |stamp: Stamp| stamp.is_root() || !world.entities.is_upcoming(stamp.entity, spawns);
+        rows.retain(stays, |stamp, value| deferred.push(stamp, value));
+    }
+
+    /// Gives the deferred facts to the next step.
+    pub fn release(&mut self, TickState { facts, step, .. }: &mut TickState, mut trace: Option<&mut Trace>) {
+        for (&fact, rows) in self.deferred.iter_mut().filter(|(_, rows)| !rows.is_empty()) {
+            trace.iter_mut().for_each(|trace| rows.heads().iter().for_each(|stamp| trace.note_step(stamp, *step + 1)));
+            facts.for_next_step(fact).append(rows);
+        }
+    }
+
     pub fn hide(&mut self, world: &mut World) {
         for &(output, entity) in &self.revealed {
             let value = world.stores[output as usize].table.remove(entity.slot()).expect("it has been revealed");
@@ -67,6 +95,7 @@ impl Newborns {
     /// Drops those of a try that has stopped.
     pub fn clear(&mut self, world: &mut World) {
         self.hidden.clear();
+        self.deferred.values_mut().for_each(Rows::clear);
         for (output, entity) in self.revealed.drain(..) {
             world.stores[output as usize].table.remove(entity.slot());
         }

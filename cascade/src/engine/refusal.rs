@@ -29,6 +29,8 @@ pub enum Refusal {
         /// The name of the one that it lacks.
         required: String,
     },
+    /// A spawn or an overwrite has the output with this name, which only its derived rule may write.
+    Derived(String),
     /// A tick is suspended, and must see the same world when it resumes.
     Suspended,
     /// A tick has begun, and is suspended, rolled back or waiting for its retry.
@@ -72,6 +74,7 @@ impl fmt::Display for Refusal {
             }
             Self::KeyTaken { key, holder } => write!(f, "`{key}` is unique, and {holder} has it"),
             Self::Incomplete { output, required } => write!(f, "`{output}` requires `{required}`: give them together"),
+            Self::Derived(name) => write!(f, "`{name}` is derived, so it cannot be given: change what its rule reads"),
             Self::Suspended => f.write_str("a tick is suspended: call `tick` until it commits, then try again"),
             Self::Unfinished => f.write_str("a tick has begun: call `tick` until it commits, then try again"),
             Self::StaleSnapshot => {

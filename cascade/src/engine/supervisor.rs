@@ -78,6 +78,12 @@ impl Hook for Supervisor<'_> {
         }
     }
 
+    fn count_calls(&mut self, rule: &Rule, calls: u32) {
+        if let Some(tracer) = self.tracer.as_mut().filter(|tracer| tracer.is_timed) {
+            tracer.add_cost(rule.bound.number, calls.into(), Default::default());
+        }
+    }
+
     #[cfg(feature = "parallel")]
     fn has_threads(&self) -> bool {
         self.team.is_some()
@@ -147,9 +153,7 @@ impl Supervisor<'_> {
     fn call_and_count(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
         let before = state.counts.total();
         self.share_or_call(state, world, rule, calls)?;
-        if let Some(tracer) = self.tracer.as_mut().filter(|tracer| tracer.is_timed) {
-            tracer.add_cost(rule.bound.number, state.counts.total() - before, Default::default());
-        }
+        self.count_calls(rule, (state.counts.total() - before) as u32);
         Ok(())
     }
 

@@ -8,9 +8,10 @@ use super::{
 };
 use crate::{
     Cause, Entity,
-    facts::{FactStore, Outbox},
+    base::Stamp,
+    facts::Outbox,
     schema::{DESTROY, Unique},
-    storage::Borrowed,
+    storage::{Borrowed, Heads},
     world::World,
 };
 
@@ -32,19 +33,28 @@ struct Clash {
 }
 
 impl UniqueCheck {
+    /// Checks a step, whose destroyed entities give up their keys.
     #[inline]
     pub fn check(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) -> Flow {
-        if world.has_unique_index { self.check_outputs(state, world, hook) } else { Ok(()) }
+        if world.has_unique_index { self.check_outputs(state, world, usize::MAX, hook) } else { Ok(()) }
     }
 
+    /// Checks what a derived rule has planned.
+    pub fn check_plans(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) -> Flow {
+        if world.has_unique_index { self.check_outputs(state, world, 0, hook) } else { Ok(()) }
+    }
+
+    /// At most `deaths` of the `Destroy` facts count.
     #[inline(never)]
-    fn check_outputs(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) -> Flow {
+    fn check_outputs(&mut self, state: &mut TickState, world: &World, deaths: usize, hook: &mut impl Hook) -> Flow {
         let (mut flow, TickState { facts, outbox, planned, .. }) = (Ok(()), state);
+        let destroyed = facts.lists.get(DESTROY).heads();
+        let destroyed = destroyed.take(deaths.min(destroyed.len()));
         planned.sort_unstable();
         planned.dedup();
         for &output in &*planned {
             for index in world.stores[output as usize].indexes.iter().filter_map(|index| index.as_unique()) {
-                let clashes = self.find_clashes(facts, outbox, world, output, index);
+                let clashes = self.find_clashes(destroyed, outbox, world, output, index);
                 if !clashes.is_empty() {
                     flow = hook.fail(|| clashes.into_iter().map(|clash| clash.into_fault(world, output)));
                 }
@@ -55,7 +65,7 @@ impl UniqueCheck {
 
     fn find_clashes(
         &mut self,
-        facts: &FactStore,
+        destroyed: Heads<'_, Stamp>,
         outbox: &mut Outbox,
         world: &World,
         output: u32,
@@ -73,7 +83,7 @@ impl UniqueCheck {
             return clashes;
         }
 
-        settled.extend(facts.lists.get(DESTROY).heads().iter().map(|stamp| stamp.entity));
+        settled.extend(destroyed.iter().map(|stamp| stamp.entity));
         settled.extend(outbox.removals.get_mut().iter().filter(|removal| removal.0 == output).map(|removal| removal.1));
         // Backwards, since a committer's value replaces a bundle's.
         claims
@@ -121,7 +131,7 @@ impl UniqueCheck {
                     .map(|entry| entry.remove());
             }
         }
-        facts.lists.get(DESTROY).heads().iter().for_each(|stamp| _ = settled.remove(&stamp.entity));
+        destroyed.iter().for_each(|stamp| _ = settled.remove(&stamp.entity));
         outbox.removals.get_mut().iter().for_each(|removal| _ = settled.remove(&removal.1));
         by_key.clear();
         clashes

@@ -10,7 +10,7 @@ use crate::{
     Entity, Schema,
     base::Stamp,
     storage::{Shape, Sink},
-    world::World,
+    world::{ReadLog, World},
 };
 
 #[derive(Default)]
@@ -33,6 +33,9 @@ pub(crate) struct Outbox {
     pub vetoes: RefCell<Vec<Veto>>,
     pub timers: TimerPlan,
     pub sent: SentFacts,
+    /// What the running calls of a derived rule have read, and how much of it after each call.
+    pub reads: ReadLog,
+    pub read_ends: RefCell<Vec<u32>>,
     /// How many calls committers have skipped because the fact did not match their pattern.
     pub unmatched: Cell<u64>,
 }
@@ -140,6 +143,7 @@ impl Outbox {
         self.vetoes.get_mut().clear();
         self.timers.clear();
         self.sent.clear();
+        self.reads.drain_into(&mut Vec::new());
         self.error.take();
         self.must_stop.set(false);
     }

@@ -19,6 +19,8 @@ pub(crate) struct FactType {
     pub is_looked_up: bool,
     /// Whether a rule's `Rng` needs each fact's [place](Column::place).
     pub needs_places: bool,
+    /// Whether one for a newborn waits a step, for the sake of a rule that takes a derived output.
+    pub waits_for_birth: bool,
     /// Where its rows wait for the next round or step, if they can.
     pub next_list: Option<u32>,
     pub modifiers: Option<ModifierLists>,

@@ -54,7 +54,8 @@ pub(crate) struct BoundPort {
     /// The number of the fact, output, event or use of a resource.
     pub number: u32,
     /// For a fact that is read, its place in [`Calls::reads`], which the trigger does not have. For what
-    /// is written, its list or plan. For an `Rng`, how many the rule takes before it.
+    /// is written, its list or plan. For an `Rng`, how many the rule takes before it. For a derived rule's
+    /// `StateOf`, its tag.
     pub place: u32,
 }
 

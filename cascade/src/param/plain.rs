@@ -2,11 +2,15 @@
 
 use std::ops::Deref;
 
-use super::{Call, Param, Ports, Source, role::HasSubject};
+use super::{
+    Call, Param, Ports, Source,
+    role::{HasSubject, Role},
+};
 use crate::{
     Entity, Index, Output, State,
     schema::{Access, ResourceInfo, Usage},
     storage::TableOf,
+    world::{Tag, Tracker},
 };
 
 impl<R: HasSubject> Param<'_, R> for Entity {
@@ -58,10 +62,37 @@ macro_rules! constant {
 constant! {
     [] Tick, Access::Tick, |ports| Tick(ports.cx.world.tick);
     [] State<'a>, Access::State, |ports| State { world: ports.cx.world };
-    [S: Output] StateOf<'a, S>, Access::Many(&[Access::Type(Usage::MayHold, S::INFO), Access::Everyone]),
-        |ports| StateOf { table: ports.take_table().of(), state: State { world: ports.cx.world } };
     [T: Send + Sync + 'static] Res<'a, T>, Access::Resource(ResourceInfo::of::<T>()),
         |ports| Res(ports.cx.world.resources.for_port(ports.take().number as usize).downcast_ref().expect("`build` matched the types"));
+}
+
+impl<'a, S: Output, R: Role> Param<'a, R> for StateOf<'a, S> {
+    const ACCESS: Access = Access::Many(&[Access::Type(Usage::MayHold, S::INFO), Access::Everyone]);
+    type Source = Self;
+
+    #[inline]
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        let tracker = if R::IS_DERIVED {
+            Tracker::new(&ports.cx.outbox.reads, Tag(ports.peek().place))
+        } else {
+            Tracker::default()
+        };
+        Self { tracker, ..Source::bind(ports) }
+    }
+}
+
+impl<'a, S: Output> Source<'a> for StateOf<'a, S> {
+    type Item = Self;
+
+    #[inline]
+    fn bind(ports: &mut Ports<'a>) -> Self {
+        Self { table: ports.take_table().of(), state: State { world: ports.cx.world }, tracker: Tracker::default() }
+    }
+
+    #[inline]
+    fn fetch(&self, _: Call) -> Option<Self> {
+        Some(*self)
+    }
 }
 
 /// The number of the running tick. The first is 0, and a retry has the same number.
@@ -72,12 +103,14 @@ pub struct Tick(pub u64);
 pub struct StateOf<'a, S> {
     table: TableOf<'a, S>,
     state: State<'a>,
+    tracker: Tracker<'a>,
 }
 
 impl<'a, S: Output> StateOf<'a, S> {
     /// The entity's `S`, if it is alive and has one.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&'a S> {
+        self.tracker.note(|tag| tag.value(entity.slot()));
         self.table.get(entity.slot()).filter(|_| self.state.is_alive(entity))
     }
 
@@ -89,13 +122,14 @@ impl<'a, S: Output> StateOf<'a, S> {
 
     /// Each entity that has an `S`, in slot order.
     pub fn iter(&self) -> impl Iterator<Item = (Entity, &'a S)> + use<'a, S> {
+        self.tracker.note(Tag::whole);
         self.state.query().into_iter()
     }
 
     /// The look-ups of an index on `S`.
     #[inline]
     pub fn index<I: Index<Output = S>>(&self, index: I) -> I::View<'a> {
-        self.state.index(index)
+        index.view(self.state, self.tracker)
     }
 }
 

@@ -14,6 +14,25 @@ pub struct CommitterOn;
 /// An invariant. What it may not take is refused by `Rule::check_invariant_param`.
 pub struct Invariant;
 
+/// A derived rule. What it may not take is refused by `Rule::check_derived_param`.
+pub struct Derived;
+
+/// Any of these places.
+pub trait Role {
+    /// Whether what it reads must be noted.
+    const IS_DERIVED: bool = false;
+}
+
+impl Role for Reducer {}
+impl Role for OnChange {}
+impl Role for Batch {}
+impl Role for Committer {}
+impl Role for CommitterOn {}
+impl Role for Invariant {}
+impl Role for Derived {
+    const IS_DERIVED: bool = true;
+}
+
 /// A place that has one subject.
 #[diagnostic::on_unimplemented(
     message = "a batch rule has no single subject",
@@ -32,6 +51,8 @@ impl HasSubject for Committer {}
 impl HasSubject for CommitterOn {}
 #[diagnostic::do_not_recommend]
 impl HasSubject for Invariant {}
+#[diagnostic::do_not_recommend]
+impl HasSubject for Derived {}
 
 /// A place that can emit facts.
 #[diagnostic::on_unimplemented(
@@ -63,6 +84,8 @@ impl Reduces for OnChange {}
 impl Reduces for Batch {}
 #[diagnostic::do_not_recommend]
 impl Reduces for Invariant {}
+#[diagnostic::do_not_recommend]
+impl Reduces for Derived {}
 
 /// The place of a `Previous`.
 #[diagnostic::on_unimplemented(

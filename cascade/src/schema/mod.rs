@@ -81,6 +81,21 @@ impl Schema {
         (0..).zip(self.rules.iter()).filter(move |(_, rule)| rule.output == output)
     }
 
+    /// In the order in which they run.
+    pub(crate) fn derived_rules(&self) -> impl Iterator<Item = (u32, &LinkedRule)> {
+        self.schedule.iter().filter_map(|scheduled| match scheduled.node {
+            Node::Rule(rule) => Some((rule, &self.rules[rule as usize])).filter(|(_, it)| it.kind == RuleKind::Derived),
+            Node::Fact(_) => None,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn is_derived(&self, output: u32) -> bool {
+        self.rules
+            .get(self.outputs()[output as usize].committer as usize)
+            .is_some_and(|it| it.kind == RuleKind::Derived)
+    }
+
     /// The facts whose arrival gives a rule work.
     pub(crate) fn facts_that_wake(&self, rule: &LinkedRule) -> impl Iterator<Item = u32> {
         let wakes_by_params = matches!(

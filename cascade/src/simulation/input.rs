@@ -61,6 +61,9 @@ impl Simulation {
         let mut refusal = None;
         peek(&mut |info, value| {
             let Some(output) = self.world.schema.number_of(info) else { return refusal = Some(Refusal::unknown(info)) };
+            if self.world.schema.is_derived(output as u32) {
+                refusal = Some(Refusal::Derived(info.name.to_string()));
+            }
             for index in self.world.stores[output].indexes.iter().filter_map(|index| index.as_unique()) {
                 if let Some(holder) = index.holder(value).filter(|&holder| Some(holder) != entity) {
                     refusal = Some(Refusal::KeyTaken { key: index.describe(value), holder });

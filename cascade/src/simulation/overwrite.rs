@@ -55,7 +55,10 @@ impl Simulation {
             count += 1;
             if outcome.is_ok() {
                 let known = world.schema.number_of(info).ok_or_else(|| Refusal::unknown(info));
-                outcome = known.and_then(|_| self.check_required(info, peek, has));
+                outcome = known.and_then(|output| match world.schema.is_derived(output as u32) {
+                    true => Err(Refusal::Derived(info.name.to_string())),
+                    false => self.check_required(info, peek, has),
+                });
             }
         });
         outcome?;

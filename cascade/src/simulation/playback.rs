@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl<R: Read> History<R> {
-    /// Takes `sim` to the end of the recording by its recorded changes. No rule runs.
+    /// Takes `sim` to the end of the recording by its recorded changes. Only derived rules run.
     ///
     /// # Errors
     ///
@@ -37,13 +37,10 @@ impl<R: Read> History<R> {
         let Some((record, effect)) = self.next_tick(sim, Level::Rebuild)? else { return Ok(None) };
         let edits = history::Edits::decode(&effect, sim.game(), &mut self.is_verbatim)?;
         sim.all_or_nothing(|sim| {
-            self.is_verbatim &= !edits.commit(
-                &mut sim.world,
-                sim.engine.transaction(),
-                &mut sim.published,
-                &sim.catalog,
-                &mut self.fills,
-            )?;
+            self.is_verbatim &=
+                !edits.write(&mut sim.world, sim.engine.transaction(), &sim.catalog, &mut self.fills)?;
+            sim.engine.derive_changes(&mut sim.world).map_err(HistoryError::Failed)?;
+            sim.engine.transaction().commit(&mut sim.world, &mut sim.published);
             // A migration, a fill or a changed type changes the hash.
             if self.is_verbatim { sim.check_hash(&record, &effect) } else { Ok(()) }
         })?;
@@ -107,7 +104,9 @@ impl<R: Read> History<R> {
         while let Some(step) = self.next_step(needed)? {
             match step {
                 Step::Key(save) => {
-                    let loaded = save::from_bytes(sim.game(), &save)?;
+                    let mut loaded = save::from_bytes(sim.game(), &save)?;
+                    loaded.world.resources = sim.world.resources.clone();
+                    sim.engine.derive_all(&mut loaded.world).map_err(HistoryError::Failed)?;
                     self.is_verbatim = loaded.is_verbatim;
                     self.fills = history::Fills::new(&loaded.filled);
                     sim.install(loaded);

@@ -16,6 +16,7 @@ impl World {
             tick,
             seed,
             timers,
+            reads,
             watch,
             births,
             newborn,
@@ -30,6 +31,7 @@ impl World {
         self.resources.copy_from(resources);
         (self.tick, self.seed) = (*tick, *seed);
         self.timers.clone_from(timers);
+        self.reads.clone_from(reads);
         self.births.clone_from(births);
         self.newborn.clone_from(newborn);
         self.given.clone_from(given);

@@ -13,6 +13,7 @@ mod index;
 pub(crate) mod loading;
 mod published;
 mod query;
+mod reads;
 mod relevance;
 mod resources;
 mod slot_set;
@@ -26,6 +27,8 @@ pub(crate) use entities::Entities;
 pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
 pub(crate) use published::{Changes, Events, Published};
 pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
+pub use reads::Tracker;
+pub(crate) use reads::{Key, OldReads, ReadLog, Readers, Reads, Tag};
 pub use relevance::Relevance;
 pub(crate) use resources::{Resource, Resources};
 pub(crate) use slot_set::{SlotSet, Slots};
@@ -59,6 +62,7 @@ pub(crate) struct World {
     pub tick: u64,
     pub seed: u64,
     pub timers: Timers,
+    pub reads: Reads,
     pub watch: Watch,
     /// The entities that no commit has published yet, oldest first. Some may be dead.
     pub births: Vec<Entity>,
@@ -103,6 +107,7 @@ impl World {
             has_unique_index: stores.iter().flat_map(|store| &store.indexes).any(|index| index.as_unique().is_some()),
             stores,
             given: NumberSet::new(schema.output_count),
+            reads: Reads::new(&schema),
             schema,
             entities: Entities::new(),
             resources,
@@ -284,6 +289,21 @@ impl World {
                 self.given.insert(output);
             }
         }
+    }
+
+    /// Runs `work` while the unpublished entities have no outputs.
+    #[cfg(feature = "serde")]
+    pub fn without_births<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let mut values = Vec::from_iter(self.schema.outputs().iter().map(|output| Rows::new(&output.info.shape)));
+        let births = Vec::from_iter(self.births.iter().copied().filter(|&entity| self.entities.is_alive(entity)));
+        births
+            .iter()
+            .for_each(|&entity| self.take_all(entity, |output, value| values[output as usize].push(entity, value)));
+        let result = work(self);
+        for (output, rows) in (0..).zip(&mut values) {
+            rows.drain(|entity, value| _ = self.put(output, entity, value));
+        }
+        result
     }
 
     #[inline]

@@ -10,13 +10,16 @@ pub(crate) type Resource = Arc<dyn Any + Send + Sync>;
 #[derive(Clone)]
 pub(crate) struct Resources {
     values: Vec<Resource>,
+    /// How often the host has asked to change one, and what that count was after the last time for each.
+    pub changes: u64,
+    last_changes: Vec<u64>,
     /// For each `Res` parameter of the schema, its value.
     uses: Shared<u32>,
 }
 
 impl Default for Resources {
     fn default() -> Self {
-        Self { values: Vec::new(), uses: Shared::borrowed(&[]) }
+        Self { values: Vec::new(), changes: 0, last_changes: Vec::new(), uses: Shared::borrowed(&[]) }
     }
 }
 
@@ -27,14 +30,19 @@ impl Resources {
             let position = values.iter().position(|value| (**value).type_id() == wanted.type_id);
             position.map(|at| at as u32).ok_or((rule, (wanted.name)()))
         });
-        Ok(Self { uses: uses.collect::<Result<Vec<_>, _>>()?.into(), values })
+        Ok(Self {
+            uses: uses.collect::<Result<Vec<_>, _>>()?.into(),
+            changes: 0,
+            last_changes: vec![0; values.len()],
+            values,
+        })
     }
 
     /// Shares the values of `source`. It leaves their counts alone if it does already, since forks on other
     /// threads would fight over them.
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
-        if !self.values.iter().map(address).eq(source.values.iter().map(address)) {
+        if self.changes != source.changes || !self.values.iter().map(address).eq(source.values.iter().map(address)) {
             *self = source.clone();
         }
     }
@@ -44,12 +52,20 @@ impl Resources {
         &*self.values[self.uses[port] as usize]
     }
 
+    pub fn last_change(&self, port: usize) -> u64 {
+        self.last_changes[self.uses[port] as usize]
+    }
+
     pub fn get<T: 'static>(&self) -> Option<&T> {
         self.values.iter().find_map(|value| value.downcast_ref())
     }
 
+    /// Counts as a change.
     pub fn find_mut<T: 'static>(&mut self) -> Option<&mut Resource> {
-        self.values.iter_mut().find(|value| value.is::<T>())
+        let position = self.values.iter().position(|value| value.is::<T>())?;
+        self.changes += 1;
+        self.last_changes[position] = self.changes;
+        Some(&mut self.values[position])
     }
 }
 

@@ -1,6 +1,6 @@
 //! The read-only view of committed state.
 
-use super::World;
+use super::{Tracker, World};
 use crate::{Entity, Fetch, Index, Output, Query, WaitingStack, schema::Waiting};
 
 /// All committed state, read-only: a rule's parameter, or
@@ -60,7 +60,7 @@ impl<'a> State<'a> {
     /// The look-ups of an index. See [`Index`].
     #[inline]
     pub fn index<I: Index>(&self, index: I) -> I::View<'a> {
-        index.view(*self)
+        index.view(*self, Tracker::default())
     }
 
     /// How many entities are alive, not counting [`Entity::GLOBAL`].

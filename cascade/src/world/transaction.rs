@@ -6,7 +6,7 @@
 
 use std::mem;
 
-use super::{Changes, Edit, Published, Relevance, World};
+use super::{Changes, Edit, Key, OldReads, Published, Relevance, World};
 use crate::{
     Entity, Schema,
     base::{Bitset, ChurnMap, NumberSet},
@@ -34,6 +34,8 @@ pub(crate) struct Transaction {
     hidden: Vec<Hidden>,
     /// Where a change is among those of its output, while invariants run.
     positions: ChurnMap<(u32, Entity), usize>,
+    /// What derived calls had read before the tick or, while it is hidden, in it. The second is kept for its capacity.
+    reads: [OldReads; 2],
     /// The output that is the engine's own, and is not published.
     unpublished: Option<u32>,
     /// Kept for their capacity.
@@ -67,6 +69,7 @@ impl Transaction {
                 .map(|output| Hidden { values: Rows::new(&output.info.shape), restored: Default::default() })
                 .collect(),
             positions: ChurnMap::default(),
+            reads: Default::default(),
             unpublished: schema.waiting_output(),
             flags: Vec::new(),
             newborn: Bitset::default(),
@@ -174,6 +177,26 @@ impl Transaction {
         }
     }
 
+    /// Makes `keys` all that the call of the derived `output` for `slot` has read.
+    #[inline]
+    pub fn set_reads(&mut self, world: &mut World, output: u32, slot: u32, keys: &[Key]) {
+        if !world.reads.of(output).keys_of(slot).eq(keys.iter().copied()) {
+            world.reads.replace(output, slot, keys, &mut self.reads[0]);
+        }
+    }
+
+    /// Exchanges the tick's reads with those from before it.
+    fn exchange_reads(&mut self, world: &mut World) {
+        let [old, redo] = &mut self.reads;
+        world.reads.undo(old, Some(redo));
+        mem::swap(old, redo);
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn births_and_deaths(&self) -> impl Iterator<Item = Entity> {
+        self.spawned.iter().chain(&self.destroyed).copied()
+    }
+
     /// Leaves only net changes, each in the right list. The last step has been written.
     #[inline]
     pub fn settle(&mut self, world: &mut World) {
@@ -235,6 +258,7 @@ impl Transaction {
         if mem::replace(&mut self.is_hidden, true) {
             return;
         }
+        self.exchange_reads(world);
         self.destroyed.iter().for_each(|&entity| world.restore_entity(entity));
         self.relevances.iter().for_each(|&(entity, relevance)| world.store_relevance(entity, relevance));
         for output in self.changed.iter() {
@@ -255,6 +279,7 @@ impl Transaction {
         if !mem::take(&mut self.is_hidden) {
             return;
         }
+        self.exchange_reads(world);
         self.spawned.iter().for_each(|_| _ = world.add_entity());
         for output in self.changed.iter() {
             let (changes, hidden) = (&mut self.changes[output as usize], &mut self.hidden[output as usize]);
@@ -278,10 +303,17 @@ impl Transaction {
             self.changes[output as usize].clear();
         });
         self.forget_slots();
+        self.reads[0].clear();
         self.spawned.clear();
         self.destroyed.clear();
         self.relevances.clear();
         (self.may_repeat, self.is_hidden, self.positions) = (false, false, ChurnMap::default());
+    }
+
+    /// Makes the derived calls' reads final. They are up to date with the resources.
+    pub fn commit_reads(&mut self, world: &mut World) {
+        world.watch.journal.note_reads(&mut self.reads[0]);
+        world.reads.resource_changes = world.resources.changes;
     }
 
     /// Ends the tick: its [settled](Self::settle) changes replace those in `published`. Returns how many they are.

@@ -10,6 +10,9 @@ use crate::{
     engine::{Retry, Trace},
 };
 
+/// The most entities of a loop that a message lists.
+const LOOP_LISTED: usize = 12;
+
 /// Why a tick did not commit. State, ids and the tick number are as before, and nothing is published.
 ///
 /// The next call retries the tick without what this error [blames](Self::blamed), and commits. If the tick had
@@ -135,6 +138,13 @@ pub enum Cause {
         output: String,
         /// The name of the one that it would lack.
         required: String,
+    },
+    /// The derived values of these entities each read the next, and the last reads the first.
+    Loop {
+        /// The name of the derived output.
+        output: String,
+        /// At least one.
+        entities: Vec<Entity>,
     },
     /// A rule panicked with this message.
     Panic(String),
@@ -338,6 +348,14 @@ impl fmt::Display for Cause {
                     f,
                     "`{output}` requires `{required}`, which the entity would lack; give or remove both in one tick"
                 )
+            }
+            Self::Loop { output, entities } => {
+                write!(f, "`{output}` is derived from itself, in a loop of")?;
+                entities.iter().take(LOOP_LISTED).try_for_each(|entity| write!(f, " {entity}"))?;
+                match entities.len().saturating_sub(LOOP_LISTED) {
+                    0 => Ok(()),
+                    more => write!(f, " and {more} more"),
+                }
             }
             Self::Panic(message) => write!(f, "panicked: {message}"),
             Self::OutOfBudget => f.write_str("the budget ran out; the tick is rolled back and keeps its inputs"),

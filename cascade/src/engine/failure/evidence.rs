@@ -9,9 +9,11 @@ use crate::{
     Entity, Order, Schema, WaitingStack,
     base::{Origin, Stamp},
     engine::{Root, Trace, overwrites::Applied},
-    schema::{LinkedRule, Policy, RuleKind},
+    schema::{DESTROY, LinkedRule, Policy, RuleKind},
     world::World,
 };
+
+type Change = (u32, Option<Entity>);
 
 /// A failed try.
 pub(in crate::engine) struct Evidence<'a> {
@@ -21,12 +23,15 @@ pub(in crate::engine) struct Evidence<'a> {
     /// The stamps of its events and timers, and of what is on its stacks.
     others: Vec<Stamp>,
     overwrites: &'a [Applied],
-    /// The entities that faults name, and that the host has spawned for this tick.
-    newborn: HashSet<Entity>,
-    behind_changes: HashMap<(u32, Entity), Vec<Stamp>>,
+    /// By slot, the entities that the host has spawned for this tick.
+    newborn: HashMap<u32, Entity>,
+    /// By output and entity, or with `None` for all entities.
+    behind_changes: HashMap<Change, Vec<Stamp>>,
     resumed: HashMap<Root, Vec<&'a WaitingStack>>,
     /// The facts whose duplicates have been suspected.
     visited: HashSet<Order>,
+    /// The derived values whose sources have been.
+    visited_values: HashSet<Change>,
 }
 
 /// What may have caused a fault. Each comes with the last fact on its way there, if there is one.
@@ -50,10 +55,11 @@ impl<'a> Evidence<'a> {
         faults: &[Fault],
     ) -> Self {
         let (schema, tick) = (world.schema.clone(), world.tick);
-        let is_newborn = |entity: &Entity| world.entities.is_alive(*entity) && world.newborn.contains(entity.slot());
-        let newborn = faults.iter().filter_map(|fault| fault.entity).filter(is_newborn).collect();
-        let (behind_changes, resumed, visited) = Default::default();
-        let mut evidence = Self { schema, tick, trace, others, overwrites, newborn, behind_changes, resumed, visited };
+        let newborn =
+            world.births.iter().filter(|&&it| world.entities.is_alive(it)).map(|&it| (it.slot(), it)).collect();
+        let (behind_changes, resumed, visited, visited_values) = Default::default();
+        let mut evidence =
+            Self { schema, tick, trace, others, overwrites, newborn, behind_changes, resumed, visited, visited_values };
         evidence.behind_changes = evidence.find_behind_changes(faults);
         for resumed in trace.resumed.iter().filter(|resumed| trace.has_begun(resumed)) {
             if let Some(root) = evidence.root_of(resumed.answer) {
@@ -67,7 +73,7 @@ impl<'a> Evidence<'a> {
     pub(super) fn suspects(&mut self, fault: &Fault, is_out: impl Fn(Root) -> bool) -> Option<Suspects> {
         let mut culprits = match &fault.culprits {
             Culprits::Facts(facts) => facts.clone(),
-            Culprits::Changes(changes) => changes.iter().flat_map(|it| &self.behind_changes[it]).copied().collect(),
+            Culprits::Changes(changes) => self.behind(changes)?,
             Culprits::BusiestRoots(counted) => self.busiest_roots(counted),
         };
         if culprits.iter().any(|&stamp| self.root_of(stamp).is_some_and(&is_out)) {
@@ -84,14 +90,48 @@ impl<'a> Evidence<'a> {
         for stamp in culprits {
             match self.root_of(stamp) {
                 Some(root) => suspects.roots.push((root, Some(stamp))),
-                None => suspects.spawns.push((self.trace.root(&self.schema, stamp).entity, Some(stamp))),
+                None => {
+                    suspects.spawns.extend(self.newborn.get(&(stamp.root_number() as u32)).map(|&it| (it, Some(stamp))))
+                }
             }
         }
         suspects.roots.sort_unstable_by_key(|&(root, _)| root);
         if suspects.first.is_none() {
-            suspects.spawns.extend(fault.entity.filter(|it| self.newborn.contains(it)).map(|entity| (entity, None)));
+            suspects.spawns.extend(
+                fault.entity.filter(|it| self.newborn.get(&it.slot()) == Some(it)).map(|entity| (entity, None)),
+            );
         }
         Some(suspects)
+    }
+
+    /// What is behind these changes, through any derived values. `None` if it shares one of those with an earlier fault.
+    fn behind(&mut self, changes: &[(u32, Entity)]) -> Option<Vec<Stamp>> {
+        let mut pending = Vec::from_iter(changes.iter().map(|&(output, entity)| (output, Some(entity))));
+        let (mut met, mut stamps) = (HashSet::<Change>::from_iter(pending.iter().copied()), Vec::new());
+        while let Some(change @ (output, entity)) = pending.pop() {
+            stamps.extend(self.behind_changes.get(&change).into_iter().flatten());
+            if !self.schema.is_derived(output) {
+                continue;
+            } else if !self.visited_values.insert(change) {
+                return None;
+            }
+            let of_all =
+                self.trace.dependencies.iter().take_while(|_| entity.is_none()).filter(|it| it.target.0 == output);
+            let of_one = entity.iter().flat_map(|&entity| self.trace.sources_of(output, entity)).copied();
+            for source @ (_, entity) in of_one.chain(of_all.map(|it| it.source)).filter(|&source| met.insert(source)) {
+                let deaths = entity.iter().flat_map(|&entity| self.trace.facts_of(DESTROY, entity));
+                let birth = entity.filter(|it| self.newborn.contains_key(&it.slot()));
+                stamps.extend(deaths.map(|place| self.trace.stamp(place)));
+                stamps.extend(birth.map(|entity| Stamp::root(entity, Origin::Spawn, entity.slot())));
+                pending.push(source);
+            }
+        }
+        Some(stamps)
+    }
+
+    /// Whether a fault without suspects may be due to a resource that the host has changed.
+    pub(super) fn has_changed_resource(&self) -> bool {
+        !self.trace.rederived.is_empty()
     }
 
     /// The error of a fault, with the chain to `culprit`. It blames nothing yet.
@@ -99,7 +139,7 @@ impl<'a> Evidence<'a> {
         let Fault { cause, rule, entity, culprits, .. } = fault;
         let is_of_batch =
             rule.is_some() && matches!(culprits, Culprits::Facts(_)) && !matches!(cause, Cause::Guardrail { .. });
-        let with_chain = culprit.filter(|stamp| !(stamp.is_root() && stamp.overwrite_number().is_some()));
+        let with_chain = culprit.filter(|stamp| !(stamp.is_root() && stamp.origin() == Origin::Spawn));
         Details {
             rule: rule.or_else(|| self.maker(with_chain?)).map(|rule| self.schema.site(rule)),
             entity: entity.or(culprit.filter(|_| !is_of_batch).map(|stamp| stamp.entity)),
@@ -186,23 +226,25 @@ impl<'a> Evidence<'a> {
 
     /// For each change that a fault names, what made the output's committers run, the entity's spawn by a rule, and its
     /// overwrite.
-    fn find_behind_changes(&self, faults: &[Fault]) -> HashMap<(u32, Entity), Vec<Stamp>> {
+    fn find_behind_changes(&self, faults: &[Fault]) -> HashMap<Change, Vec<Stamp>> {
         let changes = faults.iter().filter_map(|fault| match &fault.culprits {
             Culprits::Changes(changes) => Some(changes),
             _ => None,
         });
-        let mut behind: HashMap<_, Vec<Stamp>> = changes.flatten().map(|&change| (change, Vec::new())).collect();
+        let changes = changes.flatten().map(|&(output, entity)| (output, Some(entity)));
+        let sources = self.trace.dependencies.iter().map(|dependency| dependency.source);
+        let mut behind: HashMap<_, Vec<Stamp>> = changes.chain(sources).map(|change| (change, Vec::new())).collect();
         let outputs: HashSet<u32> = behind.keys().map(|&(output, _)| output).collect();
-        for output in outputs {
-            let committers = self.schema.committers_of(output);
-            let seen = committers.flat_map(|(number, rule)| self.seen_by(number, rule));
-            for stamp in seen.chain(self.trace.spawns.iter().copied()) {
-                behind.get_mut(&(output, stamp.entity)).into_iter().for_each(|stamps| stamps.push(stamp));
+        let mut add = |output: u32, stamp: Stamp| {
+            for entity in [Some(stamp.entity), None] {
+                behind.get_mut(&(output, entity)).into_iter().for_each(|stamps| stamps.push(stamp));
             }
+        };
+        for output in outputs {
+            let seen = self.schema.committers_of(output).flat_map(|(number, rule)| self.seen_by(number, rule));
+            seen.chain(self.trace.spawns.iter().copied()).for_each(|stamp| add(output, stamp));
         }
-        for overwrite in self.overwrites {
-            behind.get_mut(&overwrite.target).into_iter().for_each(|stamps| stamps.push(overwrite.root()));
-        }
+        self.overwrites.iter().for_each(|overwrite| add(overwrite.target.0, overwrite.root()));
         behind
     }
 

@@ -62,6 +62,13 @@ impl Fault {
         Self::new(Cause::Guardrail { guardrail, limit: limits.limit(guardrail) }, Culprits::BusiestRoots(counted))
     }
 
+    /// For a fault outside any tick, which has no roots to blame.
+    #[cfg(feature = "serde")]
+    pub fn into_error(self, world: &World) -> super::TickError {
+        let (rule, entity) = (self.rule.map(|rule| world.schema.site(rule)), self.entity);
+        super::error::Details { rule, entity, ..super::error::Details::new(world.tick, self.cause) }.into_error()
+    }
+
     /// Whether it is a guardrail that counts over the whole tick, so that fewer frames may keep to it.
     pub fn is_overload(&self) -> bool {
         use Guardrail::{Facts, JoinCalls, ReducerCalls, Steps};

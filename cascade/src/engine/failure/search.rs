@@ -70,7 +70,7 @@ pub(in crate::engine) enum Progress {
     TryAgain,
     /// The last try has passed, and has all that the tick keeps.
     Done,
-    /// Nothing can be left out for this fault.
+    /// Leaving out roots does not help against this fault, so none is blamed.
     Stuck(TickError),
 }
 
@@ -148,7 +148,8 @@ impl Search {
         }
         if let Some((fault, mut suspects)) = unexplained.filter(|_| left_out.is_empty()) {
             let all = if self.is_base_clean { on_trial.clone() } else { evidence.all_roots() };
-            if all.is_empty() {
+            if all.is_empty() || !self.is_base_clean && evidence.has_changed_resource() {
+                mem::take(&mut self.accused).into_keys().for_each(|root| participants.include(root));
                 return Progress::Stuck(evidence.describe(fault, suspects.first).into_error());
             }
             (suspects.roots, suspects.act_alike) =

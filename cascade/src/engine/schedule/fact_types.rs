@@ -3,6 +3,7 @@
 use super::is_reducing;
 use crate::{
     Schema,
+    engine::derived,
     facts::{FactType, ModifierLists},
     schema::{Kind, RuleKind, Usage},
 };
@@ -14,7 +15,12 @@ pub(super) fn of(schema: &Schema) -> (Vec<FactType>, Vec<u32>) {
         is_in_cycle: schema.schedule[fact.place as usize].is_in_cycle(),
         ..FactType::default()
     }));
-    let comes_later = comes_in_later_steps(schema);
+    let mut comes_later = comes_in_later_steps(schema);
+    if schema.rules.iter().any(|rule| rule.rule.spawns()) {
+        for (fact, _) in derived::facts_that_wait(schema).into_iter().enumerate().filter(|&(_, waits)| waits) {
+            (types[fact].waits_for_birth, comes_later[fact]) = (true, true);
+        }
+    }
     let (has_steps, mut is_modified) = (comes_later.contains(&true), vec![false; schema.fact_count]);
     for rule in schema.rules.iter() {
         let draws = schema.ports_of(rule).iter().any(|port| port.usage == Usage::Random);

@@ -7,7 +7,7 @@ mod rule;
 pub(super) use order::TaskOrder;
 pub(super) use rule::{Counter, Effect, Needs, Rule, Selection, Window, Writes};
 
-use super::Agenda;
+use super::{Agenda, derived::DerivedRules};
 use crate::{
     Schema,
     base::{NONE, Numbers},
@@ -23,6 +23,7 @@ pub(super) struct Schedule {
     pub cycles: Vec<Cycle>,
     /// The tasks that have work in every tick.
     pub always_woken: Vec<u32>,
+    pub derived: DerivedRules,
     pub fact_types: Vec<FactType>,
     /// The fact of each list after the events'.
     pub extra_lists: Vec<u32>,
@@ -88,6 +89,7 @@ impl Schedule {
             rules: Vec::new(),
             cycles: Vec::new(),
             always_woken: Vec::new(),
+            derived: DerivedRules::new(schema),
             fact_types,
             extra_lists: Vec::new(),
             depth: schema.rules.iter().filter(|rule| is_reducing(rule)).map(|rule| rule.depth).max().unwrap_or(0),
@@ -96,9 +98,9 @@ impl Schedule {
         };
         let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
         schedule.add_readers(schema, &numbers);
-        let preparer = rule::Preparer::new(schema, &schedule.fact_types, extra_lists, &numbers);
-        schedule.rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
-        schedule.extra_lists = preparer.extra_lists;
+        let preparer = rule::Preparer::new(schema, &schedule, extra_lists, &numbers);
+        let rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
+        (schedule.extra_lists, schedule.rules) = (preparer.extra_lists, rules);
         schedule.allow_writes_in_place(schema);
         schedule
     }
@@ -154,7 +156,7 @@ impl Schedule {
         let mut numbers = TaskNumbers { close: by_fact.clone(), remove_vetoed: by_fact, run, repeat: by_place };
         let (mut committers, mut last_vetoes) = (vec![Vec::new(); schema.output_count], vec![0; schema.fact_count]);
         for (number, rule) in (0..).zip(schema.rules.iter()) {
-            if rule.kind.is_committer() {
+            if rule.output != NONE {
                 committers[rule.output as usize].push(number);
             } else if rule.kind == RuleKind::Veto {
                 let last = &mut last_vetoes[schema.ports_of(rule)[0].index as usize];
@@ -174,7 +176,7 @@ impl Schedule {
                 Node::Rule(number) if self.places[number as usize] == NONE => {
                     let rule = &schema.rules[number as usize];
                     let group = committers.get(rule.output as usize).cloned().unwrap_or_else(|| vec![number]);
-                    let task = if rule.kind == RuleKind::Invariant { NONE } else { self.push(Task::Run(rules)) };
+                    let task = if rule.kind.runs_after_write() { NONE } else { self.push(Task::Run(rules)) };
                     for &number in &group {
                         (self.places[number as usize], numbers.run[number as usize]) = (rules, task);
                         rules += 1;
@@ -204,7 +206,7 @@ impl Schedule {
     /// Goes backwards, to find the outputs that no rule reads once their committers have begun.
     fn allow_writes_in_place(&mut self, schema: &Schema) {
         let (mut is_read, mut is_all_read) = (vec![false; schema.output_count], false);
-        for rule in self.rules.iter_mut().rev().filter(|rule| rule.needs.kind != RuleKind::Invariant) {
+        for rule in self.rules.iter_mut().rev().filter(|rule| !rule.needs.kind.runs_after_write()) {
             let linked = &schema.rules[rule.bound.number as usize];
             // This one read goes through the table that the committer is lent.
             let mut has_own_read = linked.rule.replaces || linked.kind == RuleKind::CommitterOn;
@@ -247,7 +249,7 @@ impl Schedule {
 
 /// Whether the rule runs before closure, and so adds to its own step.
 fn is_reducing(rule: &LinkedRule) -> bool {
-    !rule.kind.is_committer() && rule.kind != RuleKind::Invariant
+    !rule.kind.is_committer() && !rule.kind.runs_after_write()
 }
 
 /// Whether the rule runs without a fact.

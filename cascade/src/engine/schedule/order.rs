@@ -4,7 +4,7 @@ use super::has_root_calls;
 use crate::{
     Schema,
     engine::changes::watched_outputs,
-    schema::{DESTROY, RuleKind, Usage},
+    schema::{DESTROY, Usage},
 };
 
 #[derive(Clone, Copy)]
@@ -43,14 +43,18 @@ fn components(schema: &Schema) -> Components {
         let committers =
             outputs.filter_map(|port| schema.rules.get(schema.outputs()[port.index as usize].committer as usize));
         committers
-            .filter(|_| rule.kind != RuleKind::Invariant)
+            .filter(|_| !rule.kind.runs_after_write())
             .for_each(|committer| components.join(rule.place, committer.place));
-        if rule.rule.takes_state() && rule.kind != RuleKind::Invariant {
+        if rule.rule.takes_state() && !rule.kind.runs_after_write() {
             components.join(0, rule.place);
         }
     }
 
     for (output, fact, _) in watched_outputs(schema) {
+        // Any committer may be behind a derived change.
+        if schema.is_derived(output) {
+            schema.rules.iter().for_each(|rule| components.join(0, rule.place));
+        }
         if let Some(committer) = schema.rules.get(schema.outputs()[output as usize].committer as usize) {
             components.join(committer.place, schema.facts()[fact as usize].place);
         }

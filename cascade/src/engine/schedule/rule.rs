@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::{TaskNumbers, is_reducing};
+use super::{Schedule, TaskNumbers, is_reducing};
 use crate::{
     Schema, ValueHasher,
     base::NONE,
-    engine::changes::watched_outputs,
+    engine::{changes::watched_outputs, derived},
     facts::{FactStore, FactType},
     param::{BoundPort, BoundRule, Context, Loop},
     schema::{DESTROY, Kind, LinkedRule, Pattern, Policy, Port, RuleKind, Usage},
@@ -62,7 +62,8 @@ pub(in crate::engine) enum Counter {
     Reducer,
     Join,
     Committer,
-    Invariant,
+    /// Derived rules and invariants.
+    AfterWrite,
 }
 
 /// What must follow a rule's calls. A task is known by its number.
@@ -197,19 +198,20 @@ pub(super) struct Preparer<'a> {
 }
 
 impl<'a> Preparer<'a> {
-    pub fn new(schema: &'a Schema, facts: &'a [FactType], mut extra_lists: Vec<u32>, tasks: &'a TaskNumbers) -> Self {
+    pub fn new(schema: &'a Schema, schedule: &'a Schedule, mut extra_lists: Vec<u32>, tasks: &'a TaskNumbers) -> Self {
         let mut emitters = vec![0; schema.fact_count];
         let ports = schema.rules.iter().filter(|rule| is_reducing(rule)).flat_map(|rule| schema.ports_of(rule));
         ports.filter(|port| port.usage.emits()).for_each(|port| emitters[port.index as usize] += 1);
         let mut is_watched = vec![false; schema.output_count];
         watched_outputs(schema).for_each(|(output, ..)| is_watched[output as usize] = true);
+        schedule.derived.outputs_with_causes().for_each(|output| is_watched[output as usize] = true);
         let mut own_lists = Vec::new();
         for rule in schema.rules.iter() {
             own_lists.push((schema.fact_count + schema.events().len() + extra_lists.len()) as u32);
             let signature = signature(schema, rule);
             extra_lists.extend(shared_returns(signature).map(|position| signature[position].index));
         }
-        Self { schema, facts, tasks, emitters, is_watched, extra_lists, own_lists }
+        Self { schema, facts: &schedule.fact_types, tasks, emitters, is_watched, extra_lists, own_lists }
     }
 
     /// The rules with these numbers, which share a task.
@@ -272,7 +274,7 @@ impl<'a> Preparer<'a> {
                 RuleKind::Reducer | RuleKind::Modifier | RuleKind::Veto | RuleKind::EachTick { .. } => Counter::Reducer,
                 RuleKind::Join { .. } | RuleKind::Batch { .. } => Counter::Join,
                 RuleKind::Committer | RuleKind::CommitterOn => Counter::Committer,
-                RuleKind::Invariant => Counter::Invariant,
+                RuleKind::Derived | RuleKind::Invariant => Counter::AfterWrite,
             },
             needs: Box::new(needs),
         }
@@ -314,6 +316,7 @@ impl<'a> Preparer<'a> {
                 usage if usage.is_fact_param() => reads.next(),
                 Usage::Random => streams.next(),
                 Usage::Commit => Some(port.index),
+                Usage::MayHold if rule.kind == RuleKind::Derived => Some(derived::tag(self.schema, rule, port.index).0),
                 _ => self.list_of(rule, port),
             };
             if let (Some(own), Some(to)) = (shared_returns(signature).position(|shared| shared == position), place) {
@@ -354,8 +357,8 @@ impl<'a> Preparer<'a> {
 
     /// `Destroy` always needs a check, since it may be on the global entity.
     fn may_skip_check(&self, fact: u32) -> bool {
-        let FactType { is_in_cycle, needs_places, .. } = self.facts[fact as usize];
-        self.emitters[fact as usize] == 1 && !is_in_cycle && !needs_places && fact != DESTROY
+        let FactType { is_in_cycle, needs_places, waits_for_birth, .. } = self.facts[fact as usize];
+        self.emitters[fact as usize] == 1 && !is_in_cycle && !needs_places && !waits_for_birth && fact != DESTROY
     }
 
     fn needs(&self, rule: &LinkedRule, siblings: usize) -> Needs {

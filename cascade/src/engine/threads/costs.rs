@@ -102,7 +102,7 @@ impl Costs {
 /// A batch is one call. A running value, the handles that `Spawn` and `Later` give, and the row of a `Then` fact
 /// depend on earlier calls.
 fn is_shareable(schema: &Schema, rule: &LinkedRule) -> bool {
-    !matches!(rule.kind, RuleKind::Batch { .. } | RuleKind::CommitterOn | RuleKind::Invariant)
+    !matches!(rule.kind, RuleKind::Batch { .. } | RuleKind::CommitterOn | RuleKind::Derived | RuleKind::Invariant)
         && !rule.rule.spawns()
         && schema.ports_of(rule).iter().all(|port| port.usage != Usage::Later && !port.usage.stacks())
 }

@@ -36,6 +36,11 @@ pub(crate) struct Trace {
     steps: HashMap<u32, usize>,
     /// For each late frame, the number of its first input and its first step.
     pub(super) late_frames: Vec<(u32, u32)>,
+    /// Why each derived call was made, and the derived outputs that a changed resource has made all of again.
+    pub dependencies: Vec<Dependency>,
+    pub rederived: Vec<u32>,
+    /// By rule and subject.
+    pub derived_calls: Vec<(u32, Entity)>,
     pub resumed: Vec<Resumed>,
     pub(super) closings: Vec<Closing>,
     /// For each step that has ended, how many calls had been made.
@@ -71,6 +76,15 @@ pub(crate) struct TracedCall {
     pub cause: Stamp,
     /// It made all from this serial up to the next call's.
     pub first_serial: u32,
+}
+
+/// A change has made a derived call dirty.
+#[derive(Clone, Copy)]
+pub(crate) struct Dependency {
+    /// The derived output, and the subject's slot.
+    pub target: (u32, u32),
+    /// The output that changed, and its entity unless very many did.
+    pub source: (u32, Option<Entity>),
 }
 
 /// A waiting stack has got its answer.
@@ -134,6 +148,8 @@ struct Subjects {
     /// By fact.
     closings: HashMap<u32, Vec<Closing>>,
     spawns: HashMap<Entity, Stamp>,
+    /// By derived output and slot, each change behind its calls once.
+    sources: HashMap<(u32, u32), Vec<(u32, Option<Entity>)>>,
     /// By output and entity, oldest first.
     holding_changes: HashMap<(u32, Entity), Vec<HoldingChange>>,
 }
@@ -156,6 +172,9 @@ impl Trace {
             made_by_engine: HashMap::new(),
             steps: HashMap::new(),
             late_frames: Vec::new(),
+            dependencies: Vec::new(),
+            rederived: Vec::new(),
+            derived_calls: Vec::new(),
             resumed: Vec::new(),
             closings,
             step_ends,
@@ -182,6 +201,9 @@ impl Trace {
         self.made_by_engine.clear();
         self.steps.clear();
         self.late_frames.clear();
+        self.dependencies.clear();
+        self.rederived.clear();
+        self.derived_calls.clear();
         self.resumed.clear();
         self.closings.clear();
         self.step_ends.clear();
@@ -317,18 +339,6 @@ impl Trace {
         iter::successors(Some(stamp), |&stamp| self.parent(stamp))
     }
 
-    /// The stamp of the root of `stamp`.
-    pub fn root(&self, schema: &Schema, stamp: Stamp) -> Stamp {
-        let root = Stamp { serial: 0, ..stamp };
-        if root.origin() == Origin::Spawn {
-            return Stamp { serial: 0, ..self.chain(stamp).last().unwrap_or(stamp) };
-        }
-        match self.call_of(schema, root) {
-            Some(call) => self.calls[call].cause,
-            None => self.stamp(self.find(schema, root).expect("the trace has every root")),
-        }
-    }
-
     /// Gives the number of rules on the chain to a fact, within the step that is running or has just ended.
     pub(super) fn depths_in_last_step(&self) -> impl Fn(Stamp) -> u32 {
         let start = self.step_ends.iter().rev().copied().find(|&end| end < self.calls.len()).unwrap_or(0);
@@ -388,6 +398,11 @@ impl Trace {
                 subjects.calls.entry((call.rule, call.cause.entity)).or_default().push(position);
             }
             self.closings.iter().for_each(|&closing| subjects.closings.entry(closing.fact).or_default().push(closing));
+            self.dependencies.iter().for_each(|it| subjects.sources.entry(it.target).or_default().push(it.source));
+            for sources in subjects.sources.values_mut() {
+                sources.sort_unstable();
+                sources.dedup();
+            }
             subjects.spawns.extend(self.spawns.iter().map(|&stamp| (stamp.entity, stamp)));
             for &change in &self.holding_changes {
                 subjects.holding_changes.entry((change.output, change.entity)).or_default().push(change);
@@ -404,6 +419,11 @@ impl Trace {
     /// The positions of a rule's calls for an entity.
     pub fn calls_for(&self, rule: u32, entity: Entity) -> &[usize] {
         self.subjects().calls.get(&(rule, entity)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The changes behind the calls of a derived output for an entity. `None` stands for very many entities.
+    pub fn sources_of(&self, output: u32, entity: Entity) -> &[(u32, Option<Entity>)] {
+        self.subjects().sources.get(&(output, entity.slot())).map_or(&[], Vec::as_slice)
     }
 
     pub fn spawn_of(&self, entity: Entity) -> Option<Stamp> {

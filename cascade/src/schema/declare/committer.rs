@@ -74,6 +74,24 @@ pub(super) const fn check_edited(rule: &Rule, position: usize) {
     }
 }
 
+#[track_caller]
+pub(super) const fn check_derived_param(rule: &Rule, position: usize) {
+    let mut error = Message::new();
+    match (rule.signature[position], committed(rule)) {
+        (Access::Type(Usage::Holds | Usage::MayHold, read), Some(own)) if read.name.site.key == own.name.site.key => {
+            error.text("a derived rule cannot take its own subject's ").of(own).text(", which it is working out: ");
+            error.text("take `StateOf<").name(&own.name).text(">` for other entities', or make it a committer").fail();
+        }
+        (Access::Type(Usage::Holds | Usage::MayHold, _) | Access::Resource(_), _) => {}
+        (Access::Many([] | [_, Access::Everyone]), _) => {}
+        _ => {
+            error
+                .text("a derived rule only reads state: take `Entity`, `&S`, `Option<&S>`, `StateOf<S>` or `Res<T>`, ");
+            error.text("or move this to a reducer with `on_change`").fail();
+        }
+    }
+}
+
 const fn committed(rule: &Rule) -> Option<&'static TypeInfo> {
     match rule.signature {
         [.., Access::Type(Usage::Commit, output)] => Some(output),

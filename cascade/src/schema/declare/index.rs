@@ -19,6 +19,9 @@ pub trait AnyIndex: Any + Send + Sync {
     /// Updates the entity of each row from `first` on, from its value in `table` to the row's. None comes twice.
     fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize);
 
+    /// Visits the hash of each key, or region of these `levels`, whose entities differ between two values of one.
+    fn changed_parts(&self, values: [Option<Borrowed<'_>>; 2], levels: u32, visit: &mut dyn FnMut(u64));
+
     /// Makes it a clone of the same index of another world.
     fn copy_from(&mut self, source: &dyn AnyIndex);
 

@@ -5,7 +5,7 @@ use std::any::Any;
 use super::{Access, Kind, Site, Usage, committer, mix};
 use crate::{base::each, schema::Message, storage::Borrowed};
 
-/// A reducer, join, batch, modifier, veto, committer or invariant.
+/// A reducer, join, batch, modifier, veto, committer, derived rule or invariant.
 pub struct Rule {
     /// Where it is declared.
     pub site: Site,
@@ -60,6 +60,8 @@ pub enum RuleKind {
     Committer,
     /// Once for each trigger, after closure, on the running value of its output.
     CommitterOn,
+    /// After a write, once for each entity on whose call the write has a bearing.
+    Derived,
     /// Once for each entity on which the commit changes one of its outputs.
     Invariant,
 }
@@ -82,6 +84,12 @@ impl RuleKind {
         matches!(self, Self::Committer | Self::CommitterOn)
     }
 
+    /// Whether it judges or follows what a step has written, and so has no task in the step.
+    #[inline]
+    pub(crate) const fn runs_after_write(self) -> bool {
+        matches!(self, Self::Derived | Self::Invariant)
+    }
+
     pub(crate) const fn noun(self) -> &'static str {
         match self {
             Self::Reducer => "reducer",
@@ -91,6 +99,7 @@ impl RuleKind {
             Self::Join { .. } => "join",
             Self::Batch { .. } => "batch",
             Self::Committer | Self::CommitterOn => "committer",
+            Self::Derived => "derived rule",
             Self::Invariant => "invariant",
         }
     }
@@ -191,6 +200,7 @@ impl Rule {
             RuleKind::CommitterOn => (6, 0),
             RuleKind::Invariant => (7, 0),
             RuleKind::Modifier => (8, 0),
+            RuleKind::Derived => (9, 0),
         };
         let key = mix(mix(mix(mix(0, kind), option), self.priority as u64), self.pattern.is_some() as u64);
         Access::Many(self.signature).stable_key(Access::Many(self.conditions).stable_key(key))
@@ -238,6 +248,13 @@ impl Rule {
             "an invariant only reads outputs: take `&S` for the next value and `Previous<S>` for the last, \
              or move this to a reducer"
         );
+        self
+    }
+
+    /// Checks the derived rule's parameter at `position`.
+    #[track_caller]
+    pub const fn check_derived_param(self, position: usize) -> Self {
+        committer::check_derived_param(&self, position);
         self
     }
 

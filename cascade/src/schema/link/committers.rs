@@ -6,12 +6,13 @@ use crate::schema::{LinkedRule, LinkedType, Policy, Port, RuleKind, TypeInfo, Us
 /// Tells each committer its output and each output its first committer, and checks them.
 pub(super) const fn assign(Memory { totals, error, rules, types, ports, directory, .. }: &mut Memory<'_>) {
     let outputs = types.split_at_mut(totals.facts).1.split_at_mut(totals.outputs).0;
-    let mut committers = Committers { rules, outputs, ports, directory, error };
+    let mut committers = Committers { rules, outputs, ports, directory, error, has_derived: false };
     each!(rule in 0, committers.rules.len() => {
-        if committers.error.is_empty() && committers.rules[rule].kind.is_committer() {
+        if committers.error.is_empty() && let RuleKind::Committer | RuleKind::CommitterOn | RuleKind::Derived = committers.rules[rule].kind {
             committers.assign_committer(rule);
         }
     });
+    each!(rule in 0, if committers.has_derived { committers.rules.len() } else { 0 } => { committers.check_spawns(rule) });
     each!(output in 0, committers.outputs.len() => {
         if committers.error.is_empty() {
             committers.check_output(output);
@@ -25,12 +26,34 @@ struct Committers<'a> {
     ports: &'a mut [Port],
     directory: &'a [Entry],
     error: &'a mut Message,
+    has_derived: bool,
 }
 
 impl Committers<'_> {
+    const fn check_spawns(&mut self, rule: usize) {
+        each!(port in self.rules[rule].ports.start, self.rules[rule].ports.end => {
+            if let Port { usage: Usage::Spawn, index, .. } = self.ports[port]
+                && let LinkedType { info, committer: writer, .. } = self.outputs[index as usize]
+                && writer != NONE
+                && let RuleKind::Derived = self.rules[writer as usize].kind
+                && self.error.is_empty()
+            {
+                self.error.site(&self.rules[rule].rule.site).text(" spawns ").of(info).text(", which ");
+                self.error.site(&self.rules[writer as usize].rule.site).text(" derives: leave it out of the bundle");
+            }
+        });
+    }
+
     const fn check_output(&mut self, output: usize) {
         let LinkedType { info, committer, .. } = self.outputs[output];
-        if committer != NONE {
+        if committer != NONE && matches!(self.rules[committer as usize].kind, RuleKind::Derived) {
+            if !info.affected_by().is_empty() {
+                self.error
+                    .text("the output ")
+                    .site(info.site())
+                    .text(" is derived, so no fact affects it: drop `affected_by`");
+            }
+        } else if committer != NONE {
             self.check_each_fact_is_committed(info, committer as usize);
         } else if !info.affected_by().is_empty() {
             self.error.text("the output ").site(info.site());
@@ -78,6 +101,11 @@ impl Committers<'_> {
     const fn check_second_committer(&mut self, first: usize, rule: usize, output: &TypeInfo) {
         let (ours, theirs) = (self.rules[rule], self.rules[first]);
         let (rival, problem, remedy) = match self.rival_on_fact(first, rule) {
+            _ if matches!((ours.kind, theirs.kind), (RuleKind::Derived, _) | (_, RuleKind::Derived)) => (
+                first,
+                " is derived, but has two writers:",
+                "keep what the other writes in an output of its own, and let the derived rule read that",
+            ),
             _ if !matches!((ours.kind, theirs.kind), (RuleKind::CommitterOn, RuleKind::CommitterOn)) => (
                 first,
                 " has two committers:",
@@ -102,6 +130,7 @@ impl Committers<'_> {
 
     const fn assign_committer(&mut self, rule: usize) {
         let linked = self.rules[rule];
+        self.has_derived |= matches!(linked.kind, RuleKind::Derived);
         let mut port = linked.ports.end as usize - 1;
         while !matches!(self.ports[port].usage, Usage::Commit) {
             port -= 1;

@@ -5,7 +5,7 @@ use super::{
     graph::{Edge, Graph, INNER, OUTER},
     sort::Sorter,
 };
-use crate::schema::{Kind, LinkedRule, LinkedType, RuleKind, Usage};
+use crate::schema::{Access, Kind, LinkedRule, LinkedType, RuleKind, Usage};
 
 /// A longer cycle is printed without its middle.
 const PRINTED_EDGES: usize = 40;
@@ -21,7 +21,7 @@ pub(super) const fn check(
         let edge = graph.edges[edge];
         if graph.nodes[edge.from as usize].leader[INNER] == graph.nodes[edge.to as usize].leader[INNER]
             && (edge.to as usize) < graph.first_fact
-            && (edge.usage.is_closed_read() || matches!(types[graph.fact_at(edge.from)].info.kind, Kind::Bag))
+            && (edge.usage.is_closed_read() || edge.usage.is_output_param() || matches!(types[graph.fact_at(edge.from)].info.kind, Kind::Bag))
         {
             let path = shortest_path_back(graph, sorter, edge);
             Report { graph, rules, types, error }.refuse(edge, path);
@@ -82,6 +82,9 @@ struct Report<'a> {
 impl Report<'_> {
     /// The cycle is `read`, a closed read or a read of a bag, and then `path` from its end.
     const fn refuse(&mut self, read: Edge, path: &[u32]) {
+        if read.usage.is_output_param() {
+            return self.refuse_derived(read, path);
+        }
         let fact = self.types[self.graph.fact_at(read.from)].info;
         if read.usage.is_closed_read() {
             self.error.text("a cycle runs through a closed read: a rule must wait for every ").of(fact);
@@ -111,6 +114,17 @@ impl Report<'_> {
         self.error.text("or send it through `Later`, to a later tick, ");
         self.error.text("or put `again = [").name(&fact.name);
         self.error.text("]` on the feature or schema, to run the cycle in passes");
+    }
+
+    const fn refuse_derived(&mut self, read: Edge, path: &[u32]) {
+        self.error.text("derived outputs follow from each other in a cycle");
+        each!(position in 0, if path.len() < PRINTED_EDGES { path.len() + 1 } else { PRINTED_EDGES } => {
+            let edge = if position == 0 { read } else { self.graph.edges[path[position - 1] as usize] };
+            let [.., Access::Type(_, output)] = self.rules[edge.from as usize].rule.signature else { continue };
+            self.error.text("\n  ").site(&self.rules[edge.to as usize].rule.site).text(" reads ").of(output);
+        });
+        self.error.text("\nto break it, merge them into one output, which may read itself on other entities, ");
+        self.error.text("or let a committer write one of them");
     }
 
     const fn print_edge(&mut self, edge: Edge) {

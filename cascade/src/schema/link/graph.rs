@@ -12,7 +12,7 @@ use super::{
     NONE, each,
     sort::{Key, Sorter},
 };
-use crate::schema::{LinkedRule, Port, RuleKind, Usage};
+use crate::schema::{LinkedRule, LinkedType, Port, RuleKind, Usage};
 
 pub(super) const OUTER: usize = 0;
 pub(super) const INNER: usize = 1;
@@ -92,6 +92,7 @@ impl<'a> Graph<'a> {
     pub const fn new(
         rules: &[LinkedRule],
         ports: &[Port],
+        outputs: &[LinkedType],
         first_gate: usize,
         nodes: &'a mut [Node],
         edges: &'a mut [Edge],
@@ -113,8 +114,10 @@ impl<'a> Graph<'a> {
             }
         });
         each!(rule in 0, rules.len() => {
-            if !rules[rule].kind.is_committer() {
-                graph.add_edges(rule, &rules[rule], ports);
+            match rules[rule].kind {
+                RuleKind::Committer | RuleKind::CommitterOn => {}
+                RuleKind::Derived => graph.add_derived_edges(rule, rules, ports, outputs),
+                _ => graph.add_edges(rule, &rules[rule], ports),
             }
         });
         graph
@@ -183,6 +186,20 @@ impl<'a> Graph<'a> {
                     self.add_edge(self.last_of(index), rule as u32, usage);
                 }
                 _ => {}
+            }
+        });
+    }
+
+    /// A derived rule comes after those whose outputs it reads.
+    const fn add_derived_edges(&mut self, rule: usize, rules: &[LinkedRule], ports: &[Port], outputs: &[LinkedType]) {
+        each!(port in rules[rule].ports.start, rules[rule].ports.end => {
+            if let Port { usage: usage @ (Usage::Holds | Usage::MayHold), index, .. } = ports[port]
+                && let writer = outputs[index as usize].committer
+                && writer != NONE
+                && writer != rule as u32
+                && let RuleKind::Derived = rules[writer as usize].kind
+            {
+                self.add_edge(writer, rule as u32, usage);
             }
         });
     }

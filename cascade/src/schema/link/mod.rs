@@ -42,8 +42,9 @@ const fn link(root: &Root<'_>, memory: &mut Memory<'_>) {
     if !memory.error.is_empty() {
         return;
     }
-    let Memory { error, rules, types, schedule, ports, sorter, nodes, edges, .. } = memory;
-    let mut graph = graph::Graph::new(rules, ports, schedule.len(), nodes, edges, sorter);
+    let Memory { totals, error, rules, types, schedule, ports, sorter, nodes, edges, .. } = memory;
+    let outputs = types.split_at(totals.facts).1;
+    let mut graph = graph::Graph::new(rules, ports, outputs, schedule.len(), nodes, edges, sorter);
     components::find(&mut graph, types, sorter);
     cycles::check(&mut graph, rules, types, sorter, error);
     if error.is_empty() {

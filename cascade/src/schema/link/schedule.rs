@@ -38,7 +38,7 @@ pub(super) const fn write(
 }
 
 /// Orders by depth, then name. A fact closes after the rules of its depth, a cycle stays
-/// together, and committers and invariants come last.
+/// together, and committers, derived rules and invariants come last.
 const fn sort_nodes(graph: &mut Graph<'_>, rules: &[LinkedRule], len: usize, sorter: &mut Sorter<'_>) {
     const BITS: u32 = 20;
     const LAST: u128 = (1 << BITS) - 1;
@@ -59,7 +59,7 @@ const fn sort_nodes(graph: &mut Graph<'_>, rules: &[LinkedRule], len: usize, sor
                     bucket = last_bucket - 1;
                     LAST
                 }
-                RuleKind::Invariant => {
+                RuleKind::Derived | RuleKind::Invariant => {
                     bucket = last_bucket;
                     LAST
                 }
@@ -67,7 +67,10 @@ const fn sort_nodes(graph: &mut Graph<'_>, rules: &[LinkedRule], len: usize, sor
             },
         };
         let mut key = ((bucket as u128) << BITS | outer as u128) << const { 4 * BITS };
-        if graph.nodes[outer].is_cycle[OUTER] {
+        if bucket == last_bucket {
+            let turn = if let RuleKind::Derived = rules[node].kind { graph.nodes[node].depth[OUTER] as u128 } else { LAST };
+            key = ((bucket as u128) << BITS | turn) << const { 4 * BITS } | node as u128;
+        } else if graph.nodes[outer].is_cycle[OUTER] {
             let inner = graph.nodes[node].leader[INNER] as usize;
             let inner_bucket = 2 * graph.nodes[inner].depth[INNER] as u128 + (inner >= first_fact) as u128;
             key |= ((inner_bucket << BITS | inner as u128) << BITS | stage) << BITS | node as u128;

@@ -92,7 +92,7 @@ impl<'a> Arrivals<'a> {
     fn check_reads(&self, rule: &LinkedRule) -> Option<Lint> {
         let mut terms = self.schema.ports_of(rule).chunk_by(|_, next| next.usage == Usage::OrJoined);
         let (cause, ours) = match rule.kind {
-            RuleKind::Committer | RuleKind::EachTick { .. } | RuleKind::Invariant => return None,
+            RuleKind::Committer | RuleKind::EachTick { .. } | RuleKind::Derived | RuleKind::Invariant => return None,
             _ => terms.next().map(|term| (term, self.of(term.iter().map(|port| port.index))))?,
         };
         // A dead entity gets no facts in later steps, and a change is read for its previous value.

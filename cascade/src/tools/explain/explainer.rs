@@ -51,6 +51,27 @@ impl<'a> Explainer<'a> {
         })
     }
 
+    /// The changes, by output and entity, for which the rule of a derived output was called.
+    pub(super) fn sources_of(self, output: u32, entity: Entity) -> Vec<(u32, Entity)> {
+        let mut sources = Vec::new();
+        for &(output, entity) in self.trace.sources_of(output, entity) {
+            match entity {
+                Some(entity) => sources.push((output, entity)),
+                None => sources.extend(self.published.changes[output as usize].entities().map(|it| (output, it))),
+            }
+        }
+        sources
+    }
+
+    /// The entity's output before and after the tick.
+    pub(super) fn values_around(self, output: u32, entity: Entity) -> [Option<AnyValue<'a>>; 2] {
+        let changes = &self.published.changes[output as usize];
+        let next = self.world.stores[output as usize].table.get(entity.slot());
+        let previous = changes.entities().position(|other| other == entity).map_or(next, |at| changes.get(at).1);
+        let info = self.world.schema.outputs()[output as usize].info;
+        [previous, next].map(|value| value.map(|value| AnyValue { info, value }))
+    }
+
     /// The facts of one type that rules could read, by step and then oldest root first.
     pub fn accepted(self, fact: u32) -> impl Iterator<Item = (Entity, Borrowed<'a>)> {
         let mut rows = Vec::from_iter(self.trace.facts.rows(fact).iter());

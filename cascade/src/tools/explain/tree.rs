@@ -21,6 +21,8 @@ const FACTS: usize = 256;
 struct Tree<'a> {
     explainer: Explainer<'a>,
     shown: HashSet<Place>,
+    /// The changes behind derived values, by output and entity.
+    shown_values: HashSet<(u32, Entity)>,
     facts: usize,
 }
 
@@ -29,17 +31,7 @@ pub(crate) fn why_mutation<'a>(
     AnyMutation { output, entity, previous, next, .. }: AnyMutation<'a>,
 ) -> Why<'a> {
     let (mut tree, mut why) = (Tree::new(explainer), leaf(What::Mutation { previous, next }, entity, Source::Engine));
-    if let Some(destroy) = explainer.destruction(entity) {
-        tree.add_facts(&mut why, Seen::fact(explainer, destroy), 0);
-        return why;
-    }
-    tree.add_commits(&mut why, output, |_| true, 0);
-    why.causes.extend(overwrite(explainer, explainer.world.schema.outputs()[output as usize].info, entity));
-    if explainer.trace.given.contains(&(output, entity)) {
-        why.causes.push(leaf(What::Spawn, entity, Source::Host));
-    } else if let Some(spawn) = explainer.trace.spawn_of(entity) {
-        why.causes.push(tree.made(What::Spawn, spawn, 1));
-    }
+    tree.add_writes(&mut why, output, 0);
     why
 }
 
@@ -60,7 +52,7 @@ pub(super) fn why_trigger(explainer: Explainer<'_>, place: Place, rule: u32) -> 
 
 impl<'a> Tree<'a> {
     fn new(explainer: Explainer<'a>) -> Self {
-        Self { explainer, shown: HashSet::new(), facts: 0 }
+        Self { explainer, shown: HashSet::new(), shown_values: HashSet::new(), facts: 0 }
     }
 
     /// The node of a fact, event or spawn that a rule made.
@@ -76,6 +68,68 @@ impl<'a> Tree<'a> {
         };
         self.add_facts(&mut why, seen, depth);
         why
+    }
+
+    /// Adds all that has written the entity's output in the tick.
+    fn add_writes(&mut self, why: &mut Why<'a>, output: u32, depth: usize) {
+        let (explainer, entity) = (self.explainer, why.entity);
+        if let Some(destroy) = explainer.destruction(entity) {
+            return self.add_facts(why, Seen::fact(explainer, destroy), depth);
+        } else if explainer.world.schema.is_derived(output) {
+            return self.add_sources(why, output, depth);
+        }
+        self.add_commits(why, output, |_| true, depth);
+        why.causes.extend(overwrite(explainer, explainer.world.schema.outputs()[output as usize].info, entity));
+        self.add_birth(why, explainer.trace.given.contains(&(output, entity)), depth);
+    }
+
+    fn add_birth(&mut self, why: &mut Why<'a>, is_hosts: bool, depth: usize) {
+        if is_hosts {
+            why.causes.push(leaf(What::Spawn, why.entity, Source::Host));
+        } else if let Some(spawn) = self.explainer.trace.spawn_of(why.entity) {
+            why.causes.push(self.made(What::Spawn, spawn, depth + 1));
+        }
+    }
+
+    /// Adds the changes for which the rule of a derived output was called.
+    fn add_sources(&mut self, why: &mut Why<'a>, output: u32, depth: usize) {
+        let (explainer, schema) = (self.explainer, &self.explainer.world.schema);
+        why.source = Source::Rule(explainer.site(schema.outputs()[output as usize].committer));
+        if explainer.trace.rederived.contains(&output) {
+            why.causes.push(leaf(What::Resource, why.entity, Source::Host));
+        }
+        let sources = explainer.sources_of(output, why.entity);
+        why.omitted = sources.len();
+        for (output, entity) in sources.into_iter().take(WIDTH) {
+            if self.facts < FACTS {
+                why.causes.push(self.source(output, entity, depth + 1));
+                why.omitted -= 1;
+            }
+        }
+        if why.causes.is_empty() && why.omitted == 0 {
+            self.add_birth(why, explainer.trace.spawn_of(why.entity).is_none(), depth);
+        }
+    }
+
+    /// The node of a change that a derived call has read. A long chain of those jumps to its end.
+    fn source(&mut self, output: u32, entity: Entity, depth: usize) -> Why<'a> {
+        let (explainer, mut end, mut passed) = (self.explainer, (output, entity), HashSet::new());
+        while depth >= DEPTH
+            && passed.insert(end)
+            && let Some(&next) = explainer.sources_of(end.0, end.1).first()
+        {
+            end = next;
+        }
+        self.facts += 1;
+        let [previous, next] = explainer.values_around(end.0, end.1);
+        let mut why = leaf(What::Mutation { previous, next }, end.1, Source::Engine);
+        if self.shown_values.insert(end) {
+            self.add_writes(&mut why, end.0, depth);
+        }
+        match passed.len() {
+            0 | 1 => why,
+            len => Why { causes: vec![why], ..leaf(What::Gap(len - 1), entity, Source::Engine) },
+        }
     }
 
     /// Adds what the output's committers saw of the entity, in the steps that `is_wanted`.
@@ -175,12 +229,16 @@ impl<'a> Tree<'a> {
     fn change(&mut self, what: What<'a>, info: &'static TypeInfo, place: Place, depth: usize) -> Why<'a> {
         let (explainer, entity) = (self.explainer, self.explainer.trace.stamp(place).entity);
         let mut why = leaf(what, entity, Source::Engine);
+        let output = explainer.world.schema.number_of(info).expect("a change's output is linked") as u32;
+        if explainer.world.schema.is_derived(output) {
+            self.add_sources(&mut why, output, depth);
+            return why;
+        }
         let Some(step) = explainer.step_of(place).checked_sub(1) else {
             why.causes
                 .push(overwrite(explainer, info, entity).unwrap_or_else(|| leaf(What::Spawn, entity, Source::Host)));
             return why;
         };
-        let output = explainer.world.schema.number_of(info).expect("a change's output is linked") as u32;
         self.add_commits(&mut why, output, |other| other == step, depth);
         let spawn = explainer.trace.spawn_of(entity).filter(|_| explainer.birth(entity) == Some(step));
         why.causes.extend(spawn.map(|spawn| self.made(What::Spawn, spawn, depth + 1)));

@@ -46,9 +46,11 @@ pub enum What<'a> {
     Spawn,
     /// The host [overwrote](crate::Simulation::overwrite) the output with this value.
     Overwrite(AnyValue<'a>),
+    /// The host changed a resource that a derived rule takes.
+    Resource,
     /// A rule ran for the entity without a fact, by `each_tick` or `also_when_missing`.
     Call,
-    /// Stands for this many facts of a long chain, each caused by the next.
+    /// Stands for this many facts or derived values of a long chain, each caused by the next.
     Gap(usize),
     /// A fact whose causes are earlier in the tree.
     Repeated(AnyValue<'a>, Fate),
@@ -113,6 +115,7 @@ impl<'a> Why<'a> {
         write!(f, "{}", self.what)?;
         match self.what {
             What::Gap(_) => return Ok(()),
+            What::Resource => {}
             What::Spawn => write!(f, " of {}", self.entity)?,
             What::Call => write!(f, " for {}", self.entity)?,
             What::Fact(_, fate) | What::Repeated(_, fate) if fate != Fate::Accepted => {
@@ -148,6 +151,7 @@ impl fmt::Display for What<'_> {
             Self::Event(value) | Self::Fact(value, _) | Self::Repeated(value, _) => value.fmt(f),
             Self::Overwrite(value) => write!(f, "the overwrite {value}"),
             Self::Spawn => f.write_str("the spawn"),
+            Self::Resource => f.write_str("a changed resource"),
             Self::Call => f.write_str("this tick's call"),
             Self::Gap(facts) => write!(f, "… a chain of {facts} facts"),
         }

@@ -81,6 +81,8 @@ pub enum Reason<'a> {
     Blamed,
     /// None of the outputs that the rule commits or judges changed.
     Unchanged,
+    /// Nothing changed that the derived rule had read for it.
+    UpToDate,
 }
 
 impl fmt::Display for WhyNot<'_> {
@@ -107,6 +109,7 @@ impl fmt::Display for Reason<'_> {
             Self::EnteredBelow(why) => with_tree("only later modifiers saw ", why),
             Self::Unless(why) => with_tree("it runs unless there is ", why),
             Self::Destroyed(why) => with_tree("nothing is committed after ", why),
+            Self::UpToDate => f.write_str("nothing changed that it reads"),
             Self::NotAlive => f.write_str("the entity was not alive"),
             Self::NoFact { facts, emitters } => {
                 write!(f, "there was no `{}`", facts.join("` or `"))?;

@@ -4,7 +4,7 @@ use super::{Effect, Fills, HistoryError, RecordedTick};
 use crate::{
     Entity, SaveError,
     tools::save::{Catalog, Game, invalid},
-    world::{Action, Change, Pending, Published, Track, Transaction, World},
+    world::{Action, Change, Pending, Track, Transaction, World},
 };
 
 /// Makes a track's edits: those of a tick in its `transaction`, and without one the host's.
@@ -69,12 +69,11 @@ impl Edits {
         Ok(Self([effect.by_host.decode(game, is_verbatim)?, effect.by_tick.decode(game, is_verbatim)?]))
     }
 
-    /// Does to `world` and `published` what the recorded commit did. Tells whether an output was filled in.
-    pub fn commit(
+    /// Makes the edits, and leaves the transaction ready to commit. Tells whether an output was filled in.
+    pub fn write(
         self,
         world: &mut World,
         transaction: &mut Transaction,
-        published: &mut Published,
         catalog: &Catalog,
         fills: &mut Fills,
     ) -> Result<bool, SaveError> {
@@ -86,7 +85,6 @@ impl Edits {
             apply(by_tick, world, Some(transaction)).and_then(|()| fills.update(&changes, world, transaction, catalog));
         let has_filled = filled.inspect_err(|_| transaction.roll_back(world))?;
         transaction.settle(world);
-        transaction.commit(world, published);
         Ok(has_filled)
     }
 }

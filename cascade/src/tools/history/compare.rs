@@ -89,13 +89,13 @@ impl<'a, R: Read + Seek> Timeline<'a, R> {
                 Step::Tick(record, _) if record.tick >= self.end => {}
                 Step::Tick(record, effect) => {
                     check_follows(&record, &self.world)?;
-                    Edits::decode(&effect, self.game, &mut self.history.is_verbatim)?.commit(
+                    Edits::decode(&effect, self.game, &mut self.history.is_verbatim)?.write(
                         &mut self.world,
                         &mut self.transaction,
-                        &mut self.published,
                         self.game.catalog,
                         &mut self.history.fills,
                     )?;
+                    self.transaction.commit(&mut self.world, &mut self.published);
                     return Ok(Some((record, effect.hash)));
                 }
             }

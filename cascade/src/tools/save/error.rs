@@ -62,6 +62,8 @@ pub enum SaveError {
     },
     /// These entities break invariants, even after the builder's [mends](crate::Builder::mend).
     Violations(Vec<Violation>),
+    /// A derived rule fails on what the file has.
+    Underivable(crate::TickError),
     /// The bytes are something else than what was asked for, which is this.
     WrongFile(&'static str),
     /// The file has this version of the format, which a later cascade wrote.
@@ -173,6 +175,7 @@ impl fmt::Display for SaveError {
                 "`{output}` requires `{required}`, which is `unsaved`: \
                  call `.fill::<{required}>(..)` on the builder, so that loading makes it again"
             ),
+            Self::Underivable(error) => write!(f, "a derived output cannot be worked out from the file: {error}"),
             Self::Violations(violations) => {
                 f.write_str("the file breaks the game's invariants: call `.mend(..)` on the builder, so that loading corrects it")?;
                 write_list(f, "broken", violations)

@@ -8,8 +8,9 @@ use crate::{
     world::World,
 };
 
-/// Runs the mends, and refuses a world that the game's ticks could not have made.
+/// Works out the derived values, runs the mends, and refuses a world that the game's ticks could not have made.
 pub(crate) fn mend(catalog: &Catalog, engine: &Engine, world: &mut World) -> Result<(), SaveError> {
+    engine.derive_all(world).map_err(SaveError::Underivable)?;
     let invariants = Invariant::all(&world.schema);
     let mends = catalog.mends.iter().map(|mend| Ok((store_of(world, mend.info)?, mend)));
     let mends: Vec<_> = mends.collect::<Result<_, SaveError>>()?;
@@ -30,6 +31,9 @@ pub(crate) fn mend(catalog: &Catalog, engine: &Engine, world: &mut World) -> Res
     }
     complete(catalog, world, &mended, give)?;
     world.set_births(&world.births.clone());
+    if !mended.is_empty() {
+        engine.derive_all(world).map_err(SaveError::Underivable)?;
+    }
 
     // The game itself can save a state that breaks any other invariant, and such a save must load.
     let is_saved = |&output: &u32| !is_unsaved(world.schema.outputs()[output as usize].info);

@@ -21,7 +21,13 @@ pub(super) fn check_schema(catalog: &Catalog, schema: &Schema) -> Result<(), Sav
     if catalog.schema_is_checked.get().is_some() {
         return Ok(());
     }
-    let outputs = (schema.fact_count..schema.fact_count + schema.output_count).map(|number| number as u32);
+    // A derived output is only saved inside a queued reaction to it.
+    let is_reacted_to = |output: u32| {
+        let id = schema.outputs()[output as usize].info.shape.id();
+        schema.facts().iter().any(|fact| matches!(fact.info.kind, Kind::Reaction(of, _) if of.shape.id() == id))
+    };
+    let outputs = (0..schema.output_count as u32).filter(|&output| !schema.is_derived(output) || is_reacted_to(output));
+    let outputs = outputs.map(|output| schema.fact_count as u32 + output);
     let timed = schema.ports.iter().filter(|port| port.usage == Usage::Later).map(|port| port.index);
     for number in outputs.chain(timed) {
         let info = schema.types[number as usize].info;

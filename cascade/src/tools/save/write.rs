@@ -47,7 +47,9 @@ impl Source<'_> {
     }
 
     fn is_saved(&self, number: u32) -> bool {
-        self.purpose == Purpose::Recording || !is_unsaved(self.world.schema.types[number as usize].info)
+        let schema = &self.world.schema;
+        let is_derived = number.checked_sub(schema.fact_count as u32).is_some_and(|output| schema.is_derived(output));
+        !is_derived && (self.purpose == Purpose::Recording || !is_unsaved(schema.types[number as usize].info))
     }
 
     /// The schema's own order would change with the game's source. Leaves out what is not saved.

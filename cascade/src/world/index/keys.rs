@@ -1,20 +1,16 @@
 //! Unique and multi-valued indexes.
 
-use std::{
-    borrow::Borrow,
-    fmt::Debug,
-    hash::{Hash, Hasher},
-    marker::PhantomData,
-};
+use std::{borrow::Borrow, fmt::Debug, hash::Hash, marker::PhantomData};
 
 use super::{
     AnyIndex, Getter, Index, Unique,
     buckets::{Buckets, Owners},
-    changes, field, twin,
+    changes, field, hash_of, twin,
 };
 use crate::{
-    Entity, Output, State, ValueHasher,
+    Entity, Output, State,
     storage::{Borrowed, Rows, Table},
+    world::Tracker,
 };
 
 /// A field that an index can find.
@@ -96,6 +92,11 @@ impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
         }
     }
 
+    fn changed_parts(&self, values: [Option<Borrowed<'_>>; 2], _: u32, visit: &mut dyn FnMut(u64)) {
+        let keys @ [previous, next] = values.map(|value| value.map(|value| field(self.get, value)));
+        keys.into_iter().flatten().filter(|_| previous != next).for_each(|key| visit(hash_of(key)));
+    }
+
     fn copy_from(&mut self, source: &dyn AnyIndex) {
         self.entities.clone_from(&twin::<Self>(source).entities);
     }
@@ -111,9 +112,7 @@ impl<S: Output, K: Key> Unique for Keys<S, K, Owners<K>> {
     }
 
     fn hash_key(&self, value: Borrowed<'_>) -> u64 {
-        let mut hasher = ValueHasher::new();
-        field(self.get, value).hash(&mut hasher);
-        hasher.finish()
+        hash_of(field(self.get, value))
     }
 
     fn same_key(&self, a: Borrowed<'_>, b: Borrowed<'_>) -> bool {
@@ -153,13 +152,18 @@ macro_rules! indexes {
             type View<'a> = $View<'a, K>;
 
             #[inline]
-            fn view(self, state: State<'_>) -> $View<'_, K> {
-                $View(super::find::<S, Keys<S, K, $Keeper>>(state, self.0).map(|(keys, _)| &keys.entities))
+            fn view<'a>(self, state: State<'a>, tracker: Tracker<'a>) -> $View<'a, K> {
+                let entities = super::find::<S, Keys<S, K, $Keeper>>(state, self.0).map(|(keys, _)| &keys.entities);
+                $View { entities, position: self.0, tracker }
             }
         }
 
         #[doc = concat!("The look-up of a [`", stringify!($Index), "`].")]
-        pub struct $View<'a, K>(Option<&'a $Keeper>);
+        pub struct $View<'a, K> {
+            entities: Option<&'a $Keeper>,
+            position: usize,
+            tracker: Tracker<'a>,
+        }
     )*};
 }
 
@@ -180,7 +184,8 @@ impl<K: Key> UniqueView<'_, K> {
     where
         K: Borrow<Q>,
     {
-        self.0?.get(key)
+        self.tracker.note(|tag| tag.part(self.position, &hash_of(key)));
+        self.entities?.get(key)
     }
 }
 
@@ -191,6 +196,7 @@ impl<'a, K: Key> MultiView<'a, K> {
     where
         K: Borrow<Q>,
     {
-        self.0.map(|buckets| buckets.get(key)).unwrap_or_default().map(|&(entity, ())| entity)
+        self.tracker.note(|tag| tag.part(self.position, &hash_of(key)));
+        self.entities.map(|buckets| buckets.get(key)).unwrap_or_default().map(|&(entity, ())| entity)
     }
 }

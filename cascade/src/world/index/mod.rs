@@ -5,6 +5,7 @@ mod cells;
 mod keys;
 mod lists;
 mod point;
+mod regions;
 mod runs;
 mod spatial;
 mod treaps;
@@ -13,13 +14,17 @@ pub use keys::{MultiIndex, MultiView, UniqueIndex, UniqueView};
 pub use point::Point;
 pub use spatial::{SpatialIndex, SpatialView};
 
-use std::{any::Any, ops::Range};
+use std::{
+    any::Any,
+    hash::{Hash, Hasher},
+    ops::Range,
+};
 
 use crate::{
-    Entity, Output, State,
+    Entity, Output, State, ValueHasher,
     schema::{AnyIndex, Unique},
     storage::{Borrowed, Rows, Table},
-    world::Store,
+    world::{Store, Tracker},
 };
 
 /// Names an index, for [`State::index`]. `#[index]` on an output's field makes one:
@@ -60,7 +65,7 @@ pub trait Index: Copy {
     type View<'a>;
 
     #[doc(hidden)]
-    fn view(self, state: State<'_>) -> Self::View<'_>;
+    fn view<'a>(self, state: State<'a>, tracker: Tracker<'a>) -> Self::View<'a>;
 }
 
 /// The index at `position` among those of `S`, and the store of `S`, if the schema knows `S`.
@@ -74,6 +79,14 @@ fn find<S: Output, I: Any>(state: State<'_>, position: usize) -> Option<(&I, &St
 #[inline]
 fn twin<I: Any>(source: &dyn AnyIndex) -> &I {
     (source as &dyn Any).downcast_ref().expect("both worlds have one schema")
+}
+
+/// The same for a key and for what it is borrowed as.
+#[inline]
+fn hash_of(key: &(impl Hash + ?Sized)) -> u64 {
+    let mut hasher = ValueHasher::new();
+    key.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// The field that an index is on.

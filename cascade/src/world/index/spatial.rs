@@ -13,16 +13,20 @@ use super::{
     cells::{Block, Cell, Coordinates},
     changes, field,
     lists::List,
+    regions,
     runs::Run,
     twin,
 };
 use crate::{
     Entity, Output, State,
     storage::{Borrowed, Rows, Table, TableOf},
-    world::{Entities, SlotSet, Slots},
+    world::{Entities, SlotSet, Slots, Tracker},
 };
 
 const NOWHERE: i32 = i32::MIN;
+
+/// Past this many cells, a search by a derived rule goes over all the entities.
+const MOST_TRACKED_CELLS: f64 = 1024.0;
 
 /// How many updates wait for memory side by side.
 const UPDATES_AT_ONCE: usize = 64;
@@ -62,15 +66,12 @@ impl<S: Output, P: Point> Index for SpatialIndex<S, P> {
     type View<'a> = SpatialView<'a, S, P>;
 
     #[inline]
-    fn view(self, state: State<'_>) -> Self::View<'_> {
+    fn view<'a>(self, state: State<'a>, tracker: Tracker<'a>) -> Self::View<'a> {
         let found = super::find::<S, Grid<S, P>>(state, self.0);
         let entities = &state.world.entities;
-        SpatialView(found.map(|(grid, store)| Parts {
-            grid,
-            values: store.table.of(),
-            holders: store.holders.all(),
-            entities,
-        }))
+        let parts =
+            found.map(|(grid, store)| Parts { grid, values: store.table.of(), holders: store.holders.all(), entities });
+        SpatialView { parts, position: self.0, tracker }
     }
 }
 
@@ -136,6 +137,13 @@ impl<S: Output, P: Point + Clone + Send + Sync> AnyIndex for Grid<S, P> {
         }
     }
 
+    fn changed_parts(&self, values: [Option<Borrowed<'_>>; 2], levels: u32, visit: &mut dyn FnMut(u64)) {
+        let points @ [previous, next] = values.map(|value| value.map(|value| field(self.get, value).coordinates()));
+        for point in points.into_iter().flatten().filter(|_| previous != next) {
+            regions::around(self.cell(point).0, levels).for_each(&mut *visit);
+        }
+    }
+
     fn copy_from(&mut self, source: &dyn AnyIndex) {
         self.buckets.clone_from(&twin::<Self>(source).buckets);
     }
@@ -144,7 +152,11 @@ impl<S: Output, P: Point + Clone + Send + Sync> AnyIndex for Grid<S, P> {
 /// The look-ups of a [`SpatialIndex`]. Bounds are inclusive, and nothing is near a NaN.
 ///
 /// The order of an answer is the same for the same state. It is not by distance.
-pub struct SpatialView<'a, S, P>(Option<Parts<'a, S, P>>);
+pub struct SpatialView<'a, S, P> {
+    parts: Option<Parts<'a, S, P>>,
+    position: usize,
+    tracker: Tracker<'a>,
+}
 
 struct Parts<'a, S, P> {
     grid: &'a Grid<S, P>,
@@ -163,9 +175,10 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
     /// The entities in the cell that `point` is in.
     #[inline]
     pub fn in_cell(&self, point: &P) -> impl ExactSizeIterator<Item = Entity> + use<'a, S, P> {
-        let members = self.0.as_ref().and_then(|Parts { grid, .. }| {
+        let members = self.parts.as_ref().and_then(|Parts { grid, .. }| {
             Some(grid.cell(point.coordinates()))
                 .filter(|cell| !cell.0.contains(&NOWHERE))
+                .inspect(|cell| regions::note(self.tracker, self.position, cell.0, cell.0))
                 .map(|cell| grid.buckets.get(&cell))
         });
         members.unwrap_or_default().map(|&(entity, _)| entity)
@@ -206,12 +219,15 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
         max: Coordinates,
         accepts: F,
     ) -> impl Iterator<Item = Entity> + use<'a, S, P, F> {
-        let candidates = self.0.as_ref().map_or(Candidates::None, |&Parts { grid, values, holders, entities }| {
+        let candidates = self.parts.as_ref().map_or(Candidates::None, |&Parts { grid, values, holders, entities }| {
             let (min, max) = (grid.cell(min).0, grid.cell(max).0);
             let cells: f64 = (0..3).map(|axis| (f64::from(max[axis]) - f64::from(min[axis]) + 1.0).max(0.0)).product();
             if cells == 0.0 {
-                Candidates::None
-            } else if cells > holders.len() as f64 {
+                return Candidates::None;
+            }
+            regions::note(self.tracker, self.position, min, max);
+            // The order of a derived rule's answer must not depend on entities outside its region.
+            if cells > if self.tracker.is_on() { MOST_TRACKED_CELLS } else { holders.len() as f64 } {
                 Candidates::Holders { slots: holders.from(0), parts: Parts { grid, values, holders, entities } }
             } else {
                 Candidates::Cells(Block::new(&grid.buckets, min, max))

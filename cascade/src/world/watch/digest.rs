@@ -52,7 +52,7 @@ impl Digest {
             digest.relevance(ADD, entity, world.relevance(entity.slot()));
         }
         (0..).zip(world.entities.free()).for_each(|(place, next)| digest.free(ADD, next, place));
-        for (output, store) in (0..).zip(&world.stores) {
+        for (output, store) in (0..).zip(&world.stores).filter(|&(output, _)| !world.schema.is_derived(output)) {
             store
                 .iter(&world.entities)
                 .for_each(|(entity, value)| digest.output(ADD, &world.schema, output, entity, value));

@@ -12,7 +12,7 @@ use super::{Digest, Edit};
 use crate::{
     Entity, Relevance,
     storage::Stacks,
-    world::{Pending, Published, TimerKey, World},
+    world::{OldReads, Pending, Published, TimerKey, World},
 };
 
 #[derive(Default)]
@@ -31,11 +31,13 @@ struct Page {
     /// The values that the undos put back.
     outputs: Outputs,
     facts: Stacks,
+    reads: OldReads,
     borrows: bool,
     /// The outputs that it has borrowed and not collected.
     owed: Vec<u32>,
     // As they were when the page was opened.
     tick: u64,
+    resource_changes: u64,
     births: Vec<Entity>,
     digest: Option<Digest>,
 }
@@ -82,6 +84,12 @@ impl Journal {
         }
     }
 
+    /// Takes what derived calls had read before a commit.
+    pub fn note_reads(&mut self, reads: &mut OldReads) {
+        self.pages.back_mut().into_iter().for_each(|page| page.reads.append(reads));
+        reads.clear();
+    }
+
     /// Before the edits of one output, whose previous values a commit will put in `published`.
     #[inline]
     pub fn start_borrowing(&mut self, output: u32, published: &mut Published) {
@@ -121,6 +129,7 @@ impl Journal {
             page.outputs.cloned.clear();
             page.outputs.borrowed.clear();
             page.facts.clear();
+            page.reads.clear();
             self.spare.push(page);
         }
     }
@@ -134,6 +143,7 @@ impl Journal {
         earlier.undos.append(&mut page.undos);
         earlier.outputs.cloned.append(&mut page.outputs.cloned);
         earlier.facts.append(&mut page.facts);
+        earlier.reads.append(&mut page.reads);
         self.spare.push(page);
     }
 
@@ -195,6 +205,8 @@ impl Page {
     }
 
     fn undo(&mut self, world: &mut World) {
+        world.reads.undo(&mut self.reads, None);
+        world.reads.resource_changes = self.resource_changes;
         while let Some(undo) = self.undos.pop() {
             match undo {
                 Undo::Unspawn(entity) => world.unspawn(entity),
@@ -240,6 +252,7 @@ impl Journal {
     fn open(world: &mut World, borrows: bool) {
         let mut page = world.watch.journal.spare.pop().unwrap_or_default();
         page.births.clone_from(&world.births);
+        page.resource_changes = world.reads.resource_changes;
         (page.tick, page.digest, page.borrows) = (world.tick, world.watch.digest.clone(), borrows);
         world.watch.journal.pages.push_back(page);
     }

@@ -90,6 +90,12 @@ impl Watch {
     #[inline(never)]
     fn pass_on(&mut self, schema: &Schema, edit: Edit<'_>) {
         self.journal.note(edit);
+        // A derived output follows from the rest, so no hash or file has it.
+        if let Edit::Output { output, .. } | Edit::Exchanged { output, .. } = edit
+            && schema.is_derived(output)
+        {
+            return;
+        }
         if let Some(digest) = &mut self.digest {
             digest.note(schema, edit);
         }

@@ -1,0 +1,197 @@
+//! Marks the derived calls that a change makes *dirty*: those that must be made again.
+
+use super::DerivedRules;
+use crate::{
+    Entity,
+    base::{Bitset, ChurnMap, NONE, NumberSet, Stamp},
+    engine::trace::{Dependency, Trace},
+    storage::Borrowed,
+    world::{Key, World},
+};
+
+/// A trace names up to this many changes behind one read of a key. Past that it names their output.
+const NAMED_SOURCES: usize = 16;
+
+pub(super) struct Marks {
+    /// By turn, the slots.
+    pub dirty: Vec<Bitset>,
+    /// The turns that may have any.
+    pub stale: NumberSet,
+    /// By output and slot, the newest root behind a change, for the outputs that have causes. Under the output
+    /// [`NONE`] is that of a birth or a death.
+    causes: ChurnMap<(u32, u32), Stamp>,
+    /// Its keys, so that emptying it does not cost its capacity.
+    caused: Vec<(u32, u32)>,
+    /// The keys of indexes and whole outputs that have changed and have readers. Many changes may share one.
+    shared: Vec<Shared>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Shared {
+    turn: u32,
+    key: Key,
+    output: u32,
+    entity: Entity,
+}
+
+/// What marking needs besides the marks.
+pub(in crate::engine) struct Marker<'a> {
+    pub(super) marks: &'a mut Marks,
+    pub rules: &'a DerivedRules,
+    pub world: &'a World,
+    pub trace: Option<&'a mut Trace>,
+}
+
+impl Marks {
+    pub fn new(rules: &DerivedRules) -> Self {
+        let (dirty, stale) = (vec![Bitset::default(); rules.by_turn.len()], NumberSet::new(rules.by_turn.len()));
+        Self { dirty, stale, causes: ChurnMap::default(), caused: Vec::new(), shared: Vec::new() }
+    }
+
+    /// Notes a root behind a change of the `output` of its entity, or with `None` behind its birth or death.
+    pub fn note_cause(&mut self, output: Option<u32>, cause: Stamp) {
+        self.add_cause((output.unwrap_or(NONE), cause.entity.slot()), cause);
+    }
+
+    fn add_cause(&mut self, change: (u32, u32), cause: Stamp) {
+        self.caused.extend((!self.causes.contains_key(&change)).then_some(change));
+        let newest = self.causes.get_or_insert(change, cause);
+        *newest = std::cmp::max_by_key(*newest, cause, |stamp| stamp.order());
+    }
+
+    pub fn cause_of(&self, output: u32, entity: Entity) -> Option<Stamp> {
+        let causes = [output, NONE].into_iter().filter_map(|output| self.causes.get(&(output, entity.slot())));
+        causes.copied().max_by_key(|stamp| stamp.order())
+    }
+
+    /// All derived values are up to date.
+    pub fn forget_causes(&mut self) {
+        self.caused.drain(..).for_each(|change| _ = self.causes.remove(&change));
+    }
+
+    pub fn clear(&mut self) {
+        self.stale.drain(|turn| self.dirty[turn as usize].clear());
+        self.forget_causes();
+        self.shared.clear();
+    }
+}
+
+impl Marker<'_> {
+    /// The `output` of these entities changes.
+    #[inline]
+    pub fn values(&mut self, output: u32, entities: impl Iterator<Item = Entity> + Clone) {
+        let (users, reads) = (&self.rules.users[output as usize], &self.world.reads);
+        if entities.clone().next().is_none() {
+            return;
+        }
+        let is_explained = users.has_causes || self.trace.is_some();
+        for &turn in &users.of_subject {
+            self.marks.stale.insert(turn);
+            let dirty = &mut self.marks.dirty[turn as usize];
+            entities.clone().for_each(|entity| _ = dirty.insert(entity.slot()));
+            entities.clone().filter(|_| is_explained).for_each(|it| self.explain(turn, it.slot(), (output, Some(it))));
+        }
+        for &(turn, tag) in &users.of_state {
+            let readers = reads.of(self.rules.by_turn[turn as usize].output);
+            self.marks.stale.insert(turn);
+            for entity in entities.clone() {
+                for reader in readers.of(tag.value(entity.slot())) {
+                    self.marks.dirty[turn as usize].insert(reader);
+                    if is_explained {
+                        self.explain(turn, reader, (output, Some(entity)));
+                    }
+                }
+            }
+            if readers.of(tag.whole()).next().is_some() {
+                let sources = entities.clone().take(if is_explained { usize::MAX } else { 1 });
+                self.marks.shared.extend(sources.map(|entity| Shared { turn, key: tag.whole(), output, entity }));
+            }
+        }
+    }
+
+    /// Whether a change of `output` must be told to [`keys`](Self::keys) too.
+    #[inline]
+    pub fn has_keys(&self, output: u32) -> bool {
+        !self.world.stores[output as usize].indexes.is_empty() && !self.rules.users[output as usize].of_state.is_empty()
+    }
+
+    /// The entity's `output` changes from one value to another, and so may move in its indexes.
+    pub fn keys(&mut self, output: u32, entity: Entity, values: [Option<Borrowed<'_>>; 2]) {
+        for &(turn, tag) in &self.rules.users[output as usize].of_state {
+            let readers = self.world.reads.of(self.rules.by_turn[turn as usize].output);
+            for (position, index) in self.world.stores[output as usize].indexes.iter().enumerate() {
+                index.changed_parts(values, readers.levels, &mut |part| {
+                    let key = tag.part(position, &part);
+                    self.marks.shared.extend(readers.of(key).next().map(|_| Shared { turn, key, output, entity }));
+                });
+            }
+        }
+    }
+
+    /// The entity is born or dies, which is all that a rule without a `&S` may notice.
+    pub fn entity(&mut self, entity: Entity) {
+        for &turn in self.rules.of_everyone.iter().filter(|_| entity != Entity::GLOBAL) {
+            self.marks.stale.insert(turn);
+            self.marks.dirty[turn as usize].insert(entity.slot());
+        }
+    }
+
+    /// Every call of the rule that has this turn must be made.
+    pub fn all(&mut self, turn: u32) {
+        let (rule, world) = (&self.rules.by_turn[turn as usize], self.world);
+        let holders = |output: u32| world.stores[output as usize].holders.all();
+        let subjects = rule.holds.iter().map(|&it| holders(it)).min_by_key(|set| set.len());
+        self.marks.stale.insert(turn);
+        for set in [subjects.unwrap_or(world.living.all()), holders(rule.output)] {
+            set.from(0).for_each(|slot| _ = self.marks.dirty[turn as usize].insert(slot));
+        }
+    }
+
+    /// Every call must be made, but those for the entities that the next tick publishes.
+    #[cfg(feature = "serde")]
+    pub fn all_published(&mut self) {
+        for turn in 0..self.rules.by_turn.len() {
+            self.all(turn as u32);
+            self.world.births.iter().for_each(|entity| self.marks.dirty[turn].remove(entity.slot()));
+        }
+    }
+
+    /// Marks the readers of the keys that changes may share, each once.
+    pub fn finish(&mut self) {
+        if self.marks.shared.is_empty() {
+            return;
+        }
+        let mut shared = std::mem::take(&mut self.marks.shared);
+        shared.sort_unstable();
+        for changes in shared.chunk_by(|a, b| (a.turn, a.key, a.output) == (b.turn, b.key, b.output)) {
+            let (Shared { turn, key, output, .. }, rules) = (changes[0], self.rules);
+            let (target, is_named) = (rules.by_turn[turn as usize].output, changes.len() <= NAMED_SOURCES);
+            let causes = changes.iter().filter(|_| rules.users[target as usize].has_causes);
+            let cause = causes.filter_map(|it| self.marks.cause_of(output, it.entity)).max_by_key(|it| it.order());
+            self.marks.stale.insert(turn);
+            for reader in self.world.reads.of(target).of(key) {
+                self.marks.dirty[turn as usize].insert(reader);
+                cause.into_iter().for_each(|cause| self.marks.add_cause((target, reader), cause));
+                if let Some(trace) = &mut self.trace {
+                    let named = changes.iter().take_while(|_| is_named).map(|change| Some(change.entity));
+                    let sources = named.chain((!is_named).then_some(None)).map(|entity| (output, entity));
+                    trace.dependencies.extend(sources.map(|source| Dependency { target: (target, reader), source }));
+                }
+            }
+        }
+        shared.clear();
+        self.marks.shared = shared;
+    }
+
+    /// Notes that the call for `slot` is dirty because of `source`.
+    #[inline(never)]
+    fn explain(&mut self, turn: u32, slot: u32, source: (u32, Option<Entity>)) {
+        let target = (self.rules.by_turn[turn as usize].output, slot);
+        if self.rules.users[target.0 as usize].has_causes
+            && let Some(cause) = source.1.and_then(|entity| self.marks.cause_of(source.0, entity))
+        {
+            self.marks.add_cause(target, cause);
+        }
+        self.trace.iter_mut().for_each(|trace| trace.dependencies.push(Dependency { target, source }));
+    }
+}

@@ -1,0 +1,317 @@
+//! Keeps the derived outputs up to date.
+//!
+//! Each change [marks](marks) the calls that have read it. An *update* then takes the derived rules in the linker's order,
+//! makes their dirty calls, and writes the results, which may mark calls of later rules. A rule that reads its own output
+//! takes several [waves](order) for that, and any other takes one.
+
+mod marks;
+mod order;
+#[cfg(feature = "serde")]
+mod outside;
+mod plan;
+mod sources;
+
+use std::{
+    mem,
+    panic::{self, AssertUnwindSafe},
+};
+
+#[cfg(feature = "serde")]
+pub(super) use outside::{all, changes};
+pub(super) use plan::{DerivedRules, facts_that_wait, tag};
+
+use self::{
+    marks::{Marker, Marks},
+    order::Waves,
+    plan::DerivedRule,
+};
+use super::{
+    Cause, Changes, Flow, Hook, Rule, Schedule, TickState, Trace, UniqueCheck, commit,
+    failure::{Culprits, Fault},
+};
+use crate::{
+    Entity,
+    base::{Bitset, NONE, Origin, Stamp, ones},
+    facts::Calls,
+    world::{Key, World},
+};
+
+/// A call with more reads than this may repeat some, which are then kept once.
+const MANY_READS: usize = 32;
+
+/// When an update is made, which tells where the facts of its changes go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Moment {
+    /// For the host's changes, before the first step of a frame.
+    BeforeStep,
+    AfterStep,
+    /// For a load or a rebuild, which wake no rule.
+    #[cfg(feature = "serde")]
+    OutsideTick,
+}
+
+pub(super) struct Deriver {
+    marks: Marks,
+    waves: Waves,
+    /// Present from the start of an update to its end, and so while one is paused.
+    pub moment: Option<Moment>,
+    /// The turn of the rule that is being updated, and the slots of the wave that are yet to be called.
+    turn: Option<u32>,
+    wave: Bitset,
+    is_in_wave: bool,
+    calls: Calls,
+    /// The calls of the wave whose results do not count.
+    dropped: Bitset,
+    has_dropped: bool,
+    faults: Vec<Fault>,
+    /// Kept for their capacity.
+    keys: Vec<Key>,
+    panics: Vec<(usize, Cause)>,
+}
+
+/// What an update works with besides its own state.
+pub(super) struct Update<'a> {
+    pub state: &'a mut TickState,
+    pub changes: &'a mut Changes,
+    pub unique: &'a mut UniqueCheck,
+    pub world: &'a mut World,
+    pub schedule: &'a Schedule,
+}
+
+impl Deriver {
+    pub fn new(rules: &DerivedRules) -> Self {
+        let (waves, moment, turn, wave, calls, dropped, faults, keys, panics) = Default::default();
+        let (marks, is_in_wave, has_dropped) = (Marks::new(rules), false, false);
+        Self { marks, waves, moment, turn, wave, is_in_wave, calls, dropped, has_dropped, faults, keys, panics }
+    }
+
+    /// For telling it of changes.
+    #[inline]
+    pub fn marker<'a>(
+        &'a mut self,
+        schedule: &'a Schedule,
+        world: &'a World,
+        trace: Option<&'a mut Trace>,
+    ) -> Marker<'a> {
+        Marker { marks: &mut self.marks, rules: &schedule.derived, world, trace }
+    }
+
+    /// Notes the roots behind the calls that a committer of `output` has made.
+    pub fn note_causes(&mut self, output: u32, causes: impl Iterator<Item = Stamp>) {
+        causes.for_each(|cause| self.marks.note_cause(Some(output), cause));
+    }
+
+    /// Makes every dirty call, or goes on with that after a pause.
+    #[inline(never)]
+    pub fn update(&mut self, moment: Moment, mut update: Update<'_>, hook: &mut impl Hook) -> Flow {
+        self.moment = Some(moment);
+        while let Some(turn) = self.turn.or_else(|| self.begin_turn(update.schedule, update.world)) {
+            let schedule = update.schedule;
+            let derived = &schedule.derived.by_turn[turn as usize];
+            let rule = schedule.rule(derived.number);
+            hook.watch_rule(rule, |hook| self.run_waves(&mut update, (turn, derived, rule), hook))?;
+            self.turn = None;
+        }
+        self.marks.forget_causes();
+        self.moment = None;
+        Ok(())
+    }
+
+    fn begin_turn(&mut self, schedule: &Schedule, world: &World) -> Option<u32> {
+        let turn = std::iter::from_fn(|| self.marks.stale.take_from(0))
+            .find(|&turn| self.marks.dirty[turn as usize].first_from(0) != NONE);
+        let Some(turn) = turn else {
+            self.marks.stale.mark_empty();
+            return None;
+        };
+        let derived = &schedule.derived.by_turn[turn as usize];
+        if derived.reads_itself {
+            self.waves.begin(&self.marks.dirty[turn as usize], world.reads.of(derived.output), world.entities.slots());
+        }
+        self.turn = Some(turn);
+        self.turn
+    }
+
+    fn run_waves(
+        &mut self,
+        update: &mut Update<'_>,
+        (turn, derived, rule): (u32, &DerivedRule, &Rule),
+        hook: &mut impl Hook,
+    ) -> Flow {
+        while self.is_in_wave || self.begin_wave(turn, derived) {
+            while self.wave.first_from(0) != NONE {
+                let work = self.choose_calls(update, derived, hook.allowance()?);
+                self.call(update, derived, rule, hook)?;
+                hook.spend(work);
+            }
+            self.write(update, derived, hook)?;
+            self.is_in_wave = false;
+        }
+        if derived.reads_itself {
+            self.find_loops(update.world, derived);
+        }
+        if self.faults.is_empty() { Ok(()) } else { hook.fail(|| self.faults.drain(..)) }
+    }
+
+    fn begin_wave(&mut self, turn: u32, derived: &DerivedRule) -> bool {
+        let dirty = &mut self.marks.dirty[turn as usize];
+        self.is_in_wave = if derived.reads_itself {
+            self.waves.next(dirty, &mut self.wave)
+        } else {
+            mem::swap(dirty, &mut self.wave);
+            self.wave.first_from(0) != NONE
+        };
+        self.is_in_wave
+    }
+
+    /// Takes at most `most` slots from the wave, and returns how many. Those that are no subjects lose the output.
+    fn choose_calls(&mut self, Update { state, world, .. }: &mut Update<'_>, derived: &DerivedRule, most: u32) -> u32 {
+        let (mut taken, mut slot) = (0, self.wave.first_from(0));
+        self.calls.start_list(0);
+        while slot != NONE && taken < most {
+            let block = slot / 64;
+            let mut slots = self.wave.word(block);
+            while slots.count_ones() > most - taken {
+                slots ^= 1 << slots.ilog2();
+            }
+            self.wave.remove_all(block, slots);
+            taken += slots.count_ones();
+            let holders = derived.holds.iter().map(|&output| world.stores[output as usize].holders.all().block(block));
+            let subjects = holders.reduce(|a, b| a & b).unwrap_or_else(|| world.living.all().block(block));
+            let in_slot = world.entities.in_slots();
+            let causes = ones(slots & subjects).map(|bit| Stamp::root(in_slot(block * 64 + bit), Origin::Call, 0));
+            self.calls.causes.extend(causes);
+            for slot in ones(slots & !subjects).map(|bit| block * 64 + bit) {
+                if world.stores[derived.output as usize].table.contains(slot) {
+                    state.outbox.removals.get_mut().push((derived.output, world.entities.in_slot(slot)));
+                }
+                state.transaction.set_reads(world, derived.output, slot, &[]);
+                if derived.reads_itself {
+                    self.waves.judge(slot, &[]);
+                }
+            }
+            slot = self.wave.first_from(slot);
+        }
+        self.calls.len = self.calls.causes.len() as u32;
+        taken
+    }
+
+    /// Makes the chosen calls, and keeps what they have read.
+    fn call(&mut self, update: &mut Update<'_>, derived: &DerivedRule, rule: &Rule, hook: &mut impl Hook) -> Flow {
+        let (state, world, len) = (&mut *update.state, &mut *update.world, self.calls.len);
+        state.outbox.read_ends.get_mut().clear();
+        while let first = state.outbox.read_ends.get_mut().len() as u32
+            && first < len
+        {
+            if let Err(payload) =
+                panic::catch_unwind(AssertUnwindSafe(|| state.call(world, rule, &self.calls, first..len)))
+            {
+                let ends = state.outbox.read_ends.get_mut();
+                self.panics.push((ends.len(), Cause::of_panic(payload)));
+                ends.push(state.outbox.reads.len() as u32);
+            }
+        }
+        state.counts.add(rule.counter, len, 0);
+        hook.count_calls(rule, len);
+        if let Some(trace) = hook.trace_mut() {
+            trace.derived_calls.extend(self.calls.causes.iter().map(|cause| (derived.number, cause.entity)));
+        }
+        if derived.has_reads {
+            self.keep_reads(state, world, derived);
+        }
+        for (index, cause) in self.panics.drain(..) {
+            let subject = self.calls.causes[index].entity;
+            if !self.dropped.contains(subject.slot()) {
+                self.faults.push(fault(derived, cause, &[subject]));
+            }
+        }
+        // Only a search goes on, to find more faults.
+        if self.faults.is_empty() || hook.trace().is_some() { Ok(()) } else { hook.fail(|| self.faults.drain(..)) }
+    }
+
+    fn keep_reads(
+        &mut self,
+        TickState { outbox, transaction, .. }: &mut TickState,
+        world: &mut World,
+        derived: &DerivedRule,
+    ) {
+        self.keys.clear();
+        world.reads.of_mut(derived.output).levels |= outbox.reads.drain_into(&mut self.keys);
+        let mut start = 0;
+        for (cause, &end) in self.calls.causes.iter().zip(&*outbox.read_ends.get_mut()) {
+            let (slot, mut keys) =
+                (cause.entity.slot(), &mut self.keys[mem::replace(&mut start, end as usize)..end as usize]);
+            if keys.len() > MANY_READS {
+                keys = without_repeats(keys);
+            }
+            transaction.set_reads(world, derived.output, slot, keys);
+            if derived.reads_itself && !self.waves.judge(slot, keys) {
+                self.has_dropped |= self.dropped.insert(slot);
+            }
+        }
+    }
+
+    /// Writes the results of a wave.
+    fn write(&mut self, update: &mut Update<'_>, derived: &DerivedRule, hook: &mut impl Hook) -> Flow {
+        let (Update { state, changes, unique, world, schedule }, output) = (update, derived.output);
+        let (plan, removals) = (&mut state.outbox.plans[output as usize], state.outbox.removals.get_mut());
+        if mem::take(&mut self.has_dropped) {
+            let stands = |entity: Entity| !self.dropped.contains(entity.slot());
+            [&mut plan.updated, &mut plan.created].into_iter().for_each(|rows| rows.rows().retain(stands, |_, _| {}));
+            removals.retain(|&(_, entity)| stands(entity));
+            self.dropped.clear();
+        }
+        if !(plan.updated.is_empty() && plan.created.is_empty() && removals.is_empty()) {
+            let mut marker = self.marker(schedule, world, hook.trace_mut());
+            marker.plan(output, plan);
+            removals.iter().for_each(|&(_, entity)| marker.removal(output, entity));
+            marker.finish();
+            let cause_of = |entity: Entity| self.marks.cause_of(output, entity);
+            changes.add_derived(output, self.moment, state, world, cause_of, hook.trace_mut());
+            state.planned.push(output);
+            unique.check_plans(state, world, hook)?;
+            state.transaction.allow_repeats();
+            commit::write_plans(state, world);
+        }
+        if derived.reads_itself {
+            self.waves.end_wave(world.reads.of(output));
+        }
+        Ok(())
+    }
+
+    fn find_loops(&mut self, world: &World, derived: &DerivedRule) {
+        for slots in self.waves.loops(world.reads.of(derived.output)) {
+            let entities = Vec::from_iter(slots.into_iter().map(|slot| world.entities.in_slot(slot)));
+            let output = world.schema.outputs()[derived.output as usize].info.name.to_string();
+            self.faults.push(fault(derived, Cause::Loop { output, entities: entities.clone() }, &entities));
+        }
+    }
+
+    /// Forgets a try that has stopped.
+    pub fn clear(&mut self) {
+        self.marks.clear();
+        self.waves.clear();
+        self.wave.clear();
+        self.dropped.clear();
+        self.faults.clear();
+        self.panics.clear();
+        (self.moment, self.turn, self.is_in_wave, self.has_dropped) = (None, None, false, false);
+    }
+}
+
+/// The calls for these entities cannot give a value.
+fn fault(derived: &DerivedRule, cause: Cause, entities: &[Entity]) -> Fault {
+    let culprits = Culprits::Changes(entities.iter().map(|&entity| (derived.output, entity)).collect());
+    Fault { rule: Some(derived.number), entity: Some(entities[0]), ..Fault::new(cause, culprits) }
+}
+
+/// Sorts the keys, and gives each once.
+fn without_repeats(keys: &mut [Key]) -> &mut [Key] {
+    keys.sort_unstable();
+    let mut len = 1;
+    for next in 1..keys.len() {
+        keys[len] = keys[next];
+        len += usize::from(keys[len] != keys[len - 1]);
+    }
+    &mut keys[..len]
+}

@@ -1,0 +1,60 @@
+//! Names a thing that a derived rule can read, in 32 bits.
+//!
+//! Two things may share a key, which only costs a needless call. The values of the rule's own output never do.
+
+use std::hash::{Hash, Hasher};
+
+use crate::ValueHasher;
+
+/// One entity's value, one key of an index, one region, or all of an output.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key(pub(super) u32);
+
+/// Tells apart the outputs that one rule takes as `StateOf`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Tag(pub u32);
+
+/// The keys below this are the slots of the rule's own output. No world has more.
+const OWN_SLOTS: u32 = 1 << 29;
+const HASHED: u32 = 1 << 31;
+
+impl Key {
+    /// Any read of the rule's own output but that of one value.
+    pub const ALL_OF_OWN: Self = Self(OWN_SLOTS);
+
+    /// The slot, if this is a value of the rule's own output.
+    #[inline]
+    pub fn own_slot(self) -> Option<u32> {
+        (self.0 < OWN_SLOTS).then_some(self.0)
+    }
+}
+
+impl Tag {
+    /// That of the rule's own output.
+    pub const OWN: Self = Self(0);
+
+    /// That of another, by its position among those that the rule takes.
+    pub fn other(position: usize) -> Self {
+        Self(1 << 30 | (position as u32 % 32) << 24)
+    }
+
+    #[inline]
+    pub fn value(self, slot: u32) -> Key {
+        Key(self.0 + slot.min(OWN_SLOTS - 1))
+    }
+
+    /// Which entities have the output, and all their values.
+    #[inline]
+    pub fn whole(self) -> Key {
+        self.part(usize::MAX, &())
+    }
+
+    /// A key or a region of the index at this position among the output's.
+    #[inline]
+    pub fn part(self, index: usize, part: &(impl Hash + ?Sized)) -> Key {
+        let mut hasher = ValueHasher::new();
+        hasher.write_u64(u64::from(self.0) << 32 | u64::from(index as u32));
+        part.hash(&mut hasher);
+        if self == Self::OWN { Key::ALL_OF_OWN } else { Key(HASHED | hasher.finish() as u32) }
+    }
+}
