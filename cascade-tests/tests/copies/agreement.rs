@@ -157,7 +157,7 @@ fn copies_agree_with_an_original_on_threads() {
 #[test]
 fn copies_leave_a_recording_as_it_is_and_can_follow_it() {
     for seed in 2_000..2_004 {
-        let mut games = twins(builder);
+        let mut games = twins(with_waits);
         let recordings = games.each_mut().map(|sim| sim.record(Vec::new(), Level::Replay).unwrap());
         check(seed, &mut games);
         // A recording has no queue, so the last tick must leave none but its reactions.

@@ -14,11 +14,11 @@ use crate::{
 };
 
 /// `FUZZ_ROUNDS=1000000` makes it a long run.
-fn rounds() -> u64 {
+pub fn rounds() -> u64 {
     std::env::var("FUZZ_ROUNDS").map_or(1_500, |rounds| rounds.parse().unwrap())
 }
 
-fn mutate(bytes: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
+pub fn mutate(bytes: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
     for _ in 0..rng.u32(1..3) {
         let (at, other) = (rng.usize(..bytes.len()), rng.usize(..bytes.len()));
@@ -38,7 +38,7 @@ fn mutate(bytes: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
 }
 
 /// Mutates one frame of a binary file.
-fn mutate_frame(file: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
+pub fn mutate_frame(file: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
     let (mut payloads, mut rest) = (Vec::new(), &file[HEADER..]);
     while let Some((length, after)) = rest.split_first_chunk() {
         let (payload, after) = after[4..].split_at(u64::from_le_bytes(*length) as usize);

@@ -20,6 +20,7 @@ mod resuming;
 mod saveable;
 mod steps;
 mod values;
+mod waits;
 
 use cascade::SaveFormat;
 

@@ -138,7 +138,7 @@ impl Builder {
 }
 
 impl Simulation {
-    /// Saves all that decides later ticks, except resources: outputs, ids, timers, relevance, the
+    /// Saves all that decides later ticks, except resources: outputs, ids, timers, waiting stacks, relevance, the
     /// seed, the tick number, and the queued inputs and reactions.
     ///
     /// A type is saved under its name without the path. The options `name = ".."` and `version = 2`
@@ -165,7 +165,7 @@ impl Simulation {
     ///
     /// If the save would not load back the same, or a tick has begun and not committed. Also if an
     /// output that is not `unsaved`, or a fact in a rule's `Later`, lacks serde's traits or a name of
-    /// its own, whether or not the world holds one yet.
+    /// its own, whether or not the world holds one yet. In a game with a `Wait`, that goes for each fact in a `Then` too.
     pub fn save(&mut self, format: SaveFormat) -> Result<Vec<u8>, SaveError> {
         self.save_for(Purpose::Save, format)
     }

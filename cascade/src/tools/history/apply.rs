@@ -18,6 +18,8 @@ pub(crate) fn apply(
         let value = of.zip(value).map(|(number, row)| values.rows(number).duplicate(row));
         let is_alive = world.entities.is_alive(entity);
         let is_newborn = is_alive && world.newborn.contains(entity.slot());
+        // An error has handed a stack back.
+        let is_stack = transaction.is_none() && is_alive && of == world.schema.waiting_output().map(|it| facts + it);
         match (action, of, value, transaction.as_deref_mut()) {
             (Action::Spawn, ..) if world.entities.upcoming(0) == entity => _ = world.spawn(),
             (Action::Destroy, .., Some(transaction)) if is_alive && entity != Entity::GLOBAL => {
@@ -27,7 +29,7 @@ pub(crate) fn apply(
             (Action::Destroy, ..) if is_newborn && entity != Entity::GLOBAL => _ = world.take_back(entity),
             (Action::Reseed(seed), ..) => world.set_seed(seed),
             (Action::SetRelevance(relevance), ..) if is_alive => world.set_relevance(entity, relevance),
-            (Action::SetOutput, Some(number), value, _) if is_newborn && number >= facts => match value {
+            (Action::SetOutput, Some(number), value, _) if (is_newborn || is_stack) && number >= facts => match value {
                 Some(value) => world.give(number - facts, entity, value),
                 None => _ = world.revoke(number - facts, entity),
             },

@@ -11,7 +11,7 @@ use super::SaveError;
 use crate::{
     Bundle, Commit, Entity, Output, Schema, State, Violation,
     schema::{
-        Access, Codec, Data, TypeInfo,
+        Access, Codec, Data, TypeInfo, Waiting,
         codec::{self, Deserializer, Outcome, Reader},
     },
     storage::Rows,
@@ -134,6 +134,9 @@ impl Catalog {
     }
 
     pub(super) fn codec(&self, info: &TypeInfo) -> Option<Codec> {
+        if info.shape.id() == TypeId::of::<Waiting>() {
+            return Some(Codec::Stacks);
+        }
         info.codec.or_else(|| self.codecs.get(&info.shape.id()).copied())
     }
 

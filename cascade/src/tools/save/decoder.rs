@@ -18,14 +18,14 @@ use crate::{
     Entity, Schema, ValueHasher,
     schema::{
         Codec, Kind, TypeInfo,
-        codec::{Deserializer, Outcome, ReadFn, Reader, WriteFn, Writer},
+        codec::{self, Deserializer, Outcome, ReadFn, Reader, WriteFn, Writer},
     },
     storage::{Owned, Rows},
 };
 
 /// Matches the [`Types`] of one save, or one part of a recording, with the game's.
 pub(crate) struct Decoder<'a> {
-    schema: &'a Schema,
+    pub(super) schema: &'a Schema,
     catalog: &'a Catalog,
     /// By place.
     types: Vec<Read<'a>>,
@@ -82,6 +82,10 @@ impl<'a> Decoder<'a> {
         let Self { schema, catalog, .. } = *self;
         let output = name.strip_prefix("Mutation<").and_then(|rest| self.places.get(rest.strip_suffix('>')?));
         if let Some(&output) = output {
+            // It could be in a stack itself, and so on to any depth.
+            if let Way::AsItIs(_, Some(Codec::Stacks)) = self.types[output as usize].way {
+                return invalid!("`{name}` is in `types`, but waiting stacks have no mutations");
+            }
             // If no rule reacts to the output any more, its mutations are dropped.
             let facts = self.types[output as usize].scratch.iter().filter_map(|rows| {
                 schema.facts().iter().position(|fact| is_mutation_of(fact.info, rows)).map(|fact| fact as u32)
@@ -135,6 +139,11 @@ impl<'a> Decoder<'a> {
             Way::AsItIs(info, _) if read.saved.version != info.name.version => {
                 let (name, saved, current) = (read.name.to_owned(), read.saved.version, info.name.version);
                 return Err(SaveError::OtherVersion { name, saved, current });
+            }
+            Way::AsItIs(_, Some(Codec::Stacks)) => {
+                let waiting = self.decode_stacks(entity, value)?;
+                codec::push(&mut self.types[place as usize].scratch[0], waiting);
+                Ok(())
             }
             Way::AsItIs(info, codec) => match codec {
                 Some(Codec::Serde { write, read: read_into }) => read.as_it_is(value, arena, write, read_into),

@@ -124,6 +124,22 @@ pub(super) enum SavedMutation<V> {
     Removed(Entity, V),
 }
 
+/// The value of the output `cascade::Waiting` is a list of these, oldest first.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SavedStack<V> {
+    pub waits_for: String,
+    /// From the top down.
+    pub then: Vec<SavedPlace<V>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum SavedPlace<V> {
+    Emit { fact: String, entity: Entity, value: V },
+    Wait { fact: String, entity: Entity },
+}
+
 /// A map that keeps its order and its repeated keys, so that a repeat can be reported.
 pub(crate) struct Pairs<K, V>(pub Vec<(K, V)>);
 

@@ -10,6 +10,7 @@ use super::{
     catalog::number_of,
     document::{Check, Pairs, SavedMutation, SavedType, Types},
     encoded::Encoded,
+    saveable::is_unsaved,
 };
 use crate::{
     Entity, Schema, ValueHasher,
@@ -29,11 +30,17 @@ pub(crate) enum Purpose {
     Recording,
 }
 
+impl Purpose {
+    pub(super) fn keeps(self, info: &TypeInfo) -> bool {
+        self == Self::Recording || !is_unsaved(info)
+    }
+}
+
 /// Gathers the [`Types`] of one save or one part of a recording.
 pub(crate) struct Encoder<'a> {
-    schema: &'a Schema,
+    pub(super) schema: &'a Schema,
     catalog: &'a Catalog,
-    purpose: Purpose,
+    pub(super) purpose: Purpose,
     /// By place.
     types: Vec<Written>,
     /// By the type's number.
@@ -112,6 +119,10 @@ impl<'a> Encoder<'a> {
                     (None, None) => return Err(unfit("it has neither a previous nor a next value".to_owned())),
                 };
                 V::encode(&mutation).map_err(unfit)
+            }
+            Codec::Stacks => {
+                let waiting = value.downcast().expect("a codec gets values of its type");
+                V::encode(&self.encode_stacks::<V>(waiting)?).map_err(unfit)
             }
         }
     }

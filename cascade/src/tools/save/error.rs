@@ -3,7 +3,11 @@
 use std::{error::Error, fmt, io, path::PathBuf};
 
 use super::frame::VERSION;
-use crate::{Entity, Guardrail, Refusal, Site, Violation, base::write_list, schema::TypeInfo};
+use crate::{
+    Entity, Guardrail, Refusal, Site, Violation,
+    base::write_list,
+    schema::{Data, TypeInfo, Waiting},
+};
 
 /// Why a save or a recording could not be written or read. After a failed load the simulation is as
 /// it was. `{:?}` prints the same text as `{}`.
@@ -108,6 +112,13 @@ pub enum SaveError {
         /// How it does not fit.
         reason: String,
     },
+    /// A stack waits for a fact that no rule takes as `Wait<F>`, so nothing would answer it.
+    NeverAnswered {
+        /// The fact's stable name in the file.
+        name: String,
+        /// The entity that the answer should come to.
+        entity: Entity,
+    },
 }
 
 /// An `Err` of [`SaveError::Invalid`].
@@ -190,6 +201,16 @@ impl fmt::Display for SaveError {
             Self::Guardrail { guardrail, limit } => {
                 write!(f, "the file holds more than the {limit} that the guardrail `{guardrail}` allows")
             }
+            Self::NeverAnswered { name, entity } => write!(
+                f,
+                "a saved stack waits for `{name}` on {entity}, and no rule of the game waits for that: \
+                 keep a rule with its `Wait`, or migrate it to a fact that a rule waits for"
+            ),
+            Self::UnknownType { name, .. } if *name == Waiting::INFO.stable_name().to_string() => write!(
+                f,
+                "the file has waiting stacks, and no rule of the game takes a `Wait`: \
+                 keep such a rule, or call `.discard({name:?})` on the builder to drop them"
+            ),
             Self::UnknownType { name, version } => write!(
                 f,
                 "the file has `{name}`, and the game has no such type: \

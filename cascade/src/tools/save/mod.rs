@@ -24,6 +24,7 @@ mod msgpack;
 mod read;
 mod saveable;
 mod trial;
+mod waiting;
 mod write;
 
 pub(crate) use catalog::Catalog;

@@ -15,7 +15,7 @@ pub(super) fn is_unsaved(info: &TypeInfo) -> bool {
     }
 }
 
-/// Checks each output, and each fact that a rule can put in a timer. The schema does not tell
+/// Checks each output, and each fact that a rule can put in a timer or below a `Wait`. The schema does not tell
 /// which facts the host will queue.
 pub(super) fn check_schema(catalog: &Catalog, schema: &Schema) -> Result<(), SaveError> {
     if catalog.schema_is_checked.get().is_some() {
@@ -28,8 +28,10 @@ pub(super) fn check_schema(catalog: &Catalog, schema: &Schema) -> Result<(), Sav
     };
     let outputs = (0..schema.output_count as u32).filter(|&output| !schema.is_derived(output) || is_reacted_to(output));
     let outputs = outputs.map(|output| schema.fact_count as u32 + output);
-    let timed = schema.ports.iter().filter(|port| port.usage == Usage::Later).map(|port| port.index);
-    for number in outputs.chain(timed) {
+    let has_waits = schema.waiting_output().is_some();
+    let outlasts_tick = |usage| usage == Usage::Later || (usage == Usage::Then && has_waits);
+    let kept = schema.ports.iter().filter(|port| outlasts_tick(port.usage)).map(|port| port.index);
+    for number in outputs.chain(kept) {
         let info = schema.types[number as usize].info;
         if is_unsaved(info) {
             continue;
@@ -40,6 +42,10 @@ pub(super) fn check_schema(catalog: &Catalog, schema: &Schema) -> Result<(), Sav
             let (output, required) = (info.name.to_string(), required.name.to_string());
             return Err(SaveError::RequiresUnsaved { output, required });
         }
+    }
+    // Of an answer, only the name is saved.
+    for port in schema.ports.iter().filter(|port| port.usage == Usage::Wait) {
+        catalog.name_to_save(schema, port.index)?;
     }
     catalog.schema_is_checked.get_or_init(|| ());
     Ok(())

@@ -6,7 +6,7 @@ use super::{
     Catalog, Encoder, Purpose, SaveError,
     document::{Document, Pairs, PendingTimer, QueuedFact, TimersOfFact, Waits},
     encoded::Encoded,
-    saveable::{check_schema, is_unsaved},
+    saveable::check_schema,
 };
 use crate::{
     Entity, Relevance,
@@ -49,7 +49,7 @@ impl Source<'_> {
     fn is_saved(&self, number: u32) -> bool {
         let schema = &self.world.schema;
         let is_derived = number.checked_sub(schema.fact_count as u32).is_some_and(|output| schema.is_derived(output));
-        !is_derived && (self.purpose == Purpose::Recording || !is_unsaved(schema.types[number as usize].info))
+        !is_derived && self.purpose.keeps(schema.types[number as usize].info)
     }
 
     /// The schema's own order would change with the game's source. Leaves out what is not saved.

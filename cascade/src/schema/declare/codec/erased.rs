@@ -52,6 +52,8 @@ pub enum Codec {
         /// Adds one to the rows.
         join: fn(Entity, Values<'_>, &mut Rows<Entity>),
     },
+    /// An entity's waiting stacks are saved as the facts in them.
+    Stacks,
 }
 
 impl Codec {
