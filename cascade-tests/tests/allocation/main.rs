@@ -1,5 +1,6 @@
 //! What the engine does with memory. These tests have a binary of their own, since they replace the allocator.
 
+mod card_game;
 mod copies;
 mod counter;
 mod drops;

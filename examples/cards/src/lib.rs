@@ -7,7 +7,6 @@ pub mod hint;
 #[expect(missing_docs, reason = "the baseline is no API")]
 pub mod plain;
 pub mod referee;
-#[expect(clippy::too_many_arguments, reason = "a rule names all that it reads and emits")]
 pub mod rules;
 #[cfg(feature = "terminal")]
 pub mod terminal;

@@ -11,6 +11,7 @@ use crate::data::{Content, Piles};
 /// Input, on the hero.
 #[fact(bag)]
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
 pub enum Action {
     /// Play the card in this slot of the hand, at this foe.
     Play(usize, Entity),

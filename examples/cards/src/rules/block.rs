@@ -9,10 +9,12 @@ cascade::register!(raise, absorb, expire);
 
 /// How much the unit will stop.
 #[output]
+#[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
 pub struct Block(pub i32);
 
 /// On the target: a hit's power, and its attacker if it is an attack.
 #[fact(bag)]
+#[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
 pub struct Hit(pub f32, pub Option<Entity>);
 
 #[committer(on = Cast(Effect::Block(amount), ..))]

@@ -8,27 +8,15 @@ use super::{
 };
 use crate::data::{Anim, Content, Effect, Line, Piles};
 
-cascade::register!(play, draw, if_drew_attack, ask, choose, new_hand, drop_hand, shuffle);
+cascade::register!(play, draw, if_drew_attack, ask, discard, new_hand, drop_hand, shuffle);
 
 /// Input: put the draw pile in an order that rests on the simulation's seed alone, and take new dice from that too.
 #[fact(set)]
 pub struct Shuffle;
 
-#[committer(on = Action::Play(slot, target))]
-fn play(
-    me: Entity,
-    piles: &mut Piles,
-    slot: usize,
-    target: Entity,
-    content: Res<Content>,
-    show: Publish<Anim>,
-    one: Then<Cast>,
-    many: Then<Spread>,
-) {
-    let card = piles.hand.remove(slot);
-    piles.discard.push(card);
-    show.publish(me, Anim::Played(card));
-    cast(&content.cards[card].lines, me, target, &one, &many);
+#[reducer(on = Action::Play(slot, at))]
+fn play(me: Entity, piles: &Piles, slot: usize, at: Entity, content: Res<Content>, one: Then<Cast>, all: Then<Spread>) {
+    cast(&content.cards[piles.hand[slot]].lines, me, at, &one, &all);
 }
 
 #[committer(on = Cast(Effect::Draw(count), ..))]
@@ -61,8 +49,8 @@ fn ask(me: Entity, piles: &Piles, choice: Wait<Action>) {
     }
 }
 
-#[committer(on = Action::Choose(slot))]
-fn choose(piles: &mut Piles, slot: usize) {
+#[committer(on = Action::Play(slot, _) | Action::Choose(slot))]
+fn discard(piles: &mut Piles, slot: usize) {
     piles.discard.push(piles.hand.remove(slot));
 }
 

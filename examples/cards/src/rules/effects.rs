@@ -10,10 +10,12 @@ cascade::register!(spread, repeat);
 /// An effect on a unit, then its caster, then the caster's target. Each feature takes its own effects by a pattern.
 #[fact(bag)]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cast(pub Effect, pub Entity, pub Entity);
 
 /// A cast for a group, whose members are found only when its turn comes. It is global, so it outlives its caster.
 #[fact(bag)]
+#[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
 pub struct Spread(pub Who, pub Cast);
 
 /// Sends each line, to come after all that the one before it causes. The engine drops those for the dead.

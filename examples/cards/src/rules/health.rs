@@ -9,6 +9,7 @@ cascade::register!(pierce, bleed, heal, rescue, die);
 
 /// A unit's health.
 #[output]
+#[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
 pub struct Health {
     /// What it has left.
     pub now: i32,

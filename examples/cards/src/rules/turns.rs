@@ -13,6 +13,7 @@ cascade::register!(end_turn, act);
 
 /// How many moves the unit has made, which decides its next.
 #[output]
+#[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
 pub struct Intent(pub usize);
 
 #[reducer(on = Action::End)]

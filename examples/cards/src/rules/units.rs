@@ -10,6 +10,7 @@ cascade::register!(summon, join);
 /// A unit's entry in the [`Roster`]. As a fact on the global entity, it brings that unit into the fight.
 #[fact(bag)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
 pub struct Member {
     /// The unit.
     pub unit: Entity,
@@ -21,6 +22,7 @@ pub struct Member {
 
 /// On the global entity: the units, in the order of their turns. The dead keep their places.
 #[output]
+#[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
 pub struct Roster(pub Vec<Member>);
 
 type Body = (Health, Block, Intent);

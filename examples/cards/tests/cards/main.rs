@@ -1,8 +1,9 @@
-//! The card battler: its agreement with the baseline, its rules, its hint and its terminal.
+//! The card battler: its agreement with the baseline, its rules, its hint, its saves and its terminal.
 
 mod agreement;
 mod hint;
 mod rules;
+mod saves;
 mod terminal;
 
 use cards::data::Content;

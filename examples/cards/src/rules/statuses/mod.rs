@@ -14,6 +14,7 @@ macro_rules! status {
 
         /// The unit's stacks of this status. A unit with none lacks the output, so the status's rules skip it.
         #[output]
+        #[cfg_attr(feature = "saves", derive(serde::Serialize, serde::Deserialize))]
         pub struct $name(pub i32);
 
         #[committer(on = super::Gain(crate::data::Status::$name, more))]
