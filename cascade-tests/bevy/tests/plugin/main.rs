@@ -6,3 +6,4 @@ mod frames;
 mod jumps;
 mod mirrors;
 mod reader;
+mod steps;
