@@ -104,6 +104,42 @@ fn the_fact_that_leads_to_a_death_can_hand_the_children_to_their_grandparent() {
 }
 
 #[test]
+fn a_modifier_that_puts_a_death_off_can_detach_the_children_first() {
+    #[output]
+    struct Squad;
+
+    #[modifier(Destroy)]
+    fn disband(
+        _: Destroy,
+        me: Entity,
+        _: &Squad,
+        state: State,
+        moves: Then<Reparent>,
+        then: Then<Destroy>,
+    ) -> Option<Destroy> {
+        let children = state.index(Parent::CHILDREN).get(&me);
+        if children.len() == 0 {
+            return Some(Destroy);
+        }
+        children.for_each(|child| moves.emit(child, Reparent(None)));
+        then.emit(me, Destroy);
+        None
+    }
+
+    for kills_army in [false, true] {
+        let mut sim = simulation!(hierarchy, disband);
+        let army = sim.spawn(());
+        let squad = sim.spawn((Squad, Parent(army)));
+        let soldiers = [(); 2].map(|()| sim.spawn(Parent(squad)));
+        sim.tick().unwrap();
+        sim.destroy(if kills_army { army } else { squad });
+        sim.tick().unwrap();
+        assert_eq!([army, squad].map(|entity| sim.is_alive(entity)), [!kills_army, false]);
+        assert!(soldiers.iter().all(|&soldier| sim.is_alive(soldier) && sim.get::<Parent>(soldier).is_none()));
+    }
+}
+
+#[test]
 fn a_child_that_is_adopted_by_a_dying_parent_dies_with_it() {
     let (mut sim, family) = chain(2);
     let stray = sim.spawn(());
@@ -190,6 +226,16 @@ fn a_deep_hierarchy_is_built_in_one_tick_and_its_loop_refused_on_a_small_stack()
         sim.tick().unwrap();
         assert_eq!(sim.state().entity_count(), 0);
     });
+}
+
+/// If each climbed to the root, this would take a billion steps.
+#[test]
+fn many_small_families_are_hung_on_the_end_of_a_deep_hierarchy() {
+    let (mut sim, family) = chain(DEEP);
+    let parents = Vec::from_iter((0..DEEP / 10).map(|_| sim.spawn(Parent(family[DEEP - 1]))));
+    let children = Vec::from_iter(parents.iter().map(|&parent| sim.spawn(Parent(parent))));
+    sim.tick().unwrap();
+    assert_eq!(ancestors(sim.state(), children[0]).count(), DEEP + 1);
 }
 
 #[test]

@@ -218,6 +218,42 @@ fn a_process_whose_last_step_is_blamed_completes_a_tick_later() {
 }
 
 #[test]
+fn an_outcome_or_an_advance_leads_to_a_command_in_its_tick_through_then() {
+    #[reducer(on = Outcome::Blocked(next))]
+    fn insist(me: Entity, next: Job, then: Then<Command>) {
+        [Abort, Start(next)].into_iter().for_each(|command| then.emit(me, command));
+    }
+
+    #[reducer(on = Advanced)]
+    fn tire(me: Entity, advanced: &Advanced, then: Then<Command>) {
+        if advanced.job == job(2) {
+            then.emit(me, Wait(1));
+        }
+    }
+
+    let (mut worker, [old, new]) = (Worker::of(simulation!(workshop, insist, tire), 1), [job(9), job(2)]);
+    worker.tick(&[Start(old)]);
+    assert_eq!(worker.tick(&[Start(new)]), [Outcome::Blocked(new), Outcome::Aborted(old), Outcome::Started(new)]);
+    assert_eq!((worker.worked(), worker.sim.timer_count()), (1, 1));
+    assert_eq!(worker.tick(&[]), [Outcome::Waiting(new)]);
+    assert_eq!(worker.finish(), [2, 3]);
+    assert_eq!((worker.progress(), worker.sim.timer_count()), (None, 0));
+}
+
+#[test]
+fn an_outcome_is_in_the_step_of_its_command() {
+    #[reduce_when(Move, Outcome)]
+    fn join(me: Entity, out: Publish<Finished>) {
+        out.publish(me, Finished);
+    }
+
+    let mut worker = Worker::of(simulation!(workshop, join), 1);
+    worker.sim.emit(worker.me, Move(2));
+    worker.tick(&[Start(job(9))]);
+    assert!(worker.has_finished());
+}
+
+#[test]
 fn a_destroyed_entity_leaves_no_timer() {
     for stride in [1, 9] {
         let mut worker = Worker::new(stride);

@@ -203,6 +203,38 @@ fn a_grant_may_lead_to_the_end_of_the_target_in_its_tick() {
 }
 
 #[test]
+fn an_answer_leads_to_a_request_in_its_tick_through_then() {
+    #[reducer(on = Refused)]
+    fn insist(me: Entity, refused: &Refused, then: Then<Reserve>) {
+        then.emit(me, Reserve { priority: 1, ..Reserve::new(refused.target, Units(3)) });
+    }
+
+    #[reducer(on = Lost)]
+    fn make_do(me: Entity, lost: &Lost, then: Then<Reserve>) {
+        then.emit(me, Reserve { ticks: Some(9), ..Reserve::new(lost.target, Units(1)) });
+    }
+
+    let mut yard = Yard::of(simulation!(reservation, listen, insist, make_do));
+    yard.rent(0, 5).tick();
+    let displaced = Over(Loss::Displaced(yard.pawns[1]));
+    assert_eq!(yard.ask(1, Units(3), 0).tick(), [(0, displaced), (0, Yes), (1, No(Denial::Blocked)), (1, Yes)]);
+    assert_eq!((yard.holders(), yard.sim.timer_count()), (vec![1, 0], 1));
+    check_books(&yard.sim);
+}
+
+#[test]
+fn an_answer_is_in_the_step_of_its_request() {
+    #[reducer(on = Reserve, unless = Granted)]
+    fn despair() -> Destroy {
+        Destroy
+    }
+
+    let mut yard = Yard::of(simulation!(reservation, listen, despair));
+    yard.ask(0, Exclusive, 0).ask(1, Exclusive, 0).tick();
+    assert_eq!(yard.sim.destroyed(), [yard.pawns[1]]);
+}
+
+#[test]
 fn a_lowered_capacity_displaces_nobody_and_admits_only_those_who_need_none() {
     #[fact]
     struct Crumble;
@@ -249,6 +281,76 @@ fn a_crowd_shares_one_target_in_the_order_of_asking() {
     sim.tick().unwrap();
     assert_eq!((told(&sim, Yes), told(&sim, No(Denial::LostConflict))), (4, crowd.len() - 4));
     assert_eq!(holders(&sim), [&crowd[4..], &crowd[..4]].concat());
+}
+
+/// If each request looked at each holder, this would take a billion steps.
+#[test]
+fn a_crowd_displaces_another_and_passes_over_those_who_still_fit() {
+    const CROWD: u32 = 15_000;
+    let mut sim = simulation!(reservation, listen);
+    let target = sim.spawn(Capacity(CROWD * (CROWD + 2)));
+    let [big, small, strong, greedy] = [(); 4].map(|()| Vec::from_iter((0..CROWD).map(|_| sim.spawn(()))));
+    let ask = |sim: &mut Simulation, crowd: &[Entity], units, priority| {
+        sim.emit_all(crowd.iter().map(|&pawn| (pawn, Reserve { priority, ..Reserve::new(target, Units(units)) })));
+    };
+    ask(&mut sim, &big, CROWD + 1, 1);
+    ask(&mut sim, &small, 1, 0);
+    sim.tick().unwrap();
+    ask(&mut sim, &strong, CROWD + 1, 3);
+    ask(&mut sim, &greedy, CROWD + 1, 2);
+    sim.tick().unwrap();
+
+    assert!(sim.get::<Holders>(target).unwrap().iter().map(|held| held.owner).eq([strong, small].concat()));
+    let beaten = sim.events::<Heard>().filter(|(_, heard)| heard.1 == No(Denial::LostConflict));
+    assert!(beaten.map(|(pawn, _)| pawn).eq(greedy));
+}
+
+/// Each holder in turn stays if it fits beside the request. Gives `None` if one that must stay does not.
+fn naively_granted(
+    holders: &[(Entity, Reserve)],
+    new: (Entity, Reserve),
+    capacity: u32,
+) -> Option<Vec<(Entity, Reserve)>> {
+    let units = |request: Reserve| if let Units(units) = request.mode { units } else { 0 };
+    let (mut left, mut staying) = (capacity.checked_sub(units(new.1))?, Vec::new());
+    for &(owner, held) in holders.iter().filter(|held| held.0 != new.0) {
+        if held.mode != Exclusive && new.1.mode != Exclusive && units(held) <= left {
+            left -= units(held);
+            staying.push((owner, held));
+        } else if held.priority >= new.1.priority {
+            return None;
+        }
+    }
+    staying.insert(staying.partition_point(|held| held.1.priority >= new.1.priority), new);
+    Some(staying)
+}
+
+#[test]
+fn at_random_the_holders_are_those_of_a_naive_ledger() {
+    for seed in 0..60 {
+        let (mut dice, mut sim) = (Dice::with_seed(seed), simulation!(reservation));
+        let (capacity, mut expected) = (dice.u32(5..30), Vec::new());
+        let (target, mut pawns) = (sim.spawn(Capacity(capacity)), [(); 20].map(|()| sim.spawn(())));
+        for round in 0..20 {
+            dice.shuffle(&mut pawns);
+            let mut requests = Vec::from_iter(pawns[..8].iter().map(|&pawn| {
+                let mode =
+                    if dice.u8(..30) == 0 { Exclusive } else { [Shared, Units(dice.u32(..8))][dice.usize(..5).min(1)] };
+                (pawn, Reserve { priority: round / 2 + dice.i32(0..4), ..Reserve::new(target, mode) })
+            }));
+            sim.emit_all(requests.clone());
+            sim.tick().unwrap();
+
+            requests.sort_by_key(|request| -request.1.priority);
+            expected =
+                requests.into_iter().fold(expected, |held, new| naively_granted(&held, new, capacity).unwrap_or(held));
+            let holders = sim.get::<Holders>(target).into_iter().flat_map(Holders::iter);
+            assert!(
+                holders.map(|held| (held.owner, held.mode)).eq(expected.iter().map(|it| (it.0, it.1.mode))),
+                "seed {seed}"
+            );
+        }
+    }
 }
 
 /// Asserts that no target is overbooked, and that owners and targets agree.

@@ -1,7 +1,7 @@
 //! Parents and children: a feature that ships with cascade, written as any game's would be.
 //!
 //! An entity is born with a [`Parent`], or gets one by [`Reparent`]. Destroying an entity destroys
-//! its descendants in the same tick, as the hierarchy stands after that tick's moves. A child that a
+//! its descendants in the same step, as the hierarchy stands after that step's moves. A child that a
 //! veto spares becomes a root, and keeps its own descendants. A tick that would close a loop fails.
 //!
 //! ```
@@ -22,11 +22,14 @@
 //! # Ok::<(), cascade::TickError>(())
 //! ```
 //!
-//! Destruction waits for all of the tick's moves, so a rule that emits `Reparent` because of a
+//! Destruction waits for all of the step's moves, so a rule that emits `Reparent` because of a
 //! `Destroy` makes a cycle, which does not compile even with `again`. To save the children of a dying
-//! entity, emit their `Reparent` from the fact that leads to its `Destroy`.
+//! entity, emit their `Reparent` from the fact that leads to its `Destroy`, or let a modifier of
+//! `Destroy` send the moves and then the `Destroy` through [`Then`].
 
 use std::{error::Error, fmt, iter};
+
+use smallvec::SmallVec;
 
 use crate::{MultiIndex, prelude::*};
 
@@ -43,7 +46,7 @@ impl Parent {
     pub const CHILDREN: MultiIndex<Self, Entity> = Self::BY_VALUE;
 }
 
-/// Gives the entity another parent, or none. Of several in one tick the newest counts, and one that
+/// Gives the entity another parent, or none. Of several in one step the newest counts, and one that
 /// names a dead entity is rejected.
 #[fact(set, name = "hierarchy::Reparent")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +61,7 @@ struct Adopts(Entity);
 #[fact]
 struct Orphaned;
 
-/// The move that takes effect in this tick, for rules that follow the hierarchy as it will be.
+/// The move that takes effect in this step, for rules that follow the hierarchy as it will be.
 #[fact(set, name = "hierarchy::Reparented")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -140,17 +143,36 @@ fn destroy_orphan(parent: &Parent, state: State) -> Option<(Destroy, Orphaned)> 
     (!state.is_alive(parent.0)).then_some((Destroy, Orphaned))
 }
 
+/// The entity's descendants, depth first. In a loop it never ends.
+fn descendants(state: State<'_>, entity: Entity) -> impl Iterator<Item = Entity> {
+    // The siblings that are still to come, at each level that has any.
+    let (mut levels, mut last) = (SmallVec::<[_; 16]>::new(), entity);
+    iter::from_fn(move || {
+        let mut children = state.index(Parent::CHILDREN).get(&last).peekable();
+        let mut siblings = if children.peek().is_some() { children } else { levels.pop()? };
+        last = siblings.next()?;
+        if siblings.peek().is_some() {
+            levels.push(siblings);
+        }
+        Some(last)
+    })
+}
+
 /// Each entity that has moved climbs until it meets a root, itself, or a mover that outranks it.
 /// The top-ranked mover of a loop meets itself. Ranks are scattered, so that building a chain of n
 /// takes n log n steps.
+///
+/// A loop is no longer than its members have descendants. So the climb ends there too, and a small subtree is cheap
+/// to hang at any depth.
 #[invariant]
 fn has_no_loop(entity: Entity, parent: &Parent, previous: Previous<Parent>, state: State) -> Result<(), Loop> {
-    if previous.get() == Some(parent) || state.index(Parent::CHILDREN).get(&entity).next().is_none() {
+    if previous.get() == Some(parent) {
         return Ok(());
     }
     let rank = |entity: Entity| entity.slot().wrapping_mul(0x9e37_79b9);
     let has_moved = |other: Entity| previous.of(other) != state.get(other);
-    match ancestors(state, entity).find(|&other| other == entity || (rank(other) < rank(entity) && has_moved(other))) {
+    let mut climb = descendants(state, entity).zip(ancestors(state, entity)).map(|(_, ancestor)| ancestor);
+    match climb.find(|&other| other == entity || (rank(other) < rank(entity) && has_moved(other))) {
         Some(other) if other == entity => {
             let others = ancestors(state, entity).take_while(|&other| other != entity);
             Err(Loop { entities: iter::once(entity).chain(others).collect() })

@@ -4,7 +4,7 @@
 //! after the one that starts it. Each [`Command`] is answered with an [`Outcome`]. What the job
 //! means is up to the game's rules on [`Advanced`] and [`Completed`].
 //!
-//! An entity with a [`Stride`] advances in coarse steps, and costs nothing between them. It does the
+//! An entity with a [`Stride`] advances in coarse strides, and costs nothing between them. It does the
 //! same work, gets the same outcomes and completes in the same tick.
 //!
 //! ```
@@ -32,10 +32,10 @@
 //! ```
 //!
 //! A tick's work comes before its commands, so `Completed` may lead to the next `Start` at once. A
-//! rule that emits a command because of an `Outcome` or `Advanced` makes a cycle: let it use [`Later`].
+//! rule that gives a command because of an `Outcome` or `Advanced` sends it through [`Then`].
 //!
-//! A process ends with its entity, without an outcome. If a failed tick blames one of its steps, it
-//! stalls until the next command of any kind.
+//! A process ends with its entity, without an outcome. If a failed tick blames its timer, it catches
+//! up when that comes again.
 
 use crate::prelude::*;
 
@@ -53,7 +53,7 @@ pub struct Job {
     pub work: u32,
 }
 
-/// Steers the entity's process. A tick's commands are obeyed oldest first.
+/// Steers the entity's process. A step's commands are obeyed oldest first.
 #[fact(bag, name = "process::Command")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -72,16 +72,16 @@ pub enum Command {
     Abort,
 }
 
-/// The answer to a [`Command`], in its tick.
+/// The answer to a [`Command`], in its step.
 #[fact(bag, name = "process::Outcome")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Outcome {
     /// To `Start`.
     Started(Job),
-    /// To `Start`: the entity is busy with a process from an earlier tick.
+    /// To `Start`: the entity is busy with a process from an earlier step or tick.
     Blocked(Job),
-    /// To `Start`: another one of this tick came first.
+    /// To `Start`: another one of this step came first.
     LostConflict(Job),
     /// To `Wait`.
     Waiting(Job),
@@ -120,7 +120,7 @@ pub struct Completed {
     pub job: Job,
 }
 
-/// The most ticks between two steps of the entity's processes. Without it, 1.
+/// The most ticks between two advances of the entity's processes. Without it, 1.
 ///
 /// A game may write a committer for it, for instance by distance. After a change the process catches
 /// up in the next tick.
@@ -166,7 +166,7 @@ impl Process {
     }
 
     /// The work that is done by the end of `tick`, the last committed one or a later one, if no
-    /// command comes first. It is exact between coarse steps too.
+    /// command comes first. It is exact between advances too.
     pub fn done(&self, tick: u64) -> u32 {
         let worked = match self.status {
             Status::Running => tick.saturating_sub(self.counted),
@@ -182,7 +182,10 @@ impl Process {
     }
 
     fn is_complete(&self, tick: u64) -> bool {
-        self.status == Status::Running && self.done(tick) >= self.job.work
+        // A timer that has failed its tick comes late, perhaps long after the end of a wait.
+        let has_worked =
+            self.status == Status::Running || matches!(self.status, Status::Waiting(until) if until < tick);
+        has_worked && self.done(tick) >= self.job.work
     }
 
     fn caught_up(self, tick: u64) -> Self {
@@ -191,7 +194,7 @@ impl Process {
         Self { status, done: self.done(tick), counted: tick, ..self }
     }
 
-    /// The last step is cut short, so that no stride puts the end off.
+    /// The last advance is cut short, so that no stride puts the end off.
     fn ticks_to_next_step(&self, stride: u32) -> Option<u32> {
         match self.status {
             Status::Running => Some(stride.min(self.left())),
@@ -206,11 +209,11 @@ impl Process {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Step;
 
-/// The process after this tick.
+/// The process after this step.
 #[fact]
 struct Stepped(Option<Process>);
 
-/// Apart from `run`, so that it does not wait for the tick's commands.
+/// Apart from `run`, so that it does not wait for the step's commands.
 #[reducer(on = Step)]
 fn complete(process: &Process, tick: Tick) -> Option<Completed> {
     process.is_complete(tick.0).then_some(Completed { job: process.job })

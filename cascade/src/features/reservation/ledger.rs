@@ -1,74 +1,100 @@
-//! A target's reservations while a tick's claims are answered.
+//! A target's reservations while a step's claims are answered.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::{Denial, Mode, Reservation};
+use super::{Denial, Mode, Reservation, prefix_sums::PrefixSums};
 use crate::Entity;
 
 /// Orders reservations by falling priority, and then oldest first.
 type Rank = (Reverse<i32>, usize);
 
-/// Keeps a running total, so that only a claim that may displace someone looks at every holder.
-#[derive(Clone, Default)]
+/// It takes one claim of each owner, by falling priority. So a claim can displace only earlier reservations, and never
+/// a grant. No claim looks at a holder that stays.
+#[derive(Clone)]
 pub(super) struct Ledger {
+    capacity: u64,
+    /// Those from before the step, by rank. They stay in this list when they end.
+    earlier: Vec<Reservation>,
     held: BTreeMap<Rank, Reservation>,
     ranks: BTreeMap<Entity, Rank>,
-    units: u64,
+    /// First the units of all the grants, and then those of each of `earlier`.
+    units: PrefixSums,
     inserted: usize,
 }
 
 impl Ledger {
+    pub fn new(mut earlier: Vec<Reservation>, capacity: u64) -> Self {
+        // An edited save can have them in any order.
+        earlier.sort_by_key(|held| Reverse(held.priority));
+        let (held, ranks, units) = (BTreeMap::new(), BTreeMap::new(), PrefixSums::new(1 + earlier.len()));
+        let mut ledger = Self { capacity, earlier, held, ranks, units, inserted: 0 };
+        (0..ledger.earlier.len()).for_each(|position| ledger.insert(ledger.earlier[position]));
+        ledger
+    }
+
+    /// Checks that `claim` fits beside the holders that it cannot displace.
+    pub fn check(&self, claim: Reservation) -> Result<(), Denial> {
+        let left = self.capacity.checked_sub(claim.mode.units()).ok_or(Denial::Rejected)?;
+        let stays = |held: &Reservation| held.priority >= claim.priority;
+        let own = self.ranks.get(&claim.owner).map(|rank| &self.held[rank]).filter(|own| stays(own));
+        let is_blocked = match self.excluded_by(claim) {
+            Some(strongest) => stays(strongest),
+            None if claim.mode.units() == 0 => false,
+            None => (self.units.first_above(left + own.map_or(0, |own| own.mode.units())))
+                .is_some_and(|position| position == 0 || stays(&self.earlier[position - 1])),
+        };
+        if is_blocked { Err(Denial::Blocked) } else { Ok(()) }
+    }
+
+    /// Adds a claim that has passed the check, and gives the owners that it displaces. Each holder in turn stays if it
+    /// fits beside the claim.
+    pub fn grant(&mut self, claim: Reservation) -> Vec<Entity> {
+        self.remove(claim.owner);
+        let mut displaced = Vec::new();
+        while let Some(owner) = self.excluded_by(claim).or_else(|| self.crowded_out_by(claim)).map(|held| held.owner) {
+            self.remove(owner);
+            displaced.push(owner);
+        }
+        self.insert(claim);
+        displaced.sort_unstable();
+        displaced
+    }
+
+    /// The reservations, by rank.
+    pub fn into_held(self) -> Vec<Reservation> {
+        self.held.into_values().collect()
+    }
+
+    /// The strongest other holder, if it cannot share with `claim`. An exclusive holder is alone, so that is true of
+    /// all holders or of none.
+    fn excluded_by(&self, claim: Reservation) -> Option<&Reservation> {
+        let strongest = self.held.values().find(|held| held.owner != claim.owner);
+        strongest.filter(|held| held.mode == Mode::Exclusive || claim.mode == Mode::Exclusive)
+    }
+
+    /// The strongest holder whose units do not fit beside those of `claim` and of the stronger ones.
+    fn crowded_out_by(&self, claim: Reservation) -> Option<&Reservation> {
+        let units = Some(claim.mode.units()).filter(|&units| units > 0)?;
+        self.earlier.get(self.units.first_above(self.capacity - units)?.checked_sub(1)?)
+    }
+
     /// Adds the newest reservation, in place of its owner's old one.
-    pub(super) fn insert(&mut self, reservation: Reservation) {
+    fn insert(&mut self, reservation: Reservation) {
         self.remove(reservation.owner);
         let rank = (Reverse(reservation.priority), self.inserted);
         self.held.insert(rank, reservation);
         self.ranks.insert(reservation.owner, rank);
-        self.units += reservation.mode.units();
+        self.count(rank, reservation.mode.units().cast_signed());
         self.inserted += 1;
     }
 
-    pub(super) fn remove(&mut self, owner: Entity) {
-        if let Some(removed) = self.ranks.remove(&owner).and_then(|rank| self.held.remove(&rank)) {
-            self.units -= removed.mode.units();
+    fn remove(&mut self, owner: Entity) {
+        if let Some((rank, removed)) = self.ranks.remove(&owner).and_then(|rank| self.held.remove_entry(&rank)) {
+            self.count(rank, -removed.mode.units().cast_signed());
         }
     }
 
-    /// The owners that must go for `claim` to fit. Each holder in turn stays if it fits beside it.
-    pub(super) fn make_room(&self, claim: Reservation, capacity: u64) -> Result<BTreeSet<Entity>, Denial> {
-        let mut left = capacity.checked_sub(claim.mode.units()).ok_or(Denial::Rejected)?;
-        let others = || self.held.values().filter(|other| other.owner != claim.owner);
-        let can_share = |other: &Reservation| claim.mode != Mode::Exclusive && other.mode != Mode::Exclusive;
-        let leaves_room = |units: u64, left: u64| claim.mode.units() == 0 || units <= left;
-
-        let mut displaced = BTreeSet::new();
-        let Some(weakest) = others().next_back() else { return Ok(displaced) };
-        let own_units = self.ranks.get(&claim.owner).map_or(0, |rank| self.held[rank].mode.units());
-        // An exclusive holder is alone, so to share with one holder is to share with all.
-        if can_share(weakest) && leaves_room(self.units - own_units, left) {
-            return Ok(displaced);
-        }
-        if weakest.priority >= claim.priority {
-            return Err(Denial::Blocked);
-        }
-
-        for other in others() {
-            if can_share(other) && leaves_room(other.mode.units(), left) {
-                left = left.saturating_sub(other.mode.units());
-            } else if other.priority < claim.priority {
-                displaced.insert(other.owner);
-            } else {
-                return Err(Denial::Blocked);
-            }
-        }
-        Ok(displaced)
-    }
-
-    /// The reservations, by rank.
-    pub(super) fn into_held(self) -> Vec<Reservation> {
-        self.held.into_values().collect()
+    fn count(&mut self, (_, age): Rank, units: i64) {
+        self.units.add(if age < self.earlier.len() { 1 + age } else { 0 }, units);
     }
 }

@@ -1,8 +1,8 @@
 //! Who may use what: a feature that ships with cascade, written as any game's would be.
 //!
-//! An *owner* emits [`Reserve`] for a *target*, and gets [`Granted`] or [`Refused`] in the same tick.
+//! An *owner* emits [`Reserve`] for a *target*, and gets [`Granted`] or [`Refused`] in the same step.
 //! The reservation lasts until the owner emits [`Release`] or is destroyed, or until it is [`Lost`].
-//! What a tick releases can be reserved from the next one on.
+//! What a step releases can be reserved from the next one on.
 //!
 //! ```
 //! use cascade::{prelude::*, reservation::{self, Capacity, Holders, Mode, Reserve}};
@@ -22,13 +22,13 @@
 //! # Ok::<(), TickError>(())
 //! ```
 //!
-//! The answers wait for all the tick's requests, so a rule that emits `Reserve` because of one makes
-//! a cycle. Let it ask through [`Later`].
+//! The answers wait for all the step's requests, so a rule that asks again because of one sends its
+//! `Reserve` through [`Then`].
 //!
-//! A tick with requests for a target goes through its holders once for all of them. A request does
-//! so again only if it does not fit and a holder has a lower priority.
+//! A step with requests for a target goes through its holders once for all of them.
 
 mod ledger;
+mod prefix_sums;
 mod rules;
 
 use crate::prelude::*;
@@ -64,7 +64,7 @@ pub struct Capacity(pub u32);
 
 /// Asks for a reservation, on the owner. If granted, it replaces the owner's old one of that target.
 ///
-/// A tick's requests are answered by priority, and then oldest first. Of one owner's for one target,
+/// A step's requests are answered by priority, and then oldest first. Of one owner's for one target,
 /// the newest counts.
 #[fact(name = "reservation::Reserve")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +89,7 @@ impl Reserve {
     }
 }
 
-/// Gives reservations up, on the owner. That includes those granted in this tick.
+/// Gives reservations up, on the owner. That includes those granted in this step.
 #[fact(set, name = "reservation::Release")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -128,13 +128,13 @@ pub struct Refused {
 pub enum Denial {
     /// Waiting will not help: the target is not alive, or its whole capacity is too small.
     Rejected,
-    /// Reservations from earlier ticks are in the way.
+    /// Reservations from earlier steps or ticks are in the way.
     Blocked,
-    /// There was room, but another request of this tick took it.
+    /// There was room, but another request of this step took it.
     LostConflict,
 }
 
-/// Tells an owner that its reservation ends with this tick, though it has not released it.
+/// Tells an owner that its reservation ends with this step, though it has not released it.
 #[fact(set, name = "reservation::Lost")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -18,7 +18,7 @@ struct Claim(Reservation);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Review;
 
-/// The target's holders after this tick's claims, and before its releases.
+/// The target's holders after this step's claims, and before its releases.
 #[fact]
 struct Decided(Holders);
 
@@ -55,29 +55,24 @@ fn decide(
     refused: Emit<Refused>,
     lost: Emit<Lost>,
 ) -> Decided {
-    let capacity = capacity.map_or(0, |capacity| capacity.0.into());
-    let mut ledger = Ledger::default();
-    for &held in holders.into_iter().flat_map(Holders::iter) {
-        if held.expires.is_some_and(|expires| expires <= tick.0) {
-            lost.emit(held.owner, Lost { target, reason: Loss::Expired });
-        } else {
-            ledger.insert(held);
-        }
+    let mut earlier = holders.map_or_else(Vec::new, |holders| holders.held.clone());
+    // A review that has failed its tick comes late, so an expiry may have passed.
+    for held in earlier.extract_if(.., |held| held.expires.is_some_and(|expires| expires <= tick.0)) {
+        lost.emit(held.owner, Lost { target, reason: Loss::Expired });
     }
 
+    let mut ledger = Ledger::new(earlier, capacity.map_or(0, |capacity| capacity.0.into()));
     let before = ledger.clone();
     for claim in in_turn(claims) {
-        match ledger.make_room(claim, capacity) {
-            Ok(displaced) => {
-                for owner in displaced {
-                    ledger.remove(owner);
+        match ledger.check(claim) {
+            Ok(()) => {
+                for owner in ledger.grant(claim) {
                     lost.emit(owner, Lost { target, reason: Loss::Displaced(claim.owner) });
                 }
-                ledger.insert(claim);
                 granted.emit(claim.owner, Granted { target });
             }
             Err(reason) => {
-                let reason = before.make_room(claim, capacity).map_or(reason, |_| Denial::LostConflict);
+                let reason = before.check(claim).map_or(reason, |()| Denial::LostConflict);
                 refused.emit(claim.owner, Refused { target, reason });
             }
         }
@@ -138,7 +133,7 @@ fn call_off_review(
     }
 }
 
-/// The holders after this tick's claims, and before its releases.
+/// The holders after this step's claims, and before its releases.
 fn current<'a>(holders: Option<&'a Holders>, decided: Option<&'a Decided>) -> Option<&'a Holders> {
     decided.map(|decided| &decided.0).or(holders)
 }
@@ -172,7 +167,7 @@ fn set_holders(holders: Option<&Holders>, decided: Option<&Decided>, vacated: Fa
     if held.is_empty() { Commit::Remove } else { Commit::Set(Holders { held, review: holders.review }) }
 }
 
-/// An owner can lose a target and be granted it again in one tick, but not after it has dropped it.
+/// An owner can lose a target and be granted it again in one step, but not after it has dropped it.
 #[committer]
 fn set_reserved(
     reserved: Option<&Reserved>,
