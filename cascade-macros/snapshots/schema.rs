@@ -39,6 +39,10 @@ const _: () = {
         impl Game {
             /// The rules, linked at compile time.
             pub const SCHEMA: &'static __cascade::Schema = &SCHEMA;
+            #[doc(hidden)]
+            pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Schema(
+                &__cascade::site!(365983662u32, "Game"),
+            );
         }
         impl __cascade::From<Game> for __cascade::Schema {
             fn from(_: Game) -> Self {

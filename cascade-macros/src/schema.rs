@@ -34,7 +34,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     };
     let without = left_out(&options.without.items);
     let root = feature::literal(Sort::Schema, &listed, &feature::Options::again(options.again));
-    let import = runtime::import();
+    let (import, site) = (runtime::import(), runtime::site(Sort::Schema, Some(&name)));
     let descriptor = quote! {
         #import
         const ROOT: &__cascade::Root<'static> = &__cascade::Root { feature: &#root, without: __WITHOUT };
@@ -47,6 +47,8 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         impl #name {
             /// The rules, linked at compile time.
             pub const SCHEMA: &'static __cascade::Schema = &SCHEMA;
+            #[doc(hidden)]
+            pub const __CASCADE_FEATURE_OR_ITEM: __cascade::Item<'static> = __cascade::Item::Schema(&#site);
         }
 
         impl __cascade::From<#name> for __cascade::Schema {

@@ -50,6 +50,8 @@ pub enum Item<'a> {
     Type(&'static TypeInfo),
     /// Another feature.
     Feature(&'a Feature<'a>),
+    /// A schema, which the linker refuses.
+    Schema(&'static Site),
 }
 
 impl<'a> Item<'a> {

@@ -21,9 +21,11 @@ pub(super) const fn write(root: &Root<'_>, memory: &mut Memory<'_>) {
     let Memory { totals, error, rules, types, ports, directory, seen, listed_rules, listed_types, sorter, .. } = memory;
     root.leave_out(seen);
     let mut listing = Listing { seen, rules: listed_rules, rule_count: 0, types: listed_types, type_count: 0 };
-    listing.list(&Item::Feature(root.feature));
+    listing.list(&Item::Feature(root.feature), error);
     let listed_types = listing.types.split_at_mut(listing.type_count).0;
-    check_left_out(root, listing.seen, error);
+    if error.is_empty() {
+        check_left_out(root, listing.seen, error);
+    }
 
     let mut resolver =
         Resolver { totals: *totals, types, ports, directory, type_counts: [0; 3], port_count: 0, resource_count: 0 };
@@ -47,10 +49,10 @@ struct Listing<'a> {
 }
 
 impl Listing<'_> {
-    const fn list(&mut self, item: &Item<'_>) {
+    const fn list(&mut self, item: &Item<'_>, error: &mut Message) {
         match *item {
             Item::Feature(feature) if first_visit(self.seen, feature.site.key, LISTING_WALK) => {
-                each!(item in feature.items => { self.list(item) });
+                each!(item in feature.items => { self.list(item, error) });
             }
             Item::Rule(rule) if first_visit(self.seen, rule.site.key, LISTING_WALK) => {
                 self.rules[self.rule_count] = rule;
@@ -61,6 +63,10 @@ impl Listing<'_> {
             Item::Type(info) if first_visit(self.seen, info.name.site.key, LISTING_WALK) => {
                 self.types[self.type_count] = info;
                 self.type_count += 1;
+            }
+            Item::Schema(site) if error.is_empty() => {
+                error.site(site).text(" is a schema, which no schema or feature can list: ");
+                error.text("move its list to a module with `cascade::register!(..)`, and list that module in both");
             }
             _ => {}
         }
@@ -79,6 +85,7 @@ const fn check_left_out(root: &Root<'_>, seen: &[Entry], error: &mut Message) {
             }
             Item::Type(info) => info.site(),
             Item::Feature(feature) => &feature.site,
+            Item::Schema(site) => site,
         };
         error.text("`without` names ").site(site).text(", which is not a rule of this schema: ");
         error.text("list only rules that one of its features has");

@@ -70,7 +70,7 @@ const fn is_before_namesake(ours: Option<Item<'static>>, theirs: Option<Item<'st
         match item {
             Item::Rule(rule) => (rule.signature_key(), rule.site.path),
             Item::Type(info) => (key_of(info.site().path_in_crate(), info.name.stable_key()), info.site().path),
-            Item::Feature(_) => panic!("features are not sorted"),
+            Item::Feature(_) | Item::Schema(_) => panic!("features are not sorted"),
         }
     }
     let (Some(ours), Some(theirs)) = (ours, theirs) else { return false };
