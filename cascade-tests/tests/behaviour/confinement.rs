@@ -314,3 +314,50 @@ fn a_feature_cannot_stop_the_stacks_of_others_with_a_fact_of_its_own() {
     assert_mentions(error, &["stops a stack to wait for `Never`", "add `Never` to its `may_emit`"]);
     confined(feature_of!(guest), Confine::new().may_emit::<guest::Never>()).unwrap();
 }
+
+#[test]
+fn may_emit_covers_what_changes_modifiers_and_committers_lead_to() {
+    assert_needs!(
+        Confine::new(),
+        may_emit::<Pay>,
+        "may_emit",
+        #[reducer(on_change = Gold)]
+        fn rule() -> Pay {
+            Pay
+        }
+    );
+    assert_needs!(
+        Confine::new().may_emit::<Greet>(),
+        may_emit::<Pay>,
+        "may_emit",
+        #[modifier(Greet)]
+        fn rule(greet: Greet, _: Emit<Pay>) -> Greet {
+            greet
+        }
+    );
+    assert_needs!(
+        Confine::new().may_emit::<Gold>(),
+        may_emit::<Destroy>,
+        "may_emit",
+        #[committer(on = Pay)]
+        fn rule(_: &mut Gold, _: Then<Destroy>) {}
+    );
+}
+
+#[test]
+fn a_committer_with_on_both_reads_and_writes_its_output() {
+    assert_needs!(
+        Confine::new(),
+        may_emit::<Gold>,
+        "may_emit",
+        #[committer(on = Pay)]
+        fn rule(_: &mut Option<Gold>) {}
+    );
+    assert_needs!(
+        Confine::new().may_emit::<Gold>().may_read::<Pay>(),
+        may_read::<Gold>,
+        "may_read",
+        #[committer(on = Pay)]
+        fn rule(_: &mut Option<Gold>) {}
+    );
+}
