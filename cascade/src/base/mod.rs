@@ -9,6 +9,7 @@ mod field;
 mod hasher;
 mod marks;
 mod number_set;
+pub(crate) mod panics;
 mod pool;
 mod scratch_map;
 mod stamp;
@@ -25,6 +26,7 @@ pub use field::{ByHash, ByPartialEq, ByValue, FieldType, Generated, Priority, Un
 pub use hasher::ValueHasher;
 pub(crate) use marks::{Marker, Marks};
 pub(crate) use number_set::{NumberSet, Numbers};
+pub(crate) use panics::{AtHand, Panics, Payload};
 pub(crate) use pool::Pool;
 pub(crate) use scratch_map::{Array, Cells, ScratchMap, with_cells};
 pub use stamp::Order;

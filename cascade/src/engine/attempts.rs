@@ -1,7 +1,6 @@
 //! Gets a tick to commit: suspends it, and tries it again until a [`Search`] has found what makes it fail.
 
 use std::{
-    any::Any,
     mem,
     panic::{self, AssertUnwindSafe},
     sync::Arc,
@@ -10,7 +9,7 @@ use std::{
 #[cfg(feature = "parallel")]
 use super::threads::{Team, Threads};
 use super::{
-    Cause, Evaluator, Flow, Guardrails, Hook, OnFailure, OnIncomplete, Queue, Root, Schedule, Task, TickError,
+    Cause, Evaluator, Flow, Guardrails, Hook, OnFailure, OnIncomplete, Queue, Readers, Root, Schedule, Task, TickError,
     TickOptions, TickReport, TickStatus, Trace, commit,
     failure::{Counted, Culprits, Evidence, Fault, Participants, Progress, Search},
     hook::{Halt, Plain},
@@ -22,6 +21,7 @@ use super::{
 };
 use crate::{
     Admission, Entity,
+    base::{Panics, Payload, panics},
     facts::FactStore,
     world::{Published, World},
 };
@@ -224,10 +224,11 @@ impl Engine {
         world: &mut World,
         queue: &mut Queue,
         options: &TickOptions,
+        readers: &mut impl Readers,
     ) -> Result<TickStatus, TickError> {
         let mut meter = Meter::start(options);
         loop {
-            match self.attempt(world, &mut queue.roots, &mut meter) {
+            match self.attempt(world, &mut queue.roots, &mut meter).and_then(|()| self.prepare(world, queue, readers)) {
                 Ok(()) if self.search.is_none() => return Ok(TickStatus::Committed),
                 Err(Halt::Paused) => return self.pause(world, queue, options.on_incomplete),
                 Err(Halt::Spared) => self.restart_for_survivors(world, queue),
@@ -253,7 +254,28 @@ impl Engine {
         } else {
             self.supervise(world, roots, is_new, meter.get_or_insert_with(Meter::unlimited))
         };
-        ended.unwrap_or_else(|payload| self.note_panic(payload))
+        ended.unwrap_or_else(|payload| self.note_panic(world, payload))
+    }
+
+    /// Ends a try that has run with the first phase of its commit.
+    #[inline]
+    fn prepare(&mut self, world: &mut World, queue: &mut Queue, readers: &mut impl Readers) -> Flow {
+        let is_followed = world.watch.is_on() || queue.reactions.are_any() || readers.are_any();
+        if !is_followed || self.search.as_ref().is_some_and(|search| !search.diagnosis.faults.is_empty()) {
+            return Ok(());
+        }
+        panics::catch(|| commit::prepare(&mut self.evaluator.state, world, queue, readers))
+            .or_else(|payload| self.note_panic(world, payload))
+    }
+
+    /// Gives back an error that has come before the tick's first try, unless it is to be isolated.
+    #[cold]
+    pub fn isolate(&mut self, error: TickError, on_failure: OnFailure) -> Result<(), TickError> {
+        if on_failure != OnFailure::Isolate {
+            return Err(error);
+        }
+        self.failures.extend(error.split());
+        Ok(())
     }
 
     #[inline(never)]
@@ -283,24 +305,21 @@ impl Engine {
         drive(&mut self.evaluator, world, schedule, roots, is_new, &mut supervisor)
     }
 
-    /// A diagnosis catches the panics of rules itself, so what it gets here comes from a field's `Eq` or `Hash`.
+    /// A diagnosis catches the panics of rules itself, so what it gets here comes from a field's `Clone`, `Hash` or `Eq`.
     #[cold]
-    fn note_panic(&mut self, payload: Box<dyn Any + Send>) -> Flow {
-        let overwrite = self.evaluator.overwriter.suspect.take();
-        if let (Some(search), schedule) = (&mut self.search, &self.schedule) {
-            let (cause, all) = (Cause::of_panic(payload), Culprits::BusiestRoots(Counted::ALL));
-            search.diagnosis.faults.push(
-                match (
-                    self.evaluator.agenda.current().map(|task| schedule.tasks[task]),
-                    overwrite.or(self.evaluator.closer.suspect()),
-                ) {
-                    (_, Some(suspect)) => Fault::new(cause, Culprits::Facts(vec![suspect])),
-                    (Some(Task::Run(rule)), _) => {
-                        Fault { rule: Some(schedule.rules[rule as usize].bound.number), ..Fault::new(cause, all) }
-                    }
-                    _ => Fault::new(cause, all),
-                },
-            );
+    fn note_panic(&mut self, world: &World, mut payload: Payload) -> Flow {
+        let Some(search) = &mut self.search else { return Err(Halt::Failed) };
+        let rule = match self.evaluator.agenda.current().map(|task| self.schedule.tasks[task]) {
+            Some(Task::Run(rule)) => Some(self.schedule.rules[rule as usize].bound.number),
+            _ => None,
+        };
+        let faults = &mut search.diagnosis.faults;
+        if let Some(panics) = payload.downcast_mut::<Panics>() {
+            faults.extend(panics.drain().map(|panic| Fault { rule, ..Fault::of_field(&world.schema, panic) }));
+        } else if let Some(suspect) = self.evaluator.closer.suspect() {
+            faults.push(Fault::new(Cause::of_panic(payload), Culprits::Facts(vec![suspect])));
+        } else {
+            faults.push(Fault { rule, ..Fault::new(Cause::of_panic(payload), Culprits::BusiestRoots(Counted::ALL)) });
         }
         Err(Halt::Failed)
     }
@@ -498,9 +517,6 @@ impl Engine {
         trace.report = is_timed.then(|| TickReport { failures: Vec::new(), ..*report });
         trace.blamed_calls.extend(&self.evaluator.selector.blamed);
         trace.late.extend(queue.parked());
-        for applied in &self.evaluator.overwriter.applied {
-            trace.note_overwrite(queue.roots.overwrite(&world.schema, applied.position));
-        }
     }
 
     /// The counts so far, with the errors that have been isolated since the last report.

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Entity, Schema,
-    base::{Cells, Origin, ScratchMap, Stamp, is_present},
+    base::{AtHand, Cells, Origin, Panics, ScratchMap, Stamp, is_present},
     facts::{Calls, Outbox},
     schema::{DESTROY, Kind, Policy, React, Usage},
     storage::Borrowed,
@@ -162,13 +162,15 @@ impl Changes {
             let next = overwrite.map(|overwrite| roots.overwrite(&world.schema, overwrite.position).2).or(held);
             // A spawn with an overwrite is one creation.
             let previous = held.filter(|_| step > 0 || !world.newborn.contains(entity.slot()));
-            if !is_marker && previous.zip(next).is_some_and(|(previous, next)| previous.same(next)) {
+            let at_hand = AtHand::Output(output, entity);
+            if !is_marker && previous.zip(next).is_some_and(|(old, new)| Panics::handle(at_hand, || old.same(new))) {
                 continue;
             }
             let spawn = Stamp::root(entity, Origin::Spawn, entity.slot());
             let stamp = outbox.stamp(entity, overwrite.map_or(spawn, Applied::root));
             let previous = previous.filter(|_| watched.wants_values || trace.is_some());
-            make(facts.inbox(fact), stamp, previous, next.filter(|_| trace.is_some()));
+            let next = next.filter(|_| trace.is_some());
+            Panics::handle(at_hand, || make(facts.inbox(fact), stamp, previous, next));
             trace.iter_mut().for_each(|trace| trace.note_change(stamp, None, step));
         }
     }
@@ -208,7 +210,8 @@ impl Changes {
             *serial.get_mut() += 1;
             let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
             let previous = table.get(entity.slot()).filter(|_| watched.wants_values || trace.is_some());
-            make(rows, stamp, previous, next.filter(|_| trace.is_some()));
+            let next = next.filter(|_| trace.is_some());
+            Panics::handle(AtHand::Output(output, entity), || make(rows, stamp, previous, next));
             let is_hosts = cause.is_root() && cause.origin() == Origin::Spawn;
             trace.iter_mut().for_each(|trace| trace.note_change(stamp, (!is_hosts).then_some(cause), step));
         }
@@ -272,7 +275,8 @@ impl Changes {
             *serial.get_mut() += 1;
             let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
             let previous = previous.filter(|_| watched.wants_values || trace.is_some());
-            make(facts.for_next_step(fact), stamp, previous, next.filter(|_| trace.is_some()));
+            let (rows, next) = (facts.for_next_step(fact), next.filter(|_| trace.is_some()));
+            Panics::handle(AtHand::Output(output, entity), || make(rows, stamp, previous, next));
             trace.iter_mut().for_each(|trace| trace.note_change(stamp, Some(cause), *step + 1));
         }
         newest.clear(watched.causes.len() as u32);

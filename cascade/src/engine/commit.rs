@@ -1,15 +1,39 @@
 //! Writes each step's plans, and publishes the tick.
+//!
+//! The commit has two phases. [`prepare`] does all that a field's `Clone`, `Hash` or `Eq` can make fail. It is the last
+//! part of each try, and can be taken back. [`publish`] cannot fail.
 
-use super::TickState;
+use super::{Queue, TickState, queue::Roots};
 use crate::{
     Entity,
+    base::{NumberSet, Panics},
     facts::{FactStore, Outbox},
     schema::DESTROY,
-    world::{Published, Transaction, World},
+    world::{NetChanges, Published, Transaction, World},
 };
 
 /// How many entities are destroyed at once, so that their cache misses overlap.
 const DESTROYED_AT_ONCE: usize = 64;
+
+/// Those outside the engine who keep copies of what a tick commits.
+pub(crate) trait Readers {
+    fn are_any(&self) -> bool;
+
+    /// Makes their copies in place of those of an earlier try, and shows them to nobody yet.
+    fn stage(&mut self, tick: &Passed<'_>, panics: &mut Panics);
+}
+
+/// A try that has run all its steps and kept its invariants.
+pub(crate) struct Passed<'a> {
+    pub world: &'a World,
+    pub changes: NetChanges<'a>,
+    pub facts: &'a FactStore,
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only a recording needs them"))]
+    pub roots: &'a Roots,
+    /// The events that may have been published.
+    pub announced: &'a NumberSet,
+    pub step_ends: &'a [u32],
+}
 
 /// Applies all that the step has planned.
 #[inline]
@@ -23,6 +47,7 @@ pub(super) fn write_step(state: &mut TickState, world: &mut World) {
     if !removals.get_mut().is_empty() || facts.column(DESTROY).len() > 0 {
         remove(transaction, world, removals.get_mut(), facts, has_spawned);
     }
+    world.panics.raise();
 }
 
 /// Applies what a derived rule has planned.
@@ -34,6 +59,7 @@ pub(super) fn write_plans(state: &mut TickState, world: &mut World) {
         .get_mut()
         .drain(..)
         .for_each(|(output, entity)| state.transaction.remove(world, output, entity));
+    world.panics.raise();
 }
 
 #[inline(always)]
@@ -75,6 +101,25 @@ fn remove(
         world.prefetch_outputs(entities.clone());
         entities.for_each(|entity| transaction.destroy(world, entity));
     }
+}
+
+/// Tells the watchers of the tick's writes and timers, and stages the reactions and the readers' copies.
+#[inline(never)]
+pub(super) fn prepare(state: &mut TickState, world: &mut World, queue: &mut Queue, readers: &mut impl Readers) {
+    let TickState { transaction, outbox, facts, announced, step_ends, .. } = state;
+    world.watch.set_ticking(true);
+    transaction.prepare(world);
+    outbox.timers.prepare(world);
+    world.watch.set_ticking(false);
+
+    let (mut panics, changes) = (std::mem::take(&mut world.panics), transaction.net_changes(world));
+    if queue.reactions.are_any() {
+        queue.reactions.stage(changes, &mut panics);
+    }
+    if readers.are_any() {
+        readers.stage(&Passed { world, changes, facts, roots: &queue.roots, announced, step_ends }, &mut panics);
+    }
+    panics.raise();
 }
 
 /// Makes the tick's writes final, and publishes them with its events. Returns how many mutations it has.

@@ -9,7 +9,7 @@ use std::mem;
 use super::schedule::Writes;
 use crate::{
     Entity, Schema,
-    base::{NONE, is_present},
+    base::{NONE, Panics, is_present},
     facts::{FactStore, Outbox},
     schema::{DESTROY, Data, Destroy},
     storage::Table,
@@ -80,15 +80,17 @@ impl Lender {
         let (output, destroyed) = (self.output, facts.column(DESTROY));
         let is_destroyed = |entity: Entity| is_present(destroyed.groups().leader(facts.index.ids.get(entity.slot())));
         let (destroyed, plan) = ((destroyed.len() > 0).then_some(is_destroyed), &mut plans[output as usize]);
-        if self.is_in_place {
-            edits.get_mut().finish_in_place(&mut self.table, plan.updated.rows(), destroyed);
-        } else {
-            let tables = (&mut *self.table, &*world.stores[output as usize].table);
-            let policy = world.schema.outputs()[output as usize].info.policy();
-            edits.get_mut().finish_on_clones(tables, (plan, policy), destroyed, |entity| {
-                removals.get_mut().push((output, entity))
-            });
-        }
+        Panics::handle_among(output, |at_hand| {
+            if self.is_in_place {
+                edits.get_mut().finish_in_place(&mut self.table, plan.updated.rows(), destroyed, at_hand);
+            } else {
+                let tables = (&mut *self.table, &*world.stores[output as usize].table);
+                let policy = world.schema.outputs()[output as usize].info.policy();
+                edits.get_mut().finish_on_clones(tables, (plan, policy), destroyed, at_hand, |entity| {
+                    removals.get_mut().push((output, entity))
+                });
+            }
+        });
         self.is_editing = false;
     }
 

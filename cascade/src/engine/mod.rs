@@ -42,6 +42,7 @@ mod unique;
 mod waits;
 
 pub(crate) use attempts::Engine;
+pub(crate) use commit::{Passed, Readers};
 #[cfg(feature = "serde")]
 pub(crate) use failure::Chain;
 pub use failure::{Blamed, Cause, ChainLink, TickError};

@@ -9,11 +9,11 @@ use super::{
 };
 use crate::{
     Cause, Entity,
-    base::Stamp,
+    base::{AtHand, Panics, Stamp},
     facts::{Doomed, FactStore},
     schema::Unique,
     storage::Stacks,
-    world::{Store, World},
+    world::World,
 };
 
 #[derive(Default)]
@@ -21,8 +21,6 @@ pub(super) struct Overwriter {
     /// Those of the running try. Each frame's are sorted by output and entity, and the last frame's begin at `first`.
     pub applied: Vec<Applied>,
     first: usize,
-    /// The root of the one that is being written, which is at fault if a field panics.
-    pub suspect: Option<Stamp>,
     /// Kept for their capacity.
     chosen: Vec<Applied>,
     clones: Stacks,
@@ -74,23 +72,31 @@ impl Overwriter {
         // All give up their keys before any takes one, so that two can swap.
         for applied in &mut self.applied[self.first..] {
             let (output, entity, value) = roots.overwrite(&world.schema, applied.position);
-            self.suspect = Some(applied.root());
-            applied.takes_key =
-                unique_indexes(&world.stores[output as usize]).any(|index| index.holder(value) != Some(entity));
-            let next = (!applied.takes_key).then(|| self.clones.duplicate(output, value));
+            let at_hand = AtHand::Stamped(applied.root());
+            let next = Panics::handle(at_hand, || {
+                hook.trace_mut().into_iter().for_each(|trace| trace.note_overwrite((output, entity, value)));
+                applied.takes_key = world.unique_indexes(output).any(|index| index.holder(value) != Some(entity));
+                (!applied.takes_key).then(|| self.clones.duplicate(output, value))
+            });
             transaction.set(world, output, entity, next);
+            world.panics.raise();
         }
         for applied in self.applied[self.first..].iter().filter(|applied| applied.takes_key) {
             let (output, entity, value) = roots.overwrite(&world.schema, applied.position);
-            self.suspect = Some(applied.root());
+            let at_hand = AtHand::Stamped(applied.root());
             let taken = |index: &dyn Unique| index.holder(value).map(|holder| (holder, index.describe(value)));
-            let clash = unique_indexes(&world.stores[output as usize]).find_map(taken);
-            match clash {
-                None => transaction.create(world, output, entity, self.clones.duplicate(output, value)),
-                Some((holder, key)) => flow = hook.fail(|| [self.clash(output, [holder, entity], key)]),
+            if let Some((holder, key)) = Panics::handle(at_hand, || world.unique_indexes(output).find_map(taken)) {
+                flow = hook.fail(|| [self.clash(output, [holder, entity], key)]);
+            } else {
+                transaction.create(
+                    world,
+                    output,
+                    entity,
+                    Panics::handle(at_hand, || self.clones.duplicate(output, value)),
+                );
+                world.panics.raise();
             }
         }
-        self.suspect = None;
         flow
     }
 
@@ -110,8 +116,4 @@ pub(super) fn find(applied: &[Applied], target: (u32, Entity)) -> Option<Applied
 pub(super) fn of_output(applied: &[Applied], output: u32) -> &[Applied] {
     let [start, end] = [output, output + 1].map(|bound| applied.partition_point(|applied| applied.target.0 < bound));
     &applied[start..end]
-}
-
-fn unique_indexes(store: &Store) -> impl Iterator<Item = &dyn Unique> {
-    store.indexes.iter().filter_map(|index| index.as_unique())
 }

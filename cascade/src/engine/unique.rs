@@ -1,5 +1,7 @@
 //! Checks a step's plans against the unique indexes, as the state would be after their write.
 
+use std::cell::Cell;
+
 use hashbrown::{HashSet, HashTable, hash_table::Entry};
 
 use super::{
@@ -8,7 +10,7 @@ use super::{
 };
 use crate::{
     Cause, Entity,
-    base::Stamp,
+    base::{Panics, Stamp},
     facts::Outbox,
     schema::{DESTROY, Unique},
     storage::{Borrowed, Heads},
@@ -53,8 +55,10 @@ impl UniqueCheck {
         planned.sort_unstable();
         planned.dedup();
         for &output in &*planned {
-            for index in world.stores[output as usize].indexes.iter().filter_map(|index| index.as_unique()) {
-                let clashes = self.find_clashes(destroyed, outbox, world, output, index);
+            for index in world.unique_indexes(output) {
+                let clashes = Panics::handle_among(output, |at_hand| {
+                    self.find_clashes(destroyed, outbox, world, (output, index), at_hand)
+                });
                 if !clashes.is_empty() {
                     flow = hook.fail(|| clashes.into_iter().map(|clash| clash.into_fault(world, output)));
                 }
@@ -68,14 +72,15 @@ impl UniqueCheck {
         destroyed: Heads<'_, Stamp>,
         outbox: &mut Outbox,
         world: &World,
-        output: u32,
-        index: &dyn Unique,
+        (output, index): (u32, &dyn Unique),
+        at_hand: &Cell<Entity>,
     ) -> Vec<Clash> {
         let Self { settled, by_key, claims } = self;
         let (plan, table) = (&mut outbox.plans[output as usize], &world.stores[output as usize].table);
         let (updated, created) = (&*plan.updated.rows(), &*plan.created.rows());
         let planned = |(is_created, row): (bool, usize)| -> (Entity, Borrowed<'_>) {
             let rows = if is_created { created } else { updated };
+            at_hand.set(rows.head(row));
             (rows.head(row), rows.value(row))
         };
         let mut clashes = Vec::new();

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, mem::MaybeUninit};
 use super::{TickState, trace::Trace};
 use crate::{
     AnyFact, Entity, Schema, WaitingStack,
-    base::{NONE, Stamp},
+    base::{AtHand, NONE, Panics, Stamp, panics},
     facts::{Sent, SentFacts, Stacked, Turn},
     schema::{DESTROY, Data, Remaining, Usage, Waiting},
     storage::Owned,
@@ -119,7 +119,8 @@ fn send(stack: WaitingStack, answer: Stamp, state: &mut TickState, schema: &Sche
         let (entity, fact, row) = match remaining {
             &Remaining::Wait(awaited, entity) => (entity, number(awaited), NONE),
             Remaining::Fact(fact) => {
-                let row = state.outbox.sent.bins[number(fact.info) as usize].push_clone(fact.value());
+                let bin = &mut state.outbox.sent.bins[number(fact.info) as usize];
+                let row = Panics::handle(AtHand::Stamped(answer), || bin.push_clone(fact.value()));
                 (fact.entity(), number(fact.info), row)
             }
         };
@@ -138,10 +139,17 @@ pub(super) fn take_back(world: &mut World, stack: &WaitingStack) -> bool {
     let mut waiting = held.cloned().unwrap_or_default();
     let Some(position) = waiting.0.0.iter().position(|other| other.is(stack)) else { return false };
     waiting.0.0.remove(position);
-    if waiting.0.0.is_empty() {
-        world.revoke(output, stack.entity);
-    } else {
-        world.give(output, stack.entity, Owned::new(&mut MaybeUninit::uninit(), waiting, &Waiting::INFO.shape));
+    let write = |world: &mut World| match waiting.0.0.is_empty() {
+        true => world.revoke(output, stack.entity),
+        false => {
+            let place = &mut MaybeUninit::uninit();
+            world.give(output, stack.entity, Owned::new(place, waiting.clone(), &Waiting::INFO.shape));
+        }
+    };
+    // Copies of a stack share its facts, so only the digest can panic. The next hash makes a new one.
+    if panics::catch(|| write(world)).is_err() {
+        world.watch.digest = None;
+        write(world);
     }
     true
 }

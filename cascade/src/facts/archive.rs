@@ -1,5 +1,7 @@
 //! The facts that rules can no longer see, but that the tick may still need.
 
+use hashbrown::HashMap;
+
 use super::Originals;
 use crate::{
     Schema,
@@ -55,17 +57,20 @@ impl Archive {
         self.present.iter()
     }
 
-    /// Gives the roots that modifiers have changed the values that they were queued with.
+    /// Gives the roots that modifiers have changed the values that they were queued with. It uses up the originals.
     pub fn restore_roots(&mut self) {
-        let originals = self.originals.of_roots();
-        for fact in self.present.iter().filter(|&fact| self.originals.get(fact).is_some()) {
-            let rows = &mut self.rows[fact as usize];
-            let mut restored = Rows::new(rows.shape());
-            rows.drain(|stamp, value| match originals.get(&stamp.root).filter(|_| stamp.is_root()) {
-                Some(&original) => restored.push_clone(stamp, original),
-                None => restored.push(stamp, value),
-            });
-            rows.append(&mut restored);
+        for fact in self.present.iter() {
+            let (rows, Some(originals)) = (&mut self.rows[fact as usize], self.originals.get_mut(fact)) else {
+                continue;
+            };
+            let roots = rows.heads().iter().enumerate().filter(|(_, stamp)| stamp.is_root());
+            let by_root: HashMap<u32, usize> = roots.map(|(row, stamp)| (stamp.root, row)).collect();
+            // The oldest comes last, and stays.
+            while let Some((stamp, mut value)) = originals.pop() {
+                if let Some(&row) = by_root.get(&stamp.root).filter(|_| stamp.is_root()) {
+                    rows.exchange(row, &mut value);
+                }
+            }
         }
     }
 

@@ -3,7 +3,10 @@
 //! Where no other rule will read the output, such a committer changes the world's own table, and the
 //! plan gets a clone of each old value. Otherwise it changes clones, in a scratch table.
 
-use std::mem::{self, MaybeUninit};
+use std::{
+    cell::Cell,
+    mem::{self, MaybeUninit},
+};
 
 use super::Plan;
 use crate::{
@@ -25,7 +28,7 @@ pub(crate) struct Edits {
     flags: Vec<bool>,
 }
 
-type RestoreUnchanged = fn(&mut Table, &mut Rows<Entity>, &mut Vec<bool>) -> bool;
+type RestoreUnchanged = fn(&mut Table, &mut Rows<Entity>, &mut Vec<bool>, &Cell<Entity>) -> bool;
 
 impl Edits {
     /// Starts on an output, for entities below `slots`.
@@ -56,12 +59,13 @@ impl Edits {
         table: &mut Table,
         previous: &mut Rows<Entity>,
         destroyed: Option<impl Fn(Entity) -> bool>,
+        at_hand: &Cell<Entity>,
     ) {
         let Some(restore_unchanged) = self.restore_unchanged.take() else { return };
         if let Some(is_destroyed) = destroyed {
             previous.retain(|entity| !is_destroyed(entity), |entity, old| _ = table.insert(entity.slot(), old));
         }
-        if restore_unchanged(table, previous, &mut self.flags) {
+        if restore_unchanged(table, previous, &mut self.flags, at_hand) {
             previous.retain_flagged(&self.flags, 0, |_, _| {});
         }
     }
@@ -72,9 +76,11 @@ impl Edits {
         (scratch, committed): (&mut Table, &Table),
         (plan, policy): (&mut Plan, Policy),
         destroyed: Option<impl Fn(Entity) -> bool>,
+        at_hand: &Cell<Entity>,
         mut remove: impl FnMut(Entity),
     ) {
         for entity in self.entities.drain(..) {
+            at_hand.set(entity);
             match (committed.get(entity.slot()), scratch.remove(entity.slot())) {
                 _ if destroyed.as_ref().is_some_and(|is_destroyed| is_destroyed(entity)) => {}
                 (Some(old), Some(next)) if policy != Policy::Marker && old.same(next.borrow()) => {}
@@ -97,11 +103,17 @@ impl Edits {
 
 /// Puts back the `previous` values that equal the table's, since equal values may still differ, as 0.0 does
 /// from -0.0. Tells whether there were any, and then `keep` flags the other rows.
-fn restore_unchanged<S: Output>(table: &mut Table, previous: &mut Rows<Entity>, keep: &mut Vec<bool>) -> bool {
+fn restore_unchanged<S: Output>(
+    table: &mut Table,
+    previous: &mut Rows<Entity>,
+    keep: &mut Vec<bool>,
+    at_hand: &Cell<Entity>,
+) -> bool {
     let (mut table, mut previous) = (table.of_mut::<S>(), previous.of_mut::<S>());
     keep.clear();
     for row in (0..previous.len()).filter(|_| S::INFO.policy() != Policy::Marker) {
         let (entity, old) = previous.row(row);
+        at_hand.set(entity);
         if table.get_mut(entity.slot()).is_some_and(|next| old.unchanged(next)) {
             keep.resize(previous.len(), true);
             keep[row] = false;

@@ -44,6 +44,10 @@ impl Originals {
         self.by_fact.get(&fact)
     }
 
+    pub(super) fn get_mut(&mut self, fact: u32) -> Option<&mut Rows<Stamp>> {
+        self.by_fact.get_mut(&fact)
+    }
+
     pub(super) fn rows_like(&mut self, fact: u32, rows: &Rows<Stamp>) -> &mut Rows<Stamp> {
         self.is_used = true;
         self.by_fact.entry(fact).or_insert_with(|| Rows::new(rows.shape()))

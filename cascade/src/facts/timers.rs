@@ -8,8 +8,8 @@ use crate::{
     Schema,
     base::{Order, Stamp},
     schema::Usage,
-    storage::Sink,
-    world::{TimerKey, World},
+    storage::{Rows, Sink},
+    world::{Pending, TimerKey, World},
 };
 
 /// A timer that a rule wants, without its fact.
@@ -26,15 +26,16 @@ pub(crate) struct TimerPlan {
     /// How many rows they have in all.
     pub settings: Cell<usize>,
     pub cancelled: RefCell<Vec<TimerKey>>,
-    /// The settings by age, each with its fact. Kept for its capacity.
-    ages: Vec<(Order, u32)>,
+    /// The order of each setting, and of each fact's oldest. Both are sorted, and kept for their capacity.
+    ages: Vec<Order>,
+    facts: Vec<(Order, u32)>,
 }
 
 impl TimerPlan {
     pub fn new(schema: &Schema) -> Self {
         let facts = schema.ports.iter().filter(|port| port.usage == Usage::Later).map(|port| port.index);
         let sinks = facts.map(|fact| (fact, Sink::new(&schema.facts()[fact as usize].info.shape))).collect();
-        Self { sinks, settings: Cell::new(0), cancelled: RefCell::default(), ages: Vec::new() }
+        Self { sinks, settings: Cell::new(0), cancelled: RefCell::default(), ages: Vec::new(), facts: Vec::new() }
     }
 
     /// The stamps of the settings, in no order.
@@ -50,21 +51,50 @@ impl TimerPlan {
         }
     }
 
-    /// Sets the timers in the order of their numbers, with sequences in the order of their roots.
+    /// Tells the watchers of the timers that [`commit`](Self::commit) will set.
+    pub fn prepare(&mut self, world: &mut World) {
+        if self.settings.get() > 0 && world.watch.is_on() {
+            self.for_each_fact(world, |world, rows, timer_of| {
+                rows.iter().for_each(|(setting, value)| world.prepare_timer(timer_of(setting), setting.stamp, value));
+            });
+        }
+    }
+
     fn set(&mut self, world: &mut World) {
         self.settings.set(0);
+        self.for_each_fact(world, |world, rows, timer_of| {
+            rows.drain(|setting, value| world.commit_timer(timer_of(setting), value));
+        });
+    }
+
+    /// Visits each fact's settings, with a function that gives their timers one after another: numbered in the order
+    /// of the rows, with sequences in the order of their roots.
+    fn for_each_fact(
+        &mut self,
+        world: &mut World,
+        visit: impl Fn(&mut World, &mut Rows<Setting>, &mut dyn FnMut(Setting) -> Pending),
+    ) {
         self.ages.clear();
+        self.facts.clear();
         for (&fact, sink) in &mut self.sinks {
-            self.ages.extend(sink.rows().iter().map(|(setting, _)| (setting.stamp.order(), fact)));
+            let orders = sink.rows().heads().iter().map(|setting| setting.stamp.order());
+            self.ages.extend(orders.clone());
+            self.facts.extend(orders.min().map(|oldest| (oldest, fact)));
         }
         self.ages.sort_unstable();
+        self.facts.sort_unstable();
         let first = world.timers.sequence();
-        for &(_, fact) in &self.ages {
-            let rows = self.sinks.get_mut(&fact).expect("the fact has a sink").rows();
-            rows.drain(|Setting { stamp, due }, value| {
-                let age = self.ages.partition_point(|&(order, _)| order < stamp.order());
-                world.set_timer(fact, stamp.entity, (due, first + age as u64), value);
-            });
+        for &(_, fact) in &self.facts {
+            let mut next = world.timers.count(fact);
+            visit(
+                world,
+                self.sinks.get_mut(&fact).expect("the fact has a sink").rows(),
+                &mut |Setting { stamp, due }| {
+                    let age = self.ages.partition_point(|&order| order < stamp.order());
+                    next += 1;
+                    Pending::new((fact, next - 1), stamp.entity, due, first + age as u64)
+                },
+            );
         }
     }
 

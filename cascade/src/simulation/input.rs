@@ -8,9 +8,11 @@ use crate::{
     base::Stamp,
     schema::TypeInfo,
     storage::{Borrowed, Owned, Rows, Word, fits_word},
+    world::World,
 };
 
 pub(super) type Visitor<'a> = dyn FnMut(&'static TypeInfo, Borrowed<'_>) + 'a;
+type Taker<'a> = dyn FnMut(&'static TypeInfo, Owned<'_>) + 'a;
 
 impl Simulation {
     /// A new entity with these outputs: one, or a tuple. It can be read at once, and its outputs are
@@ -41,19 +43,19 @@ impl Simulation {
     ///
     /// As for `try_spawn`.
     pub fn spawn_prefab(&mut self, prefab: Prefab) -> Result<Entity, Refusal> {
-        let entity = self.prepare_birth(None, &|visit| prefab.peek(visit))?;
-        prefab.unpack(&mut |info, value| self.give_output(info, entity, value));
-        Ok(entity)
+        self.check_birth(None, &|visit| prefab.peek(visit))?;
+        let mut prefab = Some(prefab);
+        Ok(self.give_outputs(None, &mut |take| prefab.take().into_iter().for_each(|prefab| prefab.unpack(take))))
     }
 
     /// Gives the bundle to `entity`, or to a new one.
     pub(super) fn give(&mut self, bundle: impl Bundle, entity: Option<Entity>) -> Result<Entity, Refusal> {
-        let entity = self.prepare_birth(entity, &|visit| bundle.peek(visit))?;
-        bundle.unpack(&mut |info, value| self.give_output(info, entity, value));
-        Ok(entity)
+        self.check_birth(entity, &|visit| bundle.peek(visit))?;
+        let mut bundle = Some(bundle);
+        Ok(self.give_outputs(entity, &mut |take| bundle.take().unpack(take)))
     }
 
-    fn prepare_birth(&mut self, entity: Option<Entity>, peek: &dyn Fn(&mut Visitor<'_>)) -> Result<Entity, Refusal> {
+    fn check_birth(&self, entity: Option<Entity>, peek: &dyn Fn(&mut Visitor<'_>)) -> Result<(), Refusal> {
         self.check_not_suspended()?;
         if self.world.entities.len() >= self.engine.guardrails().entities as usize {
             return Err(Refusal::past(Guardrail::Entities, self.engine.guardrails()));
@@ -64,7 +66,7 @@ impl Simulation {
             if self.world.schema.is_derived(output as u32) {
                 refusal = Some(Refusal::Derived(info.name.to_string()));
             }
-            for index in self.world.stores[output].indexes.iter().filter_map(|index| index.as_unique()) {
+            for index in self.world.unique_indexes(output as u32) {
                 if let Some(holder) = index.holder(value).filter(|&holder| Some(holder) != entity) {
                     refusal = Some(Refusal::KeyTaken { key: index.describe(value), holder });
                 }
@@ -75,7 +77,7 @@ impl Simulation {
                 refusal = Some(incomplete);
             }
         });
-        refusal.map_or_else(|| Ok(entity.unwrap_or_else(|| self.world.spawn())), Err)
+        refusal.map_or(Ok(()), Err)
     }
 
     /// Checks that what `info` requires is in its bundle, or is an output that the entity `has`.
@@ -96,9 +98,16 @@ impl Simulation {
         Ok(())
     }
 
-    fn give_output(&mut self, info: &TypeInfo, entity: Entity, value: Owned<'_>) {
-        let output = self.world.schema.number_of(info).expect("the bundle has been checked");
-        self.world.give(output as u32, entity, value);
+    fn give_outputs(&mut self, entity: Option<Entity>, unpack: &mut dyn FnMut(&mut Taker<'_>)) -> Entity {
+        let mut give = |world: &mut World, entity: Entity| {
+            unpack(&mut |info, value| {
+                let output = world.schema.number_of(info).expect("the bundle has been checked");
+                world.give(output as u32, entity, value);
+            });
+        };
+        let Some(entity) = entity else { return self.world.spawn_with(give) };
+        give(&mut self.world, entity);
+        entity
     }
 
     /// Queues `fact` on `entity` for the next tick. If that one has begun and not committed, it is

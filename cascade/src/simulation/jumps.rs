@@ -109,7 +109,6 @@ impl Simulation {
 
     /// A copy of the entity's `S` as subscriptions know it: the host's spawn is published with the next tick.
     pub(crate) fn published<S: Output>(&self, entity: Entity) -> Option<S> {
-        let value = self.world.store::<S>()?.table.get(entity.slot())?;
-        (self.is_alive(entity) && !self.world.newborn.contains(entity.slot())).then(|| value.duplicate())
+        self.world.published(self.world.schema.number_of(S::INFO)? as u32, entity).map(|value| value.duplicate())
     }
 }

@@ -19,6 +19,7 @@ mod resources;
 mod saves;
 mod snapshot;
 mod speculation;
+mod subscribers;
 mod subscription;
 mod ticking;
 mod timers;
@@ -51,7 +52,7 @@ pub struct Simulation {
     queue: Queue,
     engine: Engine,
     published: Published,
-    subscribers: subscription::Subscribers,
+    subscribers: subscribers::Subscribers,
     middleware: Vec<middleware::Middleware>,
     snapshots: snapshot::Snapshots,
     #[cfg(feature = "serde")]
@@ -102,7 +103,7 @@ impl Simulation {
             engine,
             published: Published::new(&world.schema),
             world: Box::new(world),
-            subscribers: subscription::Subscribers::default(),
+            subscribers: subscribers::Subscribers::default(),
             middleware: Vec::new(),
             snapshots: snapshot::Snapshots::default(),
             #[cfg(feature = "serde")]

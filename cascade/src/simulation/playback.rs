@@ -4,6 +4,7 @@ use std::io::{Read, Seek};
 
 use super::{Simulation, ticking::Moment};
 use crate::{
+    base::{Panics, panics},
     engine::{Queued, Root, Standing},
     tools::{
         history::{self, Difference, Effect, History, HistoryError, Level, RecordedTick, Step},
@@ -40,13 +41,20 @@ impl<R: Read> History<R> {
             self.is_verbatim &=
                 !edits.write(&mut sim.world, sim.engine.transaction(), &sim.catalog, &mut self.fills)?;
             sim.engine.derive_changes(&mut sim.world).map_err(HistoryError::Failed)?;
-            sim.engine.transaction().commit(&mut sim.world, &mut sim.published);
+            sim.engine.transaction().commit_at_once(&mut sim.world, &mut sim.published);
             // A migration, a fill or a changed type changes the hash.
-            if self.is_verbatim { sim.check_hash(&record, &effect) } else { Ok(()) }
+            if self.is_verbatim {
+                sim.check_hash(&record, &effect)?;
+            }
+            let (changes, mut panics) = (sim.published.net_changes(&sim.world), Panics::default());
+            sim.queue.reactions.stage(changes, &mut panics);
+            sim.subscribers.stage_changes(changes, &mut panics);
+            panics.raise();
+            Ok(())
         })?;
         sim.abandon_queue();
         sim.queue.reopen(&sim.world, sim.engine.facts_mut(), &sim.published);
-        sim.subscribers.feed(&sim.world, &sim.published);
+        sim.subscribers.deliver();
         sim.note(Moment::Jumped);
         Ok(Some(record))
     }
@@ -82,7 +90,7 @@ impl<R: Read> History<R> {
             Ok(save::complete(&sim.catalog, &mut sim.world, &births, save::give).map(drop)?)
         })?;
         let retried = sim.queue_inputs(inputs)?;
-        sim.seal(None);
+        sim.seal(None).map_or(Ok(()), |error| Err(HistoryError::Failed(error)))?;
         sim.leave_out_timers(&effect.blamed_timers, &retried);
         for (name, entity) in &effect.blamed_calls {
             let schema = &sim.world.schema;
@@ -141,11 +149,12 @@ impl Simulation {
         history::compare(self.game(), first, second)
     }
 
-    /// Takes the world back if `edit` fails.
+    /// Takes the world back if `edit` fails or panics.
     fn all_or_nothing(&mut self, edit: impl FnOnce(&mut Self) -> Result<(), HistoryError>) -> Result<(), HistoryError> {
         Journal::open_page(&mut self.world);
-        let outcome = edit(self);
-        if outcome.is_err() {
+        let outcome = panics::catch(|| edit(self));
+        if !matches!(outcome, Ok(Ok(()))) {
+            self.engine.transaction().roll_back(&mut self.world);
             let newest = self.world.watch.journal.len() - 1;
             self.published.clear(&mut self.world.watch.journal);
             Journal::go_back(&mut self.world, newest);
@@ -153,7 +162,7 @@ impl Simulation {
         }
         self.world.watch.journal.forget_newest();
         self.snapshots.trim(&mut self.world);
-        outcome
+        outcome.unwrap_or_else(|payload| panics::resume(payload))
     }
 
     /// Returns the positions of the timers and reactions that the tick has set again.

@@ -1,10 +1,11 @@
 //! Records ticks as they commit.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use super::{Simulation, ticking::Moment};
 use crate::{
     SaveError, SaveFormat,
+    base::panics,
     tools::{
         history::{Frame, Level, Recorder, Recording},
         save::Purpose,
@@ -58,34 +59,34 @@ impl Simulation {
     #[inline(never)]
     fn tell_recorder(&mut self, moment: Moment) {
         let Some(recorder) = &mut self.recorder else { return };
-        if let Some(edit_log) = &mut self.world.watch.edit_log {
-            edit_log.is_ticking = matches!(moment, Moment::Sealing | Moment::Committing);
-        }
+        self.world.watch.set_ticking(matches!(moment, Moment::Sealing | Moment::Committing));
         match moment {
             Moment::Sealing | Moment::Sealed => {}
-            Moment::Committing => recorder.note_roots(&self.world, &self.queue, &self.engine),
+            Moment::Committing => recorder.note_blamed(&self.world.schema, &self.queue, &self.engine),
             Moment::Committed => self.send(Self::tick_frame),
             Moment::Jumped => self.send(|sim, recorder| sim.key_frame(recorder.level)),
         }
     }
 
     fn tick_frame(&mut self, recorder: &mut Recorder) -> Result<Frame, SaveError> {
+        if recorder.level > Level::Audit && self.world.watch.edit_log.is_none() {
+            return Err(io::Error::other("the fact of a timer that is tried again cannot be cloned").into());
+        }
         if let Some(trace) = self.engine.trace().filter(|_| self.engine.traces_events) {
             recorder.note_events(&self.world.schema, &self.published, trace);
         }
-        let taped = self
-            .world
-            .watch
-            .edit_log
-            .take()
-            .map(|edit_log| self.world_hash().map(|hash| (*edit_log, hash)))
-            .transpose()?;
-        recorder.frame(self.game(), taped)
+        let hash = (recorder.level > Level::Audit).then(|| self.world_hash()).transpose()?;
+        recorder.frame(self.game(), self.world.watch.edit_log.as_deref().zip(hash))
     }
 
     fn send(&mut self, frame: fn(&mut Self, &mut Recorder) -> Result<Frame, SaveError>) {
         let Some(mut recorder) = self.recorder.take() else { return };
-        let frame = frame(self, &mut recorder);
+        // Encoding compares and hashes values. The world has changed for good, so a second panic ends the recording.
+        let mut attempt = || panics::catch(|| frame(self, &mut recorder));
+        let frame = attempt().or_else(|_| attempt()).unwrap_or_else(|payload| {
+            Err(io::Error::other(format!("a value panicked while it was recorded: {}", panics::message_of(&payload)))
+                .into())
+        });
         let goes_on = recorder.send(frame);
         self.set_recorder(goes_on.then_some(recorder));
     }

@@ -234,24 +234,29 @@ impl Simulation {
         Game { schema: &self.world.schema, catalog: &self.catalog, guardrails: self.engine.guardrails() }
     }
 
-    pub(super) fn install(&mut self, Loaded { mut world, queue, mut values, .. }: Loaded) {
-        let mut touched = Vec::new();
-        for world in [&*self.world, &world] {
-            for (output, store) in (0..).zip(&world.stores).filter(|&(output, _)| self.subscribers.want(output)) {
-                touched.extend(store.iter(&world.entities).map(|(entity, _)| (output, entity)));
+    pub(super) fn install(&mut self, Loaded { mut world, queue, values, .. }: Loaded) {
+        // All that can panic comes first.
+        let (mut values, mut next) =
+            (values.clones(queue.iter().map(|&((_, number, _), row)| (number, row))), Vec::new());
+        for side in [&*self.world, &world] {
+            for (output, store) in (0..).zip(&side.stores).filter(|&(output, _)| self.subscribers.want(output)) {
+                next.extend(
+                    store.iter(&side.entities).map(|(entity, _)| (output, entity, world.published(output, entity))),
+                );
             }
         }
+        self.subscribers.stage_jump(&self.world, next);
         self.abandon_queue();
         self.snapshots = Snapshots::default();
         #[cfg(feature = "bevy")]
         self.jump_log.note_load();
-        self.jump(touched, |sim| {
+        self.jump(|sim| {
             sim.return_borrowed_world();
             world.resources = mem::take(&mut sim.world.resources);
             *sim.world = world;
         });
-        for (entry, row) in queue {
-            self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.rows(entry.1).duplicate(row));
+        for (entry, _) in queue {
+            self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.pop(entry.1).1);
         }
         self.note(Moment::Jumped);
     }

@@ -2,11 +2,13 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
+use hashbrown::HashSet;
+
 use super::{Refusal, Simulation, ticking::Moment};
 use crate::{
     Entity,
     engine::Queued,
-    storage::Stacks,
+    storage::{Borrowed, Stacks},
     world::{Journal, World},
 };
 
@@ -109,23 +111,21 @@ impl Simulation {
         let position =
             self.snapshots.points.iter().rposition(|point| Arc::ptr_eq(&point.snapshot.tick, &snapshot.tick));
         let position = position.ok_or(Refusal::StaleSnapshot)?;
-        let (world, page, mut touched) = (&self.world, self.snapshots.first_page + position, Vec::new());
-        if self.subscribers.want_any() {
-            world.watch.journal.for_each_touched(page, |output, entity| touched.push((output, entity)));
-            // They are unpublished again.
-            for &entity in world.watch.journal.births(page).iter().filter(|&&entity| world.entities.is_alive(entity)) {
-                touched.extend(world.outputs_of(entity).map(|output| (output, entity)));
-            }
+        // All that can panic comes first.
+        let (page, Point { queued, values, .. }) =
+            (self.snapshots.first_page + position, &self.snapshots.points[position]);
+        let mut values = values.clones(queued.iter().map(|&((_, number, _), row)| (number, row)));
+        if self.subscribers.are_any() {
+            self.subscribers.stage_jump(&self.world, restored_values(&self.world, page));
         }
         self.abandon_queue();
         #[cfg(feature = "bevy")]
         self.jump_log.note_restore(snapshot.tick(), self.world.watch.journal.spawned(page));
-        self.jump(touched, |sim| Journal::go_back(&mut sim.world, page));
+        self.jump(|sim| Journal::go_back(&mut sim.world, page));
 
         self.snapshots.points.truncate(position + 1);
-        let Point { queued, values, .. } = &mut self.snapshots.points[position];
-        for &(entry, row) in &*queued {
-            self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.rows(entry.1).duplicate(row));
+        for &(entry, _) in &self.snapshots.points[position].queued {
+            self.queue.refill(&self.world.schema, self.engine.facts_mut(), entry, values.pop(entry.1).1);
         }
         self.note(Moment::Jumped);
         Ok(())
@@ -140,4 +140,18 @@ impl Simulation {
         self.queue.clear(self.engine.facts_mut());
         self.later_relevances.clear();
     }
+}
+
+/// The outputs that going back to `page` may change, each first with the published value that it will have.
+fn restored_values(world: &World, page: usize) -> Vec<(u32, Entity, Option<Borrowed<'_>>)> {
+    // These are unpublished again.
+    let (births, mut values) =
+        (HashSet::<Entity>::from_iter(world.watch.journal.births(page).iter().copied()), Vec::new());
+    world.watch.journal.for_each_touched(page, |output, entity, value| {
+        values.push((output, entity, value.filter(|_| !births.contains(&entity))));
+    });
+    for &entity in births.iter().filter(|&&entity| world.entities.is_alive(entity)) {
+        values.extend(world.outputs_of(entity).map(|output| (output, entity, None)));
+    }
+    values
 }

@@ -1,7 +1,11 @@
 //! Runs ticks.
 
-use super::Simulation;
-use crate::{Admission, TickError, TickOptions, TickReport, TickStatus};
+use super::{Simulation, subscribers::Subscribers};
+use crate::{
+    Admission, TickError, TickOptions, TickReport, TickStatus,
+    base::Panics,
+    engine::{Passed, Readers},
+};
 
 /// What a recording must hear of.
 #[derive(Clone, Copy)]
@@ -16,13 +20,38 @@ pub(super) enum Moment {
     Jumped,
 }
 
+/// The subscriptions and the recording.
+struct HostReaders<'a> {
+    subscribers: &'a mut Subscribers,
+    #[cfg(feature = "serde")]
+    recorder: &'a mut Option<Box<crate::tools::history::Recorder>>,
+}
+
+impl Readers for HostReaders<'_> {
+    #[inline]
+    fn are_any(&self) -> bool {
+        #[cfg(feature = "serde")]
+        if self.recorder.is_some() {
+            return true;
+        }
+        self.subscribers.are_any()
+    }
+
+    fn stage(&mut self, tick: &Passed<'_>, panics: &mut Panics) {
+        self.subscribers.stage_changes(tick.changes, panics);
+        self.subscribers.stage_events(tick, panics);
+        #[cfg(feature = "serde")]
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_roots(tick, panics));
+    }
+}
+
 impl Simulation {
     /// Runs the rules on the queued facts, step by step, until nothing more follows. Then it commits every output at
     /// once and publishes what has changed.
     ///
     /// # Errors
     ///
-    /// After a conflict, a guardrail, a committer's error, a failed invariant or a panic in a rule,
+    /// After a conflict, a guardrail, a committer's error, a failed invariant or a panic in a rule or a field,
     /// nothing has changed. The error hands back the inputs that the tick cannot commit with, and the next call
     /// commits it with the rest.
     #[inline]
@@ -68,10 +97,15 @@ impl Simulation {
                 .input_budget
                 .into_iter()
                 .for_each(|budget| self.engine.narrow(&self.world, &mut self.queue, budget));
-        } else {
-            self.seal(options.input_budget);
+        } else if let Some(error) = self.seal(options.input_budget) {
+            self.engine.isolate(error, options.on_failure)?;
         }
-        match self.engine.run(&mut self.world, &mut self.queue, options)? {
+        let readers = &mut HostReaders {
+            subscribers: &mut self.subscribers,
+            #[cfg(feature = "serde")]
+            recorder: &mut self.recorder,
+        };
+        match self.engine.run(&mut self.world, &mut self.queue, options, readers)? {
             TickStatus::Committed => Ok(self.commit()),
             status => Ok(self.engine.report(&self.world, &self.queue, status)),
         }
@@ -87,10 +121,11 @@ impl Simulation {
     pub(super) fn note(&mut self, _: Moment) {}
 
     #[inline]
-    pub(super) fn seal(&mut self, budget: Option<(usize, Admission)>) {
+    pub(super) fn seal(&mut self, budget: Option<(usize, Admission)>) -> Option<TickError> {
         self.note(Moment::Sealing);
-        self.queue.seal(&mut self.world, self.engine.facts_mut(), budget);
+        let error = self.queue.seal(&mut self.world, self.engine.facts_mut(), budget);
         self.note(Moment::Sealed);
+        error
     }
 
     #[inline]
@@ -105,7 +140,7 @@ impl Simulation {
             self.set_relevance(entity, relevance);
         }
         self.later_relevances.clear();
-        self.subscribers.feed(&self.world, &self.published);
+        self.subscribers.deliver();
         report
     }
 }

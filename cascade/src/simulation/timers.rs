@@ -56,7 +56,7 @@ impl Simulation {
     }
 
     fn end_timer(&mut self, key: TimerKey) -> bool {
-        self.queue.roots.cancel_retry(key) || self.world.end_timer(key).is_some()
+        self.queue.roots.cancel_retry(key) || self.world.end_timer(key)
     }
 
     /// The number of the tick in which `timer` fires, if it is pending.

@@ -28,9 +28,11 @@ impl Stacks {
         self.0.entry(number).or_insert_with(|| Rows::new(value.borrow().shape())).push(entity, value);
     }
 
-    pub fn extend(&mut self, number: u32, values: &Rows<Entity>) {
-        let rows = self.like(number, values);
-        values.iter().for_each(|(entity, value)| rows.push_clone(entity, value));
+    /// Clones of these rows of these stacks, which [`pop`](Self::pop) gives in the same order.
+    pub fn clones(&self, rows: impl DoubleEndedIterator<Item = (u32, usize)>) -> Self {
+        let mut clones = Self::default();
+        rows.rev().for_each(|(number, row)| _ = clones.push(number, Entity::GLOBAL, self.get(number, row)));
+        clones
     }
 
     /// Moves `rows` on top of a stack.
@@ -53,7 +55,8 @@ impl Stacks {
         other.0.iter_mut().for_each(|(&number, rows)| self.take_from(number, rows));
     }
 
-    fn like(&mut self, number: u32, other: &Rows<Entity>) -> &mut Rows<Entity> {
+    /// The stack for values like those of `other`.
+    pub fn like(&mut self, number: u32, other: &Rows<Entity>) -> &mut Rows<Entity> {
         self.0.entry(number).or_insert_with(|| Rows::new(other.shape()))
     }
 
@@ -66,9 +69,9 @@ impl Stacks {
         self.rows(number).pop().expect("the stack has been pushed to")
     }
 
-    /// The number and entity of each value, in no order.
-    pub fn heads(&self) -> impl Iterator<Item = (u32, Entity)> {
-        self.0.iter().flat_map(|(&number, rows)| rows.iter().map(move |(entity, _)| (number, entity)))
+    /// The entity of a row that has been pushed.
+    pub fn head(&self, number: u32, row: usize) -> Entity {
+        self.0[&number].head(row)
     }
 
     pub fn clear(&mut self) {

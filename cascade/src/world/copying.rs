@@ -18,6 +18,7 @@ impl World {
             timers,
             reads,
             watch,
+            panics: _,
             births,
             newborn,
             given,
@@ -44,7 +45,7 @@ impl Store {
     #[inline]
     fn copy_from(&mut self, Self { table, indexes, holders, unpublished }: &Self) {
         self.table.clone_from(table);
-        self.indexes.iter_mut().zip(indexes).for_each(|(ours, theirs)| ours.copy_from(&**theirs));
+        self.indexes.iter_mut().zip(indexes).for_each(|(ours, theirs)| ours.copy_from(theirs));
         self.holders.copy_from(holders);
         self.unpublished.clear();
         if !unpublished.is_empty() {

@@ -1,7 +1,7 @@
 //! Committed state: entities, their outputs, and the host's resources.
 //!
 //! Rules only read the world. A tick writes it through a [`Transaction`], which tells the [watchers](Watch)
-//! when it commits. The host writes it between ticks, through methods that tell them at once.
+//! just before it commits. The host writes it between ticks, through methods that tell them at once.
 
 mod copying;
 mod deferred;
@@ -18,6 +18,7 @@ mod relevance;
 mod resources;
 mod slot_set;
 mod state;
+mod timer_edits;
 mod timers;
 mod transaction;
 mod watch;
@@ -25,7 +26,7 @@ mod watch;
 pub(crate) use deferred::{DeferredFacts, DeferredKey};
 pub(crate) use entities::Entities;
 pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
-pub(crate) use published::{Changes, Events, Published};
+pub(crate) use published::{Changes, Events, NetChanges, Published};
 pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
 pub use reads::Tracker;
 pub(crate) use reads::{Key, OldReads, ReadLog, Readers, Reads, Tag};
@@ -41,12 +42,13 @@ pub(crate) use watch::{Digest, Edit, Journal, Watch};
 
 use holder_set::HolderSet;
 use holdings::Holdings;
+use index::KeptIndex;
+use watch::Loss;
 
 use crate::{
     Entity, Output, Prefab, Schema,
-    base::{Bitset, NumberSet},
-    schema::AnyIndex,
-    storage::{Borrowed, Owned, Rows, Table},
+    base::{Bitset, NumberSet, Panics, panics},
+    storage::{Borrowed, Owned, Rows, Stacks, Table},
 };
 
 pub(crate) struct World {
@@ -64,6 +66,8 @@ pub(crate) struct World {
     pub timers: Timers,
     pub reads: Reads,
     pub watch: Watch,
+    /// Those of the indexes and the watchers in the running write. Whoever began that passes them on.
+    pub panics: Panics,
     /// The entities that no commit has published yet, oldest first. Some may be dead.
     pub births: Vec<Entity>,
     /// Their slots.
@@ -80,7 +84,7 @@ pub(crate) struct World {
 pub(crate) struct Store {
     /// By slot. Boxed, so that lending it to a committer moves one word.
     pub table: Box<Table>,
-    pub indexes: Vec<Box<dyn AnyIndex>>,
+    indexes: Vec<KeptIndex>,
     /// Boxed, so that a large game's stores fit the cache.
     pub holders: Box<HolderSet>,
     /// Who has got the output since the last commit.
@@ -98,13 +102,20 @@ impl World {
     pub fn new(schema: Schema, resources: Resources, seed: u64) -> Self {
         let stores = schema.outputs().iter().map(|output| Store {
             table: Box::new(Table::new(&output.info.shape)),
-            indexes: output.info.output().iter().flat_map(|output| output.indexes).map(|create| create()).collect(),
+            indexes: output
+                .info
+                .output()
+                .iter()
+                .flat_map(|output| output.indexes)
+                .copied()
+                .map(KeptIndex::new)
+                .collect(),
             holders: Box::new(HolderSet::new()),
             unpublished: Vec::new(),
         });
         let stores: Vec<Store> = stores.collect();
         let mut world = Self {
-            has_unique_index: stores.iter().flat_map(|store| &store.indexes).any(|index| index.as_unique().is_some()),
+            has_unique_index: stores.iter().flat_map(|store| &store.indexes).any(|index| index.is_unique),
             stores,
             given: NumberSet::new(schema.output_count),
             reads: Reads::new(&schema),
@@ -115,6 +126,7 @@ impl World {
             seed,
             timers: Timers::default(),
             watch: Watch::default(),
+            panics: Panics::default(),
             births: Vec::new(),
             newborn: Bitset::default(),
             holdings: Holdings::default(),
@@ -130,6 +142,12 @@ impl World {
     #[inline]
     pub fn store<S: Output>(&self) -> Option<&Store> {
         self.stores.get(self.schema.number_of(S::INFO)?)
+    }
+
+    /// The entity's output as subscriptions know it: the host's spawn is published with the next tick.
+    pub fn published(&self, output: u32, entity: Entity) -> Option<Borrowed<'_>> {
+        let is_published = self.entities.is_alive(entity) && !self.newborn.contains(entity.slot());
+        self.stores[output as usize].table.get(entity.slot()).filter(|_| is_published)
     }
 
     /// The numbers of the outputs that a living entity has, in no order.
@@ -168,32 +186,63 @@ impl World {
         entity
     }
 
+    /// Like [`spawn`](Self::spawn), with the outputs that `give` gives it. After a panic nothing is left of it.
+    #[inline]
+    pub fn spawn_with(&mut self, give: impl FnOnce(&mut Self, Entity)) -> Entity {
+        let mark = self.watch.is_on().then(|| self.watch.mark());
+        let entity = self.spawn();
+        if let Err(payload) = panics::catch(|| give(self, entity)) {
+            mark.into_iter().for_each(|mark| self.watch.take_back(mark));
+            self.forget_newest_birth(entity);
+            panics::resume(payload);
+        }
+        entity
+    }
+
+    #[cold]
+    fn forget_newest_birth(&mut self, entity: Entity) {
+        for output in Vec::from_iter(self.outputs_of(entity)) {
+            self.take(output, entity);
+            self.stores[output as usize].unpublished.pop();
+        }
+        self.births.pop();
+        self.newborn.remove(entity.slot());
+        self.unspawn(entity);
+        self.forget_panics();
+    }
+
     /// Gives an output to an entity that waits to be published, in place of any that it has.
     #[inline]
     pub fn give(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
         let previous = || self.stores[output as usize].table.get(entity.slot());
         let edit = || Edit::Output { output, entity, previous: previous(), next: Some(value.borrow()) };
-        self.watch.tell(&self.schema, edit);
+        self.watch.tell_or_panic(&self.schema, edit);
         if self.put(output, entity, value) {
             self.stores[output as usize].unpublished.push(entity);
             self.given.insert(output);
         }
+        self.panics.resume();
     }
 
     /// Undoes `give`.
-    pub fn revoke(&mut self, output: u32, entity: Entity) -> Option<Owned<'_>> {
-        let previous = Some(self.stores[output as usize].table.get(entity.slot())?);
-        self.watch.tell(&self.schema, || Edit::Output { output, entity, previous, next: None });
-        self.take(output, entity)
+    pub fn revoke(&mut self, output: u32, entity: Entity) {
+        if let previous @ Some(_) = self.stores[output as usize].table.get(entity.slot()) {
+            self.watch.tell_or_panic(&self.schema, || Edit::Output { output, entity, previous, next: None });
+            self.take(output, entity);
+            self.forget_panics();
+        }
     }
 
     /// Undoes `spawn`, and gives the outputs back. The global entity only loses them.
     pub fn take_back(&mut self, entity: Entity) -> Prefab {
-        let mut outputs = Prefab::new();
+        let (mut outputs, mut taken) = (Prefab::new(), Stacks::default());
         for output in Vec::from_iter(self.outputs_of(entity)) {
-            let info = self.schema.outputs()[output as usize].info;
-            outputs.put(info, self.revoke(output, entity).expect("the holdings match the stores"));
+            taken.push_owned(output, entity, self.take(output, entity).expect("the holdings match the stores"));
+            if let Some(value) = self.watch.tell_loss(&self.schema, Loss::Output(output, entity), taken.pop(output).1) {
+                outputs.put(self.schema.outputs()[output as usize].info, value);
+            }
         }
+        self.forget_panics();
         if entity != Entity::GLOBAL {
             self.set_relevance(entity, Relevance::default());
             self.remove_entity(entity);
@@ -221,61 +270,18 @@ impl World {
         self.watch.tell(&self.schema, || Edit::Seed { previous: self.seed, next });
         self.seed = next;
     }
-
-    /// Sets a timer with this `due` and `sequence`, and returns its number. That of a dead entity ends at once.
-    pub fn set_timer(&mut self, fact: u32, entity: Entity, times: (u64, u64), value: Owned<'_>) -> u64 {
-        let number = self.add_timer(fact, entity, times, value);
-        if !self.entities.is_alive(entity) {
-            self.end_timer((fact, number));
-        }
-        number
-    }
-
-    /// Makes a new timer pending, whatever its entity, and returns its number.
-    pub fn add_timer(&mut self, fact: u32, entity: Entity, (due, sequence): (u64, u64), value: Owned<'_>) -> u64 {
-        let timer = Pending::new(self.timers.count_new(fact), entity, due, sequence);
-        self.watch.tell(&self.schema, || Edit::TimerSet(timer, value.borrow()));
-        self.timers.insert(&self.schema, &self.entities, timer, value);
-        timer.key.1
-    }
-
-    /// Makes a timer that has failed its tick pending again.
-    pub fn resume_timer(&mut self, timer: Pending, value: Owned<'_>) {
-        self.watch.tell(&self.schema, || Edit::TimerResumed(timer, value.borrow()));
-        self.timers.insert(&self.schema, &self.entities, timer, value);
-    }
-
-    /// Takes a timer out, if it is pending.
-    pub fn end_timer(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
-        let (timer, value) = self.timers.remove(key)?;
-        self.watch.tell(&self.schema, || Edit::TimerEnded(timer, value.borrow()));
-        Some((timer, value))
-    }
-
-    /// Ends the timers of an entity that has just died. That is not part of destroying it, since a
-    /// rebuild ends each timer where its recording says.
-    pub fn end_timers_of(&mut self, dead: Entity) {
-        while let Some(key) = self.timers.any_in(dead.slot()) {
-            self.end_timer(key);
-        }
-    }
-
-    /// Ends the timers that a file has brought for dead entities.
-    #[cfg(feature = "serde")]
-    pub fn end_timers_of_the_dead(&mut self) {
-        let of_the_dead = self.timers.iter().filter(|(timer, _)| !self.entities.is_alive(timer.entity));
-        Vec::from_iter(of_the_dead.map(|(timer, _)| timer.key)).into_iter().for_each(|key| _ = self.end_timer(key));
-    }
-
-    /// Takes out the oldest timer that is due in the coming tick. The caller goes on until there is none.
-    pub fn next_due(&mut self) -> Option<(Pending, Owned<'_>)> {
-        let key = self.timers.next_due(self.tick)?;
-        self.end_timer(key)
-    }
 }
 
 /// The writes that tell nobody.
 impl World {
+    /// After a write that only undoes another, and so must not fail. An index that has panicked in it is set aside.
+    #[inline]
+    fn forget_panics(&mut self) {
+        if !self.panics.is_empty() {
+            self.panics.clear();
+        }
+    }
+
     /// Makes these entities, and no others, wait to be published.
     pub fn set_births(&mut self, births: &[Entity]) {
         self.newborn.clear();
@@ -354,10 +360,16 @@ impl World {
     fn put(&mut self, output: u32, entity: Entity, value: Owned<'_>) -> bool {
         let is_awake = self.is_awake(entity.slot());
         let store = &mut self.stores[output as usize];
-        for index in &mut store.indexes {
-            match store.table.get(entity.slot()) {
-                Some(previous) => index.update(entity, previous, value.borrow()),
-                None => index.insert(entity, value.borrow()),
+        if !store.indexes.is_empty() {
+            store.mend_indexes(&self.entities, (output, entity), &mut self.panics);
+            for index in &mut store.indexes {
+                index.write(output, &mut self.panics, |index, at_hand| {
+                    at_hand.set(entity);
+                    match store.table.get(entity.slot()) {
+                        Some(previous) => index.update(entity, previous, value.borrow()),
+                        None => index.insert(entity, value.borrow()),
+                    }
+                });
             }
         }
         let is_new = store.table.insert(entity.slot(), value);
@@ -371,11 +383,20 @@ impl World {
     /// Exchanges the value of each row from `first` on with the one that its entity has.
     #[inline]
     fn exchange(&mut self, output: u32, rows: &mut Rows<Entity>, first: usize) {
-        let Store { table, indexes, .. } = &mut self.stores[output as usize];
-        for index in indexes {
-            index.update_all(table, rows, first);
+        if self.has_indexes(output) && first < rows.len() {
+            self.update_indexes(output, rows, first);
         }
-        table.exchange(rows, first, Entity::slot);
+        self.stores[output as usize].table.exchange(rows, first, Entity::slot);
+    }
+
+    #[inline(never)]
+    fn update_indexes(&mut self, output: u32, rows: &Rows<Entity>, first: usize) {
+        let store = &mut self.stores[output as usize];
+        store.mend_indexes(&self.entities, (output, rows.head(first)), &mut self.panics);
+        for index in &mut store.indexes {
+            index
+                .write(output, &mut self.panics, |index, at_hand| index.update_all(&store.table, rows, first, at_hand));
+        }
     }
 
     fn take(&mut self, output: u32, entity: Entity) -> Option<Owned<'_>> {
@@ -398,7 +419,12 @@ impl World {
         let is_awake = self.is_awake(entity.slot());
         let store = &mut self.stores[output as usize];
         let value = store.table.remove(entity.slot()).expect("the holdings match the stores");
-        store.indexes.iter_mut().for_each(|index| index.remove(entity, value.borrow()));
+        for index in &mut store.indexes {
+            index.write(output, &mut self.panics, |index, at_hand| {
+                at_hand.set(entity);
+                index.remove(entity, value.borrow());
+            });
+        }
         store.holders.remove(entity.slot(), is_awake);
         value
     }

@@ -1,6 +1,6 @@
 //! The mutations, events and deaths of the last committed tick.
 
-use super::Journal;
+use super::{Journal, World};
 use crate::{
     Entity, Order, Schema,
     base::{NumberSet, Stamp},
@@ -33,6 +33,35 @@ pub(crate) struct Changes {
     pub removed: Rows<Entity>,
 }
 
+/// The mutations of a commit, before or after it is made.
+#[derive(Clone, Copy)]
+pub(crate) struct NetChanges<'a> {
+    pub(super) world: &'a World,
+    pub(super) changes: &'a [Changes],
+    pub(super) changed: &'a NumberSet,
+}
+
+impl NetChanges<'_> {
+    /// Those that may have some, in order.
+    pub fn outputs(self) -> impl Iterator<Item = u32> {
+        self.changed.iter()
+    }
+
+    /// Visits each entity with its previous and next value, in the order in which they are published.
+    pub fn for_each(self, output: u32, mut visit: impl FnMut(Entity, Option<Borrowed<'_>>, Option<Borrowed<'_>>)) {
+        let (World { entities, newborn, given, stores, .. }, changes) = (self.world, &self.changes[output as usize]);
+        let (store, is_given) = (&stores[output as usize], given.contains(output));
+        // Nothing of the host's spawns has been published, so whatever they have now is a creation.
+        let was_published = |(entity, _): &(Entity, Borrowed<'_>)| !is_given || !newborn.contains(entity.slot());
+        let births = store.unpublished.iter().filter(|&&it| entities.is_alive(it) && store.table.contains(it.slot()));
+        for (entity, previous) in changes.updated.iter().filter(was_published) {
+            visit(entity, Some(previous), store.table.get(entity.slot()));
+        }
+        births.chain(&changes.created).for_each(|&entity| visit(entity, None, store.table.get(entity.slot())));
+        changes.removed.iter().filter(was_published).for_each(|(entity, previous)| visit(entity, Some(previous), None));
+    }
+}
+
 pub(crate) struct Events {
     pub rows: Rows<Stamp>,
     /// The rows, oldest first.
@@ -52,6 +81,11 @@ impl Published {
             destroyed: Vec::new(),
             borrower: None,
         }
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn net_changes<'a>(&'a self, world: &'a World) -> NetChanges<'a> {
+        NetChanges { world, changes: &self.changes, changed: &self.changed }
     }
 
     #[inline]
@@ -137,15 +171,5 @@ impl Changes {
             None => (self.created[later], None),
             Some(row) => (self.removed.head(row), Some(self.removed.value(row))),
         }
-    }
-
-    /// Visits each entity with its previous and next value.
-    pub fn for_each(&self, table: &Table, mut visit: impl FnMut(Entity, Option<Borrowed<'_>>, Option<Borrowed<'_>>)) {
-        for row in 0..self.updated.len() {
-            let entity = self.updated.head(row);
-            visit(entity, Some(self.updated.value(row)), table.get(entity.slot()));
-        }
-        self.created.iter().for_each(|&entity| visit(entity, None, table.get(entity.slot())));
-        (0..self.removed.len()).for_each(|row| visit(self.removed.head(row), Some(self.removed.value(row)), None));
     }
 }

@@ -13,6 +13,9 @@ use crate::{
 /// feature's handles the same whatever other features do.
 pub(crate) type TimerKey = (u32, u64);
 
+/// The wait doubles with each failure, up to 2 to this power.
+const LONGEST_WAIT: u32 = 10;
+
 /// A timer, without its fact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pending {
@@ -29,6 +32,12 @@ pub(crate) struct Pending {
 impl Pending {
     pub fn new(key: TimerKey, entity: Entity, due: u64, sequence: u64) -> Self {
         Self { key, entity, due, sequence, failures: 0 }
+    }
+
+    /// The timer as it comes again after it has failed this `tick`.
+    pub fn after_failure(self, tick: u64) -> Self {
+        let wait = 1 << self.failures.min(LONGEST_WAIT);
+        Self { due: tick + wait, failures: self.failures.saturating_add(1), ..self }
     }
 }
 
@@ -102,6 +111,11 @@ impl Timers {
         self.by_key.get(&key).map(|&node| self.nodes[node].timer)
     }
 
+    pub fn get_with_fact(&self, key: TimerKey) -> Option<(Pending, Borrowed<'_>)> {
+        let node = &self.nodes[*self.by_key.get(&key)?];
+        Some((node.timer, self.deferred.get(node.stored)))
+    }
+
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = (Pending, Borrowed<'_>)> {
         self.nodes.iter().map(|node| (node.timer, self.deferred.get(node.stored)))
@@ -114,7 +128,10 @@ impl Timers {
         let is_known = (timer.entity.slot() as usize) < entities.slots();
         let slot = if is_known { timer.entity } else { Entity::GLOBAL }.slot();
         self.by_slot.resize(self.by_slot.len().max(slot as usize + 1), NONE);
+        self.link(timer, stored, slot);
+    }
 
+    fn link(&mut self, timer: Pending, stored: DeferredKey, slot: u32) {
         let firsts = [self.by_due.get_or_insert(timer.due, NONE), &mut self.by_slot[slot as usize]];
         let node = self.nodes.insert(Node { timer, stored, slot, previous: [NONE; 2], next: [*firsts[0], *firsts[1]] });
         for (list, first) in firsts.into_iter().enumerate() {
@@ -126,7 +143,18 @@ impl Timers {
     }
 
     pub(super) fn remove(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
-        let Node { timer, stored, slot, previous, next } = self.nodes.remove(self.by_key.remove(&key)?);
+        let Node { timer, stored, .. } = self.unlink(key)?;
+        Some((timer, self.deferred.take(stored)))
+    }
+
+    /// Puts `timer` in place of the pending one with its key, whose fact it keeps.
+    pub(super) fn replace(&mut self, timer: Pending) {
+        let Node { stored, slot, .. } = self.unlink(timer.key).expect("the timer is pending");
+        self.link(timer, stored, slot);
+    }
+
+    fn unlink(&mut self, key: TimerKey) -> Option<Node> {
+        let node @ Node { timer, slot, previous, next, .. } = self.nodes.remove(self.by_key.remove(&key)?);
         for list in [BY_DUE, BY_SLOT] {
             let (previous, next) = (previous[list], next[list]);
             if let Some(next) = self.nodes.get_mut(next) {
@@ -139,7 +167,7 @@ impl Timers {
                 None => _ = self.by_due.insert(timer.due, next),
             }
         }
-        Some((timer, self.deferred.take(stored)))
+        Some(node)
     }
 
     /// One of the timers whose entity has this slot.
@@ -147,12 +175,10 @@ impl Timers {
         Some(self.nodes.get(*self.by_slot.get(slot as usize)?)?.timer.key)
     }
 
-    /// Counts a new timer, and gives it its number.
-    pub(super) fn count_new(&mut self, fact: u32) -> TimerKey {
-        let key = (fact, self.count(fact));
-        self.counts.insert(fact, key.1 + 1);
+    /// Counts a new timer.
+    pub(super) fn count_new(&mut self, fact: u32) {
+        self.counts.insert(fact, self.count(fact) + 1);
         self.sequence += 1;
-        key
     }
 
     /// Whether a timer may be due in `tick`.

@@ -6,10 +6,10 @@
 
 use std::mem;
 
-use super::{Changes, Edit, Key, OldReads, Published, Relevance, World};
+use super::{Changes, Edit, Key, NetChanges, OldReads, Published, Relevance, World, watch::Mark};
 use crate::{
     Entity, Schema,
-    base::{Bitset, ChurnMap, NumberSet},
+    base::{AtHand, Bitset, ChurnMap, NumberSet},
     schema::Policy,
     storage::{Borrowed, Owned, Rows},
 };
@@ -38,6 +38,8 @@ pub(crate) struct Transaction {
     reads: [OldReads; 2],
     /// The output that is the engine's own, and is not published.
     unpublished: Option<u32>,
+    /// Where the watchers were, once they have been told of the writes.
+    told: Option<Mark>,
     /// Kept for their capacity.
     flags: Vec<bool>,
     newborn: Bitset,
@@ -71,6 +73,7 @@ impl Transaction {
             positions: ChurnMap::default(),
             reads: Default::default(),
             unpublished: schema.waiting_output(),
+            told: None,
             flags: Vec::new(),
             newborn: Bitset::default(),
         }
@@ -215,8 +218,10 @@ impl Transaction {
             }
             let table = &world.stores[output as usize].table;
             self.flags.clear();
-            self.flags
-                .extend(updated.iter().map(|(entity, old)| !table.get(entity.slot()).is_some_and(|new| new.same(old))));
+            self.flags.extend(updated.iter().map(|(entity, old)| {
+                let is_same = || table.get(entity.slot()).is_some_and(|new| new.same(old));
+                world.panics.catch(AtHand::Output(output, entity), is_same) != Some(true)
+            }));
             if self.flags.contains(&false) {
                 // An equal value may still differ, as 0.0 does from -0.0, so the old one goes back.
                 let end = removed.len();
@@ -226,6 +231,7 @@ impl Transaction {
             }
         }
         self.forget_slots();
+        world.panics.raise();
     }
 
     fn forget_slots(&mut self) {
@@ -272,6 +278,7 @@ impl Transaction {
             }
         }
         self.spawned.iter().rev().for_each(|&entity| world.unspawn(entity));
+        world.forget_panics();
     }
 
     /// Makes the hidden writes again.
@@ -291,10 +298,12 @@ impl Transaction {
             hidden.values.drain(|entity, value| _ = world.put(output, entity, value));
         }
         self.destroyed.iter().for_each(|&entity| _ = world.remove_entity(entity));
+        world.panics.raise();
     }
 
     /// Leaves the world as it was before the tick.
     pub fn roll_back(&mut self, world: &mut World) {
+        self.told.take().into_iter().for_each(|mark| world.watch.take_back(mark));
         self.hide(world);
         self.changed.drain(|output| {
             let hidden = &mut self.hidden[output as usize];
@@ -316,12 +325,36 @@ impl Transaction {
         world.reads.resource_changes = world.resources.changes;
     }
 
-    /// Ends the tick: its [settled](Self::settle) changes replace those in `published`. Returns how many they are.
+    /// Tells the watchers of the [settled](Self::settle) changes, and leaves any panic with the world. A roll-back takes
+    /// that back, with all that they hear after it.
+    pub fn prepare(&mut self, world: &mut World) {
+        world.given.iter().for_each(|output| _ = self.changed.insert(output));
+        if world.watch.is_on() {
+            self.told = Some(world.watch.mark());
+            self.tell_watchers(world);
+        }
+    }
+
+    /// What a [prepared](Self::prepare) transaction will publish.
+    pub fn net_changes<'a>(&'a self, world: &'a World) -> NetChanges<'a> {
+        NetChanges { world, changes: &self.changes, changed: &self.changed }
+    }
+
+    /// Both phases, for writes that are not a try's. The host gets any panic.
+    #[cfg(feature = "serde")]
+    pub fn commit_at_once(&mut self, world: &mut World, published: &mut Published) {
+        self.prepare(world);
+        world.panics.resume();
+        self.commit(world, published);
+    }
+
+    /// Ends the tick: its [prepared](Self::prepare) changes replace those in `published`. Returns how many they are.
     #[inline]
     pub fn commit(&mut self, world: &mut World, published: &mut Published) -> usize {
         published.clear(&mut world.watch.journal);
-        if world.watch.is_on() {
-            self.tell_watchers(world, published);
+        if self.told.take().is_some() && world.watch.journal.borrows() {
+            let lent = self.changed.iter().filter(|&output| self.publishes_previous(&world.given, output));
+            lent.for_each(|output| world.watch.journal.lend(output, published));
         }
         if !self.spawned.is_empty() || !self.destroyed.is_empty() {
             self.free_slots(world, published);
@@ -345,10 +378,14 @@ impl Transaction {
         count
     }
 
+    /// Whether the mutations will have all the previous values of `output`. Those of a host's spawn are not published.
+    fn publishes_previous(&self, given: &NumberSet, output: u32) -> bool {
+        Some(output) != self.unpublished && !given.contains(output)
+    }
+
     /// Tells the net changes, in an order in which they could have been made.
-    #[inline(never)]
-    fn tell_watchers(&self, world: &mut World, published: &mut Published) {
-        let World { schema, watch, stores, entities, given, .. } = world;
+    fn tell_watchers(&self, world: &mut World) {
+        let World { schema, watch, stores, entities, given, panics, .. } = world;
         let mut free = entities.free().len() + self.spawned.iter().filter(|entity| entity.generation() > 1).count();
         for &entity in &self.spawned {
             free -= usize::from(entity.generation() > 1);
@@ -356,19 +393,15 @@ impl Transaction {
         }
         for (output, Changes { updated, created, removed }) in self.changes() {
             let table = &stores[output as usize].table;
-            // What a host's spawn had at first is not published either.
-            if Some(output) != self.unpublished && !given.contains(output) {
-                watch.journal.start_borrowing(output, published);
+            watch.journal.set_borrowing(watch.journal.borrows() && self.publishes_previous(given, output));
+            watch.tell_updates(schema, (output, updated, table), panics);
+            let created = created.iter().map(|&entity| (entity, None, table.get(entity.slot())));
+            for (entity, previous, next) in created.chain(removed.iter().map(|(entity, it)| (entity, Some(it), None))) {
+                let edit = Edit::Output { output, entity, previous, next };
+                watch.tell_in_try(schema, edit, AtHand::Output(output, entity), panics);
             }
-            watch.tell(schema, || Edit::Exchanged { output, previous: updated, next: table });
-            for &entity in created {
-                watch.tell(schema, || Edit::Output { output, entity, previous: None, next: table.get(entity.slot()) });
-            }
-            for (entity, value) in removed.iter() {
-                watch.tell(schema, || Edit::Output { output, entity, previous: Some(value), next: None });
-            }
-            watch.journal.stop_borrowing();
         }
+        watch.journal.set_borrowing(false);
         for &(entity, previous) in &self.relevances {
             watch.tell(schema, || Edit::Relevance { entity, previous, next: Relevance::default() });
         }

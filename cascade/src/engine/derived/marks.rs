@@ -3,7 +3,7 @@
 use super::DerivedRules;
 use crate::{
     Entity,
-    base::{Bitset, ChurnMap, NONE, NumberSet, Stamp},
+    base::{AtHand, Bitset, ChurnMap, NONE, NumberSet, Panics, Stamp},
     engine::trace::{Dependency, Trace},
     storage::Borrowed,
     world::{Key, World},
@@ -112,17 +112,19 @@ impl Marker<'_> {
     /// Whether a change of `output` must be told to [`keys`](Self::keys) too.
     #[inline]
     pub fn has_keys(&self, output: u32) -> bool {
-        !self.world.stores[output as usize].indexes.is_empty() && !self.rules.users[output as usize].of_state.is_empty()
+        self.world.has_indexes(output) && !self.rules.users[output as usize].of_state.is_empty()
     }
 
     /// The entity's `output` changes from one value to another, and so may move in its indexes.
     pub fn keys(&mut self, output: u32, entity: Entity, values: [Option<Borrowed<'_>>; 2]) {
         for &(turn, tag) in &self.rules.users[output as usize].of_state {
             let readers = self.world.reads.of(self.rules.by_turn[turn as usize].output);
-            for (position, index) in self.world.stores[output as usize].indexes.iter().enumerate() {
-                index.changed_parts(values, readers.levels, &mut |part| {
-                    let key = tag.part(position, &part);
-                    self.marks.shared.extend(readers.of(key).next().map(|_| Shared { turn, key, output, entity }));
+            for (position, index) in self.world.indexes(output).enumerate() {
+                Panics::handle(AtHand::Output(output, entity), || {
+                    index.changed_parts(values, readers.levels, &mut |part| {
+                        let key = tag.part(position, &part);
+                        self.marks.shared.extend(readers.of(key).next().map(|_| Shared { turn, key, output, entity }));
+                    })
                 });
             }
         }

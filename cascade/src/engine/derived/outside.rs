@@ -14,7 +14,7 @@ pub(in crate::engine) fn all(world: &mut World, schedule: &Schedule, limits: &Gu
     let derived = world.without_births(|world| {
         evaluator.deriver.marker(schedule, world, None).all_published();
         update(&mut evaluator, world, schedule)?;
-        evaluator.state.transaction.commit(world, &mut Published::new(&world.schema));
+        evaluator.state.transaction.commit_at_once(world, &mut Published::new(&world.schema));
         Ok(())
     });
     world.set_births(&births);

@@ -107,7 +107,9 @@ impl Marker<'_> {
         for (output, changes) in transaction.changes() {
             self.values(output, Vec::from_iter(changes.entities()).into_iter());
             let table = &self.world.stores[output as usize].table;
-            changes.for_each(table, |entity, previous, next| self.keys(output, entity, [previous, next]));
+            for (entity, previous) in (0..changes.len()).map(|position| changes.get(position)) {
+                self.keys(output, entity, [previous, table.get(entity.slot())]);
+            }
         }
         self.finish();
     }

@@ -1,13 +1,14 @@
 //! The error of a failed tick.
 
-use std::{any::Any, error::Error, fmt};
+use std::{error::Error, fmt};
 
 use hashbrown::HashMap;
 
 use crate::{
     AnyFact, Entity, Guardrail, Prefab, Schema, Site, WaitingStack,
-    base::{SHOWN, Stamp, abridge, write_list},
+    base::{Payload, SHOWN, Stamp, abridge, panics, write_list},
     engine::{Retry, Trace},
+    world::{Pending, World},
 };
 
 /// The most entities of a loop that a message lists.
@@ -146,16 +147,15 @@ pub enum Cause {
         /// At least one.
         entities: Vec<Entity>,
     },
-    /// A rule panicked with this message.
+    /// A rule, or a field's `Clone`, `Hash` or `Eq`, panicked with this message.
     Panic(String),
     /// The budget ran out under [`OnIncomplete::Error`](crate::OnIncomplete::Error). Nothing is blamed.
     OutOfBudget,
 }
 
 impl Cause {
-    pub(crate) fn of_panic(payload: Box<dyn Any + Send>) -> Self {
-        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Self::Panic(message.unwrap_or("(no message)").to_owned())
+    pub(crate) fn of_panic(payload: Payload) -> Self {
+        Self::Panic(panics::message_of(&payload).to_owned())
     }
 }
 
@@ -217,6 +217,14 @@ impl Blamed {
 impl TickError {
     pub(crate) fn out_of_budget(tick: u64) -> Self {
         Details::new(tick, Cause::OutOfBudget).into_error()
+    }
+
+    /// A due timer could not fire, and has been postponed.
+    pub(in crate::engine) fn of_postponed(world: &World, timer: Pending, payload: Payload) -> Self {
+        let (_, value) = world.timers.get_with_fact(timer.key).expect("the timer is pending");
+        let fact = AnyFact::cloned(world.schema.facts()[timer.key.0 as usize].info, timer.entity, value);
+        let (entity, blamed, retries) = (Some(timer.entity), vec![Blamed::Timer(fact)], vec![Retry(timer)]);
+        Details { entity, blamed, retries, ..Details::new(world.tick, Cause::of_panic(payload)) }.into_error()
     }
 
     /// The first of `errors`, which stands for the others too.

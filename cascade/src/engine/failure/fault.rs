@@ -2,8 +2,8 @@
 
 use super::Cause;
 use crate::{
-    AnyFact, Entity, Guardrail, Guardrails,
-    base::Stamp,
+    AnyFact, Entity, Guardrail, Guardrails, Schema,
+    base::{AtHand, Payload, Stamp, panics},
     engine::{Rule, TickState, invariants::named_outputs},
     facts::{Calls, Conflict, FactStore, Group},
     schema::{RuleKind, Usage},
@@ -46,6 +46,22 @@ impl Counted {
 impl Fault {
     pub fn new(cause: Cause, culprits: Culprits) -> Self {
         Self { cause, rule: None, entity: None, culprits, dropped: usize::MAX }
+    }
+
+    /// A field has panicked while the engine had its value at hand.
+    pub fn of_field(schema: &Schema, (at_hand, payload): (AtHand, Payload)) -> Self {
+        let (output, entity) = match at_hand {
+            AtHand::Stamped(stamp) => return Self::new(Cause::of_panic(payload), Culprits::Facts(vec![stamp])),
+            AtHand::Output(output, entity) => (output, entity),
+        };
+        let culprits = Culprits::Changes(vec![(output, entity)]);
+        // A waiting stack has nothing to do with the spawn of the entity that it waits on.
+        if Some(output) == schema.waiting_output() {
+            return Self::new(Cause::of_panic(payload), culprits);
+        }
+        let (message, name) = (panics::message_of(&payload), &schema.outputs()[output as usize].info.name);
+        let cause = Cause::Panic(format!("{message} (in a field of `{name}`)"));
+        Self { entity: Some(entity), ..Self::new(cause, culprits) }
     }
 
     /// A fault for the first of each root's `culprits`, which are each past a guardrail.

@@ -9,19 +9,21 @@ mod admission;
 mod backlog;
 mod contents;
 mod copying;
+mod reactions;
 mod retries;
 mod roots;
 
 use backlog::Backlog;
 pub(crate) use contents::Queued;
+use reactions::Reactions;
 pub use retries::Retry;
 pub(crate) use roots::{Roots, Standing};
 
 use crate::{
-    Admission, Entity, Schema,
+    Admission, Entity, Schema, TickError,
     base::{Origin, Stamp},
     facts::FactStore,
-    schema::{Kind, React, TypeInfo},
+    schema::TypeInfo,
     storage::{Owned, Rows, Word},
     world::{DeferredKey, Published, World},
 };
@@ -34,8 +36,7 @@ pub(crate) struct Queue {
     limit: u32,
     /// Whether every input must take the slow way, for the sake of middleware.
     is_guarded: bool,
-    /// By output, the fact `Mutation<S>` if the schema has it. Empty if it has none.
-    reactions: Vec<Option<(u32, React)>>,
+    pub reactions: Reactions,
     /// The number of the frame that a new input belongs to.
     frame: u64,
     /// The input budget that the sealed tick keeps to.
@@ -64,20 +65,13 @@ struct Arrival {
 
 impl Queue {
     pub fn new(schema: &Schema, limit: u32) -> Self {
-        let mut reactions = Vec::new();
-        for (fact, linked) in (0..).zip(schema.facts()) {
-            if let Kind::Reaction(output, react) = linked.info.kind {
-                reactions.resize(schema.output_count, None);
-                reactions[schema.number_of(output).expect("a reaction's output is linked")] = Some((fact, react));
-            }
-        }
         Self {
             roots: Roots::default(),
             room: limit,
             is_sealed: false,
             limit,
             is_guarded: false,
-            reactions,
+            reactions: Reactions::new(schema),
             frame: 0,
             budget: usize::MAX,
             parked: Vec::new(),
@@ -180,15 +174,21 @@ impl Queue {
         self.room = if self.is_guarded { 0 } else { self.limit.saturating_sub(others as u32) };
     }
 
-    /// Fixes the roots of the tick that begins, and ends the frame.
+    /// Fixes the roots of the tick that begins, and ends the frame. Gives the error of any timers that cannot fire.
     #[inline]
-    pub fn seal(&mut self, world: &mut World, facts: &mut FactStore, budget: Option<(usize, Admission)>) {
-        self.roots.seal(world, facts, self.frame);
+    pub fn seal(
+        &mut self,
+        world: &mut World,
+        facts: &mut FactStore,
+        budget: Option<(usize, Admission)>,
+    ) -> Option<TickError> {
+        let error = self.roots.seal(world, facts, self.frame);
         self.budget = budget.map_or(usize::MAX, |(inputs, _)| inputs);
         if self.backlog.len() > 0 || self.roots.listed_inputs as usize > self.budget {
             self.admit(world, facts, budget);
         }
         (self.is_sealed, self.room, self.frame) = (true, 0, self.frame + 1);
+        error
     }
 
     /// Ends the frame of the inputs that have been parked since the last call of `tick`.
@@ -196,7 +196,7 @@ impl Queue {
         self.frame += 1;
     }
 
-    /// After a commit, queues the reactions to it, and lets the parked inputs into the backlog.
+    /// After a commit, queues the staged reactions, and lets the parked inputs into the backlog.
     #[inline]
     pub fn reopen(&mut self, world: &World, facts: &mut FactStore, published: &Published) {
         self.roots.clear();
@@ -205,8 +205,8 @@ impl Queue {
             self.unpark(world, published);
         }
         self.measure_room();
-        if !self.reactions.is_empty() {
-            self.react(world, facts, published);
+        if self.reactions.are_any() {
+            self.reactions.deliver(&mut self.roots, facts);
         }
     }
 
@@ -214,16 +214,6 @@ impl Queue {
     fn unpark(&mut self, world: &World, published: &Published) {
         published.destroyed.iter().for_each(|&entity| self.backlog.rank_again(entity));
         self.parked.drain(..).for_each(|input| self.backlog.push(&world.schema, &self.roots.values, input));
-    }
-
-    fn react(&mut self, world: &World, facts: &mut FactStore, published: &Published) {
-        for output in published.changed.iter().map(|output| output as usize) {
-            let Some((fact, react)) = self.reactions[output] else { continue };
-            let rows = facts.inbox(fact);
-            published.changes[output].for_each(&world.stores[output].table, |entity, previous, next| {
-                react(rows, self.roots.next_timer(entity), previous, next);
-            });
-        }
     }
 
     /// Tells the backlog that the entity's place in it may have changed.

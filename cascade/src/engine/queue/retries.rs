@@ -8,9 +8,6 @@ use crate::{
     world::{Pending, TimerKey, World},
 };
 
-/// The wait doubles with each failure, up to 2 to this power.
-const LONGEST_WAIT: u32 = 10;
-
 /// A timer or a reaction that has failed its tick, and will come again.
 ///
 /// It first waits one tick, and twice as long after each further failure, up to 1,024 ticks. A timer keeps its
@@ -52,8 +49,7 @@ impl Roots {
             // No timer that is set counts this far.
             None => Pending::new((held.stored.fact, 1 << 63 | tick << 30 | u64::from(number)), held.entity, tick, 0),
         };
-        let wait = 1 << last_time.failures.min(LONGEST_WAIT);
-        Some(Pending { due: tick + wait, failures: last_time.failures.saturating_add(1), ..last_time })
+        Some(last_time.after_failure(tick))
     }
 
     /// The retry with this key that the commit will set.

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use super::{Arrival, Waiting};
 use crate::{
-    Entity, Schema,
+    Entity, Schema, TickError,
     base::{Origin, Stamp, clone_fields},
     engine::Root,
     facts::FactStore,
@@ -19,7 +19,7 @@ use crate::{
 pub(crate) struct Roots {
     /// How many have been put straight in the lists.
     pub(super) listed_inputs: u32,
-    listed_timers: u32,
+    pub(super) listed_timers: u32,
     /// How many of those timers are reactions, which come first, and the others as they were pending.
     pub(super) reactions: u32,
     pub(super) fired: Vec<Pending>,
@@ -107,21 +107,27 @@ impl Roots {
         Stamp::root(entity, Origin::Timer, self.listed_timers - 1)
     }
 
-    /// Adds the timers that are due. The listed inputs are of this `frame`.
+    /// Adds the timers that are due, and gives the error of those that cannot fire. The listed inputs are of this `frame`.
     #[inline]
-    pub(super) fn seal(&mut self, world: &mut World, facts: &mut FactStore, frame: u64) {
+    pub(super) fn seal(&mut self, world: &mut World, facts: &mut FactStore, frame: u64) -> Option<TickError> {
         (self.reactions, self.listed_frame) = (self.listed_timers, frame);
-        if world.timers.any_due(world.tick) {
-            self.fire_timers(world, facts);
-        }
+        if world.timers.any_due(world.tick) { self.fire_timers(world, facts) } else { None }
     }
 
-    fn fire_timers(&mut self, world: &mut World, facts: &mut FactStore) {
+    fn fire_timers(&mut self, world: &mut World, facts: &mut FactStore) -> Option<TickError> {
         self.fired.clear();
-        while let Some((timer, value)) = world.next_due() {
-            facts.inbox(timer.key.0).push(self.next_timer(timer.entity), value);
-            self.fired.push(timer);
+        let mut postponed = Vec::new();
+        while let Some(due) = world.next_due() {
+            match due {
+                Ok((timer, value)) => {
+                    facts.inbox(timer.key.0).push(self.next_timer(timer.entity), value);
+                    self.fired.push(timer);
+                }
+                Err(failure) => postponed.push(failure),
+            }
         }
+        let errors = postponed.into_iter().map(|(timer, payload)| TickError::of_postponed(world, timer, payload));
+        TickError::merge(errors.collect())
     }
 
     #[inline]

@@ -4,40 +4,52 @@ use std::fmt;
 
 use crate::{
     Entity, Fact,
-    base::{SHOWN, abridge},
+    base::{SHOWN, abridge, panics},
     schema::TypeInfo,
     storage::{Borrowed, Owned, Rows},
 };
 
 /// A fact of any type, with its entity, as an error or a waiting stack carries it.
 ///
-/// `{:?}` prints the whole value, and `{}` the start of it and the entity.
+/// `{:?}` prints the whole value, and `{}` the start of it and the entity. If an error needs a copy of a fact and a
+/// field's `Clone` panics, it has only that text, and no value to [`get`](Self::get).
 pub struct AnyFact {
     pub(crate) info: &'static TypeInfo,
-    /// One row.
+    /// One row, unless it has only `text`.
     rows: Rows<Entity>,
+    text: Option<Box<Text>>,
+}
+
+/// What is known of a fact that could not be cloned.
+struct Text {
+    entity: Entity,
+    debug: String,
+    display: String,
 }
 
 impl AnyFact {
     pub(crate) fn new(info: &'static TypeInfo, entity: Entity, value: Owned<'_>) -> Self {
         let mut rows = Rows::new(&info.shape);
         rows.push(entity, value);
-        Self { info, rows }
+        Self { info, rows, text: None }
     }
 
     pub(crate) fn cloned(info: &'static TypeInfo, entity: Entity, value: Borrowed<'_>) -> Self {
         let mut rows = Rows::new(&info.shape);
-        rows.push_clone(entity, value);
-        Self { info, rows }
+        let text = panics::catch(|| rows.push_clone(entity, value))
+            .err()
+            .map(|_| Box::new(Text { entity, debug: format!("{value:?}"), display: info.text_of(value) }));
+        Self { info, rows, text }
     }
 
+    /// Of one that was made with [`new`](Self::new).
     pub(crate) fn value(&self) -> Borrowed<'_> {
         self.rows.value(0)
     }
 
     /// The entity that it is on.
     pub fn entity(&self) -> Entity {
-        self.rows.head(0)
+        self.text.as_ref().map_or_else(|| self.rows.head(0), |text| text.entity)
     }
 
     /// The name of its type, such as `Damage<Fire>`.
@@ -47,7 +59,7 @@ impl AnyFact {
 
     /// The value, if it is an `F`.
     pub fn get<F: Fact>(&self) -> Option<&F> {
-        self.rows.value(0).downcast()
+        self.rows.iter().next()?.1.downcast()
     }
 
     /// Takes the value, if it is an `F`.
@@ -66,12 +78,16 @@ impl AnyFact {
 
 impl fmt::Debug for AnyFact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.rows.value(0).fmt(f)
+        match &self.text {
+            Some(text) => f.write_str(&text.debug),
+            None => self.value().fmt(f),
+        }
     }
 }
 
 impl fmt::Display for AnyFact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} on {}", abridge(self.info.text_of(self.rows.value(0)), SHOWN), self.entity())
+        let text = self.text.as_ref().map_or_else(|| self.info.text_of(self.value()), |text| text.display.clone());
+        write!(f, "{} on {}", abridge(text, SHOWN), self.entity())
     }
 }

@@ -1,6 +1,6 @@
 //! What the world needs of an index, whatever its key.
 
-use std::any::Any;
+use std::{any::Any, cell::Cell};
 
 use crate::{
     Entity,
@@ -17,7 +17,8 @@ pub trait AnyIndex: Any + Send + Sync {
     fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>);
 
     /// Updates the entity of each row from `first` on, from its value in `table` to the row's. None comes twice.
-    fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize);
+    /// `at_hand` is the entity whose key it is working on.
+    fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize, at_hand: &Cell<Entity>);
 
     /// Visits the hash of each key, or region of these `levels`, whose entities differ between two values of one.
     fn changed_parts(&self, values: [Option<Borrowed<'_>>; 2], levels: u32, visit: &mut dyn FnMut(u64));

@@ -23,7 +23,8 @@ pub(crate) fn apply(
         match (action, of, value, transaction.as_deref_mut()) {
             (Action::Spawn, ..) if world.entities.upcoming(0) == entity => _ = world.spawn(),
             (Action::Destroy, .., Some(transaction)) if is_alive && entity != Entity::GLOBAL => {
-                transaction.destroy(world, entity)
+                transaction.destroy(world, entity);
+                world.panics.raise();
             }
             // An error has undone a spawn of the host's.
             (Action::Destroy, ..) if is_newborn && entity != Entity::GLOBAL => _ = world.take_back(entity),
@@ -31,10 +32,11 @@ pub(crate) fn apply(
             (Action::SetRelevance(relevance), ..) if is_alive => world.set_relevance(entity, relevance),
             (Action::SetOutput, Some(number), value, _) if (is_newborn || is_stack) && number >= facts => match value {
                 Some(value) => world.give(number - facts, entity, value),
-                None => _ = world.revoke(number - facts, entity),
+                None => world.revoke(number - facts, entity),
             },
             (Action::SetOutput, Some(number), value, Some(transaction)) if is_alive && number >= facts => {
                 transaction.set(world, number - facts, entity, value);
+                world.panics.raise();
             }
             (Action::SetTimer { due, sequence }, Some(fact), Some(value), _) if fact < facts && due >= world.tick => {
                 world.add_timer(fact, entity, (due, sequence), value);
@@ -44,6 +46,7 @@ pub(crate) fn apply(
             {
                 world.resume_timer(Pending { key: (fact, number), entity, due, sequence, failures }, value);
             }
+            (Action::PostponeTimer { number }, Some(fact), ..) if world.postpone_timer((fact, number)).is_some() => {}
             (Action::EndTimer { number }, Some(fact), ..) if world.timers.get((fact, number)).is_some() => {
                 world.end_timer((fact, number));
             }

@@ -95,7 +95,7 @@ impl<'a, R: Read + Seek> Timeline<'a, R> {
                         self.game.catalog,
                         &mut self.history.fills,
                     )?;
-                    self.transaction.commit(&mut self.world, &mut self.published);
+                    self.transaction.commit_at_once(&mut self.world, &mut self.published);
                     return Ok(Some((record, effect.hash)));
                 }
             }

@@ -61,12 +61,12 @@ impl Frame {
 }
 
 impl SavedTrack {
-    pub(super) fn new(Track { changes, mut values }: Track, game: Game<'_>) -> Result<Self, SaveError> {
+    pub(super) fn new(Track { changes, values }: &Track, game: Game<'_>) -> Result<Self, SaveError> {
         let mut encoder = Encoder::new(game.schema, game.catalog, Purpose::Recording);
-        let changes = changes.into_iter().map(|Change { action, entity, of, value }| {
+        let changes = changes.iter().map(|&Change { action, entity, of, value }| {
             let Some(number) = of else { return Ok(Change { action, entity, of, value: None }) };
             let place = encoder.place(number)?;
-            let value = value.map(|row| encoder.encode(place, entity, values.rows(number).value(row))).transpose()?;
+            let value = value.map(|row| encoder.encode(place, entity, values.get(number, row))).transpose()?;
             Ok(Change { action, entity, of: Some(place), value })
         });
         Ok(Self { changes: changes.collect::<Result<_, SaveError>>()?, types: encoder.finish() })

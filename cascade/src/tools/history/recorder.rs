@@ -13,10 +13,10 @@ use super::{
 };
 use crate::{
     ChainLink, Entity, SaveError, Schema,
-    base::Origin,
-    engine::{Chain, Engine, Queue, Standing, Trace},
+    base::{AtHand, Origin, Panics, Stamp},
+    engine::{Chain, Engine, Passed, Queue, Standing, Trace},
     tools::save::{Game, frame},
-    world::{Action, EditLog, Events, Published, Track, World},
+    world::{Action, EditLog, Events, Published, Track},
 };
 
 pub(crate) struct Recorder {
@@ -71,25 +71,30 @@ impl Recorder {
         self.destination.upgrade().is_some_and(|destination| destination.send(frame))
     }
 
-    /// Notes the roots of the try that is about to commit.
-    pub fn note_roots(&mut self, world: &World, queue: &Queue, engine: &Engine) {
+    /// Notes the roots of the try that has passed, in place of those of an earlier try.
+    pub fn note_roots(&mut self, &Passed { world, facts, roots, .. }: &Passed<'_>, panics: &mut Panics) {
         let mut current = Committing::default();
         current.record.tick = world.tick;
-        let (schema, roots) = (&world.schema, &queue.roots);
-        let mut inputs = Vec::from_iter(engine.facts().roots().filter(|(stamp, ..)| stamp.origin() == Origin::Input));
+        let schema = &world.schema;
+        let mut inputs = Vec::from_iter(facts.roots().filter(|(stamp, ..)| stamp.origin() == Origin::Input));
         inputs.sort_unstable_by_key(|(stamp, ..)| stamp.root);
         current.roots.extend(inputs.iter().map(|(stamp, ..)| stamp.root));
-        let inputs = inputs.into_iter().map(|(stamp, fact, value)| {
-            (roots.frame_of_input(stamp.root_number()), Action::Emit, fact, stamp.entity, value)
-        });
+        let inputs = inputs
+            .into_iter()
+            .map(|(stamp, fact, value)| (roots.frame_of_input(stamp.root_number()), Action::Emit, fact, stamp, value));
         let overwrites = roots.included_overwrites().map(|(position, frame)| {
             let (output, entity, value) = roots.overwrite(schema, position);
-            (frame, Action::Overwrite, schema.fact_count as u32 + output, entity, value)
+            (frame, Action::Overwrite, schema.fact_count as u32 + output, Stamp::of_overwrite(entity, position), value)
         });
         let mut inputs = Vec::from_iter(inputs.chain(overwrites));
-        current.record.inputs.extend(inputs.iter().map(|&(_, action, number, entity, value)| {
-            let text = format!("{}{value:?}", if matches!(action, Action::Overwrite) { "overwrite " } else { "" });
-            RecordedInput { entity, text, name: schema.types[number as usize].info.name.to_string() }
+        current.record.inputs.extend(inputs.iter().filter_map(|&(_, action, number, stamp, value)| {
+            let prefix = if matches!(action, Action::Overwrite) { "overwrite " } else { "" };
+            let text = panics.catch(AtHand::Stamped(stamp), || format!("{prefix}{value:?}"))?;
+            Some(RecordedInput {
+                entity: stamp.entity,
+                text,
+                name: schema.types[number as usize].info.name.to_string(),
+            })
         }));
         if self.level == Level::Replay {
             inputs.sort_by_key(|&(frame, ..)| frame);
@@ -97,13 +102,21 @@ impl Recorder {
                 if position > 0 {
                     current.inputs.push(Action::EndFrame, Entity::GLOBAL, None, None);
                 }
-                for &(_, action, number, entity, value) in frame {
-                    current.inputs.push(action, entity, Some(number), Some(value));
+                for &(_, action, number, stamp, value) in frame {
+                    panics.catch(AtHand::Stamped(stamp), || {
+                        current.inputs.push(action, stamp.entity, Some(number), Some(value))
+                    });
                 }
             }
-            current.note_blamed(schema, queue, engine);
         }
         self.current = current;
+    }
+
+    /// Notes the roots that the tick commits without.
+    pub fn note_blamed(&mut self, schema: &Schema, queue: &Queue, engine: &Engine) {
+        if self.level == Level::Replay {
+            self.current.note_blamed(schema, queue, engine);
+        }
     }
 
     /// Notes the events of the tick that has committed, with their causes.
@@ -119,7 +132,7 @@ impl Recorder {
             published.events[event as usize].rows.iter().map(move |(stamp, value)| (stamp, info, value))
         }));
         events.sort_unstable_by_key(|&(stamp, ..)| Events::place(stamp, &published.step_ends));
-        record.events.extend(events.into_iter().map(|(stamp, info, value)| {
+        record.events = Vec::from_iter(events.into_iter().map(|(stamp, info, value)| {
             let Chain { links, omitted, .. } = Chain::to(stamp, trace, schema);
             RecordedEvent {
                 entity: stamp.entity,
@@ -133,10 +146,12 @@ impl Recorder {
     }
 
     /// The frame of the tick that has committed. Above `Audit` it has the edits and a hash.
-    pub fn frame(&mut self, game: Game<'_>, taped: Option<(EditLog, u64)>) -> Result<Frame, SaveError> {
-        let Committing { record, inputs, blamed_timers, blamed_calls, .. } = mem::take(&mut self.current);
-        let Some((EditLog { by_host, by_tick, .. }, hash)) = taped else { return Ok(Frame::Tick(record, None)) };
-        let [by_host, by_tick, inputs] = [by_host, by_tick, inputs].map(|track| SavedTrack::new(track, game));
+    pub fn frame(&mut self, game: Game<'_>, taped: Option<(&EditLog, u64)>) -> Result<Frame, SaveError> {
+        let Some((log, hash)) = taped else { return Ok(Frame::Tick(mem::take(&mut self.current).record, None)) };
+        let [by_host, by_tick, inputs] =
+            [&log.by_host, &log.by_tick, &self.current.inputs].map(|track| SavedTrack::new(track, game));
+        // Only now, so that it can be called again after a panic.
+        let Committing { record, blamed_timers, blamed_calls, .. } = mem::take(&mut self.current);
         let effect =
             Effect { by_host: by_host?, by_tick: by_tick?, hash, inputs: inputs?, blamed_timers, blamed_calls };
         Ok(Frame::Tick(record, Some(Box::new(effect))))

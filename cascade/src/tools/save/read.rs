@@ -202,7 +202,7 @@ pub(crate) fn give(world: &mut World, output: u32, entity: Entity, value: Owned<
 
 /// Checks that an entity without this output can have `value`.
 pub(crate) fn check_unique(world: &World, output: u32, entity: Entity, value: Borrowed<'_>) -> Result<(), SaveError> {
-    for index in world.stores[output as usize].indexes.iter().filter_map(|index| index.as_unique()) {
+    for index in world.unique_indexes(output) {
         if let Some(holder) = index.holder(value) {
             return invalid!("`{}` is unique, and both {holder} and {entity} have it", index.describe(value));
         }

@@ -1,6 +1,6 @@
 //! Unique and multi-valued indexes.
 
-use std::{borrow::Borrow, fmt::Debug, hash::Hash, marker::PhantomData};
+use std::{borrow::Borrow, cell::Cell, fmt::Debug, hash::Hash, marker::PhantomData};
 
 use super::{
     AnyIndex, Getter, Index, Unique,
@@ -86,8 +86,8 @@ impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
         self.entities.update(entity, field(self.get, previous), field(self.get, next));
     }
 
-    fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize) {
-        for (entity, previous, next) in changes(self.get, table, rows, first..rows.len()) {
+    fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize, at_hand: &Cell<Entity>) {
+        for (entity, previous, next) in changes(self.get, table, rows, first..rows.len(), at_hand) {
             self.entities.update(entity, previous, next);
         }
     }

@@ -2,6 +2,7 @@
 
 mod buckets;
 mod cells;
+mod kept;
 mod keys;
 mod lists;
 mod point;
@@ -10,12 +11,14 @@ mod runs;
 mod spatial;
 mod treaps;
 
+pub(super) use kept::KeptIndex;
 pub use keys::{MultiIndex, MultiView, UniqueIndex, UniqueView};
 pub use point::Point;
 pub use spatial::{SpatialIndex, SpatialView};
 
 use std::{
     any::Any,
+    cell::Cell,
     hash::{Hash, Hasher},
     ops::Range,
 };
@@ -72,7 +75,7 @@ pub trait Index: Copy {
 #[inline]
 fn find<S: Output, I: Any>(state: State<'_>, position: usize) -> Option<(&I, &Store)> {
     let store = state.world.store::<S>()?;
-    Some(((&**store.indexes.get(position)? as &dyn Any).downcast_ref()?, store))
+    Some(((store.indexes.get(position)?.get(store, &state.world.entities) as &dyn Any).downcast_ref()?, store))
 }
 
 /// The index that is given to [`AnyIndex::copy_from`].
@@ -104,10 +107,12 @@ fn changes<'a, S: 'static, K: 'a>(
     table: &'a Table,
     rows: &'a Rows<Entity>,
     range: Range<usize>,
+    at_hand: &'a Cell<Entity>,
 ) -> impl Iterator<Item = (Entity, &'a K, &'a K)> {
     let (table, rows) = (table.of::<S>(), rows.of::<S>());
     range.map(move |row| {
         let (&entity, next) = rows.row(row);
+        at_hand.set(entity);
         (entity, get(table.get(entity.slot()).expect("the entity has the output")), get(next))
     })
 }

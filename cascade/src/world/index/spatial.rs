@@ -3,7 +3,7 @@
 //! A game's things move every tick, which in a grid is one write and in a tree a removal and an
 //! insertion. And a tree's shape, and so the order of its answers, would depend on its history.
 
-use std::{iter, marker::PhantomData, ops::Range};
+use std::{cell, iter, marker::PhantomData, ops::Range};
 
 use arrayvec::ArrayVec;
 
@@ -90,7 +90,7 @@ impl<S: 'static, P: Point> Grid<S, P> {
 impl<S: 'static, P: Point + Clone> Grid<S, P> {
     /// Moves at most [`UPDATES_AT_ONCE`] different entities, each from one point to another.
     #[inline]
-    fn move_all<'a>(&mut self, moves: impl Iterator<Item = (Entity, &'a P, &'a P)>) {
+    fn move_all<'a>(&mut self, moves: impl Iterator<Item = (Entity, &'a P, &'a P)>, at_hand: &cell::Cell<Entity>) {
         let mut staying = ArrayVec::<(Entity, &P, List), UPDATES_AT_ONCE>::new();
         let mut leaving = ArrayVec::<(Entity, &P, [Cell; 2]), UPDATES_AT_ONCE>::new();
         for (entity, previous, next) in moves {
@@ -106,9 +106,11 @@ impl<S: 'static, P: Point + Clone> Grid<S, P> {
         }
         // These go first, while their lists are as they were found.
         for &(entity, point, list) in &staying {
+            at_hand.set(entity);
             self.buckets.set(list, entity, point.clone());
         }
         for &(entity, point, [from, to]) in &leaving {
+            at_hand.set(entity);
             self.buckets.remove(&from, entity);
             self.buckets.insert(&to, entity, point.clone());
         }
@@ -126,14 +128,14 @@ impl<S: Output, P: Point + Clone + Send + Sync> AnyIndex for Grid<S, P> {
     }
 
     fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>) {
-        self.move_all(iter::once((entity, field(self.get, previous), field(self.get, next))));
+        self.move_all(iter::once((entity, field(self.get, previous), field(self.get, next))), &entity.into());
     }
 
-    fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize) {
+    fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize, at_hand: &cell::Cell<Entity>) {
         for start in (first..rows.len()).step_by(UPDATES_AT_ONCE) {
             let chunk = start..rows.len().min(start + UPDATES_AT_ONCE);
             table.prefetch(chunk.clone().map(|row| rows.head(row).slot()));
-            self.move_all(changes(self.get, table, rows, chunk));
+            self.move_all(changes(self.get, table, rows, chunk, at_hand), at_hand);
         }
     }
 

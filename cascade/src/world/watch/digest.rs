@@ -67,6 +67,15 @@ impl Digest {
         (self.gaps == 0).then_some(self.sum)
     }
 
+    #[inline]
+    pub(super) fn mark(&self) -> (u64, u64) {
+        (self.sum, self.gaps)
+    }
+
+    pub(super) fn take_back(&mut self, mark: (u64, u64)) {
+        (self.sum, self.gaps) = mark;
+    }
+
     pub(super) fn note(&mut self, schema: &Schema, edit: Edit<'_>) {
         match edit {
             Edit::Spawned(entity, place) => {
@@ -81,14 +90,6 @@ impl Digest {
                 previous.into_iter().for_each(|value| self.output(SUBTRACT, schema, output, entity, value));
                 next.into_iter().for_each(|value| self.output(ADD, schema, output, entity, value));
             }
-            Edit::Exchanged { output, previous, next } => {
-                for (entity, previous) in previous.iter() {
-                    self.note(
-                        schema,
-                        Edit::Output { output, entity, previous: Some(previous), next: next.get(entity.slot()) },
-                    );
-                }
-            }
             Edit::Relevance { entity, previous, next } => {
                 self.relevance(SUBTRACT, entity, previous);
                 self.relevance(ADD, entity, next);
@@ -100,6 +101,10 @@ impl Digest {
                 self.timer_count(ADD, schema, timer.key.0, timer.key.1 + 1);
             }
             Edit::TimerResumed(timer, value) => self.timer(ADD, schema, timer, value),
+            Edit::TimerPostponed { previous, next, value } => {
+                self.timer(SUBTRACT, schema, previous, value);
+                self.timer(ADD, schema, next, value);
+            }
             Edit::TimerEnded(timer, value) => self.timer(SUBTRACT, schema, timer, value),
         }
     }

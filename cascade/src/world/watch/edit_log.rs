@@ -64,9 +64,24 @@ pub(crate) enum Action {
         sequence: u64,
         failures: u32,
     },
+    /// Among the host's edits, since a replay must make it before the timers fire.
+    PostponeTimer {
+        number: u64,
+    },
 }
 
 impl EditLog {
+    pub(super) fn mark(&self) -> [usize; 2] {
+        [self.by_host.changes.len(), self.by_tick.changes.len()]
+    }
+
+    pub(super) fn take_back(&mut self, mark: [usize; 2]) {
+        for (Track { changes, values }, kept) in [&mut self.by_host, &mut self.by_tick].into_iter().zip(mark) {
+            let numbers = changes.drain(kept..).filter_map(|change| change.value.and(change.of));
+            numbers.for_each(|number| drop(values.pop(number)));
+        }
+    }
+
     pub(super) fn note(&mut self, schema: &Schema, edit: Edit<'_>) {
         let track = if self.is_ticking { &mut self.by_tick } else { &mut self.by_host };
         let of = |output: u32| Some(schema.fact_count as u32 + output);
@@ -75,11 +90,6 @@ impl EditLog {
             Edit::Destroyed(entity, _) => track.push(Action::Destroy, entity, None, None),
             Edit::Relevance { entity, next, .. } => track.push(Action::SetRelevance(next), entity, None, None),
             Edit::Output { output, entity, next, .. } => track.push(Action::SetOutput, entity, of(output), next),
-            Edit::Exchanged { output, previous, next } => {
-                for (entity, _) in previous.iter() {
-                    track.push(Action::SetOutput, entity, of(output), next.get(entity.slot()));
-                }
-            }
             Edit::Seed { next, .. } => track.push(Action::Reseed(next), Entity::GLOBAL, None, None),
             Edit::TimerSet(timer, value) => {
                 let action = Action::SetTimer { due: timer.due, sequence: timer.sequence };
@@ -87,6 +97,9 @@ impl EditLog {
             }
             Edit::TimerResumed(Pending { key: (fact, number), entity, due, sequence, failures }, value) => {
                 track.push(Action::ResumeTimer { number, due, sequence, failures }, entity, Some(fact), Some(value));
+            }
+            Edit::TimerPostponed { previous: Pending { key: (fact, number), entity, .. }, .. } => {
+                self.by_host.push(Action::PostponeTimer { number }, entity, Some(fact), None);
             }
             Edit::TimerEnded(timer, _) => {
                 track.push(Action::EndTimer { number: timer.key.1 }, timer.entity, Some(timer.key.0), None);

@@ -8,10 +8,13 @@
 
 use std::collections::VecDeque;
 
-use super::{Digest, Edit};
+use hashbrown::HashMap;
+
+use super::{Digest, Edit, Loss};
 use crate::{
     Entity, Relevance,
-    storage::Stacks,
+    base::{AtHand, Panics},
+    storage::{Borrowed, Owned, Rows, Stacks},
     world::{OldReads, Pending, Published, TimerKey, World},
 };
 
@@ -66,6 +69,7 @@ enum Undo {
     UnsetTimer(TimerKey),
     EndTimer(TimerKey),
     ResetTimer(Pending),
+    ReplaceTimer(Pending),
 }
 
 impl Journal {
@@ -90,18 +94,72 @@ impl Journal {
         reads.clear();
     }
 
-    /// Before the edits of one output, whose previous values a commit will put in `published`.
-    #[inline]
-    pub fn start_borrowing(&mut self, output: u32, published: &mut Published) {
-        if let Some(page) = self.pages.back_mut().filter(|page| page.borrows) {
-            page.owed.push(output);
-            (published.borrower, self.is_borrowing) = (Some(self.pages.len() - 1), true);
+    /// Notes that different entities have changed one output.
+    pub(super) fn note_updates(&mut self, output: u32, previous: &Rows<Entity>, panics: &mut Panics) {
+        let Some(page) = self.pages.back_mut().filter(|_| !previous.is_empty()) else { return };
+        let (mut rows, is_borrowed) = (previous.len(), self.is_borrowing);
+        if !is_borrowed {
+            let stack = page.outputs.cloned.like(output, previous);
+            let before = stack.len();
+            for (entity, value) in previous.iter() {
+                panics.catch(AtHand::Output(output, entity), || stack.push_clone(entity, value));
+            }
+            rows = stack.len() - before;
         }
+        page.undos.push(Undo::Exchange { output, rows, is_borrowed });
+    }
+
+    /// Notes a loss, and keeps the value itself instead of a clone.
+    pub(super) fn keep(&mut self, loss: Loss, value: Owned<'_>) {
+        let Some(page) = self.pages.back_mut() else { return };
+        let (stacks, number, entity, undo) = match loss {
+            Loss::Output(output, entity) => {
+                (&mut page.outputs.cloned, output, entity, Undo::Give { output, is_borrowed: false })
+            }
+            Loss::Timer(timer) => (&mut page.facts, timer.key.0, timer.entity, Undo::ResetTimer(timer)),
+        };
+        stacks.push_owned(number, entity, value);
+        page.undos.push(undo);
     }
 
     #[inline]
-    pub fn stop_borrowing(&mut self) {
-        self.is_borrowing = false;
+    pub(super) fn mark(&self) -> usize {
+        self.pages.back().map_or(0, |page| page.undos.len())
+    }
+
+    /// Forgets the edits since `mark`, and leaves the world alone.
+    pub(super) fn take_back(&mut self, mark: usize) {
+        let Some(Page { undos, outputs, facts, .. }) = self.pages.back_mut().map(Box::as_mut) else { return };
+        for undo in undos.drain(mark..) {
+            match undo {
+                Undo::Give { output, is_borrowed: false } => drop(outputs.cloned.pop(output)),
+                Undo::Exchange { output, rows, is_borrowed: false } => {
+                    (0..rows).for_each(|_| drop(outputs.cloned.pop(output)))
+                }
+                Undo::ResetTimer(timer) => drop(facts.pop(timer.key.0)),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether the newest page borrows.
+    #[inline]
+    pub fn borrows(&self) -> bool {
+        self.pages.back().is_some_and(|page| page.borrows)
+    }
+
+    /// Says whether the coming edits are of an output that a commit will [`lend`](Self::lend).
+    #[inline]
+    pub fn set_borrowing(&mut self, is_borrowing: bool) {
+        self.is_borrowing = is_borrowing;
+    }
+
+    /// Lends the newest page the previous values of `output`, which a commit puts in `published`.
+    #[inline]
+    pub fn lend(&mut self, output: u32, published: &mut Published) {
+        let newest = self.pages.len() - 1;
+        self.pages[newest].owed.push(output);
+        published.borrower = Some(newest);
     }
 
     /// Takes those previous values of `published` that `page` has borrowed.
@@ -147,15 +205,25 @@ impl Journal {
         self.spare.push(page);
     }
 
-    /// Visits each output and entity that the pages from `first` on have touched, perhaps repeatedly.
-    /// None of them borrows.
-    pub fn for_each_touched(&self, first: usize, mut visit: impl FnMut(u32, Entity)) {
+    /// Visits each output and entity that the pages from `first` on have touched, with the value that each edit
+    /// displaced, oldest first. None of the pages borrows.
+    pub fn for_each_touched<'a>(&'a self, first: usize, mut visit: impl FnMut(u32, Entity, Option<Borrowed<'a>>)) {
         for page in self.pages.range(first..) {
-            page.outputs.cloned.heads().for_each(|(output, entity)| visit(output, entity));
+            let (values, mut visited) = (&page.outputs.cloned, HashMap::<u32, usize>::new());
             for undo in &page.undos {
-                if let Undo::Take(output, entity) = *undo {
-                    visit(output, entity);
-                }
+                let (output, rows) = match *undo {
+                    Undo::Give { output, .. } => (output, 1),
+                    Undo::Exchange { output, rows, .. } => (output, rows),
+                    Undo::Take(output, entity) => {
+                        visit(output, entity, None);
+                        continue;
+                    }
+                    _ => continue,
+                };
+                let start = visited.entry(output).or_default();
+                (*start..*start + rows)
+                    .for_each(|row| visit(output, values.head(output, row), Some(values.get(output, row))));
+                *start += rows;
             }
         }
     }
@@ -185,17 +253,11 @@ impl Page {
                 }
                 Undo::Give { output, is_borrowed }
             }
-            Edit::Exchanged { previous, .. } if previous.is_empty() => return,
-            Edit::Exchanged { output, previous, .. } => {
-                if !is_borrowed {
-                    self.outputs.cloned.extend(output, previous);
-                }
-                Undo::Exchange { output, rows: previous.len(), is_borrowed }
-            }
             Edit::Seed { previous, .. } => Undo::Seed(previous),
             Edit::Relevance { entity, previous, .. } => Undo::Relevance(entity, previous),
             Edit::TimerSet(timer, _) => Undo::UnsetTimer(timer.key),
             Edit::TimerResumed(timer, _) => Undo::EndTimer(timer.key),
+            Edit::TimerPostponed { previous, .. } => Undo::ReplaceTimer(previous),
             Edit::TimerEnded(timer, value) => {
                 self.facts.push(timer.key.0, timer.entity, value);
                 Undo::ResetTimer(timer)
@@ -229,6 +291,7 @@ impl Page {
                 Undo::Relevance(entity, relevance) => world.store_relevance(entity, relevance),
                 Undo::UnsetTimer(key) => world.timers.unset(key),
                 Undo::EndTimer(key) => _ = world.timers.remove(key),
+                Undo::ReplaceTimer(timer) => world.timers.replace(timer),
                 Undo::ResetTimer(timer) => {
                     world.timers.insert(&world.schema, &world.entities, timer, self.facts.pop(timer.key.0).1)
                 }
@@ -268,6 +331,7 @@ impl Journal {
             }
             world.watch.journal.spare.push(page);
         }
+        world.forget_panics();
     }
 
     /// Likewise for a page that does not borrow, which then stays open.

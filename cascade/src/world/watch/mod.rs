@@ -1,4 +1,7 @@
 //! Those who follow the world's edits. Each is off until a game uses what needs it.
+//!
+//! They clone and hash the values of an edit, which may panic. So they hear of it before it is final, and what they
+//! have heard since a [`Mark`] can be taken back.
 
 mod digest;
 #[cfg(feature = "serde")]
@@ -13,7 +16,8 @@ pub(crate) use journal::Journal;
 use super::Pending;
 use crate::{
     Entity, Relevance, Schema,
-    storage::{Borrowed, Rows, Table},
+    base::{AtHand, Panics, Payload, panics},
+    storage::{Borrowed, Owned, Rows, Table},
 };
 
 /// One change of the world.
@@ -30,12 +34,6 @@ pub(crate) enum Edit<'a> {
         previous: Option<Borrowed<'a>>,
         next: Option<Borrowed<'a>>,
     },
-    /// Different entities change one output.
-    Exchanged {
-        output: u32,
-        previous: &'a Rows<Entity>,
-        next: &'a Table,
-    },
     Relevance {
         entity: Entity,
         previous: Relevance,
@@ -49,8 +47,30 @@ pub(crate) enum Edit<'a> {
     TimerSet(Pending, Borrowed<'a>),
     /// Set again after a failure. It takes no new number.
     TimerResumed(Pending, Borrowed<'a>),
+    /// It is due, and cannot fire.
+    TimerPostponed {
+        previous: Pending,
+        next: Pending,
+        value: Borrowed<'a>,
+    },
     /// Fired or cancelled.
     TimerEnded(Pending, Borrowed<'a>),
+}
+
+/// An edit after which the world has no use for a value.
+#[derive(Clone, Copy)]
+pub(super) enum Loss {
+    Output(u32, Entity),
+    Timer(Pending),
+}
+
+/// How far each watcher had got.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    journal: usize,
+    digest: Option<(u64, u64)>,
+    #[cfg(feature = "serde")]
+    edit_log: Option<[usize; 2]>,
 }
 
 #[derive(Default)]
@@ -64,11 +84,23 @@ pub(crate) struct Watch {
 impl Watch {
     #[inline]
     pub fn is_on(&self) -> bool {
+        self.journal.is_open() || self.has_more_than_journal()
+    }
+
+    #[inline]
+    fn has_more_than_journal(&self) -> bool {
         let is_taped = cfg_select! {
             feature = "serde" => self.edit_log.is_some(),
             _ => false,
         };
-        self.journal.is_open() || self.digest.is_some() || is_taped
+        self.digest.is_some() || is_taped
+    }
+
+    /// Says whether the coming edits are a tick's or the host's.
+    #[cfg_attr(not(feature = "serde"), expect(unused_variables, reason = "only a recording tells them apart"))]
+    pub fn set_ticking(&mut self, is_ticking: bool) {
+        #[cfg(feature = "serde")]
+        self.edit_log.iter_mut().for_each(|edit_log| edit_log.is_ticking = is_ticking);
     }
 
     /// Starts again, for a world that becomes a copy of the one that `source` watches.
@@ -81,17 +113,103 @@ impl Watch {
     }
 
     #[inline]
-    pub fn tell<'a>(&mut self, schema: &Schema, edit: impl FnOnce() -> Edit<'a>) {
+    pub(super) fn mark(&self) -> Mark {
+        Mark {
+            journal: self.journal.mark(),
+            digest: self.digest.as_ref().map(Digest::mark),
+            #[cfg(feature = "serde")]
+            edit_log: self.edit_log.as_deref().map(EditLog::mark),
+        }
+    }
+
+    #[cold]
+    pub(super) fn take_back(&mut self, mark: Mark) {
+        self.journal.take_back(mark.journal);
+        self.digest.iter_mut().zip(mark.digest).for_each(|(digest, mark)| digest.take_back(mark));
+        #[cfg(feature = "serde")]
+        self.edit_log.iter_mut().zip(mark.edit_log).for_each(|(edit_log, mark)| edit_log.take_back(mark));
+    }
+
+    /// Tells an edit that has no value, and so cannot panic.
+    #[inline]
+    pub(super) fn tell<'a>(&mut self, schema: &Schema, edit: impl FnOnce() -> Edit<'a>) {
         if self.is_on() {
             self.pass_on(schema, edit());
+        }
+    }
+
+    /// Tells an edit of the host's. After a panic, which the host gets, no watcher has heard of it.
+    #[inline]
+    pub(super) fn tell_or_panic<'a>(&mut self, schema: &Schema, edit: impl FnOnce() -> Edit<'a>) {
+        if self.is_on() {
+            self.try_tell(schema, edit()).unwrap_or_else(|payload| panics::resume(payload));
+        }
+    }
+
+    #[inline(never)]
+    fn try_tell(&mut self, schema: &Schema, edit: Edit<'_>) -> Result<(), Payload> {
+        let mark = self.mark();
+        panics::catch(|| self.pass_on(schema, edit)).inspect_err(|_| self.take_back(mark))
+    }
+
+    /// Tells an edit that no input can be blamed for. After a panic it tries again without the digest, which the next
+    /// hash then makes anew. So it fails only if the value cannot be cloned.
+    pub(super) fn insist(&mut self, schema: &Schema, edit: Edit<'_>) -> Result<(), Payload> {
+        self.try_tell(schema, edit).or_else(|_| {
+            let digest = self.digest.take();
+            self.try_tell(schema, edit).inspect_err(|_| self.digest = digest)
+        })
+    }
+
+    /// Never fails. It gives the value back, unless the journal needs it and cannot clone it.
+    pub(super) fn tell_loss<'a>(&mut self, schema: &Schema, loss: Loss, value: Owned<'a>) -> Option<Owned<'a>> {
+        let edit = match loss {
+            Loss::Output(output, entity) => Edit::Output { output, entity, previous: Some(value.borrow()), next: None },
+            Loss::Timer(timer) => Edit::TimerEnded(timer, value.borrow()),
+        };
+        if !self.is_on() || self.insist(schema, edit).is_ok() {
+            return Some(value);
+        }
+        let journal = std::mem::take(&mut self.journal);
+        // No other watcher clones what is lost.
+        _ = self.insist(schema, edit);
+        self.journal = journal;
+        self.journal.keep(loss, value);
+        None
+    }
+
+    /// Tells an edit of a try. If there are `panics` afterwards, the caller takes it back.
+    #[inline]
+    pub(super) fn tell_in_try(&mut self, schema: &Schema, edit: Edit<'_>, at_hand: AtHand, panics: &mut Panics) {
+        panics.catch(at_hand, || self.pass_on(schema, edit));
+    }
+
+    /// Likewise for different entities that have changed one output, from `previous` to what `next` has.
+    pub(super) fn tell_updates(
+        &mut self,
+        schema: &Schema,
+        (output, previous, next): (u32, &Rows<Entity>, &Table),
+        panics: &mut Panics,
+    ) {
+        self.journal.note_updates(output, previous, panics);
+        if self.has_more_than_journal() {
+            for (entity, previous) in previous.iter() {
+                let edit = Edit::Output { output, entity, previous: Some(previous), next: next.get(entity.slot()) };
+                panics.catch(AtHand::Output(output, entity), || self.pass_on_after_journal(schema, edit));
+            }
         }
     }
 
     #[inline(never)]
     fn pass_on(&mut self, schema: &Schema, edit: Edit<'_>) {
         self.journal.note(edit);
+        self.pass_on_after_journal(schema, edit);
+    }
+
+    #[inline]
+    fn pass_on_after_journal(&mut self, schema: &Schema, edit: Edit<'_>) {
         // A derived output follows from the rest, so no hash or file has it.
-        if let Edit::Output { output, .. } | Edit::Exchanged { output, .. } = edit
+        if let Edit::Output { output, .. } = edit
             && schema.is_derived(output)
         {
             return;
