@@ -4,6 +4,7 @@ mod card_game;
 mod copies;
 mod counter;
 mod drops;
+mod peaks;
 mod stacks;
 mod steps;
 mod time;

@@ -47,6 +47,11 @@ impl<K, V> Deref for ChurnMap<K, V> {
 }
 
 impl<K: Eq + Hash, V> ChurnMap<K, V> {
+    pub fn shrink(&mut self) {
+        self.map.shrink_to_fit();
+        self.peak = 0;
+    }
+
     #[inline]
     pub fn get_mut(&mut self, key: &(impl Equivalent<K> + Hash + ?Sized)) -> Option<&mut V> {
         self.map.get_mut(key)

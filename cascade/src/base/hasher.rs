@@ -11,6 +11,9 @@ pub struct ValueHasher {
     state: u64,
     /// The last `usize`, until bytes follow.
     length: usize,
+    /// How many bytes it has been fed.
+    fed: u64,
+    is_measuring: bool,
     is_exact: bool,
     has_gap: bool,
 }
@@ -19,13 +22,27 @@ impl ValueHasher {
     /// One under which values that are the same hash alike, as `0.0` and `-0.0` do.
     #[inline]
     pub(crate) fn new() -> Self {
-        Self { state: 0x243f_6a88_85a3_08d3, length: 0, is_exact: false, has_gap: false }
+        Self { state: 0x243f_6a88_85a3_08d3, length: 0, fed: 0, is_measuring: false, is_exact: false, has_gap: false }
     }
 
     /// One that takes the bits of floats, all of which a rule can see.
     #[inline]
     pub(crate) fn exact() -> Self {
         Self { is_exact: true, ..Self::new() }
+    }
+
+    /// One that is asked only how much it has been [fed](Self::fed).
+    pub(crate) fn measuring() -> Self {
+        Self { is_measuring: true, ..Self::new() }
+    }
+
+    #[inline]
+    pub(crate) fn is_measuring(&self) -> bool {
+        self.is_measuring
+    }
+
+    pub(crate) fn fed(&self) -> u64 {
+        self.fed
     }
 
     #[inline]
@@ -37,8 +54,15 @@ impl ValueHasher {
     #[inline]
     pub(crate) fn write_bytes(&mut self, bytes: &[u8]) {
         let (words, rest) = bytes.as_chunks();
-        words.iter().for_each(|&word| self.write_u64(u64::from_le_bytes(word)));
-        self.write_u64(rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)));
+        words.iter().for_each(|&word| self.take(u64::from_le_bytes(word), 8));
+        self.take(rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)), rest.len());
+    }
+
+    /// Takes a number that stands for so many `bytes`.
+    #[inline]
+    fn take(&mut self, number: u64, bytes: usize) {
+        self.state = fold(self.state ^ number).wrapping_add(self.state.rotate_left(29));
+        self.fed += bytes as u64;
     }
 
     /// Takes `text` without allocating it.
@@ -76,18 +100,18 @@ macro_rules! widen {
     ($($write:ident: $type:ty $(as $unsigned:ty)?),*) => {$(
         #[inline]
         fn $write(&mut self, value: $type) {
-            self.write_u64(value $(as $unsigned)? as u64);
+            self.take(value $(as $unsigned)? as u64, size_of::<$type>());
         }
     )*};
 }
 
 impl Hasher for ValueHasher {
-    widen!(write_u8: u8, write_u16: u16, write_u32: u32, write_i64: i64, write_isize: isize);
+    widen!(write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64, write_i64: i64);
     widen!(write_i8: i8 as u8, write_i16: i16 as u16, write_i32: i32 as u32);
 
     #[inline]
-    fn write_u64(&mut self, value: u64) {
-        self.state = fold(self.state ^ value).wrapping_add(self.state.rotate_left(29));
+    fn write_isize(&mut self, value: isize) {
+        self.write_i64(value as i64);
     }
 
     #[inline]

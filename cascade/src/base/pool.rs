@@ -21,6 +21,11 @@ impl<T> Pool<T> {
         self.places.len() - self.free.len()
     }
 
+    /// Whether most of its places are free.
+    pub fn is_sparse(&self) -> bool {
+        self.free.len() > self.len()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.places.iter().flatten()
     }

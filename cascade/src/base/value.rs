@@ -140,7 +140,6 @@ by_view! {
     [T: Value + ToOwned + ?Sized] Cow<'_, T> => |value| &**value;
     [T: Value + ?Sized] &T => |value| &**value;
     [T: Value + ?Sized] Box<T> => |value| &**value;
-    [T: Value + ?Sized] Arc<T> => |value| &**value;
     [T: Value] Option<T> => |value| value.as_slice();
     [T: Value] Vec<T> => |value| value.as_slice();
     [T: Value, const N: usize] [T; N] => |value| value.as_slice();
@@ -148,6 +147,21 @@ by_view! {
     [T: Value, E: Value] Result<T, E> => |value| &(value.as_ref().ok(), value.as_ref().err());
     [T: Value] std::ops::Range<T> => |value| &(&value.start, &value.end);
     [T: Value] std::ops::RangeInclusive<T> => |value| &(value.start(), value.end());
+}
+
+impl<T: Value + ?Sized> Value for Arc<T> {
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        T::same(self, other)
+    }
+
+    #[inline]
+    fn hash_value(&self, hasher: &mut ValueHasher) {
+        // What is shared takes no more memory.
+        if !hasher.is_measuring() || Self::strong_count(self) == 1 {
+            T::hash_value(self, hasher);
+        }
+    }
 }
 
 impl<K: Eq + Hash, V: Value> Value for BTreeMap<K, V> {

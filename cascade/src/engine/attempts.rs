@@ -13,6 +13,7 @@ use super::{
     TickOptions, TickReport, TickStatus, Trace, commit,
     failure::{Counted, Culprits, Evidence, Fault, Participants, Progress, Search},
     hook::{Halt, Plain},
+    memory::{Peak, Room},
     meter::Meter,
     queue::Roots,
     schedule::TaskOrder,
@@ -26,11 +27,11 @@ use crate::{
     world::{Published, World},
 };
 
-/// A try that has made this many facts has taken memory that the game itself may never need.
-const RUNAWAY: u32 = 1 << 20;
+/// A try that has had this load has taken memory that the game itself may never need.
+const RUNAWAY: u64 = 1 << 20;
 
-/// A fault takes about as long as this many facts or calls.
-const WORK_OF_A_FAULT: u64 = 32;
+/// A fault takes about as long as this many facts.
+const WORK_OF_A_FAULT: u64 = 128;
 
 pub(crate) struct Engine {
     evaluator: Evaluator,
@@ -49,6 +50,8 @@ pub(crate) struct Engine {
     failures: Vec<TickError>,
     /// How many of the host's spawns errors have undone.
     pub undone_spawns: u64,
+    pub peak: Peak,
+    room: Room,
     #[cfg(feature = "parallel")]
     team: Option<Box<Team>>,
     /// With threads, the schedule of a try that has neither a budget nor tracing.
@@ -73,6 +76,8 @@ impl Engine {
             search: None,
             failures: Vec::new(),
             undone_spawns: 0,
+            peak: Peak::default(),
+            room: Room::default(),
             #[cfg(feature = "parallel")]
             team: None,
             #[cfg(feature = "parallel")]
@@ -117,6 +122,8 @@ impl Engine {
             search,
             failures: _,
             undone_spawns: _,
+            peak: _,
+            room: _,
             #[cfg(feature = "parallel")]
                 team: _,
             #[cfg(feature = "parallel")]
@@ -461,15 +468,45 @@ impl Engine {
         self.evaluator.closer.doomed.forget_vetoes();
         #[cfg(feature = "parallel")]
         self.team.iter_mut().for_each(|team| team.discard());
-        if self.evaluator.state.outbox.serial.get() > RUNAWAY {
+        let load = self.evaluator.load();
+        self.peak.note(load);
+        if load > RUNAWAY {
             self.release_memory(world);
         }
     }
 
+    /// Between tries, replaces the working memory.
     fn release_memory(&mut self, world: &World) {
         let fresh = Evaluator::new(world, &self.schedule, *self.guardrails());
-        self.evaluator.selector.blamed = mem::replace(&mut self.evaluator, fresh).selector.blamed;
+        let mut old = mem::replace(&mut self.evaluator, fresh);
+        self.evaluator.selector.blamed = mem::take(&mut old.selector.blamed);
+        let facts = &mut old.state.facts;
+        facts.waiting.iter().for_each(|&fact| self.facts_mut().inbox(fact).append(facts.lists.get_mut(fact)));
+        drop(old);
         self.tracer.iter_mut().for_each(|tracer| tracer.current = Trace::new(&world.schema));
+        self.room.make_in(&mut self.evaluator);
+    }
+
+    /// Between ticks, gives back all the working memory but what is reserved.
+    pub fn shrink(&mut self, world: &World, published: &mut Published) {
+        self.evaluator.selector.blamed.shrink_to_fit();
+        self.release_memory(world);
+        self.room.make_in_published(published);
+        self.tracer.iter_mut().for_each(|tracer| tracer.drops_last = true);
+        #[cfg(feature = "parallel")]
+        (self.team = self.team.as_ref().and_then(|team| team.twin(&world.schema)).map(Box::new));
+    }
+
+    pub fn reserve(&mut self, room: Room, published: &mut Published) {
+        room.make_in(&mut self.evaluator);
+        room.make_in_published(published);
+        self.room = room;
+    }
+
+    /// Of the tick that has run.
+    #[inline]
+    pub fn load(&self) -> u64 {
+        self.evaluator.load()
     }
 
     /// Drops the tick that has begun. The queue still has its roots.

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Entity, Schema,
     base::{AtHand, Cells, Origin, Panics, ScratchMap, Stamp, is_present},
-    facts::{Calls, Outbox},
+    facts::{Calls, LATE_STEP, Outbox},
     schema::{DESTROY, Kind, Policy, React, Usage},
     storage::Borrowed,
     world::World,
@@ -244,7 +244,8 @@ impl Changes {
         let Self { watched, writes, newest, .. } = self;
         let (watched, slots) = (watched[output as usize].as_mut().expect("it is watched"), state.outbox.slots(world));
         let Some((fact, make)) = watched.change else { return watched.causes.clear() };
-        let TickState { facts, outbox: Outbox { plans, removals, spawns, serial, .. }, step, .. } = state;
+        let TickState { facts, outbox: Outbox { plans, removals, spawns, serial, bytes, must_stop, .. }, step, .. } =
+            state;
         let (plan, table) = (&mut plans[output as usize], &world.stores[output as usize].table);
         let (updated, created) = (&*plan.updated.rows(), &*plan.created.rows());
 
@@ -261,6 +262,7 @@ impl Changes {
             newest.update(cause.entity.slot(), |old| if is_newer(old) { old } else { index });
         }
 
+        bytes.begin_calls(*step >= LATE_STEP);
         for &(entity, write) in writes.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last) {
             let held = table.get(entity.slot());
             let (previous, next): (Option<Borrowed<'_>>, _) = match write {
@@ -274,11 +276,16 @@ impl Changes {
             let cause = watched.causes[newest.get(entity.slot()) as usize];
             *serial.get_mut() += 1;
             let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
+            // Both count, since a trace keeps both.
+            let before = bytes.total.get();
+            previous.into_iter().chain(next).for_each(|value| bytes.add(value, stamp));
+            trace.iter_mut().for_each(|trace| trace.note_bytes(cause, bytes.total.get() - before));
             let previous = previous.filter(|_| watched.wants_values || trace.is_some());
             let (rows, next) = (facts.for_next_step(fact), next.filter(|_| trace.is_some()));
             Panics::handle(AtHand::Output(output, entity), || make(rows, stamp, previous, next));
             trace.iter_mut().for_each(|trace| trace.note_change(stamp, Some(cause), *step + 1));
         }
+        *must_stop.get_mut() |= !bytes.is_within_limit();
         newest.clear(watched.causes.len() as u32);
         watched.causes.clear();
         writes.clear();

@@ -17,6 +17,9 @@ use std::fmt;
 pub struct Guardrails {
     /// Facts in a tick, duplicates included. An event, a timer or a spawn counts as one too.
     pub facts: u32,
+    /// Bytes in a tick of the facts, events, timers and spawned outputs that are larger than 32 bytes or own memory.
+    /// What they own is estimated.
+    pub bytes: u32,
     /// Accepted facts on one entity in a step.
     pub facts_per_entity: u32,
     /// Accepted facts of one type on one entity in a step.
@@ -47,6 +50,7 @@ impl Guardrails {
     pub const fn strict() -> Self {
         Self {
             facts: 50_000,
+            bytes: 16 << 20,
             facts_per_entity: 512,
             facts_per_type_and_entity: 64,
             reducer_calls: 100_000,
@@ -60,6 +64,7 @@ impl Guardrails {
 
     const DEFAULT: Self = Self {
         facts: 10 << 20,
+        bytes: 1 << 28,
         facts_per_entity: 1 << 20,
         facts_per_type_and_entity: 1 << 20,
         reducer_calls: 100_000_000,
@@ -76,6 +81,7 @@ impl Guardrails {
     pub fn limit(&self, guardrail: Guardrail) -> u32 {
         match guardrail {
             Guardrail::Facts => self.facts,
+            Guardrail::Bytes => self.bytes,
             Guardrail::FactsPerEntity => self.facts_per_entity,
             Guardrail::FactsPerTypeAndEntity => self.facts_per_type_and_entity,
             Guardrail::ReducerCalls => self.reducer_calls,
@@ -94,6 +100,7 @@ impl Guardrails {
         use Guardrail::*;
         [
             Facts,
+            Bytes,
             FactsPerEntity,
             FactsPerTypeAndEntity,
             ReducerCalls,
@@ -132,6 +139,7 @@ pub enum Guardrail {
     Entities,
     QueuedInputs,
     Timers,
+    Bytes,
 }
 
 /// Prints the name of the field.
@@ -139,6 +147,7 @@ impl fmt::Display for Guardrail {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Facts => "facts",
+            Self::Bytes => "bytes",
             Self::FactsPerEntity => "facts_per_entity",
             Self::FactsPerTypeAndEntity => "facts_per_type_and_entity",
             Self::ReducerCalls => "reducer_calls",

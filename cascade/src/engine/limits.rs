@@ -155,6 +155,12 @@ pub(super) fn total_fault(state: &TickState, world: &World, rule: &Rule, limits:
     let (guardrail, last_serial) = match spawn {
         Some(spawn) if spawn.serial <= outbox.last_serial => (Guardrail::Entities, spawn.serial),
         _ if outbox.serial.get() > outbox.last_serial => (Guardrail::Facts, outbox.last_serial + 1),
+        _ if !outbox.bytes.is_within_limit() => {
+            return Fault {
+                rule: Some(rule.bound.number),
+                ..Fault::overload(Guardrail::Bytes, limits, Counted::Bytes)
+            };
+        }
         _ if counts.made[Counter::Join as usize] > limits.join_calls.into() => (Guardrail::JoinCalls, u32::MAX),
         _ => (Guardrail::ReducerCalls, u32::MAX),
     };

@@ -21,6 +21,7 @@ mod invariants;
 mod judge;
 mod lending;
 mod limits;
+mod memory;
 mod meter;
 mod newborns;
 mod options;
@@ -51,6 +52,7 @@ pub use guardrails::{Guardrail, Guardrails};
 pub use judge::Violation;
 #[cfg(feature = "serde")]
 pub(crate) use judge::{Invariant, Judge};
+pub(crate) use memory::Room;
 pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
 pub use queue::Retry;
 #[cfg(feature = "serde")]
@@ -440,10 +442,19 @@ impl Evaluator {
         self.run(world, schedule, roots, hook)
     }
 
-    /// Roughly how long the try has taken, in facts and calls.
+    /// Roughly how long a traced try has taken, in facts.
     fn work(&self) -> u64 {
         let repeats = u64::from(self.state.step) + u64::from(self.cycles.repeated());
-        u64::from(self.state.outbox.serial.get()) + self.state.counts.total() + 16 * repeats
+        let outbox = &self.state.outbox;
+        u64::from(outbox.serial.get()) + outbox.bytes.total.get() / 16 + 5 * self.state.counts.total() + 16 * repeats
+    }
+
+    /// Roughly how much memory the try has needed, in facts.
+    #[inline]
+    fn load(&self) -> u64 {
+        let outbox = &self.state.outbox;
+        let roots = self.limits.guardrails.facts - outbox.last_serial;
+        u64::from(roots + outbox.serial.get()) + outbox.bytes.total.get() / 64
     }
 
     /// Stops a try wherever it is. The world is as before it, and its facts are in the archive.

@@ -59,9 +59,11 @@ impl CallCounts {
 impl TickState {
     pub fn new(schema: &Schema, schedule: &Schedule, limits: &Guardrails) -> Self {
         let most = [limits.reducer_calls.into(), limits.join_calls.into(), u64::MAX, u64::MAX];
+        let mut outbox = Outbox::new(schema, limits.entities as usize);
+        (outbox.last_serial, outbox.bytes.most) = (limits.facts, limits.bytes.into());
         Self {
             facts: FactStore::new(schema, schedule.fact_types.clone(), schedule.extra_lists.clone()),
-            outbox: Outbox::new(schema, limits.entities as usize),
+            outbox,
             transaction: Transaction::new(schema),
             planned: Vec::new(),
             lender: Lender::new(schema),
@@ -79,13 +81,15 @@ impl TickState {
     #[inline]
     pub fn begin(&mut self, serials: u32) {
         (self.outbox.serial, self.outbox.last_serial) = (Cell::new(0), serials);
-        (self.outbox.unmatched, self.facts.last_stacked) = Default::default();
+        (self.outbox.unmatched, self.facts.last_stacked, self.facts.index.step) = Default::default();
+        (self.outbox.bytes.total, self.outbox.must_stop) = Default::default();
         (self.step, self.counts.made, self.counts.skipped, self.facts.counts) = Default::default();
     }
 
     #[inline]
     pub fn next_step(&mut self) {
         self.step += 1;
+        self.facts.index.step = self.step;
         if !self.announced.is_empty() {
             self.step_ends.push(self.outbox.serial.get());
         }

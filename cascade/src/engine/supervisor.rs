@@ -209,7 +209,9 @@ impl Supervisor<'_> {
         let trace = &mut self.tracer.as_mut().expect("only a traced try makes single calls").current;
         let (cause, first_serial) =
             (calls.causes(&state.facts.lists).get(index as usize), state.outbox.serial.get() + 1);
+        let bytes = state.outbox.bytes.total.get();
         let ended = panic::catch_unwind(AssertUnwindSafe(|| state.call(world, rule, calls, index..index + 1)));
+        trace.note_bytes(cause, state.outbox.bytes.total.get() - bytes);
         if !matches!(ended, Ok(1)) {
             trace.calls.push(TracedCall { rule: rule.bound.number, cause, first_serial });
         }

@@ -93,6 +93,11 @@ impl Closer {
         self.doomed.reset();
     }
 
+    /// Makes room for the slots below `slots`.
+    pub fn prepare(&mut self, slots: usize) {
+        self.seen.clear(slots);
+    }
+
     /// Whether a close has run out of budget, and must be called again.
     pub fn is_paused(&self) -> bool {
         self.stage != Stage::Start

@@ -1,7 +1,8 @@
 //! Finds equal facts on one entity.
 
-use std::hash::Hasher;
+use std::{hash::Hasher, hint::black_box};
 
+use arrayvec::ArrayVec;
 use hashbrown::HashTable;
 
 use crate::{
@@ -12,6 +13,10 @@ use crate::{
 
 /// Up to this many facts of one entity are compared in pairs. More are hashed.
 const FEW: usize = 8;
+
+/// A table with more entries is too large for the cache, so this many rows are looked for in it at once.
+const LARGE_TABLE: usize = 1 << 17;
+const AT_ONCE: usize = 32;
 
 /// Compares the facts that one entity has got in one round.
 #[derive(Default)]
@@ -76,14 +81,21 @@ pub(super) struct EarlierRounds {
     /// The rows of the vetoed ones in the archive or, if the fact has modifiers, of all among its originals.
     pub vetoed: Vec<u32>,
     /// Hashes and places. It has the first `hashed.0` closed rows, and the first `hashed.1` vetoed ones.
-    table: HashTable<(u64, Place)>,
+    table: HashTable<(u32, Place)>,
     hashed: (u32, usize),
+    /// The first row whose part of the table has not been loaded ahead.
+    loaded: u32,
 }
 
-#[derive(Clone, Copy)]
-enum Place {
-    Closed(u32),
-    Archived(u32),
+/// A closed row or, with [`ARCHIVED`], one of the archive. A runaway has millions, so an entry takes only eight bytes.
+type Place = u32;
+
+const ARCHIVED: Place = 1 << 31;
+
+/// The table wants good bits at both ends of a hash.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl EarlierRounds {
@@ -95,22 +107,29 @@ impl EarlierRounds {
     }
 
     fn find_by_hash(&mut self, rows: &Rows<Stamp>, closed: u32, archived: &Rows<Stamp>, row: u32) -> Option<Stamp> {
-        let fact_at = |place: Place| match place {
-            Place::Closed(row) => (rows.head(row as usize), rows.value(row as usize)),
-            Place::Archived(row) => (archived.head(row as usize), archived.value(row as usize)),
+        let fact_at = |place: Place| {
+            let (rows, row) = (if place < ARCHIVED { rows } else { archived }, (place & !ARCHIVED) as usize);
+            (rows.head(row), rows.value(row))
         };
-        let hash_of = |(stamp, value): (Stamp, Borrowed<'_>)| hash(stamp.entity.slot(), value);
-        let vetoed = self.vetoed[self.hashed.1..].iter().copied().map(Place::Archived);
-        for place in (self.hashed.0..closed).map(Place::Closed).chain(vetoed) {
+        let hash_of = |(stamp, value): (Stamp, Borrowed<'_>)| hash(stamp.entity.slot(), value) as u32;
+        let vetoed = self.vetoed[self.hashed.1..].iter().map(|row| row | ARCHIVED);
+        for place in (self.hashed.0..closed).chain(vetoed) {
             let hash = hash_of(fact_at(place));
-            self.table.insert_unique(hash, (hash, place), |&(hash, _)| hash);
+            self.table.insert_unique(widen(hash), (hash, place), |&(hash, _)| widen(hash));
         }
         self.hashed = (closed, self.vetoed.len());
 
-        let ours = fact_at(Place::Closed(row));
+        if self.table.len() > LARGE_TABLE && row >= self.loaded {
+            // This loop is so short that its cache misses overlap.
+            let hashes = (row..rows.len() as u32).take(AT_ONCE).map(|row| hash_of(fact_at(row)));
+            let hashes: ArrayVec<u32, AT_ONCE> = hashes.collect();
+            hashes.iter().for_each(|&hash| _ = black_box(self.table.find(widen(hash), |entry| entry.0 == hash)));
+            self.loaded = row + hashes.len() as u32;
+        }
+        let ours = fact_at(row);
         let is_equal = |theirs: (Stamp, Borrowed<'_>)| theirs.0.entity == ours.0.entity && theirs.1.same(ours.1);
         let hash = hash_of(ours);
-        let found = self.table.find(hash, |&(theirs, place)| theirs == hash && is_equal(fact_at(place)));
+        let found = self.table.find(widen(hash), |&(theirs, place)| theirs == hash && is_equal(fact_at(place)));
         found.map(|&(_, place)| fact_at(place).0)
     }
 
@@ -127,7 +146,7 @@ impl EarlierRounds {
             self.table = HashTable::new();
         }
         self.table.clear();
-        self.hashed = (0, 0);
+        (self.hashed, self.loaded) = ((0, 0), 0);
     }
 
     pub fn clear(&mut self) {

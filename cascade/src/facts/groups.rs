@@ -157,6 +157,8 @@ pub(crate) struct Groups {
     unsorted: Vec<u32>,
     sorted: Bitset,
     sorting: Vec<(Order, u32)>,
+    /// How often it has been cleared. Until the next time, a ring only grows.
+    pub version: u32,
 }
 
 impl Groups {
@@ -198,6 +200,14 @@ impl Groups {
         self.links.clear();
         self.unsorted.clear();
         self.sorted.clear();
+        self.version = self.version.wrapping_add(1);
+    }
+
+    /// Makes room for this many rows, while there are none.
+    pub fn prepare(&mut self, rows: usize) {
+        self.leaders.reserve(rows + 1, rows);
+        self.links.resize(rows, Link::default());
+        self.links.clear();
     }
 
     /// Groups the rows of `stamps` that are new since the last call, unless one is for an entity that
@@ -260,39 +270,30 @@ impl Groups {
             self.newest = stamps.take(start).iter().map(|stamp| stamp.root).max().unwrap_or(0);
         }
         self.links.resize(stamps.len(), Link::default());
-        let (rings, mut row) = (&mut self.links[..stamps.len()], start);
+        let (rings, mut row, mut newest) = (&mut self.links[..stamps.len()], start, self.newest);
         with_cells!(self.leaders, ids.end(stamps.len() - start), |leaders| ids.assigning(|ids| {
             while row < rings.len()
-                && let entity = stamps.get(row).entity
+                && let Stamp { entity, root, .. } = stamps.get(row)
                 && is_wanted(entity)
             {
                 // An entity's first row takes over from itself, which spares a branch that nothing can predict.
-                let last = leaders.replace(ids.id(entity.slot()), row as u32).min(row as u32) as usize;
+                let id = ids.id(entity.slot());
+                let last = leaders.replace(id, row as u32).min(row as u32) as usize;
+                if root >= newest {
+                    newest = root;
+                } else if root < stamps.get(last).root {
+                    std::hint::cold_path();
+                    self.unsorted.push(id);
+                }
                 rings[row].next = row as u32;
                 let Link { next, len } = mem::replace(&mut rings[last], Link { next: row as u32, len: 0 });
                 rings[row] = Link { next, len: len + 1 };
                 row += 1;
             }
         }));
-        self.len = row as u32;
+        (self.len, self.newest) = (row as u32, newest);
         self.links.truncate(row);
-        self.note_unsorted(stamps.take(row).skip(start), ids);
         row == stamps.len()
-    }
-
-    /// Lists the entities of those new rows that are older than an earlier row.
-    #[inline]
-    fn note_unsorted(&mut self, new_rows: Heads<'_, Stamp>, ids: &EntityIds) {
-        let mut newest = self.newest;
-        for Stamp { entity, root, .. } in new_rows.iter() {
-            if root < newest {
-                std::hint::cold_path();
-                self.unsorted.push(ids.get(entity.slot()));
-            } else {
-                newest = root;
-            }
-        }
-        self.newest = newest;
     }
 
     /// Sorts rings of about `rows` rows in all, and returns how many rows they had.

@@ -6,6 +6,7 @@
 
 mod archive;
 mod budget;
+mod bytes;
 mod calls;
 mod close;
 mod column;
@@ -21,6 +22,7 @@ mod timers;
 
 pub(crate) use archive::{Archive, Dropped, Fate};
 pub(crate) use budget::{Budget, CHUNK, Paused};
+pub(crate) use bytes::{ByteCount, LATE_STEP, is_counted};
 pub(crate) use calls::{Calls, Conflict, Subjects};
 pub(crate) use close::Closer;
 pub(crate) use column::{Column, Pass};

@@ -5,11 +5,11 @@ use std::{
     error::Error,
 };
 
-use super::{Edits, SentFacts, timers::TimerPlan};
+use super::{ByteCount, Edits, SentFacts, timers::TimerPlan};
 use crate::{
     Entity, Schema,
     base::Stamp,
-    storage::{Shape, Sink},
+    storage::{Borrowed, Shape, Sink},
     world::{ReadLog, World},
 };
 
@@ -19,10 +19,11 @@ pub(crate) struct Outbox {
     pub serial: Cell<u32>,
     /// The last that the guardrail allows.
     pub last_serial: u32,
-    /// Set when a call has left an `error`, or has spawned more than `most_entities`.
+    /// Set when a call has left an `error`, has spawned more than `most_entities`, or has made too many `bytes`.
     pub must_stop: Cell<bool>,
     /// A committer's or an invariant's.
     error: Cell<Option<Box<dyn Error + Send + Sync>>>,
+    pub bytes: ByteCount,
     /// By output.
     pub plans: Vec<Plan>,
     pub edits: RefCell<Edits>,
@@ -68,6 +69,9 @@ pub(crate) struct Veto {
 /// Unwinds out of a call that emits without end.
 struct Runaway;
 
+/// Where a panic aborts, such a call is left to make this many things more, in the hope that it ends.
+const PATIENCE: u32 = if cfg!(panic = "unwind") { 1 } else { 1 << 24 };
+
 impl Outbox {
     pub fn new(schema: &Schema, most_entities: usize) -> Self {
         let plans = schema.outputs().iter().map(|output| Plan::new(&output.info.shape)).collect();
@@ -90,15 +94,30 @@ impl Outbox {
     }
 
     /// Whether the last stamp is within the guardrail, or the first past it, which the error needs.
-    ///
-    /// It waits long before it unwinds, which a game built with `panic = "abort"` cannot survive.
     #[cold]
     pub fn may_grow(&self) -> bool {
         let excess = self.serial.get().saturating_sub(self.last_serial);
-        if excess > 1 << 24 {
+        if excess > PATIENCE {
             std::panic::resume_unwind(Box::new(Runaway));
         }
         excess <= 1
+    }
+
+    /// Counts the bytes of a value that the call with this `cause` has made, and tells whether it may be kept.
+    #[inline]
+    pub fn has_room_for(&self, value: Borrowed<'_>, cause: Stamp) -> bool {
+        self.bytes.add(value, cause);
+        self.bytes.is_within_limit() || self.stop_call()
+    }
+
+    #[cold]
+    fn stop_call(&self) -> bool {
+        self.must_stop.set(true);
+        if cfg!(panic = "unwind") {
+            std::panic::resume_unwind(Box::new(Runaway));
+        }
+        self.may_grow();
+        false
     }
 
     /// The handle that the step's write will bring to life, and whether the tick can still commit.
@@ -124,7 +143,7 @@ impl Outbox {
     /// Takes the last call's error, if it has left one.
     #[inline]
     pub fn take_error(&self) -> Option<Box<dyn Error + Send + Sync>> {
-        self.error.take().inspect(|_| self.must_stop.set(false))
+        self.error.take().inspect(|_| self.must_stop.set(!self.bytes.is_within_limit()))
     }
 
     /// One more than the greatest slot that an entity can have, the step's spawns included.

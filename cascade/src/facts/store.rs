@@ -54,6 +54,8 @@ pub(crate) struct FactIndex {
     pub columns: Vec<Column>,
     pub ids: EntityIds,
     pub pass: Pass,
+    /// The running step's number, from 0.
+    pub step: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -72,7 +74,7 @@ impl FactStore {
         let columns = types.iter().map(|_| Column::new()).collect();
         Self {
             lists: Lists::new(listed.map(|linked| &linked.info.shape)),
-            index: FactIndex { columns, ids: EntityIds::default(), pass: Pass::default() },
+            index: FactIndex { columns, ids: EntityIds::default(), pass: Pass::default(), step: 0 },
             archive: Archive::new(schema),
             types,
             extra_lists,
@@ -145,6 +147,15 @@ impl FactStore {
         let originals = self.archive.originals.of_roots();
         let roots = rows.filter(|(stamp, ..)| stamp.is_root());
         roots.map(move |(stamp, fact, value)| (stamp, fact, originals.get(&stamp.root).copied().unwrap_or(value)))
+    }
+
+    /// Makes room for `count` rows of `fact`.
+    pub fn prepare(&mut self, fact: u32, count: usize) {
+        let of = self.types[fact as usize];
+        [fact].into_iter().chain(of.next_list).for_each(|list| self.lists.get_mut(list).prepare(count));
+        if of.is_looked_up || of.is_set {
+            self.index.columns[fact as usize].details.groups.prepare(count);
+        }
     }
 
     /// The rows of a fact, for adding roots before the tick begins.

@@ -6,7 +6,7 @@ use super::blocks::Blocks;
 use crate::{
     ValueHasher,
     base::Stamp,
-    facts::{Calls, FactIndex, Outbox},
+    facts::{Calls, FactIndex, LATE_STEP, Outbox},
     storage::{Heads, Sealed, Sinks, Slice, Table},
     world::{Transaction, World},
 };
@@ -44,6 +44,7 @@ pub(crate) struct BoundRule {
     pub number: u32,
     pub priority: i32,
     pub is_on_change: bool,
+    pub is_in_cycle: bool,
     /// It has been fed the rule's path.
     pub rng_seed: ValueHasher,
 }
@@ -123,6 +124,12 @@ impl<'a> Context<'a> {
     pub fn skip_unmatched(&self) {
         self.skip();
         self.outbox.unmatched.set(self.outbox.unmatched.get() + 1);
+    }
+
+    /// Before calls whose values are [counted](crate::facts::is_counted) in bytes.
+    #[inline]
+    pub(super) fn begin_counting(&self) {
+        self.outbox.bytes.begin_calls(self.rule.is_in_cycle || self.index.step >= LATE_STEP);
     }
 
     /// How many calls there are to make.

@@ -7,9 +7,9 @@ use super::{
 use crate::{
     Bundle, Entity, Event, Fact,
     base::Stamp,
-    facts::Outbox,
+    facts::{Outbox, is_counted},
     schema::{Access, TypeInfo, Usage},
-    storage::{Owned, SinkOf},
+    storage::{Borrowed, Owned, SinkOf},
     world::World,
 };
 
@@ -23,12 +23,20 @@ struct Writer<'a, T> {
 impl<'a, T: 'static> Writer<'a, T> {
     #[inline]
     fn bind(ports: &mut Ports<'a>) -> Self {
+        if const { is_counted::<T>() } {
+            ports.cx.begin_counting();
+        }
         Self { sink: ports.cx.sinks.of(ports.take().place), outbox: ports.cx.outbox, cause: Stamp::NO_CAUSE }
     }
 
     #[inline]
     fn write(&self, entity: Entity, value: T) {
         let stamp = self.outbox.stamp(entity, self.cause);
+        if const { is_counted::<T>() }
+            && !self.outbox.has_room_for(Borrowed::new(&value, self.sink.shape()), self.cause)
+        {
+            return;
+        }
         // Check the fact limit only when the buffer must grow.
         if !self.sink.is_full() || self.outbox.may_grow() {
             self.sink.push(stamp, value);
@@ -137,7 +145,9 @@ impl<B> Spawn<'_, B> {
         if is_within_limit {
             (self.unpack)(bundle, &mut |info, value| {
                 let output = self.world.schema.number_of(info).expect("the bundle is in the rule's signature");
-                self.outbox.plans[output].created.push(entity, value);
+                if !const { is_counted::<B>() } || self.outbox.has_room_for(value.borrow(), self.cause) {
+                    self.outbox.plans[output].created.push(entity, value);
+                }
             });
         }
         entity
@@ -158,6 +168,9 @@ impl<'a, B> Source<'a> for Spawn<'a, B> {
     type Item = Self;
 
     fn bind(ports: &mut Ports<'a>) -> Self {
+        if const { is_counted::<B>() } {
+            ports.cx.begin_counting();
+        }
         let unpack: Unpack<B> = |_, _| unreachable!("`Param::bind` replaces it");
         Self { world: ports.cx.world, outbox: ports.cx.outbox, cause: Stamp::NO_CAUSE, unpack }
     }

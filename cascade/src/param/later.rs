@@ -6,9 +6,9 @@ use super::{Call, Context, Param, Ports, Source, role::Reduces};
 use crate::{
     Entity, Fact,
     base::Stamp,
-    facts::{Outbox, Setting},
+    facts::{Outbox, Setting, is_counted},
     schema::{Access, Usage},
-    storage::SinkOf,
+    storage::{Borrowed, SinkOf},
 };
 
 /// Emits `F` in a later tick.
@@ -49,7 +49,10 @@ impl<F: 'static> Later<'_, F> {
     /// Emits `fact` on `entity` in the `ticks`th tick after this one. 0 counts as 1.
     pub fn after(&self, ticks: u32, entity: Entity, fact: F) -> Timer<F> {
         let timer = Timer::new(self.first + self.sink.len() as u64);
-        if let Some(stamp) = self.outbox.try_stamp(entity, self.cause) {
+        if let Some(stamp) = self.outbox.try_stamp(entity, self.cause)
+            && (!const { is_counted::<F>() }
+                || self.outbox.has_room_for(Borrowed::new(&fact, self.sink.shape()), self.cause))
+        {
             self.sink.push(Setting { stamp, due: self.tick + u64::from(ticks.max(1)) }, fact);
             self.outbox.timers.settings.set(self.outbox.timers.settings.get() + 1);
         }
@@ -73,6 +76,9 @@ impl<'a, F: 'static> Source<'a> for Later<'a, F> {
     type Item = Self;
 
     fn bind(ports: &mut Ports<'a>) -> Self {
+        if const { is_counted::<F>() } {
+            ports.cx.begin_counting();
+        }
         let (fact, Context { world, outbox, .. }) = (ports.take().number, ports.cx);
         let (sink, first) = (outbox.timers.sinks[&fact].of(), world.timers.count(fact));
         Self { sink, outbox, fact, first, tick: world.tick, cause: Stamp::NO_CAUSE }

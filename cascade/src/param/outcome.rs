@@ -6,9 +6,9 @@ use super::{Call, Ports};
 use crate::{
     Fact,
     base::Stamp,
-    facts::Outbox,
+    facts::{Outbox, is_counted},
     schema::{Access, Usage},
-    storage::Window,
+    storage::{Borrowed, Window},
 };
 
 /// Facts that land on the subject of the call that returns them.
@@ -50,11 +50,18 @@ impl<'a, F: Fact> Outcome<'a> for F {
 
     #[inline]
     fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet {
+        if const { is_counted::<F>() } {
+            ports.cx.begin_counting();
+        }
         Outlet { sink: ports.cx.sinks.window(ports.take().place, times), outbox: ports.cx.outbox }
     }
 
     #[inline]
     fn land(self, outlet: &mut Self::Outlet, call: Call) {
+        if const { is_counted::<F>() } && !outlet.outbox.has_room_for(Borrowed::new(&self, &F::INFO.shape), call.cause)
+        {
+            return;
+        }
         outlet.sink.push(outlet.outbox.stamp(call.cause.entity, call.cause), self);
     }
 }

@@ -6,9 +6,9 @@ use super::{Call, Param, Ports, Source, role::Emits};
 use crate::{
     Entity, Fact,
     base::{NONE, Stamp},
-    facts::{Outbox, Sent, Stacked, Turn},
+    facts::{Outbox, Sent, Stacked, Turn, is_counted},
     schema::{Access, Usage},
-    storage::BinOf,
+    storage::{BinOf, Borrowed},
 };
 
 /// Adds to the stack of one call's root.
@@ -80,6 +80,12 @@ impl<F: 'static> Then<'_, F> {
     /// Puts `fact` on the stack, to come to `entity`. It is rejected if the entity is dead by then.
     #[inline]
     pub fn emit(&self, entity: Entity, fact: F) {
+        let Sender { outbox, cause, .. } = self.sender;
+        if const { is_counted::<F>() } && !outbox.has_room_for(Borrowed::new(&fact, self.bin.shape()), cause) {
+            // So that a call without end meets the guardrail on facts.
+            outbox.try_stamp(entity, cause);
+            return;
+        }
         self.sender.send(entity, || self.bin.push(fact));
     }
 }
@@ -94,6 +100,9 @@ impl<'a, F: 'static> Source<'a> for Then<'a, F> {
 
     #[inline]
     fn bind(ports: &mut Ports<'a>) -> Self {
+        if const { is_counted::<F>() } {
+            ports.cx.begin_counting();
+        }
         let sender = Sender::bind(ports);
         Self { sender, bin: sender.outbox.sent.bins[sender.fact as usize].of() }
     }

@@ -4,9 +4,9 @@ use std::{error::Error, fmt, sync::Arc};
 
 use super::{Refusal, Simulation, middleware::Middleware};
 use crate::{
-    Bundle, Entity, Guardrail, Guardrails, Schema, Site,
-    engine::Engine,
-    schema::confused_type,
+    Bundle, Entity, Fact, Guardrail, Guardrails, Output, Schema, Site,
+    engine::{Engine, Room},
+    schema::{TypeInfo, confused_type},
     world::{Resource, Resources, World},
 };
 
@@ -19,6 +19,7 @@ pub struct Builder {
     resources: Vec<Resource>,
     guardrails: Guardrails,
     globals: Vec<Setup>,
+    reserved: Reserved,
     seed: u64,
     is_tracing: bool,
     #[cfg(feature = "parallel")]
@@ -28,6 +29,32 @@ pub struct Builder {
     pub(super) catalog: crate::tools::save::Catalog,
 }
 
+/// A [`Room`] whose types have yet to be looked up.
+#[derive(Default)]
+struct Reserved {
+    entities: u32,
+    facts: Vec<(&'static TypeInfo, u32)>,
+    mutations: Vec<(&'static TypeInfo, u32)>,
+}
+
+impl Reserved {
+    /// No tick can use more room than the guardrails allow.
+    fn into_room(self, schema: &Schema, limits: &Guardrails) -> Result<Room, Refusal> {
+        let look_up = |counts: Vec<(&TypeInfo, u32)>, most: u32| {
+            let look_up = |(info, count): (&TypeInfo, u32)| match schema.number_of(info) {
+                Some(number) => Ok((number, count.min(most) as usize)),
+                None => Err(Refusal::unknown(info)),
+            };
+            counts.into_iter().map(look_up).collect::<Result<_, _>>()
+        };
+        Ok(Room {
+            entities: self.entities.min(limits.entities) as usize,
+            facts: look_up(self.facts, limits.facts)?,
+            mutations: look_up(self.mutations, limits.entities)?,
+        })
+    }
+}
+
 impl Builder {
     pub(super) fn new(schema: Schema) -> Self {
         Self {
@@ -35,6 +62,7 @@ impl Builder {
             resources: Vec::new(),
             guardrails: Guardrails::default(),
             globals: Vec::new(),
+            reserved: Reserved::default(),
             seed: 0,
             is_tracing: false,
             #[cfg(feature = "parallel")]
@@ -55,6 +83,26 @@ impl Builder {
     /// Sets the limits of a tick.
     pub fn guardrails(self, guardrails: Guardrails) -> Self {
         Self { guardrails, ..self }
+    }
+
+    /// Allocates a tick's working memory for a world of this many entities, so that no tick stops to do so.
+    ///
+    /// Like the two below, it changes no result and is no limit. The memory is kept for good, and forks do not get it.
+    pub fn reserve_entities(mut self, count: u32) -> Self {
+        self.reserved.entities = count;
+        self
+    }
+
+    /// Allocates the memory for this many `F` in one step, inputs included.
+    pub fn reserve_facts<F: Fact>(mut self, count: u32) -> Self {
+        self.reserved.facts.push((F::INFO, count));
+        self
+    }
+
+    /// Allocates the memory for this many updates of `S` in one tick.
+    pub fn reserve_mutations<S: Output>(mut self, count: u32) -> Self {
+        self.reserved.mutations.push((S::INFO, count));
+        self
     }
 
     /// Sets the seed of every [`Rng`](crate::Rng). The default is 0.
@@ -88,7 +136,7 @@ impl Builder {
     ///
     /// See [`BuildError`].
     pub fn build(self) -> Result<Simulation, BuildError> {
-        let Self { schema, resources, guardrails, globals, seed, is_tracing, middleware, .. } = self;
+        let Self { schema, resources, guardrails, globals, reserved, seed, is_tracing, middleware, .. } = self;
         if let Some((&rule, &declaration)) = confused_type(&schema) {
             return Err(BuildError::ConfusedType { rule, declaration });
         }
@@ -97,6 +145,7 @@ impl Builder {
         }
         let resources = Resources::new(&schema, resources)
             .map_err(|(rule, resource)| BuildError::MissingResource { rule, resource })?;
+        let room = reserved.into_room(&schema, &guardrails).map_err(BuildError::Reserve)?;
         let world = World::new(schema, resources, seed);
         let engine = Engine::new(&world, guardrails);
         let mut simulation = Simulation::from_parts(
@@ -105,6 +154,7 @@ impl Builder {
             #[cfg(feature = "serde")]
             Arc::new(self.catalog),
         );
+        simulation.engine.reserve(room, &mut simulation.published);
         simulation.middleware = middleware;
         if !simulation.middleware.is_empty() {
             simulation.queue.guard();
@@ -141,6 +191,8 @@ pub enum BuildError {
     GuardrailOutOfRange(Guardrail),
     /// The bundle given to [`Builder::global`] was refused.
     Global(Refusal),
+    /// Memory was reserved for a type that the schema does not know.
+    Reserve(Refusal),
 }
 
 impl fmt::Display for BuildError {
@@ -156,6 +208,7 @@ impl fmt::Display for BuildError {
                 write!(f, "the guardrail `{guardrail}` must be from 1 to {}", Guardrails::MAX)
             }
             Self::Global(refusal) => write!(f, "cannot give the global entity its outputs: {refusal}"),
+            Self::Reserve(refusal) => write!(f, "cannot reserve memory: {refusal}"),
         }
     }
 }

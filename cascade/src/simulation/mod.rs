@@ -7,6 +7,7 @@ mod hash;
 mod input;
 #[cfg(feature = "bevy")]
 mod jumps;
+mod memory;
 mod middleware;
 mod output;
 mod overwrite;

@@ -27,6 +27,7 @@ pub(super) type Visit<'a> = dyn FnMut(Entity, Option<Borrowed<'_>>, Option<Borro
 pub(super) trait Inbox: Send {
     fn deliver(&mut self);
     fn discard(&mut self);
+    fn shrink(&mut self);
 }
 
 pub(super) trait MutationInbox: Inbox {
@@ -128,6 +129,11 @@ impl Subscribers {
 
     pub fn want(&self, output: u32) -> bool {
         self.outputs.want(output)
+    }
+
+    pub fn shrink(&mut self) {
+        (0..self.outputs.inboxes.len() as u32).for_each(|output| self.outputs.for_each(output, |inbox| inbox.shrink()));
+        (0..self.events.inboxes.len() as u32).for_each(|event| self.events.for_each(event, |inbox| inbox.shrink()));
     }
 
     fn discard(&mut self) {

@@ -140,6 +140,12 @@ impl<S: Send> Inbox for Unread<S> {
     fn discard(&mut self) {
         self.staged.clear();
     }
+
+    fn shrink(&mut self) {
+        self.mutations.shrink_to_fit();
+        self.positions.shrink();
+        self.staged.shrink_to_fit();
+    }
 }
 
 impl<E: Event + Send> EventInbox for UnreadEvents<E> {
@@ -159,6 +165,11 @@ impl<E: Send> Inbox for UnreadEvents<E> {
 
     fn discard(&mut self) {
         self.staged.clear();
+    }
+
+    fn shrink(&mut self) {
+        self.events.shrink_to_fit();
+        self.staged.shrink_to_fit();
     }
 }
 

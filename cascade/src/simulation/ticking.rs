@@ -86,6 +86,7 @@ impl Simulation {
         self.published.clear(&mut self.world.watch.journal);
         self.snapshots.trim(&mut self.world);
         self.world.tick += 1;
+        self.review_memory();
         TickReport::idle(self.world.tick - 1)
     }
 
@@ -141,6 +142,8 @@ impl Simulation {
         }
         self.later_relevances.clear();
         self.subscribers.deliver();
+        self.engine.peak.note(self.engine.load() + report.mutations + self.standing_load());
+        self.review_memory();
         report
     }
 }

@@ -63,6 +63,11 @@ impl Drop for Bin {
 pub struct BinOf<'a, T>(SinkOf<'a, bool, T>);
 
 impl<T> BinOf<'_, T> {
+    #[inline]
+    pub fn shape(&self) -> &'static Shape {
+        self.0.shape()
+    }
+
     /// Returns the value's row.
     #[inline]
     pub fn push(&self, value: T) -> u32 {

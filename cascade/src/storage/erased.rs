@@ -43,16 +43,22 @@ impl<'a> Borrowed<'a> {
 
     /// Whether they are the same, and no float of one has other bits than in the other.
     pub(crate) fn is_identical(self, other: Borrowed<'_>) -> bool {
-        let exact = |value: Borrowed<'_>| {
-            let mut hasher = ValueHasher::exact();
-            value.hash(&mut hasher);
-            // Only its text shows the floats of a field that has no hash.
-            if hasher.has_gap() {
-                hasher.write_text(format_args!("{value:?}"));
-            }
-            hasher.finish()
-        };
+        let exact = |value: Borrowed<'_>| value.feed_whole(ValueHasher::exact()).finish();
         self.same(other) && exact(self) == exact(other)
+    }
+
+    /// Roughly how many bytes the value has, with all that it owns.
+    pub(crate) fn measure(self) -> u64 {
+        self.feed_whole(ValueHasher::measuring()).fed()
+    }
+
+    /// Only its text shows what is in a field that has no hash.
+    fn feed_whole(self, mut hasher: ValueHasher) -> ValueHasher {
+        self.hash(&mut hasher);
+        if hasher.has_gap() {
+            hasher.write_text(format_args!("{self:?}"));
+        }
+        hasher
     }
 
     #[inline]

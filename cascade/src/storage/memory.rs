@@ -158,6 +158,15 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Asks glibc to give its free pages back to the system. By itself it keeps most of those from blocks under 32 MiB.
+pub fn return_free_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu", not(miri)))]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Spares random access to a large container most of its page walks, where the system wants to be asked.

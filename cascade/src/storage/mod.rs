@@ -25,7 +25,7 @@ pub use bin::{Bin, BinOf};
 pub use erased::{Borrowed, HasShape, Owned, Word, fits_word};
 pub use field::Field;
 pub use lists::{Lists, Sealed, Sinks};
-pub use memory::prefetch;
+pub use memory::{prefetch, return_free_pages};
 pub use rows::{Heads, Rows, RowsOf, Slice};
 pub use shape::{OwnOps, Shape};
 pub(crate) use shared::Shared;

@@ -257,12 +257,27 @@ impl<H: Copy> Rows<H> {
         }
     }
 
+    /// Makes room for `more` rows, and writes to it, so that the system has handed over its pages.
+    pub fn prepare(&mut self, more: usize) {
+        self.reserve(more);
+        // SAFETY: these cells exist and hold no values.
+        unsafe { self.memory.cell(self.len).write_bytes(1, more * self.memory.stride as usize) };
+    }
+
+    /// Gives back the room beyond the rows.
+    pub fn shrink(&mut self) {
+        let mut smaller = Self::new(self.memory.shape);
+        smaller.append(self);
+        *self = smaller;
+    }
+
     #[cold]
     #[inline(never)]
     pub(super) fn grow(&mut self, more: usize) {
         // Large lists grow by a quarter, so that a runaway meets its guardrail before memory ends.
         let capacity = self.memory.capacity as usize;
-        let step = if capacity < 1 << 21 { capacity.max(4) } else { capacity / 4 };
+        let step =
+            if (capacity as u64) * u64::from(self.memory.stride) < 1 << 26 { capacity.max(4) } else { capacity / 4 };
         let wanted = (capacity + step).max(self.len.saturating_add(more));
         self.memory.grow(u32::try_from(wanted).expect("a list has fewer than 2^32 rows"));
     }

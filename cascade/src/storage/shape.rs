@@ -108,6 +108,16 @@ impl Shape {
         matches!(self.body, Body::Fields(_, []))
     }
 
+    #[inline]
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
+    #[inline]
+    pub(crate) fn needs_drop(&self) -> bool {
+        self.drop.is_some()
+    }
+
     pub(crate) fn id(&self) -> TypeId {
         self.type_id
     }

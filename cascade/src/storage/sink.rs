@@ -152,6 +152,12 @@ impl<H: Copy, T> SinkOf<'_, H, T> {
         self.sink.len()
     }
 
+    #[inline]
+    pub fn shape(&self) -> &'static Shape {
+        // SAFETY: see `Sink`.
+        unsafe { self.sink.peek().memory.shape }
+    }
+
     /// Whether the next row needs more memory.
     #[inline]
     pub fn is_full(&self) -> bool {

@@ -74,6 +74,10 @@ impl Stacks {
         self.0[&number].head(row)
     }
 
+    pub fn shrink(&mut self) {
+        self.0.values_mut().for_each(Rows::shrink);
+    }
+
     pub fn clear(&mut self) {
         self.0.values_mut().for_each(Rows::clear);
     }

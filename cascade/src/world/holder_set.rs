@@ -62,11 +62,11 @@ impl HolderSet {
 
     /// Wakes a dormant member, or the reverse.
     pub fn set_awake(&mut self, slot: u32, is_awake: bool) {
-        let awake = self.awake.get_or_insert_with(|| {
-            let mut awake = Box::new(SlotSet::new());
-            self.all.from(0).for_each(|slot| awake.insert(slot));
-            awake
-        });
+        let awake = self.awake.get_or_insert_with(|| Box::new(self.all.smallest_copy()));
         if is_awake { awake.insert(slot) } else { awake.remove(slot) }
+    }
+
+    pub fn shrink(&mut self) {
+        self.awake.as_deref_mut().into_iter().chain([&mut self.all]).for_each(|set| *set = set.smallest_copy());
     }
 }

@@ -39,6 +39,11 @@ impl Holdings {
         held.near.iter().copied().filter(|&output| output != NONE).chain(nodes.map(|node| node.output))
     }
 
+    pub fn shrink(&mut self) {
+        let old = mem::take(self);
+        (0..old.by_slot.len() as u32).for_each(|slot| old.of(slot).for_each(|output| self.add(slot, output)));
+    }
+
     /// Starts to load what a slot keeps in place.
     #[inline]
     pub fn prefetch(&self, slot: u32) {

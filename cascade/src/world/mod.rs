@@ -16,6 +16,7 @@ mod query;
 mod reads;
 mod relevance;
 mod resources;
+mod shrinking;
 mod slot_set;
 mod state;
 mod timer_edits;

@@ -103,6 +103,19 @@ impl Published {
             events.order.clear();
         });
     }
+
+    pub fn shrink(&mut self) {
+        for Changes { updated, created, removed } in &mut self.changes {
+            [updated, removed].into_iter().for_each(Rows::shrink);
+            created.shrink_to_fit();
+        }
+        for Events { rows, order } in &mut self.events {
+            rows.shrink();
+            order.shrink_to_fit();
+        }
+        self.step_ends.shrink_to_fit();
+        self.destroyed.shrink_to_fit();
+    }
 }
 
 impl Events {

@@ -40,6 +40,13 @@ impl SlotSet {
         self.len
     }
 
+    /// The same members, without the room that others have left.
+    pub fn smallest_copy(&self) -> Self {
+        let mut copy = Self::new();
+        self.from(0).for_each(|slot| copy.insert(slot));
+        copy
+    }
+
     /// Whether the two have the same members. It says no to any with more than one block.
     #[inline]
     pub fn is_known_to_equal(&self, other: &Self) -> bool {

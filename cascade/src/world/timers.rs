@@ -1,6 +1,6 @@
 //! The facts that wait for a later tick.
 
-use std::{cmp::Reverse, iter};
+use std::{cmp::Reverse, iter, mem};
 
 use crate::{
     Entity, Schema,
@@ -135,7 +135,7 @@ impl Timers {
         let firsts = [self.by_due.get_or_insert(timer.due, NONE), &mut self.by_slot[slot as usize]];
         let node = self.nodes.insert(Node { timer, stored, slot, previous: [NONE; 2], next: [*firsts[0], *firsts[1]] });
         for (list, first) in firsts.into_iter().enumerate() {
-            if let Some(next) = self.nodes.get_mut(std::mem::replace(first, node)) {
+            if let Some(next) = self.nodes.get_mut(mem::replace(first, node)) {
                 next.previous[list] = node;
             }
         }
@@ -168,6 +168,18 @@ impl Timers {
             }
         }
         Some(node)
+    }
+
+    /// Moves the timers to new memory, if most of the old is unused.
+    pub(super) fn shrink(&mut self, schema: &Schema, entities: &Entities) {
+        if self.nodes.is_sparse() {
+            let mut old = mem::take(self);
+            (self.counts, self.sequence) = (mem::take(&mut old.counts), old.sequence);
+            for key in Vec::from_iter(old.nodes.iter().map(|node| node.timer.key)) {
+                let (timer, fact) = old.remove(key).expect("the timer is pending");
+                self.insert(schema, entities, timer, fact);
+            }
+        }
     }
 
     /// One of the timers whose entity has this slot.

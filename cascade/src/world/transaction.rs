@@ -79,6 +79,11 @@ impl Transaction {
         }
     }
 
+    /// Makes room for `count` updates of `output`.
+    pub fn reserve(&mut self, output: usize, count: usize) {
+        self.changes[output].updated.prepare(count);
+    }
+
     /// Says that the writes from now on may be to what has been written already.
     #[inline]
     pub fn allow_repeats(&mut self) {

@@ -2,9 +2,18 @@
 
 use std::time::Instant;
 
+use cpu_time::ProcessTime;
+
 /// The result of `work`, which is dropped off the clock, and how long it took.
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
+    let result = work();
+    (result, start.elapsed().as_secs_f64() * 1e3)
+}
+
+/// Like [`timed`], in the processor time of this process, which a busy machine disturbs less.
+pub fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = ProcessTime::now();
     let result = work();
     (result, start.elapsed().as_secs_f64() * 1e3)
 }

@@ -3,6 +3,7 @@
 
 mod admission;
 mod army;
+mod awkward;
 mod breadth;
 mod capacity;
 mod clock;
@@ -14,6 +15,7 @@ mod rollback;
 mod runaways;
 mod saves;
 mod slices;
+mod spike;
 mod table;
 mod threads;
 mod timers;
@@ -23,6 +25,8 @@ use std::{env, process::ExitCode};
 
 const PROBES: &[(&str, fn())] = &[
     ("runaways", runaways::run),
+    ("awkward", awkward::run),
+    ("spike", spike::run),
     ("capacity", capacity::run),
     ("slices", slices::run),
     ("isolation", isolation::run),

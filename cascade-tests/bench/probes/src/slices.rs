@@ -48,16 +48,28 @@ pub fn run() {
         "Slices under a budget of 1 ms; the last of a tick, with the final write, is counted apart",
         &["slices a tick", "median ms", "99% ms", "longest ms", "last ms"],
     );
-    measure("on their own entity", |sim, entity, _| sim.emit(entity, Earn));
-    measure("on another entity", |sim, entity, other| sim.emit(entity, Pay(other)));
+    let feeds: [(&str, Feed); 2] = [
+        ("own entity", |sim, entity, _| sim.emit(entity, Earn)),
+        ("another entity", |sim, entity, other| sim.emit(entity, Pay(other))),
+    ];
+    for (label, feed) in feeds {
+        let count = INPUTS as u32;
+        let reserved = Simulation::builder(Game).reserve_entities(count).reserve_facts::<Coin>(count);
+        let reserved = reserved.reserve_facts::<Pay>(count).reserve_mutations::<Purse>(count);
+        measure(label, feed, reserved.build().unwrap(), &[("cold, reserved", 1)]);
+        measure(label, feed, Simulation::new(Game), &[("cold", 1), ("warm", WARM_TICKS)]);
+    }
 }
 
-fn measure(label: &str, feed: fn(&mut Simulation, Entity, Entity)) {
-    let (mut sim, mut rng) = (Simulation::new(Game), Rng::with_seed(1));
+type Feed = fn(&mut Simulation, Entity, Entity);
+
+/// Each of the `rows` has a name, and its number of ticks.
+fn measure(label: &str, feed: Feed, mut sim: Simulation, rows: &[(&str, usize)]) {
+    let mut rng = Rng::with_seed(1);
     let entities = Vec::from_iter((0..INPUTS).map(|_| sim.spawn(Purse(0))));
     sim.tick().unwrap();
     let options = TickOptions::new().time_budget(Duration::from_millis(1));
-    for (warmth, ticks) in [("cold", 1), ("warm", WARM_TICKS)] {
+    for &(warmth, ticks) in rows {
         let (mut slices, mut lasts) = (Vec::new(), Vec::new());
         for _ in 0..ticks {
             entities.iter().for_each(|&entity| feed(&mut sim, entity, entities[rng.usize(..INPUTS)]));
@@ -75,5 +87,6 @@ fn measure(label: &str, feed: fn(&mut Simulation, Entity, Entity)) {
             &[count, median, most, longest, percentile(&mut lasts, 50)].map(figure),
         );
     }
-    assert_eq!(sim.state().query::<&Purse>().iter().map(|purse| purse.0).sum::<usize>(), (1 + WARM_TICKS) * INPUTS);
+    let ticks: usize = rows.iter().map(|row| row.1).sum();
+    assert_eq!(sim.state().query::<&Purse>().iter().map(|purse| purse.0).sum::<usize>(), ticks * INPUTS);
 }

@@ -200,7 +200,7 @@ impl<'a> Evidence<'a> {
 
     /// The newest stamp of each root that has led to at least half as many of those `counted` as any other.
     fn busiest_roots(&self, counted: &Counted) -> Vec<Stamp> {
-        let mut tallies: HashMap<u32, (u32, Stamp)> = HashMap::new();
+        let mut tallies: HashMap<u32, (u64, Stamp)> = HashMap::new();
         let count = |stamp: Stamp| {
             let (count, newest) = tallies.entry(stamp.root).or_insert((0, stamp));
             *count += 1;
@@ -214,6 +214,7 @@ impl<'a> Evidence<'a> {
             Counted::UpTo(serial) => all.filter(|stamp| stamp.serial <= serial).for_each(count),
             Counted::On(entity) => all.filter(|stamp| stamp.entity == entity).for_each(count),
             Counted::These(ref stamps) => stamps.iter().copied().for_each(count),
+            Counted::Bytes => tallies.clone_from(&self.trace.bytes),
         }
         let Some(most) = tallies.values().map(|&(count, _)| count).max() else {
             return self.roots_without_facts().collect();

@@ -37,6 +37,8 @@ pub(in crate::engine) enum Counted {
     UpTo(u32),
     On(Entity),
     These(Vec<Stamp>),
+    /// All, by their bytes.
+    Bytes,
 }
 
 impl Counted {
@@ -87,8 +89,8 @@ impl Fault {
 
     /// Whether it is a guardrail that counts over the whole tick, so that fewer frames may keep to it.
     pub fn is_overload(&self) -> bool {
-        use Guardrail::{Facts, JoinCalls, ReducerCalls, Steps};
-        matches!(self.cause, Cause::Guardrail { guardrail: Facts | ReducerCalls | JoinCalls | Steps, .. })
+        use Guardrail::{Bytes, Facts, JoinCalls, ReducerCalls, Steps};
+        matches!(self.cause, Cause::Guardrail { guardrail: Facts | Bytes | ReducerCalls | JoinCalls | Steps, .. })
     }
 
     /// The call at `index` has panicked or returned an error. Unless it `lists_all`, its cause is the only culprit.

@@ -10,7 +10,7 @@
 use std::{collections::BTreeMap, mem};
 
 use super::{Blamed, Diagnosis, Evidence, Fault, Participants, TickError, error::Details, evidence::Suspects};
-use crate::engine::Root;
+use crate::{Cause, engine::Root};
 
 /// After this many tries, suspects are no longer halved. The halves that wait each get one try.
 const HALVING_TRIES: u32 = 224;
@@ -18,8 +18,11 @@ const HALVING_TRIES: u32 = 224;
 /// After this many, none comes back, and all suspects are convicted.
 const MOST_TRIES: u32 = 256;
 
-/// Likewise after runaways and panics have done this much work, in facts and calls.
-const MOST_WASTE: u64 = 1 << 25;
+/// Likewise after runaways and panics have done this much work, in facts.
+const MOST_WASTE: u64 = 1 << 27;
+
+/// Likewise after this much, but only for the suspects of a guardrail, whose tries take longest.
+const MOST_WASTE_FOR_GUARDRAILS: u64 = 1 << 25;
 
 /// Up to this many roots each get an appeal of their own. More share one.
 const OWN_APPEALS: usize = 16;
@@ -56,7 +59,7 @@ enum Status {
     OnTrial,
     /// With the version of the base, if it has failed with that alone.
     Convicted(Option<u32>),
-    /// Its stack has been taken back, so there is no appeal.
+    /// There is no appeal: its stack has been taken back, or the search has given up on it.
     ConvictedForGood,
 }
 
@@ -82,6 +85,11 @@ impl Search {
 
     pub fn is_exhausted(&self) -> bool {
         self.tries >= MOST_TRIES || self.waste > MOST_WASTE
+    }
+
+    /// Whether the suspects of a fault with this cause are all convicted, and do not come back.
+    fn gives_up_on(&self, cause: &Cause) -> bool {
+        self.is_exhausted() || matches!(cause, Cause::Guardrail { .. }) && self.waste > MOST_WASTE_FOR_GUARDRAILS
     }
 
     /// Whether it has left `root` out, or has it on trial.
@@ -131,6 +139,7 @@ impl Search {
     ) -> Progress {
         let on_trial = self.on_trial();
         self.is_base_clean &= !on_trial.is_empty();
+        let is_in_bulk = faults.iter().any(|fault| self.gives_up_on(&fault.cause));
         let (mut left_out, mut of_spawns, mut unexplained) = (Vec::new(), Vec::new(), None);
         for fault in faults {
             // Without the roots that earlier faults have left out, this one may not come at all.
@@ -165,7 +174,7 @@ impl Search {
         }
 
         self.failed_tries += 1;
-        self.bulk_tries += u32::from(self.is_exhausted());
+        self.bulk_tries += u32::from(is_in_bulk);
         if let [root] = left_out[..]
             && on_trial.iter().all(|&other| other == root)
             && let Some(Accused { status: Status::Convicted(version), .. }) = self.accused.get_mut(&root)
@@ -187,8 +196,9 @@ impl Search {
         participants: &mut Participants<'_>,
     ) -> Vec<Root> {
         let mut roots = Vec::from_iter(suspects.roots.iter().map(|&(root, _)| root));
-        let staying = if suspects.act_alike || self.is_exhausted() { 0 } else { self.count_staying(&roots) };
-        if self.bulk_tries > 0 {
+        let is_in_bulk = self.gives_up_on(&fault.cause);
+        let staying = if suspects.act_alike || is_in_bulk { 0 } else { self.count_staying(&roots) };
+        if is_in_bulk && self.bulk_tries > 0 {
             roots.extend(participants.alike(&roots).into_iter().filter(|&root| self.may_be_at_fault(root)));
             roots.sort_unstable();
             roots.dedup();
@@ -243,6 +253,7 @@ impl Search {
         if self.is_exhausted() {
             return false;
         }
+        self.convict_those_given_up_on();
         let (ready, waiting): (Vec<_>, _) =
             mem::take(&mut self.waiting).into_iter().partition(|half| self.is_ready(half));
         self.waiting = waiting;
@@ -253,6 +264,14 @@ impl Search {
             participants.include(root);
         }
         !roots.is_empty()
+    }
+
+    fn convict_those_given_up_on(&mut self) {
+        let given_up = Vec::from_iter(self.errors.iter().map(|(details, _)| self.gives_up_on(&details.cause)));
+        for accused in self.accused.values_mut().filter(|accused| given_up[accused.error]) {
+            accused.status = Status::ConvictedForGood;
+        }
+        self.waiting.retain(|half| self.accused.get(&half.later[0]).is_none_or(|accused| !given_up[accused.error]));
     }
 
     /// Timers and calls come back at the first conviction, since the inputs may depend on what they give.

@@ -216,6 +216,14 @@ impl Queue {
         self.parked.drain(..).for_each(|input| self.backlog.push(&world.schema, &self.roots.values, input));
     }
 
+    /// Right after a commit, gives back the memory of the roots and the backlog, unless inputs wait there.
+    pub fn shrink(&mut self) {
+        if self.waiting() == 0 {
+            self.roots.shrink();
+            (self.parked, self.backlog, self.moving, self.places) = Default::default();
+        }
+    }
+
     /// Tells the backlog that the entity's place in it may have changed.
     pub fn relevance_changed(&mut self, entity: Entity) {
         self.backlog.rank_again(entity);

@@ -138,6 +138,11 @@ impl Roots {
         }
     }
 
+    /// It holds nothing, and has listed only reactions.
+    pub(super) fn shrink(&mut self) {
+        *self = Self { listed_timers: self.listed_timers, ..Self::default() };
+    }
+
     /// Whether any root is outside the lists.
     #[inline]
     fn has_values(&self) -> bool {

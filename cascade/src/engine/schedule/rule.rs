@@ -257,7 +257,7 @@ impl<'a> Preparer<'a> {
         rng_seed.write_bytes(self.schema.rule_name(number).as_bytes());
         Rule {
             run: linked.rule.run.downcast_ref::<Loop>().expect("a macro gives each rule a loop").0,
-            bound: BoundRule { number, priority: linked.rule.priority, is_on_change, rng_seed },
+            bound: BoundRule { number, priority: linked.rule.priority, is_on_change, is_in_cycle, rng_seed },
             watched: self.watched_output(linked),
             pattern: linked.rule.pattern,
             ports: ports[..].into(),

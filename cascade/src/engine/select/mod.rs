@@ -8,6 +8,7 @@ mod at_once;
 mod candidates;
 mod holders;
 mod resolve;
+mod singles;
 
 use std::ops::Range;
 
@@ -42,6 +43,7 @@ pub(super) struct Selector {
     called: Bitset,
     /// How many root calls the tick has had.
     root_calls: u32,
+    singles: singles::Singles,
     /// Kept for its capacity.
     sorting: Vec<(Order, u32, u32)>,
 }
@@ -70,6 +72,7 @@ impl Selector {
     #[inline]
     pub fn begin(&mut self) {
         self.root_calls = 0;
+        self.singles.clear();
     }
 
     /// Forgets a run that was under way.
@@ -230,7 +233,7 @@ impl Selector {
             if rule.has_trigger {
                 self.candidates.look_up(facts, needs, None, &mut self.calls);
                 self.calls.places.extend(chunk.filter(|_| needs.draws).map(|row| facts.column(fact).place(row)));
-                resolve::resolve(&mut self.calls, 0, facts, world, needs);
+                resolve::resolve(&mut self.calls, 0, facts, world, needs, &mut self.singles);
             } else {
                 for (read, rows) in needs.reads.iter().zip(&mut self.calls.reads) {
                     rows.extend(chunk.clone().filter(|_| read.fact == fact));
@@ -356,7 +359,7 @@ impl Selector {
     fn add_candidates(&mut self, facts: &FactStore, world: &World, needs: &Needs, own: Option<u32>) {
         let first = std::mem::replace(&mut self.calls.len, self.calls.causes.len() as u32);
         self.candidates.look_up(facts, needs, own, &mut self.calls);
-        resolve::resolve(&mut self.calls, first as usize, facts, world, needs);
+        resolve::resolve(&mut self.calls, first as usize, facts, world, needs, &mut self.singles);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::candidates::has_outputs;
+use super::{candidates::has_outputs, singles::Singles};
 use crate::{
     Order,
     base::{NONE, is_present},
@@ -13,7 +13,14 @@ use crate::{
 };
 
 /// Resolves the calls from `first` on, whose reads are the leaders of their subjects' facts.
-pub(super) fn resolve(calls: &mut Calls, first: usize, facts: &FactStore, world: &World, needs: &Needs) {
+pub(super) fn resolve(
+    calls: &mut Calls,
+    first: usize,
+    facts: &FactStore,
+    world: &World,
+    needs: &Needs,
+    known: &mut Singles,
+) {
     let (conflicts, is_committer) = (calls.conflicts.len(), needs.kind == RuleKind::Committer);
     // In a later pass, an entity may have been found by a fact that is not its newest.
     if !is_committer && !needs.terms.is_empty() && (needs.finds_cause || !facts.index.pass.is_first()) {
@@ -25,7 +32,7 @@ pub(super) fn resolve(calls: &mut Calls, first: usize, facts: &FactStore, world:
         let singles =
             needs.reads.iter().enumerate().filter(|(_, read)| matches!(read.usage, Usage::One | Usage::Maybe));
         for (position, read) in singles.filter(|(_, read)| !facts.column(read.fact).is_distinct) {
-            choose_single(calls, first, position, facts, read.fact);
+            choose_single(calls, first, position, facts, read.fact, known);
         }
     }
     if is_committer && needs.finds_cause {
@@ -101,22 +108,17 @@ fn choose_winners(calls: &mut Calls, facts: &FactStore, needs: &Needs) {
     }
 }
 
-/// Finds the row for a `&F`. In a later pass of a cycle, only the entity's newest pass counts.
-fn choose_single(calls: &mut Calls, first: usize, read: usize, facts: &FactStore, fact: u32) {
-    let (column, links) = (facts.column(fact), facts.column(fact).groups().links());
-    let value = |row: u32| facts.lists.get(fact).value(row as usize);
+/// Finds the row for a `&F`.
+fn choose_single(calls: &mut Calls, first: usize, read: usize, facts: &FactStore, fact: u32, known: &mut Singles) {
+    let links = facts.column(fact).groups().links();
     for (index, chosen) in (first as u32..).zip(&mut calls.reads[read][first..]) {
         let group = Group::of(*chosen, links);
         if group.len <= 1 {
             continue;
         }
-        let rows = group.members(links);
-        let start =
-            if facts.index.pass.is_first() { 0 } else { column.start_of_pass_of(rows.clone().max().unwrap_or(0)) };
-        let mut rows = rows.filter(|&row| row >= start);
-        let newest = rows.clone().last().unwrap_or(group.last);
+        let (newest, other) = known.choose(facts, fact, group);
         *chosen = newest;
-        if let Some(other) = rows.find(|&row| row != newest && !value(row).same(value(newest))) {
+        if let Some(other) = other {
             calls.conflicts.push(Conflict { index, facts: [(fact, other), (fact, newest)], is_tie: false });
         }
     }

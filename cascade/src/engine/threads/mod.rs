@@ -180,6 +180,8 @@ impl Team {
             is_traced,
         };
         let (serials, taken) = (state.outbox.last_serial - state.outbox.serial.get(), AtomicU64::new(0));
+        let (bytes, bytes_taken) = (&state.outbox.bytes, AtomicU64::new(0));
+        let (bytes, threads) = (bytes.most.saturating_sub(bytes.total.get()), self.threads.count() as u64);
         let (count, jobs, queue) = (self.slices.len(), &self.jobs, Mutex::new(self.slices.iter_mut()));
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         self.threads.run(count, &|| {
@@ -187,8 +189,12 @@ impl Team {
             while let Some(left) = u64::from(serials).checked_sub(taken.load(Relaxed))
                 && let Some(slice) = next()
             {
-                let used = slice.run(shared, schedule.rule(slice.rule), &jobs[slice.job].1, left as u32);
-                taken.fetch_add(used.unwrap_or(u32::MAX).into(), Relaxed);
+                // Each thread may have a runaway. A slice that only needs more than its share passes in the next try.
+                let room = (left as u32, bytes.saturating_sub(bytes_taken.load(Relaxed)) / threads);
+                let used = slice.run(shared, schedule.rule(slice.rule), &jobs[slice.job].1, room);
+                let (serials, bytes) = used.unwrap_or((u32::MAX, 0));
+                taken.fetch_add(serials.into(), Relaxed);
+                bytes_taken.fetch_add(bytes, Relaxed);
             }
         });
     }

@@ -89,15 +89,22 @@ impl Slice {
     }
 
     /// Makes the calls, which may take up to `serials`. Returns how many they took, unless they have failed.
-    pub fn run(&mut self, shared: Shared<'_>, rule: &Rule, calls: &Calls, serials: u32) -> Option<u32> {
+    pub fn run(
+        &mut self,
+        shared: Shared<'_>,
+        rule: &Rule,
+        calls: &Calls,
+        (serials, bytes): (u32, u64),
+    ) -> Option<(u32, u64)> {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("slice", name = shared.world.schema.site(self.rule).path()).entered();
         let started = Instant::now();
         (self.outbox.serial, self.outbox.last_serial) = (Cell::new(0), serials);
+        (self.outbox.bytes.total, self.outbox.bytes.most) = (Cell::new(0), bytes);
         let counts = panic::catch_unwind(AssertUnwindSafe(|| self.call_all(shared, rule, calls)));
         self.counts = counts.ok().filter(|_| !self.outbox.must_stop.get() && self.outbox.serial.get() <= serials);
         self.time = started.elapsed();
-        self.counts.map(|_| self.outbox.serial.get())
+        self.counts.map(|_| (self.outbox.serial.get(), self.outbox.bytes.total.get()))
     }
 
     fn call_all(&mut self, shared: Shared<'_>, rule: &Rule, calls: &Calls) -> (u32, u32) {
@@ -157,6 +164,8 @@ impl Slice {
         let (considered, skipped) = self.counts?;
         state.counts.add(rule.counter, considered, skipped);
         let offset = state.outbox.serial.replace(state.outbox.serial.get() + self.outbox.serial.get());
+        *state.outbox.bytes.total.get_mut() += self.outbox.bytes.total.get();
+        *state.outbox.must_stop.get_mut() |= !state.outbox.bytes.is_within_limit();
         for (list, &target) in (0..).zip(&self.targets) {
             let rows = state.facts.lists.get_mut(target);
             let first = rows.len();

@@ -30,10 +30,10 @@ pub(crate) struct Trace {
     pub calls: Vec<TracedCall>,
     /// By serial, the causes of what a batch made on its members.
     pub(super) member_causes: HashMap<u32, Stamp>,
-    /// By serial, what caused each fact that no call made: a `Changed`, or one of a resumed stack.
-    made_by_engine: HashMap<u32, Option<Stamp>>,
-    /// By serial, the step of each of those, and of each fact that has come off a stack.
-    steps: HashMap<u32, usize>,
+    /// The rising serial and the cause of each fact that no call made: a `Changed`, or one of a resumed stack.
+    made_by_engine: Vec<(u32, Option<Stamp>)>,
+    /// By serial, the step of each of those, and of each fact that has come off a stack. Any other has [`NONE`].
+    steps: Vec<u32>,
     /// For each late frame, the number of its first input and its first step.
     pub(super) late_frames: Vec<(u32, u32)>,
     /// Why each derived call was made, and the derived outputs that a changed resource has made all of again.
@@ -41,6 +41,8 @@ pub(crate) struct Trace {
     pub rederived: Vec<u32>,
     /// By rule and subject.
     pub derived_calls: Vec<(u32, Entity)>,
+    /// By root, how many bytes it has led to, and the cause of the last.
+    pub(super) bytes: HashMap<u32, (u64, Stamp)>,
     pub resumed: Vec<Resumed>,
     pub(super) closings: Vec<Closing>,
     /// For each step that has ended, how many calls had been made.
@@ -169,12 +171,13 @@ impl Trace {
             facts,
             calls,
             member_causes,
-            made_by_engine: HashMap::new(),
-            steps: HashMap::new(),
+            made_by_engine: Vec::new(),
+            steps: Vec::new(),
             late_frames: Vec::new(),
             dependencies: Vec::new(),
             rederived: Vec::new(),
             derived_calls: Vec::new(),
+            bytes: HashMap::new(),
             resumed: Vec::new(),
             closings,
             step_ends,
@@ -204,6 +207,7 @@ impl Trace {
         self.dependencies.clear();
         self.rederived.clear();
         self.derived_calls.clear();
+        self.bytes.clear();
         self.resumed.clear();
         self.closings.clear();
         self.step_ends.clear();
@@ -222,13 +226,31 @@ impl Trace {
 
     /// A fact from a stack is for this step.
     pub(super) fn note_step(&mut self, fact: Stamp, step: u32) {
-        self.steps.insert(fact.serial, step as usize);
+        set(&mut self.steps, fact.serial as usize, step, NONE);
+    }
+
+    fn noted_step(&self, serial: u32) -> Option<usize> {
+        self.steps.get(serial as usize).filter(|&&step| step != NONE).map(|&step| step as usize)
+    }
+
+    /// The cause of a fact, if the engine made it.
+    fn engine_cause(&self, fact: Stamp) -> Option<Option<Stamp>> {
+        let position = self.made_by_engine.binary_search_by_key(&fact.serial, |&(serial, _)| serial).ok()?;
+        Some(self.made_by_engine[position].1)
     }
 
     /// A `Changed` is for this step. The host's spawn or overwrite has no cause.
     pub(super) fn note_change(&mut self, fact: Stamp, cause: Option<Stamp>, step: u32) {
-        self.made_by_engine.insert(fact.serial, cause);
+        self.made_by_engine.push((fact.serial, cause));
         self.note_step(fact, step);
+    }
+
+    #[inline]
+    pub(super) fn note_bytes(&mut self, cause: Stamp, bytes: u64) {
+        if bytes > 0 {
+            let tally = self.bytes.entry(cause.root).or_insert((0, cause));
+            *tally = (tally.0 + bytes, cause);
+        }
     }
 
     pub(super) fn note_resumed(&mut self, stack: WaitingStack, answer: Stamp, serials: Range<u32>) {
@@ -238,7 +260,7 @@ impl Trace {
 
     /// Whether a fact of the stack has had its step.
     pub fn has_begun(&self, resumed: &Resumed) -> bool {
-        resumed.serials.clone().any(|serial| self.steps.contains_key(&serial))
+        resumed.serials.clone().any(|serial| self.noted_step(serial).is_some())
     }
 
     pub(super) fn note_overwrite(&mut self, (output, entity, value): (u32, Entity, Borrowed<'_>)) {
@@ -300,7 +322,7 @@ impl Trace {
     /// one that the engine made.
     pub fn call_of(&self, schema: &Schema, stamp: Stamp) -> Option<usize> {
         match stamp.is_root() {
-            false => (!self.made_by_engine.contains_key(&stamp.serial)).then(|| self.maker_of(stamp)),
+            false => self.engine_cause(stamp).is_none().then(|| self.maker_of(stamp)),
             true => stamp.is_root_call().then(|| self.places(schema).root_calls[stamp.root_number()] as usize),
         }
     }
@@ -322,12 +344,12 @@ impl Trace {
         }
         let is_committer = |call: usize| schema.rules[self.calls[call].rule as usize].kind.is_committer();
         let after_call = |call: usize| self.step_of_call(call) + usize::from(is_committer(call));
-        self.steps.get(&stamp.serial).copied().or_else(|| self.call_of(schema, stamp).map(after_call)).unwrap_or(0)
+        self.noted_step(stamp.serial).or_else(|| self.call_of(schema, stamp).map(after_call)).unwrap_or(0)
     }
 
     /// The fact or root call that caused `stamp`. A root has none.
     pub fn parent(&self, stamp: Stamp) -> Option<Stamp> {
-        if let Some(&cause) = self.made_by_engine.get(&stamp.serial) {
+        if let Some(cause) = self.engine_cause(stamp) {
             return cause;
         }
         let of_call = || self.calls[self.maker_of(stamp)].cause;

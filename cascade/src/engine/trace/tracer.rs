@@ -16,13 +16,21 @@ pub(in crate::engine) struct Tracer {
     pub last: Option<Trace>,
     /// Whether the running try times its rules.
     pub is_timed: bool,
+    /// Whether the memory of `last` goes back once it is replaced.
+    pub drops_last: bool,
     /// By rule, its place among the costs, if the cost there is its own.
     cost_places: Vec<usize>,
 }
 
 impl Tracer {
     pub fn new(schema: &Schema) -> Self {
-        Self { current: Trace::new(schema), last: None, is_timed: false, cost_places: vec![0; schema.rules.len()] }
+        Self {
+            current: Trace::new(schema),
+            last: None,
+            is_timed: false,
+            drops_last: false,
+            cost_places: vec![0; schema.rules.len()],
+        }
     }
 
     pub fn begin(&mut self, world: &World, is_timed: bool) {
@@ -81,6 +89,8 @@ impl Tracer {
 
     /// Makes the running trace the last one.
     pub fn keep(&mut self, schema: &Schema) -> &mut Trace {
+        self.last.take_if(|_| self.drops_last);
+        self.drops_last = false;
         let last = self.last.get_or_insert_with(|| Trace::new(schema));
         mem::swap(last, &mut self.current);
         last

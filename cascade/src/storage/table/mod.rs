@@ -211,6 +211,17 @@ impl Table {
         });
     }
 
+    /// Fits the memory to the keys, if they use little of it. Tells whether it now has less.
+    pub fn shrink(&mut self) -> bool {
+        let capacity = self.memory.capacity;
+        if self.len < capacity / 4 {
+            self.span = 0;
+            for_each_entry(&self.memory, &self.present, |key, _| self.span = self.span.max(key + 1));
+            self.rebuild();
+        }
+        self.memory.capacity < capacity
+    }
+
     /// Makes room for one more key, as an array unless that is over twice the hash table's size.
     #[cold]
     fn rebuild(&mut self) {

@@ -44,6 +44,12 @@ impl KeptIndex {
         }
     }
 
+    /// Builds it again, in no more memory than it needs.
+    pub fn rebuild(&mut self, store: &Store, entities: &Entities) {
+        self.index.take();
+        self.get(store, entities);
+    }
+
     pub fn copy_from(&mut self, source: &Self) {
         match (self.index.get_mut(), source.index.get()) {
             (Some(ours), Some(theirs)) => ours.copy_from(&**theirs),

@@ -82,6 +82,17 @@ impl Journal {
         self.pages.len()
     }
 
+    pub fn shrink(&mut self) {
+        self.spare = Vec::new();
+        for page in &mut self.pages {
+            page.undos.shrink_to_fit();
+            page.births.shrink_to_fit();
+            [&mut page.outputs.cloned, &mut page.outputs.borrowed, &mut page.facts]
+                .into_iter()
+                .for_each(Stacks::shrink);
+        }
+    }
+
     pub(super) fn note(&mut self, edit: Edit<'_>) {
         if let Some(page) = self.pages.back_mut() {
             page.note(edit, self.is_borrowing);

@@ -1,0 +1,69 @@
+//! Counts the bytes of what a tick makes, for the guardrail `bytes`.
+//!
+//! A small value that owns nothing is not counted, since the guardrail `facts` bounds those. Any other counts with its
+//! size. What it owns on the heap takes time to measure, so that is done only where a runaway can be: in a cycle, in a
+//! late step, and in a call that makes many values. None of this depends on how calls are cut into chunks or shared.
+
+use std::{cell::Cell, mem};
+
+use crate::{Entity, Order, base::Stamp, storage::Borrowed};
+
+/// The size of the largest value that is not counted.
+const SMALL: usize = 32;
+
+/// In a step with this number or a greater one, every value is measured.
+pub(crate) const LATE_STEP: u32 = 8;
+
+/// Elsewhere, one of this many values of a call is measured, and stands for them all.
+const SAMPLE: u64 = 16;
+
+pub(crate) const fn is_counted<T>() -> bool {
+    size_of::<T>() > SMALL || mem::needs_drop::<T>()
+}
+
+#[derive(Default)]
+pub(crate) struct ByteCount {
+    pub total: Cell<u64>,
+    /// What the guardrail allows.
+    pub most: u64,
+    measures_all: Cell<bool>,
+    /// The running call, and how many values that own memory it has made.
+    call: Cell<Option<(Entity, Order)>>,
+    values: Cell<u64>,
+}
+
+impl ByteCount {
+    #[inline]
+    pub fn is_within_limit(&self) -> bool {
+        self.total.get() <= self.most
+    }
+
+    /// Before some calls of one rule.
+    #[inline]
+    pub fn begin_calls(&self, measures_all: bool) {
+        self.measures_all.set(measures_all);
+        self.call.set(None);
+    }
+
+    /// Counts a value that the call with this `cause` has made.
+    #[inline]
+    pub fn add(&self, value: Borrowed<'_>, cause: Stamp) {
+        let (size, owns_memory) = (value.shape().size(), value.shape().needs_drop());
+        if size > SMALL || owns_memory {
+            let owned = if owns_memory { self.estimate_owned(value, cause) } else { 0 };
+            self.total.set(self.total.get() + size as u64 + owned);
+        }
+    }
+
+    #[inline(never)]
+    fn estimate_owned(&self, value: Borrowed<'_>, cause: Stamp) -> u64 {
+        let call = Some((cause.entity, cause.order()));
+        self.values.set(if self.call.replace(call) == call { self.values.get() + 1 } else { 1 });
+        let stands_for = match self.measures_all.get() {
+            true => 1,
+            false if self.values.get().is_multiple_of(SAMPLE) => SAMPLE,
+            false => return 0,
+        };
+        stands_for * value.measure().saturating_sub(value.shape().size() as u64)
+    }
+}
