@@ -37,24 +37,6 @@ impl Bitset {
         self.insert(number)
     }
 
-    /// `insert` for numbers below `range`, in a form that a loop can keep in registers.
-    #[inline]
-    pub fn inserter(&mut self, range: usize) -> impl FnMut(u32) -> bool {
-        if self.words.len() <= range / 64 {
-            self.grow(range / 64);
-        }
-        let (words, summary) = (&mut self.words[..], &mut self.summary[..]);
-        move |number| {
-            let word = number as usize / 64;
-            let bits = words[word];
-            if bits == 0 {
-                summary[word / 64] |= 1 << (word % 64);
-            }
-            words[word] = bits | 1 << (number % 64);
-            bits >> (number % 64) & 1 == 0
-        }
-    }
-
     #[inline]
     pub fn remove(&mut self, number: u32) {
         self.remove_all(number / 64, 1 << (number % 64));

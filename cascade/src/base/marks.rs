@@ -17,6 +17,19 @@ impl Marks {
         }
     }
 
+    /// Makes room for the slots below `slots`, and keeps the marks.
+    #[inline]
+    pub fn reserve(&mut self, slots: usize) {
+        if self.bytes.len() < slots {
+            self.renew(slots);
+        }
+    }
+
+    #[inline]
+    pub fn has(&self, slot: u32) -> bool {
+        self.bytes.get(slot as usize) == Some(&self.current)
+    }
+
     #[cold]
     fn renew(&mut self, slots: usize) {
         if self.current == 0 {

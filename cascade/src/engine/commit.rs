@@ -38,6 +38,7 @@ pub(crate) struct Passed<'a> {
 /// Applies all that the step has planned.
 #[inline]
 pub(super) fn write_step(state: &mut TickState, world: &mut World) {
+    state.lender.end_step();
     let has_spawned = !state.outbox.spawns.get_mut().is_empty();
     if has_spawned {
         state.outbox.spawns.get_mut().drain(..).for_each(|_| state.transaction.spawn(world));

@@ -2,11 +2,12 @@
 //!
 //! A committer normally leaves its next values in a plan, which the end of the step writes. Where no rule
 //! would see the difference, it gets the world's table instead, writes *in place*, and leaves the previous
-//! values in the plan. That spares the second visit to each entity.
+//! values in the plan. That spares the second visit to each entity. A committer with `on =` does so even if a later rule
+//! may read the output, and its writes are taken back if that rule does run.
 
 use std::mem;
 
-use super::schedule::Writes;
+use super::schedule::{InPlace, Writes};
 use crate::{
     Entity, Schema,
     base::{NONE, Panics, is_present},
@@ -26,6 +27,8 @@ pub(super) struct Lender {
     is_in_place: bool,
     /// Whether the running committers have `on =`, and have begun.
     is_editing: bool,
+    /// The outputs that this step has written in place [until they are read](InPlace::UntilRead).
+    unread: Vec<u32>,
     /// By output, the table for clones.
     scratch: Vec<Option<Box<Table>>>,
 }
@@ -34,7 +37,7 @@ impl Lender {
     pub fn new(schema: &Schema) -> Self {
         let (table, scratch) =
             (Box::new(Table::new(&Destroy::INFO.shape)), schema.outputs().iter().map(|_| None).collect());
-        Self { allows_in_place: false, table, output: NONE, is_in_place: false, is_editing: false, scratch }
+        Self { allows_in_place: false, table, output: NONE, is_in_place: false, is_editing: false, unread: Vec::new(), scratch }
     }
 
     /// The table for a rule that `writes` so, if it has one, and whether that is the world's. On threads, the
@@ -46,12 +49,12 @@ impl Lender {
 
     /// Before a committer's calls, and again after a pause among them.
     #[inline(always)]
-    pub fn lend(&mut self, world: &mut World, outbox: &mut Outbox, Writes { output, edits, may_be_in_place }: Writes) {
+    pub fn lend(&mut self, world: &mut World, outbox: &mut Outbox, Writes { output, edits, in_place }: Writes) {
         if edits && !mem::replace(&mut self.is_editing, true) {
             let slots = outbox.slots(world);
             outbox.edits.get_mut().begin(slots);
         }
-        if may_be_in_place && self.allows_in_place {
+        if in_place != InPlace::Never && self.allows_in_place {
             mem::swap(&mut self.table, &mut world.stores[output as usize].table);
             (self.output, self.is_in_place, outbox.plans[output as usize].is_written) = (output, true, true);
         } else if edits {
@@ -68,15 +71,29 @@ impl Lender {
 
     /// After all of a committer's calls.
     #[inline(always)]
-    pub fn finish(&mut self, world: &mut World, outbox: &mut Outbox, facts: &FactStore) {
+    pub fn finish(&mut self, world: &mut World, outbox: &mut Outbox, facts: &FactStore, writes: Writes) {
         if self.is_editing {
-            self.finish_edits(world, outbox, facts);
+            self.finish_edits(world, outbox, facts, writes.in_place);
+        } else {
+            self.give_back(world);
         }
-        self.give_back(world);
+    }
+
+    /// Before a rule that reads what may have been edited in place.
+    #[inline(never)]
+    pub fn take_back_edits(&mut self, world: &mut World, outbox: &mut Outbox) {
+        self.unread.drain(..).for_each(|output| take_back(world, outbox, output));
+    }
+
+    /// All the rules of a step have run.
+    #[inline(always)]
+    pub fn end_step(&mut self) {
+        self.unread.clear();
     }
 
     #[inline(never)]
-    fn finish_edits(&mut self, world: &World, Outbox { edits, plans, removals, .. }: &mut Outbox, facts: &FactStore) {
+    fn finish_edits(&mut self, world: &mut World, outbox: &mut Outbox, facts: &FactStore, in_place: InPlace) {
+        let Outbox { edits, plans, removals, .. } = outbox;
         let (output, destroyed) = (self.output, facts.column(DESTROY));
         let is_destroyed = |entity: Entity| is_present(destroyed.groups().leader(facts.index.ids.get(entity.slot())));
         let (destroyed, plan) = ((destroyed.len() > 0).then_some(is_destroyed), &mut plans[output as usize]);
@@ -92,6 +109,12 @@ impl Lender {
             }
         });
         self.is_editing = false;
+        self.give_back(world);
+        match in_place {
+            InPlace::WhileTheyRun => take_back(world, outbox, output),
+            InPlace::UntilRead => self.unread.push(output),
+            InPlace::Never | InPlace::ForGood => {}
+        }
     }
 
     #[inline(always)]
@@ -107,12 +130,9 @@ impl Lender {
     pub fn pause(&mut self, world: &mut World, outbox: &mut Outbox, planned: &[u32]) {
         let (running, was_editing_in_place) = (self.output, self.is_editing && self.is_in_place);
         self.give_back(world);
-        for output in planned.iter().copied().chain(is_present(running).then_some(running)) {
-            let plan = &mut outbox.plans[output as usize];
-            if mem::take(&mut plan.is_written) {
-                world.stores[output as usize].table.exchange(plan.updated.rows(), 0, Entity::slot);
-            }
-        }
+        self.unread.clear();
+        let outputs = planned.iter().copied().chain(is_present(running).then_some(running));
+        outputs.for_each(|output| take_back(world, outbox, output));
         if was_editing_in_place {
             self.swap_scratch(&world.schema, running);
             outbox.edits.get_mut().move_to_clones(outbox.plans[running as usize].updated.rows(), &mut self.table);
@@ -128,5 +148,13 @@ impl Lender {
         if mem::take(&mut self.is_editing) {
             self.scratch.fill_with(|| None);
         }
+    }
+}
+
+/// Makes a plan of what has been written to `output` in place, if anything has.
+fn take_back(world: &mut World, outbox: &mut Outbox, output: u32) {
+    let plan = &mut outbox.plans[output as usize];
+    if mem::take(&mut plan.is_written) {
+        world.stores[output as usize].table.exchange(plan.updated.rows(), 0, Entity::slot);
     }
 }

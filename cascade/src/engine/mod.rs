@@ -268,6 +268,9 @@ impl Evaluator {
     /// Makes all the calls of the task whose rules start `rules`, and passes on what they wrote.
     #[inline(always)]
     fn run_rule(&mut self, world: &mut World, schedule: &Schedule, rules: &[Rule], hook: &mut impl Hook) -> Flow {
+        if rules[0].reads_edited {
+            self.state.lender.take_back_edits(world, &mut self.state.outbox);
+        }
         if let Some(writes) = rules[0].writes {
             self.state.lender.lend(world, &mut self.state.outbox, writes);
         }
@@ -280,8 +283,8 @@ impl Evaluator {
             }
             _ => self.call_in_chunks(world, rules, hook)?,
         }
-        if rules[0].writes.is_some() {
-            self.state.lender.finish(world, &mut self.state.outbox, &self.state.facts);
+        if let Some(writes) = rules[0].writes {
+            self.state.lender.finish(world, &mut self.state.outbox, &self.state.facts, writes);
         }
         rules[0].effects.iter().try_for_each(|effect| self.pass_on(world, schedule, &rules[0], effect, hook))
     }

@@ -7,7 +7,7 @@ use std::mem;
 
 use hashbrown::HashMap;
 
-use super::{Budget, Doomed, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, duplicates::GroupComparer};
+use super::{Budget, Doomed, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, column::Details, duplicates::GroupComparer};
 use crate::{
     Entity,
     base::{Marker, Marks, Stamp},
@@ -321,13 +321,15 @@ impl Closer {
     fn keep_newest(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<(), Paused> {
         let (slots, FactStore { lists, index, .. }) = (closing.slots(), &mut *closing.store);
         let stamps = lists.get(closing.fact).heads().skip(closing.start as usize);
-        let seen = &mut index.columns[closing.fact as usize].details_mut().earlier.slots;
+        if self.next == 0 {
+            self.seen.clear(slots);
+        }
+        let earlier = &mut index.columns[closing.fact as usize].details_mut().earlier;
+        let seen = if closing.of.is_in_cycle { &mut earlier.slots } else { &mut self.seen };
         self.keep.resize(stamps.len(), true);
         budget.in_chunks(&mut self.next, stamps.len() as u32, |done| {
             let rows = stamps.len() - done.end as usize..stamps.len() - done.start as usize;
-            let (chunk, mut insert) = (stamps.take(rows.end).skip(rows.start), seen.inserter(slots));
-            let keep = &mut self.keep[rows][..chunk.len()];
-            (0..keep.len()).rev().for_each(|row| keep[row] = insert(chunk.get(row).entity.slot()));
+            mark_backwards(seen.marker(), stamps.take(rows.end).skip(rows.start), &mut self.keep[rows]);
             true
         })?;
         Ok(())
@@ -462,10 +464,12 @@ impl Flags<'_> {
 }
 
 #[inline(never)]
-fn take_next_round(Closing { store, fact, of, start, .. }: &mut Closing<'_>) {
+fn take_next_round(closing: &mut Closing<'_>) {
+    let (slots, Closing { store, fact, of, start, .. }) = (closing.slots(), closing);
     let [rows, next] = store.lists.pair_mut([*fact, of.next_list.expect("a cycle emits to the next list")]);
     rows.append(next);
-    let (pass, passes) = (store.index.pass, &mut store.index.columns[*fact as usize].details_mut().passes);
+    let (pass, Details { passes, earlier, .. }) = (store.index.pass, store.index.columns[*fact as usize].details_mut());
+    earlier.slots.reserve(slots);
     if !pass.is_first() && passes.last().is_none_or(|&(id, _)| id != pass.id) {
         passes.push((pass.id, *start));
     }
@@ -476,7 +480,7 @@ fn note_round(Closing { store, fact, of, start, .. }: &mut Closing<'_>) {
     if of.is_in_cycle {
         let column = &mut store.index.columns[*fact as usize];
         for stamp in store.lists.get(*fact).heads().skip(*start as usize).iter() {
-            column.is_distinct &= column.details.earlier.slots.insert(stamp.entity.slot());
+            column.is_distinct &= column.details.earlier.slots.marker().mark(stamp.entity.slot());
         }
         if of.modifiers.is_some() {
             let rows = store.lists.get(*fact);
@@ -500,6 +504,13 @@ fn are_distinct(stamps: Heads<'_, Stamp>) -> bool {
 fn mark(seen: Marker<'_>, stamps: Heads<'_, Stamp>, entities: &Entities) -> bool {
     let (mut seen, is_alive) = (seen.below(entities.slots()), entities.liveness());
     stamps.iter().all(|Stamp { entity, .. }| is_alive(entity) && seen.mark(entity.slot()))
+}
+
+/// Marks the stamps' slots from the last to the first, and flags those that were not marked.
+#[inline(never)]
+fn mark_backwards(mut seen: Marker<'_>, stamps: Heads<'_, Stamp>, are_new: &mut [bool]) {
+    let are_new = &mut are_new[..stamps.len()];
+    (0..are_new.len()).rev().for_each(|row| are_new[row] = seen.mark(stamps.get(row).entity.slot()));
 }
 
 /// Whether all are alive, and none is older than the one before it, which starts with `last_root`.

@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use crate::{
     ValueHasher,
-    base::{Bitset, NONE, Stamp},
+    base::{Marks, NONE, Stamp},
     storage::{Borrowed, Rows},
 };
 
@@ -77,7 +77,7 @@ impl GroupComparer {
 #[derive(Default)]
 pub(super) struct EarlierRounds {
     /// The slots that have had one. Only for these is anything hashed.
-    pub slots: Bitset,
+    pub slots: Marks,
     /// The rows of the vetoed ones in the archive or, if the fact has modifiers, of all among its originals.
     pub vetoed: Vec<u32>,
     /// Hashes and places. It has the first `hashed.0` closed rows, and the first `hashed.1` vetoed ones.
@@ -102,7 +102,7 @@ impl EarlierRounds {
     /// An earlier fact that equals the one in `row`. The rows below `closed` are the earlier ones.
     #[inline]
     pub fn find(&mut self, rows: &Rows<Stamp>, closed: u32, archived: &Rows<Stamp>, row: u32) -> Option<Stamp> {
-        let has_any = self.slots.contains(rows.head(row as usize).entity.slot());
+        let has_any = self.slots.has(rows.head(row as usize).entity.slot());
         if has_any { self.find_by_hash(rows, closed, archived, row) } else { None }
     }
 
@@ -150,7 +150,7 @@ impl EarlierRounds {
     }
 
     pub fn clear(&mut self) {
-        self.slots.clear();
+        self.slots.clear(0);
         self.vetoed.clear();
         if !self.table.is_empty() {
             self.forget_hashes();

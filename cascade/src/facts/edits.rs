@@ -1,7 +1,7 @@
 //! The running values of an output whose committers have `on =`.
 //!
-//! Where no other rule will read the output, such a committer changes the world's own table, and the
-//! plan gets a clone of each old value. Otherwise it changes clones, in a scratch table.
+//! Such a committer changes the world's own table, and the plan gets a clone of each old value. If it also reads that
+//! table, may add to it or shares it with other threads, it changes clones instead, in a scratch table.
 
 use std::{
     cell::Cell,

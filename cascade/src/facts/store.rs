@@ -99,7 +99,7 @@ impl FactStore {
 
     /// The values that the last close of `fact` has accepted.
     #[inline]
-    pub fn new_rows(&self, fact: u32) -> impl Iterator<Item = Borrowed<'_>> {
+    pub fn new_rows(&self, fact: u32) -> impl ExactSizeIterator<Item = Borrowed<'_>> + Clone {
         let (rows, column) = (self.lists.get(fact), self.column(fact));
         (column.round_start..column.closed).map(|row| rows.value(row as usize))
     }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::blocks::Blocks;
 use crate::{
     ValueHasher,
-    base::Stamp,
+    base::{NONE, Stamp},
     facts::{Calls, FactIndex, LATE_STEP, Outbox},
     storage::{Heads, Sealed, Sinks, Slice, Table},
     world::{Transaction, World},
@@ -26,7 +26,7 @@ pub struct Context<'a> {
     pub(crate) sinks: Sinks<'a, Stamp>,
     pub(crate) outbox: &'a Outbox,
     pub(crate) rule: &'a BoundRule,
-    pub(crate) ports: &'a [BoundPort],
+    pub(crate) ports: &'a BoundPorts,
     pub(crate) calls: &'a Calls,
     /// By index, up to the last call to make: the rows of the source, or else the causes.
     pub(crate) rows: Slice<'a, Stamp>,
@@ -47,6 +47,31 @@ pub(crate) struct BoundRule {
     pub is_in_cycle: bool,
     /// It has been fed the rule's path.
     pub rng_seed: ValueHasher,
+}
+
+/// A rule's ports. A loop finds the first few without a test, since it knows their positions when it is compiled.
+#[derive(Clone)]
+pub(crate) struct BoundPorts {
+    first: [BoundPort; 4],
+    rest: Box<[BoundPort]>,
+}
+
+impl BoundPorts {
+    pub fn new(ports: &[BoundPort]) -> Self {
+        let unused = BoundPort { number: NONE, place: NONE };
+        let first = std::array::from_fn(|position| ports.get(position).copied().unwrap_or(unused));
+        Self { first, rest: ports.get(first.len()..).unwrap_or_default().into() }
+    }
+
+    #[inline]
+    fn get(&self, position: usize) -> BoundPort {
+        if position < self.first.len() { self.first[position] } else { self.rest[position - self.first.len()] }
+    }
+
+    #[cfg(feature = "parallel")]
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut BoundPort> {
+        self.first.iter_mut().chain(&mut self.rest)
+    }
 }
 
 /// Where one parameter, or one part of a return type, finds its storage.
@@ -170,13 +195,13 @@ impl<'a> Ports<'a> {
 
     #[inline]
     pub(super) fn peek(&self) -> BoundPort {
-        self.cx.ports[self.next]
+        self.cx.ports.get(self.next)
     }
 
     #[inline]
     pub(super) fn take(&mut self) -> BoundPort {
         self.next += 1;
-        self.cx.ports[self.next - 1]
+        self.cx.ports.get(self.next - 1)
     }
 
     #[inline]

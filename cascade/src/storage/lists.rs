@@ -3,35 +3,27 @@
 use std::{
     any::TypeId,
     marker::PhantomData,
-    mem::{self, MaybeUninit},
+    mem::MaybeUninit,
     ptr,
 };
 
 use super::{
     HasShape, Rows, Shape, Sink, SinkOf, Slice, Window, Word,
+    routes::Routes,
     shape::check_type,
-    sink::{Cursor, OPEN, SEALED},
+    sink::{OPEN, SEALED},
 };
 
 /// Each list is *sealed* or not. While the lists are [split](Self::split), a sealed one can only be
 /// read, and any other only added to.
 pub struct Lists<H> {
     sinks: Box<[Sink<H>]>,
-    /// A hash table from the address of a type's description to a list of that type. Its length is a power
-    /// of two, and it is at most half full.
-    routes: Box<[Route]>,
-    /// One less than its length.
-    mask: usize,
-    routed: usize,
+    /// Each gives where a list is among the sinks, in bytes.
+    routes: Routes,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Route {
-    /// 0 in an empty cell.
-    description: usize,
-    /// Where its list is among the sinks, in bytes.
-    offset: u32,
-}
+/// A list that has just got its first row.
+pub struct FirstRow(usize);
 
 // SAFETY: through `&Lists` the rows are only read. Writing takes a `Sinks`, which borrows the lists
 // exclusively and stays on its thread.
@@ -39,7 +31,7 @@ unsafe impl<H: Sync> Sync for Lists<H> {}
 
 impl<H: Copy> Lists<H> {
     pub fn new(shapes: impl Iterator<Item = &'static Shape>) -> Self {
-        Self { sinks: shapes.map(Sink::new).collect(), routes: [Route::default()].into(), mask: 0, routed: 0 }
+        Self { sinks: shapes.map(Sink::new).collect(), routes: Routes::new() }
     }
 
     #[inline]
@@ -78,37 +70,12 @@ impl<H: Copy> Lists<H> {
 
     #[cfg(feature = "parallel")]
     pub fn sealed(&self) -> Sealed<'_, H> {
-        Sealed(&self.sinks)
+        Sealed(self, PhantomData)
     }
 
     #[inline]
     pub fn split(&mut self) -> (Sealed<'_, H>, Sinks<'_, H>) {
-        (Sealed(&self.sinks), Sinks(&self.sinks))
-    }
-
-    /// The cell in which the search for an address starts.
-    #[inline]
-    fn home_of(&self, description: usize) -> usize {
-        (description as u32).wrapping_mul(0x9e37_79b9) as usize >> 12 & self.mask
-    }
-
-    /// The cell of an address, or as an error the empty one where it belongs.
-    fn route_of(&self, description: usize) -> Result<usize, usize> {
-        let mut cell = self.home_of(description);
-        while self.routes[cell].description != description {
-            if self.routes[cell].description == 0 {
-                return Err(cell);
-            }
-            cell = (cell + 1) & self.mask;
-        }
-        Ok(cell)
-    }
-
-    fn add_route(&mut self, route: Route) {
-        if let Err(cell) = self.route_of(route.description) {
-            self.routes[cell] = route;
-            self.routed += 1;
-        }
+        (Sealed(self, PhantomData), Sinks(self, PhantomData))
     }
 
     /// Lets [`try_push`](Self::try_push) add the words that have this very `description` to `list`.
@@ -117,14 +84,8 @@ impl<H: Copy> Lists<H> {
     /// takes the place of comparing types.
     pub fn route<D: HasShape>(&mut self, description: &'static D, list: u32) {
         check_type(self.get(list).memory.type_id, description.shape().type_id);
-        if 4 * (self.routed + 1) > self.routes.len() {
-            let longer = vec![Route::default(); 4 * self.routes.len().max(16)];
-            let routes = mem::replace(&mut self.routes, longer.into());
-            (self.mask, self.routed) = (self.routes.len() - 1, 0);
-            routes.into_iter().filter(|route| route.description != 0).for_each(|route| self.add_route(route));
-        }
         let offset = u32::try_from(list as usize * size_of::<Sink<H>>()).expect("there are fewer than 2^26 lists");
-        self.add_route(Route { description: ptr::from_ref(description).addr(), offset });
+        self.routes.insert(ptr::from_ref(description).addr(), offset);
     }
 
     /// Adds a row to the list that the word is [routed](Self::route) to, if there is one and it has ample
@@ -136,43 +97,45 @@ impl<H: Copy> Lists<H> {
         &mut self,
         head: H,
         value: Word<D>,
-    ) -> Result<Option<u32>, Word<D>> {
+    ) -> Result<Option<FirstRow>, Word<D>> {
         // So that a word's value starts where the head ends, and the next cell is long enough for the rest of it.
         const { assert!(size_of::<H>() >= size_of::<u64>() && size_of::<H>().is_multiple_of(align_of::<u64>())) };
         let description = ptr::from_ref(value.info).addr();
-        let cell =
-            if SEARCHES { self.route_of(description).unwrap_or_else(|empty| empty) } else { self.home_of(description) };
-        // SAFETY: the mask keeps the cell below the length.
-        let route = unsafe { self.routes.get_unchecked(cell) };
-        if route.description != description {
-            return Err(value);
-        }
+        let offset = if SEARCHES { self.routes.get(description) } else { self.routes.get_at_home(description) };
+        let Some(offset) = offset else { return Err(value) };
         // SAFETY: `route` has found the list, and that it is of the word's type.
-        let rows = unsafe { &mut *self.sinks.as_mut_ptr().byte_add(route.offset as usize) }.rows();
-        let (len, cell) = (rows.len + 1, rows.memory.cell(rows.len));
-        if len >= rows.memory.capacity as usize {
+        let sink = unsafe { &mut *self.sinks.as_mut_ptr().byte_add(offset as usize) };
+        let (address, rows) = (ptr::from_ref(sink).addr(), sink.rows());
+        let row = rows.len;
+        if row as u32 + 1 >= rows.memory.capacity {
             return Err(value);
         }
-        rows.len = len;
+        let cell = rows.memory.cell(row);
+        rows.len = row + 1;
         // SAFETY: what the word has beyond the value ends in padding or in the next cell, which exists and is
         // not in use.
         unsafe {
             cell.cast::<H>().write(head);
             cell.add(size_of::<H>()).cast::<MaybeUninit<u64>>().write_unaligned(value.bytes);
         }
-        Ok((len == 1).then(|| route.offset / size_of::<Sink<H>>() as u32))
+        Ok((row == 0).then_some(FirstRow(address)))
+    }
+
+    #[inline]
+    pub fn list_of(&self, FirstRow(address): FirstRow) -> u32 {
+        ((address - self.sinks.as_ptr().addr()) / size_of::<Sink<H>>()) as u32
     }
 }
 
 /// Reads the sealed lists.
 #[derive(Clone, Copy)]
-pub struct Sealed<'a, H>(&'a [Sink<H>]);
+pub struct Sealed<'a, H>(&'a Lists<H>, PhantomData<*mut ()>);
 
 impl<'a, H: Copy> Sealed<'a, H> {
     /// `None` if the list does not exist or is not sealed.
     #[inline]
     pub fn get(self, list: u32) -> Option<&'a Rows<H>> {
-        let sink = self.0.get(list as usize).filter(|sink| sink.state.get() == SEALED)?;
+        let sink = self.0.sinks.get(list as usize).filter(|sink| sink.state.get() == SEALED)?;
         // SAFETY: `Sinks` refuses a sealed list, and nothing can unseal it during `'a`.
         Some(unsafe { sink.peek() })
     }
@@ -186,7 +149,7 @@ impl<'a, H: Copy> Sealed<'a, H> {
 
 /// Adds to the lists that are not sealed. Its methods panic on any other, and on a list of another type.
 #[derive(Clone, Copy)]
-pub struct Sinks<'a, H>(&'a [Sink<H>]);
+pub struct Sinks<'a, H>(&'a Lists<H>, PhantomData<*mut ()>);
 
 impl<'a, H: Copy> Sinks<'a, H> {
     #[inline]
@@ -197,21 +160,22 @@ impl<'a, H: Copy> Sinks<'a, H> {
     /// As [`Sink::window`].
     #[inline]
     pub fn window<T: 'static>(&self, list: u32, rows: usize) -> Window<'a, H, T> {
-        // SAFETY: `open` checks that the list holds `T`s.
-        unsafe { Window::new(self.open(list, const { &TypeId::of::<T>() }, rows)) }
+        let (sink, next) = self.open(list, const { &TypeId::of::<T>() }, rows);
+        // SAFETY: `open` has checked that the list holds `T`s.
+        unsafe { Window::new(sink, next) }
     }
 
     // Out of line, since a game has thousands of callers to compile.
     #[inline(never)]
-    fn checked(&self, list: u32, type_id: &TypeId) -> &'a Sink<H> {
-        let sink = &self.0[list as usize];
+    fn checked(self, list: u32, type_id: &TypeId) -> &'a Sink<H> {
+        let sink = &self.0.sinks[list as usize];
         sink.check(type_id);
         sink
     }
 
     #[inline(never)]
-    fn open(&self, list: u32, type_id: &TypeId, rows: usize) -> Cursor<'a, H> {
-        let sink = &self.0[list as usize];
-        Cursor { next: sink.open(type_id, rows), sink }
+    fn open(self, list: u32, type_id: &TypeId, rows: usize) -> (&'a Sink<H>, *mut u8) {
+        let sink = &self.0.sinks[list as usize];
+        (sink, sink.open(type_id, rows))
     }
 }

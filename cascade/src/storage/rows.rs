@@ -326,7 +326,7 @@ unsafe impl<H: Sync> Send for Heads<'_, H> {}
 // SAFETY: as above.
 unsafe impl<H: Sync> Sync for Heads<'_, H> {}
 
-impl<H: Copy> Heads<'_, H> {
+impl<'a, H: Copy> Heads<'a, H> {
     #[inline]
     pub fn try_get(&self, row: usize) -> Option<H> {
         if row < self.len { Some(self.get(row)) } else { None }
@@ -334,9 +334,14 @@ impl<H: Copy> Heads<'_, H> {
 
     #[inline]
     pub fn get(&self, row: usize) -> H {
+        *self.at(row)
+    }
+
+    #[inline]
+    fn at(&self, row: usize) -> &'a H {
         assert!(row < self.len);
-        // SAFETY: each of the `len` cells starts with an `H`.
-        unsafe { *(self.start.add(row * self.stride) as *const H) }
+        // SAFETY: each of the `len` cells starts with an `H`, and stays borrowed during `'a`.
+        unsafe { &*(self.start.add(row * self.stride) as *const H) }
     }
 
     #[inline]
@@ -346,7 +351,7 @@ impl<H: Copy> Heads<'_, H> {
 
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = H> + ExactSizeIterator + Clone {
-        HeadsIter(self)
+        HeadsIter(self).copied()
     }
 
     /// The first row for which `is_before` is false. It is true for all the rows before that, and for none after.
@@ -377,12 +382,12 @@ impl<H: Copy> Heads<'_, H> {
 #[derive(Clone)]
 struct HeadsIter<'a, H>(Heads<'a, H>);
 
-impl<H: Copy> Iterator for HeadsIter<'_, H> {
-    type Item = H;
+impl<'a, H: Copy> Iterator for HeadsIter<'a, H> {
+    type Item = &'a H;
 
     #[inline]
-    fn next(&mut self) -> Option<H> {
-        let head = self.0.try_get(0)?;
+    fn next(&mut self) -> Option<&'a H> {
+        let head = (self.0.len > 0).then(|| self.0.at(0))?;
         (self.0.start, self.0.len) = (self.0.start.wrapping_add(self.0.stride), self.0.len - 1);
         Some(head)
     }
@@ -393,10 +398,10 @@ impl<H: Copy> Iterator for HeadsIter<'_, H> {
     }
 }
 
-impl<H: Copy> DoubleEndedIterator for HeadsIter<'_, H> {
+impl<'a, H: Copy> DoubleEndedIterator for HeadsIter<'a, H> {
     #[inline]
-    fn next_back(&mut self) -> Option<H> {
-        let head = self.0.try_get(self.0.len.checked_sub(1)?)?;
+    fn next_back(&mut self) -> Option<&'a H> {
+        let head = self.0.at(self.0.len.checked_sub(1)?);
         self.0.len -= 1;
         Some(head)
     }

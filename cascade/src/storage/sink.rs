@@ -75,7 +75,7 @@ impl<H: Copy> Sink<H> {
     pub fn window<T: 'static>(&self, rows: usize) -> Window<'_, H, T> {
         let next = self.open_out_of_line(const { &TypeId::of::<T>() }, rows);
         // SAFETY: the sink holds `T`s.
-        unsafe { Window::new(Cursor { sink: self, next }) }
+        unsafe { Window::new(self, next) }
     }
 
     /// Panics if the values are of another type, or a window is open.
@@ -94,22 +94,31 @@ impl<H: Copy> Sink<H> {
     /// Opens a window, and returns the address of its first cell.
     #[inline]
     pub(super) fn open(&self, type_id: &TypeId, more: usize) -> *mut u8 {
-        const { assert!(size_of::<H>() > 0) };
+        const { assert!(size_of::<H>() > 1) };
         self.check(type_id);
-        // SAFETY: see the type. No window is open, so the rows may move.
-        let rows = unsafe { &mut *self.rows.get() };
-        rows.reserve(more.max(1));
+        // SAFETY: see the type.
+        let rows = unsafe { self.peek() };
+        if rows.memory.capacity as usize - rows.len <= more {
+            return self.grow_and_open(type_id, more);
+        }
         self.state.set(rows.memory.cell(rows.len + more).addr());
         rows.memory.cell(rows.len)
     }
 
+    #[cold]
+    #[inline(never)]
+    fn grow_and_open(&self, type_id: &TypeId, more: usize) -> *mut u8 {
+        self.grow(more + 1);
+        self.open(type_id, more)
+    }
+
     /// Counts the rows of the open window up to `next`, and closes it.
     #[inline(never)]
-    extern "C" fn close(&self, next: *mut u8) {
+    extern "C" fn close(&self, next: *mut u8, reciprocal: u64) {
         // SAFETY: see the type.
         let rows = unsafe { &mut *self.rows.get() };
         let bytes = next.addr() - rows.memory.start.addr().get();
-        rows.len = bytes.checked_div(rows.memory.stride as usize).unwrap_or(0);
+        rows.len = ((bytes as u128 * u128::from(reciprocal)) >> 64) as usize;
         self.state.set(OPEN);
     }
 
@@ -121,17 +130,17 @@ impl<H: Copy> Sink<H> {
 
     #[cold]
     #[inline(never)]
-    fn grow(&self) {
+    fn grow(&self, more: usize) {
         assert!(self.state.get() == OPEN, "cascade: these rows cannot be added to now");
         // SAFETY: see the type. No window is open, so the rows may move.
-        unsafe { (*self.rows.get()).grow(1) }
+        unsafe { (*self.rows.get()).grow(more) }
     }
 
     /// Counts one more row, and returns its place for the caller to fill at once.
     #[inline]
     fn claim(&self, stride: usize) -> *mut u8 {
         if self.is_full() {
-            self.grow();
+            self.grow(1);
         }
         // SAFETY: see the type.
         let rows = unsafe { &mut *self.rows.get() };
@@ -184,15 +193,17 @@ pub struct Window<'a, H: Copy, T> {
 }
 
 /// Apart from [`Window`], so that its destructor is not compiled for each type.
-pub(super) struct Cursor<'a, H: Copy> {
-    pub sink: &'a Sink<H>,
-    pub next: *mut u8,
+struct Cursor<'a, H: Copy> {
+    sink: &'a Sink<H>,
+    next: *mut u8,
+    /// 2^64 over the size of a cell, rounded up. Multiplying by it divides exactly, and is much quicker.
+    reciprocal: u64,
 }
 
 impl<H: Copy> Drop for Cursor<'_, H> {
     #[inline]
     fn drop(&mut self) {
-        self.sink.close(self.next);
+        self.sink.close(self.next, self.reciprocal);
     }
 }
 
@@ -206,10 +217,11 @@ fn cell_before(next: *mut u8, end: usize) -> *mut u8 {
 impl<'a, H: Copy, T> Window<'a, H, T> {
     /// # Safety
     ///
-    /// The cursor has just been opened on a sink of `T`s.
+    /// `sink` holds `T`s, and has just been [opened](Sink::open) at `next`.
     #[inline]
-    pub(super) unsafe fn new(cursor: Cursor<'a, H>) -> Self {
-        Self { end: cursor.sink.state.get(), cursor, value: PhantomData }
+    pub(super) unsafe fn new(sink: &'a Sink<H>, next: *mut u8) -> Self {
+        let reciprocal = const { u64::MAX / size_of::<Cell<H, T>>() as u64 + 1 };
+        Self { end: sink.state.get(), cursor: Cursor { sink, next, reciprocal }, value: PhantomData }
     }
 
     /// Panics if the window is full.

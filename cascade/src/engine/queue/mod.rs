@@ -24,7 +24,7 @@ use crate::{
     base::{Origin, Stamp},
     facts::FactStore,
     schema::TypeInfo,
-    storage::{Owned, Rows, Word},
+    storage::{FirstRow, Owned, Rows, Word},
     world::{DeferredKey, Published, World},
 };
 
@@ -133,8 +133,8 @@ impl Queue {
         }
         let first_of = facts.lists.try_push::<_, SEARCHES>(Stamp::root(entity, Origin::Input, number), value)?;
         self.roots.listed_inputs = number + 1;
-        if let Some(fact) = first_of {
-            note_first(facts, fact);
+        if let Some(list) = first_of {
+            note_first(facts, list);
         }
         Ok(())
     }
@@ -232,6 +232,6 @@ impl Queue {
 
 /// Out of line, so that the caller need not save its registers.
 #[inline(never)]
-fn note_first(facts: &mut FactStore, fact: u32) {
-    facts.waiting.push(fact);
+fn note_first(facts: &mut FactStore, list: FirstRow) {
+    facts.waiting.push(facts.lists.list_of(list));
 }

@@ -1,11 +1,12 @@
 //! The schema, prepared for running: all that can be decided before the first tick.
 
 mod fact_types;
+mod in_place;
 mod order;
 mod rule;
 
 pub(super) use order::TaskOrder;
-pub(super) use rule::{Counter, Effect, Needs, Rule, Selection, Window, Writes};
+pub(super) use rule::{Counter, Effect, InPlace, Needs, Rule, Selection, Window, Writes};
 
 use super::{Agenda, derived::DerivedRules};
 use crate::{
@@ -13,6 +14,7 @@ use crate::{
     base::{NONE, Numbers},
     facts::{FactStore, FactType},
     schema::{LinkedRule, Node, Pattern, RuleKind, Usage},
+    storage::Borrowed,
 };
 
 pub(super) struct Schedule {
@@ -101,7 +103,7 @@ impl Schedule {
         let preparer = rule::Preparer::new(schema, &schedule, extra_lists, &numbers);
         let rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
         (schedule.extra_lists, schedule.rules) = (preparer.extra_lists, rules);
-        schedule.allow_writes_in_place(schema);
+        in_place::decide(schema, &mut schedule.rules);
         schedule
     }
 
@@ -125,16 +127,12 @@ impl Schedule {
     #[inline(never)]
     pub fn wake_matching(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
         let Some(others) = &self.facts[fact as usize].others else { return };
-        for value in facts.new_rows(fact) {
-            let mut is_any_asleep = false;
-            for &(task, matches) in &others.with_pattern {
-                match agenda.is_ahead(task) && !agenda.is_woken(task) {
-                    true if matches(value) => agenda.wake(task),
-                    is_asleep => is_any_asleep |= is_asleep,
-                }
-            }
-            if !is_any_asleep {
-                break;
+        let mut values = facts.new_rows(fact);
+        // Most steps have one.
+        let Some(first) = values.next() else { return };
+        for &(task, matches) in &others.with_pattern {
+            if (matches(first) || values.len() > 0 && is_any_match(values.clone(), matches)) && agenda.is_ahead(task) {
+                agenda.wake(task);
             }
         }
     }
@@ -203,29 +201,6 @@ impl Schedule {
         (numbers, groups)
     }
 
-    /// Goes backwards, to find the outputs that no rule reads once their committers have begun.
-    fn allow_writes_in_place(&mut self, schema: &Schema) {
-        let (mut is_read, mut is_all_read) = (vec![false; schema.output_count], false);
-        for rule in self.rules.iter_mut().rev().filter(|rule| !rule.needs.kind.runs_after_write()) {
-            let linked = &schema.rules[rule.bound.number as usize];
-            // This one read goes through the table that the committer is lent.
-            let mut has_own_read = linked.rule.replaces || linked.kind == RuleKind::CommitterOn;
-            for port in schema.ports_of(linked).iter().filter(|port| port.usage.is_output_param()) {
-                let is_own =
-                    port.index == linked.output && port.usage == Usage::Holds && std::mem::take(&mut has_own_read);
-                is_read[port.index as usize] |= !is_own;
-            }
-            is_all_read |= linked.rule.takes_state();
-            if let Some(writes) = &mut rule.writes {
-                let is_indexed = schema.outputs()[writes.output as usize]
-                    .info
-                    .output()
-                    .is_some_and(|output| !output.indexes.is_empty());
-                writes.may_be_in_place = !(is_indexed || is_all_read || is_read[writes.output as usize]);
-            }
-        }
-    }
-
     fn add_readers(&mut self, schema: &Schema, numbers: &TaskNumbers) {
         let mut by_fact = vec![(Vec::new(), Vec::new()); schema.fact_count];
         for (rule, &task) in schema.rules.iter().zip(&numbers.run) {
@@ -245,6 +220,11 @@ impl Schedule {
             self.facts.push(FactTasks { close, readers, others });
         }
     }
+}
+
+#[inline(never)]
+fn is_any_match<'a>(mut values: impl Iterator<Item = Borrowed<'a>>, matches: Pattern) -> bool {
+    values.any(matches)
 }
 
 /// Whether the rule runs before closure, and so adds to its own step.

@@ -8,7 +8,7 @@ use crate::{
     base::NONE,
     engine::{changes::watched_outputs, derived},
     facts::{FactStore, FactType},
-    param::{BoundPort, BoundRule, Context, Loop},
+    param::{BoundPort, BoundPorts, BoundRule, Context, Loop},
     schema::{DESTROY, Kind, LinkedRule, Pattern, Policy, Port, RuleKind, Usage},
     storage::Table,
 };
@@ -17,11 +17,13 @@ pub(in crate::engine) struct Rule {
     run: fn(&Context<'_>, Option<&mut Table>),
     pub bound: BoundRule,
     /// One for each parameter that has storage, and for each part of the return type.
-    pub ports: SmallVec<[BoundPort; 3]>,
+    pub ports: BoundPorts,
     /// What follows its calls, and those of the other committers of its output.
     pub effects: SmallVec<[Effect; 1]>,
     /// For a committer.
     pub writes: Option<Writes>,
+    /// Whether it, or another rule of its task, reads an output that is in place [until read](InPlace::UntilRead).
+    pub reads_edited: bool,
     /// For a committer, its output, if an `on_change` rule wants that.
     pub watched: Option<u32>,
     pub pattern: Option<Pattern>,
@@ -39,8 +41,18 @@ pub(in crate::engine) struct Writes {
     pub output: u32,
     /// Whether they have `on =`.
     pub edits: bool,
-    /// Whether no rule of the step could tell if they wrote straight to the world.
-    pub may_be_in_place: bool,
+    pub in_place: InPlace,
+}
+
+/// For how long what some committers write may be in the world's own table, before the step ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::engine) enum InPlace {
+    Never,
+    /// The output's indexes need to see both values.
+    WhileTheyRun,
+    /// A later rule of the step may read the output.
+    UntilRead,
+    ForGood,
 }
 
 /// How much it takes to find a rule's calls.
@@ -260,13 +272,14 @@ impl<'a> Preparer<'a> {
             bound: BoundRule { number, priority: linked.rule.priority, is_on_change, is_in_cycle, rng_seed },
             watched: self.watched_output(linked),
             pattern: linked.rule.pattern,
-            ports: ports[..].into(),
+            ports: BoundPorts::new(&ports),
             effects: effects[..].into(),
             writes: linked.kind.is_committer().then(|| Writes {
                 output: linked.output,
                 edits: linked.kind == RuleKind::CommitterOn,
-                may_be_in_place: false,
+                in_place: InPlace::Never,
             }),
+            reads_edited: false,
             selection,
             source: needs.sources.first().copied().unwrap_or(NONE),
             has_trigger: linked.kind.has_trigger(),

@@ -12,7 +12,7 @@ use crate::{
     base::Stamp,
     engine::{Rule, TickState, TracedCall, meter::Instant},
     facts::{Calls, FactIndex, Outbox, Plan},
-    param::{BoundPort, Context},
+    param::{BoundPorts, Context},
     schema::Usage,
     storage::Lists,
     world::{Transaction, World},
@@ -44,7 +44,7 @@ pub(super) struct Slice {
     lists: Lists<Stamp>,
     log: Vec<TracedCall>,
     /// The rule's ports, with the places that they have here.
-    ports: Vec<BoundPort>,
+    ports: BoundPorts,
     /// The tick's list for each of `lists`, and the output of the plan.
     targets: Vec<u32>,
     output: Option<u32>,
@@ -53,7 +53,7 @@ pub(super) struct Slice {
 impl Slice {
     pub fn new(schema: &Schema, rule: &Rule) -> Self {
         let linked = &schema.rules[rule.bound.number as usize];
-        let (mut outbox, mut ports) = (Outbox::default(), rule.ports.to_vec());
+        let (mut outbox, mut ports) = (Outbox::default(), rule.ports.clone());
         let (mut targets, mut shapes, mut output) = (Vec::new(), Vec::new(), None);
         for (port, linked) in ports.iter_mut().zip(&schema.ports_of(linked)[linked.rule.conditions.len()..]) {
             let Some(info) = schema.type_at(linked).filter(|_| linked.usage.writes()) else { continue };
@@ -136,7 +136,7 @@ impl Slice {
         range: Range<u32>,
     ) -> u32 {
         let (closed, sinks, outbox) = (lists.sealed(), self.lists.split().1, &self.outbox);
-        let (ports, rows, start, skipped) = (&self.ports[..], calls.rows(closed, range.end), range.start, Cell::new(0));
+        let (ports, rows, start, skipped) = (&self.ports, calls.rows(closed, range.end), range.start, Cell::new(0));
         let (bound, is_in_place) = (&rule.bound, false);
         rule.call(
             Context {
