@@ -9,6 +9,7 @@ mod commit;
 mod committers;
 mod confinement;
 mod cycles;
+mod deadlines;
 mod declarations;
 mod each_tick;
 mod entities;

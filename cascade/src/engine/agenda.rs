@@ -39,10 +39,12 @@ impl Agenda {
         Some(task as usize)
     }
 
-    /// Whether `task` has yet to have its turn.
-    #[inline]
-    pub fn is_ahead(&self, task: u32) -> bool {
-        task >= self.position
+    /// Wakes `task` unless it has had its turn.
+    #[inline(never)]
+    pub fn wake_if_ahead(&mut self, task: u32) {
+        if task >= self.position {
+            self.wake(task);
+        }
     }
 
     /// The task that was taken last.

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     Admission, Entity,
     base::{Panics, Payload, panics},
-    facts::FactStore,
+    facts::{Budget, FactStore},
     world::{Published, World},
 };
 
@@ -242,6 +242,8 @@ impl Engine {
                 ended if self.recover(world, queue, ended, options.on_failure)? => return Ok(TickStatus::Committed),
                 _ => {}
             }
+            // The chunk that failed has not read the clock.
+            meter.iter_mut().for_each(|meter| meter.spend(0));
         }
     }
 

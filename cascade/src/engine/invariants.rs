@@ -73,7 +73,7 @@ impl Invariants {
         let judged = self.judged.get_or_insert(0);
         let end = self.cases.partition_point(|case| case.0 <= rule.bound.number);
         while *judged < end {
-            let cases = &self.cases[*judged..end.min(*judged + hook.allowance()? as usize)];
+            let cases = &self.cases[*judged..end.min(*judged + hook.call_allowance()? as usize)];
             self.calls.start_list(0);
             self.calls.causes.extend(cases.iter().map(|&(_, entity)| Stamp::root(entity, Origin::Call, 0)));
             self.calls.len = cases.len() as u32;

@@ -37,7 +37,15 @@ impl Lender {
     pub fn new(schema: &Schema) -> Self {
         let (table, scratch) =
             (Box::new(Table::new(&Destroy::INFO.shape)), schema.outputs().iter().map(|_| None).collect());
-        Self { allows_in_place: false, table, output: NONE, is_in_place: false, is_editing: false, unread: Vec::new(), scratch }
+        Self {
+            allows_in_place: false,
+            table,
+            output: NONE,
+            is_in_place: false,
+            is_editing: false,
+            unread: Vec::new(),
+            scratch,
+        }
     }
 
     /// The table for a rule that `writes` so, if it has one, and whether that is the world's. On threads, the

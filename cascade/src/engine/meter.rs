@@ -11,10 +11,12 @@ pub(super) use web_time::Instant;
 use super::TickOptions;
 use crate::facts::{Budget, CHUNK, Paused};
 
-/// A chunk is sized to take about this long, which is then how late a slice can end.
+/// A chunk is sized to take about this long.
 const CHUNK_TIME: Duration = Duration::from_micros(40);
 /// A chunk is at most this many times as large as the one before.
 const GROWTH: u32 = 16;
+/// Any call may be slow, whatever those before it took. So the clock is read after this many at most.
+const MOST_CALLS: u32 = 16;
 
 pub(super) struct Meter {
     /// How much work the next chunk may have, by the clock.
@@ -29,7 +31,6 @@ struct Clock {
     budget: Duration,
     /// When the last chunk ended, from `started`.
     elapsed: Duration,
-    chunk_time: Duration,
 }
 
 impl Meter {
@@ -37,8 +38,7 @@ impl Meter {
     #[inline]
     pub fn start(options: &TickOptions) -> Option<Self> {
         (options.time_budget.is_some() || options.work_budget.is_some()).then(|| {
-            let clock =
-                |budget| Clock { started: Instant::now(), budget, elapsed: Duration::ZERO, chunk_time: CHUNK_TIME };
+            let clock = |budget| Clock { started: Instant::now(), budget, elapsed: Duration::ZERO };
             // Every call does some work, or a tick might never end.
             let work_left = options.work_budget.map_or(u64::MAX, |work| work.max(1));
             let mut meter = Self { work_left, clock: options.time_budget.map(clock), ..Self::unlimited() };
@@ -60,17 +60,8 @@ impl Meter {
     /// Nothing is known of how long the next units take.
     #[inline]
     pub fn start_task(&mut self) {
-        if let Some(clock) = &mut self.clock {
-            (self.allowance, clock.chunk_time) = (1, CHUNK_TIME);
-        }
-    }
-
-    /// Says that a unit of this task takes about `unit`, and that a chunk may take up to `chunk`.
-    #[cfg(feature = "parallel")]
-    pub fn expect(&mut self, unit: Duration, chunk: Duration) {
-        if let Some(clock) = &mut self.clock {
-            clock.chunk_time = chunk;
-            self.allowance = clock.units_that_fit(1, unit);
+        if self.clock.is_some() {
+            self.allowance = 1;
         }
     }
 
@@ -89,7 +80,7 @@ impl Meter {
 impl Clock {
     /// How many units the next chunk may have, if `units` take `time`.
     fn units_that_fit(&self, units: u32, time: Duration) -> u32 {
-        let allowed = self.chunk_time.min(self.budget.saturating_sub(self.elapsed)).as_nanos() as u64;
+        let allowed = CHUNK_TIME.min(self.budget.saturating_sub(self.elapsed)).as_nanos() as u64;
         (u64::from(units) * allowed / (time.as_nanos() as u64).max(1)).clamp(1, CHUNK.into()) as u32
     }
 }
@@ -98,6 +89,11 @@ impl Budget for Meter {
     #[inline(always)]
     fn allowance(&mut self) -> Result<u32, Paused> {
         if self.work_left == 0 { Err(Paused) } else { Ok(u64::from(self.allowance).min(self.work_left) as u32) }
+    }
+
+    #[inline(always)]
+    fn call_allowance(&mut self) -> Result<u32, Paused> {
+        self.allowance().map(|work| if self.clock.is_some() { work.min(MOST_CALLS) } else { work })
     }
 
     #[inline(always)]

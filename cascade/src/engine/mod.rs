@@ -26,6 +26,7 @@ mod meter;
 mod newborns;
 mod options;
 mod overwrites;
+mod prefetch;
 mod queue;
 mod refusal;
 mod report;
@@ -276,7 +277,7 @@ impl Evaluator {
         }
         let facts = &self.state.facts;
         match select::rows_at_once(facts, rules).map(|(rule, fact)| (rule, fact, facts.column(fact).len())) {
-            Some((rule, fact, rows)) if self.selector.is_idle() && rows <= hook.allowance()? => {
+            Some((rule, fact, rows)) if self.selector.is_idle() && rows <= hook.call_allowance()? => {
                 hook.call_rows(&mut self.state, world, rule, fact, &mut self.selector.calls)?;
                 hook.spend(rows);
                 self.note_calls(world, rule);

@@ -30,7 +30,9 @@ impl TickOptions {
     /// Stops after about this long. The clock changes no result, and a tick without tracing or
     /// threads reads it only with this option.
     ///
-    /// One call of a rule and a step's write are never split.
+    /// At most 16 calls begin after the time is up, however slow they turn out to be. One call of a rule and a step's
+    /// write are never split. Reading the clock so often slows the cheapest rules, which a
+    /// [`work_budget`](Self::work_budget) does not.
     pub fn time_budget(self, time: Duration) -> Self {
         Self { time_budget: Some(time), ..self }
     }

@@ -2,19 +2,15 @@
 
 use std::{cell::Cell, ops::Range};
 
-use super::{Flow, Guardrails, Rule, Schedule, hook::Halt, lending::Lender, schedule::Counter};
+use super::{Flow, Guardrails, Rule, Schedule, hook::Halt, lending::Lender, prefetch, schedule::Counter};
 use crate::{
     Schema,
     base::{Cells, NumberSet, ScratchMap, Stamp},
     facts::{Calls, FactStore, Outbox, Sent},
     param::Context,
-    schema::RuleKind,
     storage::{Sealed, Slice},
     world::{Transaction, World},
 };
-
-/// For fewer calls, prefetching costs more than it saves.
-const MANY_CALLS: u32 = 32;
 
 pub(super) struct TickState {
     pub facts: FactStore,
@@ -139,8 +135,8 @@ impl TickState {
     pub fn call_rows(&mut self, world: &World, rule: &Rule, fact: u32, calls: &mut Calls) -> Flow {
         let len = self.facts.column(fact).len();
         calls.set_rows(fact, 0, len);
-        if len >= MANY_CALLS {
-            self.prefetch_outputs(world, rule, calls);
+        if len >= prefetch::MANY_CALLS {
+            prefetch::outputs_of_calls(self, world, rule, calls);
         }
         let skipped = self.call_on(world, rule, calls, 0..len, |closed| closed.all(fact));
         self.counts.add(rule.counter, len, skipped);
@@ -153,8 +149,8 @@ impl TickState {
         if !calls.conflicts().is_empty() {
             return Err(Halt::Failed);
         }
-        if calls.len >= MANY_CALLS {
-            self.prefetch_outputs(world, rule, calls);
+        if calls.len >= prefetch::MANY_CALLS && calls.before == 0 {
+            prefetch::outputs_of_calls(self, world, rule, calls);
         }
         let first_serial = self.outbox.serial.get() + 1;
         for range in calls.ranges() {
@@ -166,20 +162,6 @@ impl TickState {
             self.give_members_their_roots(world, rule, calls, first_serial, |_, _| {});
         }
         Ok(())
-    }
-
-    /// A rule's loop is so long that few of its cache misses overlap. This one is short.
-    #[inline(never)]
-    fn prefetch_outputs(&mut self, world: &World, rule: &Rule, calls: &Calls) {
-        if matches!(rule.needs.kind, RuleKind::EachTick { .. } | RuleKind::CommitterOn) {
-            return;
-        }
-        let slots = calls.causes(&self.facts.lists).take(calls.len as usize).iter().map(|cause| cause.entity.slot());
-        let written = rule.writes.map(|writes| writes.output).filter(|output| !rule.needs.holds.contains(output));
-        let tables = rule.needs.holds.iter().chain(&written).map(|&output| &*world.stores[output as usize].table);
-        for table in tables.chain(self.lender.table(rule.writes).0.as_deref()).filter(|table| table.is_large()) {
-            table.prefetch(slots.clone());
-        }
     }
 
     /// Fails if the last calls, which were of `rule`, have left an error or gone past a guardrail.

@@ -38,6 +38,11 @@ impl Budget for Supervisor<'_> {
     }
 
     #[inline(always)]
+    fn call_allowance(&mut self) -> Result<u32, Paused> {
+        self.meter.call_allowance()
+    }
+
+    #[inline(always)]
     fn spend(&mut self, work: u32) {
         self.meter.spend(work);
     }
@@ -47,8 +52,6 @@ impl Hook for Supervisor<'_> {
     #[inline(always)]
     fn watch_rule(&mut self, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
         self.meter.start_task();
-        #[cfg(feature = "parallel")]
-        self.team.iter().for_each(|team| team.widen_chunks(rule, self.meter));
         let started = self.tracer.as_ref().is_some_and(|tracer| tracer.is_timed).then(Instant::now);
 
         let flow = rule.in_span(|| run(self));

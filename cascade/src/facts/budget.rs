@@ -13,6 +13,12 @@ pub(crate) trait Budget {
     /// How many units the next chunk may have: from 1 to [`CHUNK`].
     fn allowance(&mut self) -> Result<u32, Paused>;
 
+    /// How many calls may be made before the next [`spend`](Self::spend).
+    #[inline(always)]
+    fn call_allowance(&mut self) -> Result<u32, Paused> {
+        self.allowance()
+    }
+
     /// Counts a chunk that is done.
     fn spend(&mut self, work: u32);
 

@@ -14,6 +14,9 @@ pub(crate) struct Calls {
     pub source: Option<u32>,
     pub first_row: u32,
     pub len: u32,
+    /// A time budget has the calls made a [part](Self::part) at a time. So many come before and after the running one.
+    pub before: u32,
+    pub after: u32,
     /// Whether the lists below apply. If not, a call sees no fact but its row of `source`.
     pub has_details: bool,
     /// Without a source, each call's subject and the place of its cause. A batch has one more than it has
@@ -111,6 +114,7 @@ impl Calls {
     #[cfg(feature = "parallel")]
     pub fn copy_from(&mut self, other: &Self) {
         (self.source, self.first_row, self.len, self.has_details) = (other.source, other.first_row, other.len, false);
+        (self.before, self.after) = (other.before, other.after);
         if other.has_details {
             self.clear_details(other.reads.len());
             self.causes.extend(&other.causes);
@@ -139,15 +143,33 @@ impl Calls {
         }
     }
 
+    /// The indexes of the running part.
+    #[inline]
+    pub fn part(&self) -> Range<u32> {
+        self.before..self.len - self.after
+    }
+
+    /// Those of the running part.
+    #[inline]
     pub fn conflicts(&self) -> &[Conflict] {
-        if self.has_details { &self.conflicts } else { &[] }
+        self.in_part(&self.conflicts, |conflict| conflict.index)
     }
 
     /// The indexes of the calls to make, in as few ranges as can be.
+    #[inline]
     pub fn ranges(&self) -> impl Iterator<Item = Range<u32>> {
-        let excluded = if self.has_details { &self.excluded[..] } else { &[] };
-        let (mut start, end) = if self.is_batch { (self.len, self.len + 1) } else { (0, self.len) };
-        let ends = excluded.iter().copied().chain(iter::once(end));
+        let Range { mut start, end } = if self.is_batch { self.len..self.len + 1 } else { self.part() };
+        let ends = self.in_part(&self.excluded, |&index| index).iter().copied().chain(iter::once(end));
         ends.map(move |end| std::mem::replace(&mut start, end + 1)..end).filter(|range| !range.is_empty())
+    }
+
+    /// Those of some details, in the order of their calls, that belong to the running part.
+    #[inline]
+    fn in_part<'a, T>(&self, details: &'a [T], index: impl Fn(&T) -> u32) -> &'a [T] {
+        if !self.has_details || details.is_empty() {
+            return &[];
+        }
+        let count_below = |end: u32| details.partition_point(|detail| index(detail) < end);
+        &details[count_below(self.part().start)..count_below(self.part().end)]
     }
 }

@@ -7,7 +7,10 @@ use std::mem;
 
 use hashbrown::HashMap;
 
-use super::{Budget, Doomed, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, column::Details, duplicates::GroupComparer};
+use super::{
+    Budget, Doomed, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, column::Details,
+    duplicates::GroupComparer,
+};
 use crate::{
     Entity,
     base::{Marker, Marks, Stamp},

@@ -99,6 +99,7 @@ impl Simulation {
                 catalog: _,
             #[cfg(feature = "serde")]
                 recorder: _,
+            word: _,
             later_relevances,
             jumps: _,
             stage: _,

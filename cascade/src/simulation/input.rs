@@ -120,15 +120,19 @@ impl Simulation {
     #[track_caller]
     pub fn emit<F: Fact>(&mut self, entity: Entity, fact: F) {
         if const { fits_word::<F>() } {
-            self.emit_word(entity, Word::new(fact, F::INFO));
+            self.word = Some(Word::new(fact, F::INFO));
+            self.emit_word(entity);
         } else {
             or_panic(self.try_emit(entity, fact));
         }
     }
 
+    /// The input comes through a field so that two calls differ in one argument, their location. The compiler can then
+    /// merge the arms of a host's `match`, which spares a branch that nothing can predict.
     #[inline(never)]
     #[track_caller]
-    fn emit_word(&mut self, entity: Entity, value: Word<TypeInfo>) {
+    fn emit_word(&mut self, entity: Entity) {
+        let Some(value) = self.word.take() else { return };
         if let Err(value) = self.queue.append::<false>(self.engine.facts_mut(), entity, value) {
             self.emit_word_slowly(entity, value);
         }

@@ -60,6 +60,8 @@ pub struct Simulation {
     catalog: std::sync::Arc<crate::tools::save::Catalog>,
     #[cfg(feature = "serde")]
     recorder: Option<Box<crate::tools::history::Recorder>>,
+    /// A small input, on its way from `emit` to the queue.
+    word: Option<crate::storage::Word<crate::schema::TypeInfo>>,
     /// Given while a tick was under way, and so for the next.
     later_relevances: Vec<(Entity, Relevance)>,
     /// How often a restore, a load or a copy has changed the state.
@@ -111,6 +113,7 @@ impl Simulation {
             catalog,
             #[cfg(feature = "serde")]
             recorder: None,
+            word: None,
             later_relevances: Vec::new(),
             jumps: 0,
             stage: None,

@@ -1,11 +1,6 @@
 //! Lists of rows, of which a rule reads some while it adds to others.
 
-use std::{
-    any::TypeId,
-    marker::PhantomData,
-    mem::MaybeUninit,
-    ptr,
-};
+use std::{any::TypeId, marker::PhantomData, mem::MaybeUninit, ptr};
 
 use super::{
     HasShape, Rows, Shape, Sink, SinkOf, Slice, Window, Word,

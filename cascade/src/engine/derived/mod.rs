@@ -140,7 +140,7 @@ impl Deriver {
     ) -> Flow {
         while self.is_in_wave || self.begin_wave(turn, derived) {
             while self.wave.first_from(0) != NONE {
-                let work = self.choose_calls(update, derived, hook.allowance()?);
+                let work = self.choose_calls(update, derived, hook.call_allowance()?);
                 self.call(update, derived, rule, hook)?;
                 hook.spend(work);
             }

@@ -52,7 +52,8 @@ impl Reads {
             // This one read goes through the table that the committer is lent.
             let mut has_own_read = rule.rule.replaces || rule.kind == RuleKind::CommitterOn;
             for port in schema.ports_of(rule).iter().filter(|port| port.usage.is_output_param()) {
-                let is_own = port.index == rule.output && port.usage == Usage::Holds && std::mem::take(&mut has_own_read);
+                let is_own =
+                    port.index == rule.output && port.usage == Usage::Holds && std::mem::take(&mut has_own_read);
                 reads.outputs.extend((!is_own).then_some(port.index));
             }
             reads.takes_state |= rule.rule.takes_state();

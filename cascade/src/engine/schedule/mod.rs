@@ -14,7 +14,6 @@ use crate::{
     base::{NONE, Numbers},
     facts::{FactStore, FactType},
     schema::{LinkedRule, Node, Pattern, RuleKind, Usage},
-    storage::Borrowed,
 };
 
 pub(super) struct Schedule {
@@ -127,13 +126,17 @@ impl Schedule {
     #[inline(never)]
     pub fn wake_matching(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
         let Some(others) = &self.facts[fact as usize].others else { return };
-        let mut values = facts.new_rows(fact);
-        // Most steps have one.
-        let Some(first) = values.next() else { return };
-        for &(task, matches) in &others.with_pattern {
-            if (matches(first) || values.len() > 0 && is_any_match(values.clone(), matches)) && agenda.is_ahead(task) {
-                agenda.wake(task);
-            }
+        let (mut values, mut wake) = (facts.new_rows(fact), |task: u32| agenda.wake_if_ahead(task));
+        if values.len() == 1
+            && let Some(value) = values.next()
+        {
+            others.with_pattern.iter().filter(|(_, matches)| matches(value)).for_each(|&(task, _)| wake(task));
+        } else {
+            others
+                .with_pattern
+                .iter()
+                .filter(|(_, matches)| values.clone().any(matches))
+                .for_each(|&(task, _)| wake(task));
         }
     }
 
@@ -220,11 +223,6 @@ impl Schedule {
             self.facts.push(FactTasks { close, readers, others });
         }
     }
-}
-
-#[inline(never)]
-fn is_any_match<'a>(mut values: impl Iterator<Item = Borrowed<'a>>, matches: Pattern) -> bool {
-    values.any(matches)
 }
 
 /// Whether the rule runs before closure, and so adds to its own step.

@@ -33,6 +33,8 @@ pub(super) struct Selector {
     pub calls: Calls,
     /// The root calls that the tick goes without, by rule and subject.
     pub blamed: HashSet<(u32, Entity)>,
+    /// The offset in its task of the rule that they are for.
+    sibling: usize,
     stage: Stage,
     /// The position in `runs` or among the sources, and the next row or slot there.
     position: usize,
@@ -77,6 +79,7 @@ impl Selector {
 
     /// Forgets a run that was under way.
     pub fn reset(&mut self) {
+        (self.calls.before, self.calls.after) = (0, 0);
         self.enter(Stage::Start);
     }
 
@@ -100,6 +103,28 @@ impl Selector {
         rules: &'a [Rule],
         budget: &mut impl Budget,
     ) -> Result<Chunk<'a>, Paused> {
+        if self.calls.after > 0 {
+            let count = budget.call_allowance()?.min(self.calls.after);
+            (self.calls.before, self.calls.after) = (self.calls.part().end, self.calls.after - count);
+            return Ok(Some((&rules[self.sibling], count)));
+        }
+        self.calls.before = 0;
+        let Some((rule, work)) = self.next_chunk(state, world, rules, budget)? else { return Ok(None) };
+        if !self.calls.is_batch {
+            self.calls.after = self.calls.len.saturating_sub(budget.call_allowance()?);
+        }
+        Ok(Some((rule, work - self.calls.after)))
+    }
+
+    #[inline(always)]
+    fn next_chunk<'a>(
+        &mut self,
+        state: &mut TickState,
+        world: &World,
+        rules: &'a [Rule],
+        budget: &mut impl Budget,
+    ) -> Result<Chunk<'a>, Paused> {
+        self.sibling = 0;
         loop {
             let (chunk, then) = match self.stage {
                 Stage::Start => (None, self.start(state, world, rules, budget)?),
@@ -219,7 +244,8 @@ impl Selector {
             self.position += 1;
         }
         let Some(Run { rule, fact, rows }) = self.runs.get_mut(self.position) else { return Ok(None) };
-        let (rule, count) = (&rules[*rule as usize], budget.allowance()?.min(rows.len() as u32));
+        self.sibling = *rule as usize;
+        let (rule, count) = (&rules[self.sibling], budget.allowance()?.min(rows.len() as u32));
         let (needs, fact, chunk) = (&*rule.needs, *fact, rows.start..rows.start + count);
         rows.start = chunk.end;
 

@@ -25,7 +25,7 @@ use self::{
     costs::Costs,
     slice::{Shared, Slice},
 };
-use super::{Flow, Rule, Schedule, TickState, TracedCall, hook::Halt, meter::Meter};
+use super::{Flow, Rule, Schedule, TickState, TracedCall, hook::Halt};
 use crate::{Schema, facts::Calls, world::World};
 
 /// It bounds the jobs that have few calls.
@@ -73,14 +73,6 @@ impl Team {
         self
     }
 
-    /// A time budget keeps chunks too short to share. Lets those of a costly rule fill the time that is left.
-    pub fn widen_chunks(&self, rule: &Rule, meter: &mut Meter) {
-        if self.costs.is_costly(rule.bound.number) {
-            let [call, chunk] = [self.costs.of(rule.bound.number), self.threads.most_work()].map(Duration::from_nanos);
-            meter.expect(call, chunk);
-        }
-    }
-
     /// Whether the calls of `rule` may be shared, must wait for others, or are to be timed.
     #[inline]
     pub fn wants(&self, rule: &Rule) -> bool {
@@ -92,7 +84,7 @@ impl Team {
     }
 
     pub fn add_sample(&mut self, rule: &Rule, calls: &Calls, time: Duration) {
-        self.costs.add_sample(rule.bound.number, calls.len as usize, time);
+        self.costs.add_sample(rule.bound.number, calls.part().len(), time);
     }
 
     #[inline]
@@ -120,7 +112,7 @@ impl Team {
         self.jobs[self.waiting].0 = number;
         self.jobs[self.waiting].1.copy_from(calls);
         self.waiting += 1;
-        self.estimate += u64::from(calls.len) * self.costs.of(number);
+        self.estimate += calls.part().len() as u64 * self.costs.of(number);
         true
     }
 
@@ -160,12 +152,12 @@ impl Team {
         let even = estimate / (SLICES_A_THREAD * self.threads.count() as u64);
         let nanoseconds = even.max(SHORTEST_SLICE.min(self.threads.least_work()));
         for (job, &(rule, ref calls)) in self.jobs[..jobs].iter().enumerate() {
-            let len = u64::from(calls.len);
+            let (first, len) = (calls.part().start, calls.part().len() as u64);
             let parts = (len * self.costs.of(rule)).div_ceil(nanoseconds).max(1).min(len);
             for part in 0..parts {
                 let spare = self.spare_slices[rule as usize].pop();
                 let mut slice = spare.unwrap_or_else(|| Slice::new(&world.schema, schedule.rule(rule)));
-                slice.assign(job, (len * part / parts) as u32..(len * (part + 1) / parts) as u32);
+                slice.assign(job, first + (len * part / parts) as u32..first + (len * (part + 1) / parts) as u32);
                 self.slices.push(slice);
             }
         }

@@ -1,0 +1,21 @@
+//! Starts to load what a rule will need, so that its cache misses overlap.
+
+use super::{Rule, TickState};
+use crate::{facts::Calls, schema::RuleKind, world::World};
+
+/// For fewer calls, prefetching costs more than it saves.
+pub(super) const MANY_CALLS: u32 = 32;
+
+/// The outputs of the subjects of `calls`. A rule's loop is so long that few of its misses overlap, and this one is short.
+#[inline(never)]
+pub(super) fn outputs_of_calls(state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) {
+    if matches!(rule.needs.kind, RuleKind::EachTick { .. } | RuleKind::CommitterOn) {
+        return;
+    }
+    let slots = calls.causes(&state.facts.lists).take(calls.len as usize).iter().map(|cause| cause.entity.slot());
+    let written = rule.writes.map(|writes| writes.output).filter(|output| !rule.needs.holds.contains(output));
+    let tables = rule.needs.holds.iter().chain(&written).map(|&output| &*world.stores[output as usize].table);
+    for table in tables.chain(state.lender.table(rule.writes).0.as_deref()).filter(|table| table.is_large()) {
+        table.prefetch(slots.clone());
+    }
+}
