@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Entity, Schema,
     base::{AtHand, Cells, Origin, Panics, ScratchMap, Stamp, is_present},
-    facts::{Calls, LATE_STEP, Outbox},
+    facts::{Calls, Outbox},
     schema::{DESTROY, Kind, Policy, React, Usage},
     storage::Borrowed,
     world::World,
@@ -185,7 +185,7 @@ impl Changes {
         &mut self,
         output: u32,
         moment: Option<Moment>,
-        TickState { facts, outbox: Outbox { plans, removals, serial, .. }, step, .. }: &mut TickState,
+        TickState { facts, outbox: Outbox { plans, removals, serial, bytes, must_stop, .. }, step, .. }: &mut TickState,
         world: &World,
         cause_of: impl Fn(Entity) -> Option<Stamp>,
         mut trace: Option<&mut Trace>,
@@ -210,9 +210,14 @@ impl Changes {
             *serial.get_mut() += 1;
             let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
             let previous = table.get(entity.slot()).filter(|_| watched.wants_values || trace.is_some());
-            let next = next.filter(|_| trace.is_some());
-            Panics::handle(AtHand::Output(output, entity), || make(rows, stamp, previous, next));
+            let (at_hand, traced) = (AtHand::Output(output, entity), next.filter(|_| trace.is_some()));
+            Panics::handle(at_hand, || make(rows, stamp, previous, traced));
             let is_hosts = cause.is_root() && cause.origin() == Origin::Spawn;
+            if !is_hosts {
+                let counted = Panics::handle(at_hand, || bytes.add_change([table.get(entity.slot()), next], step));
+                trace.iter_mut().for_each(|trace| trace.note_bytes(cause, counted));
+                *must_stop.get_mut() |= !bytes.is_within_limit();
+            }
             trace.iter_mut().for_each(|trace| trace.note_change(stamp, (!is_hosts).then_some(cause), step));
         }
     }
@@ -262,7 +267,6 @@ impl Changes {
             newest.update(cause.entity.slot(), |old| if is_newer(old) { old } else { index });
         }
 
-        bytes.begin_calls(*step >= LATE_STEP);
         for &(entity, write) in writes.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last) {
             let held = table.get(entity.slot());
             let (previous, next): (Option<Borrowed<'_>>, _) = match write {
@@ -276,10 +280,8 @@ impl Changes {
             let cause = watched.causes[newest.get(entity.slot()) as usize];
             *serial.get_mut() += 1;
             let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
-            // Both count, since a trace keeps both.
-            let before = bytes.total.get();
-            previous.into_iter().chain(next).for_each(|value| bytes.add(value, stamp));
-            trace.iter_mut().for_each(|trace| trace.note_bytes(cause, bytes.total.get() - before));
+            let counted = Panics::handle(AtHand::Output(output, entity), || bytes.add_change([previous, next], *step));
+            trace.iter_mut().for_each(|trace| trace.note_bytes(cause, counted));
             let previous = previous.filter(|_| watched.wants_values || trace.is_some());
             let (rows, next) = (facts.for_next_step(fact), next.filter(|_| trace.is_some()));
             Panics::handle(AtHand::Output(output, entity), || make(rows, stamp, previous, next));

@@ -4,7 +4,7 @@ use std::fmt;
 
 /// The limits of one tick, and of the world. Past one, the tick fails.
 ///
-/// The defaults are far above what a game needs, and stop any runaway within about a second.
+/// The defaults are far above what a game needs, and stop a runaway within a few seconds.
 ///
 /// ```
 /// # use cascade::{Guardrails, prelude::*};
@@ -43,7 +43,7 @@ pub struct Guardrails {
 }
 
 impl Guardrails {
-    /// No limit may be higher, since the engine counts in 30 bits.
+    /// No limit but `bytes` may be higher, since the engine counts in 30 bits.
     pub const MAX: u32 = 1 << 29;
 
     /// Tight limits, for finding mistakes early in a small game or a test.
@@ -64,7 +64,7 @@ impl Guardrails {
 
     const DEFAULT: Self = Self {
         facts: 10 << 20,
-        bytes: 1 << 28,
+        bytes: 1 << 29,
         facts_per_entity: 1 << 20,
         facts_per_type_and_entity: 1 << 20,
         reducer_calls: 100_000_000,
@@ -95,7 +95,7 @@ impl Guardrails {
         }
     }
 
-    /// A guardrail whose limit is 0 or above [`MAX`](Self::MAX).
+    /// A guardrail whose limit is 0 or too high.
     pub(crate) fn out_of_range(&self) -> Option<Guardrail> {
         use Guardrail::*;
         [
@@ -113,7 +113,7 @@ impl Guardrails {
             Timers,
         ]
         .into_iter()
-        .find(|&guardrail| !(1..=Self::MAX).contains(&self.limit(guardrail)))
+        .find(|&guardrail| !(1..=guardrail.highest_limit()).contains(&self.limit(guardrail)))
     }
 }
 
@@ -140,6 +140,12 @@ pub enum Guardrail {
     QueuedInputs,
     Timers,
     Bytes,
+}
+
+impl Guardrail {
+    pub(crate) fn highest_limit(self) -> u32 {
+        if self == Self::Bytes { u32::MAX } else { Guardrails::MAX }
+    }
 }
 
 /// Prints the name of the field.

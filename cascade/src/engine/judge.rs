@@ -80,6 +80,7 @@ impl<'a> Judge<'a> {
 
     pub fn violation(&mut self, world: &World, invariant: &Invariant, entity: Entity) -> Option<Violation> {
         let Self { schedule, state, calls } = self;
+        state.begin(Guardrails::MAX);
         calls.start_list(0);
         calls.causes.push(Stamp::root(entity, Origin::Call, 0));
         calls.len = 1;

@@ -55,6 +55,17 @@ impl ByteCount {
         }
     }
 
+    /// Counts both values of a change, since a trace keeps both. Returns how many bytes that has added.
+    #[inline]
+    pub fn add_change(&self, values: [Option<Borrowed<'_>>; 2], step: u32) -> u64 {
+        let before = self.total.get();
+        for value in values.into_iter().flatten() {
+            self.begin_calls(step >= LATE_STEP);
+            self.add(value, Stamp::NO_CAUSE);
+        }
+        self.total.get() - before
+    }
+
     #[inline(never)]
     fn estimate_owned(&self, value: Borrowed<'_>, cause: Stamp) -> u64 {
         let call = Some((cause.entity, cause.order()));

@@ -187,7 +187,7 @@ pub enum BuildError {
         /// Where they are declared.
         declaration: Site,
     },
-    /// A limit is 0, or above [`Guardrails::MAX`].
+    /// A limit is 0, or one that is not `bytes` is above [`Guardrails::MAX`].
     GuardrailOutOfRange(Guardrail),
     /// The bundle given to [`Builder::global`] was refused.
     Global(Refusal),
@@ -205,7 +205,7 @@ impl fmt::Display for BuildError {
                 write!(f, "{rule} uses one of two types that are both declared as {declaration}: rename one of them")
             }
             Self::GuardrailOutOfRange(guardrail) => {
-                write!(f, "the guardrail `{guardrail}` must be from 1 to {}", Guardrails::MAX)
+                write!(f, "the guardrail `{guardrail}` must be from 1 to {}", guardrail.highest_limit())
             }
             Self::Global(refusal) => write!(f, "cannot give the global entity its outputs: {refusal}"),
             Self::Reserve(refusal) => write!(f, "cannot reserve memory: {refusal}"),

@@ -16,6 +16,7 @@ impl World {
         }
         self.births.shrink_to_fit();
         self.holdings.shrink();
+        self.reads.shrink(self.entities.slots());
         self.timers.shrink(&self.schema, &self.entities);
         self.watch.journal.shrink();
     }

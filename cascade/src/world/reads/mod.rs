@@ -46,6 +46,10 @@ impl Reads {
         self.readers[output as usize].as_mut().expect("the output is derived")
     }
 
+    pub fn shrink(&mut self, slots: usize) {
+        self.readers.iter_mut().flatten().for_each(|readers| readers.shrink(slots as u32));
+    }
+
     /// Makes `keys` all that the call for `slot` has read.
     pub fn replace(&mut self, output: u32, slot: u32, keys: &[Key], old: &mut OldReads) {
         let (readers, before) = (self.of_mut(output), old.keys.len());

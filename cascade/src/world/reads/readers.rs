@@ -85,6 +85,14 @@ impl Readers {
         }
     }
 
+    /// Moves the reads to new memory, if few of the readers below `slots` are left.
+    pub(super) fn shrink(&mut self, slots: u32) {
+        if self.firsts.shrink() {
+            let old = std::mem::replace(self, Self { levels: self.levels, ..Self::default() });
+            (0..slots).for_each(|slot| self.set(slot, &Vec::from_iter(old.keys_of(slot))));
+        }
+    }
+
     /// Returns its sibling.
     fn remove(&mut self, number: u32) -> u32 {
         let Edge { key, previous, next, sibling, .. } = self.edges[number as usize];
