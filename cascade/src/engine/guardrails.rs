@@ -64,7 +64,7 @@ impl Guardrails {
 
     const DEFAULT: Self = Self {
         facts: 10 << 20,
-        bytes: 1 << 29,
+        bytes: 384 << 20,
         facts_per_entity: 1 << 20,
         facts_per_type_and_entity: 1 << 20,
         reducer_calls: 100_000_000,

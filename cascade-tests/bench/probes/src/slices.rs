@@ -6,7 +6,7 @@ use cascade::{TickOptions, TickStatus, prelude::*};
 use fastrand::Rng;
 
 use crate::{
-    clock::{percentile, timed},
+    clock::{cpu_timed, percentile, timed},
     table::{self, figure},
 };
 
@@ -46,7 +46,7 @@ struct Game;
 pub fn run() {
     table::header(
         "Slices under a budget of 1 ms; the last of a tick, with the final write, is counted apart",
-        &["slices a tick", "median ms", "99% ms", "longest ms", "last ms"],
+        &["slices a tick", "median ms", "99% ms", "most CPU ms", "last ms"],
     );
     let feeds: [(&str, Feed); 2] = [
         ("own entity", |sim, entity, _| sim.emit(entity, Earn)),
@@ -70,18 +70,20 @@ fn measure(label: &str, feed: Feed, mut sim: Simulation, rows: &[(&str, usize)])
     sim.tick().unwrap();
     let options = TickOptions::new().time_budget(Duration::from_millis(1));
     for &(warmth, ticks) in rows {
-        let (mut slices, mut lasts) = (Vec::new(), Vec::new());
+        let (mut slices, mut lasts, mut longest) = (Vec::new(), Vec::new(), 0.0);
         for _ in 0..ticks {
             entities.iter().for_each(|&entity| feed(&mut sim, entity, entities[rng.usize(..INPUTS)]));
             loop {
-                match timed(|| sim.tick_with(&options).unwrap().status) {
-                    (TickStatus::Committed, ms) => break lasts.push(ms),
-                    (_, ms) => slices.push(ms),
+                let ((status, ms), cpu_ms) = cpu_timed(|| timed(|| sim.tick_with(&options).unwrap().status));
+                if status == TickStatus::Committed {
+                    break lasts.push(ms);
                 }
+                slices.push(ms);
+                longest = cpu_ms.max(longest);
             }
         }
         let count = (slices.len() / ticks + 1) as f64;
-        let [median, most, longest] = [50, 99, 100].map(|percent| percentile(&mut slices, percent));
+        let [median, most] = [50, 99].map(|percent| percentile(&mut slices, percent));
         table::row(
             &format!("{label}, {warmth}"),
             &[count, median, most, longest, percentile(&mut lasts, 50)].map(figure),
