@@ -1,6 +1,6 @@
 //! The inputs between two calls of `tick` are a frame, and no two frames land in one step.
 
-use std::io::Cursor;
+use std::{collections::BTreeSet, io::Cursor};
 
 use cascade::{
     Admission, Guardrails, OnFailure, OnIncomplete, SaveFormat, TickOptions, TickStatus,
@@ -135,6 +135,20 @@ fn late_frames_run_in_order_each_to_its_end_in_one_tick() {
     let report = sim.tick().unwrap();
     assert_eq!(notes(&sim), ["Some(0) to 3", "Some(3) to 6", "Some(6) to 9", "Some(9) to 10"]);
     assert_eq!((report.backlog, report.mutations, Calls::of(&sim) - calls), (0, 1, 1));
+}
+
+#[test]
+fn a_committer_draws_other_numbers_in_each_frame() {
+    #[committer]
+    fn gamble(me: Entity, _: &Earn, mut rng: Rng, notes: Publish<Note>) -> Gold {
+        notes.publish(me, Note(rng.below(u32::MAX).to_string()));
+        Gold(0)
+    }
+
+    let mut sim = Simulation::new(schema!(gamble));
+    fall_behind(&mut sim, 5, |sim, _| sim.emit(Entity::GLOBAL, Earn(1)));
+    sim.tick().unwrap();
+    assert_eq!(BTreeSet::from_iter(notes(&sim)).len(), 5);
 }
 
 #[test]

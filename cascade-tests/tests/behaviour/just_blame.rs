@@ -138,6 +138,106 @@ fn one_bad_member_of_a_batch_takes_only_itself() {
 }
 
 #[test]
+fn an_error_names_the_first_fault_and_none_that_follows_from_it() {
+    #[fact(set)]
+    struct Lock;
+
+    #[fact]
+    struct Open;
+
+    #[fact(set)]
+    struct Push;
+
+    #[output]
+    struct Locked;
+
+    #[committer]
+    fn lock(_: &Lock) -> Locked {
+        Locked
+    }
+
+    #[reducer(on = Open)]
+    fn open(me: Entity, then: Then<Push>) {
+        then.emit(me, Push);
+    }
+
+    // It fails because of the `Lock`, which is not on its chain.
+    #[reducer(on = Push)]
+    fn push(locked: Option<&Locked>) -> Pay {
+        assert!(locked.is_none(), "locked");
+        Pay(1)
+    }
+
+    #[invariant]
+    fn is_paid_for(_: &Locked, gold: &Gold) -> bool {
+        gold.0 > 0
+    }
+
+    let mut sim =
+        Simulation::builder(schema!(lock, open, push, pay, is_paid_for)).resource(Calls::default()).build().unwrap();
+    let door = sim.spawn(Gold(0));
+    sim.tick().unwrap();
+    sim.emit(door, Open);
+    sim.emit(door, Lock);
+    let error = sim.tick().unwrap_err();
+    assert!(blamed(&error) == ["Lock"] && matches!(error.cause(), Cause::Panic(_)), "{error}");
+}
+
+#[test]
+fn an_answer_to_a_stack_of_the_same_tick_is_kept_if_it_works_in_the_end() {
+    #[fact]
+    struct Offer;
+
+    #[fact]
+    struct Sign;
+
+    #[fact]
+    struct Yes;
+
+    #[fact]
+    struct Burn;
+
+    #[fact]
+    struct Deliver;
+
+    #[output]
+    struct Burnt;
+
+    #[reducer(on = Offer)]
+    fn offer(me: Entity, yes: Wait<Yes>, deliver: Then<Deliver>) {
+        yes.on(me);
+        deliver.emit(me, Deliver);
+    }
+
+    #[reducer(on = Sign)]
+    fn sign(me: Entity, yes: Then<Yes>) {
+        yes.emit(me, Yes);
+    }
+
+    #[committer]
+    fn burn(_: &Burn) -> Burnt {
+        Burnt
+    }
+
+    #[reducer(on = Deliver)]
+    fn deliver(burnt: Option<&Burnt>) {
+        assert!(burnt.is_none(), "burnt");
+    }
+
+    #[invariant]
+    fn is_whole(_: &Burnt) -> bool {
+        false
+    }
+
+    let mut sim = simulation!(offer, sign, burn, deliver, is_whole);
+    let shop = sim.spawn(());
+    sim.emit(shop, Offer);
+    sim.emit(shop, Sign);
+    sim.emit(shop, Burn);
+    assert_eq!(blamed(&sim.tick().unwrap_err()), ["Burn"]);
+}
+
+#[test]
 fn faults_in_hundreds_of_different_steps_take_one_error() {
     #[fact]
     struct Fuse(u32, bool);

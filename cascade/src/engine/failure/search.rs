@@ -154,6 +154,10 @@ impl Search {
                 true => _ = unexplained.get_or_insert((fault, suspects)),
                 false => left_out.extend(self.accuse(fault, suspects, evidence, participants)),
             }
+            // One root has caused them all, and the later faults may only follow from the first.
+            if self.is_base_clean && on_trial.len() == 1 {
+                break;
+            }
         }
         if let Some((fault, mut suspects)) = unexplained.filter(|_| left_out.is_empty()) {
             let all = if self.is_base_clean { on_trial.clone() } else { evidence.all_roots() };
@@ -207,8 +211,9 @@ impl Search {
         self.errors.push((evidence.describe(fault, suspects.roots[staying].1), Vec::new()));
         for &root in &later {
             let mut status = if staying > 0 { Status::Waiting } else { Status::Convicted(None) };
-            for stack in evidence.stacks_resumed_by(root).filter(|_| staying == 0) {
-                self.errors[error].1.extend(participants.take_back_stack(stack));
+            let stacks = evidence.stacks_resumed_by(root).filter(|_| staying == 0);
+            for stack in stacks.filter_map(|stack| participants.take_back_stack(stack)) {
+                self.errors[error].1.push(stack);
                 status = Status::ConvictedForGood;
                 self.change_base();
             }

@@ -21,10 +21,9 @@ pub(super) fn of(schema: &Schema) -> (Vec<FactType>, Vec<u32>) {
             (types[fact].waits_for_birth, comes_later[fact]) = (true, true);
         }
     }
-    let (has_steps, mut is_modified) = (comes_later.contains(&true), vec![false; schema.fact_count]);
+    let mut is_modified = vec![false; schema.fact_count];
     for rule in schema.rules.iter() {
-        let draws = schema.ports_of(rule).iter().any(|port| port.usage == Usage::Random);
-        if draws && (rule.kind.has_trigger() || has_steps) {
+        if schema.ports_of(rule).iter().any(|port| port.usage == Usage::Random) {
             schema.facts_that_wake(rule).for_each(|fact| types[fact as usize].needs_places = true);
         }
         for port in schema.ports_of(rule) {
