@@ -65,9 +65,14 @@ impl Dice {
         (0..self.below(3)).filter_map(|_| self.rng.choice(&self.timers).cloned().map(Action::Cancel)).collect()
     }
 
-    /// What the host does once a tick has begun.
-    pub(super) fn late_actions(&mut self, inputs: Roll) -> Vec<Action> {
-        let mut actions: Vec<_> = (0..self.below(3)).map(|_| self.input(inputs)).collect();
+    /// What the host does in each frame that passes while a tick is held up. Half of the ticks have none.
+    pub(super) fn late_frames(&mut self, inputs: Roll) -> Vec<Vec<Action>> {
+        (0..self.below(6).saturating_sub(2)).map(|_| self.late_frame(inputs)).collect()
+    }
+
+    fn late_frame(&mut self, inputs: Roll) -> Vec<Action> {
+        let mut actions: Vec<_> = (0..self.below(5)).map(|_| self.input(inputs)).collect();
+        actions.extend(self.one_in(4).then(|| Action::Emit(self.entity(), Value::new(Destroy))));
         actions.extend(self.cancellations());
         actions.extend(self.one_in(4).then(|| self.set_relevance()));
         actions

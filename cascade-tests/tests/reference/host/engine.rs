@@ -10,19 +10,13 @@ use cascade::{
 use super::{
     Action, LookUp, Port, Program,
     port::{Subscriber, TimerPort},
+    referee::Referee,
     view::{Between, Failure, StackView, View},
 };
 use crate::{
     model::{Counts, FaultKind, InputBudget, Outputs, Root, Site, Type, Value, Weather},
     rule_sets::Born,
 };
-
-/// What the first engine does about a failure, and what the others do.
-#[derive(Clone, Copy)]
-pub struct Modes {
-    pub first: OnFailure,
-    pub others: OnFailure,
-}
 
 pub struct Engine<'a> {
     pub name: &'static str,
@@ -32,7 +26,7 @@ pub struct Engine<'a> {
     on_failure: OnFailure,
     /// Draws the work budgets, if there are any.
     budgets: Option<fastrand::Rng>,
-    /// Whether it mispredicts each tick, and goes back to a snapshot.
+    /// Whether it mispredicts each tick and goes back to a snapshot, and begins without the input budget.
     rewinds: bool,
     subscribers: Vec<(Type, Subscriber)>,
     /// Whether it has been suspended after a first step, and rolled back from there.
@@ -41,23 +35,18 @@ pub struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    pub fn variants(program: &'a Program, global: &Value, modes: Modes, seed: u64) -> Vec<Self> {
+    pub fn variants(program: &'a Program, global: &Value, seed: u64) -> Vec<Self> {
         let mut rng = fastrand::Rng::with_seed(seed);
         let [forwards, backwards] = program.schemas.clone();
         let threads = [1, 8, 2, 2, 8, 1, 2, 8][seed as usize % 8];
+        let mut modes = [OnFailure::Return, OnFailure::Isolate];
+        modes.rotate_left(seed as usize / 2 % 2);
         let variants = [
-            ("first", forwards, modes.first, None, false, None),
-            ("reversed and rewound", backwards, modes.others, None, true, None),
-            ("threaded", shuffled(program, &mut rng), modes.others, None, false, Some(threads)),
-            (
-                "threaded and suspended",
-                shuffled(program, &mut rng),
-                modes.others,
-                Some(rng.fork()),
-                false,
-                Some(threads),
-            ),
-            ("shuffled and suspended", shuffled(program, &mut rng), modes.others, Some(rng.fork()), false, None),
+            ("first", forwards, modes[0], None, false, None),
+            ("reversed and rewound", backwards, modes[1], None, true, None),
+            ("threaded", shuffled(program, &mut rng), modes[0], None, false, Some(threads)),
+            ("threaded and suspended", shuffled(program, &mut rng), modes[1], Some(rng.fork()), false, Some(threads)),
+            ("shuffled and suspended", shuffled(program, &mut rng), modes[0], Some(rng.fork()), false, None),
         ];
         let (ports, look_ups) = (&program.ports[..], &program.look_ups[..]);
         let start = |(name, schema, on_failure, budgets, rewinds, threads): (_, _, _, Option<_>, _, Option<_>)| {
@@ -119,25 +108,34 @@ impl<'a> Engine<'a> {
     }
 
     pub fn between(&self, timers: &[Value]) -> Between {
-        let due = timers.iter().map(|timer| (TimerPort::find(self.ports, timer).due)(&self.sim, timer));
-        Between { answers: self.answers(), pending_timers: self.sim.timer_count(), due: due.collect() }
+        Between { answers: self.answers(), pending_timers: self.sim.timer_count(), due: self.due(timers) }
     }
 
-    /// Calls `tick_with` until the tick commits. The `late` actions are for the next tick, and are
-    /// made as soon as this one has begun.
-    pub fn tick(&mut self, handles: &BTreeSet<Entity>, budget: InputBudget, mut late: &[Action]) -> View {
+    fn due(&self, timers: &[Value]) -> Vec<Option<u64>> {
+        timers.iter().map(|timer| (TimerPort::find(self.ports, timer).due)(&self.sim, timer)).collect()
+    }
+
+    /// Calls `tick_with` until the tick commits. First it holds the tick up for each of the `late` frames.
+    pub fn tick(&mut self, referee: &Referee, budget: InputBudget, late: &[Vec<Action>]) -> View {
         if self.rewinds {
-            self.mispredict(late);
+            self.mispredict(late.first().map_or(&[], |frame| frame));
         }
+        let handles = &referee.handles;
         let (tick, before) = (self.sim.tick_number(), self.view(handles));
-        let late_inputs = late.iter().filter(|action| matches!(action, Action::Emit(..))).count();
+        if self.rewinds && !late.is_empty() {
+            self.hold_up(None, false);
+        }
+        for (position, frame) in late.iter().enumerate() {
+            self.hold_up(budget, self.budgets.is_some() && position + 1 == late.len());
+            frame.iter().for_each(|action| _ = self.act(action));
+        }
+        let mut shows_nothing = Ok(());
         // The step in which the tick is suspended, or 0, and the latest in which the host's view has been checked.
         let (mut failures, mut step, mut checked_step, mut may_roll_back) = (Vec::new(), 0, 1, true);
         for call in 0.. {
             let rolls_back_late = step > 1 && may_roll_back && (tick + call) % 3 == 0;
             let options = self.options(call, budget, rolls_back_late);
             let result = self.sim.tick_with(&options);
-            std::mem::take(&mut late).iter().for_each(|action| _ = self.act(action));
             let status = result.as_ref().ok().map(|report| (report.status, report.steps));
             let has_rolled_back_late = step > 1 && matches!(status, Some((TickStatus::RolledBack, _)));
             step = if let Some((TickStatus::Suspended, steps)) = status { steps } else { 0 };
@@ -145,7 +143,10 @@ impl<'a> Engine<'a> {
             self.has_rolled_back_late |= has_rolled_back_late;
             self.has_paused_late |= step > 1;
             match result {
-                Err(error) => failures.push(self.failure(&error)),
+                Err(error) => {
+                    assert!(failures.is_empty(), "the {} engine fails tick {tick} twice: {error}", self.name);
+                    failures.extend(error.split().iter().map(|error| self.failure(error)));
+                }
                 Ok(report) => {
                     failures.extend(report.failures.iter().map(|error| self.failure(error)));
                     if report.status == TickStatus::Committed {
@@ -155,20 +156,29 @@ impl<'a> Engine<'a> {
                         assert_eq!((report.tick, self.sim.tick_number()), (tick, tick + 1));
                         assert_eq!(report.mutations, view.mutations.values().flatten().count() as u64);
                         self.check_subscribers(&view, tick);
-                        // The report of the first call was made before the late inputs came.
-                        let backlog = report.backlog - if call == 0 { 0 } else { late_inputs };
-                        return View { failures, counts: counts(&report), backlog, ..view };
+                        // The search undoes a spawn or a stack as soon as it blames it.
+                        if failures.iter().all(|failure| failure.undone.is_empty() && failure.stacks.is_empty()) {
+                            assert_eq!(shows_nothing, Ok(()), "the {} engine shows part of tick {tick}", self.name);
+                        }
+                        let due = self.due(&referee.timers);
+                        return View { failures, counts: counts(&report), backlog: report.backlog, due, ..view };
                     }
                 }
             }
             let is_new_moment = call < 2 || has_rolled_back_late || step > checked_step;
             checked_step = checked_step.max(step);
-            if is_new_moment && failures.iter().all(|failure| failure.undone.is_empty() && failure.stacks.is_empty()) {
-                self.view(handles)
-                    .assert_eq(&before, &|| format!("the {} engine shows part of tick {tick}", self.name));
+            if is_new_moment {
+                shows_nothing = shows_nothing.and(self.view(handles).compare(&before));
             }
         }
         unreachable!("the calls are endless")
+    }
+
+    /// Makes a call that is too short to commit.
+    fn hold_up(&mut self, budget: InputBudget, suspends: bool) {
+        let on_incomplete = if suspends { OnIncomplete::Suspend } else { OnIncomplete::RollBack };
+        let options = self.admitting(budget).work_budget(1).on_incomplete(on_incomplete);
+        assert_ne!(self.sim.tick_with(&options).unwrap().status, TickStatus::Committed);
     }
 
     fn check_subscribers(&self, view: &View, tick: u64) {
@@ -193,12 +203,14 @@ impl<'a> Engine<'a> {
         self.sim.state_hash().unwrap()
     }
 
+    fn admitting(&self, budget: InputBudget) -> TickOptions {
+        let options = TickOptions::new().on_failure(self.on_failure);
+        budget.into_iter().fold(options, |options, (inputs, order)| options.input_budget(inputs, order))
+    }
+
     /// Work budgets grow with the calls, so that a storm ends soon.
     fn options(&mut self, call: u64, budget: InputBudget, rolls_back: bool) -> TickOptions {
-        let mut options = TickOptions::new().on_failure(self.on_failure);
-        if let Some((inputs, order)) = budget {
-            options = options.input_budget(inputs, order);
-        }
+        let options = self.admitting(budget);
         let Some(rng) = &mut self.budgets else { return options };
         let rolls_back = rolls_back || (call < 8 && rng.u8(..8) == 0);
         let on_incomplete = if rolls_back { OnIncomplete::RollBack } else { OnIncomplete::Suspend };
@@ -250,10 +262,14 @@ impl<'a> Engine<'a> {
         };
         assert!(!error.blamed().is_empty(), "the failure would repeat for ever: {error}");
         let (mut blamed, mut undone, mut stacks) = (Vec::new(), Outputs::new(), Vec::new());
+        let mut retries = error.retries().iter();
         for root in error.blamed() {
             match root {
                 Blamed::Input(fact) => blamed.push(Root::Input(fact.entity(), self.value(fact))),
-                Blamed::Timer(fact) => blamed.push(Root::Due(fact.entity(), self.value(fact))),
+                Blamed::Timer(fact) => {
+                    let failures = retries.next().expect("it comes again").failures() - 1;
+                    blamed.push(Root::Due { entity: fact.entity(), fact: self.value(fact), failures });
+                }
                 Blamed::Call { rule, entity } => blamed.push(Root::Call(rule.name(), *entity)),
                 Blamed::Spawn { entity, outputs } => {
                     let outputs =
@@ -269,7 +285,8 @@ impl<'a> Engine<'a> {
             Cause::Clash { entities, .. } => Site::Pair(entities),
             _ => Site::Call(error.rule().expect("the other causes have a rule").name(), error.entity()),
         };
-        Failure { kind, site, blamed, undone, stacks }
+        let retries = error.retries().iter().map(|retry| retry.due()).collect();
+        Failure { kind, site, blamed, retries, undone, stacks }
     }
 }
 

@@ -3,30 +3,28 @@
 //! The first engine is held to the model. The others differ from it in ways that must change
 //! nothing, and are held to the first exactly, also where the contract leaves a choice.
 
+mod blame;
 mod dice;
 mod engine;
 mod event_order;
-mod failures;
 mod port;
 mod referee;
+mod trial;
 mod view;
 
 use std::{collections::BTreeSet, fmt::Debug};
 
-use cascade::{Entity, Feature, OnFailure, Relevance, Schema};
+use cascade::{Entity, Feature, Relevance, Schema};
 pub use dice::Dice;
 pub use port::Port;
 
-use self::{
-    engine::{Engine, Modes},
-    referee::Referee,
-};
+use self::{engine::Engine, referee::Referee, trial::without_faults};
 use crate::model::{Rule, Schedule, State, Type, Value, Weather};
 
 const SEEDS: u64 = 8;
 const TICKS: u64 = 25;
-/// Up to this many failures in a tick, isolating them is the same as retrying.
-const FEW_FAILURES: usize = 8;
+/// The inputs of a storm, before those that would fail are taken out.
+const STORM: usize = 2_500;
 /// The host cancels and asks about this many of the newest timers.
 const RECENT_TIMERS: usize = 12;
 
@@ -53,6 +51,8 @@ pub enum Extra {
     Timers,
     /// It gives most ticks an input budget.
     InputBudgets,
+    /// It has to leave out most of a storm, since so many inputs would fail.
+    SmallStorms,
 }
 
 /// A program, and how a host plays it.
@@ -84,57 +84,51 @@ fn seeds() -> std::ops::Range<u64> {
 impl Game {
     /// Panics at the first difference.
     pub fn check(self) {
-        let mut reached = BTreeSet::new();
-        for seed in seeds() {
-            let mode = if seed % 3 == 0 { OnFailure::Return } else { OnFailure::Isolate };
-            reached.extend(self.play(seed, Modes { first: mode, others: mode }));
-        }
-
+        let reached = BTreeSet::from_iter(seeds().flat_map(|seed| self.play(seed)));
         let rules = self.program.rules.iter().map(|rule| rule.name);
-        let wanted = rules.chain(["duplicates", "rejected", "over 2,000 facts"]).chain(self.must_reach.iter().copied());
+        let storm = (!self.extras.contains(&Extra::SmallStorms)).then_some("over 2,000 facts");
+        let wanted =
+            rules.chain(["duplicates", "rejected", "three frames"]).chain(storm).chain(self.must_reach.iter().copied());
         let missed: Vec<_> = wanted.filter(|&name| !reached.contains(name)).collect();
         assert!(missed.is_empty(), "the random inputs never reached {missed:?}");
     }
 
-    /// Holds engines that isolate failures to one whose host retries, for as long as they must agree.
-    pub fn check_isolating_against_retrying(self) {
-        let modes = Modes { first: OnFailure::Return, others: OnFailure::Isolate };
-        let reached = BTreeSet::from_iter(seeds().flat_map(|seed| self.play(seed, modes)));
-        assert!(reached.contains("several failures"), "no tick that was compared had several failures");
-    }
-
     /// Gives the names of what the game has reached.
-    fn play(&self, seed: u64, modes: Modes) -> BTreeSet<String> {
+    fn play(&self, seed: u64) -> BTreeSet<String> {
         let mut dice = Dice::new(seed);
         let global = dice.one_of(self.outputs);
-        let mut engines = Engine::variants(&self.program, &global, modes, seed);
+        let mut engines = Engine::variants(&self.program, &global, seed);
         let schedule = Schedule::new(&self.program.rules, &self.program.again);
         let mut referee = Referee::new(&schedule, &self.program, global, seed);
 
         for tick in 0..TICKS {
             // One game in four has a storm, alternately on a few entities and on a crowd.
-            let (spawns, inputs) = match (seed % 8, tick) {
-                (3, 22) => (0, 2_500),
-                (7, 22) => (150, 2_500),
-                (_, 0) => (4, 0),
-                _ => (usize::from(dice.living.len() < 5 || dice.one_in(4)), dice.size()),
+            let (spawns, inputs, is_storm) = match (seed % 8, tick) {
+                (3, 22) => (0, 0, true),
+                (7, 22) => (150, 0, true),
+                (_, 0) => (4, 0, false),
+                _ => (usize::from(dice.living.len() < 5 || dice.one_in(4)), dice.size(), false),
             };
             self.prepare(&mut dice, &mut engines, &mut referee, spawns, inputs);
+            if is_storm {
+                let storm = (0..STORM).map(|_| (dice.entity(), dice.one_of(self.inputs))).collect();
+                for (entity, fact) in without_faults(&referee, storm) {
+                    act(&mut engines, &mut referee, Action::Emit(entity, fact));
+                }
+            }
 
-            let budget = if self.extras.contains(&Extra::InputBudgets) { dice.input_budget() } else { None };
-            let late = dice.late_actions(self.inputs);
-            referee.begin(budget, &late);
-            let mut seen = engines.iter_mut().map(|engine| (engine.name, engine.tick(&referee.handles, budget, &late)));
+            let budget =
+                (self.extras.contains(&Extra::InputBudgets) && !is_storm).then(|| dice.input_budget()).flatten();
+            let late = if referee.begin(budget) { dice.late_frames(self.inputs) } else { Vec::new() };
+            let mut seen = engines.iter_mut().map(|engine| (engine.name, engine.tick(&referee, budget, &late)));
             let (_, first) = seen.next().expect("there is an engine");
             for (name, other) in seen {
-                if modes.first != modes.others && other.failures.len() > FEW_FAILURES {
-                    return referee.reached;
+                if let Err(difference) = other.compare(&first) {
+                    panic!("{}: the {name} engine against the first\n{difference}", referee.moment());
                 }
-                other.assert_eq(&first, &|| format!("seed {seed}, tick {tick}: the {name} engine against the first"));
             }
-            referee.judge(first);
+            referee.judge(first, late);
             agreed(&mut engines, &referee, Engine::state_hash);
-            late.into_iter().for_each(|action| _ = referee.act(action));
             (dice.living, dice.dead) = referee.handles.iter().partition(|&&entity| referee.is_alive(entity));
         }
         let mut reached = referee.reached;
@@ -161,15 +155,17 @@ impl Game {
         }
         let mut actions = dice.actions(self.inputs, inputs);
         if self.extras.contains(&Extra::InputBudgets) {
-            actions.extend([dice.set_relevance(), dice.set_relevance()]);
+            actions.extend((0..4).map(|_| dice.set_relevance()));
         }
-        for action in actions {
-            let has_cancelled = agreed(engines, referee, |engine| engine.act(&action));
-            assert_eq!(has_cancelled, referee.act(action.clone()), "{}: {action:?}", referee.moment());
-        }
+        actions.into_iter().for_each(|action| act(engines, referee, action));
         let between = agreed(engines, referee, |engine| engine.between(&dice.timers));
         assert_eq!(between, referee.between(&dice.timers), "before {}", referee.moment());
     }
+}
+
+fn act(engines: &mut [Engine], referee: &mut Referee, action: Action) {
+    let has_cancelled = agreed(engines, referee, |engine| engine.act(&action));
+    assert_eq!(has_cancelled, referee.act(action.clone()), "{}: {action:?}", referee.moment());
 }
 
 /// The answer that all the engines give.

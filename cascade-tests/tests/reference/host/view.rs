@@ -6,18 +6,20 @@ use cascade::Entity;
 
 use crate::model::{Change, Counts, FaultKind, Item, Outputs, Root, Site, Type, Value, WaitingStack};
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
     pub kind: FaultKind,
     pub site: Site,
     pub blamed: Vec<Root>,
+    /// The tick in which each blamed timer or reaction comes again.
+    pub retries: Vec<u64>,
     /// The outputs of the blamed spawns.
     pub undone: Outputs,
     pub stacks: Vec<StackView>,
 }
 
 /// A waiting stack.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StackView {
     pub entity: Entity,
     /// The name of the answer's type.
@@ -37,7 +39,7 @@ impl StackView {
 }
 
 /// The maps have no empty entries.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct View {
     pub failures: Vec<Failure>,
     pub events: BTreeMap<Type, Vec<(Entity, Value)>>,
@@ -48,8 +50,10 @@ pub struct View {
     /// The answers to the program's look-ups.
     pub answers: Vec<String>,
     pub counts: Counts,
-    /// How many inputs the budget has kept waiting.
+    /// How many inputs wait for a later tick.
     pub backlog: usize,
+    /// The tick in which each timer that the host knew before this tick fires.
+    pub due: Vec<Option<u64>>,
 }
 
 /// What a host can ask between ticks, after its own actions.
@@ -62,28 +66,29 @@ pub struct Between {
     pub due: Vec<Option<u64>>,
 }
 
-/// Says where a difference was found.
-pub type Context<'a> = &'a dyn Fn() -> String;
+/// The error describes a difference.
+pub type Verdict<T = ()> = Result<T, String>;
 
 impl View {
-    pub fn assert_eq(&self, expected: &Self, context: Context) {
-        assert_same(&self.failures, &expected.failures, context);
-        assert_same(self.events.values().flatten(), expected.events.values().flatten(), context);
-        assert_same(self.mutations.values().flatten(), expected.mutations.values().flatten(), context);
-        assert_same(&self.outputs, &expected.outputs, context);
-        assert_same(&self.stacks, &expected.stacks, context);
-        assert_same(&self.answers, &expected.answers, context);
-        assert_same([(self.counts, self.backlog)], [(expected.counts, expected.backlog)], context);
+    pub fn compare(&self, expected: &Self) -> Verdict {
+        compare(&self.failures, &expected.failures)?;
+        compare(self.events.values().flatten(), expected.events.values().flatten())?;
+        compare(self.mutations.values().flatten(), expected.mutations.values().flatten())?;
+        compare(&self.outputs, &expected.outputs)?;
+        compare(&self.stacks, &expected.stacks)?;
+        compare(&self.answers, &expected.answers)?;
+        compare(&self.due, &expected.due)?;
+        compare([(self.counts, self.backlog)], [(expected.counts, expected.backlog)])
     }
 }
 
-/// Prints only a few items from the first difference on, since a list can have thousands of items.
-fn assert_same<I: IntoIterator<Item: Debug + PartialEq>>(got: I, expected: I, context: Context) {
+/// Describes only a few items from the first difference on, since a list can have thousands of items.
+fn compare<I: IntoIterator<Item: Debug + PartialEq>>(got: I, expected: I) -> Verdict {
     let (mut got, mut expected) = (got.into_iter().peekable(), expected.into_iter().peekable());
     while got.peek().is_some() && got.peek() == expected.peek() {
         got.next();
         expected.next();
     }
     let [got, expected] = [got, expected].map(|rest| Vec::from_iter(rest.take(6)));
-    assert!(got == expected, "{}\n     got {got:?}\nexpected {expected:?}", context());
+    if got == expected { Ok(()) } else { Err(format!("     got {got:?}\nexpected {expected:?}")) }
 }

@@ -15,26 +15,35 @@ pub type InputBudget = Option<(usize, Admission)>;
 pub const ADMISSION_ORDERS: [Admission; 4] =
     [Admission::Fifo, Admission::PriorityFirst, Admission::RelevantFirst, Admission::VisibleFirst];
 
+#[derive(Clone)]
 pub struct Input {
-    /// The first tick that could have taken it.
-    pub tick: u64,
+    pub frame: u64,
+    /// How many came before it.
+    pub number: usize,
     pub entity: Entity,
     pub fact: Value,
 }
 
-/// One entity's inputs from one tick, as their places among those that wait.
+/// One entity's inputs from one frame, as their places among those that wait.
 type Unit = Vec<usize>;
 
 impl World {
+    pub fn emit(&mut self, entity: Entity, fact: Value) {
+        self.waiting.push(Input { frame: self.frame, number: self.emitted, entity, fact });
+        self.emitted += 1;
+    }
+
+    /// Makes this many of the tick's newest inputs wait again.
+    pub fn postpone(&mut self, inputs: usize) {
+        self.waiting.extend(self.inputs.drain(self.inputs.len() - inputs..));
+        self.waiting.sort_by_key(|input| input.number);
+    }
+
     /// Makes the admitted inputs those of the coming tick.
     pub fn admit(&mut self, budget: InputBudget) {
         let admitted = self.admitted(budget);
         for (place, input) in std::mem::take(&mut self.waiting).into_iter().enumerate() {
-            if admitted.contains(&place) {
-                self.inputs.push((input.entity, input.fact));
-            } else {
-                self.waiting.push(input);
-            }
+            if admitted.contains(&place) { &mut self.inputs } else { &mut self.waiting }.push(input);
         }
     }
 
@@ -45,29 +54,23 @@ impl World {
         let (destroys, others): (Vec<_>, Vec<_>) =
             places.partition(|&place| self.waiting[place].fact.ty == type_of::<Destroy>());
 
-        let mut units = self.first_units(&others);
-        if let Some((_oldest, rest)) = units.split_first_mut() {
-            rest.sort_by_key(|unit| Reverse(self.rank(unit, order)));
-        }
-        let mut admitted = Vec::new();
-        for unit in units {
-            if !admitted.is_empty() && admitted.len() + unit.len() > limit {
-                break;
-            }
-            admitted.extend(unit);
+        let (mut units, mut admitted) = (self.units(&others), Vec::new());
+        let mut next = (!units.is_empty()).then_some(0);
+        while let Some(position) = next {
+            admitted.extend(units.remove(position));
+            let mut entities = BTreeSet::new();
+            let firsts = (0..units.len()).filter(|&unit| entities.insert(self.waiting[units[unit][0]].entity));
+            let best = firsts.min_by_key(|&unit| Reverse(self.rank(&units[unit], order)));
+            next = best.filter(|&unit| admitted.len() + units[unit].len() <= limit);
         }
         admitted.into_iter().chain(destroys).collect()
     }
 
-    /// Each entity's oldest unit, oldest first.
-    fn first_units(&self, places: &[usize]) -> Vec<Unit> {
-        let mut units = BTreeMap::<Entity, Unit>::new();
+    /// Oldest first.
+    fn units(&self, places: &[usize]) -> Vec<Unit> {
+        let mut units = BTreeMap::<_, Unit>::new();
         for &place in places {
-            let input = &self.waiting[place];
-            let unit = units.entry(input.entity).or_default();
-            if unit.first().is_none_or(|&first| self.waiting[first].tick == input.tick) {
-                unit.push(place);
-            }
+            units.entry((self.waiting[place].entity, self.waiting[place].frame)).or_default().push(place);
         }
         let mut units = Vec::from_iter(units.into_values());
         units.sort();

@@ -8,7 +8,7 @@ use std::{
 use cascade::{Destroy, Entity};
 
 use super::{
-    Fault, FaultKind, Kind, Outputs, Policy, Root, Rule, Schedule, Site, Type, Value, World,
+    Fault, FaultKind, Kind, Outputs, Policy, Root, Roots, Rule, Schedule, Site, Type, Value, World,
     call::{Call, Effects, Subject},
     facts::{FactId, Ledger, Origin, Way},
     rule::Role,
@@ -24,6 +24,7 @@ use super::{
 pub struct NewHandles {
     pub entities: BTreeMap<&'static str, VecDeque<Entity>>,
     pub timers: BTreeMap<&'static str, VecDeque<Value>>,
+    made_up: u64,
 }
 
 /// The counts of a `TickReport`.
@@ -58,10 +59,11 @@ pub struct Attempt<'a> {
     pub counts: Counts,
     /// The rules that had an effect, and the situations that came up.
     pub reached: BTreeSet<&'static str>,
-    /// What is behind the calls of an entity's committers for an output, or with no output behind its spawn.
-    pub(super) causes: BTreeMap<(Entity, Option<Type>), Vec<Origin>>,
-    /// By age, without those that are blamed.
-    pub(super) roots: &'a BTreeMap<usize, Root>,
+    /// The root of each entity's last write.
+    pub(super) last_roots: BTreeMap<Entity, usize>,
+    pub(super) roots: &'a Roots,
+    /// The entities that have outlived the host's `Destroy`, each with the position of that frame.
+    pub spared: BTreeSet<(usize, Entity)>,
     handles: RefCell<NewHandles>,
     /// The triggers that each rule has had.
     handled: BTreeMap<&'static str, BTreeSet<FactId>>,
@@ -78,29 +80,23 @@ pub struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    pub fn run(world: &'a World, schedule: &Schedule, roots: &'a BTreeMap<usize, Root>, handles: NewHandles) -> Self {
-        let mut doomed = BTreeSet::from_iter(inputs(roots).filter(|input| is_destroy(input.1)).map(|input| input.0));
-        doomed.retain(|&entity| entity != Entity::GLOBAL && world.outputs.contains_key(&entity));
-        doomed.retain(|&entity| inputs(roots).any(|input| input.0 == entity && !is_destroy(input.1)));
-        let (mut attempt, all_doomed) = (Self::new(world, roots, handles.clone()), doomed.len());
-        loop {
-            attempt.emit_roots(&doomed);
-            attempt.note_spawns();
-            attempt.send_consequences(schedule);
-            attempt.close_step(schedule);
-            if !attempt.faults.is_empty() || doomed.is_subset(&attempt.writes.destroyed) {
-                break;
-            }
-            // The survivors get their inputs after all.
-            doomed.retain(|entity| attempt.writes.destroyed.contains(entity));
-            attempt = Self::new(world, roots, handles.clone());
+    pub fn run(world: &'a World, schedule: &Schedule, roots: &'a Roots, handles: &NewHandles) -> Self {
+        let mut attempt = Self::new(world, roots, handles.clone());
+        while let Err(survivors) = attempt.run_frames(schedule) {
+            // They get their inputs after all.
+            attempt = Self { spared: &attempt.spared | &survivors, ..Self::new(world, roots, handles.clone()) };
         }
-        attempt.reached.extend((doomed.len() < all_doomed).then_some("inputs of the spared"));
-        attempt.finish(schedule);
+        attempt.decisions.timers.sort_by_key(|(root, _)| *root);
+        attempt.events.sort_by_key(|event| (event.step, event.root));
+        if attempt.faults.is_empty() {
+            attempt.keep_equal_values();
+            attempt.check_invariants(&schedule.invariants);
+        }
+        attempt.reached.extend((attempt.facts.all.len() > 2_000).then_some("over 2,000 facts"));
         attempt
     }
 
-    fn new(world: &'a World, roots: &'a BTreeMap<usize, Root>, handles: NewHandles) -> Self {
+    fn new(world: &'a World, roots: &'a Roots, handles: NewHandles) -> Self {
         Self {
             world,
             facts: Ledger::default(),
@@ -114,8 +110,9 @@ impl<'a> Attempt<'a> {
             faults: Vec::new(),
             counts: Counts { passes: 1, ..Counts::default() },
             reached: BTreeSet::new(),
-            causes: BTreeMap::new(),
+            last_roots: BTreeMap::new(),
             roots,
+            spared: BTreeSet::new(),
             handles: RefCell::new(handles),
             handled: BTreeMap::new(),
             pass: 0,
@@ -127,22 +124,30 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// Goes on from a first step whose facts are closed.
-    fn finish(&mut self, schedule: &Schedule) {
-        while self.faults.is_empty() {
-            self.write_step();
-            if !self.faults.is_empty() || !(self.send_consequences(schedule) || self.send_tops()) {
+    /// Runs each frame to its end, unless there is a fault. The error has more entities that must be `spared`.
+    fn run_frames(&mut self, schedule: &Schedule) -> Result<(), BTreeSet<(usize, Entity)>> {
+        self.note_spawns();
+        for (frame, ages) in self.roots.frames().into_iter().enumerate() {
+            let mut doomed = self.emit_roots(frame, &ages);
+            self.send_consequences(schedule);
+            self.close_step(schedule);
+            doomed.retain(|entity| !self.writes.destroyed.contains(entity));
+            if !doomed.is_empty() {
+                return Err(doomed.into_iter().map(|entity| (frame, entity)).collect());
+            }
+            while self.faults.is_empty() {
+                self.write_step();
+                if !self.faults.is_empty() || !(self.send_consequences(schedule) || self.send_tops()) {
+                    break;
+                }
+                self.close_step(schedule);
+            }
+            self.reached.extend((frame == 2).then_some("three frames"));
+            if !self.faults.is_empty() {
                 break;
             }
-            self.close_step(schedule);
         }
-        self.decisions.timers.sort_by_key(|(root, _)| *root);
-        self.events.sort_by_key(|event| (event.step, event.root));
-        if self.faults.is_empty() {
-            self.keep_equal_values();
-            self.check_invariants(&schedule.invariants);
-        }
-        self.blame_stacks();
+        Ok(())
     }
 
     /// Sends what the last step's committers emitted and what it changed. Tells whether there was any.
@@ -175,29 +180,37 @@ impl<'a> Attempt<'a> {
 
     /// A try that fails may spawn more than the one that committed. Those handles are made up.
     pub fn next_entity(&self, rule: &Rule) -> Entity {
-        let given = self.handles.borrow_mut().entities.get_mut(rule.name).and_then(VecDeque::pop_front);
-        let spawns = self.causes.keys().filter(|(_, output)| output.is_none());
-        given.or_else(|| Entity::from_bits(1_000_000 + spawns.count() as u64)).expect("a slot is a handle")
+        let mut handles = self.handles.borrow_mut();
+        let given = handles.entities.get_mut(rule.name).and_then(VecDeque::pop_front);
+        handles.made_up += u64::from(given.is_none());
+        given.or_else(|| Entity::from_bits(1_000_000 + handles.made_up)).expect("a slot is a handle")
     }
 
     pub fn next_timer(&self, rule: &Rule) -> Option<Value> {
         self.handles.borrow_mut().timers.get_mut(rule.name)?.pop_front()
     }
 
-    pub fn storm(&self) -> Option<&'static str> {
-        (self.facts.all.len() > 2_000).then_some("over 2,000 facts")
-    }
-
-    fn emit_roots(&mut self, doomed: &BTreeSet<Entity>) {
-        for (&root, source) in self.roots {
-            match source {
-                Root::Spawn(_) | Root::Call(..) => {}
-                Root::Input(entity, fact) if doomed.contains(entity) && !is_destroy(fact) => self.counts.rejected += 1,
-                Root::Input(entity, fact) | Root::Due(entity, fact) => {
-                    self.send(*entity, fact.clone(), Origin { root, cause: None }, Way::Plain);
+    /// Sends the facts of one frame, and gives the entities that lose their inputs to a `Destroy`.
+    fn emit_roots(&mut self, frame: usize, ages: &[usize]) -> BTreeSet<Entity> {
+        let roots = &self.roots.by_age;
+        let mut doomed = BTreeSet::from_iter(ages.iter().filter_map(|age| roots[age].destroys()));
+        doomed.retain(|&entity| entity != Entity::GLOBAL && self.decisions.outputs.contains_key(&entity));
+        doomed.retain(|&entity| !self.spared.contains(&(frame, entity)));
+        for &root in ages {
+            if let Root::Input(entity, fact) = &roots[&root]
+                && !is_destroy(fact)
+            {
+                self.reached.extend(self.spared.contains(&(frame, *entity)).then_some("inputs of the spared"));
+                if doomed.contains(entity) {
+                    self.counts.rejected += 1;
+                    continue;
                 }
             }
+            if let Root::Input(entity, fact) | Root::Due { entity, fact, .. } = &roots[&root] {
+                self.send(*entity, fact.clone(), Origin { root, cause: None }, Way::Plain);
+            }
         }
+        doomed
     }
 
     fn send(&mut self, entity: Entity, value: Value, origin: Origin, way: Way) {
@@ -308,7 +321,7 @@ impl<'a> Attempt<'a> {
     }
 
     fn calls_of(&self, rule: &Rule) -> impl Iterator<Item = Subject> {
-        self.roots.iter().filter_map(|(&root, source)| match *source {
+        self.roots.by_age.iter().filter_map(|(&root, source)| match *source {
             Root::Call(name, entity) if name == rule.name && self.counts.steps == 1 => {
                 Some(Subject::new(entity, Origin { root, cause: None }))
             }
@@ -361,21 +374,14 @@ impl<'a> Attempt<'a> {
         if let Some(&winner) = facts.last() {
             subject.origin = self.facts.age(winner);
             subject.winner = Some(winner);
-            if facts.iter().any(|&id| !value(id).equals(value(winner))) {
-                subject.tied = facts;
-            }
+            subject.is_tied = facts.iter().any(|&id| !value(id).equals(value(winner)));
         }
         subject
     }
 
     fn call(&mut self, rule: &Rule, batch: &[Subject]) {
         let subject = &batch[0];
-        let mut effects = Effects::default();
-        if !subject.tied.is_empty() {
-            effects.fault = Some(FaultKind::Tie);
-            effects.at_odds.insert(subject.entity, subject.tied.clone());
-        }
-        let effects = RefCell::new(effects);
+        let effects = RefCell::new(Effects { fault: subject.is_tied.then_some(FaultKind::Tie), ..Effects::default() });
         let call = Call { attempt: self, outputs: &self.decisions.outputs, rule, subject, batch, effects: &effects };
         if (rule.body)(call).is_none() {
             self.counts.skipped += u64::from(rule.commits.is_some());
@@ -388,7 +394,8 @@ impl<'a> Attempt<'a> {
         }
         match effects.fault {
             Some(kind) => {
-                if let Some(trigger) = subject.origin.cause.filter(|_| rule.role == Role::Modifier) {
+                if let Some(trigger) = subject.origin.cause.filter(|_| matches!(rule.role, Role::Modifier | Role::Veto))
+                {
                     self.facts.all[trigger].dropped_by = Some(rule.sight());
                 }
                 self.note_faults(rule, kind, effects);
@@ -405,13 +412,10 @@ impl<'a> Attempt<'a> {
         self.reached.extend(effects.reached);
         self.decisions.cancelled.extend(effects.cancelled);
         if let Some((output, _)) = rule.commits {
-            let facts = effects.saw.iter().map(|&id| self.facts.age(id));
-            self.causes.entry((subject.entity, Some(output))).or_default().extend(facts.chain([subject.origin]));
             self.writes.note_cause(subject.entity, output, subject.origin);
             self.reached.extend(self.writes.spawned.contains_key(&subject.entity).then_some("committed to a newborn"));
         }
         for (entity, outputs) in effects.spawned {
-            self.causes.insert((entity, None), vec![subject.origin]);
             outputs.iter().for_each(|value| self.writes.note_cause(entity, value.ty, subject.origin));
             self.writes.spawned.insert(entity, outputs.into_iter().map(|value| (value.ty, value)).collect());
         }
@@ -446,29 +450,16 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    fn note_faults(&mut self, rule: &Rule, kind: FaultKind, effects: Effects) {
-        let Effects { at_odds, members, mut saw, .. } = effects;
-        if at_odds.is_empty() {
-            let joins = if rule.trigger().is_some() { Vec::new() } else { rule.when.concat() };
-            for &(entity, origin) in &members {
-                saw.extend(self.facts.on(entity, &joins).into_iter().chain(origin.cause));
-            }
-            let mut roots = self.facts.roots_behind(saw);
-            roots.extend(members.iter().map(|(_, origin)| origin.root));
-            let entity = (rule.role != Role::Batch).then_some(members[0].0);
-            self.blame(kind, Site::Call(rule.name, entity), roots);
+    fn note_faults(&mut self, rule: &Rule, kind: FaultKind, Effects { in_conflict, members, .. }: Effects) {
+        let mut subjects = Vec::from_iter(in_conflict.into_iter().map(Some));
+        if subjects.is_empty() {
+            subjects.push((rule.role != Role::Batch).then_some(members[0].0));
         }
-        for (entity, facts) in at_odds {
-            self.blame(kind, Site::Call(rule.name, Some(entity)), self.facts.roots_behind(facts));
+        for subject in subjects {
+            let members = members.iter().filter(|member| subject.is_none_or(|subject| subject == member.0));
+            let root = members.map(|(_, origin)| origin.root).max();
+            self.faults.push(Fault { kind, site: Site::Call(rule.name, subject), root });
         }
-    }
-
-    /// Notes a fault. It blames the inputs among the roots, or else the timers and reactions, the calls or the spawns.
-    pub(super) fn blame(&mut self, kind: FaultKind, site: Site, mut roots: BTreeSet<usize>) {
-        let class = |root: &usize| std::mem::discriminant(&self.roots[root]);
-        let newest = roots.last().map(class);
-        roots.retain(|root| Some(class(root)) == newest);
-        self.faults.push(Fault { kind, site, blamed: roots, stacks: Vec::new() });
     }
 
     fn close_facts(&mut self) {
@@ -476,7 +467,7 @@ impl<'a> Attempt<'a> {
             self.facts.admit(ty, 0);
         }
         for fact in self.facts.types().flat_map(|ty| self.facts.admitted(ty)).map(|id| &self.facts.all[id]) {
-            self.counts.duplicates += fact.duplicates.len() as u64;
+            self.counts.duplicates += fact.duplicates;
             self.counts.vetoed += u64::from(fact.is_dropped());
             self.counts.accepted += u64::from(!fact.is_dropped());
         }
@@ -484,10 +475,6 @@ impl<'a> Attempt<'a> {
         self.resume_stacks();
         self.facts.end_step();
     }
-}
-
-fn inputs(roots: &BTreeMap<usize, Root>) -> impl Iterator<Item = (Entity, &Value)> {
-    roots.values().filter_map(|root| if let Root::Input(entity, fact) = root { Some((*entity, fact)) } else { None })
 }
 
 fn is_destroy(fact: &Value) -> bool {

@@ -2,7 +2,6 @@
 
 use std::{
     cell::RefCell,
-    collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
@@ -23,13 +22,13 @@ pub struct Subject {
     pub origin: Origin,
     /// Under `latest` and `priority`, the only fact that the committer sees.
     pub winner: Option<FactId>,
-    /// Under `priority`, the facts in first place if they are unequal.
-    pub tied: Vec<FactId>,
+    /// Under `priority`, whether the facts in first place are unequal.
+    pub is_tied: bool,
 }
 
 impl Subject {
     pub fn new(entity: Entity, origin: Origin) -> Self {
-        Self { entity, origin, winner: None, tied: Vec::new() }
+        Self { entity, origin, winner: None, is_tied: false }
     }
 }
 
@@ -38,9 +37,8 @@ pub struct Effects {
     pub fault: Option<FaultKind>,
     /// The subjects of a batch that had all their arguments.
     pub members: Vec<(Entity, Origin)>,
-    pub saw: Vec<FactId>,
-    /// Each subject's facts that conflict or tie. The function does not run then, so they alone are blamed.
-    pub at_odds: BTreeMap<Entity, Vec<FactId>>,
+    /// The subjects whose facts conflict. The function does not run then.
+    pub in_conflict: Vec<Entity>,
     /// Facts and events.
     pub sent: Vec<(Entity, Value)>,
     pub stacked: Vec<(Entity, Item)>,
@@ -103,9 +101,8 @@ impl<'a> Call<'a> {
         let mut effects = self.effects.borrow_mut();
         if facts.iter().any(|&id| !self.value(id).equals(newest)) {
             effects.fault = Some(FaultKind::Conflict);
-            effects.at_odds.entry(self.subject.entity).or_insert_with(|| facts.clone());
+            effects.in_conflict.push(self.subject.entity);
         }
-        effects.saw.extend(facts);
         Some(newest)
     }
 

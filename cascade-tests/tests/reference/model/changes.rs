@@ -7,7 +7,7 @@ use super::{Attempt, Outputs, Root, Rule, Schedule, Type, Value, facts::Origin, 
 impl Attempt<'_> {
     /// The outputs of the host's spawns.
     pub(super) fn note_spawns(&mut self) {
-        for (&root, source) in self.roots {
+        for (&root, source) in &self.roots.by_age {
             if let Root::Spawn(entity) = *source {
                 let outputs = self.world.outputs[&entity].values();
                 self.changes.extend(outputs.map(|value| (entity, value.clone(), Origin { root, cause: None })));

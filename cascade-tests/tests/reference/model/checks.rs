@@ -1,11 +1,11 @@
 //! The unique indexes, which each step must pass, and the invariants, which the end of the tick must.
 
-use std::{cell::RefCell, collections::BTreeSet};
+use std::cell::RefCell;
 
 use cascade::Entity;
 
 use super::{
-    Attempt, FaultKind, Outputs, Root, Rule, Site, Type, Value,
+    Attempt, Fault, FaultKind, Outputs, Rule, Site, Type, Value,
     call::{Call, Subject},
     facts::Origin,
     index::{Key, unique_keys},
@@ -25,9 +25,8 @@ impl Attempt<'_> {
         for rule in invariants {
             for &entity in next.keys() {
                 let changes = |output: &Type| mutations.get(output).into_iter().flatten().any(|it| it.entity == entity);
-                let changed = Vec::from_iter(rule.names.iter().copied().filter(changes));
-                if !changed.is_empty() {
-                    self.check_invariant(&next, rule, entity, &changed);
+                if rule.names.iter().any(changes) {
+                    self.check_invariant(&next, rule, entity);
                 }
             }
         }
@@ -47,16 +46,12 @@ impl Attempt<'_> {
             self.reached.insert(if is_swap { "swapped keys" } else { "took a key that was given up" });
         }
         for rival in rivals {
-            let mut roots = self.roots_behind_change(entity, output);
-            if holder != Some(rival) {
-                roots.extend(self.roots_behind_change(rival, output));
-            }
-            let site = Site::Pair([rival, entity]);
-            self.blame(FaultKind::Clash, site, roots);
+            let root = self.last_roots.get(&entity).copied();
+            self.faults.push(Fault { kind: FaultKind::Clash, site: Site::Pair([rival, entity]), root });
         }
     }
 
-    fn check_invariant(&mut self, next: &Outputs, rule: &Rule, entity: Entity, changed: &[Type]) {
+    fn check_invariant(&mut self, next: &Outputs, rule: &Rule, entity: Entity) {
         // An invariant starts no chain, so nothing reads this origin.
         let subject = &Subject::new(entity, Origin { root: 0, cause: None });
         let effects = RefCell::default();
@@ -65,21 +60,8 @@ impl Attempt<'_> {
         }
         self.counts.calls += 1;
         if let Some(kind) = effects.into_inner().fault {
-            let mut roots =
-                BTreeSet::from_iter(changed.iter().flat_map(|output| self.roots_behind_change(entity, output)));
-            if roots.is_empty() {
-                roots.extend(self.roots.iter().find(|(_, root)| **root == Root::Spawn(entity)).map(|(age, _)| age));
-            }
-            self.blame(kind, Site::Call(rule.name, Some(entity)), roots);
+            let root = self.last_roots.get(&entity).copied();
+            self.faults.push(Fault { kind, site: Site::Call(rule.name, Some(entity)), root });
         }
-    }
-
-    /// None if the host's spawn alone is behind it.
-    fn roots_behind_change(&self, entity: Entity, output: Type) -> BTreeSet<usize> {
-        let causes = [Some(output), None].map(|output| self.causes.get(&(entity, output)));
-        let causes = Vec::from_iter(causes.into_iter().flatten().flatten());
-        let mut roots = self.facts.roots_behind(causes.iter().filter_map(|origin| origin.cause).collect());
-        roots.extend(causes.iter().map(|origin| origin.root));
-        roots
     }
 }

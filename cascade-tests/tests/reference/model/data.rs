@@ -116,5 +116,5 @@ impl<S> Mutation<S> {
 }
 
 impl<S: Datum> Datum for Mutation<S> {
-    const KIND: Kind = Kind::Set;
+    const KIND: Kind = Kind::Bag;
 }

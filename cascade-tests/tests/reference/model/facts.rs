@@ -39,8 +39,8 @@ pub struct Fact {
     pub place: usize,
     /// The modifier that dropped it, or the vetoes.
     pub dropped_by: Option<Sight>,
-    /// The facts that collapsed into this one.
-    pub duplicates: Vec<FactId>,
+    /// How many facts have collapsed into this one.
+    pub duplicates: u64,
 }
 
 impl Fact {
@@ -63,7 +63,7 @@ pub struct Ledger {
 impl Ledger {
     pub fn emit(&mut self, entity: Entity, value: Value, origin: Origin, way: Way) {
         self.waiting.entry(value.ty).or_default().push(self.all.len());
-        let (emitted, duplicates) = (value.clone(), Vec::new());
+        let (emitted, duplicates) = (value.clone(), 0);
         self.all.push(Fact { entity, value, emitted, way, origin, pass: 0, place: 0, dropped_by: None, duplicates });
     }
 
@@ -97,7 +97,7 @@ impl Ledger {
                 _ => peers.iter().find(|&&peer| self.all[peer].emitted.equals(value) && absorbs(peer)),
             };
             match twin {
-                Some(&twin) => self.all[twin].duplicates.push(id),
+                Some(&twin) => self.all[twin].duplicates += 1,
                 None => {
                     let older = peers.partition_point(|&peer| (self.all[peer].origin.root, peer) < (origin.root, id));
                     peers.insert(older, id);
@@ -146,16 +146,5 @@ impl Ledger {
     pub fn holders(&self, types: &[Type]) -> BTreeSet<Entity> {
         let facts = types.iter().flat_map(|ty| self.admitted(ty)).map(|id| &self.all[id]);
         facts.filter(|fact| !fact.is_dropped()).map(|fact| fact.entity).collect()
-    }
-
-    /// The roots of these facts, and of the duplicates along their chains.
-    pub fn roots_behind(&self, mut facts: Vec<FactId>) -> BTreeSet<usize> {
-        let mut behind = BTreeSet::new();
-        while let Some(id) = facts.pop() {
-            if behind.insert(id) {
-                facts.extend(self.all[id].origin.cause.iter().chain(&self.all[id].duplicates));
-            }
-        }
-        behind.into_iter().map(|id| self.all[id].origin.root).collect()
     }
 }

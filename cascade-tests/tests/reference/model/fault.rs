@@ -1,10 +1,6 @@
 //! Why a try at a tick fails.
 
-use std::collections::BTreeSet;
-
 use cascade::Entity;
-
-use super::stacks::WaitingStacks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FaultKind {
@@ -29,8 +25,6 @@ pub enum Site {
 pub struct Fault {
     pub kind: FaultKind,
     pub site: Site,
-    /// The ages of the roots.
-    pub blamed: BTreeSet<usize>,
-    /// Those that are handed back with them.
-    pub stacks: WaitingStacks,
+    /// The age of the newest root that has led to it, if any has.
+    pub root: Option<usize>,
 }

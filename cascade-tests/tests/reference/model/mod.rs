@@ -3,8 +3,8 @@
 //! It runs one call at a time, keeps every fact in one list, and copies the world in each step. Where
 //! the contract leaves a choice to the engine, the model is told the choice and checks that it is
 //! allowed: the handles of new entities and timers, the order of one output's mutations, the order of
-//! events that the contract does not order, and which of several faults is reported first. The other
-//! unspecified orders it takes at random, and the games must not depend on them.
+//! events that the contract does not order, which roots are blamed, and after which frame a tick
+//! ends. The other unspecified orders it takes at random, and the games must not depend on them.
 
 mod admission;
 mod attempt;
@@ -40,7 +40,7 @@ pub use rule::Rule;
 pub use schedule::Schedule;
 pub use stacks::{Item, WaitingStack};
 pub use state::State;
-pub use world::{Change, Outputs, Weather, World};
+pub use world::{Change, Decisions, Outputs, Weather, World};
 
 /// Stands in for `cascade::prelude`.
 pub mod prelude {

@@ -76,7 +76,6 @@ impl<'a, F: Datum> Param<'a> for Facts<'a, F> {
 
     fn bind(call: Call<'a>) -> Option<Self> {
         let ids = call.facts(call.subject.entity, type_of::<F>());
-        call.effects.borrow_mut().saw.extend(&ids);
         Some(Self { call, ids, fact: PhantomData })
     }
 }
@@ -130,7 +129,7 @@ impl<'a, T: Param<'a>> Param<'a> for Batch<T> {
     fn bind(call: Call<'a>) -> Option<Self> {
         let mut members = Vec::new();
         for subject in call.batch {
-            // A member that is left out raises no conflict, and is not seen.
+            // A member that is left out raises no conflict.
             let before = call.effects.borrow().clone();
             match T::bind(Call { subject, ..call }) {
                 Some(member) => {

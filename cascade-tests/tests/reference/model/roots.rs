@@ -1,28 +1,41 @@
 //! What starts the chains of one tick.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::{collections::BTreeMap, ops::Range};
 
-use cascade::{Entity, Relevance};
+use cascade::{Destroy, Entity, Relevance};
 
-use super::{Rule, Schedule, Type, Value, World, rule::Role};
+use super::{Rule, Schedule, Type, Value, World, rule::Role, type_of};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Root {
     /// The host's, since the last commit.
     Spawn(Entity),
     Call(&'static str, Entity),
-    /// A timer or a reaction.
-    Due(Entity, Value),
+    /// A timer or a reaction, and how often it has been blamed before.
+    Due {
+        entity: Entity,
+        fact: Value,
+        failures: u32,
+    },
     Input(Entity, Value),
+}
+
+impl Root {
+    /// The entity, if it is an input that destroys it.
+    pub fn destroys(&self) -> Option<Entity> {
+        match self {
+            Self::Input(entity, fact) if fact.ty == type_of::<Destroy>() => Some(*entity),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Roots {
-    /// Oldest first, without those that are blamed.
+    /// Oldest first.
     pub by_age: BTreeMap<usize, Root>,
+    /// The frame of each input, by age.
+    frames: BTreeMap<usize, u64>,
     /// The ages within which the engine may have another order.
     unordered: Vec<Range<usize>>,
 }
@@ -33,19 +46,22 @@ impl Roots {
             let due = world.outputs.keys().filter(|&&entity| is_due(world, rule, entity));
             due.map(|&entity| Root::Call(rule.name, entity)).collect()
         });
-        let timers = world.timers.iter().filter(|timer| timer.due == world.tick);
-        let timers = timers.map(|timer| Root::Due(timer.entity, timer.fact.clone())).collect();
-        let mut reactions = BTreeMap::<Type, Vec<Root>>::new();
-        for (entity, fact) in &world.reactions {
-            reactions.entry(fact.ty).or_default().push(Root::Due(*entity, fact.clone()));
+        let (mut reactions, mut timers) = (BTreeMap::<Type, Vec<Root>>::new(), Vec::new());
+        for (entity, fact) in world.reactions.iter().cloned() {
+            reactions.entry(fact.ty).or_default().push(Root::Due { entity, fact, failures: 0 });
         }
-        let inputs = world.inputs.iter().cloned().map(|(entity, fact)| Root::Input(entity, fact)).collect();
+        for timer in world.timers.iter().filter(|timer| timer.due == world.tick) {
+            if timer.is_reaction { reactions.entry(timer.fact.ty).or_default() } else { &mut timers }
+                .push(timer.root());
+        }
+        let inputs = world.inputs.iter().map(|input| Root::Input(input.entity, input.fact.clone())).collect();
         let spawned = world.outputs.keys().filter(|entity| !world.published.contains_key(entity));
 
         let mut roots = Self::default();
         roots.add(world, vec![spawned.copied().map(Root::Spawn).collect()]);
         roots.add(world, calls.collect());
         roots.add(world, reactions.into_values().chain([timers]).collect());
+        roots.frames = (roots.by_age.len()..).zip(world.inputs.iter().map(|input| input.frame)).collect();
         roots.add(world, vec![inputs]);
         roots
     }
@@ -55,15 +71,12 @@ impl Roots {
         self.unordered.iter().any(|ages| ages.contains(&a) && ages.contains(&b))
     }
 
-    /// Whether `list` has just the roots of these ages, in an order that the contract allows.
-    pub fn are_listed(&self, ages: &BTreeSet<usize>, list: &[Root]) -> bool {
-        let mut left = Vec::from_iter(ages.iter().copied());
-        let all_found = list.iter().all(|root| {
-            let mut next = left.iter().take_while(|&&age| age == left[0] || self.are_unordered(age, left[0]));
-            let found = next.position(|age| self.by_age.get(age) == Some(root));
-            found.map(|position| left.remove(position)).is_some()
-        });
-        all_found && left.is_empty()
+    /// The ages of each frame's roots. The first frame has all that are no inputs.
+    pub fn frames(&self) -> Vec<Vec<usize>> {
+        let (inputs, mut first): (Vec<_>, Vec<_>) = self.by_age.keys().partition(|age| self.frames.contains_key(age));
+        let mut frames = inputs.chunk_by(|a, b| self.frames[a] == self.frames[b]).map(<[usize]>::to_vec);
+        first.extend(frames.next().into_iter().flatten());
+        [first].into_iter().chain(frames).collect()
     }
 
     /// Adds the roots of one kind. Each list is in order, and the lists have none among themselves.

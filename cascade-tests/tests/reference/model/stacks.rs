@@ -42,8 +42,6 @@ struct Entry {
     entity: Entity,
     item: Item,
     origin: Origin,
-    /// The waiting stack that it was part of.
-    source: Option<Rc<WaitingStack>>,
 }
 
 #[derive(Default)]
@@ -52,8 +50,6 @@ pub struct Stacks {
     gathered: Vec<(Turn, Entry)>,
     /// The top is last.
     by_root: BTreeMap<usize, Vec<Entry>>,
-    /// Each resumed stack, with the answer's root and whether one of its facts has had its step.
-    resumed: Vec<(Rc<WaitingStack>, usize, bool)>,
 }
 
 impl Attempt<'_> {
@@ -63,7 +59,7 @@ impl Attempt<'_> {
             None => (origin.cause, 0),
         };
         let (priority, step, path) = (Reverse(rule.priority), self.counts.steps, rule.path.clone());
-        let entry = Entry { entity, item, origin, source: None };
+        let entry = Entry { entity, item, origin };
         self.stacks.gathered.push((Turn::Sent { priority, step, cause, slot, path }, entry));
     }
 
@@ -84,26 +80,23 @@ impl Attempt<'_> {
                 let is_new = !self.world.stacks.iter().any(|old| Rc::ptr_eq(old, &stack));
                 self.reached.extend(is_new.then_some("stopped and resumed in one tick"));
                 for (entity, item) in stack.rest.iter().cloned() {
-                    let entry = Entry { entity, item, origin, source: Some(stack.clone()) };
+                    let entry = Entry { entity, item, origin };
                     self.stacks.gathered.push((Turn::Resumed, entry));
                 }
-                self.stacks.resumed.push((stack, origin.root, false));
             }
         }
     }
 
     /// Takes the top fact of each stack, and keeps those stacks that come to a stop instead.
     pub(super) fn pop_stacks(&mut self) -> Vec<(Entity, Value, Origin)> {
-        let Stacks { gathered, by_root, resumed } = &mut self.stacks;
+        let Stacks { gathered, by_root } = &mut self.stacks;
         gathered.sort_by(|a, b| a.0.cmp(&b.0));
         gathered.drain(..).rev().for_each(|(_, entry)| by_root.entry(entry.origin.root).or_default().push(entry));
         let mut tops = Vec::new();
         for stack in by_root.values_mut() {
-            while let Some(Entry { entity, item, origin, source }) = stack.pop() {
+            while let Some(Entry { entity, item, origin }) = stack.pop() {
                 match item {
                     Item::Fact(fact) => {
-                        let is_source = |stack| source.as_ref().is_some_and(|source| Rc::ptr_eq(source, stack));
-                        resumed.iter_mut().for_each(|(stack, _, has_begun)| *has_begun |= is_source(&*stack));
                         tops.push((entity, fact, origin));
                         break;
                     }
@@ -116,16 +109,6 @@ impl Attempt<'_> {
             }
         }
         tops
-    }
-
-    /// Gives each fault the stacks of earlier ticks that its roots have resumed and begun.
-    pub(super) fn blame_stacks(&mut self) {
-        for (stack, root, has_begun) in &self.stacks.resumed {
-            if *has_begun && self.world.stacks.iter().any(|old| Rc::ptr_eq(old, stack)) {
-                let faults = self.faults.iter_mut().filter(|fault| fault.blamed.contains(root));
-                faults.for_each(|fault| fault.stacks.push(stack.clone()));
-            }
-        }
     }
 }
 

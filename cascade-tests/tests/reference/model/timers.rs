@@ -1,10 +1,10 @@
 //! Setting and cancelling timers.
 
-use std::marker::PhantomData;
+use std::{collections::BTreeSet, marker::PhantomData};
 
 use cascade::Entity;
 
-use super::{Datum, Kind, Value, World, call::Call, param::Param};
+use super::{Datum, Kind, Root, Roots, Value, World, call::Call, param::Param};
 
 #[derive(Clone)]
 pub struct Timer {
@@ -13,9 +13,20 @@ pub struct Timer {
     pub fact: Value,
     /// The engine's handle, if the model was told it.
     pub handle: Option<Value>,
+    /// How often it has been blamed. A reaction is a timer only once it has been.
+    pub failures: u32,
+    pub is_reaction: bool,
 }
 
 impl Timer {
+    fn new(due: u64, entity: Entity, fact: Value, handle: Option<Value>) -> Self {
+        Self { due, entity, fact, handle, failures: 0, is_reaction: false }
+    }
+
+    pub fn root(&self) -> Root {
+        Root::Due { entity: self.entity, fact: self.fact.clone(), failures: self.failures }
+    }
+
     pub fn has_handle(&self, handle: &Value) -> bool {
         self.handle.as_ref().is_some_and(|own| own.equals(handle))
     }
@@ -29,8 +40,29 @@ impl World {
     /// The host's `after`.
     pub fn set_timer(&mut self, ticks: u32, entity: Entity, fact: Value, handle: Value) {
         let due = self.tick + u64::from(ticks.max(1)) - 1;
-        self.timers.push(Timer { due, entity, fact, handle: Some(handle) });
+        self.timers.push(Timer::new(due, entity, fact, Some(handle)));
         self.end_timers_of_the_dead();
+    }
+
+    /// Makes the timers and reactions among the `blamed` ages come again.
+    pub fn retry(&mut self, roots: &Roots, blamed: &BTreeSet<usize>) {
+        let mut due = Vec::from_iter((0..self.timers.len()).filter(|&place| self.timers[place].due == self.tick));
+        for (age, root) in &roots.by_age {
+            let Root::Due { entity, fact, failures } = root.clone() else { continue };
+            let place = due.extract_if(.., |&mut place| self.timers[place].root() == *root).next();
+            if blamed.contains(age) {
+                let place = place.unwrap_or_else(|| {
+                    self.timers.push(Timer { is_reaction: true, ..Timer::new(self.tick, entity, fact, None) });
+                    self.timers.len() - 1
+                });
+                (self.timers[place].due, self.timers[place].failures) = (self.next_try(failures), failures + 1);
+            }
+        }
+    }
+
+    /// When a timer that is blamed in this tick comes again, if it had so many `failures` before.
+    pub fn next_try(&self, failures: u32) -> u64 {
+        self.tick + 2_u64.saturating_pow(failures).min(1_024)
     }
 
     pub fn end_timers_of_the_dead(&mut self) {
@@ -62,7 +94,7 @@ impl<F: Datum> Later<'_, F> {
     pub fn after(&self, ticks: u32, entity: Entity, fact: F) -> Option<cascade::Timer<F>> {
         let Call { attempt, rule, effects, .. } = self.0;
         let (due, handle) = (attempt.world.tick + u64::from(ticks.max(1)), attempt.next_timer(rule));
-        effects.borrow_mut().timers.push(Timer { due, entity, fact: Value::new(fact), handle: handle.clone() });
+        effects.borrow_mut().timers.push(Timer::new(due, entity, Value::new(fact), handle.clone()));
         handle.map(|handle| *handle.get())
     }
 

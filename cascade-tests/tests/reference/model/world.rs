@@ -34,7 +34,7 @@ pub struct Decisions {
     pub cancelled: Vec<Value>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct World {
     pub seed: u64,
     pub tick: u64,
@@ -46,7 +46,10 @@ pub struct World {
     /// The inputs that no tick has admitted, oldest first.
     pub waiting: Vec<Input>,
     /// Those of the running tick.
-    pub inputs: Vec<(Entity, Value)>,
+    pub inputs: Vec<Input>,
+    /// The frame of the next input, and how many there have been.
+    pub frame: u64,
+    pub emitted: usize,
     /// In the order in which they were set.
     pub timers: Vec<Timer>,
     /// The outputs at the last commit, before the host's spawns.

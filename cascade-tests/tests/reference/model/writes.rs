@@ -49,6 +49,9 @@ impl Attempt<'_> {
     pub(super) fn write_step(&mut self) {
         let writes = std::mem::take(&mut self.writes);
         let next = writes.applied_to(&self.decisions.outputs);
+        for (&(entity, _), cause) in &writes.newest_causes {
+            self.last_roots.insert(entity, cause.root);
+        }
         self.check_keys(&next);
         self.note_situations(&writes, &next);
         self.note_changes(&writes, &next);

@@ -74,6 +74,7 @@ fn input_budgets_match_the_model() {
             "RelevantFirst unlike the other orders",
             "VisibleFirst unlike the other orders",
             "a unit over the budget",
+            "several units of an entity under a budget",
             "inputs wait for the dead",
             "blamed input",
             "inputs of the spared",

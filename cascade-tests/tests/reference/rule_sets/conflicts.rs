@@ -3,7 +3,7 @@
 use cascade::Entity;
 
 use super::{Saw, saw};
-use crate::host::Game;
+use crate::host::{Extra, Game};
 
 data! {
     #[fact] struct Post(Entity, u8);
@@ -62,7 +62,7 @@ fn conflicts_and_their_blame_match_the_model() {
             let number = dice.below(3);
             values![Post(dice.entity(), number), Parcel(number), Open(), Stamp(number), Drift(number)]
         },
-        extras: &[],
+        extras: &[Extra::SmallStorms],
         must_reach: &["Conflict", "blamed input", "blamed timer or reaction", "blamed call"],
     }
     .check();

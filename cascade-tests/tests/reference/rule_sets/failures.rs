@@ -3,7 +3,10 @@
 use cascade::Entity;
 
 use super::{Saw, panic_if, saw};
-use crate::{host::Game, model::Refused};
+use crate::{
+    host::{Extra, Game},
+    model::Refused,
+};
 
 data! {
     #[fact] struct Post(Entity, u8);
@@ -92,7 +95,8 @@ rules! {
     }
 }
 
-fn game() -> Game {
+#[test]
+fn failures_and_their_blame_match_the_model() {
     Game {
         program: program(),
         outputs: |dice| values![Desk(dice.entity()), Gold(dice.below(4)), Fuel(dice.below(5))],
@@ -108,17 +112,16 @@ fn game() -> Game {
                 Drift(bit)
             ]
         },
-        extras: &[],
-        must_reach: &["Committer", "Panic", "blamed input", "blamed timer or reaction", "blamed call"],
+        extras: &[Extra::SmallStorms],
+        must_reach: &[
+            "Committer",
+            "Panic",
+            "blamed input",
+            "blamed timer or reaction",
+            "blamed call",
+            "blamed again",
+            "several failures",
+        ],
     }
-}
-
-#[test]
-fn failures_and_their_blame_match_the_model() {
-    game().check();
-}
-
-#[test]
-fn isolating_failures_gives_the_same_result_as_retrying() {
-    game().check_isolating_against_retrying();
+    .check();
 }

@@ -109,7 +109,8 @@ rules! {
     }
 }
 
-fn game() -> Game {
+#[test]
+fn invariants_and_their_blame_match_the_model() {
     Game {
         program: program(),
         outputs: |dice| {
@@ -132,14 +133,5 @@ fn game() -> Game {
             "Panic",
         ],
     }
-}
-
-#[test]
-fn invariants_and_their_blame_match_the_model() {
-    game().check();
-}
-
-#[test]
-fn isolating_failed_invariants_gives_the_same_result_as_retrying() {
-    game().check_isolating_against_retrying();
+    .check();
 }

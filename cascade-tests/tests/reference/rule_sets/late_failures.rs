@@ -3,7 +3,10 @@
 use cascade::Entity;
 
 use super::{Saw, panic_if, saw};
-use crate::{host::Game, model::Refused};
+use crate::{
+    host::{Extra, Game},
+    model::Refused,
+};
 
 data! {
     #[fact(set)] struct Order(u8);
@@ -88,7 +91,8 @@ rules! {
     }
 }
 
-fn game() -> Game {
+#[test]
+fn late_faults_and_their_blame_match_the_model() {
     Game {
         program: program(),
         outputs: |dice| {
@@ -99,7 +103,7 @@ fn game() -> Game {
             let number = dice.below(4);
             values![Order(number), Order(number), Pay(number), Praise(number), Freeze()]
         },
-        extras: &[],
+        extras: &[Extra::SmallStorms],
         must_reach: &[
             "Committer after the first step",
             "Panic after the first step",
@@ -112,14 +116,5 @@ fn game() -> Game {
             "blamed spawn",
         ],
     }
-}
-
-#[test]
-fn late_faults_and_their_blame_match_the_model() {
-    game().check();
-}
-
-#[test]
-fn isolating_late_faults_gives_the_same_result_as_retrying() {
-    game().check_isolating_against_retrying();
+    .check();
 }

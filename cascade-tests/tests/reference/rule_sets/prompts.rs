@@ -103,7 +103,8 @@ rules! {
     }
 }
 
-fn game() -> Game {
+#[test]
+fn waiting_stacks_and_their_blame_match_the_model() {
     Game {
         program: program(),
         outputs: |dice| values![Gold(dice.below(40)), Stall { number: dice.below(30) }, Agent(dice.entity())],
@@ -130,14 +131,5 @@ fn game() -> Game {
             "rolled back late",
         ],
     }
-}
-
-#[test]
-fn waiting_stacks_and_their_blame_match_the_model() {
-    game().check();
-}
-
-#[test]
-fn isolating_the_faults_of_stacks_gives_the_same_result_as_retrying() {
-    game().check_isolating_against_retrying();
+    .check();
 }

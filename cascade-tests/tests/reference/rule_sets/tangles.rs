@@ -3,7 +3,10 @@
 use cascade::Entity;
 
 use super::{Saw, panic_if, saw, sorted};
-use crate::{host::Game, model::Refused};
+use crate::{
+    host::{Extra, Game},
+    model::Refused,
+};
 
 data! {
     #[fact] struct Shock(u8);
@@ -80,7 +83,7 @@ fn faults_in_nested_cycles_match_the_model() {
         program: program(),
         outputs: |dice| values![Wire(dice.entity()), Fuse(dice.below(3))],
         inputs: |dice| values![Shock(dice.below(6)), Arc(dice.below(3)), Ground(dice.below(2)), Alarm(dice.below(3))],
-        extras: &[],
+        extras: &[Extra::SmallStorms],
         must_reach: &["three passes", "Panic", "Conflict", "Committer"],
     }
     .check();

@@ -55,7 +55,7 @@ fn timers_match_the_model() {
             values![Light(dice.entity(), number), Burn(number), Ring(number), Douse()]
         },
         extras: &[],
-        must_reach: &["blamed timer or reaction"],
+        must_reach: &["blamed timer or reaction", "blamed again"],
     }
     .check();
 }

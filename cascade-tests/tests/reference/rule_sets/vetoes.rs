@@ -80,7 +80,7 @@ fn vetoes_match_the_model() {
             values![Cast(dice.entity(), number), Curse(number), Curse(1), Pain(number), Pierce()]
         },
         extras: &[],
-        must_reach: &["inputs of the spared"],
+        must_reach: &["inputs of the spared", "ended after a frame with a survivor"],
     }
     .check();
 }
