@@ -30,7 +30,7 @@ use crate::{
 /// A try that has had this load has taken memory that the game itself may never need.
 const RUNAWAY: u64 = 1 << 20;
 
-/// A fault takes about as long as this many facts.
+/// Handling one fault takes about as long as this many facts.
 const WORK_OF_A_FAULT: u64 = 128;
 
 pub(crate) struct Engine {
@@ -239,8 +239,11 @@ impl Engine {
                 Ok(()) if self.search.is_none() => return Ok(TickStatus::Committed),
                 Err(Halt::Paused) => return self.pause(world, queue, options.on_incomplete),
                 Err(Halt::Spared) => self.restart_for_survivors(world, queue),
-                ended if self.recover(world, queue, ended, options.on_failure)? => return Ok(TickStatus::Committed),
-                _ => {}
+                ended => {
+                    if self.recover(world, queue, ended, options.on_failure)? {
+                        return Ok(TickStatus::Committed);
+                    }
+                }
             }
             // The chunk that failed has not read the clock.
             meter.iter_mut().for_each(|meter| meter.spend(0));
@@ -352,14 +355,16 @@ impl Engine {
         }
     }
 
-    /// A veto has stopped a `Destroy` of the host's. If that is in a late frame, the tick ends with that frame, since
-    /// each such frame costs another try.
+    /// Undoes a try in which a veto has stopped a `Destroy` of the host's. Each frame in which that happens costs another
+    /// try, so if it is a late one, the frames after it are left to the next tick.
     #[cold]
     fn restart_for_survivors(&mut self, world: &mut World, queue: &mut Queue) {
         let (frame, doomed) = (queue.roots.late_frame(), mem::take(&mut self.evaluator.closer.doomed));
         self.undo(world, queue);
         self.evaluator.closer.doomed = doomed;
-        frame.into_iter().for_each(|frame| self.postpone(world, queue, frame + 1));
+        if let Some(frame) = frame {
+            self.postpone(world, queue, frame + 1);
+        }
     }
 
     /// Leaves this frame and the later ones to the next tick.
@@ -377,7 +382,7 @@ impl Engine {
         }
     }
 
-    /// Deals with a try that has failed, or is part of a search. Tells whether it may commit.
+    /// Starts the search after a failed try, or gives it the try that has just ended. Tells whether that may commit.
     #[cold]
     fn recover(
         &mut self,
@@ -395,6 +400,7 @@ impl Engine {
         let has_run_away = faults.last().is_some_and(|fault| matches!(fault.cause, Cause::Guardrail { .. }));
         search.count_try(WORK_OF_A_FAULT * faults.len() as u64 + u64::from(has_run_away) * self.evaluator.work());
 
+        // The next tick may manage the running frame, with fresh guardrails and a fresh search.
         let is_too_long = ended.is_err() && (search.is_exhausted() || faults.last().is_some_and(Fault::is_overload));
         if let Some(frame) = queue.roots.late_frame().filter(|_| is_too_long) {
             self.search = Some(search);
@@ -420,9 +426,10 @@ impl Engine {
                 }
                 TickError::merge(errors)
             }
-            Progress::Stuck(error) => TickError::merge(
-                [error].into_iter().chain(search.finish(&mut self.participants(world, queue))).collect(),
-            ),
+            Progress::Stuck(error) => {
+                let others = search.finish(&mut self.participants(world, queue));
+                TickError::merge([error].into_iter().chain(others))
+            }
         };
         if has_passed {
             self.undo(world, queue);

@@ -228,7 +228,7 @@ impl TickError {
     }
 
     /// The first of `errors`, which stands for the others too.
-    pub(in crate::engine) fn merge(errors: Vec<Self>) -> Option<Self> {
+    pub(in crate::engine) fn merge(errors: impl IntoIterator<Item = Self>) -> Option<Self> {
         errors.into_iter().reduce(|mut all, Self(mut other)| {
             let Details { blamed, retries, others, .. } = &mut *all.0;
             let starts = (blamed.len(), retries.len());

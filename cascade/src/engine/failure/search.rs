@@ -1,11 +1,11 @@
 //! Finds roots without which a tick commits, and with each of which it does not.
 //!
-//! A fault has *suspects*: the roots behind it. One that has a single suspect convicts it. Of several, the later half
-//! is left out and waits, until the earlier half has been convicted or has passed a try. Then it comes back *on trial*.
-//! Every fault of a try does this, so independent faults are searched side by side.
+//! The *suspects* of a fault are the roots behind it. A single suspect is *convicted*, and left out. Of several, the
+//! later half is left out and *waits*, until each of the earlier half has been convicted or has passed a try. Then the
+//! later half comes back *on trial*. Every fault of a try is treated so, and independent faults are searched side by side.
 //!
-//! A conviction is only sure if the try had just the roots that the tick ends up with. Any other gets an *appeal* at
-//! the end: the root goes on trial once more.
+//! A conviction is sure only if its try had that root and exactly those that the tick keeps in the end. Any other
+//! conviction gets an *appeal* when no half waits any more: the root goes on trial again.
 
 use std::{collections::BTreeMap, mem};
 
@@ -15,13 +15,13 @@ use crate::{Cause, engine::Root};
 /// After this many tries, suspects are no longer halved. The halves that wait each get one try.
 const HALVING_TRIES: u32 = 224;
 
-/// After this many, none comes back, and all suspects are convicted.
+/// After this many tries the search is exhausted: no root comes back on trial, and all suspects are convicted.
 const MOST_TRIES: u32 = 256;
 
-/// Likewise after runaways and panics have done this much work, in facts.
+/// It is also exhausted once runaways and panics have cost this much work, in facts.
 const MOST_WASTE: u64 = 1 << 27;
 
-/// Likewise after this much, but only for the suspects of a guardrail, whose tries take longest.
+/// After this much it gives up on the suspects of a guardrail, whose tries take longest.
 const MOST_WASTE_FOR_GUARDRAILS: u64 = 1 << 25;
 
 /// Up to this many roots each get an appeal of their own. More share one.
@@ -34,16 +34,18 @@ pub(in crate::engine) struct Search {
     /// The roots that are left out or on trial. The others are the *base*.
     accused: BTreeMap<Root, Accused>,
     waiting: Vec<Half>,
-    /// Each with the spawns and stacks that it has taken back. One that ends up blaming nothing is dropped.
+    /// Each error, with the spawns and stacks that were taken back for it. One that blames nothing in the end is dropped.
     errors: Vec<(Details, Vec<Blamed>)>,
     /// Whether a try has passed with the base alone. Then a fault is due to those on trial.
     is_base_clean: bool,
-    /// Counts the changes of the base.
+    /// Changes whenever the base does.
     version: u32,
     has_had_shared_appeal: bool,
     tries: u32,
     failed_tries: u32,
-    bulk_tries: u32,
+    /// Whether a try has failed with a fault that the search has given up on.
+    /// Then roots of the suspects' types are blamed too.
+    blames_by_type: bool,
     waste: u64,
 }
 
@@ -57,7 +59,7 @@ struct Accused {
 enum Status {
     Waiting,
     OnTrial,
-    /// With the version of the base, if it has failed with that alone.
+    /// If it has failed a try that had only it and the base, this is the version of that base.
     Convicted(Option<u32>),
     /// There is no appeal: its stack has been taken back, or the search has given up on it.
     ConvictedForGood,
@@ -78,7 +80,7 @@ pub(in crate::engine) enum Progress {
 }
 
 impl Search {
-    /// Counts a try that has ended. `waste` is its work, as far as a clean tick would not have done it.
+    /// Counts a try that has ended. `waste` is the part of its work that a tick without faults would not have done.
     pub fn count_try(&mut self, waste: u64) {
         (self.tries, self.waste) = (self.tries + 1, self.waste + waste);
     }
@@ -142,7 +144,7 @@ impl Search {
         let is_in_bulk = faults.iter().any(|fault| self.gives_up_on(&fault.cause));
         let (mut left_out, mut of_spawns, mut unexplained) = (Vec::new(), Vec::new(), None);
         for fault in faults {
-            // Without the roots that earlier faults have left out, this one may not come at all.
+            // Skip a fault in which a root that has just been left out had a part: it may not come again.
             let is_out = |root: Root| self.status(root).is_some_and(|status| status != Status::OnTrial);
             let Some(mut suspects) = evidence.suspects(&fault, is_out) else { continue };
             if suspects.roots.is_empty() && !suspects.spawns.is_empty() {
@@ -150,15 +152,17 @@ impl Search {
                 continue;
             }
             suspects.roots.retain(|&(root, _)| self.may_be_at_fault(root));
-            match suspects.roots.is_empty() {
-                true => _ = unexplained.get_or_insert((fault, suspects)),
-                false => left_out.extend(self.accuse(fault, suspects, evidence, participants)),
+            if suspects.roots.is_empty() {
+                unexplained.get_or_insert((fault, suspects));
+            } else {
+                left_out.extend(self.accuse(fault, suspects, evidence, participants));
             }
             // One root has caused them all, and the later faults may only follow from the first.
             if self.is_base_clean && on_trial.len() == 1 {
                 break;
             }
         }
+        // A root can also cause a fault through the state, without being on its chain.
         if let Some((fault, mut suspects)) = unexplained.filter(|_| left_out.is_empty()) {
             let all = if self.is_base_clean { on_trial.clone() } else { evidence.all_roots() };
             if all.is_empty() || !self.is_base_clean && evidence.has_changed_resource() {
@@ -178,7 +182,7 @@ impl Search {
         }
 
         self.failed_tries += 1;
-        self.bulk_tries += u32::from(is_in_bulk);
+        self.blames_by_type |= is_in_bulk;
         if let [root] = left_out[..]
             && on_trial.iter().all(|&other| other == root)
             && let Some(Accused { status: Status::Convicted(version), .. }) = self.accused.get_mut(&root)
@@ -202,7 +206,7 @@ impl Search {
         let mut roots = Vec::from_iter(suspects.roots.iter().map(|&(root, _)| root));
         let is_in_bulk = self.gives_up_on(&fault.cause);
         let staying = if suspects.act_alike || is_in_bulk { 0 } else { self.count_staying(&roots) };
-        if is_in_bulk && self.bulk_tries > 0 {
+        if is_in_bulk && self.blames_by_type {
             roots.extend(participants.alike(&roots).into_iter().filter(|&root| self.may_be_at_fault(root)));
             roots.sort_unstable();
             roots.dedup();
@@ -226,7 +230,8 @@ impl Search {
         later
     }
 
-    /// How many of these sorted suspects stay for the next try: all but the weakest kind, or else half.
+    /// How many of these sorted suspects stay for the next try. If they are of several kinds, the kind that is blamed
+    /// first leaves. Otherwise half of them do.
     fn count_staying(&self, roots: &[Root]) -> usize {
         let weakest = roots.last().map(|root| root.rank());
         match roots.partition_point(|root| Some(root.rank()) < weakest) {
@@ -279,7 +284,8 @@ impl Search {
         self.waiting.retain(|half| self.accused.get(&half.later[0]).is_none_or(|accused| !given_up[accused.error]));
     }
 
-    /// Timers and calls come back at the first conviction, since the inputs may depend on what they give.
+    /// Whether none of the earlier half waits. Timers and calls that wait for another kind come back at its first
+    /// conviction, since the inputs may depend on what they give.
     fn is_ready(&self, Half { later, earlier }: &Half) -> bool {
         let statuses = || earlier.iter().filter_map(|&root| self.status(root));
         let is_weaker = earlier.last().map(|root| root.rank()) < later.first().map(|root| root.rank());
@@ -287,7 +293,8 @@ impl Search {
             || is_weaker && statuses().any(|status| status != Status::Waiting)
     }
 
-    /// A call loses only this tick, and one that fails tends to do so in every tick, so it has no appeal of its own.
+    /// The roots of the next appeal. Calls only share one: a skipped call loses just this tick, and a faulty one would
+    /// cost an appeal in every tick.
     fn next_appeal(&mut self) -> Vec<Root> {
         let is_unsure = |status: Status| matches!(status, Status::Convicted(version) if version != Some(self.version));
         let unsure = self.accused.iter().filter(|(_, accused)| is_unsure(accused.status)).map(|(&root, _)| root);

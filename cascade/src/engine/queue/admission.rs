@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Queue, roots::Held};
+use super::Queue;
 use crate::{Admission, Schema, facts::FactStore, world::World};
 
 impl Queue {
@@ -37,7 +37,7 @@ impl Queue {
         let mut inputs = mem::take(&mut self.moving);
         for all in [&mut self.roots.overwrites, &mut self.roots.inputs] {
             let first = all.partition_point(|held| held.arrival.frame < frame);
-            inputs.extend(all.drain(first..).filter_map(|held| Held::waiting(&held)));
+            inputs.extend(all.drain(first..).filter_map(|held| held.waiting()));
         }
         let has_any = !inputs.is_empty();
         self.backlog.merge(schema, &self.roots.values, &mut inputs);

@@ -24,12 +24,12 @@ pub(super) struct Backlog {
     units: Pool<Unit>,
     /// The first and last unit of each entity.
     lines: ChurnMap<Entity, (u32, u32)>,
-    /// That of the last input to come.
+    /// The arrival of the last input that was pushed.
     newest: Arrival,
     /// The units that have become first in their line, and are yet to be ranked.
     fronts: Vec<u32>,
 
-    // These two keep entries that no longer hold, until they meet them or have too many.
+    // These two may have stale entries. Those are skipped when they come up, and dropped when there are too many.
     by_age: VecDeque<(Arrival, u32)>,
     by_rank: BinaryHeap<(i128, Reverse<Arrival>, u32)>,
     /// The order that the ranks stand for.
@@ -47,7 +47,7 @@ struct Input {
 #[derive(Clone, Copy)]
 struct Unit {
     entity: Entity,
-    /// Its first input's, which also tells it from a later unit in the same place.
+    /// That of its first input. It also tells this unit from a later one that reuses its place in the pool.
     arrival: Arrival,
     priority: i128,
     first: u32,
@@ -150,6 +150,7 @@ impl Backlog {
         }
     }
 
+    /// The entity's relevance has changed, or it has died.
     pub fn rank_again(&mut self, entity: Entity) {
         if let Some(&(first, _)) = self.lines.get(&entity)
             && matches!(self.order, Admission::RelevantFirst | Admission::VisibleFirst)

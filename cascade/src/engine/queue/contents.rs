@@ -11,12 +11,12 @@ use crate::{
 /// How a fact or an overwrite waits.
 #[derive(Clone, Copy, PartialEq, Eq, crate::Value)]
 pub(crate) enum Queued {
-    /// In a frame that has ended.
+    /// It is in a frame that has ended.
     Late {
         opens_frame: bool,
     },
     Reaction,
-    /// In the frame that has not.
+    /// It is in the newest frame, which the next call of `tick` ends.
     Input,
 }
 
@@ -73,12 +73,8 @@ impl Queue {
             [.., Place::Overwrite(overwrite)] => held(Queued::Input, overwrite),
             [.., Place::Listed { fact, row, .. }] => {
                 let (stamp, value) = (facts.lists.get(fact).head(row), facts.lists.get(fact).value(row));
-                (
-                    if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction },
-                    fact,
-                    stamp.entity,
-                    value,
-                )
+                let queued = if stamp.origin() == Origin::Input { Queued::Input } else { Queued::Reaction };
+                (queued, fact, stamp.entity, value)
             }
             [] => unreachable!("the range includes `position`"),
         }
@@ -89,12 +85,13 @@ impl Queue {
         self.backlog.iter().map(|input| (input.stored.fact, input.entity))
     }
 
-    /// Likewise for those that came after the running tick began.
+    /// The type and entity of each input that came after the running tick began.
     pub fn parked(&self) -> impl Iterator<Item = (u32, Entity)> {
         self.parked.iter().map(|input| (input.stored.fact, input.entity))
     }
 
-    /// Likewise for the overwrites, and for any `Destroy` that is in no list. The newest tend to come first.
+    /// Types and entities, among which are those of each overwrite and of each `Destroy` that is in no list. The newest
+    /// tend to come first.
     pub fn urgent(&self) -> impl Iterator<Item = (u32, Entity)> {
         let roots = self.roots.overwrites.iter().rev().chain(&self.roots.inputs).filter_map(|held| held.waiting());
         let all = self.parked.iter().rev().copied().chain(roots).chain(self.backlog.urgent());

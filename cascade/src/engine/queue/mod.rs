@@ -151,13 +151,12 @@ impl Queue {
             return facts.inbox(number).push(self.roots.next_input(entity), value);
         }
         let stored = self.roots.values.put(schema, number as usize, value);
-        let arrival = |index: usize| Arrival { frame: self.frame, index: index as u32 };
+        let index = if self.is_sealed { self.parked.len() } else { self.roots.overwrites.len() } as u32;
+        let waiting = Waiting { entity, stored, arrival: Arrival { frame: self.frame, index } };
         if self.is_sealed {
-            self.parked.push(Waiting { entity, stored, arrival: arrival(self.parked.len()) });
+            self.parked.push(waiting);
         } else {
-            self.roots
-                .overwrites
-                .push(Waiting { entity, stored, arrival: arrival(self.roots.overwrites.len()) }.into());
+            self.roots.overwrites.push(waiting.into());
             self.measure_room();
         }
     }

@@ -33,7 +33,7 @@ impl Retry {
 }
 
 impl Roots {
-    /// Takes a reaction or timer that is left out from this `tick`, and keeps it for the commit to set again.
+    /// Removes a blamed reaction or timer from this `tick`, and keeps it for the commit to set again.
     pub fn retry(&mut self, number: u32, tick: u64) -> Option<(Retry, Borrowed<'_>)> {
         let stored = self.timers.get(number as usize)?.stored?;
         let retry = self.next_time(number, tick)?;
@@ -46,7 +46,7 @@ impl Roots {
         let held = self.timers[number as usize].waiting()?;
         let last_time = match number.checked_sub(self.reactions) {
             Some(fired) => self.fired[fired as usize],
-            // No timer that is set counts this far.
+            // A reaction has no key yet. No timer's number has the top bit, and no other reaction has this tick and number.
             None => Pending::new((held.stored.fact, 1 << 63 | tick << 30 | u64::from(number)), held.entity, tick, 0),
         };
         Some(last_time.after_failure(tick))

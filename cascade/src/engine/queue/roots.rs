@@ -20,20 +20,21 @@ pub(crate) struct Roots {
     /// How many have been put straight in the lists.
     pub(super) listed_inputs: u32,
     pub(super) listed_timers: u32,
-    /// How many of those timers are reactions, which come first, and the others as they were pending.
+    /// How many of the listed timers are reactions. Those come first.
     pub(super) reactions: u32,
+    /// The other listed timers, as they were while pending.
     pub(super) fired: Vec<Pending>,
     /// The frame of the listed inputs.
     listed_frame: u64,
 
     is_held: bool,
-    /// Each by its number. The first two are empty unless the roots are held.
+    /// Each root is at its number. `inputs` and `timers` are empty unless the roots are held.
     pub(super) inputs: Vec<Held>,
     pub(super) timers: Vec<Held>,
     pub(super) overwrites: Vec<Held>,
     /// The timers that the commit will set, each with the number of the root that it tries again.
     pub(super) retries: BTreeMap<TimerKey, (u32, Pending)>,
-    /// Also those of the inputs that wait for a later tick.
+    /// The values of the held roots, and of the inputs that wait for a later tick.
     pub(super) values: DeferredFacts,
     running: Frame,
 }
@@ -55,11 +56,11 @@ pub(super) struct Held {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standing {
     Included,
-    /// While the search for a culprit lasts.
+    /// The search for culprits has left it out for now.
     LeftOut,
     /// It is no longer part of the tick.
     Blamed,
-    /// Likewise, but the commit sets it as a timer.
+    /// It is no longer part of the tick, and the commit will set it as a timer.
     Retried,
 }
 
@@ -231,7 +232,7 @@ impl Roots {
         all.filter(|held| held.standing == Standing::LeftOut).for_each(|held| held.standing = Standing::Included);
     }
 
-    /// Takes a root that is left out from the tick. Gives the number of its type, its entity and its value.
+    /// Removes a root that is left out, for good. Gives the number of its type, its entity and its value.
     pub fn hand_back(&mut self, root: Root) -> (u32, Entity, Owned<'_>) {
         let held = self.get_mut(root).expect("the root is held");
         held.standing = Standing::Blamed;
@@ -274,13 +275,13 @@ impl Roots {
         self.running.is_late.then_some(self.running.number)
     }
 
-    /// Puts the facts of the running frame in the lists, and returns how many they are. The first has the timers.
+    /// Puts the facts of the running frame in the lists, and returns how many they are. The timers go with the first frame.
     #[inline]
     pub fn feed(&mut self, facts: &mut FactStore) -> u32 {
         if self.is_held { self.feed_held(facts) } else { self.listed_inputs + self.listed_timers }
     }
 
-    /// In the order in which they would have come straight to the lists, on which new entities' handles depend.
+    /// Keeps the order in which roots go straight to the lists, since the handles of new entities depend on it.
     #[inline(never)]
     fn feed_held(&mut self, facts: &mut FactStore) -> u32 {
         let (timers, mut count) = (if self.running.is_late { 0 } else { self.timers.len() }, 0);
