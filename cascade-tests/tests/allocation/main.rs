@@ -5,6 +5,7 @@ mod copies;
 mod counter;
 mod drops;
 mod peaks;
+mod frames;
 mod stacks;
 mod steps;
 mod time;

@@ -1,8 +1,10 @@
 //! An input budget, where entities are destroyed while inputs wait.
 
 use cascade::{Admission, Relevance, TickOptions, prelude::*};
+use cascade_tests::subjects;
 
 #[fact]
+#[derive(serde::Serialize, serde::Deserialize)]
 struct Roll(u8);
 
 #[event]
@@ -23,19 +25,26 @@ struct Game;
 
 #[test]
 fn a_restore_admits_the_same_inputs_after_a_relevant_entity_has_died() {
-    let budget = |inputs: usize| TickOptions::new().input_budget(inputs, Admission::RelevantFirst);
-    let mut sim = Simulation::new(Game);
-    let [first, second, doomed] = [(); 3].map(|()| sim.spawn(()));
-    sim.set_relevance(doomed, Relevance::Visible(5));
-    sim.emit_all([first, second, doomed].map(|entity| (entity, Roll(1))));
-    sim.destroy(doomed);
-    sim.tick_with(&budget(1)).unwrap();
+    for order in [Admission::RelevantFirst, Admission::VisibleFirst] {
+        let budget = TickOptions::new().input_budget(2, order);
+        let mut sim = Simulation::new(Game);
+        let players = [(); 5].map(|()| sim.spawn(()));
+        for (player, score) in players.into_iter().zip([0, 9, 0, 5, 0]) {
+            sim.set_relevance(player, Relevance::Visible(score));
+            sim.emit(player, Roll(1));
+        }
+        sim.destroy(players[3]);
+        sim.tick_with(&budget).unwrap();
 
-    let snapshot = sim.snapshot().unwrap();
-    let played = sim.tick_with(&budget(10)).unwrap();
-    sim.restore(&snapshot).unwrap();
-    let replayed = sim.tick_with(&budget(10)).unwrap();
-    assert_eq!([played.backlog, replayed.backlog], [0, 0]);
+        let snapshot = sim.snapshot().unwrap();
+        let [played, replayed] = [(); 2].map(|()| {
+            sim.tick_with(&budget).unwrap();
+            let seen = (subjects::<Handled>(&sim), sim.state_hash().unwrap());
+            sim.restore(&snapshot).unwrap();
+            seen
+        });
+        assert_eq!(played, replayed);
+    }
 }
 
 #[test]

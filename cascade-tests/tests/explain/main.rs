@@ -4,6 +4,7 @@ mod agreement;
 mod bounds;
 mod costs;
 mod facts;
+mod frames;
 mod modifiers;
 mod stacks;
 mod steps;
