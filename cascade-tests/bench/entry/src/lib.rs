@@ -14,5 +14,7 @@ pub mod shop;
 pub mod spawn;
 pub mod spread;
 pub mod stages;
+pub mod stats;
+pub mod tree;
 
 mod host;

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use entry::{
     abilities,
     cards::{copy, search},
-    chain, combat, each_tick, join, key, query, radius, shop, spawn, spread, stages,
+    chain, combat, each_tick, join, key, query, radius, shop, spawn, spread, stages, stats, tree,
 };
 use workloads::{
     Entrant, Workload,
@@ -26,6 +26,7 @@ fn main() -> ExitCode {
 
 fn run_all(options: &Options) -> Result<(), Mismatch> {
     summary::print(&run_rules(options)?, &run_gameplay(options)?, &run_parity(options)?);
+    summary::print_table(&run_derived(options)?);
     summary::print_against("floor", &run_cards(options)?);
     summary::print_against("cascade-ticks", &run_stages(options)?);
     Ok(())
@@ -64,6 +65,14 @@ fn run_parity(options: &Options) -> Result<Vec<Report>, Mismatch> {
         beside(parity::key::peers(), [Entrant::of::<key::Entry>("cascade")], options)?,
         beside(parity::radius::peers(), [Entrant::of::<radius::Entry>("cascade")], options)?,
         beside(parity::spawn::peers(), spawn, options)?,
+    ];
+    Ok(reports.concat())
+}
+
+fn run_derived(options: &Options) -> Result<Vec<Report>, Mismatch> {
+    let reports = [
+        beside(derived::stats::peers(), [Entrant::of::<stats::Entry>("cascade")], options)?,
+        beside(derived::tree::peers(), [Entrant::of::<tree::Entry>("cascade")], options)?,
     ];
     Ok(reports.concat())
 }

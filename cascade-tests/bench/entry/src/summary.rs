@@ -31,7 +31,7 @@ pub fn print_against(base: &str, reports: &[Report]) {
     }
 }
 
-fn print_table(reports: &[Report]) {
+pub fn print_table(reports: &[Report]) {
     if reports.is_empty() {
         return;
     }

@@ -6,7 +6,7 @@ use cascade::TickOptions;
 use entry::{
     abilities,
     cards::{copy, search},
-    chain, combat, each_tick, join, key, query, radius, shop, spawn, spread, stages,
+    chain, combat, each_tick, join, key, query, radius, shop, spawn, spread, stages, stats, tree,
 };
 use parity::each_tick::EachTick;
 use workloads::{Engine, Workload, chain::Chain};
@@ -58,6 +58,8 @@ pub fn starting_with(prefixes: &[String]) -> Vec<NamedCase> {
     list.add::<_, stages::Steps<false>>();
     list.add_variant("100k", "then", build::<_, stages::Steps<true>>);
     list.add_variant("100k", "ticks", build::<_, stages::Ticks>);
+    list.add::<_, stats::Entry>();
+    list.add::<_, tree::Entry>();
     list.add_small_each_tick();
     list.add::<_, query::Entry>();
     list.add::<_, key::Entry>();
