@@ -128,7 +128,7 @@ impl Roots {
             }
         }
         let errors = postponed.into_iter().map(|(timer, payload)| TickError::of_postponed(world, timer, payload));
-        TickError::merge(errors.collect())
+        TickError::merge(errors)
     }
 
     #[inline]
