@@ -100,6 +100,24 @@ impl Bitset {
         })
     }
 
+    /// Moves its least members to `list`, in order, until that has `most`.
+    pub fn move_to(&mut self, list: &mut Vec<u32>, most: usize) {
+        for (group, summary) in self.summary.iter_mut().enumerate() {
+            while *summary != 0 {
+                let word = group * 64 + summary.trailing_zeros() as usize;
+                let bits = &mut self.words[word];
+                while *bits != 0 {
+                    if list.len() == most {
+                        return;
+                    }
+                    list.push(word as u32 * 64 + bits.trailing_zeros());
+                    *bits &= *bits - 1;
+                }
+                *summary &= *summary - 1;
+            }
+        }
+    }
+
     #[inline]
     pub fn clear(&mut self) {
         for (group, summary) in self.summary.iter_mut().enumerate() {

@@ -9,7 +9,10 @@ pub(super) const MANY_CALLS: u32 = 32;
 /// The outputs of the subjects of `calls`. A rule's loop is so long that few of its misses overlap, and this one is short.
 #[inline(never)]
 pub(super) fn outputs_of_calls(state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) {
-    if matches!(rule.needs.kind, RuleKind::EachTick { .. } | RuleKind::CommitterOn) {
+    // The subjects of an `each_tick` rule come in order, and many facts on few entities miss seldom.
+    if matches!(rule.needs.kind, RuleKind::EachTick { .. })
+        || !rule.runs_once_an_entity(&state.facts) && rule.writes.is_some()
+    {
         return;
     }
     let slots = calls.causes(&state.facts.lists).take(calls.len as usize).iter().map(|cause| cause.entity.slot());

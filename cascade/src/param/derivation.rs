@@ -38,7 +38,7 @@ pub struct Outlet<'a, S> {
 impl<S> Outlet<'_, S> {
     #[inline]
     fn end_call(&mut self) {
-        self.ends.push(self.cx.outbox.reads.len() as u32);
+        self.ends.push(self.cx.outbox.reads.end_call());
     }
 }
 

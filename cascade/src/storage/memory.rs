@@ -126,7 +126,7 @@ impl Drop for Memory {
 /// compile to a few moves rather than a call of `memcpy`.
 macro_rules! with_known_size {
     ($size:ident, $body:expr) => {
-        with_known_size!(@ $size, $body, 0 4 8 12 16 20 24 28 32)
+        with_known_size!(@ $size, $body, 0 4 8 12 16 20 24 28 32 48 64)
     };
     (@ $size:ident, $body:expr, $($known:literal)*) => {
         match $size {

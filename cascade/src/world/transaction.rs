@@ -118,6 +118,20 @@ impl Transaction {
         }
     }
 
+    pub fn has_changed(&self, output: u32) -> bool {
+        self.changed.contains(output)
+    }
+
+    /// Like [`update`](Self::update), and quicker, if the tick has not written the output of any of these entities.
+    pub fn update_others(&mut self, world: &mut World, output: u32, rows: &mut Rows<Entity>) {
+        if self.has_changed(output) && !self.tracked.contains(output) {
+            world.exchange(output, rows, 0);
+            self.changes[output as usize].updated.append(rows);
+        } else if !rows.is_empty() {
+            self.update(world, output, rows, false);
+        }
+    }
+
     #[inline(never)]
     fn keep_first_values(&mut self, output: u32, rows: &mut Rows<Entity>) {
         self.track(output);

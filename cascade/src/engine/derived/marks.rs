@@ -5,8 +5,8 @@ use crate::{
     Entity,
     base::{AtHand, Bitset, ChurnMap, NONE, NumberSet, Panics, Stamp},
     engine::trace::{Dependency, Trace},
-    storage::Borrowed,
-    world::{Key, World},
+    storage::{Borrowed, Rows},
+    world::{Key, Tag, World},
 };
 
 /// A trace names up to this many changes behind one read of a key. Past that it names their output.
@@ -24,6 +24,8 @@ pub(super) struct Marks {
     caused: Vec<(u32, u32)>,
     /// The keys of indexes and whole outputs that have changed and have readers. Many changes may share one.
     shared: Vec<Shared>,
+    /// Kept for its capacity.
+    moved: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +47,7 @@ pub(in crate::engine) struct Marker<'a> {
 impl Marks {
     pub fn new(rules: &DerivedRules) -> Self {
         let (dirty, stale) = (vec![Bitset::default(); rules.by_turn.len()], NumberSet::new(rules.by_turn.len()));
-        Self { dirty, stale, causes: ChurnMap::default(), caused: Vec::new(), shared: Vec::new() }
+        Self { dirty, stale, causes: ChurnMap::default(), caused: Vec::new(), shared: Vec::new(), moved: Vec::new() }
     }
 
     /// Notes a root behind a change of the `output` of its entity, or with `None` behind its birth or death.
@@ -89,18 +91,23 @@ impl Marker<'_> {
             self.marks.stale.insert(turn);
             let dirty = &mut self.marks.dirty[turn as usize];
             entities.clone().for_each(|entity| _ = dirty.insert(entity.slot()));
-            entities.clone().filter(|_| is_explained).for_each(|it| self.explain(turn, it.slot(), (output, Some(it))));
+            entities
+                .clone()
+                .take_while(|_| is_explained)
+                .for_each(|it| self.explain(turn, it.slot(), (output, Some(it))));
         }
         for &(turn, tag) in &users.of_state {
             let readers = reads.of(self.rules.by_turn[turn as usize].output);
             self.marks.stale.insert(turn);
-            for entity in entities.clone() {
-                for reader in readers.of(tag.value(entity.slot())) {
-                    self.marks.dirty[turn as usize].insert(reader);
-                    if is_explained {
-                        self.explain(turn, reader, (output, Some(entity)));
-                    }
-                }
+            let readers_of = |entity: Entity| readers.of(tag.value(entity.slot()));
+            // A wave's readers have just been visited.
+            if tag != Tag::OWN {
+                readers.prefetch_readers(entities.clone().map(|entity| tag.value(entity.slot())));
+            }
+            let dirty = &mut self.marks.dirty[turn as usize];
+            entities.clone().for_each(|entity| readers_of(entity).for_each(|reader| _ = dirty.insert(reader)));
+            for entity in entities.clone().take_while(|_| is_explained) {
+                readers_of(entity).for_each(|reader| self.explain(turn, reader, (output, Some(entity))));
             }
             if readers.of(tag.whole()).next().is_some() {
                 let sources = entities.clone().take(if is_explained { usize::MAX } else { 1 });
@@ -128,6 +135,20 @@ impl Marker<'_> {
                 });
             }
         }
+    }
+
+    /// Likewise for the entities of some `rows`, which have the output and are about to get those values.
+    pub fn keys_of_updates(&mut self, output: u32, rows: &Rows<Entity>) {
+        let table = &self.world.stores[output as usize].table;
+        let mut moved = std::mem::take(&mut self.marks.moved);
+        Panics::handle_among(output, |at_hand| {
+            self.world.indexes(output).for_each(|index| index.find_moved(table, rows, at_hand, &mut moved));
+        });
+        for row in moved.drain(..) {
+            let entity = rows.head(row);
+            self.keys(output, entity, [table.get(entity.slot()), Some(rows.value(row))]);
+        }
+        self.marks.moved = moved;
     }
 
     /// The entity is born or dies, which is all that a rule without a `&S` may notice.

@@ -28,10 +28,11 @@ use self::{
 use super::{
     Cause, Changes, Flow, Hook, Rule, Schedule, TickState, Trace, UniqueCheck, commit,
     failure::{Culprits, Fault},
+    prefetch,
 };
 use crate::{
     Entity,
-    base::{Bitset, NONE, Origin, Stamp, ones},
+    base::{Bitset, NONE, Origin, Stamp},
     facts::Calls,
     world::{Key, World},
 };
@@ -55,8 +56,10 @@ pub(super) struct Deriver {
     waves: Waves,
     /// Present from the start of an update to its end, and so while one is paused.
     pub moment: Option<Moment>,
-    /// The turn of the rule that is being updated, and the slots of the wave that are yet to be called.
+    /// The turn of the rule that is being updated, and whether the tick had not changed its output before.
     turn: Option<u32>,
+    is_first_write: bool,
+    /// The slots of the wave that are yet to be called.
     wave: Bitset,
     is_in_wave: bool,
     calls: Calls,
@@ -65,6 +68,7 @@ pub(super) struct Deriver {
     has_dropped: bool,
     faults: Vec<Fault>,
     /// Kept for their capacity.
+    slots: Vec<u32>,
     keys: Vec<Key>,
     panics: Vec<(usize, Cause)>,
 }
@@ -80,9 +84,22 @@ pub(super) struct Update<'a> {
 
 impl Deriver {
     pub fn new(rules: &DerivedRules) -> Self {
-        let (waves, moment, turn, wave, calls, dropped, faults, keys, panics) = Default::default();
-        let (marks, is_in_wave, has_dropped) = (Marks::new(rules), false, false);
-        Self { marks, waves, moment, turn, wave, is_in_wave, calls, dropped, has_dropped, faults, keys, panics }
+        Self {
+            marks: Marks::new(rules),
+            waves: Waves::default(),
+            moment: None,
+            turn: None,
+            is_first_write: false,
+            wave: Bitset::default(),
+            is_in_wave: false,
+            calls: Calls::default(),
+            dropped: Bitset::default(),
+            has_dropped: false,
+            faults: Vec::new(),
+            slots: Vec::new(),
+            keys: Vec::new(),
+            panics: Vec::new(),
+        }
     }
 
     /// For telling it of changes.
@@ -105,7 +122,7 @@ impl Deriver {
     #[inline(never)]
     pub fn update(&mut self, moment: Moment, mut update: Update<'_>, hook: &mut impl Hook) -> Flow {
         self.moment = Some(moment);
-        while let Some(turn) = self.turn.or_else(|| self.begin_turn(update.schedule, update.world)) {
+        while let Some(turn) = self.turn.or_else(|| self.begin_turn(&update)) {
             let schedule = update.schedule;
             let derived = &schedule.derived.by_turn[turn as usize];
             let rule = schedule.rule(derived.number);
@@ -117,7 +134,7 @@ impl Deriver {
         Ok(())
     }
 
-    fn begin_turn(&mut self, schedule: &Schedule, world: &World) -> Option<u32> {
+    fn begin_turn(&mut self, Update { state, world, schedule, .. }: &Update<'_>) -> Option<u32> {
         let turn = std::iter::from_fn(|| self.marks.stale.take_from(0))
             .find(|&turn| self.marks.dirty[turn as usize].first_from(0) != NONE);
         let Some(turn) = turn else {
@@ -128,7 +145,7 @@ impl Deriver {
         if derived.reads_itself {
             self.waves.begin(&self.marks.dirty[turn as usize], world.reads.of(derived.output), world.entities.slots());
         }
-        self.turn = Some(turn);
+        (self.turn, self.is_first_write) = (Some(turn), !state.transaction.has_changed(derived.output));
         self.turn
     }
 
@@ -166,40 +183,39 @@ impl Deriver {
 
     /// Takes at most `most` slots from the wave, and returns how many. Those that are no subjects lose the output.
     fn choose_calls(&mut self, Update { state, world, .. }: &mut Update<'_>, derived: &DerivedRule, most: u32) -> u32 {
-        let (mut taken, mut slot) = (0, self.wave.first_from(0));
-        self.calls.start_list(0);
-        while slot != NONE && taken < most {
-            let block = slot / 64;
-            let mut slots = self.wave.word(block);
-            while slots.count_ones() > most - taken {
-                slots ^= 1 << slots.ilog2();
-            }
-            self.wave.remove_all(block, slots);
-            taken += slots.count_ones();
-            let holders = derived.holds.iter().map(|&output| world.stores[output as usize].holders.all().block(block));
-            let subjects = holders.reduce(|a, b| a & b).unwrap_or_else(|| world.living.all().block(block));
-            let in_slot = world.entities.in_slots();
-            let causes = ones(slots & subjects).map(|bit| Stamp::root(in_slot(block * 64 + bit), Origin::Call, 0));
-            self.calls.causes.extend(causes);
-            for slot in ones(slots & !subjects).map(|bit| block * 64 + bit) {
-                if world.stores[derived.output as usize].table.contains(slot) {
-                    state.outbox.removals.get_mut().push((derived.output, world.entities.in_slot(slot)));
-                }
-                state.transaction.set_reads(world, derived.output, slot, &[]);
-                if derived.reads_itself {
-                    self.waves.judge(slot, &[]);
-                }
-            }
-            slot = self.wave.first_from(slot);
+        self.slots.clear();
+        self.wave.move_to(&mut self.slots, most as usize);
+        let (taken, mut subjects) = (self.slots.len(), self.slots.len());
+        let holders = derived.holds.iter().map(|&output| world.stores[output as usize].holders.all());
+        for set in holders.chain(derived.holds.is_empty().then(|| world.living.all())) {
+            subjects = partition(&mut self.slots[..subjects], |slot| set.block(slot / 64) >> (slot % 64) & 1 == 1);
         }
-        self.calls.len = self.calls.causes.len() as u32;
-        taken
+        for &slot in &self.slots[subjects..] {
+            if world.stores[derived.output as usize].table.contains(slot) {
+                state.outbox.removals.get_mut().push((derived.output, world.entities.in_slot(slot)));
+            }
+            state.transaction.set_reads(world, derived.output, slot, &[]);
+            if derived.reads_itself {
+                self.waves.judge(slot, &[]);
+            }
+        }
+        let in_slot = world.entities.in_slots();
+        self.calls.start_list(0);
+        self.calls
+            .causes
+            .extend(self.slots[..subjects].iter().map(|&slot| Stamp::root(in_slot(slot), Origin::Call, 0)));
+        self.calls.len = subjects as u32;
+        taken as u32
     }
 
     /// Makes the chosen calls, and keeps what they have read.
     fn call(&mut self, update: &mut Update<'_>, derived: &DerivedRule, rule: &Rule, hook: &mut impl Hook) -> Flow {
         let (state, world, len) = (&mut *update.state, &mut *update.world, self.calls.len);
         state.outbox.read_ends.get_mut().clear();
+        state.outbox.reads.begin();
+        if derived.has_reads && len >= prefetch::MANY_CALLS {
+            world.reads.of(derived.output).prefetch_keys(self.calls.causes.iter().map(|cause| cause.entity.slot()));
+        }
         while let first = state.outbox.read_ends.get_mut().len() as u32
             && first < len
         {
@@ -208,7 +224,7 @@ impl Deriver {
             {
                 let ends = state.outbox.read_ends.get_mut();
                 self.panics.push((ends.len(), Cause::of_panic(payload)));
-                ends.push(state.outbox.reads.len() as u32);
+                ends.push(state.outbox.reads.end_call());
             }
         }
         state.counts.add(rule.counter, len, 0);
@@ -271,6 +287,10 @@ impl Deriver {
             state.planned.push(output);
             unique.check_plans(state, world, hook)?;
             state.transaction.allow_repeats();
+            if self.is_first_write {
+                // An update writes each entity once, however many waves it has.
+                state.transaction.update_others(world, output, state.outbox.plans[output as usize].updated.rows());
+            }
             commit::write_plans(state, world);
         }
         if derived.reads_itself {
@@ -303,6 +323,18 @@ impl Deriver {
 fn fault(derived: &DerivedRule, cause: Cause, entities: &[Entity]) -> Fault {
     let culprits = Culprits::Changes(entities.iter().map(|&entity| (derived.output, entity)).collect());
     Fault { rule: Some(derived.number), entity: Some(entities[0]), ..Fault::new(cause, culprits) }
+}
+
+/// Moves the `wanted` slots to the front, in their order, and returns how many they are.
+fn partition(slots: &mut [u32], wanted: impl Fn(u32) -> bool) -> usize {
+    let mut count = slots.iter().take_while(|&&slot| wanted(slot)).count();
+    for next in count..slots.len() {
+        if wanted(slots[next]) {
+            slots.swap(count, next);
+            count += 1;
+        }
+    }
+    count
 }
 
 /// Sorts the keys, and gives each once.

@@ -33,18 +33,17 @@ impl Marker<'_> {
         self.entity(cause.entity);
     }
 
-    /// These values are about to be written. An output with an index is never written in place.
+    /// These values are about to be written. An output with an index is not in place by now.
     pub fn plan(&mut self, output: u32, Plan { updated, created, .. }: &mut Plan) {
         if self.rules.users[output as usize].is_empty() {
             return;
         }
-        let table = &self.world.stores[output as usize].table;
-        for rows in [&*updated.rows(), &*created.rows()] {
-            self.values(output, rows.heads().iter());
-            if self.has_keys(output) {
-                rows.iter()
-                    .for_each(|(entity, next)| self.keys(output, entity, [table.get(entity.slot()), Some(next)]));
-            }
+        let (updated, created) = (&*updated.rows(), &*created.rows());
+        [updated, created].into_iter().for_each(|rows| self.values(output, rows.heads().iter()));
+        if self.has_keys(output) {
+            self.keys_of_updates(output, updated);
+            let table = &self.world.stores[output as usize].table;
+            created.iter().for_each(|(entity, next)| self.keys(output, entity, [table.get(entity.slot()), Some(next)]));
         }
     }
 

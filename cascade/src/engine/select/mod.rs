@@ -8,20 +8,20 @@ mod at_once;
 mod candidates;
 mod holders;
 mod resolve;
+mod runs;
 mod singles;
-
-use std::ops::Range;
 
 use hashbrown::HashSet;
 
 use self::candidates::Candidates;
+use self::runs::{Merger, Run};
 pub(super) use self::{at_once::rows_at_once, candidates::has_output, holders::subjects};
 use super::{
     Rule, TickState,
     schedule::{Needs, Window},
 };
 use crate::{
-    Entity, Order,
+    Entity,
     base::{Bitset, Origin, Stamp},
     facts::{Budget, Calls, FactStore, Paused},
     schema::{DESTROY, RuleKind, Usage},
@@ -46,8 +46,7 @@ pub(super) struct Selector {
     /// How many root calls the tick has had.
     root_calls: u32,
     singles: singles::Singles,
-    /// Kept for its capacity.
-    sorting: Vec<(Order, u32, u32)>,
+    merger: Merger,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -58,13 +57,6 @@ enum Stage {
     Entities,
     Holders,
     Done,
-}
-
-/// Consecutive rows of a fact, each of which is a call of the rule at this offset in its task.
-struct Run {
-    rule: u32,
-    fact: u32,
-    rows: Range<u32>,
 }
 
 /// A rule whose calls are in [`Selector::calls`], and the work that finding and making them counts as.
@@ -215,21 +207,7 @@ impl Selector {
         match self.runs[..] {
             _ if rules[0].needs.kind != RuleKind::CommitterOn => {}
             [Run { fact, .. }] if is_in_order(fact) => {}
-            _ => self.sort_runs(facts, rules),
-        }
-    }
-
-    /// Cuts the runs so that their rows come oldest first.
-    fn sort_runs(&mut self, facts: &FactStore, rules: &[Rule]) {
-        self.sorting.clear();
-        for Run { rule, fact, rows } in self.runs.drain(..) {
-            let rows = rows.filter(|&row| rules[rule as usize].takes(facts, row));
-            self.sorting.extend(rows.map(|row| (facts.stamp(fact, row).order(), rule, row)));
-        }
-        self.sorting.sort_unstable();
-        for run in self.sorting.chunk_by(|a, b| a.1 == b.1 && a.2 + 1 == b.2) {
-            let (_, rule, row) = run[0];
-            self.runs.push(Run { rule, fact: rules[rule as usize].source, rows: row..row + run.len() as u32 });
+            _ => self.merger.merge(&mut self.runs, facts, rules),
         }
     }
 

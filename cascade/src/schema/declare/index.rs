@@ -20,6 +20,11 @@ pub trait AnyIndex: Any + Send + Sync {
     /// `at_hand` is the entity whose key it is working on.
     fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize, at_hand: &Cell<Entity>);
 
+    /// Adds to `moved` the rows for which [`update_all`](Self::update_all) may have anything to do.
+    fn find_moved(&self, _table: &Table, rows: &Rows<Entity>, _at_hand: &Cell<Entity>, moved: &mut Vec<usize>) {
+        moved.extend(0..rows.len());
+    }
+
     /// Visits the hash of each key, or region of these `levels`, whose entities differ between two values of one.
     fn changed_parts(&self, values: [Option<Borrowed<'_>>; 2], levels: u32, visit: &mut dyn FnMut(u64));
 

@@ -92,6 +92,11 @@ impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
         }
     }
 
+    fn find_moved(&self, table: &Table, rows: &Rows<Entity>, at_hand: &Cell<Entity>, moved: &mut Vec<usize>) {
+        let changes = changes(self.get, table, rows, 0..rows.len(), at_hand).enumerate();
+        moved.extend(changes.filter(|(_, (_, previous, next))| previous != next).map(|(row, _)| row));
+    }
+
     fn changed_parts(&self, values: [Option<Borrowed<'_>>; 2], _: u32, visit: &mut dyn FnMut(u64)) {
         let keys @ [previous, next] = values.map(|value| value.map(|value| field(self.get, value)));
         keys.into_iter().flatten().filter(|_| previous != next).for_each(|key| visit(hash_of(key)));

@@ -1,51 +1,96 @@
 //! Notes what the running calls of a derived rule read.
 
-use std::sync::{
-    Mutex, PoisonError,
-    atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed},
+use std::{
+    mem, ptr,
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use super::{Key, Tag};
 
-/// It is atomic because a rule may share its `StateOf` with threads of its own.
+/// A rule may share its `StateOf` with threads of its own. Only those pay for a lock: the one that makes the calls needs no
+/// atomic addition, which would keep its cache misses from overlapping.
 #[derive(Default)]
 pub(crate) struct ReadLog {
+    /// The thread that makes the calls. Only it writes the next three fields.
+    caller: usize,
     len: AtomicUsize,
     keys: Vec<AtomicU32>,
     /// What has come after `keys` was full.
     overflow: Mutex<Vec<Key>>,
+    /// What other threads have read for the running call.
+    helped: Mutex<Vec<Key>>,
+    was_helped: AtomicBool,
     /// A bit for each size of region that has been read.
     levels: AtomicU32,
 }
 
+/// A number that no other living thread has. Unlike a `ThreadId`, it takes one instruction to get.
+#[inline]
+fn this_thread() -> usize {
+    thread_local!(static BYTE: u8 = const { 0 });
+    BYTE.with(|byte| ptr::from_ref(byte).addr())
+}
+
+fn lock(keys: &Mutex<Vec<Key>>) -> MutexGuard<'_, Vec<Key>> {
+    keys.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl ReadLog {
+    /// Before this thread makes some calls.
+    pub fn begin(&mut self) {
+        self.caller = this_thread();
+    }
+
+    /// Returns how many reads it has now.
     #[inline]
-    pub fn len(&self) -> usize {
-        self.len.load(Relaxed)
+    pub fn end_call(&self) -> u32 {
+        if self.was_helped.load(Relaxed) {
+            self.add_helped();
+        }
+        self.len.load(Relaxed) as u32
     }
 
     #[inline]
     fn push(&self, key: Key) {
-        match self.keys.get(self.len.fetch_add(1, Relaxed)) {
-            Some(cell) => cell.store(key.0, Relaxed),
-            None => self.overflow(key),
+        let len = self.len.load(Relaxed);
+        match self.keys.get(len) {
+            Some(cell) if this_thread() == self.caller => {
+                cell.store(key.0, Relaxed);
+                self.len.store(len + 1, Relaxed);
+            }
+            _ => self.push_slowly(key),
         }
     }
 
     #[cold]
-    fn overflow(&self, key: Key) {
-        self.overflow.lock().unwrap_or_else(PoisonError::into_inner).push(key);
+    fn push_slowly(&self, key: Key) {
+        if this_thread() == self.caller {
+            lock(&self.overflow).push(key);
+            self.len.fetch_add(1, Relaxed);
+        } else {
+            lock(&self.helped).push(key);
+            self.was_helped.store(true, Relaxed);
+        }
+    }
+
+    #[cold]
+    fn add_helped(&self) {
+        self.was_helped.store(false, Relaxed);
+        lock(&self.helped).drain(..).for_each(|key| self.push(key));
     }
 
     /// Moves the keys to `all`, and returns the levels.
     pub fn drain_into(&mut self, all: &mut Vec<Key>) -> u32 {
-        let len = std::mem::take(self.len.get_mut());
+        let len = mem::take(self.len.get_mut());
         all.extend(self.keys.iter_mut().take(len).map(|cell| Key(*cell.get_mut())));
         if len > self.keys.len() {
-            all.extend(std::mem::take(self.overflow.get_mut().unwrap_or_else(PoisonError::into_inner)));
+            all.extend(mem::take(&mut *lock(&self.overflow)));
             self.keys.resize_with(len.next_power_of_two(), AtomicU32::default);
         }
-        std::mem::take(self.levels.get_mut())
+        mem::take(self.levels.get_mut())
     }
 }
 

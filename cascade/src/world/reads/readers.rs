@@ -8,7 +8,7 @@ use std::{iter, mem::MaybeUninit};
 use super::Key;
 use crate::{
     base::{ByHash, NONE, clone_fields},
-    storage::{Owned, Shape, Table},
+    storage::{Owned, Shape, Table, prefetch},
 };
 
 const EDGE_NUMBER: &Shape = &Shape::of::<u32, ByHash>();
@@ -62,6 +62,20 @@ impl Readers {
     #[inline]
     pub fn keys_of(&self, slot: u32) -> impl Iterator<Item = Key> {
         self.list(self.first(slot), |edge| edge.sibling).map(|edge| edge.key)
+    }
+
+    /// Starts to load what [`keys_of`](Self::keys_of) needs for these slots.
+    pub fn prefetch_keys(&self, slots: impl Iterator<Item = u32>) {
+        for edge in slots.map(|slot| self.edges.as_ptr().wrapping_add(self.first(slot) as usize)) {
+            // A reader's edges are made last to first, mostly side by side.
+            prefetch(edge);
+            prefetch(edge.wrapping_byte_sub(64));
+        }
+    }
+
+    /// Likewise for [`of`](Self::of).
+    pub fn prefetch_readers(&self, keys: impl Iterator<Item = Key>) {
+        keys.for_each(|key| prefetch(self.edges.as_ptr().wrapping_add(self.buckets[self.bucket(key)] as usize)));
     }
 
     #[inline]
