@@ -29,7 +29,7 @@ const _: () = {
                     __cascade::Probe::<Self>::HAS_DROP,
                 )
             },
-            codec: __cascade::None,
+            codec: __cascade::Probe::<Self>::CODEC,
         };
     }
 };

@@ -98,7 +98,7 @@ pub fn describe(item: TokenStream) -> TokenStream {
         let (label, fields) = (ident.unraw().to_string(), body.table());
         (quote!(unsafe { __cascade::Shape::of_struct(#label, #fields, #own_ops) }), None)
     };
-    let codec = if kind == Kind::Event { quote!(__cascade::None) } else { quote!(__cascade::Probe::<Self>::CODEC) };
+    let codec = quote!(__cascade::Probe::<Self>::CODEC);
     let info = quote!(&__cascade::TypeInfo { name: #name #pin, kind: #info, shape: #shape, codec: #codec });
     let members = || TokenStream::from_iter([members.clone(), body.same(&quote!(unchanged))]);
     let impls = kind.impls(&info, members).into_iter().map(|(name, members)| implement(name, members));

@@ -4,6 +4,7 @@ mod audit;
 mod changes;
 mod comparing;
 mod damage;
+mod events;
 mod files;
 mod format_1;
 mod fuzz;

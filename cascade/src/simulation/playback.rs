@@ -27,8 +27,8 @@ impl<R: Read> History<R> {
     /// Takes `sim` over the next tick by its recorded changes, and returns `None` at the end. The
     /// first call replaces the world, as [`Simulation::load`] does.
     ///
-    /// Mutations, subscriptions and the queued reactions are as they were after the tick, so a game
-    /// can go on from there. Events are only in the tick's record.
+    /// Mutations, events, subscriptions and the queued reactions are as they were after the tick, so a game
+    /// can go on from there. An event whose type lacks serde is only in the tick's record.
     ///
     /// # Errors
     ///
@@ -37,6 +37,7 @@ impl<R: Read> History<R> {
     pub fn rebuild_tick(&mut self, sim: &mut Simulation) -> Result<Option<RecordedTick>, HistoryError> {
         let Some((record, effect)) = self.next_tick(sim, Level::Rebuild)? else { return Ok(None) };
         let edits = history::Edits::decode(&effect, sim.game(), &mut self.is_verbatim)?;
+        let events = effect.events.decode(sim.game())?;
         sim.all_or_nothing(|sim| {
             self.is_verbatim &=
                 !edits.write(&mut sim.world, sim.engine.transaction(), &sim.catalog, &mut self.fills)?;
@@ -46,9 +47,10 @@ impl<R: Read> History<R> {
             if self.is_verbatim {
                 sim.check_hash(&record, &effect)?;
             }
+            events.into_iter().for_each(|(event, mut rows)| sim.published.announce(event, &mut rows));
             let (changes, mut panics) = (sim.published.net_changes(&sim.world), Panics::default());
             sim.queue.reactions.stage(changes, &mut panics);
-            sim.subscribers.stage_changes(changes, &mut panics);
+            sim.subscribers.stage_published(&sim.world, &sim.published, &mut panics);
             panics.raise();
             Ok(())
         })?;

@@ -76,7 +76,7 @@ impl Simulation {
             recorder.note_events(&self.world.schema, &self.published, trace);
         }
         let hash = (recorder.level > Level::Audit).then(|| self.world_hash()).transpose()?;
-        recorder.frame(self.game(), self.world.watch.edit_log.as_deref().zip(hash))
+        recorder.frame(self.game(), &self.published, self.world.watch.edit_log.as_deref().zip(hash))
     }
 
     fn send(&mut self, frame: fn(&mut Self, &mut Recorder) -> Result<Frame, SaveError>) {

@@ -157,6 +157,15 @@ impl Subscribers {
         }
     }
 
+    /// Stages the mutations and events of a commit that no rule has made, in place of all that is staged.
+    #[cfg(feature = "serde")]
+    pub fn stage_published(&mut self, world: &World, published: &crate::world::Published, panics: &mut Panics) {
+        self.stage_changes(published.net_changes(world), panics);
+        for event in published.announced.iter() {
+            self.events.stage(event, |inbox| inbox.stage(&published.events[event as usize].rows, &[], panics));
+        }
+    }
+
     /// Stages the difference that a [jump](Simulation::jump) will make to `world`, in place of all that is staged. `next`
     /// lists each output and entity that may differ, the first time with the published value that it will have.
     pub fn stage_jump(&mut self, world: &World, mut next: Vec<(u32, Entity, Option<Borrowed<'_>>)>) {

@@ -116,6 +116,17 @@ impl Published {
         self.step_ends.shrink_to_fit();
         self.destroyed.shrink_to_fit();
     }
+
+    /// Adds events that no rule has published here, in their order, and leaves `values` empty.
+    #[cfg(feature = "serde")]
+    pub fn announce(&mut self, event: u32, values: &mut Rows<Entity>) {
+        let Events { rows, order } = &mut self.events[event as usize];
+        values.drain(|entity, value| {
+            self.announced.insert(event);
+            order.push(rows.len() as u32);
+            rows.push(Stamp::root(entity, crate::base::Origin::Call, rows.len() as u32), value);
+        });
+    }
 }
 
 impl Events {

@@ -6,7 +6,7 @@ use super::{Level, RecordedTick};
 use crate::{
     Entity, SaveError,
     tools::save::{
-        Binary, Decoder, Encoded, Encoder, Game, Purpose, Types,
+        Binary, Decoder, Encoded, Encoder, Game, Purpose, SavedEvents, Types,
         frame::{self, Magic},
     },
     world::{Change, Track},
@@ -29,6 +29,8 @@ pub(crate) enum Frame {
     Stopped(String),
     /// That of the schema. It comes before the first key frame, or not at all.
     Fingerprint(u64),
+    /// How a `Tick` is written if its effect has events.
+    TickWithEvents(RecordedTick, Box<Effect>, SavedEvents),
 }
 
 /// What it takes to do a tick again.
@@ -38,6 +40,9 @@ pub(crate) struct Effect {
     pub by_tick: SavedTrack,
     /// Of the world after the tick, without the queue.
     pub hash: u64,
+    /// Written beside the effect, in [`Frame::TickWithEvents`].
+    #[serde(skip)]
+    pub events: SavedEvents,
 
     // These are empty below `Replay`.
     pub inputs: SavedTrack,

@@ -106,7 +106,14 @@ impl<R: Read> History<R> {
 }
 
 fn read_frame(reader: &mut impl Read) -> Result<Option<Frame>, SaveError> {
-    frame::read(reader)?.map(|payload| payload.parse().map_err(SaveError::Invalid)).transpose()
+    let Some(payload) = frame::read(reader)? else { return Ok(None) };
+    Ok(Some(match payload.parse().map_err(SaveError::Invalid)? {
+        Frame::TickWithEvents(record, mut effect, events) => {
+            effect.events = events;
+            Frame::Tick(record, Some(effect))
+        }
+        frame => frame,
+    }))
 }
 
 /// After a restore or a load, the ticks' numbers go on from there.

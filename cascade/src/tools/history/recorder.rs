@@ -15,7 +15,7 @@ use crate::{
     ChainLink, Entity, SaveError, Schema,
     base::{AtHand, Origin, Panics, Stamp},
     engine::{Chain, Engine, Passed, Queue, Standing, Trace},
-    tools::save::{Game, frame},
+    tools::save::{Game, SavedEvents, frame},
     world::{Action, EditLog, Events, Published, Track},
 };
 
@@ -145,15 +145,24 @@ impl Recorder {
         }));
     }
 
-    /// The frame of the tick that has committed. Above `Audit` it has the edits and a hash.
-    pub fn frame(&mut self, game: Game<'_>, taped: Option<(&EditLog, u64)>) -> Result<Frame, SaveError> {
+    /// The frame of the tick that has committed. Above `Audit` it has the edits, a hash and the events as values.
+    pub fn frame(
+        &mut self,
+        game: Game<'_>,
+        published: &Published,
+        taped: Option<(&EditLog, u64)>,
+    ) -> Result<Frame, SaveError> {
         let Some((log, hash)) = taped else { return Ok(Frame::Tick(mem::take(&mut self.current).record, None)) };
         let [by_host, by_tick, inputs] =
             [&log.by_host, &log.by_tick, &self.current.inputs].map(|track| SavedTrack::new(track, game));
+        let published = SavedEvents::new(game.schema, published);
         // Only now, so that it can be called again after a panic.
         let Committing { record, blamed_timers, blamed_calls, .. } = mem::take(&mut self.current);
-        let effect =
-            Effect { by_host: by_host?, by_tick: by_tick?, hash, inputs: inputs?, blamed_timers, blamed_calls };
-        Ok(Frame::Tick(record, Some(Box::new(effect))))
+        let (by_host, by_tick, inputs, events) = (by_host?, by_tick?, inputs?, SavedEvents::default());
+        let effect = Box::new(Effect { by_host, by_tick, hash, events, inputs, blamed_timers, blamed_calls });
+        Ok(match published? {
+            events if events.is_empty() => Frame::Tick(record, Some(effect)),
+            events => Frame::TickWithEvents(record, effect, events),
+        })
     }
 }

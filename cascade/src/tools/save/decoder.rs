@@ -217,6 +217,23 @@ fn is_mutation_of(fact: &TypeInfo, outputs: &Rows<Entity>) -> bool {
     matches!(fact.kind, Kind::Reaction(output, _) if output.shape.id() == outputs.shape().id())
 }
 
+/// Adds a value to `rows`, and checks that it has loaded as what it was.
+pub(super) fn read_losslessly<V: Encoded>(
+    value: &V,
+    arena: &Bump,
+    (write, read): (WriteFn, ReadFn),
+    rows: &mut Rows<Entity>,
+) -> Result<(), String> {
+    let (tree, shape) = (&value.tree(arena)?, rows.shape());
+    let read_and_drop = |from: Reader<'_>| read(Deserializer::Tree(from), &mut Rows::new(shape));
+    let trial = Trial { tree, is_text: V::IS_TEXT, read: &read_and_drop };
+    let mut load = || -> Outcome {
+        read(Deserializer::Tree(Reader::new(tree, V::IS_TEXT, None)), rows)?;
+        lossless::check_loaded(trial, &write(rows.value(rows.len() - 1), Writer { arena, is_text: V::IS_TEXT })?)
+    };
+    load().map_err(|misfit| trial.explain(&misfit))
+}
+
 impl Read<'_> {
     fn as_it_is<V: Encoded>(&mut self, value: &V, arena: &Bump, write: WriteFn, read: ReadFn) -> Result<(), String> {
         let rows = &mut self.scratch[0];
@@ -225,18 +242,11 @@ impl Read<'_> {
             let loaded = write(rows.value(rows.len() - 1), Writer { arena, is_text: false });
             return format_1::check_items(items, &loaded.map_err(|misfit| misfit.to_string())?);
         }
-        let (tree, shape) = (&value.tree(arena)?, rows.shape());
-        let read_and_drop = |from: Reader<'_>| read(Deserializer::Tree(from), &mut Rows::new(shape));
-        let trial = Trial { tree, is_text: V::IS_TEXT, read: &read_and_drop };
-        let mut load = || -> Outcome {
-            read(Deserializer::Tree(Reader::new(tree, V::IS_TEXT, None)), rows)?;
-            let loaded = rows.value(rows.len() - 1);
-            if let Check::Hash(_) = self.saved.check {
-                loaded.hash(&mut self.hasher);
-            }
-            lossless::check_loaded(trial, &write(loaded, Writer { arena, is_text: V::IS_TEXT })?)
-        };
-        load().map_err(|misfit| trial.explain(&misfit))
+        read_losslessly(value, arena, (write, read), rows)?;
+        if let Check::Hash(_) = self.saved.check {
+            rows.value(rows.len() - 1).hash(&mut self.hasher);
+        }
+        Ok(())
     }
 
     fn migrated<V: Encoded>(&mut self, value: &V, arena: &Bump, migration: &Migration) -> Result<(), String> {

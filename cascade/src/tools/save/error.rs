@@ -119,6 +119,13 @@ pub enum SaveError {
         /// The entity that the answer should come to.
         entity: Entity,
     },
+    /// An event in a recording does not fit its type.
+    EventMismatch {
+        /// The event's name.
+        name: String,
+        /// How it does not fit.
+        reason: String,
+    },
 }
 
 /// An `Err` of [`SaveError::Invalid`].
@@ -231,6 +238,11 @@ impl fmt::Display for SaveError {
                 f,
                 "a saved `{name}` does not fit version {version} of its type: {reason}; \
                  if the type has changed, raise its `version` and migrate the old one"
+            ),
+            Self::EventMismatch { name, reason } => write!(
+                f,
+                "a recorded event `{name}` does not fit its type: {reason}; \
+                 to rebuild without these events, call `.discard(\"event {name}\")` on the builder"
             ),
         }
     }
