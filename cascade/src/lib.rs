@@ -113,6 +113,8 @@ pub use schema::{
     AnyFact, Bundle, Confine, Destroy, Event, Fact, Feature, LinkError, Linker, Lint, Mutation, MutationRef, Named,
     Output, Prefab, Schema, Site, WaitingStack,
 };
+#[cfg(feature = "remote")]
+pub use simulation::remote;
 pub use simulation::{
     BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Simulation, Snapshot, Subscription,
 };

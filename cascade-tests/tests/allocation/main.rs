@@ -6,6 +6,7 @@ mod counter;
 mod drops;
 mod frames;
 mod peaks;
+mod remote;
 mod stacks;
 mod steps;
 mod time;

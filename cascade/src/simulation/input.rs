@@ -207,7 +207,12 @@ impl Simulation {
     }
 
     #[cold]
-    fn pass_to_middleware(&mut self, info: &'static TypeInfo, entity: Entity, value: Owned<'_>) -> Result<(), Refusal> {
+    pub(super) fn pass_to_middleware(
+        &mut self,
+        info: &'static TypeInfo,
+        entity: Entity,
+        value: Owned<'_>,
+    ) -> Result<(), Refusal> {
         let mut next = Next {
             rest: &mut self.middleware,
             world: &self.world,

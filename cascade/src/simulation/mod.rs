@@ -15,6 +15,8 @@ mod overwrite;
 mod playback;
 #[cfg(feature = "serde")]
 mod recording;
+#[cfg(feature = "remote")]
+pub mod remote;
 mod resources;
 #[cfg(feature = "serde")]
 mod saves;

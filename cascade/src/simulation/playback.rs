@@ -56,7 +56,7 @@ impl<R: Read> History<R> {
         })?;
         sim.abandon_queue();
         sim.queue.reopen(&sim.world, sim.engine.facts_mut(), &sim.published);
-        sim.subscribers.deliver();
+        sim.subscribers.deliver(&sim.world, &sim.published);
         sim.note(Moment::Jumped);
         Ok(Some(record))
     }

@@ -76,6 +76,8 @@ impl Simulation {
 
     fn resource_to_change<T: 'static>(&mut self) -> Result<&mut Resource, Refusal> {
         self.check_not_suspended()?;
+        #[cfg(feature = "remote")]
+        self.subscribers.tell_servers(|server| server.note_resource(std::any::TypeId::of::<T>()));
         self.loan.iter_mut().for_each(|loan| loan.keep_resources(&self.world.resources));
         self.world.resources.find_mut::<T>().ok_or(Refusal::NoResource(type_name::<T>()))
     }

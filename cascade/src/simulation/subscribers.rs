@@ -6,16 +6,18 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::Simulation;
+#[cfg(feature = "remote")]
+use crate::tools::remote::Broadcast;
 use crate::{
     Entity,
     base::{Panics, Stamp},
     engine::Passed,
     schema::{Policy, TypeInfo},
     storage::{Borrowed, Rows},
-    world::{NetChanges, World},
+    world::{NetChanges, Published, World},
 };
 
-/// Only a destructor can panic under these locks.
+/// Only a destructor, or the check of a client's input, can panic under these locks.
 pub(super) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -100,6 +102,9 @@ impl<I: ?Sized> Feeds<I> {
 pub(super) struct Subscribers {
     outputs: Feeds<dyn MutationInbox>,
     events: Feeds<dyn EventInbox>,
+    /// They are told what has changed, and read the values from the world.
+    #[cfg(feature = "remote")]
+    servers: Vec<Weak<Mutex<Broadcast>>>,
     is_used: bool,
 }
 
@@ -127,7 +132,12 @@ impl Subscribers {
         }
     }
 
+    #[cfg(feature = "serde")]
     pub fn want(&self, output: u32) -> bool {
+        #[cfg(feature = "remote")]
+        if !self.servers.is_empty() {
+            return true;
+        }
         self.outputs.want(output)
     }
 
@@ -159,7 +169,7 @@ impl Subscribers {
 
     /// Stages the mutations and events of a commit that no rule has made, in place of all that is staged.
     #[cfg(feature = "serde")]
-    pub fn stage_published(&mut self, world: &World, published: &crate::world::Published, panics: &mut Panics) {
+    pub fn stage_published(&mut self, world: &World, published: &Published, panics: &mut Panics) {
         self.stage_changes(published.net_changes(world), panics);
         for event in published.announced.iter() {
             self.events.stage(event, |inbox| inbox.stage(&published.events[event as usize].rows, &[], panics));
@@ -170,7 +180,9 @@ impl Subscribers {
     /// lists each output and entity that may differ, the first time with the published value that it will have.
     pub fn stage_jump(&mut self, world: &World, mut next: Vec<(u32, Entity, Option<Borrowed<'_>>)>) {
         self.discard();
-        next.retain(|&(output, ..)| self.want(output));
+        #[cfg(feature = "remote")]
+        self.tell_servers(|server| next.iter().for_each(|&(output, entity, _)| server.note_changes(output, [entity])));
+        next.retain(|&(output, ..)| self.outputs.want(output));
         // What the consumer has comes first, so that a slot's old entity goes before its new one comes.
         next.sort_by_key(|&(output, entity, _)| (output, !world.entities.is_alive(entity), entity));
         next.dedup_by_key(|&mut (output, entity, _)| (output, entity));
@@ -187,12 +199,32 @@ impl Subscribers {
         panics.resume();
     }
 
+    /// Delivers what is staged, once `world` has it. After a jump, `published` is empty.
     #[inline]
-    pub fn deliver(&mut self) {
+    #[cfg_attr(not(feature = "remote"), expect(unused_variables, reason = "only a server reads them"))]
+    pub fn deliver(&mut self, world: &World, published: &Published) {
         if self.is_used {
             self.outputs.finish(|inbox| inbox.deliver());
             self.events.finish(|inbox| inbox.deliver());
+            #[cfg(feature = "remote")]
+            self.tell_servers(|server| server.note_commit(world, published));
         }
+    }
+}
+
+#[cfg(feature = "remote")]
+impl Subscribers {
+    pub fn add_server(&mut self, server: &Arc<Mutex<Broadcast>>) {
+        self.servers.push(Arc::downgrade(server));
+        self.is_used = true;
+    }
+
+    pub fn has_server(&self, server: &Arc<Mutex<Broadcast>>) -> bool {
+        self.servers.iter().any(|other| other.as_ptr() == Arc::as_ptr(server))
+    }
+
+    pub fn tell_servers(&mut self, tell: impl Fn(&mut Broadcast)) {
+        self.servers.retain(|server| server.upgrade().map(|server| tell(&mut lock(&server))).is_some());
     }
 }
 
@@ -204,7 +236,7 @@ impl Simulation {
         jump(self);
         self.jumps += 1;
         self.engine.forget_trace();
-        self.subscribers.deliver();
+        self.subscribers.deliver(&self.world, &self.published);
     }
 }
 

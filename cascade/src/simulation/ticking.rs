@@ -141,7 +141,7 @@ impl Simulation {
             self.set_relevance(entity, relevance);
         }
         self.later_relevances.clear();
-        self.subscribers.deliver();
+        self.subscribers.deliver(&self.world, &self.published);
         self.engine.peak.note(self.engine.load() + report.mutations + self.standing_load());
         self.review_memory();
         report

@@ -1,7 +1,9 @@
-//! What looks at a simulation from outside the tick: explanations, saves and recordings.
+//! What looks at a simulation from outside the tick: explanations, saves, recordings and clients.
 
 pub(crate) mod explain;
 #[cfg(feature = "serde")]
 pub mod history;
+#[cfg(feature = "remote")]
+pub(crate) mod remote;
 #[cfg(feature = "serde")]
 pub(crate) mod save;

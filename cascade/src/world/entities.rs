@@ -57,6 +57,14 @@ impl Entities {
         move |slot| Entity::new(slot, generations[slot as usize])
     }
 
+    /// The entity in any slot, if that is in use.
+    #[cfg(feature = "remote")]
+    #[inline]
+    pub fn holder_of(&self, slot: u32) -> Option<Entity> {
+        let generation = self.generations.get(slot as usize).filter(|&generation| generation % 2 == 1)?;
+        Some(Entity::new(slot, *generation))
+    }
+
     /// The generations of the slots from `first` on.
     #[inline]
     pub fn generations_from(&self, first: u32) -> &[u32] {

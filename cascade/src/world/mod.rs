@@ -11,6 +11,8 @@ mod holdings;
 mod index;
 #[cfg(feature = "serde")]
 pub(crate) mod loading;
+#[cfg(feature = "remote")]
+mod mirroring;
 mod published;
 mod query;
 mod reads;
@@ -27,6 +29,8 @@ mod watch;
 pub(crate) use deferred::{DeferredFacts, DeferredKey};
 pub(crate) use entities::Entities;
 pub use index::{Index, MultiIndex, MultiView, Point, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
+#[cfg(feature = "remote")]
+pub(crate) use mirroring::Patch;
 pub(crate) use published::{Changes, Events, NetChanges, Published};
 pub use query::{Fetch, NotSingle, Outputs, Query, QueryIter};
 pub use reads::Tracker;

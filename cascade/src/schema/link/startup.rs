@@ -91,8 +91,18 @@ impl Linker {
             })
             .collect();
         let items: Vec<Item<'_>> = features.iter().copied().chain(wrappers.iter().map(Item::Feature)).collect();
+        self.link_items(&items)
+    }
+
+    /// A schema of these types, without rules.
+    #[cfg(feature = "remote")]
+    pub(crate) fn link_types(types: impl Iterator<Item = &'static TypeInfo>) -> Result<Schema, LinkError> {
+        Self::new().link_items(&Vec::from_iter(types.map(Item::Type)))
+    }
+
+    fn link_items(&self, items: &[Item<'_>]) -> Result<Schema, LinkError> {
         let site = Site::new("Linker", "", 0, 0);
-        let feature = &Feature { site, items: &items, again: &self.again, confinement: Confinement::NONE };
+        let feature = &Feature { site, items, again: &self.again, confinement: Confinement::NONE };
         let without: Vec<Item<'_>> =
             self.without.iter().map(|path| find_rule(feature, path)).collect::<Result<_, _>>()?;
 

@@ -161,6 +161,14 @@ impl Catalog {
         Ok(name)
     }
 
+    /// The one fact that has serde and this name, and how to read it.
+    #[cfg(feature = "remote")]
+    pub fn find_fact(&self, schema: &Schema, name: &str) -> Option<(&'static TypeInfo, codec::ReadFn)> {
+        let info = schema.facts().get(self.find(schema, name).ok()?? as usize)?.info;
+        let Codec::Serde { read, .. } = self.codec(info)? else { return None };
+        Some((info, read))
+    }
+
     /// The number of the type that has this name now. One that can be saved goes before one that
     /// cannot, so a feature's private fact takes no name away.
     pub(super) fn find(&self, schema: &Schema, name: &str) -> Result<Option<u32>, SaveError> {

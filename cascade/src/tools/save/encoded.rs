@@ -8,7 +8,7 @@ use super::{json, msgpack};
 use crate::schema::codec::Node;
 
 /// How many lists and maps may be inside each other. It keeps a file from overflowing the stack.
-pub(super) const MAX_DEPTH: usize = 128;
+pub(crate) const MAX_DEPTH: usize = 128;
 pub(super) const TOO_DEEP: &str = "it is nested too deeply";
 
 pub(crate) type Binary = serde_bytes::ByteBuf;
@@ -53,7 +53,7 @@ impl Encoded for Binary {
     }
 
     fn tree<'a>(&'a self, arena: &'a Bump) -> Result<Node<'a>, String> {
-        msgpack::parse(self, arena)
+        msgpack::parse(self, arena, 0)
     }
 
     fn reread<'a>(&'a self, written: &'a Node<'a>, _: &'a Bump) -> Result<&'a Node<'a>, String> {

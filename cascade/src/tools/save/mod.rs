@@ -24,6 +24,8 @@ mod mend;
 mod msgpack;
 mod read;
 mod saveable;
+#[cfg(feature = "remote")]
+pub(crate) mod single;
 mod trial;
 mod waiting;
 mod write;
@@ -41,4 +43,6 @@ pub use file::SaveFormat;
 pub(crate) use file::{from_bytes, replace_file, to_bytes};
 pub(crate) use mend::mend;
 pub(crate) use read::{Game, Loaded, check_unique, give};
+#[cfg(feature = "remote")]
+pub(crate) use trial::locate;
 pub(crate) use write::Source;

@@ -73,9 +73,10 @@ fn deeper(depth: usize) -> Result<usize> {
     if depth == MAX_DEPTH { Err(TOO_DEEP) } else { Ok(depth + 1) }
 }
 
-pub(super) fn parse<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Node<'a>, String> {
+/// `depth` is how deep the tree counts as being at its root.
+pub(super) fn parse<'a>(bytes: &'a [u8], arena: &'a Bump, depth: usize) -> Result<Node<'a>, String> {
     let (mut parser, mut tree) = (Parser { rest: bytes, arena, parts_left: bytes.len() }, Node::Null(0));
-    parser.fill(&mut tree, 0)?;
+    parser.fill(&mut tree, depth)?;
     refuse_rest(parser.rest).map(|()| tree)
 }
 

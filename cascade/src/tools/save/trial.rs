@@ -61,10 +61,7 @@ impl<'a> Trial<'a> {
         while let Some((step, part)) = self.culprit(node, misfit.reason()) {
             (path, node) = (path + &step, part);
         }
-        match path.trim_start_matches('.') {
-            "" => misfit.to_string(),
-            path => format!("in `{path}`: {misfit}"),
-        }
+        with_path(&path, misfit)
     }
 
     /// Reading stops at the part at fault, so that is the last on which the error depends.
@@ -77,6 +74,19 @@ impl<'a> Trial<'a> {
             let may_be_tag = matches!(part, Node::Text(text) if !reason.contains(text));
             !may_be_tag && self.read_with(part, &BYTES).is_err_and(|other| other.reason() != reason)
         })
+    }
+}
+
+/// Like [`Trial::explain`], but it makes no trials, whose cost a stranger's value could multiply.
+#[cfg(feature = "remote")]
+pub(crate) fn locate<'a>(tree: &'a Node<'a>, misfit: &Misfit) -> String {
+    with_path(&misfit.node().and_then(|id| find(tree, id)).map_or_else(String::new, |(path, _)| path), misfit)
+}
+
+fn with_path(path: &str, misfit: &Misfit) -> String {
+    match path.trim_start_matches('.') {
+        "" => misfit.to_string(),
+        path => format!("in `{path}`: {misfit}"),
     }
 }
 

@@ -205,13 +205,26 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
         let (centre, radius) = (centre.coordinates(), radius.into());
         // A little wider, so that rounding cannot hide what the distance lets in.
         let reach = radius * (1.0 + 1e-9);
+        self.search(centre.map(|at| at - reach), centre.map(|at| at + reach), Self::is_within(centre, radius))
+    }
+
+    /// Tells whether a point is at most `radius` from `centre`.
+    #[inline]
+    pub(crate) fn is_within(centre: Coordinates, radius: f64) -> impl Fn(Coordinates) -> bool + use<S, P> {
         // 2^-600: a power of two keeps huge squares finite and rounds nothing.
         let scale = if radius > 1e150 { f64::from_bits(423 << 52) } else { 1.0 };
         let limit = if radius >= 0.0 { squared(radius * scale) } else { f64::NAN };
-        self.search(centre.map(|at| at - reach), centre.map(|at| at + reach), move |point| {
+        move |point| {
             let square = |axis: usize| squared(point[axis] * scale - centre[axis] * scale);
             (0..P::DIMENSIONS).map(square).sum::<f64>() <= limit
-        })
+        }
+    }
+
+    /// The field of `value` that the index is on. The schema must know `S`.
+    #[cfg(feature = "remote")]
+    #[inline]
+    pub(crate) fn point_of<'s>(&self, value: &'s S) -> &'s P {
+        (self.parts.as_ref().expect("the schema knows the output").grid.get)(value)
     }
 
     #[inline]

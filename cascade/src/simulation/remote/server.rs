@@ -1,0 +1,100 @@
+//! Ties a [`Broadcast`] to the simulation that it follows.
+
+use std::{
+    fmt, mem,
+    sync::{Arc, Mutex},
+};
+
+use super::{ClientId, InputError, Protocol, ProtocolError, Simulation, ViewError};
+use crate::{Entity, simulation::subscribers::lock, tools::remote::Broadcast};
+
+/// Tells each client what its viewer sees of a simulation, and checks what clients send.
+///
+/// It follows the simulation as a subscription does, until it is dropped. So any number of ticks, restores and loads
+/// may come between two [updates](Self::update).
+pub struct Server {
+    broadcast: Arc<Mutex<Broadcast>>,
+    /// Those of the last update.
+    messages: Vec<(ClientId, Vec<u8>)>,
+}
+
+static_assertions::assert_impl_all!(Server: Send, Sync);
+
+impl Server {
+    /// A server of `sim` with no clients.
+    ///
+    /// # Errors
+    ///
+    /// If `sim` has another schema than the protocol, or lacks a resource that a view takes.
+    pub fn new(protocol: &Protocol, sim: &mut Simulation) -> Result<Self, ProtocolError> {
+        let mut server = Self { broadcast: Arc::new(Mutex::new(Broadcast::new(protocol))), messages: Vec::new() };
+        server.follow(sim).map(|()| server)
+    }
+
+    /// Follows `sim` from now on, and no other.
+    fn follow(&mut self, sim: &mut Simulation) -> Result<(), ProtocolError> {
+        let mut old = lock(&self.broadcast);
+        old.protocol().check_fits(&sim.world)?;
+        // The simulation that was followed until now knows only the old allocation.
+        let empty = Broadcast::new(old.protocol());
+        let mut broadcast = mem::replace(&mut *old, empty);
+        drop(old);
+        broadcast.note_everything();
+        self.broadcast = Arc::new(Mutex::new(broadcast));
+        sim.subscribers.add_server(&self.broadcast);
+        Ok(())
+    }
+
+    /// Adds a client that sees the world as `viewer`. The next update gives it a first message.
+    ///
+    /// Several clients may have one viewer. For a spectator, use [`Entity::GLOBAL`].
+    pub fn connect(&mut self, viewer: Entity) -> ClientId {
+        lock(&self.broadcast).connect(viewer)
+    }
+
+    /// Forgets a client, if it is connected.
+    pub fn disconnect(&mut self, client: ClientId) {
+        lock(&self.broadcast).disconnect(client);
+    }
+
+    /// Makes the client's next message a first one, if it is connected. That mends a replica that has missed one.
+    pub fn restart(&mut self, client: ClientId) {
+        lock(&self.broadcast).restart(client);
+    }
+
+    /// Emits the fact in a client's message, if the protocol allows it. It passes the middleware like any input.
+    ///
+    /// # Errors
+    ///
+    /// See [`InputError`].
+    pub fn receive(&mut self, sim: &mut Simulation, client: ClientId, message: &[u8]) -> Result<(), InputError> {
+        let mut broadcast = lock(&self.broadcast);
+        let (info, entity, fact) = broadcast.admit(client, message, sim.state())?;
+        sim.pass_to_middleware(info, entity, fact).map_err(InputError::Refused)
+    }
+
+    /// Gives one message for each client: a first one with all that it sees, or else what has changed for it since the
+    /// last update. Each must reach its replica, in order.
+    ///
+    /// If `sim` is not the simulation of the last call, the server follows it from now on, and sends the difference.
+    ///
+    /// # Errors
+    ///
+    /// See [`ViewError`].
+    pub fn update(
+        &mut self,
+        sim: &mut Simulation,
+    ) -> Result<impl ExactSizeIterator<Item = (ClientId, &[u8])> + use<'_>, ViewError> {
+        if !sim.subscribers.has_server(&self.broadcast) {
+            self.follow(sim).map_err(ViewError::Protocol)?;
+        }
+        lock(&self.broadcast).update(&sim.world, &mut self.messages)?;
+        Ok(self.messages.iter().map(|(client, message)| (*client, &message[..])))
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server").field("protocol", lock(&self.broadcast).protocol()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,73 @@
+//! What a server knows of one client.
+
+use smallvec::SmallVec;
+
+use super::message::{Entry, Form, Section};
+use crate::{
+    Entity,
+    base::{Bitset, ChurnMap},
+};
+
+/// Stands for one connection to a [`Server`](crate::remote::Server), which never gives it out again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClientId(pub(super) u64);
+
+pub(super) struct Client {
+    pub id: ClientId,
+    pub viewer: Entity,
+    /// Whether its next message is a first one.
+    pub is_new: bool,
+    /// How many messages it has sent since the last update.
+    pub received: u32,
+    /// The sections of the events that it has seen since then.
+    pub events: Vec<u8>,
+    /// By view.
+    pub sent: Vec<Sent>,
+}
+
+/// What a client's replica holds of one view. Comparing with this alone decides what is sent, so no hidden value can.
+#[derive(Default)]
+pub(super) struct Sent {
+    /// The keys of `values`, in order and quick to test.
+    pub slots: Bitset,
+    values: ChurnMap<u32, Held>,
+}
+
+struct Held {
+    entity: Entity,
+    form: Form,
+    bytes: SmallVec<[u8; 16]>,
+}
+
+impl Sent {
+    /// Sends the value, unless the replica has it.
+    #[inline]
+    pub fn show(&mut self, entity: Entity, form: Form, bytes: &[u8], section: &mut Section<'_>) {
+        let mut entry = Entry::Set(entity, form);
+        if self.slots.insert(entity.slot()) {
+            self.values.insert(entity.slot(), Held { entity, form, bytes: SmallVec::from_slice(bytes) });
+        } else {
+            let held = self.values.get_mut(&entity.slot()).expect("the slots are its keys");
+            if (held.entity, held.form, &held.bytes[..]) == (entity, form, bytes) {
+                return;
+            }
+            if held.entity == entity && form == Form::Compact {
+                entry = Entry::Change(entity.slot());
+            }
+            (held.entity, held.form) = (entity, form);
+            held.bytes.clear();
+            held.bytes.extend_from_slice(bytes);
+        }
+        section.add(entry, bytes);
+    }
+
+    /// Removes the value in this slot, if the replica has one.
+    #[inline]
+    pub fn hide(&mut self, slot: u32, section: &mut Section<'_>) {
+        if self.slots.contains(slot) {
+            self.slots.remove(slot);
+            self.values.remove(&slot);
+            section.add(Entry::Remove(slot), &[]);
+        }
+    }
+}

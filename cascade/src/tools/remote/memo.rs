@@ -1,0 +1,60 @@
+//! Encodes a value once for all the clients that see it.
+
+use std::ops::Range;
+
+use bumpalo::Bump;
+
+use super::{
+    ViewError,
+    message::Form,
+    view::{Subject, ViewRule},
+};
+use crate::{base::NONE, storage::Borrowed};
+
+/// What one view has shown since [`clear`](Self::clear).
+#[derive(Default)]
+pub(super) struct Memo {
+    bytes: Vec<u8>,
+    encoded: Vec<Encoded>,
+    /// By a subject's key, its place in `encoded`. It is never cleared, and counts only if that place has the key.
+    places: Vec<u32>,
+    arena: Bump,
+}
+
+struct Encoded {
+    key: u32,
+    form: Form,
+    bytes: Range<usize>,
+}
+
+impl Memo {
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.encoded.clear();
+    }
+
+    /// A value that was made for one viewer is never shared. A type's `Eq` may overlook the very field that is hidden.
+    #[inline]
+    pub fn encode(
+        &mut self,
+        view: &ViewRule,
+        subject: Subject,
+        value: Borrowed<'_>,
+    ) -> Result<(Form, &[u8]), ViewError> {
+        let Subject { entity, key } = subject;
+        if view.is_personal {
+            self.clear();
+        }
+        let known = self.places.get(key as usize).and_then(|&place| self.encoded.get(place as usize));
+        if let Some(encoded) = known.filter(|encoded| encoded.key == key) {
+            return Ok((encoded.form, &self.bytes[encoded.bytes.clone()]));
+        }
+        let start = self.bytes.len();
+        let form = view.wire.write(value, &mut self.bytes, &mut self.arena);
+        let form = form.map_err(|reason| ViewError::Unfit { view: view.name, entity, reason })?;
+        self.places.resize(self.places.len().max(key as usize + 1), NONE);
+        self.places[key as usize] = self.encoded.len() as u32;
+        self.encoded.push(Encoded { key, form, bytes: start..self.bytes.len() });
+        Ok((form, &self.bytes[start..]))
+    }
+}

@@ -1,0 +1,87 @@
+//! A view's radius, through a spatial index.
+
+use super::{Reads, Scene, Subject};
+use crate::{Entity, Output, Point, SpatialIndex, SpatialView, State, schema::TypeInfo};
+
+/// Limits a view to the subjects within a radius of the viewer, for
+/// [`view_near`](crate::remote::ProtocolBuilder::view_near). Both must have the index's output.
+///
+/// A view could compare the positions itself, but then a viewer's step would call it for every entity in the world.
+/// With this, the index finds those that have come into range or left it.
+pub struct Near {
+    position: &'static TypeInfo,
+    /// The output that the radius comes from.
+    sight: Option<&'static TypeInfo>,
+    reach: Box<dyn Reach>,
+}
+
+impl Near {
+    /// Within `radius`, as [`SpatialView::within_radius`] measures it.
+    pub fn new<S: Output, P: Point>(index: SpatialIndex<S, P>, radius: impl Into<f64>) -> Self {
+        let radius = radius.into();
+        Self {
+            position: S::INFO,
+            sight: None,
+            reach: Box::new(Circle { index, radius: move |_: Scene<'_>, _| Some(radius) }),
+        }
+    }
+
+    /// Within a radius that follows from an output of the viewer. A viewer without one sees nothing.
+    pub fn by<S: Output, P: Point, T: Output, R: Into<f64>>(
+        index: SpatialIndex<S, P>,
+        radius: impl Fn(&T) -> R + Send + Sync + 'static,
+    ) -> Self {
+        let radius = move |scene: Scene<'_>, viewer| scene.outputs::<T>().get(viewer).map(|sight| radius(sight).into());
+        Self { position: S::INFO, sight: Some(T::INFO), reach: Box::new(Circle { index, radius }) }
+    }
+
+    pub(super) fn declare(&self, reads: &mut Reads) {
+        reads.of_subject.push(self.position);
+        reads.of_place.extend([self.position].into_iter().chain(self.sight));
+    }
+
+    /// Visits the entities in range, and perhaps spawns that are not published yet.
+    pub(crate) fn around(&self, scene: Scene<'_>, viewer: Entity, visit: &mut dyn FnMut(Entity)) {
+        self.reach.around(scene, viewer, visit);
+    }
+
+    /// Adds to `nearby` those of `subjects` that are in range.
+    pub(super) fn filter(&self, scene: Scene<'_>, viewer: Entity, subjects: &[Subject], nearby: &mut Vec<Subject>) {
+        self.reach.filter(scene, viewer, subjects, nearby);
+    }
+}
+
+trait Reach: Send + Sync {
+    fn around(&self, scene: Scene<'_>, viewer: Entity, visit: &mut dyn FnMut(Entity));
+    fn filter(&self, scene: Scene<'_>, viewer: Entity, subjects: &[Subject], nearby: &mut Vec<Subject>);
+}
+
+struct Circle<S, P, F> {
+    index: SpatialIndex<S, P>,
+    radius: F,
+}
+
+impl<S: Output, P: Point, F: Fn(Scene<'_>, Entity) -> Option<f64>> Circle<S, P, F> {
+    /// The index, the viewer's position and its radius.
+    fn of<'a>(&self, scene: Scene<'a>, viewer: Entity) -> Option<(SpatialView<'a, S, P>, &'a P, f64)> {
+        let index = State { world: scene.world }.index(self.index);
+        let centre = index.point_of(scene.outputs().get(viewer)?);
+        Some((index, centre, (self.radius)(scene, viewer)?))
+    }
+}
+
+impl<S: Output, P: Point, F: Fn(Scene<'_>, Entity) -> Option<f64> + Send + Sync> Reach for Circle<S, P, F> {
+    fn around(&self, scene: Scene<'_>, viewer: Entity, visit: &mut dyn FnMut(Entity)) {
+        if let Some((index, centre, radius)) = self.of(scene, viewer) {
+            index.within_radius(centre, radius).for_each(visit);
+        }
+    }
+
+    fn filter(&self, scene: Scene<'_>, viewer: Entity, subjects: &[Subject], nearby: &mut Vec<Subject>) {
+        let Some((index, centre, radius)) = self.of(scene, viewer) else { return };
+        let (positions, is_within) =
+            (scene.outputs::<S>(), SpatialView::<S, P>::is_within(centre.coordinates(), radius));
+        let is_near = |at| is_within(index.point_of(at).coordinates());
+        nearby.extend(subjects.iter().filter(|subject| positions.get(subject.entity).is_some_and(is_near)));
+    }
+}
