@@ -3,6 +3,8 @@
 
 #[expect(missing_docs, reason = "the names are those of content.json")]
 pub mod data;
+#[cfg(feature = "duel")]
+pub mod duel;
 pub mod hint;
 #[expect(missing_docs, reason = "the baseline is no API")]
 pub mod plain;

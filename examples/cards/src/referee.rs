@@ -12,6 +12,7 @@ cascade::register!(refuse);
 
 /// The action was illegal, and has done nothing.
 #[event]
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Refused;
 
 /// A vetoed action answers no prompt either.

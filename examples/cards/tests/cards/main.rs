@@ -1,6 +1,7 @@
-//! The card battler: its agreement with the baseline, its rules, its hint, its saves and its terminal.
+//! The card battler: its agreement with the baseline, its rules, its hint, its saves, its terminal and its duel.
 
 mod agreement;
+mod duel;
 mod hint;
 mod rules;
 mod saves;
