@@ -26,6 +26,7 @@ pages! {
     history: "docs/history.md",
     host: "docs/host.md",
     moving: "docs/moving.md",
+    network: "docs/network.md",
     performance: "docs/performance.md",
     recipes: "docs/recipes.md",
     reference: "docs/reference.md",
