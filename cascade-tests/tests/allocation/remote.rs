@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::warm::assert_settles;
 
-#[fact]
+#[fact(bag)]
 #[derive(Serialize, Deserialize)]
 struct Pace(i32);
 

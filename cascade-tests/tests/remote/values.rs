@@ -8,7 +8,7 @@ use std::{
 use cascade::{
     Output,
     prelude::*,
-    remote::{OfViewer, Protocol, Replica},
+    remote::{MessageError, OfViewer, Protocol, Replica},
 };
 use cascade_tests::{assert_mentions, schema};
 use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned, ser::Error};
@@ -89,10 +89,33 @@ fn a_message_cannot_overflow_the_stack() {
 
     // The message ends with the variants `Nested` and `End`, and the end of its section.
     let (mut link, mut message) = shown(schema!(Shape), Shape::Nested(Box::new(Shape::End)));
-    assert_eq!(message.split_off(message.len() - 3), [4, 5, 0]);
+    let end = message.split_off(message.len() - 5);
+    assert_eq!(end[..3], [4, 5, 0]);
     message[1] += 1;
-    message.extend([vec![4; 1_000_000], vec![5, 0]].concat());
+    message.extend([vec![4; 1_000_000], end].concat());
     assert_mentions(link.replica.apply(&message).unwrap_err(), &["`Shape` of #1", "nested too deeply"]);
+}
+
+#[test]
+fn a_type_with_other_fields_is_refused_and_not_misread() {
+    #[output(name = "Health")]
+    #[derive(Serialize, Deserialize)]
+    struct Old {
+        now: u8,
+        most: u8,
+    }
+
+    #[output(name = "Health")]
+    #[derive(Serialize, Deserialize)]
+    struct New {
+        most: u8,
+        now: u8,
+    }
+
+    let (mut link, _) = shown(schema!(Old), Old { now: 3, most: 9 });
+    link.server.restart(link.client);
+    let mut replica = Replica::new(&Protocol::builder(schema!(New)).public::<New>().build().unwrap());
+    assert_eq!(replica.apply(&link.message()), Err(MessageError::Misread("New".into())));
 }
 
 static WRITES: AtomicUsize = AtomicUsize::new(0);

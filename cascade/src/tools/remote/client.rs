@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::message::{Entry, Form, Section};
+use super::message::{Entry, Form, Packed, Section};
 use crate::{
     Entity,
     base::{Bitset, ChurnMap},
@@ -42,7 +42,8 @@ struct Held {
 impl Sent {
     /// Sends the value, unless the replica has it.
     #[inline]
-    pub fn show(&mut self, entity: Entity, form: Form, bytes: &[u8], section: &mut Section<'_>) {
+    pub fn show(&mut self, entity: Entity, value: Packed<'_>, section: &mut Section<'_>) {
+        let Packed { form, bytes, .. } = value;
         let mut entry = Entry::Set(entity, form);
         if self.slots.insert(entity.slot()) {
             self.values.insert(entity.slot(), Held { entity, form, bytes: SmallVec::from_slice(bytes) });
@@ -58,7 +59,7 @@ impl Sent {
             held.bytes.clear();
             held.bytes.extend_from_slice(bytes);
         }
-        section.add(entry, bytes);
+        section.add(entry, Some(value));
     }
 
     /// Removes the value in this slot, if the replica has one.
@@ -67,7 +68,7 @@ impl Sent {
         if self.slots.contains(slot) {
             self.slots.remove(slot);
             self.values.remove(&slot);
-            section.add(Entry::Remove(slot), &[]);
+            section.add(Entry::Remove(slot), None);
         }
     }
 }

@@ -168,6 +168,9 @@ pub enum MessageError {
     },
     /// It has had the message with this number, or a later one.
     Repeated(u64),
+    /// Values of the type with this name read otherwise than the server wrote them. The type has other fields or
+    /// variants there, or the bytes are damaged.
+    Misread(String),
     /// The bytes are no message of this protocol, for this reason.
     Malformed(String),
 }
@@ -191,7 +194,10 @@ impl fmt::Display for MessageError {
                 write!(f, "message {found} has come in place of {expected}: ask the server for a new first message")
             }
             Self::Repeated(number) => write!(f, "message {number} has come again, or after a later one"),
-            Self::Malformed(reason) => write!(f, "the message is damaged: {reason}"),
+            Self::Misread(name) => write!(f, "`{name}` differs from the server's type, or the message is damaged"),
+            Self::Malformed(reason) => {
+                write!(f, "the message is damaged, or a type differs from the server's: {reason}")
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use bumpalo::Bump;
 
 use super::{
     ViewError,
-    message::Form,
+    message::{Form, Packed},
     view::{Subject, ViewRule},
 };
 use crate::{base::NONE, storage::Borrowed};
@@ -24,6 +24,7 @@ pub(super) struct Memo {
 struct Encoded {
     key: u32,
     form: Form,
+    checksum: u16,
     bytes: Range<usize>,
 }
 
@@ -35,26 +36,21 @@ impl Memo {
 
     /// A value that was made for one viewer is never shared. A type's `Eq` may overlook the very field that is hidden.
     #[inline]
-    pub fn encode(
-        &mut self,
-        view: &ViewRule,
-        subject: Subject,
-        value: Borrowed<'_>,
-    ) -> Result<(Form, &[u8]), ViewError> {
+    pub fn encode(&mut self, view: &ViewRule, subject: Subject, value: Borrowed<'_>) -> Result<Packed<'_>, ViewError> {
         let Subject { entity, key } = subject;
         if view.is_personal {
             self.clear();
         }
-        let known = self.places.get(key as usize).and_then(|&place| self.encoded.get(place as usize));
-        if let Some(encoded) = known.filter(|encoded| encoded.key == key) {
-            return Ok((encoded.form, &self.bytes[encoded.bytes.clone()]));
-        }
-        let start = self.bytes.len();
-        let form = view.wire.write(value, &mut self.bytes, &mut self.arena);
-        let form = form.map_err(|reason| ViewError::Unfit { view: view.name, entity, reason })?;
         self.places.resize(self.places.len().max(key as usize + 1), NONE);
-        self.places[key as usize] = self.encoded.len() as u32;
-        self.encoded.push(Encoded { key, form, bytes: start..self.bytes.len() });
-        Ok((form, &self.bytes[start..]))
+        let place = &mut self.places[key as usize];
+        if self.encoded.get(*place as usize).is_none_or(|encoded| encoded.key != key) {
+            let start = self.bytes.len();
+            let written = view.wire.write(value, &mut self.bytes, &mut self.arena);
+            let (form, checksum) = written.map_err(|reason| ViewError::Unfit { view: view.name, entity, reason })?;
+            *place = self.encoded.len() as u32;
+            self.encoded.push(Encoded { key, form, checksum, bytes: start..self.bytes.len() });
+        }
+        let Encoded { form, checksum, ref bytes, .. } = self.encoded[*place as usize];
+        Ok(Packed { form, checksum, bytes: &self.bytes[bytes.clone()] })
     }
 }

@@ -1,7 +1,8 @@
 //! The layout of a server's message: a [`Header`], then sections until its end.
 //!
-//! A section is a view's number, its entries, and a 0. An entry starts with one number, which holds its slot and what
-//! it does. Among outputs the slots rise, and each is written as the gap from the last. Numbers are postcard's varints.
+//! A section is a view's number, its entries, a 0, and in two bytes the sum of its values' checksums. An entry starts
+//! with one number, which holds its slot and what it does. Among outputs the slots rise, and each is written as the gap
+//! from the last. Numbers are postcard's varints.
 
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,14 @@ pub(super) enum Form {
     Named,
 }
 
+/// A value that is ready to be sent.
+#[derive(Clone, Copy)]
+pub(super) struct Packed<'a> {
+    pub form: Form,
+    pub checksum: u16,
+    pub bytes: &'a [u8],
+}
+
 /// What an entry does. All but a removal are followed by a value.
 #[derive(Clone, Copy)]
 pub(super) enum Entry {
@@ -56,15 +65,16 @@ pub(super) struct Section<'a> {
     /// Until it is written.
     view: Option<usize>,
     slots: Slots,
+    sum: u16,
 }
 
 impl<'a> Section<'a> {
     pub fn new(view: usize, is_event: bool, to: &'a mut Vec<u8>) -> Self {
-        Self { to, view: Some(view), slots: Slots::new(is_event) }
+        Self { to, view: Some(view), slots: Slots::new(is_event), sum: 0 }
     }
 
     #[inline]
-    pub fn add(&mut self, entry: Entry, value: &[u8]) {
+    pub fn add(&mut self, entry: Entry, value: Option<Packed<'_>>) {
         if let Some(view) = self.view.take() {
             write_number(view as u64, self.to);
         }
@@ -79,7 +89,10 @@ impl<'a> Section<'a> {
             write_number(entity.to_bits() >> 32, self.to);
         }
         self.slots.pass(slot);
-        self.to.extend_from_slice(value);
+        if let Some(Packed { checksum, bytes, .. }) = value {
+            self.sum = self.sum.wrapping_add(checksum);
+            self.to.extend_from_slice(bytes);
+        }
     }
 }
 
@@ -88,6 +101,7 @@ impl Drop for Section<'_> {
     fn drop(&mut self) {
         if self.view.is_none() {
             self.to.push(0);
+            self.to.extend(self.sum.to_le_bytes());
         }
     }
 }
@@ -131,7 +145,12 @@ impl<'a> Unread<'a> {
         self.take()
     }
 
-    /// The next entry of a section, or `None` at its end.
+    /// What follows the last entry of a section.
+    pub fn sum(&mut self) -> Result<u16, MessageError> {
+        self.take().map(u16::from_le_bytes)
+    }
+
+    /// The next entry of a section, or `None` after the last.
     pub fn entry(&mut self, slots: &mut Slots) -> Result<Option<Entry>, MessageError> {
         let Some(head) = self.take::<u64>()?.checked_sub(1) else { return Ok(None) };
         let impossible = || MessageError::malformed("it has an impossible handle");

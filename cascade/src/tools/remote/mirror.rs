@@ -125,24 +125,16 @@ impl Read {
         (world, is_first): (&World, bool),
         limit: u32,
     ) -> Result<(), MessageError> {
-        let (wire, mut slots) = (&view.wire, Slots::new(view.is_event()));
+        let (wire, mut slots, mut sum) = (&view.wire, Slots::new(view.is_event()), 0_u16);
         let number = world.schema.number_of(wire.info).expect("a replica has each type that is shown");
         let fault = |what: &str| MessageError::Malformed(format!("its section of `{}` {what}", wire.info.name));
         if view.is_event() {
             self.announced.insert(number as u32);
-            while let Some(entry) = unread.entry(&mut slots)? {
-                let Entry::Set(entity, form) = entry else { return Err(fault("changes an event")) };
-                wire.read((entity, form), unread, &mut self.events[number], &mut self.arena)?;
-            }
-            return Ok(());
-        }
-
-        if !self.outputs.insert(number as u32) {
+        } else if !self.outputs.insert(number as u32) {
             return Err(fault("is there twice"));
         }
-        let (patch, table) = (&mut self.patches[number], &world.stores[number].table);
         let holder = |slot| {
-            let is_held = !is_first && table.contains(slot);
+            let is_held = !is_first && !view.is_event() && world.stores[number].table.contains(slot);
             is_held.then(|| world.entities.in_slot(slot)).ok_or_else(|| fault("changes a value that was never sent"))
         };
         while let Some(entry) = unread.entry(&mut slots)? {
@@ -150,20 +142,25 @@ impl Read {
                 Entry::Set(entity, form) => (entity, form),
                 Entry::Change(slot) => (holder(slot)?, Form::Compact),
                 Entry::Remove(slot) => {
-                    patch.removed.push(holder(slot)?);
+                    let entity = holder(slot)?;
+                    self.patches[number].removed.push(entity);
                     continue;
                 }
             };
-            if entity.slot() >= limit {
-                return Err(fault(&format!("has {entity}, which is past the limit `slots` of {limit}")));
-            }
             let is_false_global = entity.slot() == 0 && entity != Entity::GLOBAL;
-            if is_false_global || *self.holders.entry(entity.slot()).or_insert(entity) != entity {
+            let rows = if view.is_event() {
+                // A rule may publish on any handle, even one that a client has made up.
+                &mut self.events[number]
+            } else if entity.slot() >= limit {
+                return Err(fault(&format!("has {entity}, which is past the limit `slots` of {limit}")));
+            } else if is_false_global || *self.holders.entry(entity.slot()).or_insert(entity) != entity {
                 return Err(fault("gives a slot a second entity"));
-            }
-            wire.read((entity, form), unread, &mut patch.values, &mut self.arena)?;
+            } else {
+                &mut self.patches[number].values
+            };
+            sum = sum.wrapping_add(wire.read((entity, form), unread, rows, &mut self.arena)?);
         }
-        Ok(())
+        if unread.sum()? == sum { Ok(()) } else { Err(MessageError::Misread(wire.info.name.to_string())) }
     }
 
     /// A first message has all that the viewer sees, so whatever else the replica holds is removed.

@@ -83,7 +83,7 @@ impl Protocol {
     /// A hash of the [schema's fingerprint](Schema::fingerprint), and of the stable name and version of each input and
     /// each type that a view shows. A replica refuses a server that has another.
     ///
-    /// It does not see a type's fields, so raise the `version` of a type when they change.
+    /// It does not see a type's fields. A replica notices those when it [misreads](super::MessageError::Misread) a value.
     pub fn fingerprint(&self) -> u64 {
         self.0.fingerprint
     }

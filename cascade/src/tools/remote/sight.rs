@@ -6,7 +6,7 @@ use super::{
     ClientId, ViewError,
     client::{Client, Sent},
     memo::Memo,
-    message::{Entry, Form, Section},
+    message::{Entry, Packed, Section},
     view::{Departed, Scene, Subject, ViewRule},
 };
 use crate::{
@@ -114,14 +114,14 @@ impl Looking {
         view: &ViewRule,
         (scene, viewer): (Scene<'_>, Entity),
         subjects: &[Subject],
-        mut send: impl FnMut(Entity, Form, &[u8]),
+        mut send: impl FnMut(Entity, Packed<'_>),
     ) -> Result<(), ViewError> {
         let mut outcome = Ok(());
         view.look(scene, viewer, subjects, &mut self.nearby, &mut |subject, value| match self
             .memo
             .encode(view, subject, value)
         {
-            Ok((form, bytes)) => send(subject.entity, form, bytes),
+            Ok(packed) => send(subject.entity, packed),
             Err(error) => outcome = Err(error),
         });
         outcome
@@ -158,9 +158,9 @@ impl Sight {
 
             // The suspects that the view passes over are hidden. Both go by slot, as a section must.
             let (mut section, mut rest) = (Section::new(number, false, message), suspects.slots.iter().copied());
-            self.looking.look(view, (scene, viewer), &suspects.subjects, |entity, form, bytes| {
+            self.looking.look(view, (scene, viewer), &suspects.subjects, |entity, value| {
                 rest.by_ref().take_while(|&slot| slot != entity.slot()).for_each(|slot| sent.hide(slot, &mut section));
-                sent.show(entity, form, bytes, &mut section);
+                sent.show(entity, value, &mut section);
             })?;
             rest.for_each(|slot| sent.hide(slot, &mut section));
         }
@@ -205,8 +205,8 @@ impl Sight {
         self.looking.memo.clear();
         clients.iter_mut().try_for_each(|client| {
             let mut section = Section::new(number, true, &mut client.events);
-            self.looking.look(view, (scene, client.viewer), subjects, |entity, form, bytes| {
-                section.add(Entry::Set(entity, form), bytes);
+            self.looking.look(view, (scene, client.viewer), subjects, |entity, value| {
+                section.add(Entry::Set(entity, value.form), Some(value));
             })
         })
     }

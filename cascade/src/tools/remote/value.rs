@@ -2,8 +2,14 @@
 //!
 //! Most go as postcard, which has no names. That cannot hold a type with `tag`, `untagged`, `flatten` or
 //! `skip_serializing_if`. So each value is read back, and one that does not survive goes with its names, as in a save.
+//!
+//! Without names, a client whose type has other fields would misread a value without a word. So each side takes a
+//! [`checksum`] of the value with its names, and a section ends with their sum.
 
-use std::ptr;
+use std::{
+    hash::{Hash, Hasher},
+    ptr,
+};
 
 use bumpalo::Bump;
 use postcard::de_flavors::Flavor;
@@ -14,10 +20,10 @@ use super::{
     message::{Form, Unread, write_number},
 };
 use crate::{
-    Entity, SaveFormat,
+    Entity, SaveFormat, ValueHasher,
     schema::{
         Codec, TypeInfo,
-        codec::{self, Deserializer, ReadFn, Reader, WriteFn, Writer},
+        codec::{self, Deserializer, Node, ReadFn, Reader, WriteFn, Writer},
     },
     storage::{Borrowed, Rows},
     tools::save::single::{self, Unreadable},
@@ -34,8 +40,8 @@ pub struct Wire {
     pub(super) info: &'static TypeInfo,
     write_named: WriteFn,
     read_named: ReadFn,
-    /// Tells whether the bytes read back as the value.
-    write_compact: fn(Borrowed<'_>, &mut Vec<u8>, &Bump) -> bool,
+    /// Gives the checksum, if the bytes read back as the value.
+    write_compact: fn(Borrowed<'_>, &mut Vec<u8>, &Bump) -> Option<u16>,
     read_compact: fn(&mut &[u8], &mut Rows<Entity>) -> postcard::Result<()>,
 }
 
@@ -53,47 +59,46 @@ impl Wire {
         }
     }
 
-    /// Appends the value to `to`.
-    pub(super) fn write(&self, value: Borrowed<'_>, to: &mut Vec<u8>, arena: &mut Bump) -> Result<Form, String> {
+    /// Appends the value to `to`, and gives its form and checksum.
+    pub(super) fn write(&self, value: Borrowed<'_>, to: &mut Vec<u8>, arena: &mut Bump) -> Result<(Form, u16), String> {
         arena.reset();
         let start = to.len();
-        if (self.write_compact)(value, to, arena) {
-            return Ok(Form::Compact);
+        if let Some(checksum) = (self.write_compact)(value, to, arena) {
+            return Ok((Form::Compact, checksum));
         }
         to.truncate(start);
         let tree = (self.write_named)(value, Writer { arena, is_text: false }).map_err(|misfit| misfit.to_string())?;
         let bytes = single::write(&tree, SaveFormat::Binary)?;
         write_number(bytes.len() as u64, to);
         to.extend(bytes);
-        Ok(Form::Named)
+        Ok((Form::Named, 0))
     }
 
-    /// Takes a value from the start of `from`, and adds it to `rows`.
+    /// Takes a value from the start of `from`, adds it to `rows`, and gives its checksum.
     pub(super) fn read(
         &self,
         (entity, form): (Entity, Form),
         from: &mut Unread<'_>,
         rows: &mut Rows<Entity>,
         arena: &mut Bump,
-    ) -> Result<(), MessageError> {
+    ) -> Result<u16, MessageError> {
+        arena.reset();
         let outcome = match form {
             Form::Compact => (self.read_compact)(&mut from.0, rows).map_err(|error| match error {
                 postcard::Error::NotYetImplemented => TOO_DEEP.to_owned(),
                 error => error.to_string(),
             }),
-            Form::Named => {
-                arena.reset();
-                match single::parse(from.counted_bytes()?, SaveFormat::Binary, usize::MAX, arena) {
-                    Ok(tree) => (self.read_named)(Deserializer::Tree(Reader::new(&tree, false, None)), rows)
-                        .map_err(|misfit| misfit.to_string()),
-                    Err(Unreadable::TooDeep) => Err(TOO_DEEP.to_owned()),
-                    Err(Unreadable::Malformed(reason)) => Err(reason),
-                }
-            }
+            Form::Named => match single::parse(from.counted_bytes()?, SaveFormat::Binary, usize::MAX, arena) {
+                Ok(tree) => (self.read_named)(Deserializer::Tree(Reader::new(&tree, false, None)), rows)
+                    .map_err(|misfit| misfit.to_string()),
+                Err(Unreadable::TooDeep) => Err(TOO_DEEP.to_owned()),
+                Err(Unreadable::Malformed(reason)) => Err(reason),
+            },
         };
         outcome.map_err(|reason| MessageError::Malformed(format!("in `{}` of {entity}: {reason}", self.info.name)))?;
         rows.set_head(rows.len() - 1, entity);
-        Ok(())
+        let tree = || (self.write_named)(rows.value(rows.len() - 1), Writer { arena, is_text: false });
+        Ok(if form == Form::Compact { checksum(&tree().map_err(MessageError::malformed)?) as u16 } else { 0 })
     }
 }
 
@@ -105,14 +110,28 @@ pub(super) fn serde_functions<T: Serialize + DeserializeOwned + 'static>() -> (W
 }
 
 /// It compares trees, since events have no equality, and a field that serde skips is not meant to be sent.
-fn write_compact<T: Serialize + DeserializeOwned>(value: &T, to: &mut Vec<u8>, arena: &Bump) -> bool {
+fn write_compact<T: Serialize + DeserializeOwned>(value: &T, to: &mut Vec<u8>, arena: &Bump) -> Option<u16> {
     let start = to.len();
-    if postcard::to_io(value, &mut *to).is_err() {
-        return false;
-    }
+    postcard::to_io(value, &mut *to).ok()?;
     let (mut rest, tree) = (&to[start..], |value: &T| value.serialize(Writer { arena, is_text: false }).ok());
-    let Ok(copy) = read_compact::<T>(&mut rest, CHECKING_STACK) else { return false };
-    rest.is_empty() && tree(value).is_some_and(|written| Some(written) == tree(&copy))
+    let (copy, written) = (read_compact::<T>(&mut rest, CHECKING_STACK).ok()?, tree(value)?);
+    (rest.is_empty() && tree(&copy)? == written).then(|| checksum(&written) as u16)
+}
+
+/// It ignores the order of parts, which for a hash table in an event differs from one reading to the next.
+fn checksum(tree: &Node<'_>) -> u64 {
+    fn hash(value: impl Hash) -> u64 {
+        let mut hasher = ValueHasher::new();
+        value.hash(&mut hasher);
+        hasher.finish()
+    }
+    match tree {
+        Node::List(items) => hash(items.iter().map(checksum).fold(0, u64::wrapping_add)),
+        Node::Map(entries) => {
+            entries.iter().map(|(key, value)| hash((checksum(key), checksum(value)))).fold(0, u64::wrapping_add)
+        }
+        leaf => hash(leaf),
+    }
 }
 
 fn read_compact<T: DeserializeOwned>(from: &mut &[u8], stack: usize) -> postcard::Result<T> {
