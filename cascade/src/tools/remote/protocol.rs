@@ -8,12 +8,12 @@ use super::{
     InputError, Near, ProtocolError, View,
     message::LAYOUT_VERSION,
     value::serde_functions,
-    view::{Reads, ViewRule},
+    view::{IsEvent, ViewRule},
 };
 use crate::{
     Entity, Event, Fact, Linker, Output, Schema, State, Value, ValueHasher,
     base::{SHOWN, abridge},
-    schema::{TypeInfo, codec::ReadFn},
+    schema::{IsOutput, TypeInfo, codec::ReadFn},
     storage::Borrowed,
     world::World,
 };
@@ -139,12 +139,12 @@ impl ProtocolBuilder {
 
     /// Shows every `S` to everyone.
     pub fn public<S: Output + Serialize + DeserializeOwned>(self) -> Self {
-        self.view::<(fn(&S) -> bool, crate::schema::IsOutput, _)>(|_: &S| true)
+        self.view::<(fn(&S) -> bool, IsOutput, _)>(|_: &S| true)
     }
 
     /// Shows every `E` to everyone.
     pub fn public_event<E: Event + Serialize + DeserializeOwned>(self) -> Self {
-        self.view::<(fn(&E) -> bool, super::view::IsEvent, _)>(|_: &E| true)
+        self.view::<(fn(&E) -> bool, IsEvent, _)>(|_: &E| true)
     }
 
     /// Lets a client send `F` on its viewer's entity.
@@ -179,7 +179,7 @@ impl ProtocolBuilder {
     /// is listed twice.
     pub fn build(self) -> Result<Protocol, ProtocolError> {
         let Self { schema, mut views, mut inputs, limits } = self;
-        let read = views.iter().flat_map(|view| Reads::types(&view.reads).chain([view.source]));
+        let read = views.iter().flat_map(|view| view.reads.types().chain([view.source]));
         if let Some(unknown) = read.chain(inputs.iter().map(|it| it.info)).find(|info| schema.number_of(info).is_none())
         {
             return Err(ProtocolError::UnknownType(unknown.name.to_string()));

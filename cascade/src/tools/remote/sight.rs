@@ -16,6 +16,9 @@ use crate::{
     world::{Published, World},
 };
 
+/// A view with its number.
+type Numbered<'a> = (usize, &'a ViewRule);
+
 /// What has changed since the last update.
 pub(super) struct Touched {
     /// By output.
@@ -102,9 +105,6 @@ struct Looking {
     memo: Memo,
     nearby: Vec<Subject>,
 }
-
-/// A view with its number.
-type Numbered<'a> = (usize, &'a ViewRule);
 
 impl Looking {
     /// Gives `send` the bytes of each subject that `viewer` sees.

@@ -79,7 +79,6 @@ impl Host {
         Ok(self.sim)
     }
 
-    #[expect(clippy::result_large_err, reason = "tungstenite chooses the callback's error")]
     fn seat(&mut self, stream: TcpStream) -> Result<()> {
         stream.set_nonblocking(false)?;
         stream.set_read_timeout(Some(Duration::from_secs(5)))?;

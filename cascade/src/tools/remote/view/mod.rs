@@ -5,7 +5,7 @@ mod param;
 mod scene;
 
 pub use near::Near;
-pub(super) use param::Reads;
+use param::Reads;
 pub use param::{OfAny, OfViewer, ViewParam, Viewer};
 pub(super) use scene::{Departed, Scene};
 
