@@ -237,7 +237,7 @@ impl Engine {
         loop {
             match self.attempt(world, &mut queue.roots, &mut meter).and_then(|()| self.prepare(world, queue, readers)) {
                 Ok(()) if self.search.is_none() => return Ok(TickStatus::Committed),
-                Err(Halt::Paused) => return self.pause(world, queue, options.on_incomplete),
+                Err(Halt::Paused) => return self.pause(world, queue, options),
                 Err(Halt::Spared) => self.restart_for_survivors(world, queue),
                 ended => {
                     if self.recover(world, queue, ended, options.on_failure)? {
@@ -337,12 +337,14 @@ impl Engine {
     }
 
     #[cold]
-    fn pause(
-        &mut self,
-        world: &mut World,
-        queue: &mut Queue,
-        on_incomplete: OnIncomplete,
-    ) -> Result<TickStatus, TickError> {
+    fn pause(&mut self, world: &mut World, queue: &mut Queue, options: &TickOptions) -> Result<TickStatus, TickError> {
+        let (on_incomplete, errors) = (options.on_incomplete, self.search.iter_mut().flat_map(|it| it.take_errors()));
+        if options.on_failure == OnFailure::Isolate && on_incomplete != OnIncomplete::Error {
+            self.failures.extend(errors);
+        } else if let Some(error) = TickError::merge(errors) {
+            self.undo(world, queue);
+            return Err(error);
+        }
         if on_incomplete == OnIncomplete::Suspend {
             self.evaluator.suspend(world);
             self.is_suspended = true;
@@ -455,6 +457,7 @@ impl Engine {
         tracer.swap_facts(self.facts_mut());
         self.tracer = Some(tracer);
         self.take_roots_back(world, queue);
+        search.settle(&mut self.participants(world, queue));
         progress
     }
 

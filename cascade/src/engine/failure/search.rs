@@ -35,7 +35,10 @@ pub(in crate::engine) struct Search {
     accused: BTreeMap<Root, Accused>,
     waiting: Vec<Half>,
     /// Each error, with the spawns and stacks that were taken back for it. One that blames nothing in the end is dropped.
-    errors: Vec<(Details, Vec<Blamed>)>,
+    errors: Vec<Option<(Details, Vec<Blamed>)>>,
+    /// The errors that have been [settled](Self::settle), each with its oldest root, and how many errors it has looked at.
+    settled: Vec<(Option<Root>, Details)>,
+    looked_at: usize,
     /// Whether a try has passed with the base alone. Then a fault is due to those on trial.
     is_base_clean: bool,
     /// Changes whenever the base does.
@@ -63,6 +66,8 @@ enum Status {
     Convicted(Option<u32>),
     /// There is no appeal: its stack has been taken back, or the search has given up on it.
     ConvictedForGood,
+    /// It has left the tick before the search's end.
+    HandedBack,
 }
 
 /// The later suspects of a fault, and the earlier ones that they wait for.
@@ -96,7 +101,7 @@ impl Search {
 
     /// Whether it has left `root` out, or has it on trial.
     pub fn accuses(&self, root: Root) -> bool {
-        self.accused.contains_key(&root)
+        self.status(root).is_some_and(|status| status != Status::HandedBack)
     }
 
     /// Forgets the roots for which `has_left` holds, which another tick will get.
@@ -166,7 +171,8 @@ impl Search {
         if let Some((fault, mut suspects)) = unexplained.filter(|_| left_out.is_empty()) {
             let all = if self.is_base_clean { on_trial.clone() } else { evidence.all_roots() };
             if all.is_empty() || !self.is_base_clean && evidence.has_changed_resource() {
-                mem::take(&mut self.accused).into_keys().for_each(|root| participants.include(root));
+                let freed = self.accused.extract_if(.., |_, accused| accused.status != Status::HandedBack);
+                freed.for_each(|(root, _)| participants.include(root));
                 return Progress::Stuck(evidence.describe(fault, suspects.first).into_error());
             }
             (suspects.roots, suspects.act_alike) =
@@ -212,15 +218,15 @@ impl Search {
             roots.dedup();
         }
         let (later, error) = (roots.split_off(staying), self.errors.len());
-        self.errors.push((evidence.describe(fault, suspects.roots[staying].1), Vec::new()));
+        let stacks = later.iter().filter(|_| staying == 0).flat_map(|&root| evidence.stacks_resumed_by(root));
+        let stacks = Vec::from_iter(stacks.filter_map(|stack| participants.take_back_stack(stack)));
+        let mut status = if staying > 0 { Status::Waiting } else { Status::Convicted(None) };
+        if !stacks.is_empty() {
+            status = Status::ConvictedForGood;
+            self.change_base();
+        }
+        self.errors.push(Some((evidence.describe(fault, suspects.roots[staying].1), stacks)));
         for &root in &later {
-            let mut status = if staying > 0 { Status::Waiting } else { Status::Convicted(None) };
-            let stacks = evidence.stacks_resumed_by(root).filter(|_| staying == 0);
-            for stack in stacks.filter_map(|stack| participants.take_back_stack(stack)) {
-                self.errors[error].1.push(stack);
-                status = Status::ConvictedForGood;
-                self.change_base();
-            }
             self.version += u32::from(self.accused.insert(root, Accused { status, error }).is_none());
             participants.leave_out(root);
         }
@@ -252,7 +258,7 @@ impl Search {
                 let later = &spawns[if self.is_exhausted() { 0 } else { spawns.len() / 2 }..];
                 taken.extend(later.iter().map(|&(entity, _)| entity));
                 let blamed = later.iter().map(|&(entity, _)| participants.take_back_spawn(entity));
-                self.errors.push((evidence.describe(fault, later[0].1), blamed.collect()));
+                self.errors.push(Some((evidence.describe(fault, later[0].1), blamed.collect())));
             }
         }
         self.change_base();
@@ -277,7 +283,9 @@ impl Search {
     }
 
     fn convict_those_given_up_on(&mut self) {
-        let given_up = Vec::from_iter(self.errors.iter().map(|(details, _)| self.gives_up_on(&details.cause)));
+        let given_up = Vec::from_iter(
+            self.errors.iter().map(|error| error.as_ref().is_some_and(|(it, _)| self.gives_up_on(&it.cause))),
+        );
         for accused in self.accused.values_mut().filter(|accused| given_up[accused.error]) {
             accused.status = Status::ConvictedForGood;
         }
@@ -308,17 +316,41 @@ impl Search {
         }
     }
 
-    /// Takes what is left out from the tick for good. Returns the errors, that of the oldest input first.
-    pub fn finish(self, participants: &mut Participants<'_>) -> Vec<TickError> {
-        let mut errors = Vec::from_iter(self.errors.into_iter().map(|(details, undone)| (usize::MAX, details, undone)));
-        for (position, (root, Accused { error, .. })) in self.accused.into_iter().enumerate() {
-            let (first, details, _) = &mut errors[error];
-            *first = position.min(*first);
-            participants.hand_back(root, details);
+    /// Completes the errors for which a spawn or a stack has been taken back. The host can see that as soon as the tick
+    /// pauses, and so must get them then.
+    pub fn settle(&mut self, participants: &mut Participants<'_>) {
+        let first = mem::replace(&mut self.looked_at, self.errors.len());
+        self.complete(first, |undone| !undone.is_empty(), participants);
+    }
+
+    /// Takes the roots of the `wanted` errors from `first` on out of the tick for good.
+    fn complete(&mut self, first: usize, wanted: impl Fn(&[Blamed]) -> bool, participants: &mut Participants<'_>) {
+        let errors = (first..).zip(&mut self.errors[first..]);
+        let errors =
+            errors.filter_map(|(position, error)| Some((position, (None, error.take_if(|it| wanted(&it.1))?))));
+        let mut errors = BTreeMap::from_iter(errors);
+        for (&root, accused) in self.accused.iter_mut().take(if errors.is_empty() { 0 } else { usize::MAX }) {
+            if let Some((oldest, (details, _))) = errors.get_mut(&accused.error) {
+                oldest.get_or_insert(root);
+                participants.hand_back(root, details);
+                accused.status = Status::HandedBack;
+            }
         }
-        errors.iter_mut().for_each(|(_, details, undone)| details.blamed.append(undone));
-        errors.retain(|(_, details, _)| !details.blamed.is_empty());
-        errors.sort_by_key(|&(first, ..)| first);
-        errors.into_iter().map(|(_, details, _)| details.into_error()).collect()
+        for (oldest, (mut details, mut undone)) in errors.into_values() {
+            details.blamed.append(&mut undone);
+            self.settled.extend((!details.blamed.is_empty()).then_some((oldest, details)));
+        }
+    }
+
+    /// The errors that are complete, that of the oldest input first.
+    pub fn take_errors(&mut self) -> Vec<TickError> {
+        self.settled.sort_by_key(|&(oldest, _)| (oldest.is_none(), oldest));
+        self.settled.drain(..).map(|(_, details)| details.into_error()).collect()
+    }
+
+    /// Takes what is left out from the tick for good, and returns the errors.
+    pub fn finish(mut self, participants: &mut Participants<'_>) -> Vec<TickError> {
+        self.complete(0, |_| true, participants);
+        self.take_errors()
     }
 }
