@@ -3,7 +3,7 @@
 use darling::FromMeta;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::Type;
+use syn::{ItemStruct, Type};
 
 use crate::{
     blame,
@@ -32,6 +32,12 @@ impl Options {
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut tokens = scan::tokens(item.clone());
     let outline = Outline::of(&tokens);
+    if outline.is("struct")
+        && outline.is_generic(&tokens)
+        && let Ok(carrier) = syn::parse2(item.clone())
+    {
+        return generic(options, &carrier);
+    }
     let (Some(TokenTree::Group(body)), true) = (tokens.last_mut(), outline.is("mod")) else {
         let message = "`#[cascade::feature]` belongs on an inline module, `mod name { .. }`; \
                        in a module that has its own file, list the rules with `cascade::register!(..)`";
@@ -47,6 +53,20 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     tokens.into_iter().collect()
 }
 
+/// A module has no type parameters, so a struct stands for a generic feature.
+fn generic(options: TokenStream, carrier @ ItemStruct { ident, generics, .. }: &ItemStruct) -> TokenStream {
+    let item = match options::parse_named(options, "include = [rule<T>]") {
+        Ok(options) => {
+            let site = runtime::instance_site(Sort::Feature, Some(ident), generics);
+            let feature = literal(&site, &[] as &[Listed], &options);
+            quote!(__cascade::Item::Feature(&#feature))
+        }
+        Err(error) => blame::poison(&error),
+    };
+    let descriptor = runtime::describing(ident, generics, &constant(&item));
+    quote!(#carrier #descriptor)
+}
+
 pub fn register(list: TokenStream) -> TokenStream {
     match options::parse::<Listed, Options>(list, |_| false) {
         Ok((listed, options)) => describe(&listed, &options),
@@ -59,7 +79,7 @@ fn broken(error: &syn::Error) -> TokenStream {
 }
 
 fn describe(listed: &[impl ToTokens], options: &Options) -> TokenStream {
-    let (import, feature) = (runtime::import(), literal(Sort::Feature, listed, options));
+    let (import, feature) = (runtime::import(), literal(&runtime::site(Sort::Feature, None), listed, options));
     constant(&quote!({
         #import
         __cascade::Item::Feature(&#feature)
@@ -75,8 +95,8 @@ fn constant(item: &TokenStream) -> TokenStream {
 }
 
 /// The `Feature` of these items.
-pub fn literal(sort: Sort, listed: &[impl ToTokens], options: &Options) -> TokenStream {
-    let (site, include, again) = (runtime::site(sort, None), &options.include.items, &options.again.items);
+pub fn literal(site: &TokenStream, listed: &[impl ToTokens], options: &Options) -> TokenStream {
+    let (include, again) = (&options.include.items, &options.again.items);
     let [may_emit, may_read] = [&options.may_emit, &options.may_read].map(|allowed| match allowed {
         Some(List { items, .. }) => quote!(__cascade::Some(&[#(#items),*])),
         None => quote!(__cascade::None),
@@ -134,18 +154,17 @@ fn list_declarations(body: TokenStream) -> (TokenStream, Vec<TokenStream>) {
                 items.extend(rest);
                 is_feature
             }
-            // A generic type is registered by the rules that use it.
-            Some((_, position)) => {
+            Some(_) => {
                 items.extend_from_slice(rest);
                 has(Kind::is_named)
-                    && !matches!(item.get(position + 2), Some(TokenTree::Punct(angle)) if angle.as_char() == '<')
             }
             None => {
                 items.extend_from_slice(rest);
                 false
             }
         };
-        if let (true, Some(name)) = (is_declared, outline.name(item)) {
+        // A generic type is registered by the rules that use it, and a generic rule where it is given its types.
+        if let (true, Some(name)) = (is_declared && !outline.is_generic(item), outline.name(item)) {
             listed.push(quote!(#conditions self::#name::__CASCADE_FEATURE_OR_ITEM));
         }
     }

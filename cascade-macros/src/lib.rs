@@ -225,6 +225,8 @@ pub fn committer(options: TokenStream, item: TokenStream) -> TokenStream {
 /// - `again = [F]` lets a cycle through `F` run in passes.
 /// - `may_emit = [..]` and `may_read = [..]` confine its rules to these types and its own.
 ///   `may_read` covers facts and outputs: any rule can take any `Res<T>`.
+///
+/// On a generic struct it makes a generic feature, of what `include` lists: `include = [tally<T>]`.
 #[proc_macro_attribute]
 pub fn feature(options: TokenStream, item: TokenStream) -> TokenStream {
     feature::expand(options.into(), item.into()).into()
@@ -255,7 +257,7 @@ pub fn derive_value(item: TokenStream) -> TokenStream {
     data::derive_value(item.into()).into()
 }
 
-/// Derives `Named`, so that the type can be an argument of a generic fact, output or event.
+/// Derives `Named`, so that the type can be an argument of a generic fact, output, event, rule or feature.
 #[proc_macro_derive(Named)]
 pub fn derive_named(item: TokenStream) -> TokenStream {
     data::derive_named(item.into()).into()

@@ -3,7 +3,7 @@
 use proc_macro_crate::{Error, FoundCrate, crate_name};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::ext::IdentExt;
+use syn::{Generics, ext::IdentExt, parse_quote};
 
 /// The path of `cascade::__private`, under whatever name the user's manifest gives the crate.
 ///
@@ -56,4 +56,26 @@ pub fn site(sort: Sort, name: Option<&Ident>) -> TokenStream {
         version.bytes().fold(0_u32, |salt, byte| salt.wrapping_mul(31).wrapping_add(byte.into())) << 3 | sort as u32;
     let name = name.map(|name| name.unraw().to_string()).into_iter();
     quote!(__cascade::site!(#salt #(, #name)*))
+}
+
+/// The `Site` of a rule or feature. If that is generic, each choice of its types has a key of its own.
+pub fn instance_site(sort: Sort, name: Option<&Ident>, generics: &Generics) -> TokenStream {
+    let (site, params) = (site(sort, name), generics.type_params().map(|param| &param.ident));
+    quote!(#site #(.with_argument::<#params>())*)
+}
+
+/// `generics`, with these bounds on each type parameter.
+pub fn with_bounds(generics: &Generics, bounds: &TokenStream) -> Generics {
+    let mut bounded = generics.clone();
+    for syn::TypeParam { ident, .. } in generics.type_params() {
+        bounded.make_where_clause().predicates.push(parse_quote!(#ident: #bounds));
+    }
+    bounded
+}
+
+/// The `impl` that describes the rule or feature `name`, for each choice of its type parameters.
+pub fn describing(name: &Ident, generics: &Generics, members: &TokenStream) -> TokenStream {
+    let generics = with_bounds(generics, &quote!(__cascade::Named));
+    let (impl_generics, arguments, where_clause) = generics.split_for_impl();
+    scope(quote!(impl #impl_generics #name #arguments #where_clause { #members }))
 }

@@ -29,6 +29,12 @@ impl Outline {
         self.keyword.as_ref().is_some_and(|(word, _)| word == keyword)
     }
 
+    /// Whether a `<` follows its name.
+    pub fn is_generic(&self, tokens: &[TokenTree]) -> bool {
+        let next = self.keyword.as_ref().and_then(|(_, position)| tokens.get(position + 2));
+        matches!(next, Some(TokenTree::Punct(angle)) if angle.as_char() == '<')
+    }
+
     pub fn name<'a>(&self, tokens: &'a [TokenTree]) -> Option<&'a Ident> {
         match tokens.get(self.keyword.as_ref()?.1 + 1)? {
             TokenTree::Ident(name) => Some(name),

@@ -33,7 +33,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         Err(error) => (Some(error.into_compile_error()), Default::default()),
     };
     let without = left_out(&options.without.items);
-    let root = feature::literal(Sort::Schema, &listed, &feature::Options::again(options.again));
+    let root = feature::literal(&runtime::site(Sort::Schema, None), &listed, &feature::Options::again(options.again));
     let (import, site) = (runtime::import(), runtime::site(Sort::Schema, Some(&name)));
     let descriptor = quote! {
         #import

@@ -7,7 +7,7 @@ pub use core::{
     file,
     fmt::{Debug, Formatter, Result as FmtResult},
     line,
-    marker::{Send, Sync},
+    marker::{PhantomData, Send, Sync},
     matches,
     mem::MaybeUninit,
     module_path,

@@ -9,12 +9,12 @@ pub use kind::Kind;
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{DeriveInput, Error, GenericParam, Generics, ext::IdentExt, parse_quote};
+use syn::{DeriveInput, Error, GenericParam, ext::IdentExt, parse_quote};
 
 use self::body::Body;
 use crate::{
     blame,
-    runtime::{self, Sort},
+    runtime::{self, Sort, with_bounds},
     scan::{self, Outline},
 };
 
@@ -170,12 +170,4 @@ fn name(sort: Sort, input: &DeriveInput) -> TokenStream {
     });
     let arguments = (!input.generics.params.is_empty()).then(|| quote!(.with_arguments(&[#(#arguments),*])));
     quote!(__cascade::Name::new(#site) #arguments)
-}
-
-fn with_bounds(generics: &Generics, bounds: &TokenStream) -> Generics {
-    let mut bounded = generics.clone();
-    for syn::TypeParam { ident, .. } in generics.type_params() {
-        bounded.make_where_clause().predicates.push(parse_quote!(#ident: #bounds));
-    }
-    bounded
 }

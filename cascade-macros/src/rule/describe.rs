@@ -153,7 +153,7 @@ fn item(
     Params { signature, const_checks, replaces, .. }: &Params,
     outcome: &TokenStream,
 ) -> TokenStream {
-    let site = runtime::site(Sort::Rule, Some(&function.signature.ident));
+    let site = runtime::instance_site(Sort::Rule, Some(&function.signature.ident), &function.generics());
     let mut rule = quote! {
         __cascade::Rule::new(
             #site,

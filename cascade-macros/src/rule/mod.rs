@@ -111,14 +111,21 @@ pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> 
     let name = &function.signature.ident;
     let carrier =
         Ident::new_raw(&syn::ext::IdentExt::unraw(name).to_string(), name.span().resolved_at(Span::call_site()));
-    let descriptor = runtime::scope(quote!(impl #carrier { #members }));
+    let generics = function.generics();
+    let descriptor = runtime::describing(&carrier, &generics, &members);
+    let params = Vec::from_iter(generics.type_params().map(|param| &param.ident));
     // In an `impl` the compiler refuses the enum and drops it, attributes and all. So that mistake is one error.
     let private = runtime::private();
+    let carrier = if params.is_empty() {
+        quote!(enum #carrier {})
+    } else {
+        quote!(struct #carrier<#(#params),*> { _arguments: #private::PhantomData<(#(#params,)*)> })
+    };
     quote! {
         #item
         #[#private::followed_by(#descriptor)]
         #[doc(hidden)]
-        pub enum #carrier {}
+        pub #carrier
     }
 }
 

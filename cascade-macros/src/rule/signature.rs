@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{
-    Error, FnArg, GenericArgument, Lifetime, PatType, PathArguments, ReturnType, Safety, Signature, Type,
+    Error, FnArg, GenericArgument, Generics, Lifetime, PatType, PathArguments, ReturnType, Safety, Signature, Type,
     TypeReference, Visibility,
     parse::{ParseStream, Parser},
 };
@@ -79,12 +79,9 @@ impl Function {
         if let Safety::Unsafe(token) = safety {
             refuse(token, "a rule cannot be `unsafe`, since cascade calls it: put an `unsafe` block inside");
         }
-        if generics.lifetimes().count() < generics.params.len() {
-            refuse(
-                generics,
-                "a rule cannot be generic: write a rule for each type, and let them call one generic function",
-            );
-        } else if !generics.params.is_empty() {
+        if generics.const_params().next().is_some() {
+            refuse(generics, "a rule is generic only over types: take a type whose trait has the constant");
+        } else if generics.lifetimes().next().is_some() {
             refuse(generics, "a rule names no lifetime, as its parameters last for one call: leave the lifetime out");
         }
         let returned = if let ReturnType::Type(_, returned) = output { Some(&**returned) } else { None };
@@ -143,6 +140,12 @@ impl Function {
         options::combine(errors)
     }
 
+    /// Its generics, or none if they are not all types, which `check` refuses.
+    pub fn generics(&self) -> Generics {
+        let generics = &self.signature.generics;
+        if generics.type_params().count() == generics.params.len() { generics.clone() } else { Generics::default() }
+    }
+
     pub fn params(&self) -> impl Iterator<Item = &PatType> {
         self.signature
             .inputs
@@ -152,15 +155,17 @@ impl Function {
 
     /// A call with one argument for each parameter.
     pub fn call(&self, mut arguments: Vec<TokenStream>) -> TokenStream {
-        let name = &self.signature.ident;
+        let (name, generics) = (&self.signature.ident, self.generics());
+        let types = Vec::from_iter(generics.type_params().map(|param| &param.ident));
         let is_batch = |param: &PatType| param.attrs.is_empty() && options::spelling(&param.ty).contains("Batch<");
         let Some((batch, argument)) = self.params().zip(&mut arguments).find(|(param, _)| is_batch(param)) else {
-            return quote!(#name(#(#arguments),*));
+            let types = (!types.is_empty()).then(|| quote!(::<#(#types),*>));
+            return quote!(#name #types(#(#arguments),*));
         };
         // A `Batch` of a bad member is no type at all, so the call and the argument would each repeat that error.
         // Both are written with several tokens, which `blame` needs.
         *argument = blame::call(&batch.ty, quote!(__cascade::identity), argument.clone());
-        blame::call(&batch.ty, quote!(#name::<>), quote!(#(#arguments),*))
+        blame::call(&batch.ty, quote!(#name::<#(#types),*>), quote!(#(#arguments),*))
     }
 
     pub fn returned(&self) -> TokenStream {

@@ -15,6 +15,7 @@ mod each_tick;
 mod entities;
 mod failures;
 mod frames;
+mod generics;
 mod guardrails;
 mod indexes;
 mod inspection;

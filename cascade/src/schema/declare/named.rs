@@ -31,6 +31,14 @@ pub trait Named: 'static {
     const NAME: Name;
 }
 
+impl Site {
+    /// The site of a generic rule or feature, with one more of its arguments in the key.
+    #[doc(hidden)]
+    pub const fn with_argument<T: Named>(self) -> Self {
+        Self { key: mix(self.key, T::NAME.site.key), ..self }
+    }
+}
+
 /// A type's name with its generic arguments, or the value of a const argument.
 #[derive(Clone, Copy)]
 pub struct Name {

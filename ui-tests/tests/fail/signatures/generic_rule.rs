@@ -4,6 +4,6 @@ use cascade::prelude::*;
 struct Hit;
 
 #[reducer(on = Hit)]
-fn flinch<S: cascade::Output>(_: &S) {}
+fn flinch<const TIMES: u32>() {}
 
 fn main() {}
