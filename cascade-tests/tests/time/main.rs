@@ -4,6 +4,7 @@ mod atomicity;
 mod hash;
 mod hierarchy;
 mod invariants;
+mod keys;
 mod late_timers;
 mod middleware;
 mod processes;

@@ -25,13 +25,17 @@
 //! The answers wait for all the step's requests, so a rule that asks again because of one sends its
 //! `Reserve` through [`Then`].
 //!
+//! To reserve something that is no entity, such as a cell or a time slot, see [`Keys`].
+//!
 //! A step with requests for a target goes through its holders once for all of them.
 
+mod keys;
 mod ledger;
 mod prefix_sums;
 mod rules;
 
 use crate::prelude::*;
+pub use keys::{Key, KeyGranted, KeyLost, KeyRefused, Keyed, Keys, ReleaseKey, ReserveKey};
 use rules::Review;
 
 crate::register!(rules);
@@ -111,7 +115,7 @@ pub struct Granted {
 }
 
 /// Tells an owner that it does not get the reservation.
-#[fact(name = "reservation::Refused")]
+#[fact(set, name = "reservation::Refused")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

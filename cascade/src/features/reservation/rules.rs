@@ -3,15 +3,23 @@
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use super::{
-    Capacity, Denial, Granted, Holders, Loss, Lost, Refused, Release, Reservation, Reserve, Reserved, ledger::Ledger,
+    Capacity, Denial, Granted, Holders, Loss, Lost, Refused, Release, Reservation, Reserve, Reserved,
+    keys::KeyCapacity, ledger::Ledger,
 };
 use crate::prelude::*;
 
-crate::register!(claim, decide, release, call_off_review, evict_all, set_holders, set_reserved);
+crate::register!(claim, decide, release, call_off_review, doom, evict_all, set_holders, set_reserved);
 
 /// A request, on its target.
 #[fact(set)]
-struct Claim(Reservation);
+pub(super) struct Claim(Reservation);
+
+impl Claim {
+    pub fn new(owner: Entity, Reserve { mode, priority, ticks, .. }: Reserve, tick: Tick) -> Self {
+        let expires = ticks.map(|ticks| tick.0 + u64::from(ticks.max(1)));
+        Self(Reservation { owner, mode, priority, expires })
+    }
+}
 
 /// A reservation of this target may have expired.
 #[fact(name = "reservation::Review")]
@@ -20,35 +28,41 @@ pub(super) struct Review;
 
 /// The target's holders after this step's claims, and before its releases.
 #[fact]
-struct Decided(Holders);
+pub(super) struct Decided(Holders);
 
 /// On the target: this owner lets go.
 #[fact(set)]
-struct Vacated(Entity);
+pub(super) struct Vacated(Entity);
 
 /// On the owner: it lets go of this target.
 #[fact(set)]
 struct Dropped(Entity);
 
+/// On a target that is being destroyed.
+#[fact]
+struct Doomed;
+
 #[reducer(on = Reserve)]
 fn claim(owner: Entity, request: &Reserve, state: State, tick: Tick, claims: Emit<Claim>) -> Option<Refused> {
-    let Reserve { target, mode, priority, ticks } = *request;
+    let target = request.target;
     if !state.is_alive(target) {
         return Some(Refused { target, reason: Denial::Rejected });
     }
-    let expires = ticks.map(|ticks| tick.0 + u64::from(ticks.max(1)));
-    claims.emit(target, Claim(Reservation { owner, mode, priority, expires }));
+    claims.emit(target, Claim::new(owner, *request, tick));
     None
 }
 
 /// It reads neither `Release` nor `Destroy`, so an answer may lead to both without a cycle.
+///
+/// If it took a derived `Capacity` by reference, the claims of a key's newborn entity would wait a step.
 #[reduce_when(any(Claim, Review))]
 #[expect(clippy::too_many_arguments, reason = "a signature lists all that its rule reads and emits")]
 fn decide(
     target: Entity,
     claims: Facts<Claim>,
     holders: Option<&Holders>,
-    capacity: Option<&Capacity>,
+    capacities: StateOf<Capacity>,
+    key: Option<&KeyCapacity>,
     tick: Tick,
     later: Later<Review>,
     granted: Emit<Granted>,
@@ -61,7 +75,8 @@ fn decide(
         lost.emit(held.owner, Lost { target, reason: Loss::Expired });
     }
 
-    let mut ledger = Ledger::new(earlier, capacity.map_or(0, |capacity| capacity.0.into()));
+    let capacity = capacities.get(target).map(|capacity| capacity.0).or(key.map(|key| key.0));
+    let mut ledger = Ledger::new(earlier, capacity.unwrap_or(0).into());
     let before = ledger.clone();
     for claim in in_turn(claims) {
         match ledger.check(claim) {
@@ -126,8 +141,8 @@ fn call_off_review(
     vacated: Facts<Vacated>,
     later: Later<Review>,
 ) {
-    if let Some(Holders { held, review: Some(review) }) = current(holders, decided)
-        && staying(held, vacated).next().is_none()
+    if let Some(Holders { review: Some(review), .. }) = current(holders, decided)
+        && is_vacant(holders, decided, vacated)
     {
         later.cancel(*review);
     }
@@ -143,7 +158,18 @@ fn staying(held: &[Reservation], vacated: Facts<'_, Vacated>) -> impl Iterator<I
     held.iter().copied().filter(move |held| !gone.contains(&held.owner))
 }
 
+/// Whether the target has no holder after this step.
+pub(super) fn is_vacant(holders: Option<&Holders>, decided: Option<&Decided>, vacated: Facts<'_, Vacated>) -> bool {
+    current(holders, decided).is_none_or(|holders| staying(&holders.held, vacated).next().is_none())
+}
+
+/// A newborn's `Destroy` may have to wait a step, and so would a `Decided` that one rule takes with it.
 #[reducer(on = Destroy)]
+fn doom() -> Doomed {
+    Doomed
+}
+
+#[reducer(on = Doomed)]
 fn evict_all(
     target: Entity,
     holders: Option<&Holders>,
