@@ -78,7 +78,7 @@ mod inspector;
 // A rule's path orders it and seeds its `Rng`, so these stay modules of the root.
 #[path = "features/hierarchy.rs"]
 pub mod hierarchy;
-#[path = "features/process.rs"]
+#[path = "features/process/mod.rs"]
 pub mod process;
 #[path = "features/reservation/mod.rs"]
 pub mod reservation;

@@ -19,6 +19,7 @@ mod recording;
 mod required;
 mod resuming;
 mod saveable;
+mod shipped;
 mod steps;
 mod values;
 mod waits;

@@ -13,4 +13,5 @@ mod reservations;
 mod rollback;
 mod snapshots;
 mod survivors;
+mod tasks;
 mod timers;

@@ -234,7 +234,7 @@ fn an_outcome_or_an_advance_leads_to_a_command_in_its_tick_through_then() {
     let (mut worker, [old, new]) = (Worker::of(simulation!(workshop, insist, tire), 1), [job(9), job(2)]);
     worker.tick(&[Start(old)]);
     assert_eq!(worker.tick(&[Start(new)]), [Outcome::Blocked(new), Outcome::Aborted(old), Outcome::Started(new)]);
-    assert_eq!((worker.worked(), worker.sim.timer_count()), (1, 1));
+    assert_eq!((worker.worked(), worker.sim.timer_count()), (1, 2));
     assert_eq!(worker.tick(&[]), [Outcome::Waiting(new)]);
     assert_eq!(worker.finish(), [2, 3]);
     assert_eq!((worker.progress(), worker.sim.timer_count()), (None, 0));
@@ -282,13 +282,13 @@ fn a_process_survives_a_save_in_any_tick() {
 }
 
 #[test]
-fn a_process_whose_save_was_edited_to_less_work_than_is_done_completes() {
+fn a_process_whose_save_was_edited_to_less_work_than_is_done_completes_when_it_was_due() {
     let mut worker = Worker::new(1);
-    worker.tick(&[Start(job(7_777))]);
+    worker.tick(&[Start(job(77))]);
     (0..3).for_each(|_| _ = worker.tick(&[]));
     let save = String::from_utf8(worker.sim.save(SaveFormat::Json).unwrap()).unwrap();
-    worker.sim.load(save.replace("7777", "2").as_bytes()).unwrap();
-    assert_eq!(worker.finish(), [3]);
+    worker.sim.load(save.replace("77", "2").as_bytes()).unwrap();
+    assert_eq!(worker.finish(), [3; 74]);
 }
 
 #[test]

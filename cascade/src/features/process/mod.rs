@@ -1,0 +1,222 @@
+//! Jobs that take many ticks: a feature that ships with cascade, written as any game's would be.
+//!
+//! An entity runs one [`Process`] at a time, which works at its [`Rate`] in each tick after the one that starts it,
+//! as long as its [`Condition`] holds. Each [`Command`] is answered with an [`Outcome`]. What the work means is up to the
+//! game's rules on [`Advanced`] and [`Completed`].
+//!
+//! A [`Job`] is the plainest process. A [`Task`] is one with the game's own state, stages, reservations and a policy for
+//! interruptions.
+//!
+//! An entity with a [`Stride`] advances in coarse strides, and costs nothing between them. It does the
+//! same work, gets the same outcomes and completes in the same tick.
+//!
+//! ```
+//! use cascade::{prelude::*, process::{self, Command, Completed, Job, Stride}};
+//!
+//! #[event]
+//! struct Baked;
+//!
+//! #[reducer(on = Completed)]
+//! fn serve(oven: Entity, out: Publish<Baked>) {
+//!     out.publish(oven, Baked);
+//! }
+//!
+//! #[cascade::schema(process, serve)]
+//! struct Game;
+//!
+//! let mut sim = Simulation::new(Game);
+//! let ovens = [sim.spawn(()), sim.spawn(Stride(8))];
+//! sim.emit_all(ovens.map(|oven| (oven, Command::Start(Job { kind: 0, target: oven, work: 20 }))));
+//! for _ in 0..=20 {
+//!     sim.tick()?;
+//! }
+//! assert_eq!(sim.events::<Baked>().count(), 2);
+//! # Ok::<(), TickError>(())
+//! ```
+//!
+//! A tick's work comes before its commands, so `Completed` may lead to the next `Start` at once. A
+//! rule that gives a command because of an `Outcome` or `Advanced` sends it through [`Then`].
+//!
+//! A process ends with its entity, without an outcome. If a failed tick blames its timer, it catches
+//! up when that comes again.
+
+mod holding;
+mod machine;
+mod progress;
+mod rules;
+mod task;
+
+use crate::{prelude::*, reservation::Denial};
+pub use progress::Process;
+pub use task::{Begin, Ended, Need, Proceed, Task, Tasks};
+
+crate::register!(rules);
+
+/// What a process is to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Value)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Job {
+    /// Tells the game's kinds of job apart.
+    pub kind: u32,
+    /// What it is done to. Only the game's rules look at it.
+    pub target: Entity,
+    /// How many units of work it takes. With 0 it still completes only in the next tick.
+    pub work: u32,
+}
+
+impl Job {
+    /// The `kind` of the job that stands for a stage of a [`Task`]. Its `target` is the task's entity.
+    pub const TASK: u32 = u32::MAX;
+}
+
+/// Steers the entity's process. A step's commands are obeyed oldest first.
+#[fact(bag, name = "process::Command")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Command {
+    /// Starts a process, if there is none.
+    Start(Job),
+    /// Does no work in this many ticks from the next on, and then goes on by itself.
+    Wait(u32),
+    /// Stops the work until `Resume`, and keeps what is done. A task may have another [`Interruption`].
+    Interrupt,
+    /// Ends an interruption or a wait.
+    Resume,
+    /// Ends the process, because the attempt has gone wrong.
+    Fail,
+    /// Ends the process, because it is no longer wanted.
+    Abort,
+}
+
+/// The answer to a [`Command`], in its step.
+#[fact(bag, name = "process::Outcome")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Outcome {
+    /// To `Start`, and to a [`Begin`] that succeeds.
+    Started(Job),
+    /// To `Start`: the entity is busy with a process from an earlier step or tick. To `Resume`: the task has not got its
+    /// reservations back.
+    Blocked(Job),
+    /// To `Start`: another one of this step came first.
+    LostConflict(Job),
+    /// To `Wait`.
+    Waiting(Job),
+    /// To `Interrupt`.
+    Interrupted(Job),
+    /// To `Resume`.
+    Resumed(Job),
+    /// To `Fail`, and when a task loses a reservation or is refused one for its next stage.
+    Failed(Job),
+    /// To `Abort`.
+    Aborted(Job),
+    /// There is no process; or it is running and cannot resume; or it is interrupted, and can neither
+    /// wait nor be interrupted again; or it is a task that refuses interruptions.
+    Rejected(Command),
+}
+
+/// Work has been done since the last such fact. Over a whole job they add up to its work, and to more if it restarts.
+#[fact(name = "process::Advanced")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Advanced {
+    /// On what.
+    pub job: Job,
+    /// How much.
+    pub work: u32,
+}
+
+/// All the work is done. The process ends, unless it is a task and gets a [`Proceed`] in this step.
+#[fact(name = "process::Completed")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Completed {
+    /// What it has done.
+    pub job: Job,
+}
+
+/// The most ticks between two advances of the entity's processes: their level of detail. Without it, a job advances in
+/// each tick, and a task only when something else happens to it.
+///
+/// A game may derive it or write a committer for it, for instance by distance. After a change the process catches
+/// up in the next tick.
+#[output(name = "process::Stride")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Stride(pub u32);
+
+/// Whether a process is working.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Value)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Status {
+    /// It works in each tick in which its [`Condition`] holds.
+    Running,
+    /// It works again after this tick.
+    Waiting(u64),
+    /// It waits for [`Command::Resume`].
+    Interrupted,
+}
+
+/// How many units of work the entity's processes do in a tick. Without it, 1.
+///
+/// A game may derive it or write a committer for it. A tick's work is done at the rate that the tick before ended with.
+/// For finer rates, count work in smaller units.
+#[output(name = "process::Rate")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Rate(pub u32);
+
+/// While this is false, the entity's process neither works nor completes. Without it, true.
+///
+/// A game derives it from whatever the process waits for. As with [`Rate`], a change counts from the next tick.
+#[output(name = "process::Condition")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Condition(pub bool);
+
+/// What [`Command::Interrupt`] does to a [`Task`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, crate::Value)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Interruption {
+    /// It keeps its work and its reservations until it is resumed. So does a plain [`Job`].
+    #[default]
+    Pause,
+    /// It keeps its work and releases its reservations. It resumes only if it gets them all again.
+    Yield,
+    /// As `Yield`, and the work of its stage is lost.
+    Restart,
+    /// It ends, as by [`Command::Abort`].
+    Abort,
+    /// It goes on, and the command is rejected.
+    Refuse,
+}
+
+impl Interruption {
+    fn releases(self) -> bool {
+        matches!(self, Self::Yield | Self::Restart)
+    }
+}
+
+/// Why a [`Task`] has [`Ended`], or never began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Value)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Ending {
+    /// A stage was completed, and no [`Proceed`] followed.
+    Completed,
+    /// By [`Command::Fail`].
+    Failed,
+    /// By [`Command::Abort`], or by an interruption under [`Interruption::Abort`].
+    Aborted,
+    /// Its reservation of this target has expired, been displaced or been released, or the target is destroyed.
+    Lost(Entity),
+    /// A reservation that its first or its next stage needs was refused.
+    Refused(Denial),
+    /// To [`Begin`]: the entity had a process when the step began, or another `Begin` came first.
+    Busy,
+    /// To [`Proceed`]: the entity has no task of that type.
+    Idle,
+}
