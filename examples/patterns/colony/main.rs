@@ -72,7 +72,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     println!("{} pawns made {} planks in {ticks} ticks", colony.pawns.len(), colony.planks());
     println!(
-        "a tick took {:.0?} and {} calls of rules",
+        "a tick took {:.2?} and {} calls of rules",
         start.elapsed() / ticks.max(1),
         calls / u64::from(ticks.max(1))
     );
