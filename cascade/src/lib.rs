@@ -115,6 +115,8 @@ pub use schema::{
 };
 #[cfg(feature = "remote")]
 pub use simulation::remote;
+#[cfg(feature = "ffi")]
+pub use simulation::ffi;
 pub use simulation::{
     BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Simulation, Snapshot, Subscription,
 };

@@ -146,13 +146,22 @@ impl Simulation {
         if let Some(fact) = self.world.schema.number_of(info) {
             self.engine.facts_mut().lists.route(info, fact as u32);
         }
-        or_panic(value.with_owned(|value| {
-            let Some((rows, stamp)) = self.admit_at_once(info.name.site.key, entity) else {
-                return self.pass_to_middleware(info, entity, value);
-            };
-            rows.push(stamp, value);
-            Ok(())
-        }));
+        or_panic(value.with_owned(|value| self.emit_erased(info, entity, value)));
+    }
+
+    /// Like [`try_emit`](Self::try_emit), for a fact whose type is known only at run time.
+    #[inline]
+    pub(super) fn emit_erased(
+        &mut self,
+        info: &'static TypeInfo,
+        entity: Entity,
+        value: Owned<'_>,
+    ) -> Result<(), Refusal> {
+        let Some((rows, stamp)) = self.admit_at_once(info.name.site.key, entity) else {
+            return self.pass_to_middleware(info, entity, value);
+        };
+        rows.push(stamp, value);
+        Ok(())
     }
 
     /// Like [`emit`](Self::emit).

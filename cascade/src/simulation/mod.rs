@@ -2,6 +2,8 @@
 
 mod builder;
 mod explaining;
+#[cfg(feature = "ffi")]
+pub mod ffi;
 mod fork;
 mod hash;
 mod input;

@@ -43,6 +43,19 @@ impl Simulation {
         Ok(())
     }
 
+    /// Like [`try_overwrite`](Self::try_overwrite), for an output whose type is known only at run time.
+    #[cfg(feature = "ffi")]
+    pub(super) fn overwrite_erased(
+        &mut self,
+        info: &'static TypeInfo,
+        entity: Entity,
+        value: Owned<'_>,
+    ) -> Result<(), Refusal> {
+        self.check_overwrite(entity, &|visit| visit(info, value.borrow()))?;
+        self.queue_overwrite(info, entity, value);
+        Ok(())
+    }
+
     fn check_overwrite(&self, entity: Entity, peek: &dyn Fn(&mut Visitor<'_>)) -> Result<(), Refusal> {
         let (world, mut count, mut outcome) = (&self.world, 0, Ok(()));
         // The tick rejects an overwrite for a dead entity.

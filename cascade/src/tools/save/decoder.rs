@@ -146,7 +146,7 @@ impl<'a> Decoder<'a> {
                 Ok(())
             }
             Way::AsItIs(info, codec) => match codec {
-                Some(Codec::Serde { write, read: read_into }) => read.as_it_is(value, arena, write, read_into),
+                Some(Codec::Serde { write, read: read_into, .. }) => read.as_it_is(value, arena, write, read_into),
                 _ => return Err(SaveError::NotSerializable(info.name.to_string())),
             },
             Way::Migrated(migration) => read.migrated(value, arena, migration),

@@ -89,7 +89,7 @@ impl<'a> Encoder<'a> {
         let info = self.types[place as usize].info;
         let unfit = |reason| SaveError::Unfit { name: info.name.to_string(), entity, reason };
         match self.catalog.codec(info).ok_or_else(|| SaveError::NotSerializable(info.name.to_string()))? {
-            Codec::Serde { write, read } => {
+            Codec::Serde { write, read, .. } => {
                 let Written { hasher, scratch, .. } = &mut self.types[place as usize];
                 self.arena.reset();
                 let tree = write(value, Writer { arena: &self.arena, is_text: V::IS_TEXT })

@@ -24,7 +24,8 @@ impl Serialize for Entity {
 impl<'de> Deserialize<'de> for Entity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if !deserializer.is_human_readable() {
-            return read_parts(deserializer);
+            // With a visitor of its own, so that the generated bindings can tell an entity from any other pair.
+            return deserializer.deserialize_tuple(2, EitherForm);
         }
         deserializer.deserialize_any(EitherForm)
     }

@@ -44,6 +44,9 @@ pub enum Codec {
         write: WriteFn,
         /// Adds a value to the rows.
         read: ReadFn,
+        /// How it crosses to C and C#.
+        #[cfg(feature = "ffi")]
+        flat: &'static super::flat::Flat,
     },
     /// A `Mutation<S>` is saved as its two `S`, so that the migrations of `S` reach them.
     Mutation {
@@ -61,6 +64,8 @@ impl Codec {
         Self::Serde {
             write: |value, writer| typed::<T>(value).serialize(writer),
             read: |from, rows| from.read().map(|value: T| push(rows, value)),
+            #[cfg(feature = "ffi")]
+            flat: const { &super::flat::Flat::of::<T>() },
         }
     }
 
@@ -78,7 +83,7 @@ impl Codec {
     }
 }
 
-fn typed<T: 'static>(value: Borrowed<'_>) -> &T {
+pub(super) fn typed<T: 'static>(value: Borrowed<'_>) -> &T {
     value.downcast().expect("a codec gets values of its type")
 }
 

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "serde")]
 mod erased;
+#[cfg(feature = "ffi")]
+pub(crate) mod flat;
 #[cfg(feature = "serde")]
 mod reader;
 #[cfg(feature = "serde")]

@@ -1,0 +1,74 @@
+//! The flat form of a value, in which it crosses to C and C#.
+//!
+//! It has no names and no padding, so that generated code reads it with a few loads. Numbers are little-endian.
+//!
+//! | Value | Bytes |
+//! |---|---|
+//! | A number | Its full width. A `usize` has 8 bytes, and a `char` has 4. |
+//! | `bool` | One byte, 0 or 1 |
+//! | `Option` | A `bool`, then the value if there is one |
+//! | A string, list or map | A `u32` count, then the UTF-8 bytes, the items or the pairs |
+//! | A struct, tuple or array | Its fields in order |
+//! | An enum | The variant's `u32` index, then its fields |
+//!
+//! The [`Tracer`] finds out which of these a type is made of.
+
+mod graph;
+mod reader;
+mod tracer;
+mod writer;
+
+use std::mem::MaybeUninit;
+
+use serde::{Serialize, de::DeserializeOwned};
+
+pub(crate) use self::{
+    graph::{Form, Graph, Node, Part, Scalar},
+    reader::{Reader, read},
+    tracer::{TraceFn, Tracer},
+    writer::Writer,
+};
+use super::{Misfit, Outcome, erased::typed};
+use crate::{
+    Entity,
+    storage::{Borrowed, Owned, Rows, Shape, Table},
+};
+
+type Take<'a> = dyn FnMut(Owned<'_>) + 'a;
+
+/// Reads and writes the flat form of one type.
+pub struct Flat {
+    /// Reads a value that fills the bytes, and passes it on.
+    pub(crate) read: fn(&[u8], &'static Shape, &mut Take<'_>) -> Outcome,
+    pub(crate) write: fn(Borrowed<'_>, &mut Writer) -> Outcome,
+    /// Writes a mutation for each previous value, with the next from the table. Most of a tick's bytes come from
+    /// this loop, which is why it is typed.
+    pub(crate) write_updates: fn(&Rows<Entity>, &Table, &mut Writer) -> Outcome,
+    pub(crate) trace: TraceFn,
+    pub(crate) path: fn() -> &'static str,
+}
+
+impl Flat {
+    pub(crate) const fn of<T: Serialize + DeserializeOwned + 'static>() -> Self {
+        Self {
+            read: |bytes, shape, take| {
+                read(bytes).map(|value: T| take(Owned::new(&mut MaybeUninit::uninit(), value, shape)))
+            },
+            write: |value, writer| typed::<T>(value).serialize(writer),
+            write_updates: write_updates::<T>,
+            trace: Tracer::pass::<T>,
+            path: std::any::type_name::<T>,
+        }
+    }
+}
+
+fn write_updates<T: Serialize + 'static>(previous: &Rows<Entity>, table: &Table, writer: &mut Writer) -> Outcome {
+    let (previous, table) = (previous.of::<T>(), table.of::<T>());
+    for row in 0..previous.len() {
+        let (&entity, previous) = previous.row(row);
+        let next = table.get(entity.slot()).ok_or_else(|| Misfit::new("an updated output has no value"))?;
+        writer.begin_mutation(entity, true, true);
+        (previous, next).serialize(&mut *writer)?;
+    }
+    Ok(())
+}
