@@ -190,7 +190,7 @@ macro_rules! fields {
             }
 
             $(fn skip_field(&mut self, $name: Name) -> Outcome {
-                Err(Misfit::new(format_args!("`skip_serializing_if` leaves out `{}`", $name)))
+                Err(Misfit::new(format_args!("`skip_serializing_if` leaves out the field `{}`", $name)))
             })?
 
             #[inline]
