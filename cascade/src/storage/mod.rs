@@ -1,4 +1,4 @@
-//! Type-erased containers: all of the crate's `unsafe`, behind a safe interface.
+//! Type-erased containers: all of the engine's `unsafe`, behind a safe interface.
 //!
 //! A `Vec<F>` and a map for each of a game's 2,000 types would take minutes to compile. So a
 //! container holds raw bytes and the [`Shape`] of their type, and only its typed views are

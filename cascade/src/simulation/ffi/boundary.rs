@@ -105,7 +105,8 @@ impl Library {
         });
         let mut writer = LAST_REPLY.try_with(Cell::take).unwrap_or_default();
         writer.bytes.clear();
-        let perform = || self.call(Call { fingerprint, handle, operation, inputs: inputs?, arguments: arguments? }, &mut writer);
+        let perform =
+            || self.call(Call { fingerprint, handle, operation, inputs: inputs?, arguments: arguments? }, &mut writer);
         let status = match catch_panic(perform) {
             Ok(()) => Status::Ok,
             Err(Failure { status, text }) => {

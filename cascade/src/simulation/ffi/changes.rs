@@ -14,10 +14,7 @@ use crate::{
     Entity, Simulation, TickReport,
     schema::{
         DESTROY,
-        codec::{
-            Misfit,
-            flat::Writer,
-        },
+        codec::{Misfit, flat::Writer},
     },
     storage::{Borrowed, Table},
     world::Changes,
@@ -48,7 +45,11 @@ impl Interface {
     }
 }
 
-fn section(number: u32, reply: &mut Writer, write: impl FnOnce(&mut Writer) -> Result<(), Failure>) -> Result<(), Failure> {
+fn section(
+    number: u32,
+    reply: &mut Writer,
+    write: impl FnOnce(&mut Writer) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     reply.put(number.to_le_bytes());
     let place = reply.leave_count();
     let start = reply.bytes.len();

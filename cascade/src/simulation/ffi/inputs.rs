@@ -1,7 +1,5 @@
 //! Reads the host's records: facts, overwrites, and the outputs of a spawn.
 
-use std::iter;
-
 use super::{
     export::Exported,
     operations::Interface,
@@ -9,31 +7,29 @@ use super::{
 };
 use crate::{
     Entity, Prefab, Simulation,
+    base::Stamp,
     schema::{
         Kind,
-        codec::{Misfit, flat::Reader},
+        codec::flat::{Inbox, Reader, split_entity},
     },
-    storage::Owned,
+    storage::{Owned, Rows},
 };
 
 /// How many refused inputs an error describes.
 const MOST_DESCRIBED: usize = 8;
 
-/// Each record's number and bytes. A record that is cut off is the last.
-#[inline]
-fn records(bytes: &[u8]) -> impl Iterator<Item = Result<(u32, &[u8]), Misfit>> {
-    let mut reader = Reader::new(bytes);
-    iter::from_fn(move || {
-        let record = (!reader.is_empty()).then(|| Ok((u32::from_le_bytes(reader.take()?), reader.bytes()?)))?;
-        if record.is_err() {
-            reader = Reader::new(&[]);
-        }
-        Some(record)
-    })
+struct FactInbox<'a> {
+    sim: &'a mut Simulation,
+    fact: u32,
+}
+
+impl Inbox for FactInbox<'_> {
+    fn admit(&mut self, entity: Entity) -> Option<(&mut Rows<Stamp>, Stamp)> {
+        self.sim.queue.admit_at_once(self.sim.engine.facts_mut(), self.fact, entity)
+    }
 }
 
 impl Exported {
-    #[inline]
     fn read(self, bytes: &[u8], take: &mut dyn FnMut(Owned<'_>)) -> Result<(), Failure> {
         (self.flat.read)(bytes, &self.info.shape, take)
             .map_err(|misfit| Status::BadValue.because(format_args!("cannot read a `{}`: {misfit}", self.info.name)))
@@ -43,9 +39,16 @@ impl Exported {
 impl Interface {
     /// Queues each input that can be, as a Rust host's calls would, so that a bad one does not lose the others.
     pub fn queue(&self, sim: &mut Simulation, inputs: &[u8]) -> Result<(), Failure> {
+        let (mut records, mut position) = (Reader::new(inputs), 0);
         let (mut refused, mut details) = (0, String::new());
-        for (position, record) in (1_u64..).zip(records(inputs)) {
-            if let Err(failure) = record.map_err(Failure::from).and_then(|record| self.queue_one(sim, record)) {
+        while !records.is_empty() {
+            let queued = self.queue_facts(sim, &mut records);
+            position += queued.max(1);
+            if queued > 0 {
+                continue;
+            }
+            if let Err(failure) = records.record().map_err(Failure::from).and_then(|record| self.queue_one(sim, record))
+            {
                 refused += 1;
                 if refused <= MOST_DESCRIBED {
                     details += &format!("\n  input {position}: {}", failure.text);
@@ -55,15 +58,20 @@ impl Interface {
         if refused == 0 {
             return Ok(());
         }
-        Err(Status::InputsRefused.because(format_args!("refused {refused} of the inputs, and queued the rest:{details}")))
+        Err(Status::InputsRefused
+            .because(format_args!("refused {refused} of the inputs, and queued the rest:{details}")))
     }
 
-    #[inline]
+    /// Takes the short cut, if the next record is a fact's.
+    fn queue_facts(&self, sim: &mut Simulation, records: &mut Reader<'_>) -> u64 {
+        let Ok((fact, _)) = records.clone().record() else { return 0 };
+        let Some(Some(exported)) = self.types[..sim.schema().fact_count].get(fact as usize) else { return 0 };
+        (exported.flat.queue_facts)(records, fact, &mut FactInbox { sim, fact })
+    }
+
     fn queue_one(&self, sim: &mut Simulation, (number, bytes): (u32, &[u8])) -> Result<(), Failure> {
         let exported @ Exported { info, .. } = self.exported(number)?;
-        let parts = bytes.split_first_chunk();
-        let parts = parts.and_then(|(&bits, value)| Some((Entity::from_bits(u64::from_le_bytes(bits))?, value)));
-        let (entity, value) = parts.ok_or_else(|| Status::BadValue.because("it is not for an entity"))?;
+        let (entity, value) = split_entity(bytes).ok_or_else(|| Status::BadValue.because("it is not for an entity"))?;
         let mut refusal = None;
         let mut refuse = |error| refusal = Some(error);
         match info.kind {
@@ -79,9 +87,9 @@ impl Interface {
     }
 
     pub fn prefab(&self, bytes: &[u8]) -> Result<Prefab, Failure> {
-        let mut prefab = Prefab::new();
-        for record in records(bytes) {
-            let (number, value) = record?;
+        let (mut prefab, mut records) = (Prefab::new(), Reader::new(bytes));
+        while !records.is_empty() {
+            let (number, value) = records.record()?;
             let output = self.output(number)?;
             output.read(value, &mut |value| prefab.put(output.info, value))?;
         }

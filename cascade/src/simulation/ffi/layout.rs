@@ -85,13 +85,15 @@ impl Layout {
         let mut hasher = ValueHasher::new();
         // Paths stay out of it, since another compiler may print them otherwise.
         let shapes = Vec::from_iter(lowering.definitions.iter().map(|it| (it.role, it.is_enum, &it.variants)));
-        hasher.write_bytes(format!("{:?}", (protocol::VERSION, export.schema.fingerprint(), shapes, &setup)).as_bytes());
+        hasher
+            .write_bytes(format!("{:?}", (protocol::VERSION, export.schema.fingerprint(), shapes, &setup)).as_bytes());
         Ok(Self { definitions: lowering.definitions, setup, numbers: types.len(), fingerprint: hasher.finish() })
     }
 
     /// Every type that the bindings must define, each after those that it holds outside of a list.
     pub fn compound_types(&self) -> Vec<Type> {
-        let mut waiting = Vec::from_iter((0..self.definitions.len()).map(Type::Defined).chain(self.setup.clone()).rev());
+        let mut waiting =
+            Vec::from_iter((0..self.definitions.len()).map(Type::Defined).chain(self.setup.clone()).rev());
         let (mut seen, mut ordered) = (HashSet::new(), Vec::new());
         while let Some(next) = waiting.pop() {
             self.add_in_order(&next, &mut seen, &mut waiting, &mut ordered);
@@ -172,7 +174,9 @@ impl Lowering<'_> {
         let mut parts = Vec::from_iter(fields.map(|field| self.lower(field.part)));
         let contents = match parts.len() {
             0 => self.lower(UNIT),
-            length if node.form == Form::Tuple && node.path.starts_with('[') => Type::Array(parts.remove(0).into(), length),
+            length if node.form == Form::Tuple && node.path.starts_with('[') => {
+                Type::Array(parts.remove(0).into(), length)
+            }
             1 => parts.remove(0),
             _ => Type::Tuple(parts),
         };

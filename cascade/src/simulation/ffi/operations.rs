@@ -75,7 +75,6 @@ impl Interface {
         Ok(None)
     }
 
-    #[inline]
     pub fn exported(&self, number: u32) -> Result<Exported, Failure> {
         let exported = self.types.get(number as usize).copied().flatten();
         exported.ok_or_else(|| Status::BadValue.because(format_args!("no exported type has the number {number}")))

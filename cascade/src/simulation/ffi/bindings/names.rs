@@ -44,21 +44,31 @@ fn flattened(path: &str, modules: usize) -> String {
         segments[(segments.len() - 1).saturating_sub(modules)..].to_vec()
     });
     let is_number = |word: &str| word.starts_with(|letter: char| letter.is_ascii_digit());
-    join(words.filter(|word| !word.is_empty()), "", |word| if is_number(word) { word.into() } else { capitalized(word) })
+    join(
+        words.filter(|word| !word.is_empty()),
+        "",
+        |word| if is_number(word) { word.into() } else { capitalized(word) },
+    )
 }
 
 /// What one language calls the definitions.
 pub(super) struct TypeNames(Vec<String>);
 
 impl TypeNames {
-    /// Types that would have one name, or a name that is taken, each get their module's before it.
+    /// Types that would have one name, or a name that is taken, each get their module's before it. A fact, output or
+    /// event keeps its name from a type that is only a field.
     pub fn new(layout: &Layout, scope: &mut Scope) -> Self {
         let mut names = Vec::from_iter(layout.definitions.iter().map(|it| flattened(it.path, 0)));
         for modules in [1, usize::MAX] {
-            let mut counts = HashMap::<_, u32>::new();
-            names.iter().chain(&scope.0).for_each(|name| *counts.entry(name.clone()).or_default() += 1);
-            for (name, definition) in names.iter_mut().zip(&layout.definitions).filter(|(name, _)| counts[&**name] > 1) {
-                *name = flattened(definition.path, modules);
+            let mut namesakes = HashMap::<_, Vec<_>>::new();
+            for (name, definition) in names.iter().zip(&layout.definitions) {
+                namesakes.entry(name.clone()).or_default().push(definition);
+            }
+            for (name, definition) in names.iter_mut().zip(&layout.definitions) {
+                let rivals = namesakes[&*name].iter().filter(|it| it.role.is_some() || definition.role.is_none());
+                if rivals.count() > 1 || scope.0.contains(name) {
+                    *name = flattened(definition.path, modules);
+                }
             }
         }
         Self(names.into_iter().map(|name| scope.claim(name)).collect())

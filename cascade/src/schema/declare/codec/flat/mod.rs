@@ -24,22 +24,32 @@ use serde::{Serialize, de::DeserializeOwned};
 
 pub(crate) use self::{
     graph::{Form, Graph, Node, Part, Scalar},
-    reader::{Reader, read},
+    reader::{Reader, read, split_entity},
     tracer::{TraceFn, Tracer},
     writer::Writer,
 };
 use super::{Misfit, Outcome, erased::typed};
 use crate::{
     Entity,
+    base::Stamp,
     storage::{Borrowed, Owned, Rows, Shape, Table},
 };
 
 type Take<'a> = dyn FnMut(Owned<'_>) + 'a;
 
+/// Where the host's facts of one type go.
+pub(crate) trait Inbox {
+    /// The rows and the stamp for one more, unless queueing it takes more than a write.
+    fn admit(&mut self, entity: Entity) -> Option<(&mut Rows<Stamp>, Stamp)>;
+}
+
 /// Reads and writes the flat form of one type.
 pub struct Flat {
     /// Reads a value that fills the bytes, and passes it on.
     pub(crate) read: fn(&[u8], &'static Shape, &mut Take<'_>) -> Outcome,
+    /// Queues the next records while they have this number, are valid and are admitted, and counts them. It is a
+    /// short cut, which leaves every other record to `read`.
+    pub(crate) queue_facts: fn(&mut Reader<'_>, u32, &mut dyn Inbox) -> u64,
     pub(crate) write: fn(Borrowed<'_>, &mut Writer) -> Outcome,
     /// Writes a mutation for each previous value, with the next from the table. Most of a tick's bytes come from
     /// this loop, which is why it is typed.
@@ -54,12 +64,28 @@ impl Flat {
             read: |bytes, shape, take| {
                 read(bytes).map(|value: T| take(Owned::new(&mut MaybeUninit::uninit(), value, shape)))
             },
+            queue_facts: queue_facts::<T>,
             write: |value, writer| typed::<T>(value).serialize(writer),
             write_updates: write_updates::<T>,
             trace: Tracer::pass::<T>,
             path: std::any::type_name::<T>,
         }
     }
+}
+
+fn queue_facts<T: DeserializeOwned + 'static>(records: &mut Reader<'_>, number: u32, inbox: &mut dyn Inbox) -> u64 {
+    let (mut count, mut ahead) = (0, records.clone());
+    while !ahead.is_empty()
+        && let Ok((next, bytes)) = ahead.record()
+        && next == number
+        && let Some((entity, value)) = split_entity(bytes)
+        && let Ok(fact) = read::<T>(value)
+        && let Some((rows, stamp)) = inbox.admit(entity)
+    {
+        rows.of_mut().push(stamp, fact);
+        (count, *records) = (count + 1, ahead.clone());
+    }
+    count
 }
 
 fn write_updates<T: Serialize + 'static>(previous: &Rows<Entity>, table: &Table, writer: &mut Writer) -> Outcome {

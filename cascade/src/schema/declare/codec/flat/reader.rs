@@ -2,10 +2,13 @@
 
 use serde::{
     Deserializer,
-    de::{DeserializeOwned, DeserializeSeed, EnumAccess, IntoDeserializer, MapAccess, SeqAccess, VariantAccess, Visitor},
+    de::{
+        DeserializeOwned, DeserializeSeed, EnumAccess, IntoDeserializer, MapAccess, SeqAccess, VariantAccess, Visitor,
+    },
 };
 
 use super::{Misfit, Outcome};
+use crate::Entity;
 
 /// How deeply lists may nest. A type can hold itself only through a list, so this bounds the stack.
 const MOST_LISTS: u32 = 64;
@@ -18,6 +21,14 @@ pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Misfit> {
     if reader.is_empty() { Ok(value) } else { Err(Misfit::new("bytes are left over after the value")) }
 }
 
+/// The entity with which the bytes begin, and the rest of them.
+#[inline]
+pub(crate) fn split_entity(bytes: &[u8]) -> Option<(Entity, &[u8])> {
+    let (&bits, rest) = bytes.split_first_chunk()?;
+    Some((Entity::from_bits(u64::from_le_bytes(bits))?, rest))
+}
+
+#[derive(Clone)]
 pub(crate) struct Reader<'de> {
     rest: &'de [u8],
     open_lists: u32,
@@ -34,8 +45,15 @@ impl<'de> Reader<'de> {
         self.rest.is_empty()
     }
 
+    /// A type's number, and the bytes that go with it. After an error nothing is left.
     #[inline]
-    pub fn take<const N: usize>(&mut self) -> Result<[u8; N], Misfit> {
+    pub fn record(&mut self) -> Result<(u32, &'de [u8]), Misfit> {
+        let record = self.take().and_then(|number| Ok((u32::from_le_bytes(number), self.bytes()?)));
+        record.inspect_err(|_| self.rest = &[])
+    }
+
+    #[inline]
+    fn take<const N: usize>(&mut self) -> Result<[u8; N], Misfit> {
         let (bytes, rest) = self.rest.split_first_chunk().ok_or_else(cut_off)?;
         self.rest = rest;
         Ok(*bytes)
@@ -43,7 +61,7 @@ impl<'de> Reader<'de> {
 
     /// A count, and so many bytes.
     #[inline]
-    pub fn bytes(&mut self) -> Result<&'de [u8], Misfit> {
+    fn bytes(&mut self) -> Result<&'de [u8], Misfit> {
         let count = self.count()?;
         self.rest.split_off(..count).ok_or_else(cut_off)
     }

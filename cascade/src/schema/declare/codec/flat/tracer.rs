@@ -12,7 +12,9 @@ use std::any::{TypeId, type_name};
 use hashbrown::{HashMap, HashSet};
 use serde::{
     Deserializer, Serialize,
-    de::{DeserializeOwned, DeserializeSeed, EnumAccess, IntoDeserializer, MapAccess, SeqAccess, VariantAccess, Visitor},
+    de::{
+        DeserializeOwned, DeserializeSeed, EnumAccess, IntoDeserializer, MapAccess, SeqAccess, VariantAccess, Visitor,
+    },
 };
 
 use super::{
@@ -102,7 +104,9 @@ impl Tracer {
         for (&(place, named), name) in named.iter().zip(written.names) {
             let variant = &mut self.graph.nodes[place.node].variants[place.variant];
             match (named, place.field) {
-                (Named::Field, Some(field)) => variant.fields.get_mut(field).ok_or("a field reads nothing")?.name = name,
+                (Named::Field, Some(field)) => {
+                    variant.fields.get_mut(field).ok_or("a field reads nothing")?.name = name
+                }
                 _ => variant.name = name,
             }
         }

@@ -22,8 +22,10 @@ impl<const KEEPS_NAMES: bool> Writer<KEEPS_NAMES> {
     /// A mutation is its entity, two `bool`s that say which of its values follow, and those values.
     #[inline]
     pub(crate) fn begin_mutation(&mut self, entity: Entity, has_previous: bool, has_next: bool) {
-        self.put(entity.to_bits().to_le_bytes());
-        self.put([has_previous.into(), has_next.into()]);
+        let mut head = [0; 10];
+        head[..8].copy_from_slice(&entity.to_bits().to_le_bytes());
+        (head[8], head[9]) = (has_previous.into(), has_next.into());
+        self.put(head);
     }
 
     /// Leaves room for a count that is known only later, and gives its place.

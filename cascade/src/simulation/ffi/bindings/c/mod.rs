@@ -54,7 +54,10 @@ pub(super) fn header(library: &str, layout: &Layout) -> String {
             ("$DECLARATIONS", &each(|it| it.declaration.clone())),
             ("$DEFINITIONS", &each(|it| it.definition.clone())),
             ("$PROTOTYPES", &each(|it| format!("{};\n{};\n", it.write.0, it.read.0))),
-            ("$FUNCTIONS", &each(|it| join([&it.write, &it.read], "", |(head, body)| format!("{head} {{\n    {body}\n}}\n\n")))),
+            (
+                "$FUNCTIONS",
+                &each(|it| join([&it.write, &it.read], "", |(head, body)| format!("{head} {{\n    {body}\n}}\n\n"))),
+            ),
             ("$ACCESSORS", &join(accessors, "\n", |text| text)),
             ("$SETUP_PARAMETER", &parameter),
             ("$WRITE_SETUP", &setup),
@@ -124,13 +127,20 @@ impl Header<'_> {
             }
             Type::Defined(place) => self.fields(self.layout.definitions[*place].fields(), "value->", 1),
             Type::Tuple(parts) => {
-                let fields = (1..).zip(parts).map(|(position, of)| Field { name: format!("item{position}"), of: of.clone() });
+                let fields =
+                    (1..).zip(parts).map(|(position, of)| Field { name: format!("item{position}"), of: of.clone() });
                 self.fields(Vec::from_iter(fields).iter(), "value->", 1)
             }
             Type::Option(inner) => Bodies {
                 members: format!("bool has_value;\n    {} value;", self.name(inner)),
-                write: format!("$LIB_put(out, value->has_value, 1);\n    if (value->has_value) {}", self.write(inner, "value->value")),
-                read: format!("value->has_value = $LIB_take(in, 1);\n    if (value->has_value) {}", self.read(inner, "value->value")),
+                write: format!(
+                    "$LIB_put(out, value->has_value, 1);\n    if (value->has_value) {}",
+                    self.write(inner, "value->value")
+                ),
+                read: format!(
+                    "value->has_value = $LIB_take(in, 1);\n    if (value->has_value) {}",
+                    self.read(inner, "value->value")
+                ),
             },
             Type::Array(item, length) => Bodies {
                 members: format!("{} items[{length}];", self.name(item)),
@@ -138,7 +148,9 @@ impl Header<'_> {
                 read: format!("for (size_t i = 0; i < {length}; i++) {}", self.read(item, "value->items[i]")),
             },
             Type::List(item) => self.list(item),
-            Type::Bool | Type::Number(..) | Type::String | Type::Entity => unreachable!("`bytes.h` has the simple types"),
+            Type::Bool | Type::Number(..) | Type::String | Type::Entity => {
+                unreachable!("`bytes.h` has the simple types")
+            }
         };
         Parts {
             declaration,
@@ -181,9 +193,12 @@ impl Header<'_> {
             let name = scope.claim(snake_case(variant.name));
             variants.push((index, self.fields(variant.fields.iter(), &format!("value->as.{name}."), 3), name));
         }
-        let structs = lines(&variants, 2, |(_, it, name)| format!("struct {{\n            {}\n        }} {name};", it.members));
+        let structs =
+            lines(&variants, 2, |(_, it, name)| format!("struct {{\n            {}\n        }} {name};", it.members));
         let switch = |statements: fn(&Bodies) -> &str| {
-            let cases = lines(&variants, 1, |(index, it, _)| format!("case {index}:\n        {}\n        break;", statements(it)));
+            let cases = lines(&variants, 1, |(index, it, _)| {
+                format!("case {index}:\n        {}\n        break;", statements(it))
+            });
             format!("switch ((uint32_t)value->kind) {{\n    {cases}\n    }}")
         };
         Bodies {

@@ -101,8 +101,8 @@ namespace $NAMESPACE
             Entity = Wire.Read_entity(ref reader);
             HasPrevious = Wire.Read_bool(ref reader);
             HasNext = Wire.Read_bool(ref reader);
-            if (HasPrevious) previous.Read(ref reader);
-            if (HasNext) next.Read(ref reader);
+            if (HasPrevious) previous.Read(ref reader); else previous = default;
+            if (HasNext) next.Read(ref reader); else next = default;
         }
     }
 

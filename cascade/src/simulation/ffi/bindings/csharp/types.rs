@@ -37,7 +37,9 @@ impl<'a> Code<'a> {
         });
         let definitions = (0..self.layout.definitions.len()).map(|place| self.definition(place));
         let types = join(definitions.chain(BTreeSet::from_iter(lengths).into_iter().map(array)), "\n", |text| text);
-        format!("using System;\nusing System.Collections;\nusing System.Collections.Generic;\n\nnamespace $NAMESPACE\n{{\n{types}}}\n")
+        format!(
+            "using System;\nusing System.Collections;\nusing System.Collections.Generic;\n\nnamespace $NAMESPACE\n{{\n{types}}}\n"
+        )
     }
 
     /// The fields of one variant. Those of an enum are private, and named by their places.
@@ -46,7 +48,11 @@ impl<'a> Code<'a> {
         let mut names = Scope::reserving(RESERVED_MEMBERS.into_iter().chain([&*owner]));
         let mut parameters = Scope::reserving([]);
         let member = |(position, Field { name, of }): (usize, &'a Field)| Member {
-            name: if definition.is_enum { format!("field{variant}_{position}") } else { names.claim(capitalized(name)) },
+            name: if definition.is_enum {
+                format!("field{variant}_{position}")
+            } else {
+                names.claim(capitalized(name))
+            },
             parameter: format!("@{}", parameters.claim(capitalized(name).to_lower_camel_case())),
             of,
         };
@@ -63,10 +69,18 @@ impl<'a> Code<'a> {
             None => self.fields(place, &name),
         };
         let (interface, number) = match definition.role {
-            Some((role, number)) => (format!("I{role:?}"), format!("readonly int ISchemaType.Number => {number};\n        ")),
+            Some((role, number)) => {
+                (format!("I{role:?}"), format!("readonly int ISchemaType.Number => {number};\n        "))
+            }
             None => ("IValue".into(), String::new()),
         };
-        let words = [("$INTERFACE", &*interface), ("$MEMBERS", &members), ("$TEXT", &text), ("$NUMBER", &number), ("$TYPE", &name)];
+        let words = [
+            ("$INTERFACE", &*interface),
+            ("$MEMBERS", &members),
+            ("$TEXT", &text),
+            ("$NUMBER", &number),
+            ("$TYPE", &name),
+        ];
         kinds + &summary + &fill(include_str!("struct.cs"), &words)
     }
 
@@ -81,7 +95,11 @@ impl<'a> Code<'a> {
         let parameters = self.parameters(&members, "");
         let constructor = format!("public {name}({parameters})\n        {{\n            {assignments}\n        }}");
         let text = join(&members, ", ", |it| format!("{0} = {{Wire.Text({0})}}", it.name));
-        (String::new(), format!("{fields}\n\n        {constructor}\n\n        "), format!("$\"{name} {{{{ {text} }}}}\""))
+        (
+            String::new(),
+            format!("{fields}\n\n        {constructor}\n\n        "),
+            format!("$\"{name} {{{{ {text} }}}}\""),
+        )
     }
 
     /// Like [`fields`](Self::fields), for an enum.

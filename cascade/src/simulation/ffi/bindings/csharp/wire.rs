@@ -12,7 +12,11 @@ const INLINED: &str = "[MethodImpl(MethodImplOptions.AggressiveInlining)]\n     
 pub(super) fn numbers(code: &Code<'_>) -> String {
     let mut bodies = vec![
         (Type::Number('u', 8), "writer.Take(1)[0] = value".into(), "reader.Take(1)[0]".into()),
-        (Type::Number('i', 8), "Write_u8(writer, unchecked((byte)value))".into(), "unchecked((sbyte)Read_u8(ref reader))".into()),
+        (
+            Type::Number('i', 8),
+            "Write_u8(writer, unchecked((byte)value))".into(),
+            "unchecked((sbyte)Read_u8(ref reader))".into(),
+        ),
         (Type::Bool, "Write_u8(writer, value ? (byte)1 : (byte)0)".into(), "Read_u8(ref reader) != 0".into()),
         (Type::Entity, "Write_u64(writer, value.Bits)".into(), "Entity.FromBits(Read_u64(ref reader))".into()),
     ];
@@ -25,9 +29,15 @@ pub(super) fn numbers(code: &Code<'_>) -> String {
     }
     for (bits, name) in [(32, "Single"), (64, "Double")] {
         let write = format!("Write_i{bits}(writer, BitConverter.{name}ToInt{bits}Bits(value))");
-        bodies.push((Type::Number('f', bits), write, format!("BitConverter.Int{bits}BitsTo{name}(Read_i{bits}(ref reader))")));
+        bodies.push((
+            Type::Number('f', bits),
+            write,
+            format!("BitConverter.Int{bits}BitsTo{name}(Read_i{bits}(ref reader))"),
+        ));
     }
-    join(bodies, "\n\n        ", |(of, write, read)| code.functions(&of, INLINED, &format!("{write};"), &format!("return {read};")))
+    join(bodies, "\n\n        ", |(of, write, read)| {
+        code.functions(&of, INLINED, &format!("{write};"), &format!("return {read};"))
+    })
 }
 
 impl Code<'_> {
@@ -36,7 +46,9 @@ impl Code<'_> {
             let (write, read) = self.bodies(&of);
             self.functions(&of, "", &write, &read)
         });
-        format!("using System;\n\nnamespace $NAMESPACE\n{{\n    static partial class Wire\n    {{\n        {functions}\n    }}\n}}\n")
+        format!(
+            "using System;\n\nnamespace $NAMESPACE\n{{\n    static partial class Wire\n    {{\n        {functions}\n    }}\n}}\n"
+        )
     }
 
     fn functions(&self, of: &Type, attribute: &str, write: &str, read: &str) -> String {
@@ -71,7 +83,9 @@ impl Code<'_> {
             Type::Option(inner) => {
                 let (value, read) = match **inner {
                     Type::String | Type::List(_) => ("value", self.read(inner)),
-                    Type::Option(_) => ("value.Value.Item1", format!("new ValueTuple<{}>({})", self.name(inner), self.read(inner))),
+                    Type::Option(_) => {
+                        ("value.Value.Item1", format!("new ValueTuple<{}>({})", self.name(inner), self.read(inner)))
+                    }
                     _ => ("value.Value", self.read(inner)),
                 };
                 let test = if value == "value" { "value != null" } else { "value.HasValue" };
@@ -99,7 +113,9 @@ impl Code<'_> {
                 lines((1..).zip(parts), 3, |(position, part)| self.write(part, &format!("value.Item{position}"))),
                 format!("return ({});", join(parts, ", ", |part| self.read(part))),
             ),
-            Type::Bool | Type::Number(..) | Type::String | Type::Entity => unreachable!("`Bytes.cs` has the simple types"),
+            Type::Bool | Type::Number(..) | Type::String | Type::Entity => {
+                unreachable!("`Bytes.cs` has the simple types")
+            }
         }
     }
 
