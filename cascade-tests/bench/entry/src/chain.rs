@@ -9,6 +9,7 @@ use workloads::{
 use crate::host;
 
 #[fact]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct MoveRequested(chain::MoveRequested);
 #[fact]
 struct MoveCandidate(chain::MoveCandidate);
@@ -18,8 +19,10 @@ struct MoveResolved(chain::MoveResolved);
 struct MoveBlocked(chain::MoveBlocked);
 
 #[output(affected_by = MoveResolved, policy = latest)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Position(chain::Position);
 #[output(affected_by = [MoveResolved, MoveBlocked], policy = latest)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Movement(chain::Movement);
 
 #[reducer(on = MoveRequested)]
@@ -47,10 +50,10 @@ fn track(moved: Option<&MoveResolved>, blocked: Option<&MoveBlocked>) -> Commit<
 }
 
 #[cascade::schema(propose, collide, place, track)]
-struct Game;
+pub(crate) struct Game;
 
 pub struct Entry {
-    sim: Simulation,
+    pub(crate) sim: Simulation,
     options: TickOptions,
 }
 
