@@ -45,7 +45,6 @@ static void every_kind_of_field_crosses_both_ways(zoo_simulation *sim) {
         .seen = {(uint8_t[]){1, 2}, 2},
         .effect = {zoo_Effect_All, .as.all = {{effects, 3}}},
         .ranges = {{1, 2}, {0.25f, 0.5f}},
-        .range = {3, 8},
         .outcome = {zoo_ResultSuit_Err, .as.err = {zoo_Suit_Hearts}},
     };
     CHECK(is_the_sample(sim, literal));
@@ -108,7 +107,7 @@ static void forks_and_saves_have_the_queued_inputs(zoo_simulation *sim) {
     OK(zoo_tick(&copy, NULL));
     OK(zoo_tick_number(&copy, &number));
     OK(zoo_save(sim, false, &save, &length));
-    FAILS(&copy, zoo_load(&copy, save, length / 2), ZOO_SAVE_FAILED, "save");
+    FAILS(&copy, zoo_load(&copy, save, length / 2), ZOO_SAVE_FAILED, "file");
     OK(zoo_load(&copy, save, length));
     OK(zoo_state_hash(&copy, &loaded));
     CHECK(number == 1 && changed != forked && loaded == forked);

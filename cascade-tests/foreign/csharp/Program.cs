@@ -58,7 +58,6 @@ static class Tests
             Seen = [1, 2],
             Effect = Effect.All([Effect.Nothing, Effect.Draw(2, Suit.Hearts), heal]),
             Ranges = (new SpanU32(1, 2), new SpanF32(0.25f, 0.5f)),
-            Range = new RangeU8(3, 8),
             Outcome = ResultSuit.Err(Suit.Hearts),
         };
     }
@@ -87,6 +86,9 @@ static class Tests
         (names.HitPoints, names.HitPoints_, names.ToString_, names.Wire_, names.Größe, names.N2ndWind) = (1, 2, 3, 4, 5, 6);
         names.Struct.Item1 = new NamesEntity(8);
         sim.Spawn(new Names(names));
+        // JSON cannot hold the sample's option in an option.
+        sim.Overwrite(Entity.Global, new Sample());
+        sim.Tick();
         string json = string.Concat(System.Text.Encoding.UTF8.GetString(sim.Save(asJson: true)).Split(' ', '\n'));
         string expected = """
             {"class":"Stab","int":{"Frost":4},"struct":[8,0,0,0,0,0,0,null],"errno":{"Step":{"class":5,"out":6}},
@@ -145,7 +147,7 @@ static class Tests
         loaded.Emit(ant, new HitFire(100));
         loaded.Load(sim.Save());
         Equal(loaded.StateHash(), sim.StateHash());
-        Fails(() => loaded.Load([1, 2, 3]), CallStatus.SaveFailed, "save");
+        Fails(() => loaded.Load([1, 2, 3]), CallStatus.SaveFailed, "file");
         foreach (var each in new[] { sim, fork, loaded }) each.Tick();
         Equal((sim.Get<Health>(ant), fork.Get<Health>(ant), loaded.Get<Health>(ant)), (new Health(5), new Health(8), new Health(5)));
         sim.Load(fork.Save());

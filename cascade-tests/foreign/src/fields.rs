@@ -1,9 +1,6 @@
 //! A value with every kind of field that can cross. The hosts in C and C# spell out the same one.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use cascade::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -28,8 +25,6 @@ pub struct Everything {
     seen: BTreeSet<u8>,
     effect: Effect,
     ranges: (Span<u32>, Span<f32>),
-    #[value(partial_eq)]
-    range: Range<u8>,
     outcome: Result<(), Suit>,
 }
 
@@ -76,7 +71,6 @@ impl Everything {
             seen: [1, 2].into(),
             effect: Effect::All(vec![Effect::Nothing, Effect::Draw(2, Some(Suit::Hearts)), heal]),
             ranges: (Span { from: 1, to: 2 }, Span { from: 0.25, to: 0.5 }),
-            range: 3..8,
             outcome: Err(Suit::Hearts),
         }
     }

@@ -22,6 +22,7 @@ pages! {
     choosing: "docs/choosing.md",
     contract: "docs/contract.md",
     copies: "docs/copies.md",
+    csharp: "docs/csharp.md",
     debugging: "docs/debugging.md",
     history: "docs/history.md",
     host: "docs/host.md",

@@ -56,10 +56,12 @@ fn number_of(function: &str) -> u32 {
 type Answer = (&'static str, Vec<u8>);
 
 fn call_with(fingerprint: u64, handle: u64, operation: u32, inputs: &[u8], arguments: &[u8]) -> Answer {
-    let (mut reply, [inputs, arguments]) = (Reply(ptr::null(), 0), [inputs, arguments].map(|it| (it.as_ptr(), it.len())));
+    let (mut reply, [inputs, arguments]) =
+        (Reply(ptr::null(), 0), [inputs, arguments].map(|it| (it.as_ptr(), it.len())));
     // SAFETY: the addresses are those of slices, and the reply is copied before the thread's next call.
     unsafe {
-        let status = zoo_cascade_call(fingerprint, handle, operation, inputs.0, inputs.1, arguments.0, arguments.1, &mut reply);
+        let status =
+            zoo_cascade_call(fingerprint, handle, operation, inputs.0, inputs.1, arguments.0, arguments.1, &mut reply);
         (STATUSES[status as usize], slice::from_raw_parts(reply.0, reply.1).to_vec())
     }
 }
@@ -90,7 +92,11 @@ fn assert_fails((status, text): Answer, expected: &str, part: &str) {
 
 #[test]
 fn another_fingerprint_is_refused() {
-    assert_fails(call_with(*FINGERPRINT ^ 1, 0, operation("CREATE"), &[], &[]), "OTHER_BUILD", "another build of `zoo`");
+    assert_fails(
+        call_with(*FINGERPRINT ^ 1, 0, operation("CREATE"), &[], &[]),
+        "OTHER_BUILD",
+        "another build of `zoo`",
+    );
 }
 
 #[test]

@@ -43,7 +43,8 @@ fn assert_refused(header: Result<String, String>, [field, owner, reason]: [&str;
 #[test]
 fn a_layout_that_depends_on_the_contents_is_refused() {
     const REASON: &str = "its layout depends on its contents";
-    let untagged = header_with!(Vec<Card>; #[serde(untagged)] enum Cost { Gold(u8) } struct Card { id: u8, cost: Cost });
+    let untagged =
+        header_with!(Vec<Card>; #[serde(untagged)] enum Cost { Gold(u8) } struct Card { id: u8, cost: Cost });
     assert_refused(untagged, ["cost", "Card", REASON]);
     let flattened = header_with!(Card; struct Cost { gold: u8 } struct Card { #[serde(flatten)] cost: Cost });
     assert_refused(flattened, ["held", "Holder", REASON]);
@@ -68,14 +69,15 @@ fn a_type_that_is_not_written_as_it_is_read_is_refused() {
     // Serde numbers the variants after a skipped one in two ways.
     let renumbered = header_with!(Card; enum Card { Blank, #[serde(skip)] #[expect(dead_code)] Hidden, Spell });
     assert!(renumbered.unwrap_err().contains(&format!("Card::Spell`: {REASON}")));
-    let optional = header_with!(Card; struct Card { #[serde(skip_serializing_if = "Option::is_none")] cost: Option<u8> });
+    let optional =
+        header_with!(Card; struct Card { #[serde(skip_serializing_if = "Option::is_none")] cost: Option<u8> });
     assert!(optional.unwrap_err().contains("`skip_serializing_if` leaves out the field `cost`"));
 }
 
 #[test]
 fn a_list_of_nothing_and_an_empty_enum_are_refused() {
     assert_refused(header_with!(Vec<Token>; struct Token;), ["held", "Holder", "the items of a list must hold"]);
-    assert!(header_with!(Option<Never>; enum Never {}).unwrap_err().contains("Never`: an enum is empty"));
+    assert_refused(header_with!(Option<Never>; enum Never {}), ["held", "Holder", "an enum is empty"]);
 }
 
 #[test]
@@ -105,7 +107,10 @@ fn only_the_chosen_types_with_serde_are_exported() {
     struct Game;
 
     let text = header(|| Export::new(Game).without::<Hidden>()).unwrap();
-    assert_eq!(["Plain", "Hidden", "Shown"].map(|name| text.contains(&format!("game_get_{name}("))), [false, false, true]);
+    assert_eq!(
+        ["Plain", "Hidden", "Shown"].map(|name| text.contains(&format!("game_get_{name}("))),
+        [false, false, true]
+    );
     let stray = header(|| Export::new(Game).with::<u8>());
     assert_eq!(stray.unwrap_err(), "`u8` is not a fact, output or event of the exported schema");
 }

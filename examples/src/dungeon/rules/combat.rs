@@ -68,6 +68,7 @@ struct Damage(u32);
 
 /// The creature has died in this tick.
 #[event]
+#[derive(Serialize, Deserialize)]
 pub struct Slain;
 
 #[reducer(on = Attack)]

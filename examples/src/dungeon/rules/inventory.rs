@@ -77,7 +77,7 @@ struct Received(Stack);
 
 /// Why a [`Drag`] or a [`Take`] did nothing.
 #[event]
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Refused {
     /// The drag names a slot past the last, or the same one twice.
     #[error("a drag needs two different slots")]

@@ -50,7 +50,7 @@ pub struct Teleported(pub Cell);
 
 /// The creature could not enter a cell.
 #[event]
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blocked {
     /// The cell.
     pub at: Cell,
@@ -59,7 +59,7 @@ pub struct Blocked {
 }
 
 /// What keeps a creature out of a cell.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Obstacle {
     /// A wall, or the edge of the map.
     Wall,
