@@ -20,6 +20,7 @@ const _: () = {
                         Cell,
                     >::create("0", |__output| { &__output.0 }),
                 ],
+                has_unique_index: false,
                 requires: __cascade::None,
                 is_unsaved: false,
             }),

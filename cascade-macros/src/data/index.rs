@@ -16,6 +16,7 @@ pub struct Index {
     pub constant: TokenStream,
     /// The runtime's `IndexInfo`.
     pub info: TokenStream,
+    pub is_unique: bool,
     name: String,
 }
 
@@ -98,6 +99,7 @@ impl Index {
                 #vis const #name: __cascade::#handle<Self, #ty> = __cascade::#handle::at(#position);
             },
             info: quote!(|| #create),
+            is_unique: unique.is_present(),
             name: name.to_string(),
         })
     }

@@ -189,6 +189,7 @@ fn output_info(options: OutputOptions, indexes: &[Index]) -> syn::Result<TokenSt
         (fact, quote!(__cascade::Affecting::of::<#fact>(#rank)))
     });
     let facts = distinct(quote!(Affecting), facts);
+    let has_unique_index = indexes.iter().any(|index| index.is_unique);
     let indexes = indexes.iter().map(|index| &index.info);
     let policy = Ident::new(&format!("{policy:?}"), Span::call_site());
     let requires = if requires.items.is_empty() {
@@ -202,6 +203,7 @@ fn output_info(options: OutputOptions, indexes: &[Index]) -> syn::Result<TokenSt
             policy: __cascade::Policy::#policy,
             affected_by: #facts,
             indexes: &[#(#indexes),*],
+            has_unique_index: #has_unique_index,
             requires: #requires,
             is_unsaved: #is_unsaved
         })

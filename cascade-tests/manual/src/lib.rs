@@ -24,6 +24,7 @@ pages! {
     copies: "docs/copies.md",
     csharp: "docs/csharp.md",
     debugging: "docs/debugging.md",
+    derived: "docs/derived.md",
     history: "docs/history.md",
     host: "docs/host.md",
     moving: "docs/moving.md",

@@ -3,6 +3,7 @@
 mod card_game;
 mod copies;
 mod counter;
+mod derived;
 mod drops;
 mod frames;
 mod peaks;

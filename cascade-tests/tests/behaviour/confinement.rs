@@ -12,6 +12,9 @@ struct Pay;
 #[output]
 struct Gold;
 
+#[output]
+struct Worth;
+
 fn confined(feature: &'static Feature<'static>, confine: Confine) -> Result<Schema, LinkError> {
     Linker::new().confined(feature, confine).link()
 }
@@ -359,5 +362,36 @@ fn a_committer_with_on_both_reads_and_writes_its_output() {
         "may_read",
         #[committer(on = Pay)]
         fn rule(_: &mut Option<Gold>) {}
+    );
+}
+
+#[test]
+fn a_derived_rule_writes_its_output_and_reads_those_that_it_takes() {
+    assert_needs!(
+        Confine::new(),
+        may_emit::<Gold>,
+        "may_emit",
+        #[derived]
+        fn rule() -> Option<Gold> {
+            None
+        }
+    );
+    assert_needs!(
+        Confine::new().may_emit::<Worth>(),
+        may_read::<Gold>,
+        "may_read",
+        #[derived]
+        fn rule(_: &Gold) -> Worth {
+            Worth
+        }
+    );
+    assert_needs!(
+        Confine::new().may_emit::<Worth>(),
+        may_read::<Gold>,
+        "may_read",
+        #[derived]
+        fn rule(_: StateOf<Gold>) -> Worth {
+            Worth
+        }
     );
 }

@@ -5,4 +5,5 @@ mod failures;
 mod game;
 mod own_reads;
 mod reads;
+mod saves;
 mod steps;

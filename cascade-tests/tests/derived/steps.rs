@@ -128,3 +128,22 @@ fn the_linker_refuses_a_cycle_a_second_writer_and_a_spawn() {
     assert_mentions(error(feature_of!(rival)), &["`MaxHealth` is derived, but has two writers", "force"]);
     assert_mentions(error(feature_of!(spawner)), &["spawns `MaxHealth`", "derives"]);
 }
+
+#[test]
+fn only_a_derived_output_may_require_a_derived_one() {
+    #[output(requires = MaxHealth)]
+    struct Health;
+
+    #[derived]
+    fn health(_: &MaxHealth) -> Health {
+        Health
+    }
+
+    let error = Simulation::builder(schema!(max_health, Health)).build().map(drop).unwrap_err();
+    assert_mentions(error, &["::Health`", "::MaxHealth`", "which is derived"]);
+
+    let mut sim = build(schema!(max_health, health));
+    let hero = sim.spawn(Base(1));
+    sim.tick().unwrap();
+    assert!(sim.get::<Health>(hero).is_some());
+}

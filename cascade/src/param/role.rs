@@ -106,6 +106,11 @@ impl LooksBack for Invariant {
 impl LooksBack for OnChange {
     const ONE_STEP: bool = true;
 }
+// So that `Rule::check_derived_param` refuses it, with the right advice.
+#[diagnostic::do_not_recommend]
+impl LooksBack for Derived {
+    const ONE_STEP: bool = false;
+}
 
 /// The place of a `Batch`.
 #[diagnostic::on_unimplemented(

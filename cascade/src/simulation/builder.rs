@@ -140,6 +140,9 @@ impl Builder {
         if let Some((&rule, &declaration)) = confused_type(&schema) {
             return Err(BuildError::ConfusedType { rule, declaration });
         }
+        if let Some((&output, &required)) = required_derived(&schema) {
+            return Err(BuildError::RequiresDerived { output, required });
+        }
         if let Some(guardrail) = guardrails.out_of_range() {
             return Err(BuildError::GuardrailOutOfRange(guardrail));
         }
@@ -169,6 +172,13 @@ impl Builder {
     }
 }
 
+/// An output that is not derived, and a derived one that it requires. The linker cannot see `requires`.
+fn required_derived(schema: &Schema) -> Option<(&'static Site, &'static Site)> {
+    let is_derived = |info| schema.number_of(info).is_some_and(|output| schema.is_derived(output as u32));
+    let mut given = schema.outputs().iter().map(|output| output.info).filter(|&info| !is_derived(info));
+    given.find_map(|info| Some((info.site(), info.required().find(|&required| is_derived(required))?.site())))
+}
+
 /// Why a simulation could not be built. `{:?}` prints the same text as `{}`.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -187,6 +197,13 @@ pub enum BuildError {
         /// Where they are declared.
         declaration: Site,
     },
+    /// An output `requires` a derived one, which no bundle and no save can have.
+    RequiresDerived {
+        /// The declaration with the `requires`.
+        output: Site,
+        /// That of the derived output.
+        required: Site,
+    },
     /// A limit is 0, or one that is not `bytes` is above [`Guardrails::MAX`].
     GuardrailOutOfRange(Guardrail),
     /// The bundle given to [`Builder::global`] was refused.
@@ -204,6 +221,11 @@ impl fmt::Display for BuildError {
             Self::ConfusedType { rule, declaration } => {
                 write!(f, "{rule} uses one of two types that are both declared as {declaration}: rename one of them")
             }
+            Self::RequiresDerived { output, required } => write!(
+                f,
+                "{output} requires {required}, which is derived, so that no entity can be born with both: \
+                 require the outputs that it is derived from instead"
+            ),
             Self::GuardrailOutOfRange(guardrail) => {
                 write!(f, "the guardrail `{guardrail}` must be from 1 to {}", guardrail.highest_limit())
             }

@@ -82,6 +82,13 @@ pub(super) const fn check_derived_param(rule: &Rule, position: usize) {
             error.text("a derived rule cannot take its own subject's ").of(own).text(", which it is working out: ");
             error.text("take `StateOf<").name(&own.name).text(">` for other entities', or make it a committer").fail();
         }
+        // Such a rule writes in waves, between which two entities that swap keys would have the same.
+        (Access::Many([Access::Type(_, read), Access::Everyone]), Some(own))
+            if read.name.site.key == own.name.site.key && matches!(own.output(), Some(it) if it.has_unique_index) =>
+        {
+            error.text("a derived rule cannot read its own output ").of(own).text(", since that has a unique index: ");
+            error.text("drop `unique`, or put the index on a second derived output that follows from this one").fail();
+        }
         (Access::Type(Usage::Holds | Usage::MayHold, _) | Access::Resource(_), _) => {}
         (Access::Many([] | [_, Access::Everyone]), _) => {}
         _ => {

@@ -207,6 +207,8 @@ pub struct OutputInfo {
     pub affected_by: &'static [Affecting],
     /// The indexes on its fields.
     pub indexes: &'static [IndexInfo],
+    /// Whether one of them is unique.
+    pub has_unique_index: bool,
     /// Gives its `REQUIRES`, unless that is empty.
     pub requires: Option<fn() -> &'static [Required]>,
     /// Whether saves leave it out.

@@ -39,7 +39,7 @@ impl Committers<'_> {
                 && self.error.is_empty()
             {
                 self.error.site(&self.rules[rule].rule.site).text(" spawns ").of(info).text(", which ");
-                self.error.site(&self.rules[writer as usize].rule.site).text(" derives: leave it out of the bundle");
+                self.error.site(&self.rules[writer as usize].rule.site).text(" derives: leave it out of the bundle, and out of any `requires`");
             }
         });
     }
