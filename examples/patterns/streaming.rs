@@ -3,12 +3,16 @@
 //! The road is a tree of chunks. One near the camera splits in two, and one far from it drops all
 //! that is below it. However far the camera jumps, the tree settles in one tick, so the renderer
 //! never sees a gap or an overlap, and it hears only of the chunks that changed.
+//!
+//! Cars drive along the road. Their relevance is derived from where the camera is, so those far from it
+//! are dormant and cost nothing, and the host never sets one.
 
 use std::collections::BTreeMap;
 
-use cascade::prelude::*;
+use cascade::{Relevance, prelude::*};
 
 use streaming::{CameraMoved, Chunk, Lod, Span};
+use traffic::Car;
 
 #[cascade::feature(include = [cascade::hierarchy])]
 mod streaming {
@@ -87,7 +91,51 @@ mod streaming {
     }
 }
 
-#[cascade::schema(streaming)]
+#[cascade::feature]
+mod traffic {
+    use cascade::{Relevance, prelude::*};
+
+    use super::{CameraMoved, ROAD};
+
+    const SIGHT: u32 = 50;
+    const EARSHOT: u32 = 150;
+
+    #[output]
+    pub struct Car(pub u32);
+
+    #[output]
+    struct Camera(u32);
+
+    #[fact(bag)]
+    struct Drive;
+
+    #[committer(on = CameraMoved)]
+    fn follow(camera: &mut Option<Camera>, moved: &CameraMoved) {
+        *camera = Some(Camera(moved.0));
+    }
+
+    /// By the nearest camera. It is worked out again only when the car or a camera has moved.
+    #[derived]
+    fn matter(car: &Car, cameras: StateOf<Camera>) -> Relevance {
+        match cameras.iter().map(|(_, camera)| camera.0.abs_diff(car.0)).min() {
+            Some(distance @ ..SIGHT) => Relevance::Visible((EARSHOT - distance) as u16),
+            Some(distance @ SIGHT..EARSHOT) => Relevance::Hidden((EARSHOT - distance) as u16),
+            _ => Relevance::Dormant,
+        }
+    }
+
+    #[reducer(each_tick)]
+    fn think(_: &Car) -> Drive {
+        Drive
+    }
+
+    #[committer(on = Drive)]
+    fn drive(car: &mut Car) {
+        car.0 = (car.0 + 1) % ROAD.length;
+    }
+}
+
+#[cascade::schema(streaming, traffic)]
 struct Game;
 
 const ROAD: Span = Span { start: 0, length: 1024 };
@@ -129,10 +177,13 @@ impl Viewer {
 
 fn main() -> Result<(), TickError> {
     let mut viewer = Viewer::new();
+    let cars = Vec::from_iter((0..ROAD.length).step_by(32).map(|at| viewer.sim.spawn(Car(at))));
     for camera in [10, 11, 30, 1000, 5000] {
         let changes = viewer.move_camera(camera)?;
         let scene: Vec<String> = viewer.scene().iter().map(|(span, lod)| format!("{lod:?} {}", span.length)).collect();
         println!("camera at {camera}, {changes} changes: {}", scene.join(", "));
+        let awake = cars.iter().filter(|&&car| viewer.sim.relevance(car) != Some(Relevance::Dormant));
+        println!("  {} of {} cars are awake", awake.count(), cars.len());
     }
     Ok(())
 }
@@ -163,6 +214,19 @@ mod tests {
         let changes = [2, 3, 9].map(|camera| viewer.move_camera(camera).unwrap());
         // The first look loads seven meshes, and at 9 the second of them switches to full detail.
         assert_eq!(changes, [7, 0, 1]);
+    }
+
+    #[test]
+    fn only_the_cars_near_the_camera_drive() {
+        let mut viewer = Viewer::new();
+        let cars = [0, 100, 900].map(|at| viewer.sim.spawn(Car(at)));
+        // Each tick's calls go by where the camera was after the last.
+        for camera in [0, 0, 0, 900, 900] {
+            viewer.move_camera(camera).unwrap();
+        }
+        assert_eq!(cars.map(|car| viewer.sim.get::<Car>(car).unwrap().0), [3, 103, 901]);
+        let relevances = cars.map(|car| viewer.sim.relevance(car).unwrap());
+        assert_eq!(relevances, [Relevance::Dormant, Relevance::Dormant, Relevance::Visible(149)]);
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod late_timers;
 mod middleware;
 mod processes;
 mod random;
+mod relevance;
 mod reservations;
 mod rollback;
 mod snapshots;

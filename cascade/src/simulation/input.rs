@@ -234,8 +234,17 @@ impl Simulation {
     }
 
     /// Tells how much an entity matters, from the next tick that begins. A dead entity has none.
+    ///
+    /// In a schema that has [`Relevance`] as an output, this is an [`overwrite`](Self::overwrite) of it.
+    ///
+    /// # Panics
+    ///
+    /// Where that overwrite is refused, as it is if a rule derives the relevance.
+    #[track_caller]
     pub fn set_relevance(&mut self, entity: Entity, relevance: Relevance) {
-        if self.queue.is_sealed() {
+        if self.world.relevance_output().is_some() {
+            self.overwrite(entity, relevance);
+        } else if self.queue.is_sealed() {
             self.later_relevances.push((entity, relevance));
         } else if self.relevance(entity).is_some_and(|old| old != relevance) {
             self.world.set_relevance(entity, relevance);
@@ -243,7 +252,7 @@ impl Simulation {
         }
     }
 
-    /// The relevance that is in force, if the entity is alive.
+    /// The relevance that is in force, if the entity is alive. An overwrite of it is in force once its tick has committed.
     pub fn relevance(&self, entity: Entity) -> Option<Relevance> {
         self.is_alive(entity).then(|| self.world.relevance(entity.slot()))
     }

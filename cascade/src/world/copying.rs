@@ -24,6 +24,7 @@ impl World {
             given,
             holdings,
             relevances,
+            relevance_output: _,
         } = source;
         self.watch.follow_copy_of(watch);
         self.entities.clone_from(entities);

@@ -52,7 +52,8 @@ use watch::Loss;
 
 use crate::{
     Entity, Output, Prefab, Schema,
-    base::{Bitset, NumberSet, Panics, panics},
+    base::{Bitset, NONE, NumberSet, Panics, panics},
+    schema::Data,
     storage::{Borrowed, Owned, Rows, Stacks, Table},
 };
 
@@ -82,6 +83,8 @@ pub(crate) struct World {
     holdings: Holdings,
     /// By slot. It ends early, and is empty in a game that sets none.
     relevances: Vec<Relevance>,
+    /// [`NONE`] if the schema does not have it.
+    relevance_output: u32,
 }
 
 /// The values of one output.
@@ -124,6 +127,7 @@ impl World {
             stores,
             given: NumberSet::new(schema.output_count),
             reads: Reads::new(&schema),
+            relevance_output: schema.number_of(Relevance::INFO).map_or(NONE, |output| output as u32),
             schema,
             entities: Entities::new(),
             resources,
@@ -158,16 +162,6 @@ impl World {
     /// The numbers of the outputs that a living entity has, in no order.
     pub fn outputs_of(&self, entity: Entity) -> impl Iterator<Item = u32> {
         self.holdings.of(entity.slot())
-    }
-
-    #[inline]
-    pub fn relevance(&self, slot: u32) -> Relevance {
-        self.relevances.get(slot as usize).copied().unwrap_or_default()
-    }
-
-    #[inline]
-    fn is_awake(&self, slot: u32) -> bool {
-        self.relevance(slot) != Relevance::Dormant
     }
 
     /// Starts to load the entities' outputs. The loop is short, and so waits for many at once.
@@ -262,15 +256,6 @@ impl World {
         self.entities.free_slot(dead);
     }
 
-    /// Sets the relevance of a living entity.
-    pub fn set_relevance(&mut self, entity: Entity, next: Relevance) {
-        let previous = self.relevance(entity.slot());
-        if next != previous {
-            self.watch.tell(&self.schema, || Edit::Relevance { entity, previous, next });
-            self.store_relevance(entity, next);
-        }
-    }
-
     pub fn set_seed(&mut self, next: u64) {
         self.watch.tell(&self.schema, || Edit::Seed { previous: self.seed, next });
         self.seed = next;
@@ -348,18 +333,6 @@ impl World {
         self.entities.revive(entity);
     }
 
-    fn store_relevance(&mut self, entity: Entity, relevance: Relevance) {
-        let (slot, is_awake) = (entity.slot(), relevance != Relevance::Dormant);
-        if is_awake != self.is_awake(slot) {
-            if entity != Entity::GLOBAL {
-                self.living.set_awake(slot, is_awake);
-            }
-            self.holdings.of(slot).for_each(|output| self.stores[output as usize].holders.set_awake(slot, is_awake));
-        }
-        self.relevances.resize(self.entities.slots(), Relevance::default());
-        self.relevances[slot as usize] = relevance;
-    }
-
     /// Gives `entity` an output, in place of any that it has. Tells whether it had none.
     #[inline]
     fn put(&mut self, output: u32, entity: Entity, value: Owned<'_>) -> bool {
@@ -382,6 +355,9 @@ impl World {
             store.holders.insert(entity.slot(), is_awake);
             self.holdings.add(entity.slot(), output);
         }
+        if output == self.relevance_output {
+            self.follow_relevance(entity);
+        }
         is_new
     }
 
@@ -392,6 +368,9 @@ impl World {
             self.update_indexes(output, rows, first);
         }
         self.stores[output as usize].table.exchange(rows, first, Entity::slot);
+        if output == self.relevance_output {
+            (first..rows.len()).for_each(|row| self.follow_relevance(rows.head(row)));
+        }
     }
 
     #[inline(never)]
@@ -422,6 +401,9 @@ impl World {
     #[inline(always)]
     fn take_value(&mut self, output: u32, entity: Entity) -> Owned<'_> {
         let is_awake = self.is_awake(entity.slot());
+        if output == self.relevance_output {
+            self.store_relevance(entity, Relevance::default());
+        }
         let store = &mut self.stores[output as usize];
         let value = store.table.remove(entity.slot()).expect("the holdings match the stores");
         for index in &mut store.indexes {

@@ -1,8 +1,17 @@
-//! How much the host cares about each entity.
+//! How much each entity matters, and the sets of awake entities that follow from that.
+//!
+//! The world keeps each entity's relevance in a list. In a schema that has the output `Relevance`, the list follows every
+//! write of that, and is no state of its own. In any other the host sets it.
 
-/// How much an entity matters now, as the host sees it. A new entity is `Hidden(0)`.
+use super::{Edit, World};
+use crate::{Entity, base::is_present};
+
+/// How much an entity matters now. An entity that has been given none is `Hidden(0)`.
 ///
-/// The score orders [`Admission::RelevantFirst`](crate::Admission::RelevantFirst), highest first.
+/// It is an output, which rules can read as `Option<&Relevance>`, commit or derive. A schema that does not mention it leaves
+/// it to [`Simulation::set_relevance`](crate::Simulation::set_relevance). Under a budget the score orders
+/// [`Admission::RelevantFirst`](crate::Admission::RelevantFirst), highest first.
+#[crate::output(name = "cascade::Relevance")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Value)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Relevance {
@@ -17,5 +26,58 @@ pub enum Relevance {
 impl Default for Relevance {
     fn default() -> Self {
         Self::Hidden(0)
+    }
+}
+
+impl World {
+    #[inline]
+    pub fn relevance(&self, slot: u32) -> Relevance {
+        self.relevances.get(slot as usize).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn is_awake(&self, slot: u32) -> bool {
+        self.relevance(slot) != Relevance::Dormant
+    }
+
+    /// The number of the output `Relevance`, if the schema has it.
+    #[inline]
+    pub fn relevance_output(&self) -> Option<u32> {
+        is_present(self.relevance_output).then_some(self.relevance_output)
+    }
+
+    /// What saves and the hash must keep besides the outputs.
+    pub fn relevance_by_host(&self, slot: u32) -> Relevance {
+        if self.relevance_output().is_none() { self.relevance(slot) } else { Relevance::default() }
+    }
+
+    /// Sets the relevance of a living entity that has no output `Relevance`, and tells the watchers.
+    pub fn set_relevance(&mut self, entity: Entity, next: Relevance) {
+        let previous = self.relevance(entity.slot());
+        if next != previous {
+            self.watch.tell(&self.schema, || Edit::Relevance { entity, previous, next });
+            self.store_relevance(entity, next);
+        }
+    }
+
+    /// The entity's output `Relevance` has been written.
+    #[inline(never)]
+    pub(super) fn follow_relevance(&mut self, entity: Entity) {
+        let table = self.stores[self.relevance_output as usize].table.of::<Relevance>();
+        let relevance = table.get(entity.slot()).copied().unwrap_or_default();
+        self.store_relevance(entity, relevance);
+    }
+
+    #[inline(never)]
+    pub(super) fn store_relevance(&mut self, entity: Entity, relevance: Relevance) {
+        let (slot, is_awake) = (entity.slot(), relevance != Relevance::Dormant);
+        if is_awake != self.is_awake(slot) {
+            if entity != Entity::GLOBAL {
+                self.living.set_awake(slot, is_awake);
+            }
+            self.holdings.of(slot).for_each(|output| self.stores[output as usize].holders.set_awake(slot, is_awake));
+        }
+        self.relevances.resize(self.entities.slots(), Relevance::default());
+        self.relevances[slot as usize] = relevance;
     }
 }

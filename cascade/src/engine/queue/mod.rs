@@ -212,6 +212,9 @@ impl Queue {
     #[inline(never)]
     fn unpark(&mut self, world: &World, published: &Published) {
         published.destroyed.iter().for_each(|&entity| self.backlog.rank_again(entity));
+        if let Some(output) = world.relevance_output() {
+            published.changes[output as usize].entities().for_each(|entity| self.backlog.rank_again(entity));
+        }
         self.parked.drain(..).for_each(|input| self.backlog.push(&world.schema, &self.roots.values, input));
     }
 

@@ -2,8 +2,8 @@
 
 use super::{InPlace, Rule};
 use crate::{
-    Schema,
-    schema::{RuleKind, Usage},
+    Relevance, Schema,
+    schema::{Data, RuleKind, Usage},
 };
 
 /// What the rules of one task read.
@@ -22,7 +22,9 @@ pub(super) fn decide(schema: &Schema, rules: &mut [Rule]) {
     for (reads, rules) in tasks.iter_mut().rev() {
         for writes in rules.iter_mut().filter_map(|rule| rule.writes.as_mut()) {
             let output = writes.output as usize;
-            let is_indexed = schema.outputs()[output].info.output().is_some_and(|info| !info.indexes.is_empty());
+            // The sets of awake entities are an index on `Relevance`.
+            let is_indexed = schema.outputs()[output].info.output().is_some_and(|info| !info.indexes.is_empty())
+                || schema.number_of(Relevance::INFO) == Some(output);
             writes.in_place = match (is_indexed, is_all_read_later || is_read_later[output]) {
                 _ if reads.takes_state || reads.outputs.contains(&writes.output) => InPlace::Never,
                 (false, false) => InPlace::ForGood,

@@ -1,8 +1,12 @@
 //! Makes recorded edits again. Nothing in them is trusted.
 
+use std::mem::MaybeUninit;
+
 use super::{Effect, Fills, HistoryError, RecordedTick};
 use crate::{
-    Entity, SaveError,
+    Entity, Relevance, SaveError,
+    schema::Data,
+    storage::Owned,
     tools::save::{Catalog, Game, invalid},
     world::{Action, Change, Pending, Track, Transaction, World},
 };
@@ -29,7 +33,21 @@ pub(crate) fn apply(
             // An error has undone a spawn of the host's.
             (Action::Destroy, ..) if is_newborn && entity != Entity::GLOBAL => _ = world.take_back(entity),
             (Action::Reseed(seed), ..) => world.set_seed(seed),
-            (Action::SetRelevance(relevance), ..) if is_alive => world.set_relevance(entity, relevance),
+            (Action::SetRelevance(relevance), .., transaction) if is_alive => match world.relevance_output() {
+                None => world.set_relevance(entity, relevance),
+                // The game has made it an output since the recording.
+                Some(output) => {
+                    if let Some(transaction) = transaction.filter(|_| !world.schema.is_derived(output)) {
+                        let place = &mut MaybeUninit::uninit();
+                        transaction.set(
+                            world,
+                            output,
+                            entity,
+                            Some(Owned::new(place, relevance, &Relevance::INFO.shape)),
+                        );
+                    }
+                }
+            },
             (Action::SetOutput, Some(number), value, _) if (is_newborn || is_stack) && number >= facts => match value {
                 Some(value) => world.give(number - facts, entity, value),
                 None => world.revoke(number - facts, entity),
@@ -56,6 +74,10 @@ pub(crate) fn apply(
     Ok(())
 }
 
+fn sets_relevance(change: &Change<usize>) -> bool {
+    matches!(change.action, Action::SetRelevance(_))
+}
+
 /// Checks that `record` is of the world's next tick.
 pub(crate) fn check_follows(record: &RecordedTick, world: &World) -> Result<(), HistoryError> {
     if record.tick == world.tick {
@@ -71,7 +93,10 @@ pub(crate) struct Edits([Track; 2]);
 impl Edits {
     /// Clears `is_verbatim` unless the values hash as they did.
     pub fn decode(effect: &Effect, game: Game<'_>, is_verbatim: &mut bool) -> Result<Self, SaveError> {
-        Ok(Self([effect.by_host.decode(game, is_verbatim)?, effect.by_tick.decode(game, is_verbatim)?]))
+        let tracks = [effect.by_host.decode(game, is_verbatim)?, effect.by_tick.decode(game, is_verbatim)?];
+        *is_verbatim &=
+            game.schema.number_of(Relevance::INFO).is_none() || !tracks[0].changes.iter().any(sets_relevance);
+        Ok(Self(tracks))
     }
 
     /// Makes the edits, and leaves the transaction ready to commit. Tells whether an output was filled in.
@@ -82,8 +107,12 @@ impl Edits {
         catalog: &Catalog,
         fills: &mut Fills,
     ) -> Result<bool, SaveError> {
-        let [by_host, by_tick] = self.0;
+        let [by_host, mut by_tick] = self.0;
+        let is_output = world.relevance_output().is_some();
+        let relevances = Vec::from_iter(by_host.changes.iter().copied().filter(|it| is_output && sets_relevance(it)));
         apply(by_host, world, None)?;
+        // Only a tick writes an output.
+        by_tick.changes.splice(..0, relevances.into_iter().filter(|change| world.entities.is_alive(change.entity)));
         transaction.allow_repeats();
         let changes = by_tick.changes.clone();
         let filled =

@@ -1,6 +1,6 @@
 //! From a document to a new world. Nothing in the document is trusted.
 
-use std::mem;
+use std::mem::{self, MaybeUninit};
 
 use hashbrown::HashSet;
 
@@ -11,9 +11,9 @@ use super::{
     error::invalid,
 };
 use crate::{
-    Entity, Guardrail, Guardrails, Schema,
+    Entity, Guardrail, Guardrails, Relevance, Schema,
     engine::Queued,
-    schema::Kind,
+    schema::{Data, Kind},
     storage::{Borrowed, Owned, Stacks},
     world::{Pending, Resources, World, loading},
 };
@@ -58,6 +58,7 @@ impl Loaded {
         loaded.read_timers(document, &mut decoder)?;
         loaded.read_queue(document, &mut decoder)?;
         loaded.is_verbatim = decoder.finish()?;
+        loaded.is_verbatim &= document.relevances.0.is_empty() || loaded.world.relevance_output().is_none();
         loaded.filled = complete(catalog, &mut loaded.world, &document.entities, give)?;
         loaded.is_verbatim &= loaded.filled.is_empty();
         loaded.world.set_births(&document.unpublished);
@@ -69,7 +70,17 @@ impl Loaded {
             .map_err(SaveError::Invalid)?;
         self.check_living("unpublished", document.unpublished.iter().copied())?;
         self.check_living("relevances", document.relevances.0.iter().map(|&(entity, _)| entity))?;
-        document.relevances.0.iter().for_each(|&(entity, relevance)| self.world.set_relevance(entity, relevance));
+        for &(entity, relevance) in &document.relevances.0 {
+            match self.world.relevance_output() {
+                None => self.world.set_relevance(entity, relevance),
+                // The game has made it an output since the save.
+                Some(output) if self.world.schema.is_derived(output) => {}
+                Some(output) => {
+                    let place = &mut MaybeUninit::uninit();
+                    self.world.give(output, entity, Owned::new(place, relevance, &Relevance::INFO.shape));
+                }
+            }
+        }
         Ok(())
     }
 

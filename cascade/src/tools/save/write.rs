@@ -29,7 +29,7 @@ impl Source<'_> {
         let slots = iter::once(0).chain(world.living.all().from(0));
         let entities = Vec::from_iter(slots.map(|slot| world.entities.in_slot(slot)));
         check_schema(self.catalog, &world.schema)?;
-        let relevances = entities.iter().map(|&entity| (entity, world.relevance(entity.slot())));
+        let relevances = entities.iter().map(|&entity| (entity, world.relevance_by_host(entity.slot())));
         Ok(Document {
             tick: world.tick,
             seed: world.seed,

@@ -49,7 +49,7 @@ impl Digest {
         let mut digest = Self { sum: 0, gaps: 0, namesakes: world.schema.earlier_namesakes().collect() };
         for entity in std::iter::once(0).chain(world.living.all().from(0)).map(|slot| world.entities.in_slot(slot)) {
             digest.term(ADD, Term::Living, entity);
-            digest.relevance(ADD, entity, world.relevance(entity.slot()));
+            digest.relevance(ADD, entity, world.relevance_by_host(entity.slot()));
         }
         (0..).zip(world.entities.free()).for_each(|(place, next)| digest.free(ADD, next, place));
         for (output, store) in (0..).zip(&world.stores).filter(|&(output, _)| !world.schema.is_derived(output)) {
