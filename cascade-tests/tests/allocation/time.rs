@@ -3,13 +3,16 @@
 use std::hint::black_box;
 
 use cascade::{
-    Builder,
+    Admission, Builder, Relevance, TickOptions,
     hierarchy::{self, Parent, Reparent},
     prelude::*,
 };
-use cascade_tests::schema;
+use cascade_tests::{schema, simulation};
 
-use crate::{counter::growth, warm::assert_settles};
+use crate::{
+    counter::{allocations, growth},
+    warm::assert_settles,
+};
 
 #[fact]
 struct Shoot(u8);
@@ -120,4 +123,33 @@ fn snapshots_that_are_dropped_hold_no_more_as_ticks_pass() {
     let mut run = |ticks| (0..ticks).for_each(|_| _ = frame(|sim| drop(sim.snapshot().unwrap())));
     run(50);
     assert_eq!(growth(|| run(100)), 0);
+}
+
+#[test]
+fn budgets_for_timers_and_calls_allocate_nothing_once_warm() {
+    #[fact(bag)]
+    struct Doze;
+
+    #[reducer(on = Doze)]
+    fn again(me: Entity, later: Later<Doze>) {
+        later.after(1, me, Doze);
+    }
+
+    #[committer(on = Doze)]
+    fn doze(relevance: &mut Relevance) {
+        *relevance = if *relevance == Relevance::Dormant { Relevance::Hidden(1) } else { Relevance::Dormant };
+    }
+
+    #[reducer(each_tick)]
+    fn think() {}
+
+    let mut sim = simulation!(again, doze, think);
+    for _ in 0..100 {
+        let entity = sim.spawn(Relevance::Hidden(1));
+        sim.after(1, entity, Doze);
+    }
+    let options = TickOptions::new().timer_budget(10, Admission::Fifo).each_tick_budget(10, Admission::RelevantFirst);
+    let mut round = || (0..60).for_each(|_| assert_eq!(sim.tick_with(&options).unwrap().accepted, 10));
+    round();
+    assert_eq!(allocations(round), 0);
 }

@@ -96,7 +96,6 @@ fn each_contradiction_is_named() {
         ("/timers/Explode/set", json!(2), "more timers of `Explode`"),
         (&format!("{timer}/number"), json!(1), "needs a `number` of its own"),
         (&format!("{timer}/sequence"), json!(1), "needs a `sequence` of its own"),
-        (&format!("{timer}/due"), json!(1), "tick 1, which has passed"),
         ("/queue/0/waits", json!("reaction"), "`Act` is queued as a reaction"),
         ("/tick", json!(u64::MAX), "below 2^63"),
     ];

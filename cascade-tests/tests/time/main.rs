@@ -12,6 +12,7 @@ mod random;
 mod relevance;
 mod reservations;
 mod rollback;
+mod root_budgets;
 mod snapshots;
 mod survivors;
 mod tasks;

@@ -565,6 +565,7 @@ impl Engine {
         let trace = tracer.keep(&world.schema);
         trace.report = is_timed.then(|| TickReport { failures: Vec::new(), ..*report });
         trace.blamed_calls.extend(&self.evaluator.selector.blamed);
+        trace.over_budget.clone_from(&self.evaluator.selector.turns.waiting);
         trace.late.extend(queue.parked());
     }
 

@@ -58,7 +58,7 @@ pub use options::{Admission, OnFailure, OnIncomplete, TickOptions};
 pub use queue::Retry;
 #[cfg(feature = "serde")]
 pub(crate) use queue::Standing;
-pub(crate) use queue::{Queue, Queued};
+pub(crate) use queue::{Queue, Queued, Roots};
 pub use refusal::Refusal;
 pub(crate) use refusal::or_panic;
 pub use report::{TickReport, TickStatus};
@@ -77,7 +77,6 @@ use self::{
     limits::Limits,
     newborns::Newborns,
     overwrites::Overwriter,
-    queue::Roots,
     schedule::{Effect, Rule, Schedule, Task},
     select::Selector,
     stacks::Stacks,
@@ -350,6 +349,7 @@ impl Evaluator {
         self.state.begin(self.limits.guardrails.facts);
         self.state.lender.allows_in_place = !hook.has_threads();
         self.selector.begin();
+        self.selector.turns.begin(world, schedule, roots.budgets.each_tick);
         self.cycles.begin();
         self.limits.begin();
         self.overwriter.applied.clear();

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::Relevance;
+
 /// The options of [`Simulation::tick_with`](crate::Simulation::tick_with). The default has no budget.
 ///
 /// ```
@@ -17,8 +19,16 @@ pub struct TickOptions {
     pub(crate) time_budget: Option<Duration>,
     pub(crate) work_budget: Option<u64>,
     pub(crate) input_budget: Option<(usize, Admission)>,
+    pub(crate) root_budgets: RootBudgets,
     pub(crate) on_incomplete: OnIncomplete,
     pub(crate) on_failure: OnFailure,
+}
+
+/// The budgets for other roots than inputs. A tick keeps those of the call that began it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RootBudgets {
+    pub timers: Option<(u32, Admission)>,
+    pub each_tick: Option<(u32, Admission)>,
 }
 
 impl TickOptions {
@@ -54,6 +64,29 @@ impl TickOptions {
         Self { input_budget: Some((inputs, order)), ..self }
     }
 
+    /// Fires about this many of the timers that are due, and lets the others wait.
+    ///
+    /// A *unit* is one entity's timers that are due in one tick. The unit that has been due longest always fires, so
+    /// nothing starves. Others follow in the given order until the next one does not fit. An entity gets one unit a tick,
+    /// its oldest, so timers of different ticks never collapse or conflict.
+    ///
+    /// A timer that waits is still pending, and can be cancelled. A tick keeps the budget of the call that began it.
+    pub fn timer_budget(mut self, timers: usize, order: Admission) -> Self {
+        self.root_budgets.timers = Some((timers.try_into().unwrap_or(u32::MAX), order));
+        self
+    }
+
+    /// Makes the `each_tick` and `also_when_missing` calls of about this many entities. The others wait for a later
+    /// tick, and the calls that they miss are not made up for.
+    ///
+    /// Up to about half of the budget goes round all the awake entities in turns, so nothing starves. The rest goes to
+    /// those that come first in the given order. An entity has all its calls or none, and
+    /// [`Entity::GLOBAL`](crate::Entity::GLOBAL) never waits. A tick keeps the budget of the call that began it.
+    pub fn each_tick_budget(mut self, entities: usize, order: Admission) -> Self {
+        self.root_budgets.each_tick = Some((entities.try_into().unwrap_or(u32::MAX), order));
+        self
+    }
+
     /// What to do when the time or work budget runs out.
     pub fn on_incomplete(self, on_incomplete: OnIncomplete) -> Self {
         Self { on_incomplete, ..self }
@@ -65,7 +98,7 @@ impl TickOptions {
     }
 }
 
-/// The order in which waiting inputs are admitted. Among equals, the oldest goes first.
+/// The order in which a budget admits inputs, timers or entities. Among equals the oldest goes first, and entities take turns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Admission {
     /// In the order of arrival.
@@ -77,6 +110,23 @@ pub enum Admission {
     RelevantFirst,
     /// Visible entities, then the others, each as under `RelevantFirst`.
     VisibleFirst,
+}
+
+impl Admission {
+    /// A recording has the position here.
+    #[cfg(feature = "serde")]
+    pub(crate) const ALL: [Self; 4] = [Self::Fifo, Self::PriorityFirst, Self::RelevantFirst, Self::VisibleFirst];
+
+    /// The highest goes first.
+    pub(crate) fn rank(self, relevance: Relevance, priority: i128) -> i128 {
+        match (self, relevance) {
+            (Self::Fifo, _) => 0,
+            (Self::PriorityFirst, _) => priority,
+            (_, Relevance::Dormant) => -1,
+            (Self::VisibleFirst, Relevance::Visible(score)) => 1 << u16::BITS | i128::from(score),
+            (_, Relevance::Visible(score) | Relevance::Hidden(score)) => score.into(),
+        }
+    }
 }
 
 /// What happens to a tick whose time or work budget runs out.

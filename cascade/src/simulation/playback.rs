@@ -4,14 +4,24 @@ use std::io::{Read, Seek};
 
 use super::{Simulation, ticking::Moment};
 use crate::{
+    Admission, TickOptions,
     base::{Panics, panics},
     engine::{Queued, Root, Standing},
     tools::{
         history::{self, Difference, Effect, History, HistoryError, Level, RecordedTick, Step},
         save::{self, invalid},
     },
-    world::{Action, Change, Journal, Track},
+    world::{Action, Change, Journal, TimerKey, Track},
 };
+
+/// What a recording lists among a tick's inputs, besides the facts and overwrites.
+struct Circumstances {
+    options: TickOptions,
+    /// Empty unless other timers have waited.
+    fired: Vec<TimerKey>,
+    /// The positions of the timers and reactions that the tick has set again.
+    retried: Vec<u32>,
+}
 
 impl<R: Read> History<R> {
     /// Takes `sim` to the end of the recording by its recorded changes. Only derived rules run.
@@ -74,7 +84,7 @@ impl<R: Read> History<R> {
     /// Runs the next tick again and checks its hash, and returns `None` at the end. The first call
     /// replaces the world, as [`Simulation::load`] does.
     ///
-    /// The tick gets what the try that committed had, so nothing waits, fails or passes through
+    /// The tick gets what the try that committed had, so no input waits, and nothing fails or passes through
     /// middleware again. Resources are not recorded: `sim` must have the same, and a host that
     /// changed one does so again between the calls.
     ///
@@ -91,8 +101,9 @@ impl<R: Read> History<R> {
             let births = sim.world.births.clone();
             Ok(save::complete(&sim.catalog, &mut sim.world, &births, save::give).map(drop)?)
         })?;
-        let retried = sim.queue_inputs(inputs)?;
-        sim.seal(None).map_or(Ok(()), |error| Err(HistoryError::Failed(error)))?;
+        let Circumstances { options, fired, retried } = sim.queue_inputs(inputs)?;
+        sim.world.timers.has_late |= sim.world.timers.fire_only(fired.into_iter()) > 0;
+        sim.seal(&options).map_or(Ok(()), |error| Err(HistoryError::Failed(error)))?;
         sim.leave_out_timers(&effect.blamed_timers, &retried);
         for (name, entity) in &effect.blamed_calls {
             let schema = &sim.world.schema;
@@ -167,14 +178,18 @@ impl Simulation {
         outcome.unwrap_or_else(|payload| panics::resume(payload))
     }
 
-    /// Returns the positions of the timers and reactions that the tick has set again.
-    fn queue_inputs(&mut self, Track { changes, mut values }: Track) -> Result<Vec<u32>, HistoryError> {
-        let (facts, mut retried, mut opens_frame) = (self.world.schema.fact_count as u32, Vec::new(), true);
+    fn queue_inputs(&mut self, Track { changes, mut values }: Track) -> Result<Circumstances, HistoryError> {
+        let (facts, mut opens_frame) = (self.world.schema.fact_count as u32, true);
+        let (mut options, mut fired, mut retried) = (TickOptions::new(), Vec::new(), Vec::new());
         let last_frame = changes.iter().rposition(|change| matches!(change.action, Action::EndFrame));
         for (position, Change { action, entity, of, value }) in changes.into_iter().enumerate() {
             match (action, of, value) {
                 (Action::EndFrame, ..) => opens_frame = true,
                 (Action::Retry { position }, ..) => retried.push(position),
+                (Action::Fire { number }, Some(fact), _) => fired.push((fact, number)),
+                (Action::EachTickBudget { entities, order }, ..) if usize::from(order) < Admission::ALL.len() => {
+                    options = options.each_tick_budget(entities as usize, Admission::ALL[usize::from(order)]);
+                }
                 // A split has left this output out.
                 (Action::Overwrite, Some(number), None) if number >= facts => {}
                 (Action::Overwrite | Action::Emit, Some(number), Some(row))
@@ -192,7 +207,7 @@ impl Simulation {
                 _ => return invalid!("an input of {entity} is no fact")?,
             }
         }
-        Ok(retried)
+        Ok(Circumstances { options, fired, retried })
     }
 
     /// Before a try, takes out the timers and reactions at these positions.

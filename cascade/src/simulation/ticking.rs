@@ -2,7 +2,7 @@
 
 use super::{Simulation, subscribers::Subscribers};
 use crate::{
-    Admission, TickError, TickOptions, TickReport, TickStatus,
+    TickError, TickOptions, TickReport, TickStatus,
     base::Panics,
     engine::{Passed, Readers},
 };
@@ -98,7 +98,7 @@ impl Simulation {
                 .input_budget
                 .into_iter()
                 .for_each(|budget| self.engine.narrow(&self.world, &mut self.queue, budget));
-        } else if let Some(error) = self.seal(options.input_budget) {
+        } else if let Some(error) = self.seal(options) {
             self.engine.isolate(error, options.on_failure)?;
         }
         let readers = &mut HostReaders {
@@ -122,9 +122,10 @@ impl Simulation {
     pub(super) fn note(&mut self, _: Moment) {}
 
     #[inline]
-    pub(super) fn seal(&mut self, budget: Option<(usize, Admission)>) -> Option<TickError> {
+    pub(super) fn seal(&mut self, options: &TickOptions) -> Option<TickError> {
         self.note(Moment::Sealing);
-        let error = self.queue.seal(&mut self.world, self.engine.facts_mut(), budget);
+        self.queue.roots.budgets = options.root_budgets;
+        let error = self.queue.seal(&mut self.world, self.engine.facts_mut(), options.input_budget);
         self.note(Moment::Sealed);
         error
     }

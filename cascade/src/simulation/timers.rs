@@ -59,7 +59,8 @@ impl Simulation {
         self.queue.roots.cancel_retry(key) || self.world.end_timer(key)
     }
 
-    /// The number of the tick in which `timer` fires, if it is pending.
+    /// The number of the tick in which `timer` is due, if it is pending. That has passed if a
+    /// [budget](crate::TickOptions::timer_budget) has let it wait.
     ///
     /// # Panics
     ///

@@ -60,8 +60,10 @@ struct Node {
 pub(crate) struct Timers {
     nodes: Pool<Node>,
     by_key: ChurnMap<TimerKey, u32>,
-    /// The first node of each tick's list. No such tick has passed.
+    /// The first node of each tick's list.
     by_due: ChurnMap<u64, u32>,
+    /// Whether such a tick may have passed, because a budget has let its timers wait.
+    pub has_late: bool,
     /// The first node of each slot's list. It ends early.
     by_slot: Vec<u32>,
     /// While a tick begins, the sequences and keys of those still to fire, newest first.
@@ -72,7 +74,7 @@ pub(crate) struct Timers {
     sequence: u64,
 }
 
-clone_fields!([] Timers: nodes, by_key, by_due, by_slot, firing, deferred, counts, sequence);
+clone_fields!([] Timers: nodes, by_key, by_due, has_late, by_slot, firing, deferred, counts, sequence);
 
 impl Timers {
     #[inline]
@@ -174,7 +176,7 @@ impl Timers {
     pub(super) fn shrink(&mut self, schema: &Schema, entities: &Entities) {
         if self.nodes.is_sparse() {
             let mut old = mem::take(self);
-            (self.counts, self.sequence) = (mem::take(&mut old.counts), old.sequence);
+            (self.counts, self.sequence, self.has_late) = (mem::take(&mut old.counts), old.sequence, old.has_late);
             for key in Vec::from_iter(old.nodes.iter().map(|node| node.timer.key)) {
                 let (timer, fact) = old.remove(key).expect("the timer is pending");
                 self.insert(schema, entities, timer, fact);
@@ -196,12 +198,33 @@ impl Timers {
     /// Whether a timer may be due in `tick`.
     #[inline]
     pub fn any_due(&self, tick: u64) -> bool {
-        self.len() > 0 && self.by_due.get(&tick).is_some()
+        self.len() > 0 && (self.has_late || self.by_due.get(&tick).is_some())
+    }
+
+    /// Those that are due in `tick` or before, in no order.
+    pub fn due_by(&self, tick: u64) -> impl Iterator<Item = (Pending, Borrowed<'_>)> {
+        let late = self.has_late.then(|| self.by_due.iter().filter(move |&(&due, _)| due < tick));
+        let firsts = late.into_iter().flatten().map(|(_, first)| first).chain(self.by_due.get(&tick));
+        let list = |&first: &u32| iter::successors(self.nodes.get(first), |node| self.nodes.get(node.next[BY_DUE]));
+        firsts.flat_map(list).map(|node| (node.timer, self.deferred.get(node.stored)))
+    }
+
+    /// Makes these pending timers the ones that fire in the tick that begins, and returns how many they are.
+    pub fn fire_only(&mut self, keys: impl Iterator<Item = TimerKey>) -> usize {
+        let nodes = keys.filter_map(|key| self.by_key.get(&key)).map(|&node| &self.nodes[node]);
+        self.firing.extend(nodes.map(|node| Reverse((node.timer.sequence, node.timer.key))));
+        self.firing.sort_unstable();
+        self.firing.dedup();
+        self.firing.len()
+    }
+
+    pub fn are_chosen(&self) -> bool {
+        !self.firing.is_empty()
     }
 
     /// The oldest timer that is due in `tick`. The caller removes each, and goes on until there is none.
     pub(super) fn next_due(&mut self, tick: u64) -> Option<TimerKey> {
-        if self.firing.is_empty() {
+        if self.firing.is_empty() && !self.has_late {
             let first = self.nodes.get(*self.by_due.get(&tick)?);
             let list = iter::successors(first, |node| self.nodes.get(node.next[BY_DUE]));
             self.firing.extend(list.map(|node| Reverse((node.timer.sequence, node.timer.key))));

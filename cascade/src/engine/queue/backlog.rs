@@ -169,14 +169,7 @@ impl Backlog {
         let Unit { entity, arrival, priority, .. } = self.units[unit];
         let relevance =
             if world.entities.is_alive(entity) { world.relevance(entity.slot()) } else { Relevance::default() };
-        let rank = match (self.order, relevance) {
-            (Admission::Fifo, _) => 0,
-            (Admission::PriorityFirst, _) => priority,
-            (_, Relevance::Dormant) => -1,
-            (Admission::VisibleFirst, Relevance::Visible(score)) => 1 << u16::BITS | i128::from(score),
-            (_, Relevance::Visible(score) | Relevance::Hidden(score)) => score.into(),
-        };
-        (rank, Reverse(arrival), unit)
+        (self.order.rank(relevance, priority), Reverse(arrival), unit)
     }
 
     /// The unit of the highest rank among those that are first in their line.

@@ -9,6 +9,7 @@ mod admission;
 mod backlog;
 mod contents;
 mod copying;
+mod due;
 mod reactions;
 mod retries;
 mod roots;

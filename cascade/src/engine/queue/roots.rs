@@ -5,11 +5,11 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use super::{Arrival, Waiting};
+use super::{Arrival, Waiting, due::DueTimers};
 use crate::{
     Entity, Schema, TickError,
     base::{Origin, Stamp, clone_fields},
-    engine::Root,
+    engine::{Root, options::RootBudgets},
     facts::FactStore,
     storage::{Borrowed, Owned},
     world::{DeferredFacts, DeferredKey, Pending, TimerKey, World},
@@ -26,6 +26,8 @@ pub(crate) struct Roots {
     pub(super) fired: Vec<Pending>,
     /// The frame of the listed inputs.
     listed_frame: u64,
+    pub budgets: RootBudgets,
+    due: DueTimers,
 
     is_held: bool,
     /// Each root is at its number. `inputs` and `timers` are empty unless the roots are held.
@@ -39,7 +41,7 @@ pub(crate) struct Roots {
     running: Frame,
 }
 
-clone_fields!([] Roots: listed_inputs, listed_timers, reactions, fired, listed_frame,
+clone_fields!([] Roots: listed_inputs, listed_timers, reactions, fired, listed_frame, budgets, due,
     is_held, inputs, timers, overwrites, retries, values, running);
 
 #[derive(Clone, Copy)]
@@ -117,6 +119,9 @@ impl Roots {
 
     fn fire_timers(&mut self, world: &mut World, facts: &mut FactStore) -> Option<TickError> {
         self.fired.clear();
+        if (self.budgets.timers.is_some() || world.timers.has_late) && !world.timers.are_chosen() {
+            self.due.choose(world, self.budgets.timers);
+        }
         let mut postponed = Vec::new();
         while let Some(due) = world.next_due() {
             match due {
@@ -327,6 +332,11 @@ impl Roots {
 impl Roots {
     pub fn frame_of_input(&self, number: usize) -> u64 {
         self.inputs.get(number).map_or(self.listed_frame, |held| held.arrival.frame)
+    }
+
+    /// The timers that the tick has fired.
+    pub fn fired(&self) -> &[Pending] {
+        &self.fired[..(self.listed_timers - self.reactions) as usize]
     }
 
     /// The number and frame of each overwrite that the tick has.

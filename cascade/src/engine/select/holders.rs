@@ -2,7 +2,7 @@
 
 use crate::{
     Entity,
-    base::{NONE, ones},
+    base::{Bitset, NONE, ones},
     engine::schedule::Needs,
     facts::Calls,
     schema::RuleKind,
@@ -26,14 +26,25 @@ pub(super) fn considered<'a>(world: &'a World, needs: &Needs) -> &'a SlotSet {
 /// The entities that a root call of the rule can be for.
 pub(in crate::engine) fn subjects(world: &World, needs: &Needs) -> impl Iterator<Item = Entity> + use<> {
     let mut calls = Calls::default();
-    add(&mut calls, considered(world, needs), world, needs, &mut 0, u32::MAX);
-    let slots = calls.blocks.iter().flat_map(|it| ones(it.slots).map(|bit| it.block * 64 + bit));
-    Vec::from_iter(slots.map(|slot| world.entities.in_slot(slot))).into_iter()
+    add(&mut calls, considered(world, needs), world, (needs, &Bitset::default()), &mut 0, u32::MAX);
+    Vec::from_iter(slots(&calls).map(|slot| world.entities.in_slot(slot))).into_iter()
+}
+
+/// Those that [`add`] has made subjects.
+pub(super) fn slots(calls: &Calls) -> impl Iterator<Item = u32> {
+    calls.blocks.iter().flat_map(|it| ones(it.slots).map(|bit| it.block * 64 + bit))
 }
 
 /// Considers at most `most` of `set` from the slot `next` on, and returns how many. Those that have the rule's
-/// outputs, and whose turn it is, become subjects of `calls`.
-pub(super) fn add(calls: &mut Calls, set: &SlotSet, world: &World, needs: &Needs, next: &mut u32, most: u32) -> u32 {
+/// outputs, and whose turn it is, become subjects of `calls`, unless they are `left_out`.
+pub(super) fn add(
+    calls: &mut Calls,
+    set: &SlotSet,
+    world: &World,
+    (needs, left_out): (&Needs, &Bitset),
+    next: &mut u32,
+    most: u32,
+) -> u32 {
     let every = if let RuleKind::EachTick { every } = needs.kind { every } else { 1 };
     let required = if needs.missing.is_none() { &needs.holds[..] } else { &[] };
     let count = |slots: u64| if slots == u64::MAX { 64 } else { slots.count_ones() };
@@ -49,6 +60,7 @@ pub(super) fn add(calls: &mut Calls, set: &SlotSet, world: &World, needs: &Needs
             *next = block * 64 + slots.ilog2();
             (slots, work) = (slots ^ 1 << slots.ilog2(), work - 1);
         }
+        slots &= !left_out.word(block);
         required.iter().for_each(|&output| slots &= world.stores[output as usize].holders.all().block(block));
         if every > 1 {
             let turn = (world.tick % u64::from(every)) as u32;

@@ -10,12 +10,12 @@ mod holders;
 mod resolve;
 mod runs;
 mod singles;
+mod turns;
 
 use hashbrown::HashSet;
 
-use self::candidates::Candidates;
-use self::runs::{Merger, Run};
 pub(super) use self::{at_once::rows_at_once, candidates::has_output, holders::subjects};
+use self::{candidates::Candidates, runs::{Merger, Run}, turns::Turns};
 use super::{
     Rule, TickState,
     schedule::{Needs, Window},
@@ -30,6 +30,7 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct Selector {
+    pub turns: Turns,
     pub calls: Calls,
     /// The root calls that the tick goes without, by rule and subject.
     pub blamed: HashSet<(u32, Entity)>,
@@ -328,7 +329,7 @@ impl Selector {
         }
         let most = budget.allowance()?;
         self.calls.start_list(needs.reads.len());
-        let work = holders::add(&mut self.calls, set, world, needs, &mut self.next, most);
+        let work = holders::add(&mut self.calls, set, world, (needs, &self.turns.waiting), &mut self.next, most);
         self.calls.first_root = self.root_calls;
         let has_facts = !needs.reads.is_empty() || needs.unless.iter().any(|&fact| facts.column(fact).len() > 0);
         if has_facts || needs.missing.is_some() || facts.is_traced || !self.blamed.is_empty() {

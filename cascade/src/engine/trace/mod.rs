@@ -14,7 +14,7 @@ pub(super) use tracer::Tracer;
 use super::TickReport;
 use crate::{
     Entity, Order, Schema, WaitingStack,
-    base::{NONE, Origin, Stamp},
+    base::{Bitset, NONE, Origin, Stamp},
     facts::{Archive, Fate, Modification},
     schema::RuleKind,
     storage::{Borrowed, Stacks},
@@ -61,6 +61,8 @@ pub(crate) struct Trace {
     overwritten: Stacks,
     /// The calls that an earlier try had blamed, by rule and subject.
     pub blamed_calls: Vec<(u32, Entity)>,
+    /// The slots of those whose root calls a budget has left out.
+    pub over_budget: Bitset,
     /// The inputs that came after the tick began, by type.
     pub late: Vec<(u32, Entity)>,
     /// Only if the host has turned tracing on.
@@ -189,6 +191,7 @@ impl Trace {
             overwrites: HashMap::new(),
             overwritten: Stacks::default(),
             blamed_calls,
+            over_budget: Default::default(),
             late,
             report,
             places,
@@ -219,6 +222,7 @@ impl Trace {
         self.overwrites.clear();
         self.overwritten.clear();
         self.blamed_calls.clear();
+        self.over_budget.clear();
         self.late.clear();
         self.report = None;
         (self.places, self.fates, self.subjects) = Default::default();

@@ -175,6 +175,7 @@ impl<'a> Reasons<'a> {
             RuleKind::EachTick { every } if u64::from(entity.slot() % every) != tick % u64::from(every) => {
                 Reason::NotItsTurn(every)
             }
+            _ if explainer.trace.over_budget.contains(entity.slot()) => Reason::OverBudget,
             _ => Reason::Dormant,
         }
     }

@@ -75,6 +75,8 @@ pub enum Reason<'a> {
     NotItsTurn(u32),
     /// It was [dormant](crate::Relevance::Dormant).
     Dormant,
+    /// It had to wait, under an [`each_tick_budget`](crate::TickOptions::each_tick_budget).
+    OverBudget,
     /// It is [`Entity::GLOBAL`], for which an `each_tick` rule runs only if it takes an output.
     Global,
     /// The call was blamed for a failure, and left out of the retry.
@@ -129,6 +131,7 @@ impl fmt::Display for Reason<'_> {
             Self::Deferred(input) => write!(f, "an input `{input}` was kept for a later tick"),
             Self::NotItsTurn(every) => write!(f, "it runs every {every} ticks, and this was not the entity's turn"),
             Self::Dormant => f.write_str("the entity was dormant"),
+            Self::OverBudget => f.write_str("the `each_tick` budget let the entity wait"),
             Self::Global => f.write_str("it takes no output, so it leaves out the global entity"),
             Self::Blamed => f.write_str("the call was blamed for a failure, and left out of the retry"),
             Self::Unchanged => f.write_str("none of its outputs changed"),

@@ -119,6 +119,7 @@ impl Edits {
             apply(by_tick, world, Some(transaction)).and_then(|()| fills.update(&changes, world, transaction, catalog));
         let has_filled = filled.inspect_err(|_| transaction.roll_back(world))?;
         transaction.settle(world);
+        world.timers.has_late |= world.timers.any_due(world.tick);
         Ok(has_filled)
     }
 }

@@ -14,9 +14,9 @@ use super::{
 use crate::{
     ChainLink, Entity, SaveError, Schema,
     base::{AtHand, Origin, Panics, Stamp},
-    engine::{Chain, Engine, Passed, Queue, Standing, Trace},
+    engine::{Chain, Engine, Passed, Queue, Roots, Standing, Trace},
     tools::save::{Game, SavedEvents, frame},
-    world::{Action, EditLog, Events, Published, Track},
+    world::{Action, EditLog, Events, Published, Track, World},
 };
 
 pub(crate) struct Recorder {
@@ -37,6 +37,16 @@ struct Committing {
 }
 
 impl Committing {
+    /// Timers are listed, since the host may cancel one that waits while the tick is under way.
+    fn note_budgets(&mut self, world: &World, roots: &Roots) {
+        for timer in roots.fired().iter().filter(|_| world.timers.has_late) {
+            self.inputs.push(Action::Fire { number: timer.key.1 }, timer.entity, Some(timer.key.0), None);
+        }
+        if let Some((entities, order)) = roots.budgets.each_tick {
+            self.inputs.push(Action::EachTickBudget { entities, order: order as u8 }, Entity::GLOBAL, None, None);
+        }
+    }
+
     fn note_blamed(&mut self, schema: &Schema, queue: &Queue, engine: &Engine) {
         self.blamed_calls.extend(engine.skipped_calls().map(|(rule, entity)| (schema.rule_name(rule), entity)));
         self.blamed_calls.sort_unstable();
@@ -97,6 +107,7 @@ impl Recorder {
             })
         }));
         if self.level == Level::Replay {
+            current.note_budgets(world, roots);
             inputs.sort_by_key(|&(frame, ..)| frame);
             for (position, frame) in inputs.chunk_by(|a, b| a.0 == b.0).enumerate() {
                 if position > 0 {

@@ -133,9 +133,8 @@ impl Loaded {
                     let Some(value) = value else { continue };
                     if number >= timers.set || pending.get((fact, number)).is_some() {
                         return invalid!("timer {number} of `{name}` needs a `number` of its own, below `set`");
-                    } else if due < *tick {
-                        return invalid!("timer {number} of `{name}` is due in tick {due}, which has passed");
                     }
+                    pending.has_late |= due < *tick;
                     pending.insert(schema, entities, Pending::new((fact, number), entity, due, sequence), value);
                 }
             }
@@ -185,9 +184,10 @@ impl Loaded {
         let (World { timers, schema, entities, tick, .. }, (fact, number)) = (&mut self.world, timer.key);
         if (timers.count(fact)..MAX_COUNT).contains(&number) || timers.get(timer.key).is_some() {
             return invalid!("retry {number} of `{name}` needs a `number` of its own, below `set`");
-        } else if timer.due < *tick || timer.failures == 0 {
-            return invalid!("retry {number} of `{name}` must have failed, and be due in a tick to come");
+        } else if timer.failures == 0 {
+            return invalid!("retry {number} of `{name}` must have failed");
         }
+        timers.has_late |= timer.due < *tick;
         timers.insert(schema, entities, timer, value);
         Ok(())
     }

@@ -68,6 +68,15 @@ pub(crate) enum Action {
     PostponeTimer {
         number: u64,
     },
+    /// Among a tick's inputs: this timer has fired. A tick has these only if it has let others wait.
+    Fire {
+        number: u64,
+    },
+    /// Among a tick's inputs: its `each_tick` budget.
+    EachTickBudget {
+        entities: u32,
+        order: u8,
+    },
 }
 
 impl EditLog {

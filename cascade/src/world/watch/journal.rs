@@ -302,8 +302,12 @@ impl Page {
                 Undo::Relevance(entity, relevance) => world.store_relevance(entity, relevance),
                 Undo::UnsetTimer(key) => world.timers.unset(key),
                 Undo::EndTimer(key) => _ = world.timers.remove(key),
-                Undo::ReplaceTimer(timer) => world.timers.replace(timer),
+                Undo::ReplaceTimer(timer) => {
+                    world.timers.has_late |= timer.due < self.tick;
+                    world.timers.replace(timer);
+                }
                 Undo::ResetTimer(timer) => {
+                    world.timers.has_late |= timer.due < self.tick;
                     world.timers.insert(&world.schema, &world.entities, timer, self.facts.pop(timer.key.0).1)
                 }
             }
