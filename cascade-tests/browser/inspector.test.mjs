@@ -1,70 +1,19 @@
-// Opens the inspector's pages in headless Chromium: `npm ci && npm test` in this folder.
-// CHROMIUM names the browser if `chromium` is not on the PATH. SCREENSHOTS names a folder for pictures.
+// The inspector's tests: `npm ci && npm test` in this folder. They are one run, so that the pages are written once.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import { after, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
 
-import { chromium } from "playwright-core";
-
-const MARKUP = "</script><!--<script>\"'&amp; <img src=x onerror=window.ran=1> {run} \u2028🐉";
-const folder = mkdtempSync(join(tmpdir(), "cascade-inspector-"));
-let browser;
-
-before(async () => {
-  const cargo = (...rest) =>
-    execFileSync("cargo", ["run", "--quiet", ...rest], { stdio: ["ignore", "ignore", "inherit"] });
-  cargo("-p", "cascade-tests", "--features", "browser", "--bin", "pages", "--", folder);
-  cargo("-p", "examples", "--bin", "dungeon", "--", "--inspect", join(folder, "dungeon.html"));
-  const onPath = process.env.PATH.split(delimiter).map((place) => join(place, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert.ok(executablePath, "install Chromium, or set CHROMIUM to its path");
-  browser = await chromium.launch({ executablePath });
-});
-
-after(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true });
-});
-
-/** A test on one page, which also fails if the page throws or asks for anything but itself. */
-function onPage(file, name, body, options = {}) {
-  test(name, async () => {
-    const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, offline: true, ...options });
-    const [url, problems] = [pathToFileURL(join(folder, `${file}.html`)).href, []];
-    page.on("pageerror", (error) => problems.push(error.stack));
-    page.on("console", (message) => problems.push(message.text()));
-    page.on("request", (request) => request.url() === url || problems.push(request.url()));
-    page.setDefaultTimeout(20_000);
-    await page.goto(url);
-    await body({
-      page,
-      text: (selector) => page.textContent(selector),
-      texts: (selector) => page.locator(selector).allTextContents(),
-      find: async (query) => {
-        await page.keyboard.press("/");
-        await page.keyboard.type(query);
-        await page.keyboard.press("Enter");
-      },
-      shoot: (name) =>
-        process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) }),
-    });
-    assert.deepEqual(problems, []);
-    await page.close();
-  });
-}
+import "./calls.mjs";
+import { MARKUP, onPage } from "./harness.mjs";
+import "./navigation.mjs";
+import "./recordings.mjs";
 
 onPage("dungeon", "a click on a mutation gives its tree, its entity and its rules", async ({
   page, texts, text, find, shoot
 }) => {
   await find("orc1 attack west");
   await page.click("#tick .row:has-text('Health(14) → Health(10)')");
-  assert.deepEqual((await texts("#why .value")).slice(0, 4),
-    ["Health(14) → Health(10)", "Damage(4)", "Strike(#1)", "Attack(Offset(-1, 0))"]);
+  assert.deepEqual((await texts("#why .node > .value")).slice(0, 4),
+    ["Health(14) → Health(10)", "Damage(4)", "Strike(hero)", "Attack(Offset(-1, 0))"]);
   assert.match(await text("#why .node"), /hero.*combat::wound.*combat\.rs:\d+/);
   assert.equal(await text("#entity .row"), "HealthbeforeHealth(14)afterHealth(10)");
   assert.deepEqual(await texts("#graph .cause text"), ["aim", "counter", "land", "wound"]);
@@ -87,13 +36,15 @@ onPage("dungeon", "the graph goes from all features to one, and through a type t
 }, { colorScheme: "dark" });
 
 onPage("small", "names and values stay text", async ({ page, text, find, shoot }) => {
-  await find("onerror");
+  await find("tick 2");
   assert.equal(await text("#title"), MARKUP);
   assert.equal(await text("#tick-heading"), `Tick 2${MARKUP}`);
   assert.equal(await text("#entity-heading .entity"), MARKUP);
   assert.match(await text("#tick"), /Sign\("<\/script><!--<script>\\"'&amp; <img src=x/);
   assert.match(await text("#graph"), /Painted<Script>/);
   await shoot("markup");
+  await page.click("#tabs >> text=Steps");
+  assert.match(await text("#steps"), /took Paint\("<\/script><!--<script>/);
   await page.keyboard.press("f");
   assert.ok((await text("#why")).includes(MARKUP));
   assert.deepEqual(await page.evaluate(() => [window.ran, document.images.length, document.scripts.length]),
@@ -138,7 +89,7 @@ onPage("small", "a crowded tick is paged, and says where it has no tree", async 
 onPage("large", "1,500 rules and 1,000 ticks draw only what can be read", async ({
   page, text, texts, find, shoot
 }) => {
-  const elements = () => page.evaluate(() => document.querySelectorAll("*").length);
+  const elements = () => page.evaluate(() => document.querySelectorAll(":not(option)").length);
   assert.equal(await text("#summary"), "1,000 ticks · 1,500 rules · 150 features · 3 failures");
   const { width, height } = await page.locator("#timeline").boundingBox();
   await page.click("#timeline", { position: { x: width * 0.552, y: height / 2 } });
@@ -160,12 +111,23 @@ onPage("large", "1,500 rules and 1,000 ticks draw only what can be read", async 
   assert.ok((await elements()) < 5_000);
 });
 
+onPage("large", "a fact is found among all the ticks, and a rule among 1,500 can be asked about", async ({
+  page, text, results, ask
+}) => {
+  assert.match((await results("order(1) #17"))[0], /^factOrder\(1\) vetoed by \w+::\w+::refuse#17\d?, tick \d+$/);
+  await page.keyboard.press("Enter");
+  const [, feature] = (await text("#why .badge")).match(/by (.*)::refuse/);
+  assert.match((await ask(`${feature}::price`))[1], /^it missed Order\(1\)/);
+  assert.match((await ask(`${feature}::halt`))[1], /^there was no Alarm, which can come from .* and 142 more$/);
+});
+
 onPage("large", "the slowest rules are in order, for the run or the tick", async ({ page, texts }) => {
   const scales = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9 };
   const times = async () =>
     (await texts("#slowest .row > :last-child")).map((it) => parseFloat(it) * scales[it.split(" ")[1]]);
+  await page.click("#tabs >> text=Slowest rules");
   const ofRun = await times();
-  await page.click("#slowest-heading >> text=this tick");
+  await page.click("#tab-heading >> text=this tick");
   const ofTick = await times();
   for (const list of [ofRun, ofTick]) assert.deepEqual(list, list.toSorted((a, b) => b - a));
   assert.ok(ofRun.length === 40 && ofRun.at(-1) > ofTick.at(-1));
@@ -176,7 +138,7 @@ onPage("empty", "without ticks there are still the rules, and a crowded diagram 
 }) => {
   assert.equal(await text("#summary"), "0 ticks · 41 rules · 1 feature");
   await page.click(".tile");
-  assert.match(await text("#graph-heading"), /40 of 41 rules/);
+  assert.match(await text("#tab-heading"), /40 of 41 rules/);
   assert.doesNotMatch(await text("#graph"), /last/);
   await find("last");
   assert.equal(await text("#graph .picked text"), "last");

@@ -2,10 +2,15 @@
 
 use std::{error::Error, fs, path::PathBuf};
 
-use cascade::{Inspector, OnFailure, TickOptions, prelude::*};
+use cascade::{Inspector, OnFailure, TickOptions, history::Level, prelude::*};
 
 mod crowded;
+mod crypt;
+mod fight;
+mod gear;
 mod large;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
 
 /// Would run a script, or end one, if it were ever taken as markup.
 const MARKUP: &str = "</script><!--<script>\"'&amp; <img src=x onerror=window.ran=1> {run} \u{2028}🐉";
@@ -54,7 +59,7 @@ mod shop {
 struct Shop;
 
 /// A few ticks with one of everything: markup, failures, a veto, a duplicate, a rewind and a crowd.
-fn small() -> Result<Inspector, Box<dyn Error>> {
+fn small() -> Outcome<Inspector> {
     use shop::{Gold, Paint, Pay, Sign};
 
     let mut sim = Simulation::new(Shop);
@@ -85,10 +90,25 @@ fn small() -> Result<Inspector, Box<dyn Error>> {
     Ok(inspector)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Outcome<()> {
     let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("give the folder to write to")?);
     let empty = Inspector::new("Empty", &mut Simulation::new(crowded::Crowded));
-    for (name, inspector) in [("small", small()?), ("large", large::run()), ("empty", empty)] {
+    let pages = [
+        ("small", small()?),
+        ("large", large::run()),
+        ("empty", empty),
+        ("gear", gear::run()?),
+        ("cards", fight::live()?),
+        ("replayed", fight::recorded(Level::Replay)?),
+        ("rebuilt", fight::recorded(Level::Rebuild)?),
+        ("audited", fight::recorded(Level::Audit)?),
+        ("diverged", fight::diverged(1..)?),
+        ("diverged-early", fight::diverged(5..)?),
+        ("rolled-back", fight::rolled_back()?),
+        ("cards-compared", fight::compared()?),
+        ("dungeon-compared", crypt::compared()?),
+    ];
+    for (name, inspector) in pages {
         fs::write(folder.join(name).with_extension("html"), inspector.html().to_string())?;
     }
     Ok(())

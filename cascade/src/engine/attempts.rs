@@ -41,6 +41,8 @@ pub(crate) struct Engine {
     /// Whether the host has turned tracing on, and whether a recording wants the causes of events.
     is_tracing: bool,
     pub traces_events: bool,
+    /// Whether a traced tick also keeps the outputs that each call takes.
+    pub traces_values: bool,
     tracer: Option<Box<Tracer>>,
     /// Whether the tick has had another try before the running one.
     has_retried: bool,
@@ -71,6 +73,7 @@ impl Engine {
             is_suspended: false,
             is_tracing: false,
             traces_events: false,
+            traces_values: false,
             tracer: None,
             has_retried: false,
             search: None,
@@ -117,6 +120,7 @@ impl Engine {
             is_suspended: _,
             is_tracing,
             traces_events: _,
+            traces_values: _,
             tracer: _,
             has_retried,
             search,
@@ -296,7 +300,7 @@ impl Engine {
         if self.evaluator.state.facts.is_traced {
             let tracer = tracer.insert(&mut **self.tracer.get_or_insert_with(|| Box::new(Tracer::new(&world.schema))));
             if is_new {
-                tracer.begin(world, self.is_tracing);
+                tracer.begin(world, self.is_tracing, self.traces_values);
             }
         }
         #[cfg(feature = "parallel")]

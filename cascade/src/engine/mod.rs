@@ -65,6 +65,8 @@ pub use report::{TickReport, TickStatus};
 pub(crate) use root::Root;
 #[cfg(feature = "parallel")]
 pub use threads::Threads;
+#[cfg(feature = "inspector")]
+pub(crate) use trace::{CallValues, Version};
 pub(crate) use trace::{Place, Trace, TracedCall};
 
 use self::{

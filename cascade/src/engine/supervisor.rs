@@ -163,6 +163,7 @@ impl Supervisor<'_> {
     #[cfg(feature = "parallel")]
     fn share_or_call(&mut self, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) -> Flow {
         if let Some(team) = &mut self.team
+            && !self.tracer.as_ref().is_some_and(|tracer| tracer.current.values.is_on)
             && team.take_job(rule, calls)
         {
             // A budget and a rule's cost must see each chunk as they would on one thread.
@@ -187,7 +188,7 @@ impl Supervisor<'_> {
         let Some(tracer) = &mut self.tracer else { return state.call_all(world, rule, calls) };
         let first_serial = state.outbox.serial.get() + 1;
         if calls.is_batch {
-            tracer.note_members(rule.bound.number, calls, first_serial);
+            tracer.note_members(world, rule.bound.number, calls, first_serial);
         }
         let mut conflicts = calls.conflicts().iter().peekable();
         for index in calls.ranges().flatten() {
@@ -212,9 +213,14 @@ impl Supervisor<'_> {
         let trace = &mut self.tracer.as_mut().expect("only a traced try makes single calls").current;
         let (cause, first_serial) =
             (calls.causes(&state.facts.lists).get(index as usize), state.outbox.serial.get() + 1);
+        let values =
+            (trace.values.is_on && !calls.is_batch).then(|| trace.values.before_call(state, world, rule, cause.entity));
         let bytes = state.outbox.bytes.total.get();
         let ended = panic::catch_unwind(AssertUnwindSafe(|| state.call(world, rule, calls, index..index + 1)));
         trace.note_bytes(cause, state.outbox.bytes.total.get() - bytes);
+        if let (Some(values), Ok(0)) = (values, &ended) {
+            trace.values.after_call(state, world, (rule, cause.entity, trace.calls.len()), values);
+        }
         if !matches!(ended, Ok(1)) {
             trace.calls.push(TracedCall { rule: rule.bound.number, cause, first_serial });
         }

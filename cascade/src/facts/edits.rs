@@ -39,6 +39,10 @@ impl Edits {
         self.restore_unchanged = None;
     }
 
+    pub fn has_edited(&mut self, entity: Entity) -> bool {
+        self.touched.marker().has(entity.slot())
+    }
+
     /// An editor of `table`, which is the world's own, for at most `calls` calls.
     #[inline]
     pub fn in_place<'a, S: Output>(&'a mut self, table: &'a mut Table, plan: &'a Plan, calls: usize) -> InPlace<'a, S> {

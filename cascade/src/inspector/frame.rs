@@ -1,32 +1,64 @@
 //! One tick, as the page wants it. Entities, rules, types and texts are all numbers.
 
+use hashbrown::HashSet;
 use serde::Serialize;
 
-use super::{Graph, Names};
-use crate::{AnyValue, Entity, Fate, Simulation, Source, TickError, TickReport, Unexplained, What, Why};
+use super::{
+    Graph, Names,
+    answers::{Answer, Questions},
+    steps::{Arrival, Call},
+    tree::{Item, Node},
+};
+use crate::{AnyValue, Entity, Fate, Simulation, TickError, TickReport, WaitingStack, What, Why, schema::Remaining};
 
-/// How many trees a frame has besides those of named entities.
+/// How many trees of changes, and how many of dropped facts, a frame has besides those of named entities.
 const TREES: usize = 200;
+/// For how many entities without a name a frame has all the calls and answers.
+const ENTITIES: usize = 50;
+/// The most waiting stacks that a frame lists, and the most places of each. A stack can wait for very many ticks.
+const STACKS: usize = 20;
 
 #[derive(Default, Serialize)]
 pub(super) struct Frame {
     tick: u64,
     caption: String,
-    /// `None` unless the tick committed.
+    /// Whether the tick committed.
+    pub committed: bool,
+    /// `None` unless its rules ran and it committed.
     counts: Option<Counts>,
-    failures: Vec<Failure>,
+    pub failures: Vec<Failure>,
     /// Rule, calls and nanoseconds.
     costs: Vec<(u32, u64, u128)>,
-    /// The mutations, then the events: entity, type, previous value and next value.
-    changes: Vec<(u32, u32, Option<u32>, Option<u32>)>,
+    /// The mutations, then the events.
+    pub changes: Vec<Item>,
+    /// The facts that did not count.
+    dropped: Vec<Item>,
     /// Each entity, output and value after the commit, where the earlier frames cannot tell.
     state: Option<Vec<(u32, u32, u32)>>,
-    /// For each change, a [`Node`] or null. It is JSON within JSON, which the page parses on demand.
-    trees: String,
+    /// The [`Details`]. It is JSON within JSON, which the page parses on demand.
+    pub details: String,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Details {
+    /// The tree of each change and of each dropped fact, if it is kept.
+    pub changes: Vec<Option<Node>>,
+    dropped: Vec<Option<Node>>,
+    pub arrivals: Vec<Arrival>,
+    calls: Vec<Call>,
+    /// For each step, how many of its calls are not kept.
+    omitted: Vec<usize>,
+    /// The entities to which something happened, but whose calls and answers are not all kept.
+    unfollowed: Vec<u32>,
+    answers: Vec<Answer>,
+    /// Each stack that waits after the tick, as its stop, then what is on it, and the number of further places.
+    stacks: Vec<(Vec<Item>, usize)>,
+    more_stacks: usize,
 }
 
 #[derive(Serialize)]
 struct Counts {
+    steps: u64,
     facts: u64,
     duplicates: u64,
     vetoed: u64,
@@ -35,25 +67,26 @@ struct Counts {
 }
 
 #[derive(Serialize)]
-struct Failure {
-    text: String,
-    rule: Option<u32>,
-    entity: Option<u32>,
+pub(super) struct Failure {
+    pub text: String,
+    pub rule: Option<u32>,
+    pub entity: Option<u32>,
 }
-
-/// What happened, to whom, who made it happen, how it was dropped, the causes, and how many more.
-#[derive(Serialize)]
-struct Node(u32, Option<u32>, Option<Phrase>, Option<Phrase>, Vec<Node>, usize);
-
-/// Some words, and the rule that follows them.
-#[derive(Serialize)]
-struct Phrase(u32, Option<u32>);
 
 pub(super) struct Recorder<'a> {
     pub sim: &'a Simulation,
     pub caption: &'a str,
     pub graph: &'a Graph,
+    pub questions: &'a Questions,
     pub names: &'a mut Names,
+    /// The numbers of the calls that the trees so far refer to.
+    pub cited: HashSet<usize>,
+}
+
+impl Details {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("it is numbers and lists")
+    }
 }
 
 impl Recorder<'_> {
@@ -69,55 +102,65 @@ impl Recorder<'_> {
             (self.names.entity(entity), self.graph.number(value.info.site()), self.names.text(value.text()))
         };
         let state = with_state.then(|| self.sim.published_state().map(entry).collect());
-        Frame { tick, caption: self.caption.to_owned(), failures, state, ..Frame::default() }
+        let details = Details::default().to_json();
+        Frame { tick, caption: self.caption.to_owned(), failures, state, details, ..Frame::default() }
     }
 
     pub fn committed(&mut self, report: &TickReport, with_state: bool) -> Frame {
         let (sim, mut frame) = (self.sim, self.frame(report.tick, &report.failures, with_state));
-        let TickReport { accepted: facts, duplicates, vetoed, rejected, calls, .. } = *report;
-        frame.counts = Some(Counts { facts, duplicates, vetoed, rejected, calls });
-        frame
-            .costs
-            .extend(sim.rule_costs().map(|cost| (self.graph.number(cost.rule), cost.calls, cost.time.as_nanos())));
+        let TickReport { steps, accepted: facts, duplicates, vetoed, rejected, calls, .. } = *report;
+        frame.counts = Some(Counts { steps: steps.into(), facts, duplicates, vetoed, rejected, calls });
+        let costs = sim.rule_costs().map(|cost| (self.graph.number(cost.rule), cost.calls, cost.time.as_nanos()));
+        frame.costs.extend(costs);
 
-        let (mut trees, mut left) = (Vec::new(), TREES);
-        let mut add = |entity: Entity, values: [Option<AnyValue<'_>>; 2], why: &Asking<'_>| {
-            let info = values[0].or(values[1]).expect("a change has a value").info;
-            let [previous, next] = values.map(|value| value.map(|value| self.names.text(value.text())));
-            let entity = self.names.entity(entity);
-            frame.changes.push((entity, self.graph.number(info.site()), previous, next));
-            let is_wanted = self.names.is_named(entity) || left.checked_sub(1).map(|fewer| left = fewer).is_some();
-            trees.push(is_wanted.then(why).and_then(Result::ok).map(|why| self.node(&why)));
-        };
-        sim.all_mutations().for_each(|it| add(it.entity(), [it.previous(), it.next()], &move || it.why()));
-        sim.all_events().for_each(|it| add(it.entity(), [None, Some(it.value())], &move || it.why()));
-        Frame { trees: serde_json::to_string(&trees).expect("a node is numbers and lists"), ..frame }
+        let (mut details, mut left) = (Details::default(), TREES);
+        for it in sim.all_mutations() {
+            frame.changes.push(self.item(it.entity(), What::Mutation { previous: it.previous(), next: it.next() }));
+            details.changes.push(self.tree(it.entity(), &mut left, || it.why().ok()));
+        }
+        for it in sim.all_events() {
+            frame.changes.push(self.item(it.entity(), What::Event(it.value())));
+            details.changes.push(self.tree(it.entity(), &mut left, || it.why().ok()));
+        }
+        if let Ok(explainer) = sim.explainer() {
+            left = TREES;
+            for ((entity, what), why) in explainer.dropped() {
+                frame.dropped.push(self.item(entity, what));
+                details.dropped.push(self.tree(entity, &mut left, || Some(why())));
+            }
+            let calls = explainer.calls();
+            let involved = self.involved(explainer, &calls);
+            let mut left = ENTITIES;
+            let (followed, others): (Vec<_>, Vec<_>) = involved.iter().partition(|it| self.keeps(it.entity, &mut left));
+            details.unfollowed = others.iter().map(|it| self.names.entity(it.entity)).collect();
+            details.answers = self.answers(explainer, &followed);
+            let followed = HashSet::from_iter(followed.iter().map(|it| it.entity));
+            details.arrivals = self.arrivals(explainer, &followed);
+            (details.calls, details.omitted) = self.calls(explainer, calls, &followed);
+        }
+        let mut stacks = sim.waiting();
+        details.stacks = stacks.by_ref().take(STACKS).map(|stack| self.stack(stack)).collect();
+        details.more_stacks = stacks.count();
+        Frame { committed: true, details: details.to_json(), ..frame }
     }
 
-    fn node(&mut self, why: &Why<'_>) -> Node {
-        let source = match (why.what, why.source) {
-            (What::Repeated(..), _) => Some(("as above".to_owned(), None)),
-            (_, Source::Engine) => None,
-            (_, Source::Rule(rule)) => Some(("from".to_owned(), Some(rule))),
-            (_, source) => Some((source.to_string(), None)),
-        };
-        let fate = match why.what {
-            What::Fact(_, fate) | What::Repeated(_, fate) => match fate {
-                Fate::Accepted => None,
-                Fate::Vetoed(veto) => Some(("vetoed by".to_owned(), Some(veto))),
-                Fate::Dropped(modifier) => Some(("dropped by".to_owned(), Some(modifier))),
-                fate => Some((fate.to_string(), None)),
-            },
-            _ => None,
-        };
-        let [source, fate] = [source, fate].map(|phrase| {
-            phrase.map(|(words, rule)| Phrase(self.names.text(words), rule.map(|rule| self.graph.number(rule))))
+    /// Whether the entity has a name, or else takes one of the places that are `left`.
+    fn keeps(&self, entity: Entity, left: &mut usize) -> bool {
+        self.names.is_named(entity) || left.checked_sub(1).map(|fewer| *left = fewer).is_some()
+    }
+
+    fn tree<'w>(&mut self, entity: Entity, left: &mut usize, why: impl FnOnce() -> Option<Why<'w>>) -> Option<Node> {
+        self.keeps(entity, left).then(why).flatten().map(|why| self.node(&why))
+    }
+
+    fn stack(&mut self, stack: &WaitingStack) -> (Vec<Item>, usize) {
+        let stop = Remaining::Wait(stack.awaited, stack.entity);
+        let places = std::iter::once(&stop).chain(stack.remaining.iter().take(STACKS)).map(|place| match place {
+            Remaining::Fact(fact) => {
+                self.item(fact.entity(), What::Fact(AnyValue { info: fact.info, value: fact.value() }, Fate::Accepted))
+            }
+            Remaining::Wait(awaited, entity) => self.words(*entity, format!("waits for {}", awaited.name)),
         });
-        let entity = (!matches!(why.what, What::Gap(_))).then(|| self.names.entity(why.entity));
-        let causes = why.causes.iter().map(|cause| self.node(cause)).collect();
-        Node(self.names.text(why.what.to_string()), entity, source, fate, causes, why.omitted)
+        (places.collect(), stack.remaining.len().saturating_sub(STACKS))
     }
 }
-
-/// Works out a tree, which is done only for those that are kept.
-type Asking<'a> = dyn Fn() -> Result<Why<'a>, Unexplained> + 'a;

@@ -3,15 +3,21 @@
 //! The [`Inspector`] turns each tick into a [`frame`] of plain numbers and text. The page carries
 //! those and the rule [`graph`] as JSON, and the scripts in `page/` draw them.
 
+mod answers;
 mod frame;
 mod graph;
 mod names;
+#[cfg(feature = "serde")]
+mod recordings;
+mod steps;
+mod tree;
 
 use std::fmt::{self, Display};
 
 use serde::Serialize;
 
 use crate::{Entity, Simulation, TickError, TickReport, TickStatus};
+use answers::Questions;
 use frame::{Frame, Recorder};
 use graph::Graph;
 use names::Names;
@@ -19,9 +25,14 @@ use names::Names;
 /// Each may use what the earlier ones declare.
 const SCRIPTS: &str = concat!(
     include_str!("page/run.js"),
+    include_str!("page/view.js"),
     include_str!("page/dom.js"),
+    include_str!("page/values.js"),
     include_str!("page/timeline.js"),
     include_str!("page/panels.js"),
+    include_str!("page/steps.js"),
+    include_str!("page/why.js"),
+    include_str!("page/why-not.js"),
     include_str!("page/layout.js"),
     include_str!("page/graph.js"),
     include_str!("page/search.js"),
@@ -30,12 +41,12 @@ const SCRIPTS: &str = concat!(
 
 /// Records a run, and writes it as one HTML file that needs no server and no network.
 ///
-/// The page has a timeline with the failures, each tick's mutations and events with their causal
-/// trees, an entity's outputs before and after, the rule graph, the slowest rules, and search.
+/// The page shows each tick's mutations, events and dropped facts with their causal trees, its steps with what each
+/// call took and made, why a rule did not run, an entity's outputs, the rule graph and the slowest rules.
 ///
-/// It keeps every mutation of every tick that it is given, so in a long game record only the ticks
-/// of interest. Trees are kept for the entities that have a [name](Self::name), and for the first 200
-/// other mutations and events of a tick.
+/// It keeps every mutation of every tick that it is given, so in a long game record only the ticks of interest.
+/// It keeps all the details of the entities that have a [name](Self::name). For the others, a tick has the trees of
+/// its first 200 mutations and events and of its first 200 dropped facts, and the calls of its first 50 entities.
 ///
 /// ```
 /// # use cascade::{Inspector, prelude::*};
@@ -57,10 +68,24 @@ const SCRIPTS: &str = concat!(
 pub struct Inspector {
     title: String,
     graph: Graph,
+    questions: Questions,
     names: Names,
     frames: Vec<Frame>,
     /// The simulation's [`moment`](Simulation::moment) at the last frame.
     moment: Option<(u64, u64)>,
+    comparison: Option<Comparison>,
+}
+
+/// Where two recordings first differ.
+#[derive(Serialize)]
+#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "recordings need that feature"))]
+struct Comparison {
+    text: String,
+    entity: u32,
+    /// The name of the output, or words for another part of the state.
+    what: String,
+    /// For each recording, its first and last frame, and its value.
+    sides: Vec<(usize, usize, Option<String>)>,
 }
 
 /// What the page carries. It is apart from [`Inspector`], so that the format is no part of the API.
@@ -72,14 +97,19 @@ struct Run<'a> {
     #[serde(flatten)]
     names: &'a Names,
     frames: &'a [Frame],
+    comparison: &'a Option<Comparison>,
 }
 
 impl Inspector {
     /// Starts to record `sim`, whose [tracing](Simulation::set_tracing) it turns on.
+    ///
+    /// From now on, a traced tick of `sim` also clones the outputs that each call takes, and makes every call on one
+    /// thread.
     pub fn new(title: &str, sim: &mut Simulation) -> Self {
         sim.set_tracing(true);
-        let graph = Graph::new(sim.schema());
-        Self { title: title.to_owned(), graph, names: Names::default(), frames: Vec::new(), moment: None }
+        sim.trace_values();
+        let (title, graph, questions) = (title.to_owned(), Graph::new(sim.schema()), Questions::new(sim.schema()));
+        Self { title, graph, questions, names: Names::default(), frames: Vec::new(), moment: None, comparison: None }
     }
 
     /// Gives an entity a name to be shown and found by.
@@ -94,17 +124,29 @@ impl Inspector {
     ///
     /// # Panics
     ///
-    /// If `sim` has rules that the one given to [`new`](Self::new) did not.
+    /// If `sim` has rules or types that the one given to [`new`](Self::new) did not.
+    ///
+    /// ```should_panic
+    /// # use cascade::{Inspector, prelude::*};
+    /// # #[output] struct Gold(u32);
+    /// # #[output] struct Mana(u32);
+    /// # #[cascade::schema(Gold)] struct Game;
+    /// # #[cascade::schema(Gold, Mana)] struct Sequel;
+    /// let mut inspector = Inspector::new("Game", &mut Simulation::new(Game));
+    /// let mut sequel = Simulation::new(Sequel);
+    /// let result = sequel.tick();
+    /// inspector.record(&sequel, &result, "another schema");
+    /// ```
+    #[track_caller]
     pub fn record(&mut self, sim: &Simulation, result: &Result<TickReport, TickError>, caption: &str) {
+        self.graph.check(sim.schema());
         let (tick, failures) = match result {
             Ok(report) if report.status == TickStatus::Committed => return self.add_commit(sim, report, caption),
             Ok(report) => (report.tick, &report.failures[..]),
             Err(error) => (error.tick(), std::slice::from_ref(error)),
         };
         if !failures.is_empty() {
-            let follows = self.moment.replace(sim.moment()) == Some(sim.moment());
-            let frame = self.recorder(sim, caption).frame(tick, failures, !follows);
-            self.frames.push(frame);
+            self.add_failures(sim, tick, failures, caption);
         }
     }
 
@@ -114,7 +156,9 @@ impl Inspector {
     /// # Panics
     ///
     /// As [`record`](Self::record) does.
+    #[track_caller]
     pub fn record_last(&mut self, sim: &Simulation, caption: &str) {
+        self.graph.check(sim.schema());
         if let Ok(explainer) = sim.explainer()
             && self.moment != Some(sim.moment())
         {
@@ -122,21 +166,40 @@ impl Inspector {
         }
     }
 
+    fn add_failures(&mut self, sim: &Simulation, tick: u64, failures: &[TickError], caption: &str) {
+        let follows = self.follows(sim, sim.tick_number());
+        let frame = self.recorder(sim, caption).frame(tick, failures, !follows);
+        self.frames.push(frame);
+    }
+
     fn add_commit(&mut self, sim: &Simulation, report: &TickReport, caption: &str) {
-        let moment @ (jumps, _) = sim.moment();
-        let follows = self.moment.replace(moment) == Some((jumps, report.tick));
+        let follows = self.follows(sim, report.tick);
         let frame = self.recorder(sim, caption).committed(report, !follows);
         self.frames.push(frame);
     }
 
+    /// Moves on to the simulation's moment. Tells whether the last frame left the state with which `tick` began.
+    fn follows(&mut self, sim: &Simulation, tick: u64) -> bool {
+        let moment @ (jumps, _) = sim.moment();
+        self.moment.replace(moment) == Some((jumps, tick))
+    }
+
     fn recorder<'a>(&'a mut self, sim: &'a Simulation, caption: &'a str) -> Recorder<'a> {
-        Recorder { sim, caption, graph: &self.graph, names: &mut self.names }
+        Recorder {
+            sim,
+            caption,
+            graph: &self.graph,
+            questions: &self.questions,
+            names: &mut self.names,
+            cited: Default::default(),
+        }
     }
 
     /// The page, with all that has been recorded so far.
     pub fn html(&self) -> impl Display {
         fmt::from_fn(|f| {
-            let run = Run { title: &self.title, graph: &self.graph, names: &self.names, frames: &self.frames };
+            let Self { title, graph, names, frames, comparison, .. } = self;
+            let run = Run { title, graph, names, frames, comparison };
             // Only a `<` can end the script element, or start a comment in it.
             let run = serde_json::to_string(&run).map_err(|_| fmt::Error)?.replace('<', "\\u003c");
             let style = include_str!("page/style.css");

@@ -3,10 +3,12 @@
 use hashbrown::HashMap;
 use serde::Serialize;
 
-use crate::{Entity, base::abridge};
+use crate::{AnyValue, Entity, base::abridge};
 
 /// The most bytes that are kept of one value.
 const KEPT: usize = 4_000;
+/// How many bytes stay on each side where the middle of a value is left out.
+const CONTEXT: usize = 100;
 
 #[derive(Default, Serialize)]
 pub(super) struct Names {
@@ -27,6 +29,19 @@ impl Names {
         })
     }
 
+    /// Two values of one output. If they differ only past what is kept, each loses most of their common start.
+    pub fn change(&mut self, values: [Option<AnyValue<'_>>; 2]) -> [Option<u32>; 2] {
+        let mut texts = values.map(|value| value.map(AnyValue::text));
+        if let [Some(before), Some(after)] = &mut texts {
+            let common = before.bytes().zip(after.bytes()).take_while(|(a, b)| a == b).count();
+            if common > KEPT - CONTEXT && before != after {
+                let middle = before.floor_char_boundary(CONTEXT)..before.floor_char_boundary(common - CONTEXT);
+                [before, after].into_iter().for_each(|text| text.replace_range(middle.clone(), "…"));
+            }
+        }
+        texts.map(|text| text.map(|text| self.text(text)))
+    }
+
     pub fn entity(&mut self, entity: Entity) -> u32 {
         *self.entity_numbers.entry(entity).or_insert_with(|| {
             self.entities.push((entity.to_string(), None));
@@ -39,7 +54,7 @@ impl Names {
         self.entities[number as usize].1 = Some(name.to_owned());
     }
 
-    pub fn is_named(&self, number: u32) -> bool {
-        self.entities[number as usize].1.is_some()
+    pub fn is_named(&self, entity: Entity) -> bool {
+        self.entity_numbers.get(&entity).is_some_and(|&number| self.entities[number as usize].1.is_some())
     }
 }

@@ -180,6 +180,11 @@ impl Simulation {
 
 #[cfg(feature = "inspector")]
 impl Simulation {
+    /// Makes traced ticks keep the outputs that each call takes.
+    pub(crate) fn trace_values(&mut self) {
+        self.engine.traces_values = true;
+    }
+
     /// How often the state has jumped, and the tick number. Together they tell
     /// whether one tick follows another.
     pub(crate) fn moment(&self) -> (u64, u64) {

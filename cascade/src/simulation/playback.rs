@@ -93,7 +93,17 @@ impl<R: Read> History<R> {
     /// If the recording is below [`Level::Replay`], is damaged or does not fit the game, or if the
     /// tick fails or gives another state. That state stays, to be looked at.
     pub fn replay_tick(&mut self, sim: &mut Simulation) -> Result<Option<RecordedTick>, HistoryError> {
+        self.replay_tick_after(sim, |_, _| {})
+    }
+
+    /// Replays the next tick, and calls `prepare` once the world is as that tick found it.
+    pub(crate) fn replay_tick_after(
+        &mut self,
+        sim: &mut Simulation,
+        prepare: impl FnOnce(&mut Simulation, &RecordedTick),
+    ) -> Result<Option<RecordedTick>, HistoryError> {
         let Some((record, effect)) = self.next_tick(sim, Level::Replay)? else { return Ok(None) };
+        prepare(sim, &record);
         let by_host = effect.by_host.decode(sim.game(), &mut self.is_verbatim)?;
         let inputs = effect.inputs.decode(sim.game(), &mut self.is_verbatim)?;
         sim.all_or_nothing(|sim| {

@@ -18,7 +18,7 @@ use std::{
 
 #[cfg(feature = "serde")]
 pub(super) use outside::{all, changes};
-pub(super) use plan::{DerivedRules, facts_that_wait, tag};
+pub(super) use plan::{DerivedRules, facts_that_wait, state_outputs, tag};
 
 use self::{
     marks::{Marker, Marks},
@@ -235,6 +235,9 @@ impl Deriver {
         if derived.has_reads {
             self.keep_reads(state, world, derived);
         }
+        if let Some(Trace { values, calls, .. }) = hook.trace_mut().filter(|trace| trace.values.is_on) {
+            values.note_derived(world, derived.number, &self.calls.causes, (state.step as usize, calls.len()));
+        }
         for (index, cause) in self.panics.drain(..) {
             let subject = self.calls.causes[index].entity;
             if !self.dropped.contains(subject.slot()) {
@@ -276,6 +279,9 @@ impl Deriver {
             [&mut plan.updated, &mut plan.created].into_iter().for_each(|rows| rows.rows().retain(stands, |_, _| {}));
             removals.retain(|&(_, entity)| stands(entity));
             self.dropped.clear();
+        }
+        if let Some(trace) = hook.trace_mut().filter(|trace| trace.values.is_on) {
+            trace.values.note_results(output, plan, removals);
         }
         if !(plan.updated.is_empty() && plan.created.is_empty() && removals.is_empty()) {
             let mut marker = self.marker(schedule, world, hook.trace_mut());

@@ -102,7 +102,7 @@ pub(in crate::engine) fn tag(schema: &Schema, rule: &LinkedRule, output: u32) ->
 }
 
 /// The outputs that `rule` takes as `StateOf`, each once.
-fn state_outputs(schema: &Schema, rule: &LinkedRule) -> Vec<u32> {
+pub(in crate::engine) fn state_outputs(schema: &Schema, rule: &LinkedRule) -> Vec<u32> {
     let mut outputs = Vec::new();
     for access in rule.rule.signature {
         if let Access::Many([Access::Type(_, info), Access::Everyone]) = access {

@@ -4,12 +4,16 @@
 //! next. So a fact's serial finds the call that made it, and that call has the cause.
 
 mod tracer;
+#[cfg_attr(not(feature = "inspector"), expect(dead_code, reason = "only the inspector reads the values"))]
+mod values;
 
 use std::{cell::OnceCell, iter, ops::Range, time::Duration};
 
 use hashbrown::{HashMap, HashSet};
 
 pub(super) use tracer::Tracer;
+#[cfg(feature = "inspector")]
+pub(crate) use values::{CallValues, Version};
 
 use super::TickReport;
 use crate::{
@@ -43,6 +47,7 @@ pub(crate) struct Trace {
     pub derived_calls: Vec<(u32, Entity)>,
     /// By root, how many bytes it has led to, and the cause of the last.
     pub(super) bytes: HashMap<u32, (u64, Stamp)>,
+    pub values: values::Values,
     pub resumed: Vec<Resumed>,
     pub(super) closings: Vec<Closing>,
     /// For each step that has ended, how many calls had been made.
@@ -67,6 +72,8 @@ pub(crate) struct Trace {
     pub late: Vec<(u32, Entity)>,
     /// Only if the host has turned tracing on.
     pub report: Option<TickReport>,
+    /// By output and entity, the position of each of the tick's mutations among those of its output.
+    pub mutations: OnceCell<HashMap<(u32, Entity), usize>>,
     places: OnceCell<Places>,
     fates: OnceCell<Fates>,
     subjects: OnceCell<Subjects>,
@@ -152,6 +159,7 @@ struct Subjects {
     /// By fact.
     closings: HashMap<u32, Vec<Closing>>,
     spawns: HashMap<Entity, Stamp>,
+    derived_calls: HashSet<(u32, Entity)>,
     /// By derived output and slot, each change behind its calls once.
     sources: HashMap<(u32, u32), Vec<(u32, Option<Entity>)>>,
     /// By output and entity, oldest first.
@@ -180,6 +188,7 @@ impl Trace {
             rederived: Vec::new(),
             derived_calls: Vec::new(),
             bytes: HashMap::new(),
+            values: Default::default(),
             resumed: Vec::new(),
             closings,
             step_ends,
@@ -194,6 +203,7 @@ impl Trace {
             over_budget: Default::default(),
             late,
             report,
+            mutations: OnceCell::new(),
             places,
             fates,
             subjects,
@@ -211,6 +221,7 @@ impl Trace {
         self.rederived.clear();
         self.derived_calls.clear();
         self.bytes.clear();
+        self.values.clear();
         self.resumed.clear();
         self.closings.clear();
         self.step_ends.clear();
@@ -225,7 +236,7 @@ impl Trace {
         self.over_budget.clear();
         self.late.clear();
         self.report = None;
-        (self.places, self.fates, self.subjects) = Default::default();
+        (self.mutations, self.places, self.fates, self.subjects) = Default::default();
     }
 
     /// A fact from a stack is for this step.
@@ -429,6 +440,7 @@ impl Trace {
                 sources.sort_unstable();
                 sources.dedup();
             }
+            subjects.derived_calls.extend(self.derived_calls.iter().copied());
             subjects.spawns.extend(self.spawns.iter().map(|&stamp| (stamp.entity, stamp)));
             for &change in &self.holding_changes {
                 subjects.holding_changes.entry((change.output, change.entity)).or_default().push(change);
@@ -450,6 +462,11 @@ impl Trace {
     /// The changes behind the calls of a derived output for an entity. `None` stands for very many entities.
     pub fn sources_of(&self, output: u32, entity: Entity) -> &[(u32, Option<Entity>)] {
         self.subjects().sources.get(&(output, entity.slot())).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a derived rule was called for the entity.
+    pub fn has_derived(&self, rule: u32, entity: Entity) -> bool {
+        self.subjects().derived_calls.contains(&(rule, entity))
     }
 
     pub fn spawn_of(&self, entity: Entity) -> Option<Stamp> {

@@ -33,8 +33,9 @@ impl Tracer {
         }
     }
 
-    pub fn begin(&mut self, world: &World, is_timed: bool) {
+    pub fn begin(&mut self, world: &World, is_timed: bool, keeps_values: bool) {
         self.current.clear();
+        self.current.values.is_on = is_timed && keeps_values;
         self.is_timed = is_timed;
         for output in world.given.iter().filter(|_| is_timed) {
             self.current.given.extend(world.stores[output as usize].unpublished.iter().map(|&entity| (output, entity)));
@@ -42,7 +43,10 @@ impl Tracer {
     }
 
     /// Notes the members of a batch, which is about to be called.
-    pub fn note_members(&mut self, rule: u32, calls: &Calls, first_serial: u32) {
+    pub fn note_members(&mut self, world: &World, rule: u32, calls: &Calls, first_serial: u32) {
+        if self.current.values.is_on {
+            self.current.values.note_members(world, rule, calls, self.current.calls.len());
+        }
         let members = calls.causes[..calls.len as usize].iter();
         self.current.calls.extend(members.map(|&cause| TracedCall { rule, cause, first_serial }));
     }

@@ -2,10 +2,8 @@
 
 /** More rules than this are illegible in one diagram, or in one tile. */
 const MOST_RULES = 40;
-/** A diagram shrinks to fit, but no further than this. */
+/** A diagram always shrinks to the panel's width. For its height it shrinks no further than this, and then scrolls. */
 const LEAST_SCALE = 0.78;
-
-const showType = (type) => show({ scope: { type } });
 
 /** Of too many rules, those nearest to the chosen one, then those that matter to this tick. */
 function narrow(members, standing) {
@@ -17,13 +15,14 @@ function narrow(members, standing) {
   return weighed.slice(0, MOST_RULES).map(([rule]) => rule).sort((a, b) => a - b);
 }
 
-function diagram(members, standing) {
+function diagram(members, standing, arrows) {
   const { nodes, edges, width, height } = layOut(members);
   const lines = edges.map((edge) => {
     const isAside =
       /unless|without|timer/.test(edge.verb) || (edge.verb === "reads" && rules[edge.rule].kind !== "committer");
-    const style = ["edge", isAside && "aside", standing(edge.rule) === "cause" && "lit"];
-    return svg("path", { class: style, d: edgePath(edge) }, svg("title", {}, `${rules[edge.rule].name} ${edge.verb}`));
+    const style = ["edge", isAside && "aside", arrows.has([edge.rule, edge.writes, edge.type].join()) && "lit"];
+    const title = `${rules[edge.rule].name} ${edge.verb} ${types[edge.type].name}`;
+    return svg("path", { class: style, d: edgePath(edge) }, svg("title", {}, title));
   });
   const boxes = nodes.map(({ rule, type, label, x, y, width }) => {
     const isRule = rule !== undefined;
@@ -43,21 +42,28 @@ function diagram(members, standing) {
   const marker = { id: "arrow", viewBox: "0 0 6 6", refX: 6, refY: 3, markerWidth: 6, markerHeight: 6, orient: "auto" };
   const arrow = svg("marker", { ...marker, markerUnits: "userSpaceOnUse" }, svg("path", { d: "M0 0L6 3L0 6z" }));
   const room = byId("graph").getBoundingClientRect();
-  const scale = Math.max(Math.min(1.15, (room.width - 2) / width, (room.height - 2) / height), LEAST_SCALE);
+  const byHeight = Math.max(Math.min(1.15, (room.height - 2) / height), LEAST_SCALE);
+  // It leaves room for a scroll bar.
+  const scale = view.fitsGraph ? Math.min(byHeight, (room.width - 16) / width) : 1;
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, width: width * scale, height: height * scale },
     arrow, lines, boxes);
 }
 
 function users(type, standing) {
   const list = (heading, writes) => {
-    const rows = rules.flatMap(({ uses }, rule) => {
+    const rows = rules.flatMap(({ uses, views }, rule) => {
       const verbs = uses.filter((use) => use.type === type && use.writes === writes).map((use) => use.verb);
-      const cells = () => [span("", ruleName(rule)), span("", `${verbs.join(", ")} it`)];
-      return verbs.length
-        ? [html("button", { class: ["row", standing(rule)], onclick: () => showRule(rule) }, cells())]
-        : [];
+      const mayRead = !writes && types[type].kind === "output" && views.includes("State");
+      if (!verbs.length && !mayRead) return [];
+      const how = verbs.length ? `${[...new Set(verbs)].join(", ")} it` : "takes State";
+      const cells = [span("", ruleName(rule)), span("", how), siteLabel(rule)];
+      const element = html("button", { class: ["row", standing(rule)], onclick: () => showRule(rule) }, cells);
+      return [{ element, isSure: verbs.length > 0 }];
     });
-    return html("div", {}, note(`${heading} ${count(rows.length, "rule")}`), rows);
+    const [sure, others] =
+      [true, false].map((isSure) => rows.filter((it) => it.isSure === isSure).map((it) => it.element));
+    return html("div", {}, note(`${heading} ${count(sure.length, "rule")}`), sure,
+      others.length > 0 && note(`${count(others.length, "more rule")} can read it through State`), others);
   };
   return html("div", { class: "users" }, list("Written by", true), list("Read by", false));
 }
@@ -71,14 +77,17 @@ function tile(feature, standing) {
 }
 
 function drawGraph(frame) {
-  const [behind, ran] = [causes(frame), new Set(frame.costs.filter(([, calls]) => calls).map(([rule]) => rule))];
+  if (view.tab !== "rules") return;
+  const { behind, arrows } = causes(frame, view.chosen);
+  const ran = new Set(frame.costs.filter(([, calls]) => calls).map(([rule]) => rule));
   const standing = (rule) => (behind.has(rule) ? "cause" : ran.has(rule) ? "ran" : "idle");
   const { feature, type } = view.scope;
   const isOverview = !feature && type === undefined;
   const subject = isOverview ? "all features" : (feature?.name ?? `that use ${types[type].name}`);
   const shown = feature?.rules.length > MOST_RULES && `, ${MOST_RULES} of ${count(feature.rules.length, "rule")}`;
-  fill("graph-heading", "Rules", span("faint", subject, shown),
-    span("end faint", "solid: behind this change · tinted: ran in this tick"));
+  const zoom = { class: "link rule", "aria-label": "Zoom", onclick: () => show({ fitsGraph: !view.fitsGraph }) };
+  fill("tab-heading", span("faint", subject, shown), span("legend faint", "solid: behind this change · tinted: ran"),
+    feature && span("end", html("button", zoom, view.fitsGraph ? "full size" : "fit")));
 
   const entry = (it) => {
     const style = it.rules.some((rule) => behind.has(rule)) ? "rule" : "";
@@ -87,7 +96,8 @@ function drawGraph(frame) {
   };
   fill("features", row(() => show({ scope: {} }), isOverview, span("", "All features")), features.map(entry));
   if (isOverview) fill("graph", html("div", { class: "tiles" }, features.map((it) => tile(it, standing))));
-  else fill("graph", feature ? diagram(narrow(feature.rules, standing), standing) : users(type, standing));
+  else fill("graph", feature ? diagram(narrow(feature.rules, standing), standing, arrows) : users(type, standing));
+  scrollFor("graph", subject);
   reveal(byId("features"), byId("features").querySelector(".chosen"));
   reveal(byId("graph"), byId("graph").querySelector(".picked"));
 }
@@ -100,6 +110,8 @@ function drawRule() {
     span("faint", `${place ? "," : ""} ${verb} `),
     html("button", { class: ["link value", types[type].kind], onclick: () => showType(type) }, types[type].name),
   ]);
+  const takes = [...rule.resources.map((path) => `Res<${shortType(path)}>`), ...rule.views];
+  if (takes.length) uses.push([span("faint", `${uses.length ? "," : ""} takes `), span("value", takes.join(", "))]);
   const facts = span("faint", `${rule.kind} · ${rule.site} · ${count(rule.calls, "call")} in ${duration(rule.time)}`);
   fill("rule", html("b", { class: "rule" }, ruleName(view.rule)), uses, html("br", {}), facts);
 }

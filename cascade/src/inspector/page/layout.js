@@ -3,9 +3,10 @@
 const NODE = { height: 22, padding: 14, letter: 7.25, letters: 24 };
 const GAP = { column: 30, row: 10, margin: 12 };
 
-/** Reading state is left out, since nearly every rule does. An invariant does nothing else. */
+/** Reading state is left out, since nearly every rule does. An invariant or a derived rule does nothing else. */
 const drawnUses = (rule) =>
-  rules[rule].uses.filter((use) => use.writes || types[use.type].kind !== "output" || rules[rule].kind === "invariant");
+  rules[rule].uses.filter(({ type, verb }) =>
+    verb !== "reads" || types[type].kind !== "output" || /invariant|derived/.test(rules[rule].kind));
 
 /** `members` are in the order in which they run, so only an edge of a cycle points back. */
 function connect(members) {
@@ -15,7 +16,9 @@ function connect(members) {
     nodes.push({ label, width: label.length * NODE.letter + NODE.padding, column: 0, ...identity });
     return nodes.at(-1);
   };
-  for (const rule of members) {
+  // An `on_change` rule runs early in its step, but follows the committers of the step before.
+  const followsChange = (rule) => rules[rule].uses.some(({ verb }) => verb.endsWith("a change of"));
+  for (const rule of members.toSorted((a, b) => followsChange(a) - followsChange(b))) {
     const node = add(rules[rule].name, { rule, column: 1 });
     for (const { type, verb, writes } of drawnUses(rule).sort((a, b) => a.writes - b.writes)) {
       if (!byType.has(type)) byType.set(type, add(types[type].name, { type }));
@@ -23,7 +26,7 @@ function connect(members) {
       if (!writes) node.column = Math.max(node.column, other.column + 1);
       else if (!other.isRead) other.column = Math.max(other.column, node.column + 1);
       other.isRead ||= !writes;
-      edges.push(writes ? { from: node, to: other, verb, rule } : { from: other, to: node, verb, rule });
+      edges.push({ from: writes ? node : other, to: writes ? other : node, verb, rule, type, writes });
     }
   }
   // A fact from outside stands next to its first reader.

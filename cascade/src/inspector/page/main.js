@@ -2,7 +2,7 @@
 
 const failureCount = frames.reduce((sum, frame) => sum + frame.failures.length, 0);
 const totals = [
-  count(frames.filter((frame) => frame.counts).length, "tick"),
+  count(frames.filter((frame) => frame.committed).length, "tick"),
   count(rules.length, "rule"),
   count(features.length, "feature")
 ];
@@ -22,19 +22,43 @@ const keys = {
 
 document.addEventListener("keydown", (event) => {
   const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
-  if (isPlain && event.target !== search && Object.hasOwn(keys, event.key)) {
+  if (isPlain && !event.target.matches("input, select") && Object.hasOwn(keys, event.key)) {
     event.preventDefault();
     keys[event.key]();
   }
 });
 
-if (frames.length) {
-  view.scope = { feature: features[0] };
-  showFrame(failedFrames[0] ?? 0);
-  addEventListener("resize", () => show({}));
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => show({}));
-} else {
-  // The rules can still be browsed.
-  frames.push({ tick: 0, caption: "no tick was recorded", failures: [], changes: [], costs: [], time: 0 });
-  show({});
+/** In one recording's last tick, its failure or the change that made the two differ. Null if that is the other's. */
+function differenceIn(side) {
+  const { entity, what, sides } = run.comparison;
+  const { changes, failures } = frames[sides[side][1]];
+  const number = changes.findIndex((it) => it.entity === entity && types[it.type]?.name === what);
+  if (failures.length) return { list: "failure", number: 0 };
+  return number < 0 ? null : { list: "change", number };
 }
+
+const showSide = (side) =>
+  showCause(run.comparison.sides[side][1], differenceIn(side), "why", { entity: run.comparison.entity });
+
+function drawComparison() {
+  const { text, sides } = run.comparison;
+  const buttons = sides.map(([, , value], side) =>
+    html("button", { class: [sideOf(view.frame) === side && "chosen"], onclick: () => showSide(side) },
+      `${SIDES[side]}: `, span("value", named(value ?? "nothing"))));
+  fill("comparison", html("p", {}, html("b", {}, "The recordings differ "), codeText(text)), buttons).hidden = false;
+}
+
+/** Shows what the address asks for, or else what is most worth seeing. */
+function open() {
+  const asked = addressed();
+  if (asked) return show(asked);
+  if (frames[0].committed || failedFrames.length) view.scope = { feature: features[0] };
+  if (run.comparison) showSide(!differenceIn(0) && differenceIn(1) ? 1 : 0);
+  else showFrame(failedFrames[0] ?? 0);
+}
+
+if (run.comparison) panels.unshift(drawComparison);
+replacingAddress(open);
+addEventListener("popstate", () => replacingAddress(open));
+addEventListener("resize", draw);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);

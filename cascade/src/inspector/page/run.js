@@ -1,27 +1,36 @@
-// The recorded run, and what can be worked out from it. `frame.rs` and `graph.rs` describe the data.
+// The recorded run, and what can be worked out from it. The Rust files beside this folder describe the data.
 
 const run = JSON.parse(document.getElementById("run").textContent);
 const { rules, types, texts, frames } = run;
 
 const moduleOf = (path) => path.split("::").slice(0, -1);
 
-/** The rules of each module, under its path without the start that all share. */
+/** The rules of each module, under as much of the end of its path as tells it from the others. */
 const features = (() => {
-  const modules = rules.map((rule) => moduleOf(rule.path));
-  let shared = 0;
-  while (modules.length && modules.every((it) => it.length > shared + 1 && it[shared] === modules[0][shared])) shared++;
-  const byName = new Map();
-  rules.forEach((rule, number) => {
-    const name = modules[number].slice(shared).join("::");
-    if (!byName.has(name)) byName.set(name, { name, module: modules[number].join("::"), rules: [] });
-    Object.assign(rule, { name: rule.path.split("::").at(-1), feature: byName.get(name), calls: 0, time: 0 });
-    rule.feature.rules.push(number);
+  const modules = Map.groupBy(rules.keys(), (rule) => moduleOf(rules[rule].path).join("::"));
+  const endings = (module) => module.split("::").map((_, place, parts) => parts.slice(-1 - place).join("::"));
+  const namesakes = Map.groupBy([...modules.keys()].flatMap(endings), (ending) => ending);
+  const features = [...modules].map(([module, members]) => {
+    const name = endings(module).find((ending) => namesakes.get(ending).length === 1) ?? module;
+    const feature = { name, module, rules: members };
+    for (const rule of members.map((number) => rules[number])) {
+      Object.assign(rule, { name: rule.path.split("::").at(-1), feature, calls: 0, time: 0 });
+    }
+    return feature;
   });
-  return [...byName.values()].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+  return features.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
 })();
 
+const unpackItem = ([entity, type, before, after, fate]) => ({ entity, type, before, after, fate });
+
+/** A page without ticks has one frame all the same, so that the rules can be browsed. */
+if (!frames.length) {
+  const details = { callsByNumber: new Map(), arrivals: [], calls: [], stacks: [] };
+  frames.push({ tick: 0, caption: "no tick was recorded", failures: [], changes: [], dropped: [], costs: [], details });
+}
+
 for (const frame of frames) {
-  frame.time = 0;
+  Object.assign(frame, { changes: frame.changes.map(unpackItem), dropped: frame.dropped.map(unpackItem), time: 0 });
   for (const [rule, calls, time] of frame.costs) {
     frame.time += time;
     rules[rule].calls += calls;
@@ -31,18 +40,48 @@ for (const frame of frames) {
 
 const ruleName = (rule) => `${rules[rule].feature.name}::${rules[rule].name}`;
 const entityName = (entity) => run.entities[entity][1] ?? run.entities[entity][0];
-const isEvent = ([, type]) => types[type].kind === "event";
+const entitiesByHandle = new Map(run.entities.map(([handle], entity) => [handle, entity]));
+const isChange = ({ type }) => types[type]?.kind === "output";
 
-/** The causal tree of a frame's change, or null if none was kept. */
-function treeOf(frame, change) {
-  frame.parsedTrees ??= JSON.parse(frame.trees);
-  const unpack = ([what, entity, source, fate, causes, omitted]) =>
-    ({ what, entity, source, fate, causes: causes.map(unpack), omitted });
-  return frame.parsedTrees[change] && unpack(frame.parsedTrees[change]);
+/** Which of two compared recordings a frame is from, or -1. */
+const sideOf = (frame) => run.comparison?.sides.findIndex(([first, last]) => first <= frame && frame <= last) ?? -1;
+const SIDES = ["first recording", "second recording"];
+const frameName = (frame) => [`tick ${frames[frame].tick}`, SIDES[sideOf(frame)]].filter(Boolean).join(", ");
+
+/** Why a tick that committed has no details. */
+const UNTRACED = "The rules did not run with tracing in this tick. A recording must be at Level::Replay for that.";
+
+/** A frame's trees, calls, answers and waiting stacks. */
+function detailsOf(frame) {
+  if (typeof frame.details === "string") frame.details = unpackDetails(JSON.parse(frame.details));
+  return frame.details;
 }
 
-/** The rules that made anything in a tree. */
-const rulesIn = (node) => [node.source?.[1] ?? [], ...node.causes.map(rulesIn)].flat();
+function unpackDetails({ changes, dropped, arrivals, calls, answers, stacks, ...others }) {
+  const node = (packed) => {
+    if (!packed) return null;
+    const [item, source, calls, causes, omitted] = packed;
+    return { item: unpackItem(item), source, calls, causes: causes.map(node), omitted };
+  };
+  const reason = ([words, fact, rules, more]) => ({ words: texts[words], node: node(fact), rules, more });
+  const unpacked = calls.map(([number, step, rule, entity, facts, outputs, more, change, made]) => ({
+    number, step, rule, entity, more,
+    facts: facts.map(unpackItem),
+    outputs: outputs.map(unpackItem),
+    change: change && unpackItem(change),
+    made: made.map(([item, step]) => ({ ...unpackItem(item), step })),
+  }));
+  return {
+    ...others,
+    changes: changes.map(node),
+    dropped: dropped.map(node),
+    arrivals: arrivals.map(([step, packed], number) => ({ number, step, ...node(packed) })),
+    calls: unpacked,
+    callsByNumber: new Map(unpacked.map((call) => [call.number, call])),
+    answers: answers.map(([entity, rule, ran, reasons]) => ({ entity, rule, ran, reasons: reasons.map(reason) })),
+    stacks: stacks.map(([places, further]) => [places.map(unpackItem), further]),
+  };
+}
 
 /** By output, an entity's values before and after a frame, and the change that lies between. */
 function outputsOf(entity, at) {
@@ -53,8 +92,8 @@ function outputsOf(entity, at) {
   }
   for (let number = Math.max(start, 0); number <= at; number++) {
     frames[number].changes.forEach((it, change) => {
-      const [owner, type, before, after] = it;
-      if (owner !== entity || isEvent(it)) return;
+      const { entity: owner, type, before, after } = it;
+      if (owner !== entity || !isChange(it)) return;
       if (number === at) outputs.set(type, { before, after, change });
       else if (after === null) outputs.delete(type);
       else outputs.set(type, { after });
@@ -65,58 +104,8 @@ function outputsOf(entity, at) {
 
 /** The nearest frame before or after `from` in which something happens to the entity, or -1. */
 function nearestChange(entity, from, step) {
-  for (let number = from + step; frames[number]; number += step) {
-    if (frames[number].changes.some(([owner]) => owner === entity)) return number;
+  for (let number = from + step; frames[number] && sideOf(number) === sideOf(from); number += step) {
+    if (frames[number].changes.some((it) => it.entity === entity)) return number;
   }
   return -1;
 }
-
-/** What the panels show. Change it through `show`. */
-const view = {
-  frame: 0,
-  /** One of the frame's changes or failures, or neither. */
-  change: null,
-  failure: null,
-  entity: null,
-  rule: null,
-  /** What the graph draws: `{ feature }`, `{ type }`, or with neither all the features. */
-  scope: {},
-  slowestOfRun: true,
-};
-
-/** Each panel adds the function that draws it. */
-const panels = [];
-
-function show(changes) {
-  Object.assign(view, changes);
-  panels.forEach((draw) => draw(frames[view.frame]));
-}
-
-/** The rules behind the chosen change or failure. */
-function causes(frame) {
-  if (view.failure !== null) return new Set([frame.failures[view.failure].rule ?? []].flat());
-  const tree = view.change !== null && treeOf(frame, view.change);
-  return new Set(tree ? rulesIn(tree) : []);
-}
-
-/** Shows a change or a failure, with its entity and the feature of the rule nearest to it. */
-function showCause(frame, { change = null, failure = null }) {
-  const { changes, failures } = frames[frame];
-  const entity = changes[change]?.[0] ?? failures[failure]?.entity ?? view.entity;
-  Object.assign(view, { frame, change, failure, entity });
-  const [rule = null] = causes(frames[frame]);
-  const follows = rule !== null && view.scope.feature;
-  show(follows ? { rule, scope: { feature: rules[rule].feature } } : { rule });
-}
-
-/** Shows a frame. It stays with the chosen entity, so that one can be followed through time. */
-function showFrame(frame) {
-  if (!frames[frame]) return;
-  const { changes, failures } = frames[frame];
-  const own = changes.findIndex(([entity]) => entity === view.entity);
-  if (failures.length) showCause(frame, { failure: 0 });
-  else if (own >= 0) showCause(frame, { change: own });
-  else showCause(frame, { change: view.entity === null && changes.length ? 0 : null });
-}
-
-const showRule = (rule) => show({ rule, scope: { feature: rules[rule].feature } });

@@ -37,6 +37,7 @@ function drawTimeline(chosen) {
   }
 
   pen.fillStyle = colour("faint");
+  for (const [first] of run.comparison?.sides.slice(1) ?? []) pen.fillRect(first * step - 1, 0, 2, height);
   Object.assign(pen, { font: "11px system-ui, sans-serif", textAlign: "center" });
   let every = 1;
   for (let turn = 0; every * step < 44; turn++) every *= [2, 2.5, 2][turn % 3];
@@ -61,7 +62,7 @@ timeline.addEventListener("pointermove", (event) => {
   const number = frameAt(event);
   if (!frames[number]) return;
   timeline.title = `Tick ${frames[number].tick}: ${count(frames[number].counts?.facts ?? 0, "fact")}`;
-  if (event.buttons && number !== view.frame) showFrame(number);
+  if (event.buttons && number !== view.frame) replacingAddress(() => showFrame(number));
 });
 byId("earlier").addEventListener("click", () => showFrame(view.frame - 1));
 byId("later").addEventListener("click", () => showFrame(view.frame + 1));

@@ -6,7 +6,7 @@ use super::{AnyValue, Fate};
 use crate::{
     Entity, Site, TickReport,
     base::Stamp,
-    engine::{Place, Queue, Trace},
+    engine::{Place, Queue, Trace, TracedCall},
     facts,
     schema::{DESTROY, LinkedRule, Port, RuleKind},
     storage::Borrowed,
@@ -67,7 +67,7 @@ impl<'a> Explainer<'a> {
     pub(super) fn values_around(self, output: u32, entity: Entity) -> [Option<AnyValue<'a>>; 2] {
         let changes = &self.published.changes[output as usize];
         let next = self.world.stores[output as usize].table.get(entity.slot());
-        let previous = changes.entities().position(|other| other == entity).map_or(next, |at| changes.get(at).1);
+        let previous = self.position_of(output, entity).map_or(next, |at| changes.get(at).1);
         let info = self.world.schema.outputs()[output as usize].info;
         [previous, next].map(|value| value.map(|value| AnyValue { info, value }))
     }
@@ -146,7 +146,37 @@ impl<'a> Explainer<'a> {
     /// Whether the tick changed the output, and if so whether it had a published value before.
     pub(super) fn change(self, output: u32, entity: Entity) -> Option<bool> {
         let changes = &self.published.changes[output as usize];
-        changes.entities().position(|other| other == entity).map(|position| changes.get(position).1.is_some())
+        self.position_of(output, entity).map(|position| changes.get(position).1.is_some())
+    }
+
+    /// The position of the entity's mutation among those of the output.
+    fn position_of(self, output: u32, entity: Entity) -> Option<usize> {
+        let of_output = |output: u32| {
+            let entities = self.published.changes[output as usize].entities().enumerate();
+            entities.map(move |(position, entity)| ((output, entity), position))
+        };
+        let positions =
+            self.trace.mutations.get_or_init(|| self.published.changed.iter().flat_map(of_output).collect());
+        positions.get(&(output, entity)).copied()
+    }
+
+    /// If `call` is a batch's and the entity a member, the position of that member's call. Otherwise `call`.
+    pub(super) fn member(self, call: usize, entity: Entity) -> usize {
+        let (trace, TracedCall { rule, first_serial, .. }) = (self.trace, self.trace.calls[call]);
+        if !matches!(self.rule(rule).0.kind, RuleKind::Batch { .. }) {
+            return call;
+        }
+        let (own, place) = (trace.calls_for(rule, entity), |it| (trace.step_of_call(it), trace.calls[it].first_serial));
+        let first = own.get(own.partition_point(|&other| place(other) < (trace.step_of_call(call), first_serial)));
+        first.copied().filter(|&member| place(member) == place(call)).unwrap_or(call)
+    }
+
+    /// The position of the call in which a modifier got the fact.
+    pub(super) fn modifying_call(self, modifier: u32, place: Place) -> Option<usize> {
+        let (trace, stamp) = (self.trace, self.trace.stamp(place));
+        let calls = trace.calls_for(modifier, stamp.entity);
+        let first = calls.partition_point(|&call| trace.step_of_call(call) < self.step_of(place));
+        calls[first..].iter().copied().find(|&call| trace.calls[call].cause.order() == stamp.order())
     }
 
     /// Whether the tick left the entity alive. The host may have spawned it since.

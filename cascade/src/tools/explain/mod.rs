@@ -4,6 +4,8 @@
 //! [`Explainer`] looks things up in it, from which [`tree`] answers the first question and [`reasons`] the second.
 
 mod any;
+#[cfg(feature = "inspector")]
+mod calls;
 mod explainer;
 mod obstacles;
 mod reasons;
@@ -15,9 +17,15 @@ mod why;
 mod why_not;
 
 pub use any::{AnyEvent, AnyMutation, AnyValue};
+#[cfg(feature = "inspector")]
+pub(crate) use calls::{Call, Details, Held};
 pub(crate) use explainer::Explainer;
 pub use explainer::RuleCost;
+#[cfg(feature = "inspector")]
+pub(crate) use obstacles::terms;
 pub(crate) use reasons::why_not;
+#[cfg(feature = "inspector")]
+pub(crate) use reasons::why_not_rule;
 pub(crate) use tree::why_mutation;
 pub use unexplained::Unexplained;
 pub use why::{Fate, Source, What, Why};

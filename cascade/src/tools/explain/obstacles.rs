@@ -98,7 +98,8 @@ impl<'a> Conditions<'a> {
             return vec![0];
         }
         let steps_of = |term: &Vec<u32>| Vec::from_iter(self.facts(term).map(|place| self.explainer.step_of(place)));
-        let mut steps = self.terms().iter().map(steps_of).find(|steps| !steps.is_empty()).unwrap_or_default();
+        let mut steps =
+            terms(self.kind, self.ports).iter().map(steps_of).find(|steps| !steps.is_empty()).unwrap_or_default();
         steps.extend(self.runs_without_facts(0).then_some(0));
         steps.sort_unstable();
         steps.dedup();
@@ -115,7 +116,7 @@ impl<'a> Conditions<'a> {
             _ => {}
         }
         if !self.runs_without_facts(step) {
-            let unmet = self.terms().into_iter().filter(|term| self.find(term, step).is_none());
+            let unmet = terms(self.kind, self.ports).into_iter().filter(|term| self.find(term, step).is_none());
             obstacles.extend(unmet.map(|term| self.lack_of(term, step)));
         }
         obstacles.extend(self.ports.iter().filter_map(|port| match port.usage {
@@ -131,17 +132,6 @@ impl<'a> Conditions<'a> {
             });
         }
         obstacles
-    }
-
-    /// Each term is a list of facts, of which the entity needs one.
-    fn terms(&self) -> Vec<Vec<u32>> {
-        let terms = self.ports.chunk_by(|_, next| next.usage == Usage::OrJoined);
-        let terms = terms.filter(|term| matches!(term[0].usage, Usage::Trigger | Usage::Joined | Usage::One));
-        let mut terms = Vec::from_iter(terms.map(|term| term.iter().map(|port| port.index).collect()));
-        if self.kind == RuleKind::Committer {
-            terms.push(self.ports.iter().filter(|port| port.usage.is_fact_param()).map(|port| port.index).collect());
-        }
-        terms
     }
 
     /// Whether `also_when_missing` applies, which it does only in the first step.
@@ -178,6 +168,17 @@ impl<'a> Conditions<'a> {
             _ => self.explainer.held(step, output, self.entity),
         }
     }
+}
+
+/// What a rule needs of its subject. Each term is a list of facts, of which the entity needs one.
+pub(crate) fn terms(kind: RuleKind, ports: &[Port]) -> Vec<Vec<u32>> {
+    let terms = ports.chunk_by(|_, next| next.usage == Usage::OrJoined);
+    let terms = terms.filter(|term| matches!(term[0].usage, Usage::Trigger | Usage::Joined | Usage::One));
+    let mut terms = Vec::from_iter(terms.map(|term| term.iter().map(|port| port.index).collect()));
+    if kind == RuleKind::Committer {
+        terms.push(ports.iter().filter(|port| port.usage.is_fact_param()).map(|port| port.index).collect());
+    }
+    terms
 }
 
 /// Whether the port gives the rule facts, as opposed to holding it back.

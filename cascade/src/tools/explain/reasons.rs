@@ -15,10 +15,13 @@ use crate::{
 const DROPPED: usize = 4;
 
 pub(crate) fn why_not<'a>(explainer: Explainer<'a>, name: &str, entity: Entity) -> Result<WhyNot<'a>, Unexplained> {
-    let rule = find_rule(explainer, name)?;
+    Ok(why_not_rule(explainer, find_rule(explainer, name)?, entity))
+}
+
+pub(crate) fn why_not_rule(explainer: Explainer<'_>, rule: u32, entity: Entity) -> WhyNot<'_> {
     let ((linked, ports), conditions) = (explainer.rule(rule), Conditions::new(explainer, rule, entity));
     if linked.kind == RuleKind::Derived {
-        return Ok(why_not_derived(explainer, rule, entity));
+        return why_not_derived(explainer, rule, entity);
     }
     let ran = !explainer.trace.calls_for(rule, entity).is_empty();
     let mut reasons = Reasons { explainer, rule, entity, list: Vec::new() };
@@ -46,12 +49,12 @@ pub(crate) fn why_not<'a>(explainer: Explainer<'a>, name: &str, entity: Entity) 
         });
         reasons.list.extend(missed.take(DROPPED));
     }
-    Ok(WhyNot { rule: explainer.site(rule), entity, tick: explainer.report.tick, ran, reasons: reasons.list })
+    WhyNot { rule: explainer.site(rule), entity, tick: explainer.report.tick, ran, reasons: reasons.list }
 }
 
 fn why_not_derived(explainer: Explainer<'_>, rule: u32, entity: Entity) -> WhyNot<'_> {
     let ((linked, ports), schema) = (explainer.rule(rule), &explainer.world.schema);
-    let ran = explainer.trace.derived_calls.contains(&(rule, entity));
+    let ran = explainer.trace.has_derived(rule, entity);
     let lacking = ports.iter().filter(|port| port.usage == Usage::Holds && !explainer.holds(port.index, entity));
     let mut reasons = Vec::from_iter(
         lacking.map(|port| Reason::NoOutput(schema.outputs()[port.index as usize].info.name.to_string())),

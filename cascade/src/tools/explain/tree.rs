@@ -61,6 +61,7 @@ impl<'a> Tree<'a> {
         let (call, cause) = (explainer.maker(stamp), explainer.trace.parent(stamp).expect("a rule makes no root"));
         let rule = explainer.trace.calls[call].rule;
         let mut why = leaf(what, stamp.entity, Source::Rule(explainer.site(rule)));
+        why.calls.push(explainer.member(call, stamp.entity));
         why.causes.extend(cause.is_root_call().then(|| leaf(What::Call, cause.entity, why.source)));
         let seen = match explainer.rule(rule).0.kind {
             RuleKind::Batch { .. } if cause.entity != stamp.entity => Seen::by_batch(explainer, call),
@@ -140,6 +141,7 @@ impl<'a> Tree<'a> {
             Vec::from_iter(committers.flat_map(|(rule, _)| explainer.trace.calls_for(rule, entity)).copied());
         calls.retain(|&call| is_wanted(explainer.trace.step_of_call(call)));
         calls.sort_unstable();
+        why.calls.extend(calls.iter().take(WIDTH));
         let mut all = Seen::default();
         for call in calls {
             let TracedCall { rule, cause, .. } = explainer.trace.calls[call];
@@ -181,7 +183,7 @@ impl<'a> Tree<'a> {
                 continue;
             }
             let node = leaf(What::Fact(value, fate), stamp.entity, Source::Rule(explainer.site(rule)));
-            why = Why { causes: vec![why], ..node };
+            why = Why { causes: vec![why], calls: Vec::from_iter(explainer.modifying_call(rule, place)), ..node };
         }
         why
     }
@@ -191,12 +193,7 @@ impl<'a> Tree<'a> {
         let stamp = explainer.trace.stamp(place);
         self.facts += 1;
         if stamp.is_root() {
-            let source = match (stamp.origin(), value.info.kind) {
-                (Origin::Input, _) => Source::Host,
-                (_, Kind::Reaction(..)) => Source::Reaction,
-                _ => Source::Timer,
-            };
-            return leaf(What::Fact(value, fate), stamp.entity, source);
+            return leaf(What::Fact(value, fate), stamp.entity, source_without_call(stamp, value.info));
         }
         if depth >= DEPTH
             && let Some(gap) = self.gap(place, depth)
@@ -264,6 +261,16 @@ fn overwrite<'a>(explainer: Explainer<'a>, info: &'static TypeInfo, entity: Enti
     Some(leaf(What::Overwrite(AnyValue { info, value }), entity, Source::Host))
 }
 
-fn leaf(what: What<'_>, entity: Entity, source: Source) -> Why<'_> {
-    Why { what, entity, source, causes: Vec::new(), omitted: 0 }
+/// Where a fact comes from that is no change, and that no call of the tick has made.
+pub(super) fn source_without_call(stamp: Stamp, info: &TypeInfo) -> Source {
+    match (stamp.origin(), info.kind) {
+        _ if !stamp.is_root() => Source::Wait,
+        (Origin::Input, _) => Source::Host,
+        (_, Kind::Reaction(..)) => Source::Reaction,
+        _ => Source::Timer,
+    }
+}
+
+pub(super) fn leaf(what: What<'_>, entity: Entity, source: Source) -> Why<'_> {
+    Why { what, entity, source, causes: Vec::new(), omitted: 0, calls: Vec::new() }
 }

@@ -25,6 +25,8 @@ pub struct Why<'a> {
     pub causes: Vec<Why<'a>>,
     /// How many more causes there are.
     pub omitted: usize,
+    /// The positions in the trace of the calls that made it happen, or of the first few.
+    pub(crate) calls: Vec<usize>,
 }
 
 /// What a node of a [`Why`] is about.

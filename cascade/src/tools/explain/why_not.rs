@@ -103,7 +103,18 @@ impl fmt::Debug for WhyNot<'_> {
 
 impl fmt::Display for Reason<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut with_tree = |words: &str, why: &Why<'_>| f.write_str(words).and_then(|()| why.write(f, "  "));
+        self.write(f, true)
+    }
+}
+
+impl Reason<'_> {
+    /// Without `is_whole`, it stops before the tree or the list of rules with which it ends.
+    pub(crate) fn write(&self, f: &mut fmt::Formatter<'_>, is_whole: bool) -> fmt::Result {
+        let listed = |rules: &[&Site]| if is_whole { listed(rules) } else { String::new() };
+        let mut with_tree = |words: &str, why: &Why<'_>| {
+            f.write_str(words)?;
+            if is_whole { why.write(f, "  ") } else { Ok(()) }
+        };
         match self {
             Self::Dropped(why) => with_tree("it missed ", why),
             Self::OtherStep(why) => with_tree("it sees the facts of one step, and another step had ", why),

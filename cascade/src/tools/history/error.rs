@@ -32,6 +32,8 @@ pub enum HistoryError {
     Failed(TickError),
     /// The two recordings have no tick in common.
     NoCommonTick,
+    /// The recording has none of the ticks that were asked for. These are the lowest and highest that it has, if any.
+    NoSuchTick(Option<(u64, u64)>),
 }
 
 impl From<SaveError> for HistoryError {
@@ -65,6 +67,10 @@ impl fmt::Display for HistoryError {
                  or a rule is not deterministic"
             ),
             Self::Failed(error) => write!(f, "a tick that committed in the recording has failed: {error}"),
+            Self::NoSuchTick(None) => f.write_str("the recording has no tick"),
+            Self::NoSuchTick(Some((first, last))) => {
+                write!(f, "the recording has none of these ticks: its own go from {first} to {last}")
+            }
             Self::NoCommonTick => f.write_str("the recordings have no tick in common"),
         }
     }

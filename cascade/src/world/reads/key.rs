@@ -43,6 +43,11 @@ impl Tag {
         Key(self.0 + slot.min(OWN_SLOTS - 1))
     }
 
+    /// The slot, if `key` is that of a [value](Self::value) with this tag.
+    pub fn slot_of(self, key: Key) -> Option<u32> {
+        key.0.checked_sub(self.0).filter(|&slot| slot < if self == Self::OWN { OWN_SLOTS } else { 1 << 24 })
+    }
+
     /// Which entities have the output, and all their values.
     #[inline]
     pub fn whole(self) -> Key {
