@@ -50,6 +50,9 @@ export function onPage(file, name, body, options = {}) {
         await page.goto("about:blank");
         await page.goto(url + fragment);
       },
+      /** The browser learns of a new address a moment after the page, and `page.reload` could get there first. */
+      reload: () =>
+        Promise.all([page.waitForEvent("load"), page.evaluate(() => void setTimeout(() => location.reload()))]),
       results: async (query) => {
         await page.fill("#search", query);
         return page.locator("#results .row").allTextContents();

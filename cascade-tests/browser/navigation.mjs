@@ -5,14 +5,14 @@ import assert from "node:assert/strict";
 import { onPage } from "./harness.mjs";
 
 for (const [file, tick, change] of [["dungeon", 11, "Health(12) → Health(6)"], ["cards", 2, "Energy(2) → Energy(1)"]]) {
-  onPage(file, `${file}: a choice outlives a reload, and Back undoes it`, async ({ page, text, find }) => {
+  onPage(file, `${file}: a choice outlives a reload, and Back undoes it`, async ({ page, text, find, reload }) => {
     const first = await text("main");
     await find(`tick ${tick}`);
     await page.click(`#tick .row:has-text('${change}')`);
     await page.click("#tabs >> text=Steps");
     const chosen = await page.innerText("main");
     assert.match(page.url(), new RegExp(`#tick=${tick}&change=\\d+&entity=\\d+&rule=\\w+::\\w+&.*tab=steps$`));
-    await page.reload();
+    await reload();
     assert.equal(await text("#tick .chosen .value"), change);
     assert.equal(await page.innerText("main"), chosen);
     while (!(await text("#tick-heading")).startsWith(file === "cards" ? "Tick 1r" : "Tick 0")) await page.goBack();

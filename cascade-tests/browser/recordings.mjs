@@ -41,11 +41,11 @@ for (const [file, ticks] of [["diverged", "2 ticks"], ["diverged-early", "1 tick
   });
 }
 
-onPage("rolled-back", "a tick that was played again after a restore is there twice", async ({ page, text }) => {
+onPage("rolled-back", "a tick that was played again after a restore is there twice", async ({ page, text, reload }) => {
   assert.match(await text("#summary"), /^2 ticks/);
   assert.equal(await text("#tick-heading"), "Tick 2Play(0, worm) on hero");
   await page.keyboard.press("ArrowRight");
-  await page.reload();
+  await reload();
   assert.equal(await text("#tick-heading"), "Tick 2Play(0, bomb) on hero");
 });
 
@@ -60,12 +60,12 @@ onPage("cards-compared", "two fights open at the change that only one of them ha
   assert.ok((await texts("#entity .row")).includes("HealthstaysHealth { now: 60, most: 60 }"));
 });
 
-onPage("dungeon-compared", "two dungeon games open at their first difference", async ({ page, text }) => {
+onPage("dungeon-compared", "two dungeon games open at their first difference", async ({ page, text, reload }) => {
   assert.match(await text("#summary"), /^4 ticks/);
   assert.match(await text("#comparison"),
     /after tick 3, .* is Walk\(Offset\(1, 0\)\) on hero against Walk\(Offset\(0, -1\)\) on hero/);
   assert.equal(await text("#why .node > .value"), "none → Footstep::Tap");
   await page.click("#comparison >> text=second recording");
-  await page.reload();
+  await reload();
   assert.equal(await text("#tick .row"), "heroBlocked { at: Cell(2, 1), by: Wall }");
 });
