@@ -78,7 +78,6 @@ pub struct Inspector {
 
 /// Where two recordings first differ.
 #[derive(Serialize)]
-#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "recordings need that feature"))]
 struct Comparison {
     text: String,
     entity: u32,
