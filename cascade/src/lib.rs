@@ -113,10 +113,10 @@ pub use schema::{
     AnyFact, Bundle, Confine, Destroy, Event, Fact, Feature, LinkError, Linker, Lint, Mutation, MutationRef, Named,
     Output, Prefab, Schema, Site, WaitingStack,
 };
-#[cfg(feature = "remote")]
-pub use simulation::remote;
 #[cfg(feature = "ffi")]
 pub use simulation::ffi;
+#[cfg(feature = "remote")]
+pub use simulation::remote;
 pub use simulation::{
     BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Simulation, Snapshot, Subscription,
 };

@@ -91,7 +91,7 @@ fn play(slow_call: u32, fails: impl Fn(u32) -> bool) -> u32 {
         }
     }
 
-    let calls = |sim: &Simulation| sim.resource::<Counter>().calls.load(Relaxed);
+    let calls = |sim: &Simulation| sim.resource::<Counter>().unwrap().calls.load(Relaxed);
     let options = TickOptions::new().time_budget(BUDGET).on_failure(OnFailure::Isolate);
     let mut status = TickStatus::Suspended;
     while status == TickStatus::Suspended {

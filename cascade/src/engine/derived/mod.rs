@@ -333,8 +333,9 @@ fn fault(derived: &DerivedRule, cause: Cause, entities: &[Entity]) -> Fault {
 
 /// Moves the `wanted` slots to the front, in their order, and returns how many they are.
 fn partition(slots: &mut [u32], wanted: impl Fn(u32) -> bool) -> usize {
-    let mut count = slots.iter().take_while(|&&slot| wanted(slot)).count();
-    for next in count..slots.len() {
+    let first_unwanted = slots.iter().take_while(|&&slot| wanted(slot)).count();
+    let mut count = first_unwanted;
+    for next in first_unwanted..slots.len() {
         if wanted(slots[next]) {
             slots.swap(count, next);
             count += 1;

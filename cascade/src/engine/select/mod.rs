@@ -15,7 +15,11 @@ mod turns;
 use hashbrown::HashSet;
 
 pub(super) use self::{at_once::rows_at_once, candidates::has_output, holders::subjects};
-use self::{candidates::Candidates, runs::{Merger, Run}, turns::Turns};
+use self::{
+    candidates::Candidates,
+    runs::{Merger, Run},
+    turns::Turns,
+};
 use super::{
     Rule, TickState,
     schedule::{Needs, Window},

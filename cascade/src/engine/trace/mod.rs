@@ -94,8 +94,7 @@ pub(crate) struct TracedCall {
 pub(crate) struct Dependency {
     /// The derived output, and the subject's slot.
     pub target: (u32, u32),
-    /// The output that changed, and its entity unless very many did.
-    pub source: (u32, Option<Entity>),
+    pub source: Source,
 }
 
 /// A waiting stack has got its answer.
@@ -150,6 +149,9 @@ struct Fates {
     duplicates: HashMap<Order, Vec<usize>>,
 }
 
+/// An output that has changed, and its entity unless very many did.
+pub(crate) type Source = (u32, Option<Entity>);
+
 #[derive(Default)]
 struct Subjects {
     /// By fact and entity, the rows, oldest first.
@@ -161,7 +163,7 @@ struct Subjects {
     spawns: HashMap<Entity, Stamp>,
     derived_calls: HashSet<(u32, Entity)>,
     /// By derived output and slot, each change behind its calls once.
-    sources: HashMap<(u32, u32), Vec<(u32, Option<Entity>)>>,
+    sources: HashMap<(u32, u32), Vec<Source>>,
     /// By output and entity, oldest first.
     holding_changes: HashMap<(u32, Entity), Vec<HoldingChange>>,
 }
@@ -460,7 +462,7 @@ impl Trace {
     }
 
     /// The changes behind the calls of a derived output for an entity. `None` stands for very many entities.
-    pub fn sources_of(&self, output: u32, entity: Entity) -> &[(u32, Option<Entity>)] {
+    pub fn sources_of(&self, output: u32, entity: Entity) -> &[Source] {
         self.subjects().sources.get(&(output, entity.slot())).map_or(&[], Vec::as_slice)
     }
 

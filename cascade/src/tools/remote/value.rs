@@ -105,7 +105,7 @@ impl Wire {
 const TOO_DEEP: &str = "the value is nested too deeply";
 
 pub(super) fn serde_functions<T: Serialize + DeserializeOwned + 'static>() -> (WriteFn, ReadFn) {
-    let Codec::Serde { write, read } = Codec::of::<T>() else { unreachable!("`of` uses the type's own impls") };
+    let Codec::Serde { write, read, .. } = Codec::of::<T>() else { unreachable!("`of` uses the type's own impls") };
     (write, read)
 }
 

@@ -61,7 +61,7 @@ impl SavedEvents {
             if let Some((_, other)) = found.next() {
                 return Err(SaveError::same_name(info, other));
             }
-            let Some(Codec::Serde { write, read }) = info.codec else { continue };
+            let Some(Codec::Serde { write, read, .. }) = info.codec else { continue };
             let mut rows = Rows::new(&info.shape);
             for (entity, value) in values {
                 arena.reset();
