@@ -377,7 +377,7 @@ fn a_derived_rule_writes_its_output_and_reads_those_that_it_takes() {
         }
     );
     assert_needs!(
-        Confine::new().may_emit::<Worth>(),
+        Confine::new().may_emit::<Worth>().may_read::<Pay>(),
         may_read::<Gold>,
         "may_read",
         #[derived]
@@ -386,7 +386,7 @@ fn a_derived_rule_writes_its_output_and_reads_those_that_it_takes() {
         }
     );
     assert_needs!(
-        Confine::new().may_emit::<Worth>(),
+        Confine::new().may_emit::<Worth>().may_read::<Pay>(),
         may_read::<Gold>,
         "may_read",
         #[derived]
