@@ -1,7 +1,7 @@
 //! How much working memory the engine keeps: the [`Room`] that the host has reserved, and no more than its [`Peak`] needs.
 
 use super::{Evaluator, TickState};
-use crate::world::Published;
+use crate::{facts::CHUNK, world::Published};
 
 /// A *load* counts facts, mutations, entities and timers. The memory for this load is always kept.
 const SMALL_LOAD: u64 = 1 << 14;
@@ -61,7 +61,7 @@ impl Room {
             closer.prepare(self.entities + 1);
         }
         self.facts.iter().for_each(|&(fact, count)| facts.prepare(fact as u32, count));
-        for &(output, count) in &self.mutations {
+        for (output, count) in self.plan_sizes() {
             outbox.plans[output].updated.rows().prepare(count);
             transaction.reserve(output, count);
         }
@@ -69,6 +69,11 @@ impl Room {
 
     /// A plan exchanges its memory with the transaction, and that with the published mutations.
     pub fn make_in_published(&self, published: &mut Published) {
-        self.mutations.iter().for_each(|&(output, count)| published.changes[output].updated.prepare(count));
+        self.plan_sizes().for_each(|(output, count)| published.changes[output].updated.prepare(count));
+    }
+
+    /// A chunk of calls asks for room before it knows how many change anything.
+    fn plan_sizes(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.mutations.iter().map(|&(output, count)| (output, count + CHUNK as usize))
     }
 }

@@ -221,6 +221,7 @@ impl Queue {
 
     /// Right after a commit, gives back the memory of the roots and the backlog, unless inputs wait there.
     pub fn shrink(&mut self) {
+        self.reactions.shrink();
         if self.waiting() == 0 {
             self.roots.shrink();
             (self.parked, self.backlog, self.moving, self.places) = Default::default();

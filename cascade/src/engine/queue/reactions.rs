@@ -66,6 +66,10 @@ impl Reactions {
         });
     }
 
+    pub(super) fn shrink(&mut self) {
+        self.by_output.iter_mut().flatten().for_each(|reaction| reaction.staged.shrink());
+    }
+
     fn drain(&mut self, mut visit: impl FnMut(&mut Reaction)) {
         self.staged.drain(..).for_each(|output| self.by_output[output as usize].iter_mut().for_each(&mut visit));
     }
