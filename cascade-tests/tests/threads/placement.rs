@@ -16,10 +16,11 @@ const PATIENCE: Duration = Duration::from_secs(20);
 /// Enough to make any rule costly.
 const PAUSE: Duration = Duration::from_micros(200);
 
-/// Holds each call until calls have come on `wanted` threads.
+/// Holds each call until calls have come on `wanted` threads. The first `alone` are not held.
 #[derive(Default)]
 struct Meeting {
     wanted: usize,
+    alone: usize,
     threads: Mutex<Vec<ThreadId>>,
     arrival: Condvar,
 }
@@ -30,7 +31,9 @@ impl Meeting {
         threads.push(thread::current().id());
         self.arrival.notify_all();
         // If other threads never come, only the first few calls wait for them.
-        let is_waiting = |threads: &mut Vec<_>| threads.len() <= self.wanted && distinct(threads) < self.wanted;
+        let is_waiting = |threads: &mut Vec<_>| {
+            (self.alone + 1..=self.alone + self.wanted).contains(&threads.len()) && distinct(threads) < self.wanted
+        };
         drop(self.arrival.wait_timeout_while(threads, PATIENCE, is_waiting));
     }
 }
@@ -114,7 +117,7 @@ fn eager(count: usize) -> Threads {
 
 /// The thread of each call in a tick with `facts` facts, whose calls wait for `wanted` threads.
 fn meet(sim: &mut Simulation, facts: usize, wanted: usize, options: &TickOptions) -> Vec<ThreadId> {
-    *sim.resource_mut() = Meeting { wanted, ..Meeting::default() };
+    *sim.resource_mut() = Meeting { wanted, alone: sim.resource::<Meeting>().unwrap().alone, ..Meeting::default() };
     for _ in 0..facts {
         let entity = sim.spawn(());
         sim.emit(entity, Go);
@@ -174,6 +177,8 @@ fn a_rule_is_split_under_budgets_and_while_it_is_traced() {
     for options in [TickOptions::new().work_budget(1_000), TickOptions::new().time_budget(PATIENCE)] {
         let mut sim = start(schema!(reduces), eager(2));
         sim.set_tracing(true);
+        // A time budget times a rule's first call before it starts more.
+        sim.resource_mut::<Meeting>().alone = 1;
         assert_eq!(distinct(&meet(&mut sim, 100, 2, &options)), 2);
         assert_eq!(sim.rule_costs().map(|cost| cost.calls).sum::<u64>(), 100);
     }

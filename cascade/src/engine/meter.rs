@@ -11,8 +11,6 @@ pub(super) use web_time::Instant;
 use super::TickOptions;
 use crate::facts::{Budget, CHUNK, Paused};
 
-/// A chunk is sized to take about this long.
-const CHUNK_TIME: Duration = Duration::from_micros(40);
 /// A chunk is at most this many times as large as the one before.
 const GROWTH: u32 = 16;
 /// Any call may be slow, whatever those before it took. So the clock is read after this many at most.
@@ -78,9 +76,9 @@ impl Meter {
 }
 
 impl Clock {
-    /// How many units the next chunk may have, if `units` take `time`.
+    /// How many units take half of the time that is left, if `units` take `time`.
     fn units_that_fit(&self, units: u32, time: Duration) -> u32 {
-        let allowed = CHUNK_TIME.min(self.budget.saturating_sub(self.elapsed)).as_nanos() as u64;
+        let allowed = self.budget.saturating_sub(self.elapsed).min(Duration::from_secs(1)).as_nanos() as u64 / 2;
         (u64::from(units) * allowed / (time.as_nanos() as u64).max(1)).clamp(1, CHUNK.into()) as u32
     }
 }
