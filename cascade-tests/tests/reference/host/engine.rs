@@ -121,7 +121,7 @@ impl<'a> Engine<'a> {
             self.mispredict(late.first().map_or(&[], |frame| frame));
         }
         let handles = &referee.handles;
-        let (tick, before) = (self.sim.tick_number(), self.view(handles));
+        let (tick, mut before) = (self.sim.tick_number(), self.view(handles));
         if self.rewinds && !late.is_empty() {
             self.hold_up(None, false);
         }
@@ -129,9 +129,8 @@ impl<'a> Engine<'a> {
             self.hold_up(budget, self.budgets.is_some() && position + 1 == late.len());
             frame.iter().for_each(|action| _ = self.act(action));
         }
-        let mut shows_nothing = Ok(());
         // The step in which the tick is suspended, or 0, and the latest in which the host's view has been checked.
-        let (mut failures, mut step, mut checked_step, mut may_roll_back) = (Vec::new(), 0, 1, true);
+        let (mut failures, mut step, mut checked_step, mut may_roll_back) = (Vec::<Failure>::new(), 0, 1, true);
         for call in 0.. {
             let rolls_back_late = step > 1 && may_roll_back && (tick + call) % 3 == 0;
             let options = self.options(call, budget, rolls_back_late);
@@ -142,9 +141,14 @@ impl<'a> Engine<'a> {
             may_roll_back &= !has_rolled_back_late;
             self.has_rolled_back_late |= has_rolled_back_late;
             self.has_paused_late |= step > 1;
+            let known = failures.len();
             match result {
                 Err(error) => {
-                    assert!(failures.is_empty(), "the {} engine fails tick {tick} twice: {error}", self.name);
+                    assert!(
+                        failures.iter().all(Failure::takes_back),
+                        "the {} engine fails tick {tick} twice: {error}",
+                        self.name
+                    );
                     failures.extend(error.split().iter().map(|error| self.failure(error)));
                 }
                 Ok(report) => {
@@ -156,10 +160,6 @@ impl<'a> Engine<'a> {
                         assert_eq!((report.tick, self.sim.tick_number()), (tick, tick + 1));
                         assert_eq!(report.mutations, view.mutations.values().flatten().count() as u64);
                         self.check_subscribers(&view, tick);
-                        // The search undoes a spawn or a stack as soon as it blames it.
-                        if failures.iter().all(|failure| failure.undone.is_empty() && failure.stacks.is_empty()) {
-                            assert_eq!(shows_nothing, Ok(()), "the {} engine shows part of tick {tick}", self.name);
-                        }
                         let due = self.due(&referee.timers);
                         return View { failures, counts: counts(&report), backlog: report.backlog, due, ..view };
                     }
@@ -167,8 +167,10 @@ impl<'a> Engine<'a> {
             }
             let is_new_moment = call < 2 || has_rolled_back_late || step > checked_step;
             checked_step = checked_step.max(step);
-            if is_new_moment {
-                shows_nothing = shows_nothing.and(self.view(handles).compare(&before));
+            if failures[known..].iter().any(Failure::takes_back) {
+                before = self.view(handles);
+            } else if is_new_moment {
+                assert_eq!(self.view(handles).compare(&before), Ok(()), "the {} engine in tick {tick}", self.name);
             }
         }
         unreachable!("the calls are endless")

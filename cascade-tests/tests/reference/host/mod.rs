@@ -122,7 +122,10 @@ impl Game {
             let late = if referee.begin(budget) { dice.late_frames(self.inputs) } else { Vec::new() };
             let mut seen = engines.iter_mut().map(|engine| (engine.name, engine.tick(&referee, budget, &late)));
             let (_, first) = seen.next().expect("there is an engine");
-            for (name, other) in seen {
+            for (name, mut other) in seen {
+                if other.failures.iter().any(view::Failure::takes_back) {
+                    other.failures.sort_by_key(|failure| first.failures.iter().position(|it| it == failure));
+                }
                 if let Err(difference) = other.compare(&first) {
                     panic!("{}: the {name} engine against the first\n{difference}", referee.moment());
                 }

@@ -18,6 +18,13 @@ pub struct Failure {
     pub stacks: Vec<StackView>,
 }
 
+impl Failure {
+    /// Whether it has changed the state, so that a tick that pauses must report it then.
+    pub fn takes_back(&self) -> bool {
+        !self.undone.is_empty() || !self.stacks.is_empty()
+    }
+}
+
 /// A waiting stack.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StackView {
