@@ -58,6 +58,47 @@ fn an_answer_resumes_the_oldest_stack_after_all_that_it_causes() {
 }
 
 #[test]
+fn a_rule_lists_the_stacks_that_wait_as_its_step_found_them() {
+    #[fact(set)]
+    struct Look(u32);
+    #[event]
+    struct Saw(Vec<Entity>);
+    #[reducer(on = Look)]
+    fn look(me: Entity, look: &Look, state: State, saw: Publish<Saw>, again: Then<Look>) {
+        saw.publish(me, Saw(state.waiting().map(|stack| stack.entity()).collect()));
+        if look.0 > 0 {
+            again.emit(me, Look(look.0 - 1));
+        }
+    }
+
+    let mut sim = simulation!(speak, ask, look);
+    let [ann, bob] = [(); 2].map(|()| sim.spawn(()));
+    let first_and_last = |sim: &mut Simulation| {
+        sim.emit(Entity::GLOBAL, Look(3));
+        sim.tick().unwrap();
+        let seen = Vec::from_iter(sim.events::<Saw>().map(|(_, saw)| saw.0.clone()));
+        [seen[0].clone(), seen[3].clone()]
+    };
+    sim.emit_all([bob, ann].map(|of| (Entity::GLOBAL, Ask { of, after: "after" })));
+    assert_eq!(first_and_last(&mut sim), [vec![], vec![ann, bob]]);
+    sim.emit(ann, Answer(true));
+    assert_eq!(first_and_last(&mut sim), [vec![ann, bob], vec![bob]]);
+}
+
+#[test]
+fn a_fact_that_comes_before_the_stop_is_no_answer() {
+    #[reducer(on = Say)]
+    fn interrupt() -> Answer {
+        Answer(true)
+    }
+
+    let mut sim = simulation!(speak, ask, interrupt);
+    sim.emit(Entity::GLOBAL, Ask { of: Entity::GLOBAL, after: "after" });
+    sim.tick().unwrap();
+    assert_eq!((notes(&sim), sim.waiting().count()), (vec!["asked"], 1));
+}
+
+#[test]
 fn a_vetoed_fact_is_no_answer() {
     let (mut sim, player) = asked(&["after"]);
     sim.emit(player, Answer(false));

@@ -51,6 +51,11 @@ impl<'a> State<'a> {
         self.has::<Waiting>(entity)
     }
 
+    /// The stacks that wait on any entity, as [`Simulation::waiting`](crate::Simulation::waiting) lists them.
+    pub fn waiting(&self) -> impl Iterator<Item = &'a WaitingStack> + use<'a> {
+        self.world.waiting_stacks()
+    }
+
     /// The entities that have the outputs in `D`. See [`Query`].
     #[inline]
     pub fn query<D: Fetch<'a>>(&self) -> Query<'a, D> {
