@@ -76,9 +76,15 @@ impl fmt::Display for Refusal {
             Self::Incomplete { output, required } => write!(f, "`{output}` requires `{required}`: give them together"),
             Self::Derived(name) => write!(f, "`{name}` is derived, so it cannot be given: change what its rule reads"),
             Self::Suspended => f.write_str("a tick is suspended: call `tick` until it commits, then try again"),
-            Self::Unfinished => f.write_str("a tick has begun: call `tick` until it commits, then try again"),
+            Self::Unfinished => {
+                f.write_str("a tick has begun, and has failed or run out of budget: ")?;
+                f.write_str("call `tick` until it commits, then try again")
+            }
             Self::StaleSnapshot => {
-                f.write_str("the snapshot is of another simulation, or of ticks that a restore or a load has undone")
+                f.write_str(
+                    "the snapshot is of another simulation, or of ticks that a restore or a load has undone: ",
+                )?;
+                f.write_str("a fork or a speculation has only its own snapshots; to redo, give the inputs again")
             }
             Self::Unhashable(name) => {
                 write!(f, "`{name}` has a `#[value(partial_eq)]` field, which has no hash: ")?;

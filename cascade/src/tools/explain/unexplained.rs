@@ -30,7 +30,10 @@ pub enum Unexplained {
 impl fmt::Display for Unexplained {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoTrace => f.write_str("there is no traced tick to explain: call `set_tracing(true)`, then tick"),
+            Self::NoTrace => f.write_str(
+                "there is no traced tick to explain: call `set_tracing(true)`, then tick; \
+                 a restore or a load forgets the last tick, and a copy starts without one",
+            ),
             Self::Unchanged { output, entity, committer } => {
                 write!(f, "the last tick did not change `{output}` of {entity}")?;
                 committer.iter().try_for_each(|committer| write!(f, ": ask `why_not` about {committer}"))

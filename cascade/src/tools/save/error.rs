@@ -167,8 +167,8 @@ impl fmt::Display for SaveError {
             ),
             Self::NotSerializable(name) => write!(
                 f,
-                "`{name}` cannot be saved: derive `Serialize` and `Deserialize` on it, \
-                 or declare it `#[output(unsaved)]` if saves can do without it and no recording needs it"
+                "`{name}` cannot be saved: derive `Serialize` and `Deserialize` on it; \
+                 if it is an output that neither saves nor recordings need, declare it `#[output(unsaved)]` instead"
             ),
             Self::SameName { name, types } => write!(
                 f,
