@@ -18,7 +18,7 @@ use super::{
     queue::Roots,
     schedule::TaskOrder,
     supervisor::Supervisor,
-    trace::Tracer,
+    trace::Tracing,
 };
 use crate::{
     Admission, Entity,
@@ -38,12 +38,7 @@ pub(crate) struct Engine {
     /// Forks share it.
     schedule: Arc<Schedule>,
     is_suspended: bool,
-    /// Whether the host has turned tracing on, and whether a recording wants the causes of events.
-    is_tracing: bool,
-    pub traces_events: bool,
-    /// Whether a traced tick also keeps the outputs that each call takes.
-    pub traces_values: bool,
-    tracer: Option<Box<Tracer>>,
+    pub tracing: Tracing,
     /// Whether the tick has had another try before the running one.
     has_retried: bool,
     /// Present from a failed try until its culprits are known.
@@ -71,10 +66,7 @@ impl Engine {
             evaluator: Evaluator::new(world, &schedule, guardrails),
             schedule,
             is_suspended: false,
-            is_tracing: false,
-            traces_events: false,
-            traces_values: false,
-            tracer: None,
+            tracing: Tracing::default(),
             has_retried: false,
             search: None,
             failures: Vec::new(),
@@ -118,10 +110,7 @@ impl Engine {
             evaluator: _,
             schedule: _,
             is_suspended: _,
-            is_tracing,
-            traces_events: _,
-            traces_values: _,
-            tracer: _,
+            tracing,
             has_retried,
             search,
             failures: _,
@@ -133,7 +122,7 @@ impl Engine {
             #[cfg(feature = "parallel")]
                 shared_schedule: _,
         } = source;
-        self.set_tracing(*is_tracing);
+        self.tracing.set(tracing.is_on());
         if *has_retried {
             let is_settled =
                 |&(rule, entity): &_| search.as_ref().is_none_or(|it| !it.accuses(Root::Call(rule, entity)));
@@ -192,28 +181,7 @@ impl Engine {
     /// Whether a tick without facts would call no rule and leave no trace.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.schedule.always_woken.is_empty() && self.schedule.derived.is_empty() && !self.is_tracing
-    }
-
-    pub fn is_tracing(&self) -> bool {
-        self.is_tracing
-    }
-
-    pub fn set_tracing(&mut self, is_on: bool) {
-        if mem::replace(&mut self.is_tracing, is_on) != is_on {
-            self.tracer.iter_mut().for_each(|tracer| (tracer.last, tracer.is_timed) = (None, false));
-        }
-    }
-
-    /// The last committed tick, if it was traced from start to end. It is empty once it has been forgotten.
-    pub fn trace(&self) -> Option<&Trace> {
-        self.tracer.as_ref()?.last.as_ref()
-    }
-
-    /// The state no longer follows from the last tick.
-    #[inline]
-    pub fn forget_trace(&mut self) {
-        self.tracer.iter_mut().flat_map(|tracer| &mut tracer.last).for_each(Trace::clear);
+        self.schedule.always_woken.is_empty() && self.schedule.derived.is_empty() && !self.tracing.is_on()
     }
 
     /// The root calls that the running tick goes without, by rule and subject.
@@ -259,7 +227,7 @@ impl Engine {
     fn attempt(&mut self, world: &mut World, roots: &mut Roots, meter: &mut Option<Meter>) -> Flow {
         let is_new = !mem::take(&mut self.is_suspended);
         if is_new {
-            self.evaluator.state.facts.is_traced = self.is_tracing || self.traces_events || self.search.is_some();
+            self.evaluator.state.facts.is_traced = self.tracing.is_wanted() || self.search.is_some();
         }
         let has_threads = cfg_select! {
             feature = "parallel" => self.team.is_some(),
@@ -296,13 +264,8 @@ impl Engine {
 
     #[inline(never)]
     fn supervise(&mut self, world: &mut World, roots: &mut Roots, is_new: bool, meter: &mut Meter) -> Ended {
-        let (schedule, mut tracer) = (&*self.schedule, None);
-        if self.evaluator.state.facts.is_traced {
-            let tracer = tracer.insert(&mut **self.tracer.get_or_insert_with(|| Box::new(Tracer::new(&world.schema))));
-            if is_new {
-                tracer.begin(world, self.is_tracing, self.traces_values);
-            }
-        }
+        let schedule = &*self.schedule;
+        let tracer = self.evaluator.state.facts.is_traced.then(|| self.tracing.tracer(world, is_new));
         #[cfg(feature = "parallel")]
         let schedule = match &self.shared_schedule {
             Some(shared) if is_new && tracer.is_none() && !meter.is_limited() => &**shared,
@@ -445,7 +408,7 @@ impl Engine {
 
     /// Undoes a try that had these faults, and lets the search look at its trace.
     fn examine(&mut self, world: &mut World, queue: &mut Queue, search: &mut Search, faults: Vec<Fault>) -> Progress {
-        let mut tracer = self.tracer.take().expect("a search is traced");
+        let mut tracer = self.tracing.tracer.take().expect("a search is traced");
         let (state, spawns) = (&mut self.evaluator.state, &mut tracer.current.spawns);
         let mut others = state.stamps_besides_facts(&world.schema);
         others.extend(self.evaluator.stacks.stamps());
@@ -459,7 +422,7 @@ impl Engine {
         let progress = search.after_failure(faults, &mut evidence, &mut self.participants(world, queue));
         drop(evidence);
         tracer.swap_facts(self.facts_mut());
-        self.tracer = Some(tracer);
+        self.tracing.tracer = Some(tracer);
         self.take_roots_back(world, queue);
         search.settle(&mut self.participants(world, queue));
         progress
@@ -499,7 +462,7 @@ impl Engine {
         let facts = &mut old.state.facts;
         facts.waiting.iter().for_each(|&fact| self.facts_mut().inbox(fact).append(facts.lists.get_mut(fact)));
         drop(old);
-        self.tracer.iter_mut().for_each(|tracer| tracer.current = Trace::new(&world.schema));
+        self.tracing.tracer.iter_mut().for_each(|tracer| tracer.current = Trace::new(&world.schema));
         self.room.make_in(&mut self.evaluator);
     }
 
@@ -508,7 +471,7 @@ impl Engine {
         self.evaluator.selector.blamed.shrink_to_fit();
         self.release_memory(world);
         self.room.make_in_published(published);
-        self.tracer.iter_mut().for_each(|tracer| tracer.drops_last = true);
+        self.tracing.tracer.iter_mut().for_each(|tracer| tracer.drops_last = true);
         #[cfg(feature = "parallel")]
         (self.team = self.team.as_ref().and_then(|team| team.twin(&world.schema)).map(Box::new));
     }
@@ -560,14 +523,7 @@ impl Engine {
 
     #[inline(never)]
     fn keep_trace(&mut self, world: &World, queue: &Queue, report: &TickReport) {
-        let Some(tracer) = self.tracer.as_mut().filter(|tracer| tracer.is_timed || self.traces_events) else {
-            return self.tracer = None;
-        };
-        self.evaluator.state.facts.archive_closed();
-        tracer.swap_facts(&mut self.evaluator.state.facts);
-        let is_timed = tracer.is_timed;
-        let trace = tracer.keep(&world.schema);
-        trace.report = is_timed.then(|| TickReport { failures: Vec::new(), ..*report });
+        let Some(trace) = self.tracing.keep(&world.schema, &mut self.evaluator.state.facts, report) else { return };
         trace.blamed_calls.extend(&self.evaluator.selector.blamed);
         trace.over_budget.clone_from(&self.evaluator.selector.turns.waiting);
         trace.late.extend(queue.parked());

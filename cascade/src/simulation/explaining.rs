@@ -14,17 +14,20 @@ impl Simulation {
     /// [`why`](Self::why), [`why_not`](Self::why_not), [`facts`](Self::facts) and
     /// [`rule_costs`](Self::rule_costs). It changes no result.
     pub fn set_tracing(&mut self, is_on: bool) {
-        self.engine.set_tracing(is_on);
+        self.engine.tracing.set(is_on);
     }
 
     /// Whether tracing is on.
     pub fn is_tracing(&self) -> bool {
-        self.engine.is_tracing()
+        self.engine.tracing.is_on()
     }
 
     pub(crate) fn explainer(&self) -> Result<Explainer<'_>, Unexplained> {
-        let explainer =
-            self.engine.trace().and_then(|trace| Explainer::new(trace, &self.world, &self.published, &self.queue));
+        let explainer = self
+            .engine
+            .tracing
+            .last()
+            .and_then(|trace| Explainer::new(trace, &self.world, &self.published, &self.queue));
         explainer.ok_or(Unexplained::NoTrace)
     }
 
@@ -182,7 +185,7 @@ impl Simulation {
 impl Simulation {
     /// Makes traced ticks keep the outputs that each call takes.
     pub(crate) fn trace_values(&mut self) {
-        self.engine.traces_values = true;
+        self.engine.tracing.has_values = true;
     }
 
     /// How often the state has jumped, and the tick number. Together they tell

@@ -71,7 +71,7 @@ impl Simulation {
     pub(super) fn forget_all_but_world(&mut self) {
         self.abandon_queue();
         self.published.clear(&mut self.world.watch.journal);
-        self.engine.forget_trace();
+        self.engine.tracing.forget_last();
         self.subscribers.clear();
         self.middleware.clear();
         self.snapshots.restart(0);

@@ -35,7 +35,7 @@ impl Simulation {
     pub(super) fn set_recorder(&mut self, recorder: Option<Box<Recorder>>) {
         self.world.watch.edit_log =
             recorder.as_ref().filter(|recorder| recorder.level > Level::Audit).map(|_| Box::default());
-        self.engine.traces_events = recorder.is_some() && !self.world.schema.events().is_empty();
+        self.engine.tracing.has_events = recorder.is_some() && !self.world.schema.events().is_empty();
         self.recorder = recorder;
     }
 
@@ -72,7 +72,7 @@ impl Simulation {
         if recorder.level > Level::Audit && self.world.watch.edit_log.is_none() {
             return Err(io::Error::other("the fact of a timer that is tried again cannot be cloned").into());
         }
-        if let Some(trace) = self.engine.trace().filter(|_| self.engine.traces_events) {
+        if let Some(trace) = self.engine.tracing.last().filter(|_| self.engine.tracing.has_events) {
             recorder.note_events(&self.world.schema, &self.published, trace);
         }
         let hash = (recorder.level > Level::Audit).then(|| self.world_hash()).transpose()?;

@@ -235,7 +235,7 @@ impl Simulation {
         self.published.clear(&mut self.world.watch.journal);
         jump(self);
         self.jumps += 1;
-        self.engine.forget_trace();
+        self.engine.tracing.forget_last();
         self.subscribers.deliver(&self.world, &self.published);
     }
 }

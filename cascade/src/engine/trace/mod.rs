@@ -4,6 +4,7 @@
 //! next. So a fact's serial finds the call that made it, and that call has the cause.
 
 mod tracer;
+mod tracing;
 #[cfg_attr(not(feature = "inspector"), expect(dead_code, reason = "only the inspector reads the values"))]
 mod values;
 
@@ -11,6 +12,7 @@ use std::{cell::OnceCell, iter, ops::Range, time::Duration};
 
 use hashbrown::{HashMap, HashSet};
 
+pub(super) use self::tracing::Tracing;
 pub(super) use tracer::Tracer;
 #[cfg(feature = "inspector")]
 pub(crate) use values::{CallValues, Version};
