@@ -1,6 +1,6 @@
 //! A set of the numbers of a schema's types or tasks.
 
-use std::{mem, ops::Range};
+use std::{iter, mem, ops::Range};
 
 use super::ones;
 
@@ -65,6 +65,11 @@ impl NumberSet {
         self.used = self.used.start.min(word)..self.used.end.max(word + 1);
     }
 
+    #[inline]
+    pub fn remove(&mut self, number: u32) {
+        self.words[number as usize / 64] &= !(1 << (number % 64));
+    }
+
     /// Takes out the least member that is not below `number`.
     #[inline(always)]
     pub fn take_from(&mut self, number: u32) -> Option<u32> {
@@ -106,8 +111,16 @@ impl NumberSet {
     }
 
     #[inline]
-    fn in_words(&self, words: Range<u32>) -> impl Iterator<Item = u32> {
-        words.flat_map(|word| ones(self.words[word as usize]).map(move |bit| word * 64 + bit))
+    fn in_words(&self, mut words: Range<u32>) -> impl Iterator<Item = u32> {
+        let mut left = Numbers::default();
+        iter::from_fn(move || {
+            while left.bits == 0 {
+                left = words.next().map(|word| Numbers { word, bits: self.words[word as usize] })?;
+            }
+            let lowest = left.bits.trailing_zeros();
+            left.bits &= left.bits - 1;
+            Some(left.word * 64 + lowest)
+        })
     }
 
     /// Empties the set, and passes its members to `visit` in order.

@@ -39,6 +39,17 @@ impl Agenda {
         Some(task as usize)
     }
 
+    /// Whether any of the next `count` tasks is woken.
+    #[inline(always)]
+    pub fn has_any_of_next(&self, count: u32) -> bool {
+        count > 0 && (self.position..self.position + count).any(|task| self.is_woken(task))
+    }
+
+    /// Takes the next `count` tasks, which have been performed with the current one.
+    pub fn take_next(&mut self, count: usize) {
+        (self.position..).take(count).for_each(|task| self.woken.remove(task));
+    }
+
     /// Wakes `task` unless it has had its turn.
     #[inline(never)]
     pub fn wake_if_ahead(&mut self, task: u32) {

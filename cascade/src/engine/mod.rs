@@ -43,6 +43,8 @@ mod trace;
 mod unique;
 mod waits;
 
+use std::slice;
+
 pub(crate) use attempts::Engine;
 pub(crate) use commit::{Passed, Readers};
 #[cfg(feature = "serde")]
@@ -79,7 +81,7 @@ use self::{
     limits::Limits,
     newborns::Newborns,
     overwrites::Overwriter,
-    schedule::{Effect, Rule, Schedule, Task},
+    schedule::{Effect, Rule, Schedule, Task, Writes},
     select::Selector,
     stacks::Stacks,
     state::TickState,
@@ -181,9 +183,12 @@ impl Evaluator {
 
     #[inline(always)]
     fn perform(&mut self, world: &mut World, schedule: &Schedule, task: Task, hook: &mut impl Hook) -> Flow {
-        if let Task::Run(rule) = task {
-            let rules = &schedule.rules[rule as usize..];
-            return hook.watch_rule(&rules[0], |hook| self.run_rule(world, schedule, rules, hook));
+        if let Task::Run(place) = task {
+            let rule = &schedule.rules[place as usize];
+            if rule.lacks_subjects(world) {
+                return Ok(());
+            }
+            return hook.watch_rule(rule, |hook| self.run_rule(world, schedule, (rule, place as usize), hook));
         }
         hook.finish_calls(&mut self.state, world)?;
         match task {
@@ -239,6 +244,9 @@ impl Evaluator {
     fn modify(&mut self, world: &mut World, schedule: &Schedule, modifier: &Rule, hook: &mut impl Hook) -> Flow {
         let fact = modifier.source;
         let lists = self.state.facts.types[fact as usize].modifiers.expect("the fact has a modifier");
+        let has_new_values =
+            [lists.results, lists.emitted].iter().any(|&list| !self.state.facts.lists.get(list).is_empty());
+        let has_new_values = has_new_values || self.closer.is_paused();
         facts::apply_results(&mut self.state.facts, fact, lists, modifier.bound.number);
         self.state.remove_vetoed(fact);
         if !self.state.facts.lists.get(lists.emitted).is_empty() || self.closer.is_paused() {
@@ -247,7 +255,9 @@ impl Evaluator {
             self.closer.admit(&mut self.state.facts, (fact, lists.emitted), (&world.entities, spawns), hook)?;
             self.note_closed(world, fact, hook);
         }
-        schedule.wake_matching(fact, &self.state.facts, &mut self.agenda);
+        if has_new_values {
+            schedule.wake_matching(fact, &self.state.facts, &mut self.agenda);
+        }
         Ok(())
     }
 
@@ -267,28 +277,54 @@ impl Evaluator {
         self.unique.check(&mut self.state, world, hook)
     }
 
-    /// Makes all the calls of the task whose rules start `rules`, and passes on what they wrote.
+    /// Makes all the calls of `rule`, which has this `place` in the schedule, and passes on what they wrote.
     #[inline(always)]
-    fn run_rule(&mut self, world: &mut World, schedule: &Schedule, rules: &[Rule], hook: &mut impl Hook) -> Flow {
-        if rules[0].reads_edited {
+    fn run_rule(
+        &mut self,
+        world: &mut World,
+        schedule: &Schedule,
+        (rule, place): (&Rule, usize),
+        hook: &mut impl Hook,
+    ) -> Flow {
+        if rule.reads_edited {
             self.state.lender.take_back_edits(world, &mut self.state.outbox);
         }
-        if let Some(writes) = rules[0].writes {
+        if let Some(writes) = rule.writes {
             self.state.lender.lend(world, &mut self.state.outbox, writes);
+            if self.agenda.has_any_of_next(rule.later_siblings) {
+                let siblings = &schedule.rules[place..=place + rule.later_siblings as usize];
+                return self.run_siblings(world, schedule, (siblings, writes), hook);
+            }
         }
         let facts = &self.state.facts;
-        match select::rows_at_once(facts, rules).map(|(rule, fact)| (rule, fact, facts.column(fact).len())) {
-            Some((rule, fact, rows)) if self.selector.is_idle() && rows <= hook.call_allowance()? => {
+        match select::rows_at_once(facts, rule).map(|fact| (fact, facts.column(fact).len())) {
+            Some((fact, rows)) if self.selector.is_idle() && rows <= hook.call_allowance()? => {
                 hook.call_rows(&mut self.state, world, rule, fact, &mut self.selector.calls)?;
                 hook.spend(rows);
                 self.note_calls(world, rule);
             }
-            _ => self.call_in_chunks(world, rules, hook)?,
+            _ => self.call_in_chunks(world, slice::from_ref(rule), hook)?,
         }
-        if let Some(writes) = rules[0].writes {
+        if let Some(writes) = rule.writes {
             self.state.lender.finish(world, &mut self.state.outbox, &self.state.facts, writes);
         }
-        rules[0].effects.iter().try_for_each(|effect| self.pass_on(world, schedule, &rules[0], effect, hook))
+        rule.effects.iter().try_for_each(|effect| self.pass_on(world, schedule, rule, effect, hook))
+    }
+
+    /// Likewise for several committers of one output, whose calls interleave.
+    #[inline(never)]
+    fn run_siblings(
+        &mut self,
+        world: &mut World,
+        schedule: &Schedule,
+        (rules, writes): (&[Rule], Writes),
+        hook: &mut impl Hook,
+    ) -> Flow {
+        self.call_in_chunks(world, rules, hook)?;
+        self.agenda.take_next(rules.len() - 1);
+        self.state.lender.finish(world, &mut self.state.outbox, &self.state.facts, writes);
+        let mut effects = rules.iter().flat_map(|rule| rule.effects.iter().map(move |effect| (rule, effect)));
+        effects.try_for_each(|(rule, effect)| self.pass_on(world, schedule, rule, effect, hook))
     }
 
     #[inline(never)]

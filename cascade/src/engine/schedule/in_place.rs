@@ -6,7 +6,7 @@ use crate::{
     schema::{Data, RuleKind, Usage},
 };
 
-/// What the rules of one task read.
+/// What a rule and its siblings read.
 struct Reads {
     outputs: Vec<u32>,
     takes_state: bool,
@@ -14,8 +14,8 @@ struct Reads {
 
 /// `rules` are in the order of their tasks.
 pub(super) fn decide(schema: &Schema, rules: &mut [Rule]) {
-    let share_task = |a: &Rule, b: &Rule| a.writes.zip(b.writes).is_some_and(|(a, b)| a.output == b.output);
-    let tasks = rules.chunk_by_mut(share_task).filter(|rules| !rules[0].needs.kind.runs_after_write());
+    let are_siblings = |a: &Rule, b: &Rule| a.writes.zip(b.writes).is_some_and(|(a, b)| a.output == b.output);
+    let tasks = rules.chunk_by_mut(are_siblings).filter(|rules| !rules[0].needs.kind.runs_after_write());
     let mut tasks = Vec::from_iter(tasks.map(|rules| (Reads::of(schema, rules), rules)));
 
     let (mut is_read_later, mut is_all_read_later) = (vec![false; schema.output_count], false);
@@ -40,7 +40,8 @@ pub(super) fn decide(schema: &Schema, rules: &mut [Rule]) {
 
     let mut is_edited = vec![false; schema.output_count];
     for (reads, rules) in tasks {
-        rules[0].reads_edited = reads.takes_state || reads.outputs.iter().any(|&output| is_edited[output as usize]);
+        let reads_edited = reads.takes_state || reads.outputs.iter().any(|&output| is_edited[output as usize]);
+        rules.iter_mut().for_each(|rule| rule.reads_edited = reads_edited);
         if let Some(writes) = rules[0].writes {
             is_edited[writes.output as usize] = writes.in_place == InPlace::UntilRead;
         }

@@ -3,6 +3,7 @@
 mod fact_types;
 mod in_place;
 mod order;
+mod preparer;
 mod rule;
 
 pub(super) use order::TaskOrder;
@@ -19,7 +20,7 @@ use crate::{
 pub(super) struct Schedule {
     /// A step performs the woken ones in this order.
     pub tasks: Vec<Task>,
-    /// In the order of their tasks. The committers of one output follow each other, and share a task.
+    /// In the order of their tasks. The committers of one output are *siblings*, and follow each other.
     pub rules: Vec<Rule>,
     pub cycles: Vec<Cycle>,
     /// The tasks that have work in every tick.
@@ -99,7 +100,7 @@ impl Schedule {
         };
         let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
         schedule.add_readers(schema, &numbers);
-        let preparer = rule::Preparer::new(schema, &schedule, extra_lists, &numbers);
+        let preparer = preparer::Preparer::new(schema, &schedule, extra_lists, &numbers);
         let rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
         (schedule.extra_lists, schedule.rules) = (preparer.extra_lists, rules);
         in_place::decide(schema, &mut schedule.rules);
@@ -150,7 +151,7 @@ impl Schedule {
         self.tasks.len() as u32 - 1
     }
 
-    /// Makes the tasks for these places of the schema's schedule. Also returns the rules, by task.
+    /// Makes the tasks for these places of the schema's schedule. Also returns the rules, with siblings together.
     fn add_tasks(&mut self, schema: &Schema, places: &[u32]) -> (TaskNumbers, Vec<Vec<u32>>) {
         let (by_fact, by_place) = (vec![NONE; schema.fact_count], vec![[NONE; 2]; places.len()]);
         let run = vec![NONE; schema.rules.len()];
@@ -177,8 +178,8 @@ impl Schedule {
                 Node::Rule(number) if self.places[number as usize] == NONE => {
                     let rule = &schema.rules[number as usize];
                     let group = committers.get(rule.output as usize).cloned().unwrap_or_else(|| vec![number]);
-                    let task = if rule.kind.runs_after_write() { NONE } else { self.push(Task::Run(rules)) };
                     for &number in &group {
+                        let task = if rule.kind.runs_after_write() { NONE } else { self.push(Task::Run(rules)) };
                         (self.places[number as usize], numbers.run[number as usize]) = (rules, task);
                         rules += 1;
                     }
@@ -186,7 +187,7 @@ impl Schedule {
                     if rule.kind == RuleKind::Modifier {
                         self.push(Task::Modify(rules - 1));
                     }
-                    self.always_woken.extend(has_root_calls(schema, rule).then_some(task));
+                    self.always_woken.extend(has_root_calls(schema, rule).then_some(numbers.run[number as usize]));
                     if let (RuleKind::Veto, [port, ..]) = (rule.kind, schema.ports_of(rule))
                         && last_vetoes[port.index as usize] == place
                     {

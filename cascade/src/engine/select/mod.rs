@@ -38,7 +38,7 @@ pub(super) struct Selector {
     pub calls: Calls,
     /// The root calls that the tick goes without, by rule and subject.
     pub blamed: HashSet<(u32, Entity)>,
-    /// The offset in its task of the rule that they are for.
+    /// The offset among its siblings of the rule that they are for.
     sibling: usize,
     stage: Stage,
     /// The position in `runs` or among the sources, and the next row or slot there.
@@ -91,7 +91,7 @@ impl Selector {
         self.stage == Stage::Start
     }
 
-    /// Finds the next calls of the task whose rules start `rules`.
+    /// Finds the next calls of `rules`: one rule, or some siblings.
     #[inline]
     pub fn next<'a>(
         &mut self,
@@ -171,7 +171,6 @@ impl Selector {
                 return Ok(Stage::Runs);
             }
         }
-        let rules = &rules[..needs.siblings];
         for fact in rules.iter().flat_map(|rule| rule.needs.looked_up()) {
             facts.group(fact, slots, budget)?;
         }

@@ -8,7 +8,7 @@ use std::{
 
 use crate::{Order, engine::Rule, facts::FactStore};
 
-/// Consecutive rows of a fact, each of which is a call of the rule at this offset in its task.
+/// Consecutive rows of a fact, each of which is a call of the rule at this offset among its siblings.
 pub(super) struct Run {
     pub rule: u32,
     pub fact: u32,
