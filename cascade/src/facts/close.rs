@@ -8,8 +8,9 @@ use std::mem;
 use hashbrown::HashMap;
 
 use super::{
-    Budget, Doomed, Dropped, FactStore, FactType, Fate, Group, Groups, Paused, column::Details,
-    duplicates::GroupComparer,
+    Budget, Doomed, Dropped, FactStore, FactType, Fate, Paused,
+    column::Details,
+    duplicates::{Classes, Round},
 };
 use crate::{
     Entity,
@@ -37,9 +38,7 @@ pub(crate) struct Closer {
     seen: Marks,
     /// While places are counted, the new rows oldest first. Empty if they are stored that way.
     by_age: Vec<u32>,
-    /// For the new rows of a cycle, whose column groups those of all its rounds.
-    groups: Groups,
-    comparer: GroupComparer,
+    classes: Classes,
     pub doomed: Doomed,
     /// Set when it accepts a fact for an entity that this step has spawned.
     pub has_met_newborn: bool,
@@ -91,8 +90,7 @@ impl Closer {
     pub fn reset(&mut self) {
         (self.stage, self.next, self.has_met_newborn) = (Stage::Start, 0, false);
         self.keep.clear();
-        self.groups.clear();
-        self.comparer.suspect = None;
+        self.classes.clear();
         self.doomed.reset();
     }
 
@@ -108,7 +106,7 @@ impl Closer {
 
     /// The fact whose `Eq` or `Hash` is running.
     pub fn suspect(&self) -> Option<Stamp> {
-        self.comparer.suspect
+        self.classes.suspect
     }
 
     /// Returns how many facts it has accepted.
@@ -264,7 +262,7 @@ impl Closer {
                     self.count_places(closing, budget)?;
                     let column = &mut closing.store.index.columns[closing.fact as usize];
                     column.is_distinct &= self.is_distinct && (closing.of.is_set || closing.start == 0);
-                    (self.next, self.comparer.suspect) = (0, None);
+                    (self.next, self.classes.suspect) = (0, None);
                     return Ok(());
                 }
             };
@@ -369,7 +367,7 @@ impl Closer {
         let (closed, remembered) = originals.map_or((start, &archive.rows[fact as usize]), |rows| (0, rows));
         budget.in_chunks(&mut self.next, stamps.len() as u32, |chunk| {
             for row in chunk {
-                self.comparer.suspect = Some(stamps.get(row as usize));
+                self.classes.suspect = Some(stamps.get(row as usize));
                 if let Some(survivor) = earlier.find(rows, closed, remembered, start + row) {
                     let log = is_traced.then_some(&mut archive.dropped);
                     Flags { keep: &mut self.keep, stamps, log }.drop_row(row, Fate::Duplicate(survivor));
@@ -385,29 +383,17 @@ impl Closer {
             return Ok(());
         }
         let (fact, start, slots) = (closing.fact, closing.start, closing.slots());
-        let FactStore { lists, index, archive, is_traced, last_stacked, .. } = &mut *closing.store;
-        let (rows, stamps) = (lists.get(fact), lists.get(fact).heads().skip(start as usize));
-        let groups = if start == 0 { &mut index.columns[fact as usize].details_mut().groups } else { &mut self.groups };
-        index.ids.reserve(slots);
-        groups.extend(stamps, &mut index.ids, |_| true, budget)?;
-
-        let mut flags = Flags { keep: &mut self.keep, stamps, log: is_traced.then_some(&mut archive.dropped) };
-        let links = groups.links();
-        budget.in_chunks(&mut self.next, links.len() as u32, |chunk| {
-            for leader in chunk.filter(|&row| links[row as usize].len > 1) {
-                // What comes off a stack collapses with nothing.
-                let may_collapse = |&row: &u32| !(1..=*last_stacked).contains(&stamps.get(row as usize).serial);
-                let members = Group::of(leader, links).members(links).filter(may_collapse);
-                self.comparer.compare(rows, start, members, |row, survivor| {
-                    flags.drop_row(row - start, Fate::Duplicate(rows.head(survivor as usize)));
-                });
-            }
+        let FactStore { lists, archive, is_traced, last_stacked, .. } = &mut *closing.store;
+        let round = Round { rows: lists.get(fact), start, last_stacked: *last_stacked };
+        let stamps = round.rows.heads().skip(start as usize);
+        budget.in_chunks(&mut self.next, stamps.len() as u32, |chunk| {
+            self.classes.add(round, chunk, slots);
             true
         })?;
-        let entities = links.iter().filter(|link| link.len > 0).count();
-        let dropped = self.keep.iter().filter(|&&is_kept| !is_kept).count();
-        self.is_distinct = links.is_empty() || entities + dropped == links.len();
-        self.groups.clear();
+        let mut flags = Flags { keep: &mut self.keep, stamps, log: is_traced.then_some(&mut archive.dropped) };
+        self.classes.duplicates(round).for_each(|(row, survivor)| flags.drop_row(row, Fate::Duplicate(survivor)));
+        self.is_distinct = !self.classes.has_several;
+        self.classes.clear();
         Ok(())
     }
 

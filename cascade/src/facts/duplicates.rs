@@ -1,75 +1,173 @@
 //! Finds equal facts on one entity.
 
-use std::{hash::Hasher, hint::black_box};
+use std::{cmp::max_by_key, hash::Hasher, hint::black_box, mem, ops::Range};
 
 use arrayvec::ArrayVec;
 use hashbrown::HashTable;
 
 use crate::{
     ValueHasher,
-    base::{Marks, NONE, Stamp},
+    base::{Cells, Marks, NONE, ScratchMap, Stamp},
     storage::{Borrowed, Rows},
 };
 
-/// Up to this many facts of one entity are compared in pairs. More are hashed.
+/// Up to this many different facts of one entity are compared in pairs. More are hashed.
 const FEW: usize = 8;
 
 /// A table with more entries is too large for the cache, so this many rows are looked for in it at once.
 const LARGE_TABLE: usize = 1 << 17;
 const AT_ONCE: usize = 32;
 
-/// Compares the facts that one entity has got in one round.
+/// In place of a first row's `next`: its entity's rows are in the table.
+const HASHED: u32 = NONE - 1;
+
+/// Sorts the rows of one round into *classes* of equal facts on one entity. A class is known by its first row.
 #[derive(Default)]
-pub(super) struct GroupComparer {
-    members: Vec<u32>,
-    /// Open addressing: a part of a hash, and a row.
-    cells: Vec<(u32, u32)>,
+pub(super) struct Classes {
+    /// By slot, the entity's first row.
+    firsts: ScratchMap,
+    /// By row.
+    classes: Vec<Class>,
+    /// Open addressing, for the entities that have more than a [few](FEW) classes. A cell has one more than a class in
+    /// the bits that number the cells, and a part of its hash in the others.
+    table: Vec<u32>,
+    /// Each row that has given way to a newer one, with its class.
+    duplicates: Vec<(u32, u32)>,
+    /// Whether an entity has two classes.
+    pub has_several: bool,
     /// The fact that is being compared, in case its `Eq` or `Hash` panics.
     pub suspect: Option<Stamp>,
+    /// A chunk's rows that are not the first of their entity, each with that first. Kept for its capacity.
+    later: Vec<(u32, u32)>,
 }
 
-impl GroupComparer {
-    /// Calls `found` with each duplicate in `group`, and the newest row that equals it. The group counts
-    /// its rows from `start`.
+#[derive(Clone, Copy)]
+struct Class {
+    /// Another class of the same entity.
+    next: u32,
+    /// Its newest row, unless it has only one.
+    newest: u32,
+}
+
+/// The rows of one round, which are counted from its first.
+#[derive(Clone, Copy)]
+pub(super) struct Round<'a> {
+    pub rows: &'a Rows<Stamp>,
+    pub start: u32,
+    /// What has come off a stack has a serial up to this, and collapses with nothing.
+    pub last_stacked: u32,
+}
+
+impl<'a> Round<'a> {
     #[inline]
-    pub fn compare(
-        &mut self,
-        rows: &Rows<Stamp>,
-        start: u32,
-        group: impl Iterator<Item = u32>,
-        mut found: impl FnMut(u32, u32),
-    ) {
-        self.members.clear();
-        self.members.extend(group.map(|row| start + row));
-        let value = |row: u32| rows.value(row as usize);
-        if self.members.len() <= FEW {
-            for (position, &row) in self.members.iter().enumerate() {
-                let mut newer = self.members[position + 1..].iter().rev().inspect(|&&newer| {
-                    self.suspect = Some(rows.head(newer as usize));
-                });
-                if let Some(&survivor) = newer.find(|&&newer| value(newer).same(value(row))) {
-                    found(row, survivor);
-                }
-            }
-            return;
+    fn stamp(self, row: u32) -> Stamp {
+        self.rows.head((self.start + row) as usize)
+    }
+
+    #[inline]
+    fn value(self, row: u32) -> Borrowed<'a> {
+        self.rows.value((self.start + row) as usize)
+    }
+
+    #[inline]
+    fn may_collapse(self, row: u32) -> bool {
+        self.last_stacked == 0 || !(1..=self.last_stacked).contains(&self.stamp(row).serial)
+    }
+}
+
+impl Classes {
+    pub fn clear(&mut self) {
+        self.firsts.clear(self.classes.len() as u32);
+        self.classes.clear();
+        self.table.clear();
+        self.duplicates.clear();
+        (self.has_several, self.suspect) = (false, None);
+    }
+
+    /// Adds the next rows, whose entities are below `slots`.
+    #[inline(never)]
+    pub fn add(&mut self, round: Round<'_>, chunk: Range<u32>, slots: usize) {
+        self.firsts.reserve(slots, usize::MAX);
+        self.classes.resize(chunk.end as usize, Class { next: NONE, newest: NONE });
+        self.later.resize(self.later.len().max(chunk.len()), (0, 0));
+        let (mut firsts, later, mut count) = (self.firsts.array(slots).expect("it has room"), &mut self.later[..], 0);
+        // Without a branch, so that the cache misses overlap.
+        let stamps = round.rows.heads().skip((round.start + chunk.start) as usize).take(chunk.len());
+        for (row, stamp) in (chunk.start..).zip(stamps.iter()) {
+            let first = firsts.update(stamp.entity.slot(), |first| first.min(row));
+            later[count] = (row, first);
+            count += usize::from(first < row);
         }
-        let mask = (4 * self.members.len()).next_power_of_two() - 1;
-        self.cells.clear();
-        self.cells.resize(mask + 1, (0, NONE));
-        for &row in self.members.iter().rev() {
-            self.suspect = Some(rows.head(row as usize));
-            let hash = hash(0, value(row));
-            let (mut cell, check) = (hash as usize & mask, (hash >> 32) as u32);
-            loop {
-                match self.cells[cell] {
-                    (_, NONE) => break self.cells[cell] = (check, row),
-                    (theirs, survivor) if theirs == check && value(survivor).same(value(row)) => {
-                        break found(row, survivor);
-                    }
-                    _ => cell = (cell + 1) & mask,
-                }
+        for position in 0..count {
+            let (row, first) = self.later[position];
+            match round.may_collapse(row).then(|| self.find_or_add(round, row, first)).flatten() {
+                Some(class) => self.join(round, row, class),
+                None => self.has_several = true,
             }
         }
+    }
+
+    /// Each duplicate, and the fact that stays in its place.
+    pub fn duplicates(&self, round: Round<'_>) -> impl Iterator<Item = (u32, Stamp)> {
+        self.duplicates.iter().map(move |&(row, class)| (row, round.stamp(self.classes[class as usize].newest)))
+    }
+
+    /// The class of `row`, unless it starts a new one.
+    #[inline]
+    fn find_or_add(&mut self, round: Round<'_>, row: u32, first: u32) -> Option<u32> {
+        let second = self.classes[first as usize].next;
+        if second == HASHED {
+            return self.find_or_add_by_hash(round, row);
+        }
+        let (mut class, mut count) = (first, 1);
+        while class != NONE {
+            self.suspect = Some(max_by_key(round.stamp(class), round.stamp(row), |stamp| stamp.order()));
+            if round.may_collapse(class) && round.value(class).same(round.value(row)) {
+                return Some(class);
+            }
+            (class, count) = (self.classes[class as usize].next, count + 1);
+        }
+        (self.classes[row as usize].next, self.classes[first as usize].next) = (second, row);
+        if count > FEW {
+            self.move_to_table(round, first);
+        }
+        None
+    }
+
+    #[cold]
+    fn move_to_table(&mut self, round: Round<'_>, first: u32) {
+        self.table.resize((2 * (round.rows.len() - round.start as usize)).next_power_of_two(), 0);
+        let mut class = first;
+        while class != NONE {
+            if round.may_collapse(class) {
+                self.find_or_add_by_hash(round, class);
+            }
+            class = mem::replace(&mut self.classes[class as usize].next, HASHED);
+        }
+    }
+
+    #[inline(always)]
+    fn find_or_add_by_hash(&mut self, round: Round<'_>, row: u32) -> Option<u32> {
+        let (entity, value) = (self.suspect.insert(round.stamp(row)).entity, round.value(row));
+        let (hash, mask) = (hash(entity.slot(), value), self.table.len() as u32 - 1);
+        let (mut cell, check) = (hash as u32 & mask, (hash >> 32) as u32 & !mask);
+        while let stored @ 1.. = self.table[cell as usize] {
+            let class = (stored & mask) - 1;
+            if stored & !mask == check && round.stamp(class).entity == entity && round.value(class).same(value) {
+                return Some(class);
+            }
+            cell = (cell + 1) & mask;
+        }
+        self.table[cell as usize] = check | (row + 1);
+        None
+    }
+
+    fn join(&mut self, round: Round<'_>, row: u32, class: u32) {
+        let newest = &mut self.classes[class as usize].newest;
+        let other = if *newest == NONE { class } else { *newest };
+        let is_newer = round.stamp(row).order() >= round.stamp(other).order();
+        *newest = if is_newer { row } else { other };
+        self.duplicates.push((if is_newer { other } else { row }, class));
     }
 }
 

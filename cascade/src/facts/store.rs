@@ -153,7 +153,7 @@ impl FactStore {
     pub fn prepare(&mut self, fact: u32, count: usize) {
         let of = self.types[fact as usize];
         [fact].into_iter().chain(of.next_list).for_each(|list| self.lists.get_mut(list).prepare(count));
-        if of.is_looked_up || of.is_set {
+        if of.is_looked_up {
             self.index.columns[fact as usize].details.groups.prepare(count);
         }
     }
