@@ -1,9 +1,12 @@
 //! Which calls of one derived rule have read which keys. A call is known by its subject's slot.
 //!
-//! Each read is an edge in two lists: its reader's, and that of a bucket of keys. An edge takes 20 bytes, and the
-//! heads of its lists at most 8 more.
+//! Each read is an edge of 16 bytes, in the list of a bucket of keys. A reader's edges lie side by side in a *run*, so
+//! comparing them with its next reads takes a cache line or two.
 
-use std::{iter, mem::MaybeUninit};
+use std::{
+    iter,
+    mem::{self, MaybeUninit},
+};
 
 use super::Key;
 use crate::{
@@ -15,8 +18,8 @@ const EDGE_NUMBER: &Shape = &Shape::of::<u32, ByHash>();
 
 pub(crate) struct Readers {
     edges: Vec<Edge>,
-    /// The first edge that is not in use. Those are linked by `sibling`.
-    free: u32,
+    /// By [size class](size_class), the first run that is not in use. Those are linked by the `next` of their first edges.
+    free: Vec<u32>,
     /// The first edge of each bucket. Their number is a power of two.
     buckets: Vec<u32>,
     /// By slot, the reader's first edge.
@@ -30,17 +33,26 @@ clone_fields!([] Readers: edges, free, buckets, firsts, levels);
 #[derive(Clone, Copy)]
 struct Edge {
     key: Key,
+    /// [`NONE`] if it is not in use.
     reader: u32,
     /// Its neighbours in its bucket.
     previous: u32,
     next: u32,
-    /// The reader's next read.
-    sibling: u32,
+}
+
+const UNUSED: Edge = Edge { key: Key(0), reader: NONE, previous: NONE, next: NONE };
+
+/// The number and the length of the runs that hold `edges`. Each length up to 16 is a class, and then there are eight to
+/// each doubling, so less than an eighth of a run is unused.
+fn size_class(edges: usize) -> (usize, usize) {
+    let shift = edges.ilog2().saturating_sub(3);
+    let steps = edges.div_ceil(1 << shift);
+    (8 * shift as usize + steps, steps << shift)
 }
 
 impl Default for Readers {
     fn default() -> Self {
-        Self { edges: Vec::new(), free: NONE, buckets: vec![NONE], firsts: Table::new(EDGE_NUMBER), levels: 0 }
+        Self { edges: Vec::new(), free: Vec::new(), buckets: vec![NONE], firsts: Table::new(EDGE_NUMBER), levels: 0 }
     }
 }
 
@@ -54,22 +66,23 @@ impl Readers {
     /// The slot of each reader of `key`, once for each read, in no order.
     #[inline]
     pub fn of(&self, key: Key) -> impl Iterator<Item = u32> {
-        let edges = self.list(self.buckets[self.bucket(key)], |edge| edge.next);
+        let mut at = self.buckets[self.bucket(key)];
+        let edges = iter::from_fn(move || self.edges.get(at as usize).inspect(|edge| at = edge.next));
         edges.filter(move |edge| edge.key == key).map(|edge| edge.reader)
     }
 
     /// What the call for `slot` has read.
     #[inline]
     pub fn keys_of(&self, slot: u32) -> impl Iterator<Item = Key> {
-        self.list(self.first(slot), |edge| edge.sibling).map(|edge| edge.key)
+        let run = self.edges.get(self.first(slot) as usize..).unwrap_or_default();
+        run.iter().take_while(move |edge| edge.reader == slot).map(|edge| edge.key)
     }
 
     /// Starts to load what [`keys_of`](Self::keys_of) needs for these slots.
     pub fn prefetch_keys(&self, slots: impl Iterator<Item = u32>) {
         for edge in slots.map(|slot| self.edges.as_ptr().wrapping_add(self.first(slot) as usize)) {
-            // A reader's edges are made last to first, mostly side by side.
             prefetch(edge);
-            prefetch(edge.wrapping_byte_sub(64));
+            prefetch(edge.wrapping_byte_add(64));
         }
     }
 
@@ -83,70 +96,65 @@ impl Readers {
         self.firsts.of().get(slot).copied().unwrap_or(NONE)
     }
 
-    #[inline]
-    fn list(&self, mut at: u32, next: impl Fn(&Edge) -> u32) -> impl Iterator<Item = &Edge> {
-        iter::from_fn(move || self.edges.get(at as usize).inspect(|edge| at = next(edge)))
-    }
-
     pub(super) fn set(&mut self, slot: u32, keys: &[Key]) {
-        let mut old = self.first(slot);
-        while old != NONE {
-            old = self.remove(old);
+        let (old, len) = (self.first(slot), self.keys_of(slot).count());
+        (old..=NONE).take(len).for_each(|number| self.unlink(number));
+        if len > 0 {
+            self.edges[old as usize].next = mem::replace(&mut self.free[size_class(len).0], old);
         }
-        match keys.iter().rev().fold(NONE, |sibling, &key| self.add(key, slot, sibling)) {
-            NONE => _ = self.firsts.remove(slot),
-            first => _ = self.firsts.insert(slot, Owned::new(&mut MaybeUninit::uninit(), first, EDGE_NUMBER)),
+        if keys.is_empty() {
+            return drop(self.firsts.remove(slot));
         }
+        let first = self.take_run(keys.len());
+        for (number, &key) in (first..).zip(keys) {
+            self.edges[number as usize] = Edge { key, reader: slot, ..UNUSED };
+            self.link(number);
+        }
+        self.firsts.insert(slot, Owned::new(&mut MaybeUninit::uninit(), first, EDGE_NUMBER));
     }
 
     /// Moves the reads to new memory, if few of the readers below `slots` are left.
     pub(super) fn shrink(&mut self, slots: u32) {
         if self.firsts.shrink() {
-            let old = std::mem::replace(self, Self { levels: self.levels, ..Self::default() });
+            let old = mem::replace(self, Self { levels: self.levels, ..Self::default() });
             (0..slots).for_each(|slot| self.set(slot, &Vec::from_iter(old.keys_of(slot))));
         }
     }
 
-    /// Returns its sibling.
-    fn remove(&mut self, number: u32) -> u32 {
-        let Edge { key, previous, next, sibling, .. } = self.edges[number as usize];
+    fn unlink(&mut self, number: u32) {
+        let Edge { key, previous, next, .. } = mem::replace(&mut self.edges[number as usize], UNUSED);
         let bucket = self.bucket(key);
         *self.edges.get_mut(previous as usize).map_or(&mut self.buckets[bucket], |edge| &mut edge.next) = next;
         self.edges.get_mut(next as usize).into_iter().for_each(|edge| edge.previous = previous);
-        self.edges[number as usize].sibling = std::mem::replace(&mut self.free, number);
-        sibling
-    }
-
-    fn add(&mut self, key: Key, reader: u32, sibling: u32) -> u32 {
-        let (edge, mut number) = (Edge { key, reader, previous: NONE, next: NONE, sibling }, self.free);
-        if let Some(free) = self.edges.get_mut(number as usize) {
-            self.free = std::mem::replace(free, edge).sibling;
-        } else {
-            self.make_room();
-            number = self.edges.len() as u32;
-            self.edges.push(edge);
-        }
-        self.link(number);
-        number
     }
 
     fn link(&mut self, number: u32) {
         let bucket = self.bucket(self.edges[number as usize].key);
-        let next = std::mem::replace(&mut self.buckets[bucket], number);
+        let next = mem::replace(&mut self.buckets[bucket], number);
         self.edges.get_mut(next as usize).into_iter().for_each(|edge| edge.previous = number);
         let edge = &mut self.edges[number as usize];
         (edge.previous, edge.next) = (NONE, next);
     }
 
-    /// For one more edge, while all are in use. Growing by an eighth keeps the spare room small.
-    fn make_room(&mut self) {
-        let len = self.edges.len();
-        if len == self.edges.capacity() {
-            self.edges.reserve_exact(len / 8 + 16);
+    /// The first of so many edges that are not in use. Growing by an eighth keeps the spare room small.
+    fn take_run(&mut self, edges: usize) -> u32 {
+        let ((class, len), end) = (size_class(edges), self.edges.len());
+        self.free.resize(self.free.len().max(class + 1), NONE);
+        if let Some(first) = self.edges.get(self.free[class] as usize) {
+            return mem::replace(&mut self.free[class], first.next);
         }
-        if len >= 2 * self.buckets.len() {
-            self.buckets = vec![NONE; 2 * self.buckets.len()];
-            (0..len as u32).for_each(|number| self.link(number));
+        if end + len > self.edges.capacity() {
+            self.edges.reserve_exact(end / 8 + len + 16);
         }
+        self.edges.resize(end + len, UNUSED);
+        if end + len > 2 * self.buckets.len() {
+            self.buckets = vec![NONE; (end + len).next_power_of_two() / 2];
+            for number in 0..end as u32 {
+                if self.edges[number as usize].reader != NONE {
+                    self.link(number);
+                }
+            }
+        }
+        end as u32
     }
 }
