@@ -6,9 +6,10 @@
 use std::{
     cell::Cell,
     mem::{self, MaybeUninit},
+    ops::Range,
 };
 
-use super::Plan;
+use super::{CHUNK, Plan};
 use crate::{
     Entity, Output,
     base::Marks,
@@ -23,12 +24,12 @@ pub(crate) struct Edits {
     touched: Marks,
     /// Their entities, if the values are in a scratch table.
     entities: Vec<Entity>,
-    /// Set by the first call in place: [`restore_unchanged`] for the running output.
-    restore_unchanged: Option<RestoreUnchanged>,
+    /// Set by the first call in place: [`find_unchanged`] for the running output.
+    find_unchanged: Option<FindUnchanged>,
     flags: Vec<bool>,
 }
 
-type RestoreUnchanged = fn(&mut Table, &mut Rows<Entity>, &mut Vec<bool>, &Cell<Entity>) -> bool;
+type FindUnchanged = fn(&Table, &Rows<Entity>, Range<usize>, &mut Vec<bool>, &Cell<Entity>);
 
 impl Edits {
     /// Starts on an output, for entities below `slots`.
@@ -36,7 +37,7 @@ impl Edits {
     pub fn begin(&mut self, slots: usize) {
         self.touched.clear(slots);
         self.entities.clear();
-        self.restore_unchanged = None;
+        self.find_unchanged = None;
     }
 
     pub fn has_edited(&mut self, entity: Entity) -> bool {
@@ -46,7 +47,7 @@ impl Edits {
     /// An editor of `table`, which is the world's own, for at most `calls` calls.
     #[inline]
     pub fn in_place<'a, S: Output>(&'a mut self, table: &'a mut Table, plan: &'a Plan, calls: usize) -> InPlace<'a, S> {
-        self.restore_unchanged = Some(restore_unchanged::<S>);
+        self.find_unchanged = (S::INFO.policy() != Policy::Marker).then_some(find_unchanged::<S>);
         InPlace { table: table.of_mut(), previous: plan.updated.window(calls), touched: self.touched.marker() }
     }
 
@@ -65,12 +66,22 @@ impl Edits {
         destroyed: Option<impl Fn(Entity) -> bool>,
         at_hand: &Cell<Entity>,
     ) {
-        let Some(restore_unchanged) = self.restore_unchanged.take() else { return };
         if let Some(is_destroyed) = destroyed {
             previous.retain(|entity| !is_destroyed(entity), |entity, old| _ = table.insert(entity.slot(), old));
         }
-        if restore_unchanged(table, previous, &mut self.flags, at_hand) {
-            previous.retain_flagged(&self.flags, 0, |_, _| {});
+        let Some(find_unchanged) = self.find_unchanged.take() else { return };
+        self.flags.clear();
+        let mut start = 0;
+        while start < previous.len() {
+            let end = previous.len().min(start + CHUNK as usize);
+            if table.is_large() {
+                table.prefetch(previous.heads().take(end).skip(start).iter().map(Entity::slot));
+            }
+            find_unchanged(table, previous, mem::replace(&mut start, end)..end, &mut self.flags, at_hand);
+        }
+        // Only now, since a comparison may panic. Equal values may still differ, as 0.0 does from -0.0.
+        if !self.flags.is_empty() {
+            previous.retain_flagged(&self.flags, usize::MAX, |entity, old| _ = table.insert(entity.slot(), old));
         }
     }
 
@@ -105,30 +116,23 @@ impl Edits {
     }
 }
 
-/// Puts back the `previous` values that equal the table's, since equal values may still differ, as 0.0 does
-/// from -0.0. Tells whether there were any, and then `keep` flags the other rows.
-fn restore_unchanged<S: Output>(
-    table: &mut Table,
-    previous: &mut Rows<Entity>,
+/// Clears the flag in `keep` of each of these `rows` whose value equals the table's. `keep` stays empty while none does.
+fn find_unchanged<S: Output>(
+    table: &Table,
+    previous: &Rows<Entity>,
+    rows: Range<usize>,
     keep: &mut Vec<bool>,
     at_hand: &Cell<Entity>,
-) -> bool {
-    let (mut table, mut previous) = (table.of_mut::<S>(), previous.of_mut::<S>());
-    keep.clear();
-    for row in (0..previous.len()).filter(|_| S::INFO.policy() != Policy::Marker) {
-        let (entity, old) = previous.row(row);
+) {
+    let (table, previous) = (table.of::<S>(), previous.of::<S>());
+    for row in rows.start..rows.end.min(previous.len()) {
+        let (&entity, old) = previous.row(row);
         at_hand.set(entity);
-        if table.get_mut(entity.slot()).is_some_and(|next| old.unchanged(next)) {
+        if table.get(entity.slot()).is_some_and(|next| old.unchanged(next)) {
             keep.resize(previous.len(), true);
             keep[row] = false;
         }
     }
-    // Only now, since a comparison may panic, and a rollback needs the previous values in their rows.
-    for row in (0..keep.len()).filter(|&row| !keep[row]) {
-        let (entity, old) = previous.row(row);
-        mem::swap(old, table.get_mut(entity.slot()).expect("it has just been compared"));
-    }
-    !keep.is_empty()
 }
 
 #[inline]

@@ -134,7 +134,9 @@ impl Events {
     pub fn take_from(&mut self, rows: &mut Rows<Stamp>, step_ends: &[u32]) {
         self.rows.swap(rows);
         self.order.extend(0..self.rows.len() as u32);
-        self.order.sort_unstable_by_key(|&row| Self::place(self.rows.head(row as usize), step_ends));
+        if !self.rows.heads().iter().is_sorted_by(|a, b| a.root <= b.root && a.serial < b.serial) {
+            self.order.sort_unstable_by_key(|&row| Self::place(self.rows.head(row as usize), step_ends));
+        }
     }
 
     /// What orders events: their step, and within it their root.

@@ -414,6 +414,9 @@ impl Transaction {
             let table = &stores[output as usize].table;
             watch.journal.set_borrowing(watch.journal.borrows() && self.publishes_previous(given, output));
             watch.tell_updates(schema, (output, updated, table), panics);
+            if created.is_empty() && removed.is_empty() {
+                continue;
+            }
             let created = created.iter().map(|&entity| (entity, None, table.get(entity.slot())));
             for (entity, previous, next) in created.chain(removed.iter().map(|(entity, it)| (entity, Some(it), None))) {
                 let edit = Edit::Output { output, entity, previous, next };
