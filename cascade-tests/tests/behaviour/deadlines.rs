@@ -1,6 +1,7 @@
 //! A time budget holds when calls turn slow. One call outlasts the whole budget, and those after it are counted.
 
 use std::{
+    hash::{Hash, Hasher},
     sync::atomic::{AtomicU32, Ordering::Relaxed},
     thread,
     time::Duration,
@@ -10,6 +11,7 @@ use cascade::{OnFailure, TickOptions, TickStatus, prelude::*};
 
 const ENTITIES: u32 = 3_000;
 const BUDGET: Duration = Duration::from_millis(30);
+const SHORT_BUDGET: Duration = Duration::from_millis(4);
 
 /// Counts the calls of a tick, and makes one of them slow.
 struct Counter {
@@ -121,4 +123,52 @@ fn few_calls_of_any_kind_of_rule_begin_after_the_deadline() {
 fn few_begin_after_it_while_failures_are_isolated() {
     let fails = |number: u32| number % 500 == 1;
     (1..play(0, fails)).step_by(2_999).for_each(|slow_call| _ = play(slow_call, fails));
+}
+
+/// A key whose index takes a whole budget to write.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct SlowKey(u32);
+
+impl Hash for SlowKey {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        thread::sleep(SHORT_BUDGET);
+        self.0.hash(hasher);
+    }
+}
+
+#[output]
+struct Address(#[index] SlowKey);
+#[output]
+struct Forwarded(u32);
+#[fact(set)]
+struct Relocate(u32);
+
+#[committer(on = Relocate)]
+fn relocate(address: &mut Address, to: &Relocate) {
+    address.0 = SlowKey(to.0);
+}
+
+#[derived]
+fn forward(_: &Gold, addresses: StateOf<Address>) -> Forwarded {
+    Forwarded(addresses.iter().map(|(_, address)| address.0.0).sum())
+}
+
+#[test]
+fn a_tick_gets_on_when_redoing_its_writes_takes_the_whole_budget() {
+    #[cascade::schema(relocate, forward)]
+    struct Post;
+
+    let mut sim = Simulation::new(Post);
+    let house = sim.spawn(Address(SlowKey(1)));
+    let senders = Vec::from_iter((0..100).map(|_| sim.spawn(Gold(0))));
+    sim.tick().unwrap();
+
+    sim.emit(house, Relocate(2));
+    let (options, mut slices) = (TickOptions::new().time_budget(SHORT_BUDGET), 1);
+    while sim.tick_with(&options).unwrap().status == TickStatus::Suspended {
+        slices += 1;
+    }
+    // Two are enough, unless the machine is busy.
+    assert!((2..25).contains(&slices), "{slices} slices");
+    assert!(senders.iter().all(|&sender| sim.get::<Forwarded>(sender).unwrap().0 == 2));
 }

@@ -67,6 +67,10 @@ pub(super) trait Hook: Budget + Sized {
     #[inline(always)]
     fn note_closed(&mut self, _: &TickState, _fact: u32) {}
 
+    /// The writes of a suspended try are back in the world.
+    #[inline(always)]
+    fn note_resumed(&mut self) {}
+
     /// All the tasks of a step are done.
     #[inline(always)]
     fn end_step(&mut self, _: &mut TickState, _: &World) -> Flow {

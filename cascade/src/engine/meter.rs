@@ -63,6 +63,15 @@ impl Meter {
         }
     }
 
+    /// Leaves at least half the time budget for new work. Else a tick whose writes take the whole budget to redo would
+    /// get on by one unit a call.
+    pub fn note_resumed(&mut self) {
+        if let Some(clock) = &mut self.clock {
+            clock.elapsed = clock.started.elapsed();
+            clock.budget = clock.budget.max(clock.elapsed + clock.budget / 2);
+        }
+    }
+
     #[inline(never)]
     fn read_clock(&mut self, work: u32) {
         let Some(clock) = &mut self.clock else { return };

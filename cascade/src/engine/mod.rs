@@ -470,6 +470,7 @@ impl Evaluator {
     fn resume(&mut self, world: &mut World, schedule: &Schedule, roots: &mut Roots, hook: &mut impl Hook) -> Flow {
         self.newborns.show(world);
         self.state.transaction.show(world);
+        hook.note_resumed();
         if self.invariants.is_paused() {
             return self.invariants.check(&mut self.state, world, schedule, hook);
         }

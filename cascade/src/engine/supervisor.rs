@@ -114,6 +114,10 @@ impl Hook for Supervisor<'_> {
         self.tracer.iter_mut().for_each(|tracer| tracer.note_closed(state, fact));
     }
 
+    fn note_resumed(&mut self) {
+        self.meter.note_resumed();
+    }
+
     #[inline(always)]
     fn end_step(&mut self, state: &mut TickState, world: &World) -> Flow {
         self.finish_calls(state, world)?;
