@@ -18,6 +18,7 @@ fn what_is_read_or_sent_must_be_in_the_schema_and_listed_once() {
     assert_eq!(error(bare().input::<Act>()), unknown("Act"));
     assert_eq!(error(views().public::<Hand>()), ProtocolError::Twice("Hand".into()));
     assert_eq!(error(views().input::<Act>().input::<Act>()), ProtocolError::Twice("Act".into()));
+    assert_mentions(error(views().public::<Hand>()), &["`Hand`", "join the two conditions in one view"]);
 }
 
 #[test]

@@ -164,6 +164,23 @@ fn the_view_is_called_only_for_what_may_look_different() {
 }
 
 #[test]
+fn a_viewer_hears_its_own_death_and_then_sees_nothing_near() {
+    let near = Near::new(Position::NEAR_VALUE, 10);
+    let protocol = Protocol::builder(Game).view_near(near.clone(), |_: &Position| true);
+    let protocol = protocol.view_near(near, |_: &Died| true).build().unwrap();
+    let mut sim = new_game();
+    let [ada, bo, _far] = [0, 3, 50].map(|x| sim.spawn(body([x, 0], 0)));
+    let mut link = Link::new(&protocol, sim, ada);
+    link.tick();
+    assert!(link.replica.state().query::<Entity>().with::<Position>().iter().eq([ada, bo]));
+
+    link.sim.destroy(ada);
+    link.tick();
+    assert!(link.replica.events::<Died>().map(|(dead, _)| dead).eq([ada]));
+    assert_eq!((link.replica.viewer(), link.replica.state().entity_count()), (Some(ada), 0));
+}
+
+#[test]
 fn a_view_that_panics_is_an_error_and_the_next_update_mends_every_client() {
     fn touchy(hand: &Hand) -> bool {
         assert!(hand.0 != [13], "an unlucky hand");

@@ -31,7 +31,8 @@ impl fmt::Display for ProtocolError {
             Self::UnknownType(name) => Refusal::UnknownType(name.clone()).fmt(f),
             Self::Twice(name) => write!(
                 f,
-                "`{name}` is in the protocol twice: each view must show a type of another name, and so must each input have one"
+                "`{name}` is in the protocol twice: join the two conditions in one view or one `input_if`, \
+                 or use two types with different names"
             ),
             Self::OtherSchema => f.write_str("the simulation has another schema than the protocol"),
             Self::MissingResource { view, resource } => {

@@ -1,5 +1,7 @@
 //! A view's radius, through a spatial index.
 
+use std::sync::Arc;
+
 use super::{Reads, Scene, Subject};
 use crate::{Entity, Output, Point, SpatialIndex, SpatialView, State, schema::TypeInfo};
 
@@ -8,11 +10,12 @@ use crate::{Entity, Output, Point, SpatialIndex, SpatialView, State, schema::Typ
 ///
 /// A view could compare the positions itself, but then a viewer's step would call it for every entity in the world.
 /// With this, the index finds those that have come into range or left it.
+#[derive(Clone)]
 pub struct Near {
     position: &'static TypeInfo,
     /// The output that the radius comes from.
     sight: Option<&'static TypeInfo>,
-    reach: Box<dyn Reach>,
+    reach: Arc<dyn Reach>,
 }
 
 impl Near {
@@ -22,7 +25,7 @@ impl Near {
         Self {
             position: S::INFO,
             sight: None,
-            reach: Box::new(Circle { index, radius: move |_: Scene<'_>, _| Some(radius) }),
+            reach: Arc::new(Circle { index, radius: move |_: Scene<'_>, _| Some(radius) }),
         }
     }
 
@@ -32,7 +35,7 @@ impl Near {
         radius: impl Fn(&T) -> R + Send + Sync + 'static,
     ) -> Self {
         let radius = move |scene: Scene<'_>, viewer| scene.outputs::<T>().get(viewer).map(|sight| radius(sight).into());
-        Self { position: S::INFO, sight: Some(T::INFO), reach: Box::new(Circle { index, radius }) }
+        Self { position: S::INFO, sight: Some(T::INFO), reach: Arc::new(Circle { index, radius }) }
     }
 
     pub(super) fn declare(&self, reads: &mut Reads) {
