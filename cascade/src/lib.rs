@@ -91,49 +91,81 @@ pub mod bevy;
 pub mod __private;
 
 pub use arrayvec::ArrayVec;
-pub use base::{Entity, Order, Value, ValueHasher};
+pub use base::{Entity, Value, ValueHasher};
 pub use cascade_macros::{
     Named, Value, committer, derived, event, fact, feature, invariant, modifier, output, reduce_batch_when,
     reduce_when, reducer, register, schema, veto,
 };
-pub use engine::Refusal;
 #[cfg(feature = "parallel")]
 pub use engine::Threads;
-#[cfg(feature = "serde")]
-pub use engine::Violation;
-pub use engine::{Admission, Guardrail, Guardrails, OnFailure, OnIncomplete, TickOptions, TickReport, TickStatus};
-pub use engine::{Blamed, Cause, ChainLink, Retry, TickError};
+pub use engine::{
+    Admission, Blamed, Cause, Guardrail, Guardrails, OnFailure, OnIncomplete, Refusal, TickError, TickOptions,
+    TickReport, TickStatus,
+};
 #[cfg(feature = "inspector")]
 pub use inspector::Inspector;
 pub use param::{
-    Batch, Commit, Emit, Facts, FactsIter, Later, Previous, Publish, Res, Rng, Spawn, StateOf, Then, Tick, Timer, Wait,
+    Batch, Commit, Emit, Facts, Later, Previous, Publish, Res, Rng, Spawn, StateOf, Then, Tick, Timer, Wait,
 };
 pub use rand_core;
 pub use schema::{
-    AnyFact, Bundle, Confine, Destroy, Event, Fact, Feature, LinkError, Linker, Lint, Mutation, MutationRef, Named,
-    Output, Prefab, Schema, Site, WaitingStack,
+    Bundle, Confine, Destroy, Event, Fact, Feature, LinkError, Linker, Lint, Mutation, MutationRef, Named, Output,
+    Prefab, Schema, Site, WaitingStack,
 };
 #[cfg(feature = "ffi")]
 pub use simulation::ffi;
 #[cfg(feature = "remote")]
 pub use simulation::remote;
-pub use simulation::{
-    BuildError, Builder, EventSubscription, Input, Mutations, Next, OutputId, Simulation, Snapshot, Subscription,
-};
-pub use tools::explain::{
-    AnyEvent, AnyMutation, AnyValue, Fate, Reason, RuleCost, Source, Unexplained, What, Why, WhyNot,
-};
+pub use simulation::{BuildError, Builder, EventSubscription, OutputId, Simulation, Snapshot, Subscription};
+pub use tools::explain;
 #[cfg(feature = "serde")]
 pub use tools::history;
 #[cfg(feature = "serde")]
 pub use tools::save::{SaveError, SaveFormat};
-pub use world::{
-    Fetch, Index, MultiIndex, MultiView, NotSingle, Outputs, Point, Query, QueryIter, Relevance, SpatialIndex,
-    SpatialView, State, UniqueIndex, UniqueView,
-};
+pub use world::{Point, Query, Relevance, State};
+
+#[doc(no_inline)]
+pub use explain::{Fate, Reason, What, Why};
+
+/// The parts of a [`TickError`]: what went wrong, the facts that led to it, and what was blamed.
+pub mod failure {
+    #[cfg(feature = "serde")]
+    pub use crate::engine::Violation;
+    #[doc(no_inline)]
+    pub use crate::{Blamed, Cause, TickError};
+    pub use crate::{
+        engine::{ChainLink, Retry},
+        schema::AnyFact,
+    };
+}
+
+/// Indexes, which find entities by a field of an output. [`Index`](index::Index) has an example.
+pub mod index {
+    #[doc(no_inline)]
+    pub use crate::Point;
+    pub use crate::world::{Index, MultiIndex, MultiView, SpatialIndex, SpatialView, UniqueIndex, UniqueView};
+}
+
+/// The iterators over facts and mutations, and the key that sorts facts.
+pub mod iter {
+    pub use crate::{base::Order, param::FactsIter, simulation::Mutations};
+}
+
+/// The two arguments of a function that filters the host's inputs. [`Builder::middleware`] has an example.
+pub mod middleware {
+    pub use crate::simulation::{Input, Next};
+}
+
+/// Queries, which find the entities that have certain outputs. [`Query`] has an example.
+pub mod query {
+    #[doc(no_inline)]
+    pub use crate::Query;
+    pub use crate::world::{Fetch, NotSingle, Outputs, QueryIter};
+}
 
 /// What a feature and a simple host need: `use cascade::prelude::*`.
 pub mod prelude {
+    #[doc(no_inline)]
     pub use crate::{
         ArrayVec, Batch, Commit, Destroy, Emit, Entity, Facts, Later, Mutation, Named, Previous, Publish, Res, Rng,
         Simulation, Spawn, State, StateOf, Then, Tick, TickError, Timer, Value, Wait, committer, derived, event, fact,

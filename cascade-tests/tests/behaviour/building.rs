@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cascade::{BuildError, Guardrail, Guardrails, Refusal, Unexplained, prelude::*};
+use cascade::{BuildError, Guardrail, Guardrails, Refusal, explain::Unexplained, prelude::*};
 use cascade_tests::{assert_mentions, schema, simulation};
 
 struct Gravity(i32);

@@ -59,10 +59,11 @@ impl<'a> Layers<'a> {
                     homes.insert(name, layer);
                     order.extend((!order.contains(&layer)).then_some(layer));
                 }
-                ["pub", "use", module, ":", ":", ref rest @ ..] if order.contains(&module) => {
+                ["pub", "use", module, ":", ":", ref rest @ ..] if homes.contains_key(module) => {
+                    let layer = homes[module];
                     let words = rest.iter().take_while(|&&token| token != ";");
                     let names = words.filter(|word| word.starts_with(char::is_alphabetic));
-                    names.for_each(|&name| _ = homes.entry(name).or_insert(module));
+                    names.for_each(|&name| _ = homes.entry(name).or_insert(layer));
                 }
                 _ => {}
             }

@@ -1,6 +1,6 @@
 //! Queries over committed state, on the host and in rules.
 
-use cascade::{NotSingle, prelude::*};
+use cascade::{prelude::*, query::NotSingle};
 use cascade_tests::{Note, notes, schema, simulation};
 
 #[fact]

@@ -1,6 +1,6 @@
 //! Spatial indexes, in two and three dimensions.
 
-use cascade::{Point, SpatialIndex, prelude::*};
+use cascade::{Point, index::SpatialIndex, prelude::*};
 use cascade_tests::simulation;
 use fastrand::Rng;
 

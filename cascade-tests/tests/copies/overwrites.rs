@@ -3,8 +3,9 @@
 use std::io::Cursor;
 
 use cascade::{
-    Admission, Blamed, Cause, Guardrail, Guardrails, OnFailure, Reason, Refusal, SaveFormat, Source, TickOptions,
-    TickStatus, What,
+    Admission, Blamed, Cause, Guardrail, Guardrails, OnFailure, Reason, Refusal, SaveFormat, TickOptions, TickStatus,
+    What,
+    explain::Source,
     hierarchy::{self, Parent},
     history::{History, HistoryError, Level},
     prelude::*,

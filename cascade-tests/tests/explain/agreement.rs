@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Mutex};
 
-use cascade::{Fate, Source, TickOptions, What, prelude::*};
+use cascade::{Fate, TickOptions, What, explain::Source, prelude::*};
 use cascade_tests::schema;
 
 /// Each rule, with each entity that it was called for.

@@ -1,6 +1,6 @@
 //! A tree stays small, whatever the tick.
 
-use cascade::{Guardrails, Source, What, prelude::*};
+use cascade::{Guardrails, What, explain::Source, prelude::*};
 use cascade_tests::{guarded, schema};
 
 use crate::traced;

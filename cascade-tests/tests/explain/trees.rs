@@ -1,6 +1,10 @@
 //! `why` follows a mutation or an event back to its roots.
 
-use cascade::{Fate, Source, TickOptions, TickStatus, Unexplained, What, prelude::*};
+use cascade::{
+    Fate, TickOptions, TickStatus, What,
+    explain::{Source, Unexplained},
+    prelude::*,
+};
 use cascade_tests::{assert_mentions, schema};
 
 use crate::{arena, assert_reads, brief, combat::*, traced};
@@ -156,7 +160,8 @@ fn a_batch_owes_a_members_fact_to_that_member_and_any_other_to_all() {
     let voters = [(); 2].map(|()| sim.spawn(()));
     sim.emit_all(voters.map(|voter| (voter, Vote(voter.slot()))));
     sim.tick().unwrap();
-    let votes = |event: cascade::AnyEvent| Vec::from_iter(event.why().unwrap().causes.iter().map(|vote| vote.entity));
+    let votes =
+        |event: cascade::explain::AnyEvent| Vec::from_iter(event.why().unwrap().causes.iter().map(|vote| vote.entity));
     assert_eq!(Vec::from_iter(sim.all_events().map(votes)), [&voters[..1], &voters[1..], &voters]);
 }
 

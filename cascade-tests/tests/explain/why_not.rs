@@ -1,6 +1,6 @@
 //! `why_not` names what stopped a rule.
 
-use cascade::{Admission, OnFailure, Reason, Relevance, TickOptions, Unexplained, prelude::*, rule_of};
+use cascade::{Admission, OnFailure, Reason, Relevance, TickOptions, explain::Unexplained, prelude::*, rule_of};
 use cascade_tests::schema;
 
 use crate::{

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cascade::{Blamed, Cause, Retry, TickOptions, TickReport, TickStatus, prelude::*};
+use cascade::{Blamed, Cause, TickOptions, TickReport, TickStatus, failure::Retry, prelude::*};
 
 use crate::{Reached, game::*};
 

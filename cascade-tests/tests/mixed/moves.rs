@@ -1,7 +1,8 @@
 //! What a host does besides calling `tick`.
 
 use cascade::{
-    Admission, Relevance, Retry, TickOptions,
+    Admission, Relevance, TickOptions,
+    failure::Retry,
     hierarchy::Reparent,
     prelude::*,
     process::{Command, Job, Stride},

@@ -1,7 +1,8 @@
 //! Saves that break an invariant which the game has gained.
 
 use cascade::{
-    Builder, Cause, SaveError, SaveFormat, TickOptions, TickStatus, Violation,
+    Builder, Cause, SaveError, SaveFormat, TickOptions, TickStatus,
+    failure::Violation,
     history::{History, Level},
     prelude::*,
 };

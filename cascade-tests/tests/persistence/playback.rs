@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use cascade::{
-    Blamed, Input, Next, SaveFormat,
+    Blamed, SaveFormat,
     history::{History, HistoryError, Level},
+    middleware::{Input, Next},
     prelude::*,
 };
 use serde::{Deserialize, Serialize};

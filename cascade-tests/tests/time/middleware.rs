@@ -2,7 +2,11 @@
 
 use std::sync::mpsc;
 
-use cascade::{Builder, Guardrail, Guardrails, Input, Next, Refusal, prelude::*};
+use cascade::{
+    Builder, Guardrail, Guardrails, Refusal,
+    middleware::{Input, Next},
+    prelude::*,
+};
 use cascade_tests::{Note, notes, schema, subjects};
 
 #[fact]

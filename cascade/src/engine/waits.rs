@@ -6,10 +6,10 @@ use std::{collections::BTreeMap, mem::MaybeUninit};
 
 use super::{TickState, trace::Trace};
 use crate::{
-    AnyFact, Entity, Schema, WaitingStack,
+    Entity, Schema, WaitingStack,
     base::{AtHand, NONE, Panics, Stamp, panics},
     facts::{Sent, SentFacts, Stacked, Turn},
-    schema::{DESTROY, Data, Remaining, Usage, Waiting},
+    schema::{AnyFact, DESTROY, Data, Remaining, Usage, Waiting},
     storage::Owned,
     world::{Transaction, World},
 };

@@ -6,7 +6,11 @@
 
 use std::{cell::Cell, mem};
 
-use crate::{Entity, Order, base::Stamp, storage::Borrowed};
+use crate::{
+    Entity,
+    base::{Order, Stamp},
+    storage::Borrowed,
+};
 
 /// The size of the largest value that is not counted.
 const SMALL: usize = 32;

@@ -7,8 +7,8 @@ use std::mem;
 
 use super::{Budget, Paused};
 use crate::{
-    Entity, Order,
-    base::{Bitset, Cells, NONE, ScratchMap, Stamp, is_present, with_cells},
+    Entity,
+    base::{Bitset, Cells, NONE, Order, ScratchMap, Stamp, is_present, with_cells},
     storage::Heads,
 };
 

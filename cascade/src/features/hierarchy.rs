@@ -31,7 +31,7 @@ use std::{error::Error, fmt, iter};
 
 use smallvec::SmallVec;
 
-use crate::{MultiIndex, prelude::*};
+use crate::{index::MultiIndex, prelude::*};
 
 crate::register!(choose, adopt, set_parent, destroy_children, destroy_orphan, has_no_loop);
 

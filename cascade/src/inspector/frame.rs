@@ -9,7 +9,10 @@ use super::{
     steps::{Arrival, Call},
     tree::{Item, Node},
 };
-use crate::{AnyValue, Entity, Fate, Simulation, TickError, TickReport, WaitingStack, What, Why, schema::Remaining};
+use crate::{
+    Entity, Fate, Simulation, TickError, TickReport, WaitingStack, What, Why, schema::Remaining,
+    tools::explain::AnyValue,
+};
 
 /// How many trees of changes, and how many of dropped facts, a frame has besides those of named entities.
 const TREES: usize = 200;

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use serde::Serialize;
 
-use crate::{AnyValue, Entity, base::abridge};
+use crate::{Entity, base::abridge, tools::explain::AnyValue};
 
 /// The most bytes that are kept of one value.
 const KEPT: usize = 4_000;

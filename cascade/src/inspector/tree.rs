@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Recorder;
-use crate::{Entity, Fate, Source, What, Why};
+use crate::{Entity, Fate, What, Why, tools::explain::Source};
 
 /// The most derived calls that a node refers to.
 const CALLS: usize = 12;

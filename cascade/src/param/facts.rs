@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::{Call, Param, Ports, Source, reference::rows_of_calls, role::HasSubject};
 use crate::{
-    Entity, Fact, Order,
-    base::{NONE, Stamp},
+    Entity, Fact,
+    base::{NONE, Order, Stamp},
     facts::{EntityIds, Group, Groups, Link, Members},
     schema::{Access, Usage},
     storage::RowsOf,

@@ -7,10 +7,10 @@ use super::{
     role::{HasSubject, Role},
 };
 use crate::{
-    Entity, Index, Output, State,
+    Entity, Output, State,
     schema::{Access, ResourceInfo, Usage},
     storage::TableOf,
-    world::{Tag, Tracker},
+    world::{Index, Tag, Tracker},
 };
 
 impl<R: HasSubject> Param<'_, R> for Entity {

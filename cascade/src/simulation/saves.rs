@@ -10,8 +10,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Builder, Simulation, snapshot::Snapshots, ticking::Moment};
 use crate::{
-    Bundle, Commit, Entity, Output, SaveError, SaveFormat, State, Violation,
-    engine::{Invariant, Queued},
+    Bundle, Commit, Entity, Output, SaveError, SaveFormat, State,
+    engine::{Invariant, Queued, Violation},
     schema::Data,
     tools::save::{self, Game, Loaded, Purpose, Source},
 };

@@ -10,8 +10,8 @@ use super::{
     subscribers::{EventInbox, Inbox, MutationInbox, Visit, is_no_change, lock},
 };
 use crate::{
-    Entity, Event, Mutation, Order, Output,
-    base::{AtHand, ChurnMap, Panics, Stamp},
+    Entity, Event, Mutation, Output,
+    base::{AtHand, ChurnMap, Order, Panics, Stamp},
     storage::{Borrowed, Rows},
     world::{Events, World},
 };

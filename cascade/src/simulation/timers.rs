@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::{Refusal, Simulation, or_panic};
-use crate::{Entity, Fact, Guardrail, Retry, Timer, schema::TypeInfo, storage::Owned, world::TimerKey};
+use crate::{Entity, Fact, Guardrail, Timer, engine::Retry, schema::TypeInfo, storage::Owned, world::TimerKey};
 
 impl Simulation {
     /// Emits `fact` on `entity` in the `ticks`th tick from now, as [`Later`](crate::Later) does in a

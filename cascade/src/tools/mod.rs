@@ -1,6 +1,6 @@
 //! What looks at a simulation from outside the tick: explanations, saves, recordings and clients.
 
-pub(crate) mod explain;
+pub mod explain;
 #[cfg(feature = "serde")]
 pub mod history;
 #[cfg(feature = "remote")]

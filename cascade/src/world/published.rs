@@ -2,8 +2,8 @@
 
 use super::{Journal, World};
 use crate::{
-    Entity, Order, Schema,
-    base::{NumberSet, Stamp},
+    Entity, Schema,
+    base::{NumberSet, Order, Stamp},
     storage::{Borrowed, Rows, Table},
 };
 

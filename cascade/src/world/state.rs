@@ -1,7 +1,11 @@
 //! The read-only view of committed state.
 
 use super::{Tracker, World};
-use crate::{Entity, Fetch, Index, Output, Query, WaitingStack, schema::Waiting};
+use crate::{
+    Entity, Output, Query, WaitingStack,
+    schema::Waiting,
+    world::{Fetch, Index},
+};
 
 /// All committed state, read-only: a rule's parameter, or
 /// [`Simulation::state`](crate::Simulation::state).

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use cascade::{
-    AnyFact, Blamed, Cause, Entity, Linker, OnFailure, OnIncomplete, Prefab, Refusal, Schema, Simulation, Threads,
-    TickError, TickOptions, TickReport, TickStatus, WaitingStack,
+    Blamed, Cause, Entity, Linker, OnFailure, OnIncomplete, Prefab, Refusal, Schema, Simulation, Threads, TickError,
+    TickOptions, TickReport, TickStatus, WaitingStack, failure::AnyFact,
 };
 
 use super::{

@@ -1,6 +1,6 @@
 //! Carries the model's untyped values to and from the engine's typed API.
 
-use cascade::{AnyFact, Builder, Destroy, Entity, Event, Fact, Output, Prefab, Simulation, Timer};
+use cascade::{Builder, Destroy, Entity, Event, Fact, Output, Prefab, Simulation, Timer, failure::AnyFact};
 
 use crate::{
     model::{Change, Datum, Mutation, Type, Value, type_of},

@@ -2,7 +2,10 @@
 
 use std::{fmt::Debug, marker::PhantomData};
 
-use cascade::{Entity, MultiIndex, SpatialIndex, UniqueIndex};
+use cascade::{
+    Entity,
+    index::{MultiIndex, SpatialIndex, UniqueIndex},
+};
 
 use super::{Outputs, State, Type, Value, type_of};
 

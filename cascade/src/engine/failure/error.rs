@@ -5,9 +5,10 @@ use std::{error::Error, fmt};
 use hashbrown::HashMap;
 
 use crate::{
-    AnyFact, Entity, Guardrail, Prefab, Schema, Site, WaitingStack,
+    Entity, Guardrail, Prefab, Schema, Site, WaitingStack,
     base::{Payload, SHOWN, Stamp, abridge, panics, write_list},
     engine::{Retry, Trace},
+    schema::AnyFact,
     world::{Pending, World},
 };
 

@@ -6,8 +6,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Cause, Chain, Counted, Culprits, Fault, error::Details};
 use crate::{
-    Entity, Order, Schema, WaitingStack,
-    base::{Origin, Stamp},
+    Entity, Schema, WaitingStack,
+    base::{Order, Origin, Stamp},
     engine::{Root, Trace, overwrites::Applied},
     schema::{DESTROY, LinkedRule, Policy, RuleKind},
     world::World,

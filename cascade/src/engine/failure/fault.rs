@@ -2,11 +2,11 @@
 
 use super::Cause;
 use crate::{
-    AnyFact, Entity, Guardrail, Guardrails, Schema,
+    Entity, Guardrail, Guardrails, Schema,
     base::{AtHand, Payload, Stamp, panics},
     engine::{Rule, TickState, invariants::named_outputs},
     facts::{Calls, Conflict, FactStore, Group},
-    schema::{RuleKind, Usage},
+    schema::{AnyFact, RuleKind, Usage},
     world::World,
 };
 

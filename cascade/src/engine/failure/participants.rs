@@ -4,8 +4,9 @@ use hashbrown::HashSet;
 
 use super::{Blamed, error::Details};
 use crate::{
-    AnyFact, Entity, Prefab, WaitingStack,
+    Entity, Prefab, WaitingStack,
     engine::{Queue, Root, Schedule, queue::Standing, select, waits},
+    schema::AnyFact,
     world::World,
 };
 

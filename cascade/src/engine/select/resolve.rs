@@ -4,8 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::{candidates::has_outputs, singles::Singles};
 use crate::{
-    Order,
-    base::{NONE, is_present},
+    base::{NONE, Order, is_present},
     engine::schedule::Needs,
     facts::{Calls, Conflict, FactStore, Group},
     schema::{Policy, RuleKind, Usage},

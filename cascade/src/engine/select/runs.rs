@@ -6,7 +6,7 @@ use std::{
     ops::Range,
 };
 
-use crate::{Order, engine::Rule, facts::FactStore};
+use crate::{base::Order, engine::Rule, facts::FactStore};
 
 /// Consecutive rows of a fact, each of which is a call of the rule at this offset among its siblings.
 pub(super) struct Run {

@@ -19,8 +19,8 @@ pub(crate) use values::{CallValues, Version};
 
 use super::TickReport;
 use crate::{
-    Entity, Order, Schema, WaitingStack,
-    base::{Bitset, NONE, Origin, Stamp},
+    Entity, Schema, WaitingStack,
+    base::{Bitset, NONE, Order, Origin, Stamp},
     facts::{Archive, Fate, Modification},
     schema::RuleKind,
     storage::{Borrowed, Stacks},

@@ -1,7 +1,11 @@
-//! Answers "why did this happen?" and "why did it not?".
+//! The answers to "why did this happen?" and "why did it not?".
 //!
-//! A traced tick leaves a [`Trace`](crate::engine::Trace). All else happens when someone asks: an
-//! [`Explainer`] looks things up in it, from which [`tree`] answers the first question and [`reasons`] the second.
+//! With [tracing](crate::Simulation::set_tracing) on, [`Simulation::why`](crate::Simulation::why) gives a [`Why`], and
+//! [`Simulation::why_not`](crate::Simulation::why_not) a [`WhyNot`]. Each prints as text, and can be read as data.
+//! [`AnyMutation`] and [`AnyEvent`] are for tools that show changes without knowing their types.
+
+// A traced tick leaves a `Trace`. All else happens when someone asks: an `Explainer` looks things up in it, from which
+// `tree` answers the first question and `reasons` the second.
 
 mod any;
 #[cfg(feature = "inspector")]

@@ -2,8 +2,8 @@
 
 use super::{Explainer, obstacles::wants};
 use crate::{
-    AnyFact, Entity, WaitingStack,
-    schema::{Port, Usage},
+    Entity, WaitingStack,
+    schema::{AnyFact, Port, Usage},
 };
 
 /// The rules that can emit one of `facts`. A change comes from the committers of its output.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Why;
-use crate::{AnyFact, Entity, Site, WaitingStack};
+use crate::{Entity, Site, WaitingStack, schema::AnyFact};
 
 /// The most rules that a line lists.
 const LISTED: usize = 4;

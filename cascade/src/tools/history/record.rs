@@ -48,7 +48,7 @@ pub struct RecordedEvent {
     pub omitted: usize,
 }
 
-/// A [`ChainLink`](crate::ChainLink), as text.
+/// A [`ChainLink`](crate::failure::ChainLink), as text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Link {

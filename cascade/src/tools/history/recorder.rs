@@ -12,9 +12,9 @@ use super::{
     recording::{Destination, Output},
 };
 use crate::{
-    ChainLink, Entity, SaveError, Schema,
+    Entity, SaveError, Schema,
     base::{AtHand, Origin, Panics, Stamp},
-    engine::{Chain, Engine, Passed, Queue, Roots, Standing, Trace},
+    engine::{Chain, ChainLink, Engine, Passed, Queue, Roots, Standing, Trace},
     tools::save::{Game, SavedEvents, frame},
     world::{Action, EditLog, Events, Published, Track, World},
 };

@@ -9,7 +9,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::SaveError;
 use crate::{
-    Bundle, Commit, Entity, Output, Schema, State, Violation,
+    Bundle, Commit, Entity, Output, Schema, State,
+    engine::Violation,
     schema::{
         Access, Codec, Data, TypeInfo, Waiting,
         codec::{self, Deserializer, Outcome, Reader},

@@ -4,8 +4,9 @@ use std::{error::Error, fmt, io, path::PathBuf};
 
 use super::frame::VERSION;
 use crate::{
-    Entity, Guardrail, Refusal, Site, Violation,
+    Entity, Guardrail, Refusal, Site,
     base::write_list,
+    engine::Violation,
     schema::{Data, TypeInfo, Waiting},
 };
 

@@ -2,8 +2,8 @@
 
 use super::{Catalog, SaveError, catalog::Mend, complete, complete::store_of, read::give, saveable::is_unsaved};
 use crate::{
-    Commit, State, Violation,
-    engine::{Engine, Invariant},
+    Commit, State,
+    engine::{Engine, Invariant, Violation},
     storage::Rows,
     world::World,
 };

@@ -10,8 +10,8 @@ use super::{
     error::invalid,
 };
 use crate::{
-    AnyFact, Entity, WaitingStack,
-    schema::{Remaining, TypeInfo, Usage, Waiting},
+    Entity, WaitingStack,
+    schema::{AnyFact, Remaining, TypeInfo, Usage, Waiting},
 };
 
 impl Encoder<'_> {

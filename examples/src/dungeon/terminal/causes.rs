@@ -1,6 +1,6 @@
 //! The last tick's causal trees, as lines for the screen.
 
-use cascade::{Entity, Fate, Reason, Site, Source, What, Why};
+use cascade::{Entity, Fate, Reason, Site, What, Why, explain::Source};
 use ratatui::{style::Stylize, text::Line};
 
 use crate::dungeon::{Game, view};

@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use super::{Reads, Scene, Subject};
-use crate::{Entity, Output, Point, SpatialIndex, SpatialView, State, schema::TypeInfo};
+use crate::{
+    Entity, Output, Point, State,
+    schema::TypeInfo,
+    world::{SpatialIndex, SpatialView},
+};
 
 /// Limits a view to the subjects within a radius of the viewer, for
 /// [`view_near`](crate::remote::ProtocolBuilder::view_near). Both must have the index's output.
