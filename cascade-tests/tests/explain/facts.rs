@@ -37,7 +37,6 @@ fn they_are_those_that_counted_by_step_and_then_oldest_root_first() {
     sim.destroy(dead);
     sim.tick().unwrap();
     assert_eq!(counts(&sim), [(second, 2), (first, 2), (second, 1), (first, 1)]);
-    assert_eq!(sim.facts::<Unknown>().count(), 0);
     sim.tick().unwrap();
     assert_eq!(counts(&sim), []);
 }
@@ -58,4 +57,12 @@ fn a_restore_forgets_them() {
 #[should_panic = "`facts` needs tracing"]
 fn asking_without_tracing_is_a_panic() {
     counts(&simulation!(add));
+}
+
+#[test]
+#[should_panic = "the schema does not know `Unknown`"]
+fn asking_for_a_fact_that_the_schema_lacks_panics() {
+    let mut sim = simulation!(add, skip_zero);
+    sim.set_tracing(true);
+    _ = sim.facts::<Unknown>();
 }

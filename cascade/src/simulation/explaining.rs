@@ -10,9 +10,9 @@ use crate::{
 impl Simulation {
     /// Turns tracing on or off, from the next tick that begins.
     ///
-    /// While it is on, rules are timed and each commit keeps the tick's facts, for
-    /// [`why`](Self::why), [`why_not`](Self::why_not), [`facts`](Self::facts) and
-    /// [`rule_costs`](Self::rule_costs). It changes no result.
+    /// While tracing is on, the engine times the rules and keeps the last tick's facts, for [`why`](Self::why),
+    /// [`why_not`](Self::why_not), [`facts`](Self::facts) and [`rule_costs`](Self::rule_costs). Tracing changes no
+    /// result.
     pub fn set_tracing(&mut self, is_on: bool) {
         self.engine.tracing.set(is_on);
     }
@@ -31,8 +31,8 @@ impl Simulation {
         explainer.ok_or(Unexplained::NoTrace)
     }
 
-    /// Why the last committed tick changed the entity's `S`: the tree from the mutation back
-    /// through facts and rules to the inputs.
+    /// Explains why the last committed tick changed the entity's `S`. The answer is a tree that leads from the mutation
+    /// back through facts and rules to the inputs.
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -57,7 +57,7 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If that tick was not [traced](Self::set_tracing), or has no such mutation, or the schema does not
+    /// If that tick was not [traced](Self::set_tracing) or did not change the entity's `S`, or if the schema does not
     /// know `S`.
     pub fn why<S: Output>(&self, entity: Entity) -> Result<Why<'_>, Unexplained> {
         let (explainer, schema) = (self.explainer()?, &self.world.schema);
@@ -71,7 +71,7 @@ impl Simulation {
         Ok(explain::why_mutation(explainer, mutation))
     }
 
-    /// What stopped a rule for the entity in the last committed tick.
+    /// Explains whether a rule ran for the entity in the last committed tick, and what stood in its way.
     ///
     /// `rule` is the rule's path, or enough of its end to tell it from the others, such as
     /// `"combat::strike"`. [`rule_of!`](crate::rule_of) gives one that the compiler has checked.
@@ -99,16 +99,17 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If that tick was not [traced](Self::set_tracing), or `rule` does not name one rule.
+    /// If that tick was not [traced](Self::set_tracing), or `rule` matches no rule or several.
     pub fn why_not(&self, rule: &str, entity: Entity) -> Result<WhyNot<'_>, Unexplained> {
         explain::why_not(self.explainer()?, rule, entity)
     }
 
-    /// The `F` that rules could read in the last committed tick, inputs included, by step and then oldest root
-    /// first, each with its entity. So a test can check what one rule emits, without the rules that would act on it.
+    /// The facts of type `F` that rules could read in the last committed tick, inputs included, each with its entity.
+    /// With this, a test can check what one rule emits, without the rules that would act on it.
     ///
-    /// Each has the value that its modifiers left. Duplicates and vetoed or rejected facts are not among them. There are
-    /// none until a traced tick has committed.
+    /// The facts are sorted by step, and within a step by [root](crate#terms), oldest first. Each has the value that
+    /// its modifiers returned. Duplicates and vetoed or rejected facts are left out. There are none until a traced tick
+    /// has committed.
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -130,17 +131,18 @@ impl Simulation {
     ///
     /// # Panics
     ///
-    /// If [tracing](Self::set_tracing) is off, since a test would then find no fact whatever the rules did.
+    /// If [tracing](Self::set_tracing) is off, or the schema does not know `F`. A test would otherwise find no fact,
+    /// whatever the rules did.
     #[track_caller]
     pub fn facts<F: Fact>(&self) -> impl Iterator<Item = (Entity, &F)> {
         assert!(self.is_tracing(), "`facts` needs tracing: call `set_tracing(true)`, then tick");
-        let found = self.explainer().ok().zip(self.world.schema.number_of(F::INFO));
-        let facts = found.into_iter().flat_map(|(explainer, fact)| explainer.accepted(fact as u32));
+        let fact = self.number_of(F::INFO) as u32;
+        let facts = self.explainer().into_iter().flat_map(move |explainer| explainer.accepted(fact));
         facts.filter_map(|(entity, value)| Some((entity, value.downcast()?)))
     }
 
-    /// The calls and time of each rule that the last committed tick woke, in the order in which
-    /// they first ran. There are none unless that tick was [traced](Self::set_tracing).
+    /// The number of calls and the time of each rule that had work in the last committed tick, in the order in which
+    /// the rules first ran. The list is empty unless that tick was [traced](Self::set_tracing).
     pub fn rule_costs(&self) -> impl Iterator<Item = RuleCost> {
         self.explainer().into_iter().flat_map(Explainer::costs)
     }
@@ -164,7 +166,7 @@ impl Simulation {
         })
     }
 
-    /// The last committed tick's [`events`](Self::events) of every type, by step and then oldest root first. It needs
+    /// The last committed tick's events of every type, in the order that [`events`](Self::events) describes. It needs
     /// no tracing.
     pub fn all_events(&self) -> impl Iterator<Item = AnyEvent<'_>> {
         let mut events = Vec::from_iter(self.published.announced.iter().flat_map(|event| {

@@ -50,10 +50,12 @@ impl Loan {
 }
 
 impl Simulation {
-    /// Runs `explore` on what behaves as a [fork](Self::fork), and puts everything back, also after a panic.
+    /// Calls `explore` with a simulation that behaves like a [fork](Self::fork) of this one, and then undoes all that
+    /// `explore` did. Returns what `explore` returns.
     ///
-    /// It copies only the queue, so it costs what changes, however large the world is. Subscriptions, snapshots,
-    /// a recording, middleware and the last tick's mutations and explanations never learn of it. It nests.
+    /// Only the queued inputs are copied. So the cost depends on what `explore` changes, and not on the size of the
+    /// world. This simulation's subscriptions, snapshots, recording, middleware, mutations and explanations are not
+    /// affected. Speculations can be nested.
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -73,7 +75,11 @@ impl Simulation {
     ///
     /// # Panics
     ///
-    /// If `explore` moves its simulation out, as `mem::swap` does, and keeps it. Keep a fork of it instead.
+    /// If `explore` moves its simulation out, for instance with `mem::swap`, and keeps it. The state of this simulation
+    /// is then lost. To keep the result of a speculation, return a [`fork`](Self::fork) of it.
+    ///
+    /// A panic in `explore` is passed on, after everything has been undone.
+    #[track_caller]
     pub fn speculate<R>(&mut self, explore: impl FnOnce(&mut Self) -> R) -> R {
         let mut stage = self.lend_world();
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| explore(&mut stage.simulation)));
@@ -106,6 +112,7 @@ impl Simulation {
         })
     }
 
+    #[track_caller]
     fn take_world_back(&mut self, mut stage: Box<Stage>) {
         let borrower = &mut stage.simulation;
         if let Some(mut loan) = borrower.loan.take_if(|loan| Arc::ptr_eq(&loan.home, &stage.home)) {
