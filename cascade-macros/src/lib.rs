@@ -25,8 +25,8 @@ use crate::{data::Kind, rule::Attribute};
 /// counts the fact, by taking `Facts<F>` or as a committer with `on = F`, you must choose: `#[fact(bag)]` so that
 /// two equal hits are two, or `#[fact(set)]` so that two presses of a key are one.
 ///
-/// An integer field marked `#[priority]` ranks the fact (default 0, highest wins) under `policy = priority`
-/// and in admission.
+/// An integer field marked `#[priority]` ranks the fact (default 0, highest wins) under `policy = priority` and
+/// `Admission::PriorityFirst`.
 ///
 /// The attribute derives nothing. Each field is `Clone + Debug + Send + Sync`, and `Eq + Hash` or
 /// `Value`. Mark a field that has only `PartialEq` with `#[value(partial_eq)]`. A generic fact's
@@ -39,19 +39,19 @@ pub fn fact(options: TokenStream, item: TokenStream) -> TokenStream {
     data::forward(Kind::Fact, options.into(), item.into()).into()
 }
 
-/// Declares an output: durable state of an entity, which only its committers write.
+/// Declares an output: lasting state of an entity. The only rules that can write it are its own committers, or one
+/// [`derived`](macro@derived) rule.
 ///
-/// - `affected_by = A` or `= [A, B(priority = 1)]` lists its committers' facts, and is checked
-///   against their signatures. Left out, it is taken from them.
+/// - `affected_by = A` or `= [A, B(priority = 1)]` lists its committers' facts, and is checked against their
+///   signatures. It is needed only to give ranks.
 /// - `policy` says which of an entity's facts the committer sees. Under `fold`, the default, it sees all. Under
 ///   `latest` it sees the newest. Under `priority` it sees the one with the highest rank in `affected_by`, and then
 ///   the highest `#[priority]` field. `marker` is like `fold`, but publishes a value even if it equals the last.
-/// - `requires = A` or `= [A, B]` lists outputs that an entity must be born and loaded with, if it
-///   has this one.
+/// - `requires = A` or `= [A, B]` lists outputs that an entity must have while it has this one.
 /// - `unsaved` leaves it out of saves.
 ///
-/// An output without a committer is constant. Fields, `name` and `version` are as in a
-/// [`fact`](macro@fact). `#[index]` on a field finds entities by it: see the trait `Index`.
+/// An output with no such rule changes only by the host's `overwrite`. Fields, `name` and `version` are as in a
+/// [`fact`](macro@fact). `#[index]` on a field finds entities by it: see the trait `cascade::index::Index`.
 #[proc_macro_attribute]
 pub fn output(options: TokenStream, item: TokenStream) -> TokenStream {
     data::forward(Kind::Output, options.into(), item.into()).into()
@@ -65,7 +65,8 @@ pub fn event(options: TokenStream, item: TokenStream) -> TokenStream {
     data::forward(Kind::Event, options.into(), item.into()).into()
 }
 
-/// Declares a rule that turns facts into facts. What it returns lands on its subject.
+/// Declares a reducer: a rule that turns facts into more facts. The facts that it returns are emitted on its *subject*,
+/// the entity that it runs for.
 ///
 /// - `on = F` runs it once for each `F`; `on = Mutation<S>` in the tick after each change of `S`.
 /// - `on = Effect::Attack(..)` runs it only for the facts that match a pattern. A parameter with the name of one of the
@@ -77,8 +78,19 @@ pub fn event(options: TokenStream, item: TokenStream) -> TokenStream {
 /// - `unless = F` or `= [F, G]` skips an entity that has one of these facts.
 /// - `priority = n` puts its `Then` facts before those of rules with a lower one. The default is 0. Any rule that
 ///   takes `Then` or `Wait` may have it.
-/// - `name = ".."` pins the name that seeds its random numbers and orders it among rules of its depth.
-///   Left out, that is its path without the crate. Every kind of rule takes this option.
+/// - `name = ".."` pins the name that seeds its random numbers and orders it among rules of its depth. By default the
+///   name is the rule's path without the crate. Every kind of rule takes this option.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact] struct Fall { metres: u32 }
+/// # #[fact] struct Hover;
+/// # #[fact(bag)] struct Damage(u32);
+/// #[reducer(on = Fall, unless = Hover)]
+/// fn land(fall: &Fall) -> Option<Damage> {
+///     (fall.metres > 3).then(|| Damage(fall.metres * 2))
+/// }
+/// ```
 #[proc_macro_attribute]
 pub fn reducer(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Reducer, options.into(), item.into()).into()
@@ -86,8 +98,19 @@ pub fn reducer(options: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Declares a join: a reducer that runs once for each entity that has all the listed facts.
 ///
-/// `any(A, B)` stands for either. `unless` is as for a [`reducer`](macro@reducer). In a cycle that
-/// `again` runs in passes, a join must be marked `each_pass`.
+/// In the list, `any(A, B)` means that either fact will do. `unless` is as for a [`reducer`](macro@reducer). In a cycle
+/// that `again` runs in passes, a join must be marked `each_pass`.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact] struct Soak;
+/// # #[fact] struct Shock(u32);
+/// # #[fact(bag)] struct Damage(u32);
+/// #[reduce_when(Soak, Shock)]
+/// fn conduct(shock: &Shock) -> Damage {
+///     Damage(shock.0 * 2)
+/// }
+/// ```
 #[proc_macro_attribute]
 pub fn reduce_when(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Join, options.into(), item.into()).into()
@@ -102,11 +125,25 @@ pub fn reduce_batch_when(options: TokenStream, item: TokenStream) -> TokenStream
     rule::expand(Attribute::Batch, options.into(), item.into()).into()
 }
 
-/// Declares a derived output: a function from state to an output, which the engine keeps up to date.
+/// Declares a derived rule: a function that computes an output from other state. The engine keeps that output up to
+/// date.
 ///
-/// An entity has the output exactly while it has the function's `&S` parameters and the function returns `S` or
-/// `Some`. It may also take `Entity`, `Option<&S>`, `StateOf<S>` and `Res<T>`. The engine notes what each call reads,
-/// and calls it again only when some of that changes. Nothing else may write the output.
+/// The function returns the output, or an `Option` of it. An entity has the output exactly while it has every output
+/// that the function takes as `&S`, and the function returns a value.
+///
+/// The function may also take `Entity`, `Option<&S>`, `StateOf<S>` and `Res<T>`. The engine notes what each call reads,
+/// and repeats the call only when some of that changes. Nothing else may write the output.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[output] struct Level(u32);
+/// # #[output] struct Amulet;
+/// # #[output] struct MaxHealth(u32);
+/// #[derived]
+/// fn max_health(level: &Level, amulet: Option<&Amulet>) -> MaxHealth {
+///     MaxHealth(10 * level.0 + amulet.map_or(0, |_| 5))
+/// }
+/// ```
 #[proc_macro_attribute]
 pub fn derived(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Derived, options.into(), item.into()).into()
@@ -114,9 +151,18 @@ pub fn derived(options: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Declares an invariant: a function that judges the state about to be committed.
 ///
-/// It runs for each living entity on which the tick changes an output that its signature names. There
-/// `&S` and `State` give the next state, and `Previous<S>` the last published value. It returns `bool`
-/// or `Result<(), E>`. If it does not hold, the tick fails and nothing changes.
+/// It runs for each living entity on which the tick changes an output that its signature names. `&S` and `State` give
+/// the state after the tick, and `Previous<S>` the value before it. The function returns `bool` or `Result<(), E>`. If
+/// it does not hold, the tick fails and nothing changes.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[output] struct Gold(i32);
+/// #[invariant]
+/// fn is_solvent(gold: &Gold) -> bool {
+///     gold.0 >= 0
+/// }
+/// ```
 #[proc_macro_attribute]
 pub fn invariant(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Invariant, options.into(), item.into()).into()
@@ -152,8 +198,21 @@ pub fn modifier(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Modifier, options.into(), item.into()).into()
 }
 
-/// Declares a veto: `#[veto(F)]` runs for each `F`, and returns `true` to drop it before any other
-/// rule reads it. One veto is enough. It may emit other facts, and may have `unless`.
+/// Declares a veto: `#[veto(F)]` runs for each `F`, and returns `true` to drop it before any other rule reads it. A
+/// fact is dropped if any of its vetoes returns `true`.
+///
+/// Vetoes run after the fact's modifiers. A veto may emit other facts, and may have `unless` or a pattern, as a
+/// [`reducer`](macro@reducer) does.
+///
+/// ```
+/// # use cascade::prelude::*;
+/// # #[fact(bag)] struct Damage(u32);
+/// # #[output] struct Armour(u32);
+/// #[veto(Damage)]
+/// fn glance_off(damage: &Damage, armour: &Armour) -> bool {
+///     damage.0 <= armour.0
+/// }
+/// ```
 #[proc_macro_attribute]
 pub fn veto(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Veto, options.into(), item.into()).into()
@@ -218,21 +277,25 @@ pub fn committer(options: TokenStream, item: TokenStream) -> TokenStream {
     rule::expand(Attribute::Committer, options.into(), item.into()).into()
 }
 
-/// Makes an inline module a feature of all that is declared in it and in its inline modules, other
-/// than a `#[cfg(test)]` one. Write it with its path: `#[cascade::feature]`.
+/// Declares a feature: a group of rules and types that a schema can list as one. Write it with its path, as
+/// `#[cascade::feature]`.
+///
+/// On an inline module, the feature has all that is declared in that module and in its inline modules, except a
+/// `#[cfg(test)]` one. For a module in its own file, use [`register!`].
 ///
 /// - `include = [..]` adds other features, rules or types.
 /// - `again = [F]` lets a cycle through `F` run in passes.
 /// - `may_emit = [..]` and `may_read = [..]` confine its rules to these types and its own.
 ///   `may_read` covers facts and outputs: any rule can take any `Res<T>`.
 ///
-/// On a generic struct it makes a generic feature, of what `include` lists: `include = [tally<T>]`.
+/// On a generic struct, it makes a generic feature that has what `include` lists, as in `include = [tally<T>]`.
 #[proc_macro_attribute]
 pub fn feature(options: TokenStream, item: TokenStream) -> TokenStream {
     feature::expand(options.into(), item.into()).into()
 }
 
-/// Makes the calling module a feature of the listed rules, types and features.
+/// Makes the calling module a feature that has the listed rules, types and features, as in
+/// `cascade::register!(strike, wound);`.
 ///
 /// The types that a listed rule uses need no listing. A rule that is listed nowhere draws a
 /// dead-code warning, unless a library exports it. The options of [`feature`](macro@feature) may
@@ -242,7 +305,9 @@ pub fn register(list: TokenStream) -> TokenStream {
     feature::register(list.into()).into()
 }
 
-/// Links the listed features at compile time, into `SCHEMA` on the unit struct that it marks.
+/// Declares a game: links the listed features, rules and types at compile time. Put it on a unit struct, as in
+/// `#[cascade::schema(combat, loot)] struct Game;`. Pass that struct to `Simulation::new`, or read its constant
+/// `SCHEMA`.
 ///
 /// - `without = [..]` leaves rules out, so that others can replace them.
 /// - `again = [F]` lets a cycle through `F` run in passes.

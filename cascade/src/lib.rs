@@ -1,9 +1,9 @@
 //! A rule engine for games.
 //!
-//! Facts trigger pure reducers until nothing more follows, and then committers write the outputs.
-//! That is one step, and a tick takes as many as its effects need. The host reads typed
-//! mutations. A rule's signature says all that it reads and emits, so the compiler orders the rules
-//! and no result depends on how they are listed.
+//! Your program emits *facts*, such as an attack. *Reducers* turn facts into more facts until nothing more follows.
+//! Then *committers* write the *outputs*, which are the game's state. That is one *step*, and a tick takes as many
+//! steps as its effects need. A rule's signature says all that it reads and emits, so the compiler puts the rules in
+//! order, and no result depends on how they are listed.
 //!
 //! ```
 //! use cascade::prelude::*;
@@ -49,6 +49,53 @@
 //!     Ok(())
 //! }
 //! ```
+//!
+//! # Where to look
+//!
+//! The [`prelude`] has all that rules need. The repository's `docs` folder has a tutorial and a guide for each topic.
+//!
+//! | To | See |
+//! |---|---|
+//! | Declare data | [`#[fact]`](macro@fact), [`#[output]`](macro@output), [`#[event]`](macro@event) |
+//! | Turn facts into facts | [`#[reducer]`](macro@reducer), [`#[reduce_when]`](macro@reduce_when), [`#[reduce_batch_when]`](macro@reduce_batch_when) |
+//! | Change or drop a fact | [`#[modifier]`](macro@modifier), [`#[veto]`](macro@veto) |
+//! | Write and check state | [`#[committer]`](macro@committer), [`#[derived]`](macro@derived), [`#[invariant]`](macro@invariant) |
+//! | Read in a rule | [`Facts`], [`Batch`], [`State`], [`StateOf`], [`Previous`], [`Res`], [`Tick`], [`Rng`] |
+//! | Act in a rule | [`Emit`], [`Then`], [`Wait`], [`Later`], [`Spawn`], [`Publish`] |
+//! | Put rules together | [`#[feature]`](macro@feature), [`register!`], [`#[schema]`](macro@schema), [`Linker`] |
+//! | Run a game | [`Simulation`], [`Builder`], [`TickOptions`] |
+//! | Find entities | [`query`], [`index`] |
+//! | Find out what happened | [`TickReport`], [`failure`], [`explain`] |
+//! | Use ready-made rules | [`hierarchy`], [`reservation`], [`process`] |
+//!
+//! # Terms
+//!
+//! | Term | Meaning |
+//! |---|---|
+//! | Host | The program around the rules, which owns the [`Simulation`] |
+//! | Input | A fact or an [overwrite](Simulation::overwrite) that the host has queued |
+//! | Subject | The entity that a rule runs for |
+//! | Trigger | The fact that makes a rule run: the `F` of its `on = F` |
+//! | Commit | The end of a successful tick, when its changes become visible to the host |
+//! | Mutation | The change of one output of one entity over a whole tick |
+//! | Reaction | A [`Mutation`] that comes back as a fact in the next tick |
+//! | Root | What started a chain of facts. From oldest to newest: a spawn or an overwrite by the host, an `each_tick` call, a timer or a reaction, and the facts that the host has emitted, in order. |
+//! | Stack | The facts that one root has sent through [`Then`], and that have yet to come |
+//!
+//! # Cargo features
+//!
+//! None is on by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `serde` | Saves, with `Simulation::save` and `load`, and recordings, with the module `history` |
+//! | `remote` | The module `remote`, for clients over a network. It turns on `serde`. |
+//! | `ffi` | `export!` and the module `ffi`, for hosts in C and C#. It turns on `serde`. |
+//! | `inspector` | `Inspector`, which writes a run as one HTML page |
+//! | `parallel` | `Threads`, which share the calls of costly rules |
+//! | `tracing` | A span of the `tracing` crate for each run of a rule, for profilers |
+//! | `bevy` | The module `bevy`, which has a plugin. It turns on `bevy_math`. |
+//! | `bevy_math`, `glam` | The math types of those crates as fields, and their vectors as spatial keys |
 
 // The macros name the crate, also in its own declarations.
 extern crate self as cascade;
@@ -163,7 +210,7 @@ pub mod query {
     pub use crate::world::{Fetch, NotSingle, Outputs, QueryIter};
 }
 
-/// What a feature and a simple host need: `use cascade::prelude::*`.
+/// All that rules and a simple host need: `use cascade::prelude::*`.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
@@ -173,7 +220,7 @@ pub mod prelude {
     };
 }
 
-/// The feature at a path, as a value for [`Linker`].
+/// Turns the path of a feature into a value for [`Linker`], as in `feature_of!(combat)`.
 #[macro_export]
 macro_rules! feature_of {
     ($($segment:ident)::+) => {

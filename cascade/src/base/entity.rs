@@ -7,7 +7,7 @@ use std::{
     num::NonZeroU64,
 };
 
-/// The handle of an entity. Once its entity is destroyed it is dead for ever.
+/// The handle of an entity. Once the entity is destroyed, its handle stays dead, even when a new entity takes its slot.
 ///
 /// Handles are ordered by slot, which is the order of queries and `each_tick` calls.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Entity {
         Self { word: NonZeroU64::new(((generation | 1) as u64) << 32 | slot as u64).expect("odd numbers are not 0") }
     }
 
-    /// A small number that no other living entity has. A later entity may get it again.
+    /// A small number that no other living entity has. After this entity has died, a new one may get the same number.
     #[inline]
     pub const fn slot(self) -> u32 {
         self.word.get() as u32
@@ -41,7 +41,8 @@ impl Entity {
         (self.word.get() >> 32) as u32
     }
 
-    /// The handle as one number, for the network or a script. In a slot's first use it is the slot.
+    /// The handle as one number, for the network or a script. For the first entity to have a slot, the number equals
+    /// the slot.
     #[inline]
     pub const fn to_bits(self) -> u64 {
         (self.generation() as u64 >> 1) << 32 | self.slot() as u64

@@ -89,10 +89,10 @@ pub(crate) enum Origin {
     Input,
 }
 
-/// A fact's place among the facts of its step, whatever their types: an older one is less.
+/// A key that sorts the facts of one step, whatever their types. An older fact has a smaller key.
 ///
-/// Facts go by their roots first. So all that follows from the host's first input is older than its second input,
-/// whenever a rule emitted it.
+/// Facts are sorted by their [roots](crate#terms) first. So every fact that follows from the host's first input counts
+/// as older than the second input, no matter when a rule emitted it.
 ///
 /// [`Facts::ordered`](crate::Facts::ordered) gives it, so that a rule can interleave two types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -31,10 +31,10 @@ use crate::Entity;
 /// assert!(Point { x: f32::NAN, y: 0.0 }.same(&Point { x: f32::NAN, y: -0.0 }));
 /// ```
 pub trait Value {
-    /// Whether the two count as one value. This must be an equivalence.
+    /// Whether the two count as one value. This must be reflexive, symmetric and transitive.
     fn same(&self, other: &Self) -> bool;
 
-    /// Feeds the value to `hasher`. Values that are the same must feed it the same.
+    /// Feeds the value to `hasher`. Two values that are the [`same`](Self::same) must feed it the same data.
     ///
     /// Pass a float on to its own `hash_value`, which knows whether this hasher wants its exact bits.
     fn hash_value(&self, hasher: &mut ValueHasher);

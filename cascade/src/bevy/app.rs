@@ -16,25 +16,41 @@ use crate::Output;
 ///
 /// # Panics
 ///
-/// Each method panics if [`CascadePlugin`](super::CascadePlugin) has not been added yet, or if the
-/// schema does not know the type. So does the system that puts a simulation with such a schema in place of the first.
+/// Each method panics if [`CascadePlugin`](super::CascadePlugin) has not been added yet, or if the schema does not know
+/// the type. If a system later replaces the simulation with one whose schema lacks the type, that panics too.
 pub trait CascadeApp {
     /// Keeps a copy of the output `S` on each holder's Bevy entity.
     ///
-    /// The copy is inserted when the output changes, so `Changed<S>` and observers work. Nothing is
-    /// copied back: declare it `#[component(immutable)]`, and Bevy rejects `&mut S`.
+    /// The copy is inserted when the output changes, so `Changed<S>` and observers work. Nothing is copied back to the
+    /// simulation. Declare `S` with `#[component(immutable)]`, so that Bevy rejects `&mut S`.
+    ///
+    /// # Panics
+    ///
+    /// If the plugin has not been added, or the schema does not know `S`.
     #[track_caller]
     fn mirror<S: Output + Component + Clone>(&mut self) -> &mut Self {
         self.mirror_as(S::clone)
     }
 
-    /// Like [`mirror`](Self::mirror), with components that are made from the output.
+    /// Like [`mirror`](Self::mirror), but inserts the components that `convert` makes from the output.
+    ///
+    /// # Panics
+    ///
+    /// If the plugin has not been added, or the schema does not know `S`.
     fn mirror_as<S: Output + Send + Sync, B: Bundle>(&mut self, convert: fn(&S) -> B) -> &mut Self;
 
-    /// Writes a [`Mutated<S>`] for each mutation of `S`. A second call does nothing.
+    /// Writes a [`Mutated<S>`] message for each mutation of `S`. A second call does nothing.
+    ///
+    /// # Panics
+    ///
+    /// If the plugin has not been added, or the schema does not know `S`.
     fn relay_mutations<S: Output + Send + Sync>(&mut self) -> &mut Self;
 
-    /// Writes a [`Published<E>`] for each event `E`. A second call does nothing.
+    /// Writes a [`Published<E>`] message for each event `E`. A second call does nothing.
+    ///
+    /// # Panics
+    ///
+    /// If the plugin has not been added, or the schema does not know `E`.
     fn relay_events<E: crate::Event + Send + Sync>(&mut self) -> &mut Self;
 }
 

@@ -12,8 +12,9 @@ use crate::{Simulation, State, simulation::Jump};
 
 /// Marks a Bevy entity that stands for an entity of the simulation.
 ///
-/// When a tick destroys that entity, or a load, a restore or a new game takes it away, this one is despawned. Despawning this one, or removing the
-/// component, queues [`Destroy`](crate::Destroy) for the next tick.
+/// The Bevy entity is despawned when a tick destroys the simulation's entity, or when a load, a restore or a new game
+/// removes it. Despawning the Bevy entity, or removing this component, queues [`Destroy`](crate::Destroy) for the next
+/// tick.
 // Not `Clone`, so that Bevy leaves it out when it clones an entity.
 #[derive(Component, Debug)]
 #[component(immutable, on_remove = on_remove)]

@@ -22,7 +22,7 @@ pub struct Published<E> {
     pub event: E,
 }
 
-/// The report of a step that did not end in an error. Its failures are sent as [`TickFailed`].
+/// The report of a call of `tick` that did not end in an error. Its failures are sent as [`TickFailed`].
 #[derive(Message, Debug)]
 pub struct Ticked(pub TickReport);
 

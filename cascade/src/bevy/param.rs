@@ -41,7 +41,7 @@ impl Cascade<'_, '_> {
     ///
     /// # Errors
     ///
-    /// Also if `entity` is linked.
+    /// If `entity` is linked already, and as for [`Simulation::try_spawn`].
     pub fn link(&mut self, entity: Entity, outputs: impl crate::Bundle) -> Result<(), CascadeError> {
         let (simulation, links) = self.bridge.parts();
         if links.handle(entity).is_some() {
@@ -62,7 +62,7 @@ impl Cascade<'_, '_> {
         Ok(simulation.try_emit(handle, fact)?)
     }
 
-    /// A Bevy entity as rules know it, for the field of a fact.
+    /// The simulation's handle for a Bevy entity, for instance to put in a field of a fact.
     ///
     /// # Errors
     ///
@@ -73,16 +73,16 @@ impl Cascade<'_, '_> {
 
     /// The Bevy entity for a handle, such as the field of an output or an event.
     ///
-    /// An entity that a rule or the simulation itself spawned gets one with its first mirrored output
-    /// or relayed message.
+    /// An entity that was spawned by a rule, or by `Simulation::spawn`, has no Bevy entity at first. It gets one with
+    /// its first mirrored output or relayed message.
     pub fn entity(&self, handle: crate::Entity) -> Option<Entity> {
         self.bridge.entity(handle)
     }
 
     /// The simulation itself: for its state and resources, global facts, timers, snapshots and saves.
     ///
-    /// To start a new game, assign another simulation to it. After that, a load or a restore, Bevy's
-    /// entities and mirrors follow when this system's commands are applied.
+    /// To start a new game, assign another simulation to it. After a new game, a load or a restore, Bevy's entities and
+    /// mirrors are updated when this system's commands are applied.
     pub fn simulation(&mut self) -> &mut Simulation {
         self.may_have_jumped.0 = true;
         self.bridge.parts().0
@@ -114,7 +114,7 @@ pub struct CascadeReader<'w> {
 }
 
 impl CascadeReader<'_> {
-    /// As [`Cascade::handle`].
+    /// The simulation's handle for a Bevy entity, like [`Cascade::handle`].
     ///
     /// # Errors
     ///
@@ -123,7 +123,7 @@ impl CascadeReader<'_> {
         self.bridge.handle(entity)
     }
 
-    /// As [`Cascade::entity`].
+    /// The Bevy entity for a handle, like [`Cascade::entity`].
     pub fn entity(&self, handle: crate::Entity) -> Option<Entity> {
         self.bridge.entity(handle)
     }

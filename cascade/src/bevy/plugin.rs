@@ -23,12 +23,12 @@ pub struct CascadePlugin {
 }
 
 impl CascadePlugin {
-    /// Ticks with no budget and [`OnFailure::Isolate`], so that every step commits one tick.
+    /// Ticks with no budget and [`OnFailure::Isolate`], so that each of Bevy's fixed steps commits one tick.
     pub fn new(simulation: Simulation) -> Self {
         Self::with_options(simulation, TickOptions::new().on_failure(OnFailure::Isolate))
     }
 
-    /// Ticks with these options. A tick that is suspended, or fails, goes on in the next step.
+    /// Ticks with these options. A tick that is suspended, or fails, goes on in Bevy's next fixed step.
     pub fn with_options(simulation: Simulation, options: TickOptions) -> Self {
         Self { simulation: Mutex::new(Some(simulation)), options }
     }

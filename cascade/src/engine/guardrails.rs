@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// The limits of one tick, and of the world. Past one, the tick fails.
+/// Limits on the size of a tick and of the world, which turn a runaway into an error. A tick that passes one fails. A
+/// call of the host that would pass one is [refused](crate::Refusal::Guardrail).
 ///
 /// The defaults are far above what a game needs, and stop a runaway within a few seconds.
 ///
@@ -18,17 +19,17 @@ pub struct Guardrails {
     /// Facts in a tick, duplicates included. An event, a timer or a spawn counts as one too.
     pub facts: u32,
     /// Bytes in a tick of the facts, events, timers and spawned outputs that are larger than 32 bytes or own memory.
-    /// What they own is estimated.
+    /// The memory that a value owns is estimated.
     pub bytes: u32,
     /// Accepted facts on one entity in a step.
     pub facts_per_entity: u32,
     /// Accepted facts of one type on one entity in a step.
     pub facts_per_type_and_entity: u32,
-    /// Calls of reducers and vetoes in a tick.
+    /// Calls of reducers, modifiers and vetoes in a tick.
     pub reducer_calls: u32,
     /// Calls of joins and batches in a tick.
     pub join_calls: u32,
-    /// Rules on a chain of facts within a step.
+    /// The length of a chain of rules within a step, in which each rule's fact triggers the next rule.
     pub depth: u32,
     /// Passes of one `again` cycle in a step.
     pub passes: u32,
@@ -36,14 +37,14 @@ pub struct Guardrails {
     pub steps: u32,
     /// Living entities.
     pub entities: u32,
-    /// Inputs that wait for a tick. Past it, `emit` refuses.
+    /// Inputs that wait for a tick. When there are this many, `emit` and `overwrite` are refused.
     pub queued_inputs: u32,
     /// Pending timers.
     pub timers: u32,
 }
 
 impl Guardrails {
-    /// No limit but `bytes` may be higher, since the engine counts in 30 bits.
+    /// The highest limit that a guardrail may have. Only `bytes` may be higher.
     pub const MAX: u32 = 1 << 29;
 
     /// Tight limits, for finding mistakes early in a small game or a test.
@@ -123,7 +124,7 @@ impl Default for Guardrails {
     }
 }
 
-/// One field of [`Guardrails`].
+/// Names one field of [`Guardrails`], in an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is documented on its field")]

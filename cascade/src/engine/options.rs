@@ -32,56 +32,63 @@ pub(crate) struct RootBudgets {
 }
 
 impl TickOptions {
-    /// No budgets; a failure is returned.
+    /// Options with no budgets, under which a failure is returned as an error.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Stops after about this long. The clock changes no result, and a tick without tracing or
-    /// threads reads it only with this option.
+    /// Stops the tick after about this long, and [by default](Self::on_incomplete) suspends it. Where it stops changes
+    /// no result. Without this option, tracing or threads, a tick never reads the clock.
     ///
-    /// At most 16 calls begin after the time is up, however slow they turn out to be. One call of a rule and a step's
-    /// write are never split. Reading the clock so often slows the cheapest rules, which a
-    /// [`work_budget`](Self::work_budget) does not.
+    /// At most 16 calls of rules begin after the time is up. The engine never interrupts a call, or the writing of a
+    /// step's outputs. Reading the clock that often slows the cheapest rules down. A [`work_budget`](Self::work_budget)
+    /// has no such cost.
     pub fn time_budget(self, time: Duration) -> Self {
         Self { time_budget: Some(time), ..self }
     }
 
-    /// Stops after this much work, at the same point on every machine. A unit is one call of a rule,
-    /// or one fact that is checked or grouped. At least one is always done.
+    /// Stops the tick after this many units of work, and [by default](Self::on_incomplete) suspends it. It stops at the
+    /// same point on every machine.
+    ///
+    /// A unit is one call of a rule, or one fact or entity that the engine checks or groups. Each call of `tick_with`
+    /// does at least one.
     pub fn work_budget(self, work: u64) -> Self {
         Self { work_budget: Some(work), ..self }
     }
 
     /// Admits about this many inputs to the tick, and lets the others wait.
     ///
-    /// A *unit* is one entity's inputs from between two calls of `tick`. The oldest unit is always admitted, so nothing
-    /// starves. Others follow in the given order, each after its entity's earlier ones, until the next one does not
-    /// fit. `Destroy` and overwrites never wait, and are not counted.
+    /// The inputs that one entity got between two calls of `tick` form a group, which is never split. The oldest group
+    /// is always admitted, so nothing waits for ever. Others follow in the given `order` until the next one does not
+    /// fit, but never before an older group of the same entity. `Destroy` and overwrites never wait, and are not
+    /// counted.
     ///
-    /// If the tick has been rolled back, a smaller budget than it had makes it smaller.
+    /// After a tick has been rolled back, a smaller budget in the next call takes some of its inputs out again.
     pub fn input_budget(self, inputs: usize, order: Admission) -> Self {
         Self { input_budget: Some((inputs, order)), ..self }
     }
 
     /// Fires about this many of the timers that are due, and lets the others wait.
     ///
-    /// A *unit* is one entity's timers that are due in one tick. The unit that has been due longest always fires, so
-    /// nothing starves. Others follow in the given order until the next one does not fit. An entity gets one unit a tick,
-    /// its oldest, so timers of different ticks never collapse or conflict.
+    /// One entity's timers that are due in the same tick form a group, which is never split. The group that has been
+    /// due longest always fires, so nothing waits for ever. Others follow in the given `order` until the next one does
+    /// not fit. In a tick, only an entity's oldest group can fire, so timers of different ticks never collapse or
+    /// conflict.
     ///
-    /// A timer that waits is still pending, and can be cancelled. A tick keeps the budget of the call that began it.
+    /// A timer that waits is still pending, and can be cancelled. A tick that takes several calls of `tick_with` keeps
+    /// the budget of the first.
     pub fn timer_budget(mut self, timers: usize, order: Admission) -> Self {
         self.root_budgets.timers = Some((timers.try_into().unwrap_or(u32::MAX), order));
         self
     }
 
-    /// Makes the `each_tick` and `also_when_missing` calls of about this many entities. The others wait for a later
-    /// tick, and the calls that they miss are not made up for.
+    /// Limits the `each_tick` and `also_when_missing` calls of a tick to about this many entities. The others wait for
+    /// a later tick, and the calls that they miss are not made up for.
     ///
-    /// Up to about half of the budget goes round all the awake entities in turns, so nothing starves. The rest goes to
-    /// those that come first in the given order. An entity has all its calls or none, and
-    /// [`Entity::GLOBAL`](crate::Entity::GLOBAL) never waits. A tick keeps the budget of the call that began it.
+    /// All entities that are not dormant take turns at up to about half of the budget, so none waits for ever. The rest
+    /// of the budget goes to the entities that come first in the given `order`. An entity gets all its calls or none,
+    /// and [`Entity::GLOBAL`](crate::Entity::GLOBAL) never waits. A tick that takes several calls of `tick_with` keeps
+    /// the budget of the first.
     pub fn each_tick_budget(mut self, entities: usize, order: Admission) -> Self {
         self.root_budgets.each_tick = Some((entities.try_into().unwrap_or(u32::MAX), order));
         self
@@ -98,13 +105,15 @@ impl TickOptions {
     }
 }
 
-/// The order in which a budget admits inputs, timers or entities. Among equals the oldest goes first, and entities take turns.
+/// The order in which a budget admits inputs, timers or entities. Where it ranks two alike, the older input or timer
+/// goes first, and entities take turns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Admission {
     /// In the order of arrival.
     #[default]
     Fifo,
-    /// By the highest `#[priority]` field in the unit.
+    /// Highest `#[priority]` field first. A group of facts that is admitted together has the highest priority among
+    /// them.
     PriorityFirst,
     /// By the score in the entity's [`Relevance`](crate::Relevance). Dormant entities come last.
     RelevantFirst,
@@ -137,7 +146,8 @@ pub enum OnIncomplete {
     Suspend,
     /// It is rolled back and keeps its inputs. The next call starts it again.
     RollBack,
-    /// Likewise, and the call returns [`Cause::OutOfBudget`](crate::Cause::OutOfBudget).
+    /// It is rolled back as under [`RollBack`](Self::RollBack), and the call returns
+    /// [`Cause::OutOfBudget`](crate::Cause::OutOfBudget).
     Error,
 }
 
@@ -149,6 +159,7 @@ pub enum OnFailure {
     Return,
     /// The call commits the tick without what was blamed, and the report lists an error for each fault.
     ///
-    /// It blames the same roots as [`Return`](Self::Return).
+    /// It blames the same things as [`Return`](Self::Return). A fault that blames nothing is still returned as an
+    /// error, such as a derived rule that panics over a changed resource.
     Isolate,
 }

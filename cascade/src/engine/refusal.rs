@@ -19,7 +19,7 @@ pub enum Refusal {
     KeyTaken {
         /// The output, the field and the key, such as `Position.cell = (1, 2)`.
         key: String,
-        /// Who has it.
+        /// The entity that has the key.
         holder: Entity,
     },
     /// A spawn or an overwrite would give an entity an output, without one that it `requires`.
@@ -29,11 +29,12 @@ pub enum Refusal {
         /// The name of the one that it lacks.
         required: String,
     },
-    /// A spawn or an overwrite has the output with this name, which only its derived rule may write.
+    /// The output with this name is derived, so it cannot be spawned or overwritten.
     Derived(String),
-    /// A tick is suspended, and must see the same world when it resumes.
+    /// A tick is suspended, and the state must not change before it resumes. Call `tick` until it commits.
     Suspended,
-    /// A tick has begun, and is suspended, rolled back or waiting for its retry.
+    /// A tick has begun and not committed: it is suspended, was rolled back, or has failed. Call `tick` until it
+    /// commits.
     Unfinished,
     /// The snapshot is of another simulation, or of ticks that a restore or a load has undone.
     StaleSnapshot,
@@ -41,7 +42,7 @@ pub enum Refusal {
     Unhashable(String),
     /// There would be more entities, queued inputs or timers than [`Guardrails`] allows.
     Guardrail {
-        /// Which.
+        /// The guardrail that was reached.
         guardrail: Guardrail,
         /// Its limit.
         limit: u32,

@@ -3,7 +3,7 @@
 use super::{TickState, schedule::Counter};
 use crate::TickError;
 
-/// What a tick did. A suspended tick's counts are those so far, and a failed try counts for nothing.
+/// What a tick did. For a suspended tick, the counts are those so far. Runs of the tick that failed are not counted.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct TickReport {
@@ -30,9 +30,10 @@ pub struct TickReport {
     pub passes: u32,
     /// Mutations published.
     pub mutations: u64,
-    /// Inputs that still wait, for an input budget or because they came after the tick began.
+    /// Inputs that still wait, because an input budget delayed them or they came after the tick began.
     pub backlog: usize,
-    /// What [`OnFailure::Isolate`](crate::OnFailure::Isolate) has left out since the last report.
+    /// The errors that [`OnFailure::Isolate`](crate::OnFailure::Isolate) has caught since the last report, one for each
+    /// fault.
     pub failures: Vec<TickError>,
 }
 

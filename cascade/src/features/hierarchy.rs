@@ -1,8 +1,8 @@
 //! Parents and children: a feature that ships with cascade, written as any game's would be.
 //!
-//! An entity is born with a [`Parent`], or gets one by [`Reparent`]. Destroying an entity destroys
-//! its descendants in the same step, as the hierarchy stands after that step's moves. A child that a
-//! veto spares becomes a root, and keeps its own descendants. A tick that would close a loop fails.
+//! An entity is born with a [`Parent`], or gets one by [`Reparent`]. Destroying an entity destroys its descendants in
+//! the same step, as the hierarchy stands after that step's moves. A child that a veto spares loses its `Parent`, and
+//! keeps its own descendants. A tick that would close a loop fails.
 //!
 //! ```
 //! use cascade::{hierarchy::{self, Parent, Reparent}, prelude::*};
@@ -35,7 +35,7 @@ use crate::{index::MultiIndex, prelude::*};
 
 crate::register!(choose, adopt, set_parent, destroy_children, destroy_orphan, has_no_loop);
 
-/// The entity's parent. A root has none.
+/// The entity's parent. An entity at the top of its tree has none.
 #[output(name = "hierarchy::Parent")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -61,7 +61,7 @@ struct Adopts(Entity);
 #[fact]
 struct Orphaned;
 
-/// The move that takes effect in this step, for rules that follow the hierarchy as it will be.
+/// The change of parent that takes effect in this step. Rules can read it to see the hierarchy as it will be.
 #[fact(set, name = "hierarchy::Reparented")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -39,14 +39,16 @@ const SCRIPTS: &str = concat!(
     include_str!("page/main.js"),
 );
 
-/// Records a run, and writes it as one HTML file that needs no server and no network.
+/// Records a run, and writes it as one HTML file that needs no server and no network. This needs the Cargo feature
+/// `inspector`.
 ///
 /// The page shows each tick's mutations, events and dropped facts with their causal trees, its steps with what each
 /// call took and made, why a rule did not run, an entity's outputs, the rule graph and the slowest rules.
 ///
-/// It keeps every mutation of every tick that it is given, so in a long game record only the ticks of interest.
-/// It keeps all the details of the entities that have a [name](Self::name). For the others, a tick has the trees of
-/// its first 200 mutations and events and of its first 200 dropped facts, and the calls of its first 50 entities.
+/// It keeps every mutation of every tick that it is given, so in a long game record only the ticks of interest. It
+/// keeps every detail of the entities that have a [name](Self::name). For the other entities, it keeps only this much
+/// of each tick: the causal trees of the first 200 mutations and events, those of the first 200 dropped facts, and the
+/// calls for the first 50 entities.
 ///
 /// ```
 /// # use cascade::{Inspector, prelude::*};
@@ -100,7 +102,7 @@ struct Run<'a> {
 }
 
 impl Inspector {
-    /// Starts to record `sim`, whose [tracing](Simulation::set_tracing) it turns on.
+    /// Makes an inspector for `sim`, and turns on its [tracing](Simulation::set_tracing).
     ///
     /// From now on, a traced tick of `sim` also clones the outputs that each call takes, and makes every call on one
     /// thread.
@@ -118,12 +120,12 @@ impl Inspector {
 
     /// Records what a call of `tick` has just returned, under a caption such as the player's command.
     ///
-    /// A call that neither committed nor failed leaves no mark. Ticks may be left out, and the
-    /// simulation may be restored or loaded in between.
+    /// If the call neither committed nor failed, nothing is recorded. Ticks may be left out, and the simulation may be
+    /// restored or loaded in between.
     ///
     /// # Panics
     ///
-    /// If `sim` has rules or types that the one given to [`new`](Self::new) did not.
+    /// If `sim` has rules or types that the simulation given to [`new`](Self::new) did not.
     ///
     /// ```should_panic
     /// # use cascade::{Inspector, prelude::*};
@@ -149,12 +151,12 @@ impl Inspector {
         }
     }
 
-    /// Records the last committed tick, where something else calls `tick`, such as a replay. It
-    /// knows nothing of failures, and does nothing if that tick is recorded already or was not traced.
+    /// Records the last committed tick. Use it where other code calls `tick`, as a replay does. It cannot record
+    /// failures. It does nothing if the tick is recorded already, or was not traced.
     ///
     /// # Panics
     ///
-    /// As [`record`](Self::record) does.
+    /// If `sim` has rules or types that the simulation given to [`new`](Self::new) did not.
     #[track_caller]
     pub fn record_last(&mut self, sim: &Simulation, caption: &str) {
         self.graph.check(sim.schema());

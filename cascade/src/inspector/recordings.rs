@@ -59,7 +59,7 @@ impl Inspector {
     ///
     /// # Panics
     ///
-    /// As [`record`](Self::record) does.
+    /// If `sim` has rules or types that the simulation given to [`new`](Self::new) did not.
     #[track_caller]
     pub fn add_recording(
         &mut self,
@@ -85,8 +85,8 @@ impl Inspector {
     /// Finds where two recordings first differ, as [`Simulation::compare`] does, and makes the page open there.
     ///
     /// It [adds](Self::add_recording) that tick of each recording, and `ticks_before` earlier ones. If the two agree,
-    /// it adds nothing and returns `None`. A tick that these rules do not repeat as it was recorded is no error here,
-    /// since that may be the very cause of the difference. The page shows it as a failure.
+    /// it adds nothing and returns `None`. If a replayed tick fails or gives another state than the recorded one, that
+    /// is no error here, since it may be the cause of the difference. The page shows that tick as a failure.
     ///
     /// # Errors
     ///
@@ -94,7 +94,7 @@ impl Inspector {
     ///
     /// # Panics
     ///
-    /// As [`record`](Self::record) does.
+    /// If `sim` has rules or types that the simulation given to [`new`](Self::new) did not.
     #[track_caller]
     pub fn add_difference<R: Read + Seek>(
         &mut self,

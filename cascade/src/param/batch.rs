@@ -18,8 +18,10 @@ use crate::{
 /// The entities of a [`#[reduce_batch_when]`](crate::reduce_batch_when) rule: an iterator over the
 /// parameters `T` of each. An entity that lacks a `&F` or a `&S` in `T` is left out.
 ///
-/// If the rule emits a fact on one of these entities, that has the newest root among the entity's own facts. A fact
-/// on any other entity has the newest root of the whole batch. Clone the batch to go over it twice.
+/// Clone the batch to go over it twice.
+///
+/// A fact that the rule emits on a member of the batch gets the newest [root](crate#terms) among that member's facts. A
+/// fact on any other entity gets the newest root of the whole batch.
 ///
 /// ```
 /// # use cascade::prelude::*;

@@ -44,7 +44,7 @@ impl<'a, T: 'static> Writer<'a, T> {
     }
 }
 
-/// Emits `F` on any entity. A fact for a dead one is rejected, and counted in the report.
+/// A rule's parameter that emits `F` on any entity. A fact for a dead entity is rejected, and counted in the report.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -84,7 +84,7 @@ impl<'a, F: 'static> Source<'a> for Emit<'a, F> {
     }
 }
 
-/// Publishes the event `E`, which the host reads with
+/// A rule's parameter that publishes the event `E`, which the host reads with
 /// [`Simulation::events`](crate::Simulation::events) if the tick commits.
 pub struct Publish<'a, E>(Writer<'a, E>);
 
@@ -115,7 +115,7 @@ impl<'a, E: 'static> Source<'a> for Publish<'a, E> {
     }
 }
 
-/// Spawns entities that are born with the outputs `B`.
+/// A rule's parameter that spawns entities with the outputs `B`.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -138,7 +138,7 @@ pub struct Spawn<'a, B> {
 type Unpack<B> = fn(B, &mut dyn FnMut(&'static TypeInfo, Owned<'_>));
 
 impl<B> Spawn<'_, B> {
-    /// A new entity, which can receive facts at once. The rules that run for it see the bundle through `&S` and
+    /// Creates an entity, which can receive facts at once. The rules that run for it see the bundle through `&S` and
     /// `&mut S`. [`State`](crate::State), queries and indexes find it from the next step.
     pub fn spawn(&self, bundle: B) -> Entity {
         let (entity, is_within_limit) = self.outbox.spawn(self.world, self.cause);

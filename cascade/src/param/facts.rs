@@ -11,8 +11,8 @@ use crate::{
     storage::RowsOf,
 };
 
-/// All the `F` of one entity in this step, oldest first. No more can come: the rule runs after
-/// every rule that can add to them.
+/// A rule's parameter that gives all the `F` of its subject in this step, oldest first. The list is complete, because
+/// the rule runs after every rule that can add to it.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -54,13 +54,14 @@ impl<'a, F> Facts<'a, F> {
         FactsIter { rows: self.rows, members: self.group.members(self.links) }
     }
 
-    /// The oldest.
+    /// The oldest fact, if there is one.
     #[inline]
     pub fn oldest(&self) -> Option<&'a F> {
         self.rows.get(self.group.first as usize)
     }
 
-    /// The newest, which follows from the latest input.
+    /// The newest fact, if there is one. That is the one with the newest [root](crate#terms), such as the host's last
+    /// input.
     #[inline]
     pub fn latest(&self) -> Option<&'a F> {
         self.rows.get(self.group.last as usize)
@@ -68,7 +69,8 @@ impl<'a, F> Facts<'a, F> {
 
     /// The facts, oldest first, each with a key for sorting it among facts of other types or entities.
     ///
-    /// The key goes by the fact's root first, so it need not be the order in which rules emitted them.
+    /// The key sorts by the fact's [root](crate#terms) first, so its order need not be the order in which rules emitted
+    /// them.
     pub fn ordered(&self) -> impl Iterator<Item = (Order, &'a F)> + use<'a, F> {
         let rows = self.rows;
         self.group.members(self.links).map(move |row| rows.row(row as usize)).map(|(stamp, fact)| (stamp.order(), fact))
@@ -79,7 +81,7 @@ impl<'a, F> Facts<'a, F> {
         self.by_age(true)
     }
 
-    /// Those that are not [`fresh`](Self::fresh).
+    /// The facts of earlier passes: those that are not [`fresh`](Self::fresh).
     pub fn earlier(&self) -> impl Iterator<Item = &'a F> + use<'a, F> {
         self.by_age(false)
     }
@@ -98,7 +100,7 @@ impl<'a, F> Facts<'a, F> {
         Self { links, group: Group::of(leader, links), ..*self }
     }
 
-    /// Each entity that has an `F`, once.
+    /// Every entity that has an `F` in this step, each once. The order is unspecified.
     pub fn entities(&self) -> impl Iterator<Item = Entity> + use<'a, F> {
         let (stamps, links) = (self.rows.heads(), self.groups.links());
         let is_leader = |row: usize| links.get(row).is_none_or(|link| link.len > 0);

@@ -11,10 +11,10 @@ use crate::{
     storage::{Borrowed, SinkOf},
 };
 
-/// Emits `F` in a later tick.
+/// A rule's parameter that sets timers, which emit `F` in a later tick.
 ///
-/// A timer is set or cancelled when its tick commits. Its fact is a root of the tick in which it
-/// fires. It ends early if its entity dies.
+/// Setting or cancelling a timer takes effect when the running tick commits. A timer ends without firing if its entity
+/// dies.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -92,8 +92,8 @@ impl<'a, F: 'static> Source<'a> for Later<'a, F> {
 
 /// The handle of a timer for the fact `F`, by which it can be cancelled. An output can keep it.
 ///
-/// A restore, a load or the end of a speculation takes the numbering of timers back. So a handle that the host kept
-/// from an undone tick may name another timer.
+/// Timers are numbered, and a restore, a load or the end of a speculation winds that numbering back. So a handle that
+/// the host kept from an undone tick may name another timer.
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent, bound = ""))]
 pub struct Timer<F> {
     pub(crate) number: u64,

@@ -95,11 +95,13 @@ impl<'a, S: Output> Source<'a> for StateOf<'a, S> {
     }
 }
 
-/// The number of the running tick. The first is 0, and a retry has the same number.
+/// A rule's parameter that gives the number of the running tick. The first tick is 0. A tick that has failed keeps its
+/// number when it runs again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tick(pub u64);
 
-/// Every entity's `S`, as it was when the step began. A feature with `may_read` takes this in place of [`State`].
+/// A rule's parameter that gives every entity's `S`, as it was when the step began. Derived rules, and features with
+/// `may_read`, take this in place of [`State`].
 pub struct StateOf<'a, S> {
     table: TableOf<'a, S>,
     state: State<'a>,
@@ -135,7 +137,7 @@ impl<'a, S: Output> StateOf<'a, S> {
 
 crate::base::copy!([S] StateOf<'_, S>);
 
-/// A read-only value from the host, such as a map, a table or the time step.
+/// A rule's parameter that gives a read-only value from the host, such as a map, a table or the time step.
 ///
 /// The host gives it to [`Builder::resource`](crate::Builder::resource), and can change it between
 /// ticks. A rule that changes it through a lock or an atomic forfeits determinism and rollback.

@@ -9,8 +9,8 @@ use crate::{
     world::Transaction,
 };
 
-/// An earlier value of `S`. In a reducer with `on_change`, it is the value before the last step. In an
-/// [`#[invariant]`](crate::invariant), it is the last published one.
+/// A rule's parameter that gives an earlier value of `S`. In a reducer with `on_change`, it is the value before the
+/// last step. In an [`#[invariant]`](crate::invariant), it is the value that the last committed tick left.
 pub struct Previous<'a, S> {
     subject: Entity,
     changes: Changes<'a, S>,
@@ -27,12 +27,12 @@ enum Changes<'a, S> {
 crate::base::copy!([S] Changes<'_, S>);
 
 impl<'a, S: Output> Previous<'a, S> {
-    /// The subject's. `None` if it had none, or is new.
+    /// The subject's earlier `S`. It is `None` if the subject had none, or has just been spawned.
     pub fn get(&self) -> Option<&'a S> {
         self.of(self.subject)
     }
 
-    /// Another entity's. In a reducer it is `None` for one that has died, since a death is no change.
+    /// Another entity's earlier `S`. In a reducer, it is `None` for an entity that has died.
     pub fn of(&self, entity: Entity) -> Option<&'a S> {
         let changed = match self.changes {
             Changes::OfStep(rows) => find(rows, entity).map(|changed| changed.0.previous()),

@@ -17,9 +17,9 @@ use crate::{
 
 /// Random numbers for one call of a rule, the same on every platform.
 ///
-/// The stream is fixed by the [seed](crate::Builder::seed), the tick, the pass, the rule's name, the
-/// subject, and how many facts of the trigger's type the subject has had earlier in the tick. So two hits on one entity
-/// roll twice, another entity's facts change nothing, and a retry or a rollback draws the same numbers.
+/// The numbers depend only on the [seed](crate::Builder::seed), the tick, the pass, the rule's name, the subject, and
+/// how many facts of the trigger's type the subject has had earlier in the tick. So two hits on one entity get
+/// different numbers, another entity's facts change nothing, and a tick that runs again gets the same numbers.
 ///
 /// It implements the traits of `rand_core`, so all of `rand` works on it. It is not fit for secrets.
 ///
@@ -54,19 +54,20 @@ use crate::{
 pub struct Rng(SplitMix64);
 
 impl Rng {
-    /// A stream of its own, for an output, or so that a test can call a rule as the function that it is.
+    /// Makes a generator from a seed. Use it as a field of an output, or in a test that calls a rule as a plain
+    /// function.
     #[inline]
     pub fn new(seed: u64) -> Self {
         Self(SplitMix64::seed_from_u64(seed))
     }
 
-    /// A number from 0 up to `end`, but not `end` itself unless that is 0.
+    /// A number in `0..end`. If `end` is 0, it returns 0.
     #[inline]
     pub fn below(&mut self, end: u32) -> u32 {
         ((u128::from(self.next_u64()) * u128::from(end)) >> 64) as u32
     }
 
-    /// One of `items`, unless there are none.
+    /// One of `items`, each as likely as the others. It is `None` if `items` is empty.
     ///
     /// ```
     /// let mut rng = cascade::Rng::new(7);
@@ -78,7 +79,7 @@ impl Rng {
         items.get(((u128::from(self.next_u64()) * items.len() as u128) >> 64) as usize)
     }
 
-    /// `true` with this probability.
+    /// Returns `true` with this probability, which goes from 0 to 1.
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
         ((self.next_u64() >> 11) as f64) < probability * (1_u64 << 53) as f64

@@ -51,14 +51,15 @@ impl<'a> Sender<'a> {
     }
 }
 
-/// Emits `F` in a later step of this tick, once all that comes before it has had its effects.
+/// A rule's parameter that emits `F` in a later step of this tick, after the facts before it have had all their
+/// effects.
 ///
-/// The facts of one call come in the order in which it emits them, each after all that the one before has caused. If a
-/// card sends A and B, and A sends C, they come as A, C, B. A rule's `priority` puts its facts before those of
-/// other rules.
+/// The facts of one call arrive in the order in which the call emits them. Each waits for everything that the one
+/// before it causes. If a card sends A and B, and A sends C, they come as A, C, B. A rule's `priority` puts its facts
+/// before those of other rules.
 ///
-/// Each root, such as an input, keeps these facts on a stack of its own. When a step leaves nothing else to do, each
-/// stack gives its top fact to the next step. So the effects of two inputs advance side by side.
+/// Each [root](crate#terms), such as an input, keeps these facts on a stack of its own. When a step leaves nothing else
+/// to do, each stack gives its top fact to the next step. So the effects of two inputs advance side by side.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -113,10 +114,11 @@ impl<'a, F: 'static> Source<'a> for Then<'a, F> {
     }
 }
 
-/// Stops a stack of [`Then`] facts until an `F` answers it, in this tick or a later one.
+/// A rule's parameter that stops a stack of [`Then`] facts until an `F` answers it, in this tick or a later one.
 ///
 /// The tick commits what was done before the stop. The rest of the stack is kept as state, which
-/// [`Simulation::waiting`](crate::Simulation::waiting) lists. It goes on after all that the answer causes.
+/// [`Simulation::waiting`](crate::Simulation::waiting) lists. When the answer comes, its own effects happen first, and
+/// then the stack goes on.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -138,8 +140,9 @@ pub struct Wait<'a, F> {
 impl<F> Wait<'_, F> {
     /// Puts a stop at this place among the call's `Then` facts, for an `F` on `entity`.
     ///
-    /// Only an `F` that comes after the stop, and that no veto drops, is an answer. Each resumes one stack, the
-    /// oldest. The entity's death resumes all its stacks, and a wait on a dead entity does not stop.
+    /// An `F` is an answer only if it comes after the stop, and no modifier or veto drops it. Each answer resumes the
+    /// one stack that has waited longest. The entity's death resumes all the stacks that wait on it, and a wait on a
+    /// dead entity does not stop.
     pub fn on(&self, entity: Entity) {
         self.sender.send(entity, || NONE);
     }

@@ -23,8 +23,8 @@ use crate::{base::NONE, storage::Shared};
 
 /// A game's rules, linked: what each reads and writes, and the order in which they run.
 ///
-/// [`#[cascade::schema]`](crate::schema) makes one at compile time, as `Game::SCHEMA`, and
-/// [`Linker`](crate::Linker) at start-up. It prints its tables with `{}`.
+/// [`#[cascade::schema]`](crate::schema) makes one at compile time, as `Game::SCHEMA`, and [`Linker`](crate::Linker) at
+/// start-up. Print it with `{}` to see the order of its rules.
 #[derive(Clone)]
 pub struct Schema {
     /// By stable name.
@@ -54,7 +54,7 @@ impl Schema {
         self.number_of(E::INFO).is_some()
     }
 
-    /// What is legal but probably unintended. A test can assert that this is empty.
+    /// Finds what is legal in this schema, but probably unintended. A test can assert that this is empty.
     pub fn lints(&self) -> Vec<Lint> {
         lints::find(self)
     }

@@ -12,7 +12,7 @@ use crate::{
 
 type Setup = Box<dyn FnOnce(&mut Simulation) -> Result<(), Refusal>>;
 
-/// Gathers what a [`Simulation`] needs besides its schema.
+/// Gathers what a [`Simulation`] needs besides its schema. [`Simulation::builder`] makes one.
 #[must_use]
 pub struct Builder {
     schema: Schema,
@@ -73,39 +73,43 @@ impl Builder {
         }
     }
 
-    /// Gives rules a value to take as [`Res<T>`](crate::Res), in place of an earlier `T`.
+    /// Supplies a value that rules can take as [`Res<T>`](crate::Res). It replaces any earlier `T`.
     pub fn resource<T: Send + Sync + 'static>(mut self, value: T) -> Self {
         self.resources.retain(|resource| !resource.is::<T>());
         self.resources.push(Arc::new(value));
         self
     }
 
-    /// Sets the limits of a tick.
+    /// Sets the limits that turn a runaway tick into an error.
     pub fn guardrails(self, guardrails: Guardrails) -> Self {
         Self { guardrails, ..self }
     }
 
-    /// Allocates a tick's working memory for a world of this many entities, so that no tick stops to do so.
+    /// Allocates a tick's working memory for a world of `count` entities now, so that no tick has to.
     ///
-    /// Like the two below, it changes no result and is no limit. The memory is kept for good, and forks do not get it.
+    /// Reserving changes no result, and sets no limit. The simulation never gives the memory back, and its forks do not
+    /// inherit it. The same holds for [`reserve_facts`](Self::reserve_facts) and
+    /// [`reserve_mutations`](Self::reserve_mutations).
     pub fn reserve_entities(mut self, count: u32) -> Self {
         self.reserved.entities = count;
         self
     }
 
-    /// Allocates the memory for this many `F` in one step, inputs included.
+    /// Allocates the memory for `count` facts of type `F` in one step, inputs included. If the schema does not know
+    /// `F`, [`build`](Self::build) returns [`BuildError::Reserve`].
     pub fn reserve_facts<F: Fact>(mut self, count: u32) -> Self {
         self.reserved.facts.push((F::INFO, count));
         self
     }
 
-    /// Allocates the memory for this many updates of `S` in one tick.
+    /// Allocates the memory for `count` changed values of `S` in one tick. If the schema does not know `S`,
+    /// [`build`](Self::build) returns [`BuildError::Reserve`].
     pub fn reserve_mutations<S: Output>(mut self, count: u32) -> Self {
         self.reserved.mutations.push((S::INFO, count));
         self
     }
 
-    /// Sets the seed of every [`Rng`](crate::Rng). The default is 0.
+    /// Sets the seed of every [`Rng`](crate::Rng) that a rule takes as a parameter. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -130,7 +134,7 @@ impl Builder {
         self
     }
 
-    /// Checks the schema against the resources, and allocates.
+    /// Checks the settings against the schema, and builds the simulation.
     ///
     /// # Errors
     ///
@@ -197,14 +201,14 @@ pub enum BuildError {
         /// Where they are declared.
         declaration: Site,
     },
-    /// An output `requires` a derived one, which no bundle and no save can have.
+    /// An output that is not derived `requires` a derived one. No entity could be spawned or loaded with both.
     RequiresDerived {
         /// The declaration with the `requires`.
         output: Site,
-        /// That of the derived output.
+        /// The declaration of the derived output.
         required: Site,
     },
-    /// A limit is 0, or one that is not `bytes` is above [`Guardrails::MAX`].
+    /// This guardrail's limit is 0, or is above [`Guardrails::MAX`]. Only `bytes` may be higher.
     GuardrailOutOfRange(Guardrail),
     /// The bundle given to [`Builder::global`] was refused.
     Global(Refusal),

@@ -4,11 +4,13 @@ use super::Simulation;
 use crate::world::{Resources, World};
 
 impl Simulation {
-    /// An independent simulation with the same state, queue and rules, which gives the same results for the same
-    /// inputs. It has the same guardrails, threads and tracing, and shares the resources until either
-    /// [changes](Self::resource_make_mut) one.
+    /// Makes an independent simulation with the same state, queued inputs and rules. Given the same inputs, it gives
+    /// the same results.
     ///
-    /// It has no subscriptions, snapshots, recording or middleware, and its [`mutations`](Self::mutations) and
+    /// The fork has the same guardrails, threads and tracing. The two simulations share each resource until one of them
+    /// [changes](Self::resource_make_mut) it.
+    ///
+    /// The fork has no subscriptions, snapshots, recording or middleware, and its [`mutations`](Self::mutations) and
     /// [`events`](Self::events) are empty until its first commit. If a tick has begun and not committed, the fork
     /// starts that tick again.
     ///
@@ -31,12 +33,11 @@ impl Simulation {
         fork
     }
 
-    /// Makes `other` a [fork](Self::fork), in place of all that it was. Its subscriptions, snapshots, recording
-    /// and middleware end.
+    /// Turns `other` into a [fork](Self::fork) of this simulation. `other` loses its state, subscriptions, snapshots,
+    /// recording and middleware.
     ///
-    /// If both come from one [`build`](crate::Builder::build), by any number of forks, it reuses the other's
-    /// memory, and that of each field through `clone_from`. If a field's `clone` panics, `other` is fit only to be
-    /// dropped.
+    /// If both simulations descend from the same call of [`build`](crate::Builder::build), this reuses the memory of
+    /// `other`, and copies fields with `clone_from`. If cloning a field panics, `other` is left half copied: drop it.
     pub fn fork_into(&self, other: &mut Self) {
         if !self.engine.is_twin_of(&other.engine) {
             self.make_twin(other);

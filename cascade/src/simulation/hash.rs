@@ -6,17 +6,18 @@ use super::{Refusal, Simulation};
 use crate::{Value, ValueHasher, schema::TypeInfo, storage::Borrowed, world::Digest};
 
 impl Simulation {
-    /// A hash of all that decides later ticks, except resources: outputs, ids, timers, relevance,
-    /// the seed, the tick number, and the queued inputs and reactions. Peers can compare it to find
-    /// out that they have diverged.
+    /// A hash of the state, which peers can compare to find out whether they have diverged.
     ///
-    /// It is the same on every platform and in every build. The first call goes over the whole
-    /// world; from then on each change keeps the hash up to date. It takes each bit of a float,
-    /// so it tells `0.0` from `-0.0`. A field that is no [`Value`] is hashed by its own `Hash`.
+    /// It covers outputs, entity handles, timers, waiting stacks, relevance, the seed, the tick number, and the queued
+    /// inputs and reactions. It does not cover resources or derived outputs.
+    ///
+    /// The hash is the same on every platform and in every build. The first call goes over the whole world, and after
+    /// that the engine updates the hash with each change. Floats are hashed by their bits, so `0.0` and `-0.0` differ.
+    /// A field that is not a [`Value`] is hashed by its own `Hash`.
     ///
     /// # Errors
     ///
-    /// If a value cannot be hashed, or a tick has begun and not committed.
+    /// If a value has a `#[value(partial_eq)]` field, which has no hash, or a tick has begun and not committed.
     pub fn state_hash(&mut self) -> Result<u64, Refusal> {
         self.check_between_ticks()?;
         let mut digest = self.digest();

@@ -15,24 +15,27 @@ pub(super) type Visitor<'a> = dyn FnMut(&'static TypeInfo, Borrowed<'_>) + 'a;
 type Taker<'a> = dyn FnMut(&'static TypeInfo, Owned<'_>) + 'a;
 
 impl Simulation {
-    /// A new entity with these outputs: one, or a tuple. It can be read at once, and its outputs are
-    /// published with the next tick. From now on only their committers and [`overwrite`](Self::overwrite)
+    /// Creates an entity with these outputs: one output, a tuple of them, or `()` for none.
+    ///
+    /// The outputs can be read at once. They appear among the [`mutations`](Self::mutations) of the next tick, which
+    /// also computes the entity's derived outputs. From now on only committers and [`overwrite`](Self::overwrite)
     /// change them.
     ///
     /// # Panics
     ///
-    /// Where [`try_spawn`](Self::try_spawn) refuses.
+    /// If [`try_spawn`](Self::try_spawn) would return an error, for instance because the schema does not know an
+    /// output.
     #[track_caller]
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
         or_panic(self.try_spawn(bundle))
     }
 
-    /// Like [`spawn`](Self::spawn).
+    /// Like [`spawn`](Self::spawn), but returns an error instead of panicking.
     ///
     /// # Errors
     ///
-    /// If the schema does not know one of the outputs, one lacks another that it `requires`, a unique
-    /// key is taken, a tick is suspended, or there are as many entities as the guardrail allows.
+    /// If an output is unknown to the schema, is derived, comes without another that it `requires`, or has a unique key
+    /// that another entity holds. Also if a tick is suspended, or the guardrail `entities` is reached.
     pub fn try_spawn(&mut self, bundle: impl Bundle) -> Result<Entity, Refusal> {
         self.give(bundle, None)
     }
@@ -41,7 +44,7 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// As for `try_spawn`.
+    /// The same as for [`try_spawn`](Self::try_spawn).
     pub fn spawn_prefab(&mut self, prefab: Prefab) -> Result<Entity, Refusal> {
         self.check_birth(None, &|visit| prefab.peek(visit))?;
         let mut prefab = Some(prefab);
@@ -110,12 +113,16 @@ impl Simulation {
         entity
     }
 
-    /// Queues `fact` on `entity` for the next tick. If that one has begun and not committed, it is
-    /// for the tick after. A fact for a dead entity is rejected then, and counted in the report.
+    /// Queues `fact` on `entity` for the next tick. If a tick has begun and not committed, the fact waits for the one
+    /// after it.
+    ///
+    /// A fact for a dead entity is no error. The tick drops it, and counts it as
+    /// [`rejected`](crate::TickReport::rejected).
     ///
     /// # Panics
     ///
-    /// Where [`try_emit`](Self::try_emit) refuses.
+    /// If the schema does not know `F`, or the guardrail `queued_inputs` is reached. [`try_emit`](Self::try_emit)
+    /// returns an error instead.
     #[inline]
     #[track_caller]
     pub fn emit<F: Fact>(&mut self, entity: Entity, fact: F) {
@@ -164,11 +171,11 @@ impl Simulation {
         Ok(())
     }
 
-    /// Like [`emit`](Self::emit).
+    /// Like [`emit`](Self::emit), but returns an error instead of panicking.
     ///
     /// # Errors
     ///
-    /// If the schema does not know `F`, or as many inputs wait as the guardrail allows.
+    /// If the schema does not know `F`, or the guardrail `queued_inputs` is reached.
     #[inline]
     pub fn try_emit<F: Fact>(&mut self, entity: Entity, fact: F) -> Result<(), Refusal> {
         let Some((rows, stamp)) = self.admit_at_once(const { F::INFO.name.site.key }, entity) else {
@@ -182,7 +189,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Emits each fact on its entity, in order. That is quicker than a loop of [`emit`](Self::emit).
+    /// Emits each fact on its entity, in order. This is quicker than calling [`emit`](Self::emit) in a loop.
     ///
     /// # Panics
     ///
@@ -198,8 +205,8 @@ impl Simulation {
         }
     }
 
-    /// Queues [`Destroy`]. The entity lives until the tick commits. Its other inputs of that tick are
-    /// rejected, unless a veto spares it.
+    /// Queues the fact [`Destroy`] on `entity`, which stays alive until the next tick commits. That tick rejects the
+    /// entity's other inputs, unless a veto drops the `Destroy`.
     ///
     /// # Panics
     ///
@@ -233,13 +240,14 @@ impl Simulation {
         next.refusal.take().map_or(Ok(()), Err)
     }
 
-    /// Tells how much an entity matters, from the next tick that begins. A dead entity has none.
+    /// Sets how much an entity matters, from the next tick that begins. It does nothing for a dead entity.
     ///
-    /// In a schema that has [`Relevance`] as an output, this is an [`overwrite`](Self::overwrite) of it.
+    /// If a rule or a feature of the schema mentions [`Relevance`], this is an [`overwrite`](Self::overwrite) of that
+    /// output.
     ///
     /// # Panics
     ///
-    /// Where that overwrite is refused, as it is if a rule derives the relevance.
+    /// If that overwrite is refused: a rule derives `Relevance`, or the guardrail `queued_inputs` is reached.
     #[track_caller]
     pub fn set_relevance(&mut self, entity: Entity, relevance: Relevance) {
         if self.world.relevance_output().is_some() {
@@ -252,25 +260,27 @@ impl Simulation {
         }
     }
 
-    /// The relevance that is in force, if the entity is alive. An overwrite of it is in force once its tick has committed.
+    /// The entity's relevance, or `None` if it is dead. An overwrite of [`Relevance`] shows here once its tick has
+    /// committed.
     pub fn relevance(&self, entity: Entity) -> Option<Relevance> {
         self.is_alive(entity).then(|| self.world.relevance(entity.slot()))
     }
 
-    /// Sets the seed of every [`Rng`](crate::Rng) that a rule takes, so that a search on a
-    /// [fork](Self::fork) does not know the real dice. An `Rng` in an output keeps its own stream.
+    /// Sets the seed of every [`Rng`](crate::Rng) that a rule takes as a parameter. Call it on a [fork](Self::fork), so
+    /// that a search cannot foresee the real game's random numbers. An `Rng` that is a field of an output is not
+    /// affected.
     ///
     /// The seed is state: it is saved, hashed, recorded, and restored with a snapshot.
     ///
     /// # Panics
     ///
-    /// Where [`try_reseed`](Self::try_reseed) refuses.
+    /// If a tick is suspended. [`try_reseed`](Self::try_reseed) returns an error instead.
     #[track_caller]
     pub fn reseed(&mut self, seed: u64) {
         or_panic(self.try_reseed(seed));
     }
 
-    /// Like [`reseed`](Self::reseed).
+    /// Like [`reseed`](Self::reseed), but returns an error instead of panicking.
     ///
     /// # Errors
     ///

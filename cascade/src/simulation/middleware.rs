@@ -14,11 +14,12 @@ use crate::{
 pub(super) type Middleware = Box<dyn FnMut(Input<'_>, &mut Next<'_>) + Send>;
 
 impl Builder {
-    /// Adds a link to the end of the chain that each input passes when the host emits it.
+    /// Adds a function that can drop, change or add to the host's inputs. Such functions form a chain, in the order in
+    /// which they were added, and each fact that the host emits passes through it.
     ///
-    /// A link drops an input by not passing it on. What it passes or emits goes through the later
-    /// links only. Timers, reactions, overwrites and the facts of rules pass no link, and neither do the
-    /// inputs of a fork or a speculation.
+    /// `link` drops an input by not passing it to `next`. What it passes or emits goes through the later functions
+    /// only. Timers, reactions, overwrites and the facts that rules emit do not go through the chain. Forks and
+    /// speculations have no middleware.
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -47,7 +48,7 @@ pub struct Input<'a> {
 }
 
 impl Input<'_> {
-    /// The entity that it is on.
+    /// The entity that the fact is on.
     pub fn entity(&self) -> Entity {
         self.entity
     }
@@ -79,8 +80,10 @@ impl fmt::Debug for Input<'_> {
     }
 }
 
-/// The rest of the [middleware](Builder::middleware), and then the queue. If the queue refuses
-/// something, the host's `emit` reports it, and the rest stays queued.
+/// The rest of the [middleware](Builder::middleware) chain, which ends at the queue of inputs.
+///
+/// If the queue refuses a fact, the host's `emit` panics, or its `try_emit` returns the error. The other facts that the
+/// chain has passed on stay queued.
 pub struct Next<'a> {
     pub(super) rest: &'a mut [Middleware],
     pub(super) world: &'a World,
@@ -90,7 +93,7 @@ pub struct Next<'a> {
 }
 
 impl<'a> Next<'a> {
-    /// Passes an input on.
+    /// Passes an input to the rest of the chain.
     pub fn pass(&mut self, input: Input<'_>) {
         let Self { rest, world, queue, engine, refusal } = self;
         if let [link, rest @ ..] = rest {
@@ -107,7 +110,7 @@ impl<'a> Next<'a> {
         refusal.get_or_insert(refused);
     }
 
-    /// Passes a new input on.
+    /// Passes a new input to the rest of the chain.
     pub fn emit<F: Fact>(&mut self, entity: Entity, fact: F) {
         self.pass(Input { info: F::INFO, entity, value: Owned::new(&mut MaybeUninit::uninit(), fact, &F::INFO.shape) });
     }

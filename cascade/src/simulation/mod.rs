@@ -46,11 +46,31 @@ use crate::{
     world::{Published, World},
 };
 
-/// A world and its rules.
+/// A running game: its entities, their state, and the rules that change it.
 ///
 /// The host [spawns](Self::spawn) entities, [emits](Self::emit) facts on them, calls
 /// [`tick`](Self::tick), and reads the [mutations](Self::mutations) and [events](Self::events).
 /// The [crate's front page](crate) has a whole program.
+///
+/// | To | Call |
+/// |---|---|
+/// | Build one | [`new`](Self::new), [`builder`](Self::builder) |
+/// | Give inputs | [`spawn`](Self::spawn), [`spawn_prefab`](Self::spawn_prefab), [`emit`](Self::emit), [`emit_all`](Self::emit_all), [`destroy`](Self::destroy), [`overwrite`](Self::overwrite), [`set_relevance`](Self::set_relevance) |
+/// | Run a tick | [`tick`](Self::tick), [`tick_with`](Self::tick_with), [`is_suspended`](Self::is_suspended) |
+/// | Read the state | [`get`](Self::get), [`is_alive`](Self::is_alive), [`state`](Self::state), [`tick_number`](Self::tick_number), [`waiting`](Self::waiting), [`relevance`](Self::relevance) |
+/// | Read what has changed | [`mutations`](Self::mutations), [`events`](Self::events), [`destroyed`](Self::destroyed), [`changed_outputs`](Self::changed_outputs), [`subscribe`](Self::subscribe), [`subscribe_events`](Self::subscribe_events) |
+/// | Use timers | [`after`](Self::after), [`cancel`](Self::cancel), [`due`](Self::due) |
+/// | Use resources | [`resource`](Self::resource), [`resource_mut`](Self::resource_mut), [`resource_make_mut`](Self::resource_make_mut), [`set_resource`](Self::set_resource) |
+/// | Try things out | [`fork`](Self::fork), [`speculate`](Self::speculate), [`reseed`](Self::reseed) |
+/// | Roll back | [`snapshot`](Self::snapshot), [`restore`](Self::restore), [`state_hash`](Self::state_hash) |
+/// | Debug | [`set_tracing`](Self::set_tracing), [`why`](Self::why), [`why_not`](Self::why_not), [`facts`](Self::facts), [`rule_costs`](Self::rule_costs), [`all_mutations`](Self::all_mutations), [`all_events`](Self::all_events) |
+#[cfg_attr(
+    feature = "serde",
+    doc = " | Save and record, with the Cargo feature `serde` | [`save`](Self::save), [`load`](Self::load), [`record`](Self::record), [`compare`](Self::compare) |"
+)]
+///
+/// Methods such as `spawn` and `emit` panic if the simulation refuses them, for instance because the schema does not
+/// know a type. Their `try_` forms return the [`Refusal`] instead.
 pub struct Simulation {
     /// Boxed, so that a speculation can borrow it cheaply.
     world: Box<World>,
@@ -82,11 +102,12 @@ static_assertions::assert_impl_all!(Simulation: Send);
 static_assertions::assert_impl_all!(TickError: Send, Sync);
 
 impl Simulation {
-    /// A simulation of a schema that needs no resources.
+    /// Builds a simulation with the default settings, for a schema whose rules take no resources.
     ///
     /// # Panics
     ///
-    /// If a rule takes a resource: use [`builder`](Self::builder) then.
+    /// With the text of the [`BuildError`], if the simulation cannot be built. The usual reason is that a rule takes a
+    /// [`Res<T>`](crate::Res), which only the [`builder`](Self::builder) can supply.
     #[track_caller]
     pub fn new(schema: impl Into<Schema>) -> Self {
         match Self::builder(schema).build() {
@@ -127,17 +148,17 @@ impl Simulation {
         }
     }
 
-    /// The linked rules.
+    /// The schema that this simulation runs.
     pub fn schema(&self) -> &Schema {
         &self.world.schema
     }
 
-    /// The number of the next tick: how many have committed.
+    /// The number of the next tick. Ticks are numbered from 0, so this is also how many have committed.
     pub fn tick_number(&self) -> u64 {
         self.world.tick
     }
 
-    /// The committed state, as rules see it.
+    /// The committed state, for queries and indexes. It is the same type that rules take.
     #[inline]
     pub fn state(&self) -> State<'_> {
         State { world: &self.world }
@@ -149,7 +170,7 @@ impl Simulation {
         self.state().get(entity)
     }
 
-    /// Whether the entity has been spawned, and no commit has destroyed it.
+    /// Whether the entity has been spawned, and no committed tick has destroyed it.
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
         self.state().is_alive(entity)

@@ -12,14 +12,14 @@ use crate::{
 };
 
 impl Simulation {
-    /// How the last committed tick changed `S`: at most once for each entity. Reading does not
-    /// consume them, and the next commit replaces them.
+    /// The changes that the last committed tick made to `S`, at most one for each entity. Reading does not consume
+    /// them. The next commit replaces them.
     ///
     /// Changed values come first, then creations, then removals.
     ///
     /// # Panics
     ///
-    /// If the schema does not know `S`, which [`output_id`](Self::output_id) tells.
+    /// If the schema does not know `S`. To find out first, call [`output_id`](Self::output_id).
     #[inline]
     #[track_caller]
     pub fn mutations<S: Output>(&self) -> Mutations<'_, S> {
@@ -33,7 +33,8 @@ impl Simulation {
         Some((&self.published.changes[output], &self.world.stores[output].table))
     }
 
-    /// The outputs that have mutations, so that a consumer need not ask each.
+    /// The types of output that the last committed tick changed. With it, a host need not ask for the
+    /// [`mutations`](Self::mutations) of every type.
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -53,8 +54,8 @@ impl Simulation {
 
     /// The entities that the last committed tick destroyed, even those that had no output to lose.
     ///
-    /// Like [`mutations`](Self::mutations), it is empty after a restore or a load. It does not have the
-    /// entities that those take away, nor a spawn that an error [hands back](crate::Blamed::Spawn).
+    /// The list is empty after a restore or a load, even if that has removed entities. It also leaves out an entity
+    /// whose spawn a failed tick has [undone](crate::Blamed::Spawn).
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -72,8 +73,8 @@ impl Simulation {
         &self.published.destroyed
     }
 
-    /// The stacks that have come to a [`Wait`](crate::Wait) and have had no answer: by the slot of the entity that
-    /// they wait on, and oldest first.
+    /// The stacks of [`Then`](crate::Then) facts that have stopped at a [`Wait`](crate::Wait) and have had no answer
+    /// yet. They are sorted by the slot of the entity that they wait on, and then oldest first.
     pub fn waiting(&self) -> impl Iterator<Item = &WaitingStack> {
         self.world.waiting_stacks()
     }
@@ -83,11 +84,12 @@ impl Simulation {
         Some(OutputId { index: self.world.schema.number_of(S::INFO)? as u32, info: S::INFO })
     }
 
-    /// The `E` that the last committed tick published, by step and then oldest root first, each with its entity.
+    /// The events of type `E` that the last committed tick published, each with its entity. They are sorted by step,
+    /// and within a step by [root](crate#terms), oldest first.
     ///
     /// # Panics
     ///
-    /// If the schema does not know `E`, which [`Schema::has_event`](crate::Schema::has_event) tells.
+    /// If the schema does not know `E`. To find out first, call [`Schema::has_event`](crate::Schema::has_event).
     #[track_caller]
     pub fn events<E: Event>(&self) -> impl Iterator<Item = (Entity, &E)> {
         let events = &self.published.events[self.number_of(E::INFO)];
@@ -96,7 +98,7 @@ impl Simulation {
     }
 }
 
-/// Stands for an output within one schema. It prints as the output's name.
+/// Identifies a type of output within one schema. It prints as the output's name.
 #[derive(Clone, Copy)]
 pub struct OutputId {
     index: u32,
@@ -104,7 +106,7 @@ pub struct OutputId {
 }
 
 impl OutputId {
-    /// The outputs of a schema are numbered from 0, so this can index a table of consumers.
+    /// The output's number. A schema's outputs are numbered from 0, so the number can index a table.
     #[inline]
     pub fn index(self) -> usize {
         self.index as usize
@@ -137,7 +139,7 @@ impl fmt::Debug for OutputId {
     }
 }
 
-/// Iterates over [`Simulation::mutations`].
+/// The iterator that [`Simulation::mutations`] returns.
 pub struct Mutations<'a, S> {
     changes: &'a Changes,
     updated: RowsOf<'a, Entity, S>,

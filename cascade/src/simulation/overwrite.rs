@@ -4,12 +4,15 @@ use super::{Refusal, Simulation, input::Visitor, or_panic};
 use crate::{Bundle, Entity, Guardrail, schema::TypeInfo, storage::Owned};
 
 impl Simulation {
-    /// Queues a value for an output of `entity`, or for each of a tuple. It is for consoles, editors and tests.
+    /// Queues a new value for an output of `entity`, or a tuple of values for several outputs. This sets state without
+    /// a rule, for consoles, editors and tests.
     ///
-    /// The next tick sets the output before its first rule runs, whether or not the entity had one, and publishes
-    /// the change with its own. Of several values for one output the newest counts. Invariants and unique indexes
-    /// judge it, and an error [hands it back](crate::Blamed::Overwrite). Like any input it is rejected if the
-    /// entity is dead, but it passes no middleware and no input budget holds it back.
+    /// The next tick sets the output before its first rule runs, whether or not the entity had one, and publishes the
+    /// change as a mutation. If several values are queued for one output of an entity, the newest counts.
+    ///
+    /// If the value breaks an invariant or a unique index, the tick's error [hands it back](crate::Blamed::Overwrite).
+    /// An overwrite for a dead entity is rejected, like any input. Unlike a fact, it passes no middleware, and no input
+    /// budget delays it.
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -25,18 +28,18 @@ impl Simulation {
     ///
     /// # Panics
     ///
-    /// Where [`try_overwrite`](Self::try_overwrite) refuses.
+    /// If [`try_overwrite`](Self::try_overwrite) would return an error, for instance because an output is derived.
     #[track_caller]
     pub fn overwrite(&mut self, entity: Entity, value: impl Bundle) {
         or_panic(self.try_overwrite(entity, value));
     }
 
-    /// Like [`overwrite`](Self::overwrite).
+    /// Like [`overwrite`](Self::overwrite), but returns an error instead of panicking.
     ///
     /// # Errors
     ///
-    /// If the schema does not know one of the outputs, the entity would lack another that it `requires`, or as
-    /// many inputs wait as the guardrail allows.
+    /// If an output is unknown to the schema, is derived, or `requires` another that the entity would lack. Also if the
+    /// guardrail `queued_inputs` is reached.
     pub fn try_overwrite(&mut self, entity: Entity, value: impl Bundle) -> Result<(), Refusal> {
         self.check_overwrite(entity, &|visit| value.peek(visit))?;
         value.unpack(&mut |info, value| self.queue_overwrite(info, entity, value));

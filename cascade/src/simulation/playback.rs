@@ -24,7 +24,7 @@ struct Circumstances {
 }
 
 impl<R: Read> History<R> {
-    /// Takes `sim` to the end of the recording by its recorded changes. Only derived rules run.
+    /// Takes `sim` to the end of the recording by applying the recorded changes. No rules run, except derived ones.
     ///
     /// # Errors
     ///
@@ -34,11 +34,11 @@ impl<R: Read> History<R> {
         Ok(())
     }
 
-    /// Takes `sim` over the next tick by its recorded changes, and returns `None` at the end. The
-    /// first call replaces the world, as [`Simulation::load`] does.
+    /// Applies the recorded changes of the next tick to `sim`. Returns that tick's record, or `None` at the end of the
+    /// recording. The first call replaces the state of `sim`, as [`Simulation::load`] does.
     ///
-    /// Mutations, events, subscriptions and the queued reactions are as they were after the tick, so a game
-    /// can go on from there. An event whose type lacks serde is only in the tick's record.
+    /// Mutations, events, subscriptions and the queued reactions are as they were after the tick, so a game can go on
+    /// from there. An event whose type lacks serde's traits is not published, but the returned record has its text.
     ///
     /// # Errors
     ///
@@ -81,17 +81,20 @@ impl<R: Read> History<R> {
         Ok(())
     }
 
-    /// Runs the next tick again and checks its hash, and returns `None` at the end. The first call
-    /// replaces the world, as [`Simulation::load`] does.
+    /// Runs the rules on the recorded inputs of the next tick, and checks the state against the recorded hash. Returns
+    /// that tick's record, or `None` at the end of the recording. The first call replaces the state of `sim`, as
+    /// [`Simulation::load`] does.
     ///
-    /// The tick gets what the try that committed had, so no input waits, and nothing fails or passes through
-    /// middleware again. Resources are not recorded: `sim` must have the same, and a host that
-    /// changed one does so again between the calls.
+    /// The tick gets exactly the inputs that it committed with. So they pass no middleware, and inputs that were blamed
+    /// or delayed are not among them.
+    ///
+    /// Resources are not recorded. Give `sim` the same ones, and if the recorded game changed one, make the same change
+    /// between the calls.
     ///
     /// # Errors
     ///
-    /// If the recording is below [`Level::Replay`], is damaged or does not fit the game, or if the
-    /// tick fails or gives another state. That state stays, to be looked at.
+    /// If the recording is below [`Level::Replay`], is damaged or does not fit the game, or if the tick fails or gives
+    /// another state than the recorded one. `sim` keeps that other state, so that you can examine it.
     pub fn replay_tick(&mut self, sim: &mut Simulation) -> Result<Option<RecordedTick>, HistoryError> {
         self.replay_tick_after(sim, |_, _| {})
     }
@@ -155,10 +158,10 @@ impl<R: Read> History<R> {
 }
 
 impl Simulation {
-    /// Finds the first tick, entity and output in which two recordings of this game differ, or
-    /// `None` if they agree in all the ticks that both have. The simulation only lends its types.
+    /// Finds the first tick, entity and output in which two recordings of this game differ, or `None` if they agree in
+    /// all the ticks that both have. This simulation supplies the game's types, and its state is not used.
     ///
-    /// Ticks that a restore or a load has undone do not count. To know them, each recording is read twice.
+    /// Ticks that a restore or a load has undone are skipped. To find those, each recording is read twice.
     ///
     /// # Errors
     ///

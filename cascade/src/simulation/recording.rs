@@ -13,8 +13,8 @@ use crate::{
 };
 
 impl Simulation {
-    /// Records each tick that commits from now on, in place of any earlier recording.
-    /// [`History`](crate::tools::history::History) reads it.
+    /// Starts to record each tick that commits, and ends any earlier recording. Read the result with
+    /// [`History`](crate::tools::history::History).
     ///
     /// Each tick is one write and one flush, so a crash loses at most the tick that was running.
     /// Above [`Level::Audit`] the recording starts with a save, and each [`restore`](Self::restore)
@@ -22,8 +22,8 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If a tick has begun and not committed, the writer fails, or the level needs a save and a
-    /// hash that the state cannot give. [`Recording::finish`] returns any later error.
+    /// If a tick has begun and not committed, or the writer fails. Above [`Level::Audit`], also if the state cannot be
+    /// saved or hashed. Errors that come later are returned by [`Recording::finish`].
     pub fn record<W: Write + Send + 'static>(&mut self, writer: W, level: Level) -> Result<Recording<W>, SaveError> {
         let key = self.key_frame(level)?;
         let (recorder, recording) = Recorder::start(writer, level, &self.world.schema, &key)?;

@@ -11,17 +11,19 @@ impl Simulation {
         self.world.resources.get()
     }
 
-    /// The resource of type `T`, to change in place between ticks.
+    /// The resource of type `T`, to change in place between ticks. In a game that forks or speculates, use
+    /// [`resource_make_mut`](Self::resource_make_mut) or [`set_resource`](Self::set_resource).
     ///
     /// # Panics
     ///
-    /// Where [`try_resource_mut`](Self::try_resource_mut) refuses.
+    /// If [`try_resource_mut`](Self::try_resource_mut) would return an error, for instance because a fork shares the
+    /// resource.
     #[track_caller]
     pub fn resource_mut<T: 'static>(&mut self) -> &mut T {
         or_panic(self.try_resource_mut())
     }
 
-    /// Like [`resource_mut`](Self::resource_mut).
+    /// Like [`resource_mut`](Self::resource_mut), but returns an error instead of panicking.
     ///
     /// # Errors
     ///
@@ -31,18 +33,19 @@ impl Simulation {
         unshared(self.resource_to_change::<T>()?)
     }
 
-    /// Like [`resource_mut`](Self::resource_mut), but it first clones a resource that is shared. So the change
-    /// reaches no other simulation.
+    /// Like [`resource_mut`](Self::resource_mut), but first clones the resource if another simulation shares it. The
+    /// change then affects only this simulation.
     ///
     /// # Panics
     ///
-    /// Where [`try_resource_make_mut`](Self::try_resource_make_mut) refuses.
+    /// If there is no such resource, or a tick is suspended. [`try_resource_make_mut`](Self::try_resource_make_mut)
+    /// returns an error instead.
     #[track_caller]
     pub fn resource_make_mut<T: Clone + Send + Sync + 'static>(&mut self) -> &mut T {
         or_panic(self.try_resource_make_mut())
     }
 
-    /// Like [`resource_make_mut`](Self::resource_make_mut).
+    /// Like [`resource_make_mut`](Self::resource_make_mut), but returns an error instead of panicking.
     ///
     /// # Errors
     ///
@@ -55,17 +58,18 @@ impl Simulation {
         unshared(resource)
     }
 
-    /// Replaces the resource of type `T`, in this simulation alone.
+    /// Replaces the resource of type `T`. Forks that shared the old value keep it.
     ///
     /// # Panics
     ///
-    /// Where [`try_set_resource`](Self::try_set_resource) refuses.
+    /// If the builder was given no `T`, or a tick is suspended. [`try_set_resource`](Self::try_set_resource) returns an
+    /// error instead.
     #[track_caller]
     pub fn set_resource<T: Send + Sync + 'static>(&mut self, value: T) {
         or_panic(self.try_set_resource(value));
     }
 
-    /// Like [`set_resource`](Self::set_resource).
+    /// Like [`set_resource`](Self::set_resource), but returns an error instead of panicking.
     ///
     /// # Errors
     ///

@@ -24,8 +24,8 @@ impl Builder {
         self
     }
 
-    /// Loads what was saved under this `name` and `version` as an `Old`, and converts it to one of
-    /// today's facts or outputs. `Old` has the fields that the type had then.
+    /// Tells a load how to convert an older form of a fact or an output. What was saved under this `name` and `version`
+    /// is read as an `Old`, and passed to `convert`. `Old` must have the fields that the type had then.
     ///
     /// ```
     /// # use cascade::{SaveFormat, prelude::*};
@@ -86,9 +86,11 @@ impl Builder {
         self
     }
 
-    /// Gives an `S` to each loaded entity that lacks one and has an output that `requires` it, in
-    /// place of an earlier fill of `S`. `make` sees the loaded state, with what has been filled in
-    /// so far. Where several fills have work, the one that was given first runs first.
+    /// Tells a load how to make a missing `S`. The load calls `make` for each entity that has no `S`, but has an output
+    /// that `requires` one.
+    ///
+    /// `make` sees the loaded state, with what has been filled in so far. Where several fills apply, the one that was
+    /// added first runs first. A second fill for the same `S` replaces the first.
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -106,8 +108,10 @@ impl Builder {
         self
     }
 
-    /// Lets a load change the `S` of each entity that breaks an invariant which names `S`. `decide`
-    /// sees the loaded state, with what has been filled in and mended so far.
+    /// Tells a load how to repair an entity that breaks an invariant. The load calls `decide` if the invariant's
+    /// signature names `S`, and applies the result to the entity's `S`.
+    ///
+    /// `decide` sees the loaded state, with what has been filled in and mended so far.
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -130,7 +134,8 @@ impl Builder {
         self
     }
 
-    /// Drops what was saved under this `name`, in any version that has no migration.
+    /// Tells a load to drop the values that were saved under this `name`, except the versions that have a
+    /// [migration](Self::migrate).
     pub fn discard(mut self, name: &str) -> Self {
         self.catalog.discard(name);
         self
@@ -138,11 +143,11 @@ impl Builder {
 }
 
 impl Simulation {
-    /// Saves all that decides later ticks, except resources: outputs, ids, timers, waiting stacks, relevance, the
-    /// seed, the tick number, and the queued inputs and reactions.
+    /// Saves everything that decides later ticks, except the resources. That is the outputs, entity handles, timers,
+    /// waiting stacks, relevance, the seed, the tick number, and the queued inputs and reactions.
     ///
-    /// A type is saved under its name without the path. The options `name = ".."` and `version = 2`
-    /// of `#[fact]` and `#[output]` pin that, for [`Builder::migrate`].
+    /// A type is saved under its name without the path. The options `name = ".."` and `version = 2` of `#[fact]` and
+    /// `#[output]` set the name and the version that [`Builder::migrate`] refers to.
     ///
     /// ```
     /// # use cascade::{SaveFormat, prelude::*};
@@ -163,9 +168,11 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If the save would not load back the same, or a tick has begun and not committed. Also if an
-    /// output that is not `unsaved`, or a fact in a rule's `Later`, lacks serde's traits or a name of
-    /// its own, whether or not the world holds one yet. In a game with a `Wait`, that goes for each fact in a `Then` too.
+    /// If a tick has begun and not committed, or the save would not load back the same.
+    ///
+    /// Also if a type that may have to be saved lacks serde's traits, or shares its name with another type. That is
+    /// checked even if the world holds no such value yet. The types are every output that is not `unsaved`, every fact
+    /// that a rule takes as `Later<F>` and, if any rule takes a `Wait`, every fact that a rule takes as `Then<F>`.
     pub fn save(&mut self, format: SaveFormat) -> Result<Vec<u8>, SaveError> {
         self.save_for(Purpose::Save, format)
     }
@@ -178,18 +185,19 @@ impl Simulation {
         save::to_bytes(Source { world: &self.world, queue, catalog: &self.catalog, purpose }, format)
     }
 
-    /// [Saves](Self::save) to a file. Even after a crash, the file is the old one or the new one, whole.
+    /// [Saves](Self::save) to a file. The file is replaced atomically, so a crash leaves either the whole old save or
+    /// the whole new one.
     ///
     /// # Errors
     ///
-    /// As for `save`, or if the file cannot be written.
+    /// The same as for [`save`](Self::save), or if the file cannot be written.
     pub fn save_to(&mut self, path: impl AsRef<Path>, format: SaveFormat) -> Result<(), SaveError> {
         let path = path.as_ref();
         save::replace_file(path, &self.save(format)?).map_err(|error| SaveError::Io { path: Some(path.into()), error })
     }
 
-    /// Replaces the world and the queue with a save's, in either format. A tick that has begun is
-    /// dropped, and snapshots become stale. Resources, middleware and guardrails stay.
+    /// Replaces the state and the queued inputs with those of a save, which may be in either [`SaveFormat`]. A tick
+    /// that has begun is dropped, and snapshots become stale. Resources, middleware and guardrails stay.
     ///
     /// [Subscriptions](Self::subscribe) get the mutations that take them to the loaded state.
     /// [`mutations`](Self::mutations) and [`events`](Self::events) are empty until the next commit.
@@ -213,15 +221,17 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// As for `load`, or if the file cannot be read.
+    /// The same as for [`load`](Self::load), or if the file cannot be read.
     pub fn load_from(&mut self, path: impl AsRef<Path>) -> Result<(), SaveError> {
         let path = path.as_ref();
         self.load(&fs::read(path).map_err(|error| SaveError::Io { path: Some(path.into()), error })?)
     }
 
-    /// Judges each entity by each invariant that names one of its outputs and takes no
-    /// [`Previous`](crate::Previous). After a load or a rebuild, it finds the entities whose next
-    /// change may be refused.
+    /// Checks the invariants against the present state, and lists the entities that break one. Call it after a load or
+    /// a rebuild, to find entities whose next change may fail its tick.
+    ///
+    /// An invariant is checked for each entity that has an output which its signature names. One that takes
+    /// [`Previous`](crate::Previous) judges changes only, and is left out.
     pub fn violations(&self) -> Vec<Violation> {
         let (mut judge, mut violations) = (self.engine.judge(&self.world.schema), Vec::new());
         for invariant in Invariant::all(&self.world.schema) {

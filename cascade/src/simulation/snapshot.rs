@@ -14,8 +14,8 @@ use crate::{
 
 /// A point in time that [`Simulation::restore`] can go back to.
 ///
-/// It copies nothing but the queue. While it or a clone exists, the simulation keeps the previous
-/// value of all that changes, so drop it when it is no longer needed.
+/// Taking a snapshot copies only the queued inputs. While the snapshot or a clone of it exists, the simulation keeps
+/// the previous value of everything that changes. So drop it when you no longer need it.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -37,7 +37,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// The number of the tick that comes next from here.
+    /// The [tick number](Simulation::tick_number) at which the snapshot was taken.
     pub fn tick(&self) -> u64 {
         *self.tick
     }
@@ -79,8 +79,9 @@ impl Snapshots {
 }
 
 impl Simulation {
-    /// Marks now as a point to go back to: outputs, ids, timers, relevance, the seed, and the queued inputs
-    /// and reactions. Resources are not part of it.
+    /// Marks the present as a point that [`restore`](Self::restore) can go back to. The snapshot covers outputs, entity
+    /// handles, timers, waiting stacks, relevance, the seed, the tick number, and the queued inputs and reactions. It
+    /// does not cover resources.
     ///
     /// # Errors
     ///
@@ -97,8 +98,10 @@ impl Simulation {
         Ok(snapshot)
     }
 
-    /// Goes back to `snapshot`, at the cost of what has changed since. A tick that has begun is
-    /// dropped, and so is every newer input. The snapshot can be used again; later ones cannot.
+    /// Goes back to `snapshot`. This takes time in proportion to what has changed since.
+    ///
+    /// A tick that has begun is dropped, and so is every input that is newer than the snapshot. The snapshot can be
+    /// used again, but any snapshot that was taken after it becomes stale.
     ///
     /// [Subscriptions](Self::subscribe) get the mutations that take them to the restored state.
     /// [`mutations`](Self::mutations) and [`events`](Self::events) are empty until the next commit.
@@ -106,7 +109,7 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// [`Refusal::StaleSnapshot`].
+    /// [`Refusal::StaleSnapshot`], if the snapshot is of another simulation, or a restore or a load has made it stale.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Refusal> {
         let position =
             self.snapshots.points.iter().rposition(|point| Arc::ptr_eq(&point.snapshot.tick, &snapshot.tick));

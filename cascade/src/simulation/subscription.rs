@@ -18,9 +18,11 @@ use crate::{
 
 /// Gives one consumer the changes of `S` since it last read, however many ticks ran meanwhile.
 ///
-/// An entity has one mutation, from the value that the consumer last saw to the value now. If those are equal it has
-/// none, unless `S` has the policy `marker`. So the memory that it takes does not grow with the number of ticks.
-/// A subscription can be read on any thread, and ends when it is dropped.
+/// A read gives at most one mutation for each entity, from the value that the consumer last saw to the value now. If
+/// the two are equal there is none, unless `S` has the policy `marker`. So a subscription does not grow with the number
+/// of ticks.
+///
+/// [`Simulation::subscribe`] makes one. A subscription can be read on any thread, and ends when it is dropped.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -51,7 +53,7 @@ struct Unread<S> {
 }
 
 impl<S> Subscription<S> {
-    /// Takes what is unread, as a batch that can go to another thread.
+    /// Takes the mutations that have come since the last read.
     pub fn read(&self) -> Vec<Mutation<S>> {
         let mut batch = Vec::new();
         self.read_into(&mut batch);
@@ -70,7 +72,8 @@ impl<S> Subscription<S> {
 
 /// Gives one consumer the events `E` since it last read, in order, each with its entity.
 ///
-/// It keeps all of them until they are read. It can be read on any thread, and ends when it is dropped.
+/// [`Simulation::subscribe_events`] makes one. It keeps every event until that is read. It can be read on any thread,
+/// and ends when it is dropped.
 pub struct EventSubscription<E>(Arc<Mutex<UnreadEvents<E>>>);
 
 struct UnreadEvents<E> {
@@ -80,7 +83,7 @@ struct UnreadEvents<E> {
 }
 
 impl<E> EventSubscription<E> {
-    /// Takes what is unread, as a batch that can go to another thread.
+    /// Takes the events that have come since the last read.
     pub fn read(&self) -> Vec<(Entity, E)> {
         mem::take(&mut lock(&self.0).events)
     }
@@ -178,7 +181,7 @@ impl Simulation {
     ///
     /// # Panics
     ///
-    /// As [`mutations`](Self::mutations) does.
+    /// If the schema does not know `S`. To find out first, call [`output_id`](Self::output_id).
     #[track_caller]
     pub fn subscribe<S: Output + Send>(&mut self) -> Subscription<S> {
         let unread = Unread { mutations: Vec::new(), positions: ChurnMap::default(), staged: Vec::new() };
@@ -187,12 +190,12 @@ impl Simulation {
         Subscription(unread)
     }
 
-    /// Like [`subscribe`](Self::subscribe), and the first read also gives each `S` that has been
-    /// published so far, as a creation.
+    /// Like [`subscribe`](Self::subscribe), but the first read also gives every `S` that earlier ticks have published,
+    /// as a mutation without a previous value.
     ///
     /// # Panics
     ///
-    /// As [`mutations`](Self::mutations) does.
+    /// If the schema does not know `S`. To find out first, call [`output_id`](Self::output_id).
     #[track_caller]
     pub fn subscribe_from_state<S: Output + Send>(&mut self) -> Subscription<S> {
         let subscription = self.subscribe();
@@ -212,7 +215,7 @@ impl Simulation {
     ///
     /// # Panics
     ///
-    /// As [`events`](Self::events) does.
+    /// If the schema does not know `E`. To find out first, call [`Schema::has_event`](crate::Schema::has_event).
     #[track_caller]
     pub fn subscribe_events<E: Event + Send>(&mut self) -> EventSubscription<E> {
         let unread = UnreadEvents { events: Vec::new(), staged: Vec::new() };

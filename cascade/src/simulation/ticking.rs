@@ -46,24 +46,28 @@ impl Readers for HostReaders<'_> {
 }
 
 impl Simulation {
-    /// Runs the rules on the queued facts, step by step, until nothing more follows. Then it commits every output at
-    /// once and publishes what has changed.
+    /// Runs one tick: the rules act on the queued facts, step by step, until nothing more follows. The tick then
+    /// commits, and its [`mutations`](Self::mutations) and [`events`](Self::events) can be read.
     ///
     /// # Errors
     ///
-    /// After a conflict, a guardrail, a committer's error, a failed invariant or a panic in a rule or a field,
-    /// nothing has changed. The error hands back the inputs that the tick cannot commit with, and the next call
-    /// commits it with the rest.
+    /// If the tick fails, for instance because an invariant does not hold or a rule panics. [`Cause`](crate::Cause)
+    /// lists the reasons. None of the tick's changes is kept. The error hands back the inputs that are to blame, and
+    /// the next call runs the tick again without them.
     #[inline]
     pub fn tick(&mut self) -> Result<TickReport, TickError> {
         self.tick_with(&TickOptions::new())
     }
 
-    /// Like [`tick`](Self::tick), within budgets. The report's status tells whether it committed.
+    /// Like [`tick`](Self::tick), with budgets and a choice of what to do about failures.
+    ///
+    /// Under a time or work budget, `Ok` does not mean that the tick has committed. Look at the report's
+    /// [`status`](TickReport::status).
     ///
     /// # Errors
     ///
-    /// As for `tick`, unless failures are isolated, and under [`OnIncomplete::Error`](crate::OnIncomplete::Error).
+    /// The same as for [`tick`](Self::tick), except that [`OnFailure::Isolate`](crate::OnFailure::Isolate) puts
+    /// failures in the report. Also if a budget runs out under [`OnIncomplete::Error`](crate::OnIncomplete::Error).
     pub fn tick_with(&mut self, options: &TickOptions) -> Result<TickReport, TickError> {
         if self.is_idle() { Ok(self.pass_time()) } else { self.run_tick(options) }
     }
@@ -112,7 +116,8 @@ impl Simulation {
         }
     }
 
-    /// Whether a tick has begun, run out of budget, and waits for the next call.
+    /// Whether a tick has run out of its budget, and waits for the next call of [`tick`](Self::tick) or
+    /// [`tick_with`](Self::tick_with) to resume it.
     pub fn is_suspended(&self) -> bool {
         self.engine.is_suspended()
     }

@@ -6,23 +6,24 @@ use super::{Refusal, Simulation, or_panic};
 use crate::{Entity, Fact, Guardrail, Timer, engine::Retry, schema::TypeInfo, storage::Owned, world::TimerKey};
 
 impl Simulation {
-    /// Emits `fact` on `entity` in the `ticks`th tick from now, as [`Later`](crate::Later) does in a
-    /// rule. With 1 or 0 that is the tick that an input would be for. The timer ends if the entity dies.
+    /// Sets a timer that emits `fact` on `entity`, as [`Later`](crate::Later) does in a rule.
+    ///
+    /// With `ticks` of 1 or 0, the fact comes in the same tick as one given to [`emit`](Self::emit) now. With 2 it
+    /// comes a tick later, and so on. The timer ends if the entity dies.
     ///
     /// # Panics
     ///
-    /// Where [`try_after`](Self::try_after) refuses.
+    /// If [`try_after`](Self::try_after) would return an error, for instance because the schema does not know `F`.
     #[track_caller]
     pub fn after<F: Fact>(&mut self, ticks: u32, entity: Entity, fact: F) -> Timer<F> {
         or_panic(self.try_after(ticks, entity, fact))
     }
 
-    /// Like [`after`](Self::after).
+    /// Like [`after`](Self::after), but returns an error instead of panicking.
     ///
     /// # Errors
     ///
-    /// If the schema does not know `F`, a tick is suspended, or as many timers are pending as the
-    /// guardrail allows.
+    /// If the schema does not know `F`, a tick is suspended, or the guardrail `timers` is reached.
     pub fn try_after<F: Fact>(&mut self, ticks: u32, entity: Entity, fact: F) -> Result<Timer<F>, Refusal> {
         self.set_timer(F::INFO, ticks, entity, Owned::new(&mut MaybeUninit::uninit(), fact, &F::INFO.shape))
             .map(Timer::new)
@@ -38,8 +39,10 @@ impl Simulation {
         Ok(self.world.set_timer(fact as u32, entity, (due, self.world.timers.sequence()), value))
     }
 
-    /// Cancels `timer`, and tells whether it was pending. It is too late once its tick has begun, unless an error
-    /// has blamed it.
+    /// Cancels `timer`, and returns whether it was still pending.
+    ///
+    /// A timer cannot be cancelled once the tick in which it fires has begun. The exception is a timer that an error
+    /// has [blamed](crate::Blamed::Timer), which is pending again.
     ///
     /// # Panics
     ///
@@ -49,8 +52,8 @@ impl Simulation {
         self.end_timer(self.key_of(timer))
     }
 
-    /// Gives up a timer or a reaction that an error has [blamed](crate::TickError::retries), and tells whether it
-    /// was still to come again.
+    /// Cancels a timer or a reaction that an error has blamed, so that it is not tried again. Returns whether it was
+    /// still pending. Get `retry` from [`TickError::retries`](crate::TickError::retries).
     pub fn cancel_retry(&mut self, retry: Retry) -> bool {
         self.end_timer(retry.0.key)
     }
@@ -59,8 +62,8 @@ impl Simulation {
         self.queue.roots.cancel_retry(key) || self.world.end_timer(key)
     }
 
-    /// The number of the tick in which `timer` is due, if it is pending. That has passed if a
-    /// [budget](crate::TickOptions::timer_budget) has let it wait.
+    /// The number of the tick in which `timer` is due, or `None` if it is no longer pending. If a
+    /// [timer budget](crate::TickOptions::timer_budget) has delayed the timer, that tick is in the past.
     ///
     /// # Panics
     ///

@@ -8,14 +8,16 @@ use crate::{Entity, base::is_present};
 
 /// How much an entity matters now. An entity that has been given none is `Hidden(0)`.
 ///
-/// It is an output, which rules can read as `Option<&Relevance>`, commit or derive. A schema that does not mention it leaves
-/// it to [`Simulation::set_relevance`](crate::Simulation::set_relevance). Under a budget the score orders
-/// [`Admission::RelevantFirst`](crate::Admission::RelevantFirst), highest first.
+/// The host sets it with [`Simulation::set_relevance`](crate::Simulation::set_relevance). It is also an output, so
+/// rules can read it as `Option<&Relevance>`, commit it or derive it.
+///
+/// The number is a score. A budget with [`Admission::RelevantFirst`](crate::Admission::RelevantFirst) serves the
+/// entities with the highest scores first.
 #[crate::output(name = "cascade::Relevance")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Value)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Relevance {
-    /// `each_tick` rules and `also_when_missing` skip it, at no cost. Facts still reach it.
+    /// `each_tick` rules and `also_when_missing` skip the entity, at no cost. Facts still reach it.
     Dormant,
     /// Simulated, but out of sight.
     Hidden(u16),

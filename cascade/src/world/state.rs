@@ -10,9 +10,8 @@ use crate::{
 /// All committed state, read-only: a rule's parameter, or
 /// [`Simulation::state`](crate::Simulation::state).
 ///
-/// In a reducer or a committer it is the state as it was when the step began, so an entity that was
-/// spawned in this step is not alive here yet. No entity has an output that the schema does
-/// not know.
+/// In a reducer or a committer it is the state as it was when the step began, so an entity that was spawned in this
+/// step is not alive here yet. Asking for an output that the schema does not know is no error: no entity has it.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -50,7 +49,8 @@ impl<'a> State<'a> {
         self.world.entities.is_alive(entity)
     }
 
-    /// Whether a stack has come to a [`Wait`](crate::Wait) on the entity, and has had no answer in an earlier step.
+    /// Whether a [`Wait`](crate::Wait) on this entity is still unanswered. An answer that comes in the running step
+    /// does not count yet.
     pub fn is_waiting(&self, entity: Entity) -> bool {
         self.has::<Waiting>(entity)
     }

@@ -15,10 +15,11 @@ use crate::{
 /// The most entities of a loop that a message lists.
 const LOOP_LISTED: usize = 12;
 
-/// Why a tick did not commit. State, ids and the tick number are as before, and nothing is published.
+/// Why a tick did not commit. The state and the tick number are as before, and nothing is published.
 ///
-/// The next call retries the tick without what this error [blames](Self::blamed), and commits. If the tick had
-/// several faults, the error describes the first and blames for them all; [`split`](Self::split) tells them apart.
+/// The next call of `tick` runs the tick again without what this error [blames](Self::blamed). If the tick had several
+/// faults, the error describes the first, but lists what is blamed for all of them. [`split`](Self::split) gives one
+/// error for each fault.
 ///
 /// `{:?}` prints the same text as `{}`, so `unwrap` and `?` in `main` show the explanation.
 pub struct TickError(pub(super) Box<Details>);
@@ -120,12 +121,12 @@ pub enum Cause {
     Clash {
         /// The output, the field and the key, such as `Position.cell = (1, 2)`.
         key: String,
-        /// The two. If one had the key already, it comes first.
+        /// The two entities. If one had the key already, it comes first.
         entities: [Entity; 2],
     },
     /// The tick went past one of its [`Guardrails`](crate::Guardrails).
     Guardrail {
-        /// Which.
+        /// The guardrail that was passed.
         guardrail: Guardrail,
         /// Its limit.
         limit: u32,
@@ -141,11 +142,12 @@ pub enum Cause {
         /// The name of the one that it would lack.
         required: String,
     },
-    /// The derived values of these entities each read the next, and the last reads the first.
+    /// A derived output depends on itself. Each of these entities' values reads the next entity's, and the last reads
+    /// the first.
     Loop {
         /// The name of the derived output.
         output: String,
-        /// At least one.
+        /// The entities in the loop. There is at least one.
         entities: Vec<Entity>,
     },
     /// A rule, or a field's `Clone`, `Hash` or `Eq`, panicked with this message.
@@ -160,19 +162,20 @@ impl Cause {
     }
 }
 
-/// One link on the way from a root to a fault.
+/// One link in the [chain](TickError::chain) of rules and facts that led to a failure.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct ChainLink {
-    /// The rule that ran. An input, a timer, a reaction, a change and a fact of a resumed stack have none.
+    /// The rule that ran. It is `None` for an input, a timer, a reaction, a change that woke an `on_change` rule, and a
+    /// fact of a resumed stack.
     pub rule: Option<&'static Site>,
-    /// The fact that it emitted. A call that is a root, an event and a spawn have none.
+    /// The fact that was emitted. It is `None` for an `each_tick` call that starts the chain, an event and a spawn.
     pub fact: Option<AnyFact>,
     /// The entity of the fact, or the subject of the call.
     pub entity: Entity,
 }
 
-/// A root that an error has taken out of its tick.
+/// Something that the engine has taken out of a failed tick, so that the rest can commit.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Blamed {
@@ -240,7 +243,8 @@ impl TickError {
         })
     }
 
-    /// One error for each fault of the tick, each with its own chain and blamed roots.
+    /// Splits this into one error for each fault of the tick, each with its own chain and its own list of what is
+    /// blamed.
     pub fn split(mut self) -> Vec<Self> {
         let mut errors = Vec::new();
         while let Some((mut other, blamed, retries)) = self.0.others.pop() {
@@ -252,7 +256,7 @@ impl TickError {
         errors
     }
 
-    /// The number of the tick.
+    /// The number of the tick that failed.
     pub fn tick(&self) -> u64 {
         self.0.tick
     }
@@ -262,37 +266,39 @@ impl TickError {
         &self.0.cause
     }
 
-    /// The rule at fault.
+    /// The rule in which the fault happened, if it happened in one.
     pub fn rule(&self) -> Option<&'static Site> {
         self.0.rule
     }
 
-    /// The entity at fault. A batch's call has none.
+    /// The entity on which the fault happened, if there is one. A batch rule's call has none.
     pub fn entity(&self) -> Option<Entity> {
         self.0.entity
     }
 
-    /// The way from a blamed root to the fault. Of a long chain, only both ends.
+    /// The rules and facts that led from a blamed [root](crate#terms) to the fault. A long chain is cut down to its
+    /// first six and last six links.
     pub fn chain(&self) -> &[ChainLink] {
         &self.0.chain.links
     }
 
-    /// The rules that are on the chain more than once.
+    /// The rules that occur more than once in the whole chain. After a runaway, these are the rules that loop.
     pub fn looping_rules(&self) -> &[&'static Site] {
         &self.0.chain.looping
     }
 
-    /// What the retry will leave out. For each fault: overwrites, inputs, timers and calls, each oldest first.
+    /// What the next call of `tick` will leave out. The list goes fault by fault. For each it has the overwrites,
+    /// inputs, timers and calls, each kind oldest first.
     pub fn blamed(&self) -> &[Blamed] {
         &self.0.blamed
     }
 
-    /// For each [`Blamed::Timer`] in turn, when it will come again.
+    /// When each [`Blamed::Timer`] will be tried again, in the order of [`blamed`](Self::blamed).
     pub fn retries(&self) -> &[Retry] {
         &self.0.retries
     }
 
-    /// Takes the blamed roots, for instance to mend an input and emit it again.
+    /// Takes what was blamed, for instance to correct an input and emit it again.
     pub fn into_blamed(self) -> Vec<Blamed> {
         self.0.blamed
     }

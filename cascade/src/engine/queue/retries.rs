@@ -8,7 +8,7 @@ use crate::{
     world::{Pending, TimerKey, World},
 };
 
-/// A timer or a reaction that has failed its tick, and will come again.
+/// A timer or a reaction that was blamed for a failed tick, and will be tried again.
 ///
 /// It first waits one tick, and twice as long after each further failure, up to 1,024 ticks. A timer keeps its
 /// handle. [`Simulation::cancel_retry`](crate::Simulation::cancel_retry) ends it.

@@ -15,10 +15,11 @@ const MOST_STACK: usize = 1 << 30;
 /// Room for the frames between the start of a helper's stack and its work.
 const STACK_MARGIN: usize = 256 << 10;
 
-/// The threads among which [`Builder::threads`](crate::Builder::threads) shares costly rules.
+/// The threads among which [`Builder::threads`](crate::Builder::threads) shares costly rules. This needs the Cargo
+/// feature `parallel`.
 ///
-/// The thread that calls `tick` is always one of them, and a rule has as much stack on the others as
-/// on that one. Clones use the same pool.
+/// The thread that calls `tick` is always one of them, and a rule has as much stack space on the other threads as on
+/// that one. Clones of a `Threads` use the same pool.
 ///
 /// ```
 /// # use cascade::{Threads, prelude::*};
@@ -37,7 +38,7 @@ pub struct Threads {
 }
 
 impl Threads {
-    /// The caller, and a new pool for the rest of `count`. 0 counts as 1.
+    /// Uses `count` threads: the one that calls `tick`, and a new pool for the rest. A `count` of 0 counts as 1.
     ///
     /// # Errors
     ///
@@ -52,18 +53,19 @@ impl Threads {
         Ok(Self { pool: pool.map(Arc::new), helpers, is_eager: false })
     }
 
-    /// As many threads as `pool` has: the caller, and the rest from the pool.
+    /// Uses as many threads as `pool` has: the one that calls `tick`, and the rest from the pool.
     pub fn in_pool(pool: Arc<ThreadPool>) -> Self {
         Self { helpers: pool.current_num_threads() - 1, pool: Some(pool), is_eager: false }
     }
 
-    /// Likewise for rayon's global pool, which has a thread for each core unless it was set up otherwise.
+    /// Like [`in_pool`](Self::in_pool), with rayon's global pool, which has a thread for each core unless it was set up
+    /// otherwise.
     pub fn global() -> Self {
         Self { pool: None, helpers: rayon::current_num_threads() - 1, is_eager: false }
     }
 
-    /// Shares all that can be shared, however little. That is slow, and serves to test in a small
-    /// world that no rule depends on its thread or on the order of its calls.
+    /// Shares out the calls of every rule that can be shared, however cheap they are. That is slow. Use it in tests, to
+    /// check with a small world that no rule depends on its thread or on the order of its calls.
     pub fn eager(self) -> Self {
         Self { is_eager: true, ..self }
     }

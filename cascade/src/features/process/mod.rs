@@ -7,8 +7,8 @@
 //! A [`Job`] is the plainest process. A [`Task`] is one with the game's own state, stages, reservations and a policy for
 //! interruptions.
 //!
-//! An entity with a [`Stride`] advances in coarse strides, and costs nothing between them. It does the
-//! same work, gets the same outcomes and completes in the same tick.
+//! An entity with a [`Stride`] is updated only once in so many ticks, and costs nothing in between. Its process does
+//! the same work, gets the same outcomes and completes in the same tick.
 //!
 //! ```
 //! use cascade::{prelude::*, process::{self, Command, Completed, Job, Stride}};
@@ -58,7 +58,7 @@ crate::register!(rules);
 pub struct Job {
     /// Tells the game's kinds of job apart.
     pub kind: u32,
-    /// What it is done to. Only the game's rules look at it.
+    /// The entity that the work is done to. Only the game's rules look at it.
     pub target: Entity,
     /// How many units of work it takes. With 0 it still completes only in the next tick.
     pub work: u32,
@@ -93,37 +93,39 @@ pub enum Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Outcome {
-    /// To `Start`, and to a [`Begin`] that succeeds.
+    /// The process has started, after `Start` or a [`Begin`].
     Started(Job),
-    /// To `Start`: the entity is busy with a process from an earlier step or tick. To `Resume`: the task has not got its
-    /// reservations back.
+    /// `Start` was refused, because the entity is busy with a process from an earlier step or tick. Or `Resume` was
+    /// refused, because the task has not got its reservations back.
     Blocked(Job),
-    /// To `Start`: another one of this step came first.
+    /// `Start` was refused, because another process started first in this step.
     LostConflict(Job),
-    /// To `Wait`.
+    /// The process waits, after `Wait`.
     Waiting(Job),
-    /// To `Interrupt`.
+    /// The process is interrupted, after `Interrupt`.
     Interrupted(Job),
-    /// To `Resume`.
+    /// The process works again, after `Resume`.
     Resumed(Job),
-    /// To `Fail`, and when a task loses a reservation or is refused one for its next stage.
+    /// The process has ended after `Fail`. A task also fails if it loses a reservation, or is refused one for its next
+    /// stage.
     Failed(Job),
-    /// To `Abort`.
+    /// The process has ended after `Abort`.
     Aborted(Job),
-    /// There is no process; or it is running and cannot resume; or it is interrupted, and can neither
-    /// wait nor be interrupted again; or it is a task that refuses interruptions.
+    /// The command does not apply. Either there is no process, or `Resume` came to a running one, or `Wait` or
+    /// `Interrupt` came to an interrupted one, or `Interrupt` came to a task that refuses interruptions.
     Rejected(Command),
 }
 
-/// Work has been done since the last such fact. Over a whole job they add up to its work, and to more if it restarts.
+/// Reports the work that has been done since the last `Advanced`. Over a whole job these add up to [`Job::work`], or to
+/// more if the job restarts.
 #[fact(name = "process::Advanced")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Advanced {
-    /// On what.
+    /// The job that has advanced.
     pub job: Job,
-    /// How much.
+    /// How many units of work have been done.
     pub work: u32,
 }
 
@@ -133,12 +135,12 @@ pub struct Advanced {
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Completed {
-    /// What it has done.
+    /// The job that is done.
     pub job: Job,
 }
 
-/// The most ticks between two advances of the entity's processes: their level of detail. Without it, a job advances in
-/// each tick, and a task only when something else happens to it.
+/// The most ticks that may pass between two [`Advanced`] facts of the entity's process. This is its level of detail.
+/// Without this output, a job advances in each tick, and a task only when something else happens to it.
 ///
 /// A game may derive it or write a committer for it, for instance by distance. After a change the process catches
 /// up in the next tick.
@@ -153,13 +155,13 @@ pub struct Stride(pub u32);
 pub enum Status {
     /// It works in each tick in which its [`Condition`] holds.
     Running,
-    /// It works again after this tick.
+    /// It works again after the tick with this number.
     Waiting(u64),
     /// It waits for [`Command::Resume`].
     Interrupted,
 }
 
-/// How many units of work the entity's processes do in a tick. Without it, 1.
+/// How many units of work the entity's processes do in a tick. Without this output, the rate is 1.
 ///
 /// A game may derive it or write a committer for it. A tick's work is done at the rate that the tick before ended with.
 /// For finer rates, count work in smaller units.
@@ -168,7 +170,7 @@ pub enum Status {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rate(pub u32);
 
-/// While this is false, the entity's process neither works nor completes. Without it, true.
+/// While this is false, the entity's process neither works nor completes. Without this output, the condition holds.
 ///
 /// A game derives it from whatever the process waits for. As with [`Rate`], a change counts from the next tick.
 #[output(name = "process::Condition")]
@@ -215,8 +217,8 @@ pub enum Ending {
     Lost(Entity),
     /// A reservation that its first or its next stage needs was refused.
     Refused(Denial),
-    /// To [`Begin`]: the entity had a process when the step began, or another `Begin` came first.
+    /// A [`Begin`] was refused: the entity had a process when the step began, or another `Begin` came first.
     Busy,
-    /// To [`Proceed`]: the entity has no task of that type.
+    /// A [`Proceed`] was refused: the entity has no task of that type.
     Idle,
 }

@@ -35,7 +35,7 @@ impl Process {
         Self { job, status, done: 0, counted: tick, step: None, report: None, rate, interruption }
     }
 
-    /// What it does.
+    /// The job that the process does.
     pub fn job(&self) -> Job {
         self.job
     }
@@ -45,8 +45,9 @@ impl Process {
         self.status
     }
 
-    /// The work that is done by the end of `tick`, the last committed one or a later one, if no command and no change of
-    /// rate or condition comes first. It is exact between advances too.
+    /// How much work is done by the end of `tick`, which is the last committed tick or a later one. For a later tick,
+    /// it assumes that no command comes, and that the rate and the condition stay as they are. The answer is exact even
+    /// between two [`Advanced`](super::Advanced) facts.
     pub fn done(&self, tick: u64) -> u32 {
         let ticks = match self.status {
             Status::Running => tick.saturating_sub(self.counted),

@@ -17,7 +17,8 @@ use crate::{
 
 /// The state of a kind of process: an output that its entity has for as long as the process lasts.
 ///
-/// Each value is one stage, and its fields name the stage's roles. Only [`Tasks`] writes the output.
+/// Each value is one stage of the task, and its fields hold what that stage works on, such as a bed or an oven. Only
+/// [`Tasks`] writes the output.
 pub trait Task: Output + Named + Value + Clone + Debug + Send + Sync {
     /// The keys that it reserves, or `()` for none.
     type Key: Key;
@@ -39,19 +40,19 @@ pub trait Task: Output + Named + Value + Clone + Debug + Send + Sync {
 /// A reservation that a [`Task`] must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Need<K: Key> {
-    /// Of an entity.
+    /// A reservation of an entity.
     Entity(Reserve),
-    /// Of a key.
+    /// A reservation of a key.
     Key(ReserveKey<K>),
 }
 
 impl<K: Key> Need<K> {
-    /// With priority 0 and no expiry.
+    /// Needs a reservation of `target`, with priority 0 and no expiry.
     pub fn entity(target: Entity, mode: Mode) -> Self {
         Self::Entity(Reserve::new(target, mode))
     }
 
-    /// With priority 0 and no expiry.
+    /// Needs a reservation of `key`, with priority 0 and no expiry.
     pub fn key(key: K, mode: Mode) -> Self {
         Self::Key(ReserveKey::new(key, mode))
     }
@@ -95,20 +96,23 @@ impl<K: Key> Need<K> {
 ])]
 pub struct Tasks<T: Task>(PhantomData<T>);
 
-/// Begins a task, if the entity has no process and gets all that the task needs. It comes before its step's commands.
+/// Begins a task, if the entity has no process and gets all that the task needs. It is handled before the
+/// [commands](super::Command) of its step.
 #[fact(bag, name = "process::Begin")]
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Begin<T: Task>(pub T);
 
-/// Takes the entity's task to this stage, which runs from no work done. The task keeps the reservations that both
-/// stages need, and ends if it is refused one. It comes before its step's commands, and the newest counts.
+/// Moves the entity's task on to this stage, whose work starts from 0. The task keeps the reservations that both stages
+/// need, and ends if it is refused one. This fact is handled before the [commands](super::Command) of its step. If
+/// there are several, the newest counts.
 #[fact(bag, name = "process::Proceed")]
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Proceed<T: Task>(pub T);
 
-/// A task is over, or never began. This comes a step later, when its reservations are free, so it may lead to a [`Begin`].
+/// Reports that a task is over, or never began. It comes a step later, when the task's reservations are free, so a rule
+/// on it may [`Begin`] the next task.
 #[fact(bag, name = "process::Ended")]
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -116,7 +120,7 @@ pub struct Proceed<T: Task>(pub T);
 pub struct Ended<T: Task> {
     /// Its last stage, or the one that was asked for if it never began.
     pub task: T,
-    /// Why.
+    /// Why the task ended.
     pub ending: Ending,
 }
 

@@ -20,8 +20,9 @@ impl Key for () {}
 
 /// The feature that reserves keys of the type `K`. It includes [`reservation`](super).
 ///
-/// An entity stands for each key while it has holders, and is destroyed in the tick after the last one goes. So
-/// `Reserved`, `Release::All` and the plain answers cover keys too. A save needs `.saveable::<Keyed<K>>()`.
+/// The feature spawns an entity to stand for each key that is in use, and destroys it in the tick after the key's last
+/// holder has gone. That entity is reserved like any other. So `Reserved`, `Release::All`, `Granted`, `Refused` and
+/// `Lost` cover keys too. A save needs `.saveable::<Keyed<K>>()`.
 ///
 /// ```
 /// use cascade::{prelude::*, reservation::{Key, Keyed, Keys, Mode, ReserveKey}};
@@ -46,12 +47,12 @@ impl Key for () {}
 ])]
 pub struct Keys<K: Key>(PhantomData<K>);
 
-/// On the entity that stands for a key.
+/// The output of the entity that stands for a key.
 #[output(name = "reservation::Keyed")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Keyed<K: Key> {
-    /// `Keyed::BY_KEY` finds the entity.
+    /// The key. The index `Keyed::BY_KEY` finds the entity by it.
     #[index(unique)]
     pub key: K,
 }
@@ -64,14 +65,14 @@ impl<K: Key> Keyed<K> {
     }
 }
 
-/// [`Reserve`], for a key.
+/// Asks for a reservation of a key, as [`Reserve`] does for an entity.
 #[fact(set, name = "reservation::ReserveKey")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ReserveKey<K: Key> {
     /// What to reserve.
     pub key: K,
-    /// How.
+    /// How the owner uses the key.
     pub mode: Mode,
     /// As [`Reserve::priority`].
     #[priority]
@@ -81,51 +82,51 @@ pub struct ReserveKey<K: Key> {
 }
 
 impl<K: Key> ReserveKey<K> {
-    /// With priority 0 and no expiry.
+    /// Makes a request with priority 0 and no expiry.
     pub fn new(key: K, mode: Mode) -> Self {
         Self { key, mode, priority: 0, ticks: None }
     }
 }
 
-/// [`Release::Target`], for a key.
+/// Gives up the reservation of a key, as [`Release::Target`] does for an entity.
 #[fact(set, name = "reservation::ReleaseKey")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ReleaseKey<K: Key>(pub K);
 
-/// [`Granted`], for a key.
+/// Tells an owner that it has the reservation of a key, as [`Granted`] does for an entity.
 #[fact(set, name = "reservation::KeyGranted")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct KeyGranted<K: Key> {
-    /// What it asked for.
+    /// The key that the owner asked for.
     pub key: K,
     /// The entity that stands for the key.
     pub target: Entity,
 }
 
-/// [`Refused`], for a key.
+/// Tells an owner that it does not get a key, as [`Refused`] does for an entity.
 #[fact(set, name = "reservation::KeyRefused")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct KeyRefused<K: Key> {
-    /// What it asked for.
+    /// The key that the owner asked for.
     pub key: K,
-    /// Why not.
+    /// Why the request was refused.
     pub reason: Denial,
 }
 
-/// [`Lost`], for a key.
+/// Tells an owner that its reservation of a key ends, as [`Lost`] does for an entity.
 #[fact(set, name = "reservation::KeyLost")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct KeyLost<K: Key> {
-    /// What it had.
+    /// The key that the owner held.
     pub key: K,
-    /// Why.
+    /// Why the reservation ends.
     pub reason: Loss,
 }
 

@@ -27,7 +27,7 @@
 //!
 //! To reserve something that is no entity, such as a cell or a time slot, see [`Keys`].
 //!
-//! A step with requests for a target goes through its holders once for all of them.
+//! All the requests for one target in a step are answered in one pass over its holders.
 
 mod keys;
 mod ledger;
@@ -44,9 +44,9 @@ crate::register!(rules);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, crate::Value)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Mode {
-    /// Alone.
+    /// No other owner may hold the target.
     Exclusive,
-    /// Beside any number of others, none of them exclusive.
+    /// Any number of other owners may hold the target too, but not exclusively.
     Shared,
     /// As `Shared`, and takes this much of the target's [`Capacity`].
     Units(u32),
@@ -58,7 +58,7 @@ impl Mode {
     }
 }
 
-/// How many [units](Mode::Units) of a target can be reserved at once. Without it, none.
+/// How many [units](Mode::Units) of a target can be reserved at once. A target without this output has a capacity of 0.
 ///
 /// A game may write a committer for it. Lowering it takes no reservation away.
 #[output(name = "reservation::Capacity")]
@@ -66,9 +66,9 @@ impl Mode {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Capacity(pub u32);
 
-/// Asks for a reservation, on the owner. If granted, it replaces the owner's old one of that target.
+/// Asks for a reservation. Emit it on the owner. If granted, it replaces the owner's old one of that target.
 ///
-/// A step's requests are answered by priority, and then oldest first. Of one owner's for one target,
+/// A step's requests are answered by priority, and then oldest first. If an owner has several requests for one target,
 /// the newest counts.
 #[fact(name = "reservation::Reserve")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,31 +76,31 @@ pub struct Capacity(pub u32);
 pub struct Reserve {
     /// What to reserve.
     pub target: Entity,
-    /// How.
+    /// How the owner uses the target.
     pub mode: Mode,
-    /// It displaces reservations of a lower one, if that makes room.
+    /// The request displaces reservations of a lower priority, if that makes room for it.
     #[priority]
     pub priority: i32,
-    /// It expires this many ticks after the grant, and others can have the target in that very tick.
-    /// 0 counts as 1.
+    /// The reservation expires this many ticks after the grant, and others can have the target in that same tick. 0
+    /// counts as 1. With `None` it never expires.
     pub ticks: Option<u32>,
 }
 
 impl Reserve {
-    /// With priority 0 and no expiry.
+    /// Makes a request with priority 0 and no expiry.
     pub fn new(target: Entity, mode: Mode) -> Self {
         Self { target, mode, priority: 0, ticks: None }
     }
 }
 
-/// Gives reservations up, on the owner. That includes those granted in this step.
+/// Gives reservations up, even those that are granted in this step. Emit it on the owner.
 #[fact(set, name = "reservation::Release")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Release {
-    /// The one of this target, if there is one.
+    /// Releases the owner's reservation of this target, if it has one.
     Target(Entity),
-    /// Every one.
+    /// Releases all of the owner's reservations.
     All,
 }
 
@@ -110,7 +110,7 @@ pub enum Release {
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Granted {
-    /// What it asked for.
+    /// The target that the owner asked for.
     pub target: Entity,
 }
 
@@ -120,9 +120,9 @@ pub struct Granted {
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Refused {
-    /// What it asked for.
+    /// The target that the owner asked for.
     pub target: Entity,
-    /// Why not.
+    /// Why the request was refused.
     pub reason: Denial,
 }
 
@@ -144,9 +144,9 @@ pub enum Denial {
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lost {
-    /// What it had.
+    /// The target that the owner held.
     pub target: Entity,
-    /// Why.
+    /// Why the reservation ends.
     pub reason: Loss,
 }
 
@@ -169,15 +169,15 @@ pub enum Loss {
 pub struct Reservation {
     /// Who has it.
     pub owner: Entity,
-    /// How.
+    /// How the owner uses the target.
     pub mode: Mode,
-    /// That of its request.
+    /// The priority of the request that was granted.
     pub priority: i32,
     /// The tick in which it expires.
     pub expires: Option<u64>,
 }
 
-/// The reservations of a target. One that nobody holds has no such output.
+/// The reservations of a target. A target that nobody holds has no such output.
 #[output(name = "reservation::Holders")]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -193,13 +193,13 @@ impl Holders {
         self.held.iter()
     }
 
-    /// That of `owner`.
+    /// The reservation of `owner`, if it has one.
     pub fn of(&self, owner: Entity) -> Option<&Reservation> {
         self.iter().find(|held| held.owner == owner)
     }
 }
 
-/// The targets of an owner's reservations. One that holds none has no such output.
+/// The targets of an owner's reservations. An owner that holds none has no such output.
 #[output(name = "reservation::Reserved")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

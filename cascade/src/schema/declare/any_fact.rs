@@ -11,8 +11,8 @@ use crate::{
 
 /// A fact of any type, with its entity, as an error or a waiting stack carries it.
 ///
-/// `{:?}` prints the whole value, and `{}` the start of it and the entity. If an error needs a copy of a fact and a
-/// field's `Clone` panics, it has only that text, and no value to [`get`](Self::get).
+/// `{:?}` prints the whole value. `{}` shortens a long one, and adds the entity. If a field's `Clone` panicked when the
+/// fact was copied for an error, only that text is kept, and [`get`](Self::get) returns `None`.
 pub struct AnyFact {
     pub(crate) info: &'static TypeInfo,
     /// One row, unless it has only `text`.

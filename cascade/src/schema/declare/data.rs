@@ -17,8 +17,8 @@ use crate::{
 )]
 pub trait Fact: Data {}
 
-/// Durable state of an entity, written only by its committer or the host's `overwrite`. Declare one with
-/// [`#[output]`](crate::output).
+/// Lasting state of an entity. After the spawn, only its committers, its derived rule or the host's
+/// [`overwrite`](crate::Simulation::overwrite) can change it. Declare one with [`#[output]`](crate::output).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an output",
     label = "expected an output",

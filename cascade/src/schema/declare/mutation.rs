@@ -11,8 +11,8 @@ use crate::{
 
 /// A committed change of the output `S`, with its values.
 ///
-/// It is also a fact: a rule with `on = Mutation<S>` gets it in the tick after the commit. Like any
-/// fact it is rejected if its entity is dead, so to clean up after one, use `on = Destroy`.
+/// It is also a fact: a rule with `on = Mutation<S>` gets it in the tick after the commit. Like any fact it is rejected
+/// if its entity is dead, so to clean up after a death, use `on = Destroy`.
 ///
 /// ```
 /// # use cascade::prelude::*;

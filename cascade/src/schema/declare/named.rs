@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{Entity, Value, ValueHasher, base::each};
 
-/// A type that can be an argument of a generic fact, output or event.
+/// A type that can be an argument of a generic fact, output, event, rule or feature.
 ///
 /// The linker runs at compile time, where a plain type has no identity. This trait gives it one,
 /// so that `Damage<Fire>` and `Damage<Ice>` are two facts.

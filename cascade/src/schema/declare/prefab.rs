@@ -5,7 +5,8 @@ use std::{fmt, mem::MaybeUninit};
 use super::{Output, TypeInfo};
 use crate::storage::{Borrowed, Owned, Rows};
 
-/// The outputs of a new entity, where a tuple will not do because data or a mod chooses them.
+/// The outputs of a new entity, chosen at run time, for instance from a data file or by a mod. Spawn it with
+/// [`Simulation::spawn_prefab`](crate::Simulation::spawn_prefab).
 ///
 /// ```
 /// # use cascade::{Prefab, prelude::*};
@@ -29,7 +30,7 @@ pub struct Prefab {
 }
 
 impl Prefab {
-    /// No outputs.
+    /// Makes a prefab with no outputs.
     pub fn new() -> Self {
         Self::default()
     }

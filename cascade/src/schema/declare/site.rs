@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// The place of a declaration in the source.
+/// Where a rule, a type or a feature is declared: its path, file and line. Errors and explanations name rules by it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
     pub(crate) path: &'static str,

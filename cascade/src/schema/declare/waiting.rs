@@ -37,22 +37,22 @@ pub(crate) enum Remaining {
 }
 
 impl WaitingStack {
-    /// The entity that its answer must come to.
+    /// The entity on which the awaited fact must be emitted.
     pub fn entity(&self) -> Entity {
         self.entity
     }
 
-    /// Whether its answer is an `F`.
+    /// Whether the stack waits for an `F`.
     pub fn waits_for<F: Fact>(&self) -> bool {
         self.awaited.shape.id() == F::INFO.shape.id()
     }
 
-    /// The name of its answer's type.
+    /// The name of the type of fact that the stack waits for.
     pub fn awaited_name(&self) -> String {
         self.awaited.name.to_string()
     }
 
-    /// The facts that follow its answer, in the order in which they will come.
+    /// The facts that are held back until the answer, in the order in which they will come.
     pub fn facts(&self) -> impl Iterator<Item = &AnyFact> {
         self.remaining.iter().filter_map(|place| if let Remaining::Fact(fact) = place { Some(fact) } else { None })
     }

@@ -76,7 +76,7 @@ impl Linker {
     ///
     /// # Errors
     ///
-    /// Whatever `#[cascade::schema]` would refuse, with the same message.
+    /// If `#[cascade::schema]` would refuse these features. The error has the same message as the compiler's.
     pub fn link(&self) -> Result<Schema, LinkError> {
         let features: Vec<Item<'_>> = self.features.iter().map(|&(feature, _)| Item::Feature(feature)).collect();
         let wrappers: Vec<Feature<'_>> = (self.features.iter().zip(features.chunks(1)).zip(1..))
@@ -128,7 +128,7 @@ fn find_rule<'a>(root: &'a Feature<'a>, path: &str) -> Result<Item<'a>, LinkErro
 
 /// What a feature added by [`Linker::confined`] may touch, besides its own types.
 ///
-/// A new one allows no emitting and all reading.
+/// A new `Confine` lets the feature read everything, and emit only its own types.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Confine {
@@ -137,12 +137,13 @@ pub struct Confine {
 }
 
 impl Confine {
-    /// Allows no emitting and all reading.
+    /// Lets the feature read everything, and emit only its own types.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Allows emitting or vetoing the fact `T`, or spawning with or committing the output `T`.
+    /// Lets the feature emit, modify, veto or wait for the fact `T`. If `T` is an output, lets it spawn with or commit
+    /// `T`.
     pub fn may_emit<T: Data>(mut self) -> Self {
         self.may_emit.push(Item::Type(T::INFO));
         self
@@ -154,8 +155,8 @@ impl Confine {
         self
     }
 
-    /// Allows reading `T`, and from now on no fact or output that is not allowed in this way.
-    /// Resources are not confined: any rule can take any [`Res<T>`](crate::Res).
+    /// Lets the feature read `T`. Once this has been called, the feature may read only its own facts and outputs, and
+    /// those that are named in this way. Resources are not confined: any rule can take any [`Res<T>`](crate::Res).
     pub fn may_read<T: Data>(mut self) -> Self {
         self.may_read.get_or_insert_default().push(Item::Type(T::INFO));
         self

@@ -40,7 +40,7 @@ pub enum Lint {
     ReadAcrossSteps {
         /// The rule.
         rule: Site,
-        /// One that makes it run, and one that it also reads.
+        /// A fact that makes the rule run, and another that the rule reads.
         facts: [String; 2],
     },
     /// An output's policy chooses among the facts of one step, and they can come in several.
@@ -50,14 +50,15 @@ pub enum Lint {
         /// Its committer.
         rule: Site,
     },
-    /// The fact of an `also_when_missing` can come after the first step, in which it is missed.
+    /// The fact of an `also_when_missing` can come in a later step, after the first step has already found it missing.
     MissingAcrossSteps {
         /// The fact.
         fact: String,
         /// The committer.
         rule: Site,
     },
-    /// A reducer emits a bag for each of a fact that has not chosen `set` or `bag`, so two equal ones count once.
+    /// A reducer emits a bag, but its trigger is a bare `#[fact]`. Two equal triggers collapse into one, so the reducer
+    /// emits only once for them.
     UncountedTrigger {
         /// The reducer.
         rule: Site,
@@ -66,7 +67,8 @@ pub enum Lint {
         /// What it emits.
         bag: String,
     },
-    /// A reducer reads an output which its own result changes, so all its calls of a step spend the same value.
+    /// A reducer reads an output that its own facts go on to change. All its calls in one step see the same old value,
+    /// so two purchases could spend the same gold.
     StaleRead {
         /// The reducer.
         rule: Site,

@@ -15,9 +15,10 @@ use crate::{
 
 type Create = dyn Fn(&[u8]) -> Result<Simulation, Failure> + Send + Sync;
 
-/// What [`export!`](crate::export) exports, where a schema alone does not say enough.
+/// The settings of a library that [`export!`](crate::export) makes: how to create a simulation, and which types to
+/// export.
 ///
-/// The host gets each fact, output and event of the schema that implements `Serialize` and `Deserialize`.
+/// By default the host gets each fact, output and event of the schema that implements `Serialize` and `Deserialize`.
 ///
 /// ```
 /// # use cascade::{ffi::Export, prelude::*};
@@ -63,8 +64,8 @@ impl Export {
         Self { schema, create, setup: Tracer::pass::<()>, choices: Vec::new() }
     }
 
-    /// Has `create` make each simulation that the host asks for. The host passes it a `Setup`, such as a seed or the
-    /// text of a level, and gets the text of its error.
+    /// Sets the function that makes a simulation when the host asks for one. The host passes the function a `Setup`,
+    /// such as a seed or the text of a level. If the function fails, the host gets the error's text.
     pub fn create<Setup: Serialize + DeserializeOwned, E: fmt::Display>(
         self,
         create: impl Fn(Setup) -> Result<Simulation, E> + Send + Sync + 'static,
@@ -72,12 +73,13 @@ impl Export {
         Self { create: reading_setup(create), setup: Tracer::pass::<Setup>, ..self }
     }
 
-    /// Adds a generic fact, output or event, such as `Damage<Fire>`, whose impls the macros cannot see.
+    /// Exports a generic fact, output or event, such as `Damage<Fire>`. The macros cannot see that a generic type has
+    /// serde's traits, so it must be named here.
     pub fn with<T: Serialize + DeserializeOwned + 'static>(self) -> Self {
         self.choose::<T>(Some(const { &Flat::of::<T>() }))
     }
 
-    /// Keeps a fact, output or event from the host. No tick spends time on writing it.
+    /// Hides a fact, output or event from the host, so that no tick spends time on encoding it.
     pub fn without<T: 'static>(self) -> Self {
         self.choose::<T>(None)
     }

@@ -39,7 +39,8 @@ pub(super) struct Call<'a> {
 }
 
 impl Library {
-    /// The library that a crate of this `name` would export.
+    /// Describes the library of a crate called `name`, without exporting its C function. [`export!`](crate::export)
+    /// does both.
     pub const fn new(name: &'static str, describe: fn() -> Export) -> Self {
         let simulations = Mutex::new(Simulations { by_handle: BTreeMap::new(), last_handle: 0 });
         Self { name, describe, interface: OnceLock::new(), simulations }

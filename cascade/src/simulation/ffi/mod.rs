@@ -1,5 +1,7 @@
 //! A game as a C library, with typed bindings for C and C#.
 //!
+//! This module needs the Cargo feature `ffi`.
+//!
 //! [`export!`](crate::export) makes the library, and [`Library::write_bindings`] writes a C header and a Unity package
 //! for it. The manual's page `docs/csharp.md` goes from an empty folder to a running host.
 //!

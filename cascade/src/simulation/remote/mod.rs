@@ -1,7 +1,9 @@
 //! Clients over a network: inputs as bytes, and for each player a view of only what they may know.
 //!
+//! This module needs the Cargo feature `remote`.
+//!
 //! A [`Protocol`] lists the [views](View) and the inputs. A [`Server`] follows a simulation, and writes each client a
-//! message at each update. A [`Replica`] applies those. Carrying the bytes is the host's job.
+//! message at each update. A [`Replica`] applies those messages. Carrying the bytes is the host's job.
 //!
 //! ```
 //! use cascade::{SaveFormat, prelude::*, remote::{Protocol, Replica, Server, Viewer, encode_input}};
@@ -48,8 +50,10 @@ use crate::{
 };
 
 impl Simulation {
-    /// Emits the fact in a message of JSON or MessagePack, such as [`encode_input`] writes. It may be any fact that has
-    /// serde, on any entity, so this is for consoles, scripts and tests. A client's message goes to [`Server::receive`].
+    /// Decodes a message of JSON or MessagePack, such as [`encode_input`] writes, and emits the fact in it.
+    ///
+    /// It accepts any fact that has serde's traits, on any entity, so it is for consoles, scripts and tests. Pass a
+    /// client's message to [`Server::receive`] instead, which checks what the client may send.
     ///
     /// ```
     /// # use cascade::prelude::*;
@@ -62,8 +66,8 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// If the bytes are no such message, the schema has no such fact, or the value does not fit it. Also where
-    /// [`try_emit`](Self::try_emit) refuses.
+    /// If the bytes are not such a message, the schema has no fact of that name, or the value does not fit the fact's
+    /// type. Also if [`try_emit`](Self::try_emit) would return an error.
     pub fn emit_encoded(&mut self, message: &[u8]) -> Result<(), InputError> {
         let mut inbox = Inbox::default();
         let (info, entity, fact) = inbox.read(message, Inbox::MAX_DEPTH, |name| {

@@ -7,9 +7,9 @@ use crate::{Entity, Event, EventSubscription, Output, Subscription, tools::remot
 
 /// What one viewer sees of a server's world.
 ///
-/// It derefs to a [`Simulation`] without rules, whose types are those that the views show. So it has `state`, `get`,
-/// `mutations`, `events` and `destroyed`, each as after a tick that did what the last message says. Its handles are the
-/// server's. An entity is alive here while the viewer sees one of its outputs.
+/// It derefs to a [`Simulation`] that has no rules, and knows only the types that the views show. So read it with
+/// `state`, `get`, `mutations`, `events` and `destroyed`. Each message counts as one tick. Entity handles are the same
+/// as on the server. An entity is alive here while the viewer sees one of its outputs.
 pub struct Replica {
     sim: Simulation,
     mirror: Mirror,
@@ -18,7 +18,7 @@ pub struct Replica {
 static_assertions::assert_impl_all!(Replica: Send);
 
 impl Replica {
-    /// An empty replica, which waits for a first message.
+    /// Makes an empty replica, which waits for a [first message](super::Server::connect).
     pub fn new(protocol: &Protocol) -> Self {
         let mut sim = Simulation::new(protocol.replica_schema());
         // No tick will publish the global entity.
@@ -26,8 +26,8 @@ impl Replica {
         Self { sim, mirror: Mirror::new(protocol) }
     }
 
-    /// Applies a server's message. A first message may come at any time, and its mutations are the difference from
-    /// what the replica had.
+    /// Applies a server's message. A [first message](super::Server::connect) may come at any time. The replica's
+    /// mutations are then the difference from what it had before.
     ///
     /// # Errors
     ///
@@ -43,24 +43,36 @@ impl Replica {
         Ok(())
     }
 
-    /// The entity that it sees the world as, once it has had a first message.
+    /// The entity that this client sees the world as. It is `None` until the first message.
     pub fn viewer(&self) -> Option<Entity> {
         self.mirror.viewer()
     }
 
-    /// As [`Simulation::subscribe`].
+    /// Subscribes to the changes of `S`, like [`Simulation::subscribe`].
+    ///
+    /// # Panics
+    ///
+    /// If no view of the protocol shows an `S`.
     #[track_caller]
     pub fn subscribe<S: Output + Send>(&mut self) -> Subscription<S> {
         self.sim.subscribe()
     }
 
-    /// As [`Simulation::subscribe_from_state`].
+    /// Subscribes to the present values and the changes of `S`, like [`Simulation::subscribe_from_state`].
+    ///
+    /// # Panics
+    ///
+    /// If no view of the protocol shows an `S`.
     #[track_caller]
     pub fn subscribe_from_state<S: Output + Send>(&mut self) -> Subscription<S> {
         self.sim.subscribe_from_state()
     }
 
-    /// As [`Simulation::subscribe_events`].
+    /// Subscribes to the events `E`, like [`Simulation::subscribe_events`].
+    ///
+    /// # Panics
+    ///
+    /// If no view of the protocol shows an `E`.
     #[track_caller]
     pub fn subscribe_events<E: Event + Send>(&mut self) -> EventSubscription<E> {
         self.sim.subscribe_events()

@@ -10,8 +10,8 @@ use crate::{Entity, simulation::subscribers::lock, tools::remote::Broadcast};
 
 /// Tells each client what its viewer sees of a simulation, and checks what clients send.
 ///
-/// It follows the simulation as a subscription does, until it is dropped. So any number of ticks, restores and loads
-/// may come between two [updates](Self::update).
+/// A server notes the simulation's changes until it is dropped, as a subscription does. So any number of ticks,
+/// restores and loads may come between two [updates](Self::update).
 pub struct Server {
     broadcast: Arc<Mutex<Broadcast>>,
     /// Those of the last update.
@@ -21,7 +21,7 @@ pub struct Server {
 static_assertions::assert_impl_all!(Server: Send, Sync);
 
 impl Server {
-    /// A server of `sim` with no clients.
+    /// Makes a server for `sim`, with no clients yet.
     ///
     /// # Errors
     ///
@@ -45,7 +45,8 @@ impl Server {
         Ok(())
     }
 
-    /// Adds a client that sees the world as `viewer`. The next update gives it a first message.
+    /// Adds a client that sees the world as `viewer`. At the next update it gets a *first message*, which has all that
+    /// the viewer sees.
     ///
     /// Several clients may have one viewer. For a spectator, use [`Entity::GLOBAL`].
     pub fn connect(&mut self, viewer: Entity) -> ClientId {
@@ -57,7 +58,8 @@ impl Server {
         lock(&self.broadcast).disconnect(client);
     }
 
-    /// Makes the client's next message a first one, if it is connected. That mends a replica that has missed one.
+    /// Makes the client's next message a [first message](Self::connect), if the client is connected. Use it to recover
+    /// a replica that has missed or refused a message.
     pub fn restart(&mut self, client: ClientId) {
         lock(&self.broadcast).restart(client);
     }
@@ -73,10 +75,12 @@ impl Server {
         sim.pass_to_middleware(info, entity, fact).map_err(InputError::Refused)
     }
 
-    /// Gives one message for each client: a first one with all that it sees, or else what has changed for it since the
-    /// last update. Each must reach its replica, in order.
+    /// Writes one message for each client. A new or restarted client is told all that it sees, and any other what has
+    /// changed for it since the last update. Deliver every message to the client's [`Replica`](super::Replica), in
+    /// order.
     ///
-    /// If `sim` is not the simulation of the last call, the server follows it from now on, and sends the difference.
+    /// `sim` may be another simulation than in the last call. The server then switches to it, and sends each client the
+    /// difference.
     ///
     /// # Errors
     ///

@@ -12,7 +12,7 @@ use crate::{
 
 /// A reference to a fact, output or event of any type.
 ///
-/// `{:?}` prints the whole value, and `{}` the start of it, with an enum's name before its variant.
+/// `{:?}` prints the whole value. `{}` shortens a long one, and puts an enum's name before its variant.
 #[derive(Clone, Copy)]
 pub struct AnyValue<'a> {
     pub(crate) info: &'static TypeInfo,
@@ -82,11 +82,11 @@ impl<'a> AnyMutation<'a> {
         self.next
     }
 
-    /// What led to it, as [`Simulation::why`](crate::Simulation::why) gives it.
+    /// What led to the mutation, as [`Simulation::why`](crate::Simulation::why) gives it.
     ///
     /// # Errors
     ///
-    /// [`Unexplained::NoTrace`].
+    /// [`Unexplained::NoTrace`], if the tick was not [traced](crate::Simulation::set_tracing).
     pub fn why(self) -> Result<Why<'a>, Unexplained> {
         Ok(tree::why_mutation(self.explainer.ok_or(Unexplained::NoTrace)?, self))
     }
@@ -136,11 +136,11 @@ impl<'a> AnyEvent<'a> {
         self.value
     }
 
-    /// What led to it.
+    /// What led to the event.
     ///
     /// # Errors
     ///
-    /// [`Unexplained::NoTrace`].
+    /// [`Unexplained::NoTrace`], if the tick was not [traced](crate::Simulation::set_tracing).
     pub fn why(self) -> Result<Why<'a>, Unexplained> {
         Ok(tree::why_event(self.explainer.ok_or(Unexplained::NoTrace)?, self))
     }

@@ -35,8 +35,8 @@ pub use unexplained::Unexplained;
 pub use why::{Fate, Source, What, Why};
 pub use why_not::{Reason, WhyNot};
 
-/// The path of a rule, for [`Simulation::why_not`](crate::Simulation::why_not). Unlike a string,
-/// the compiler checks it.
+/// Turns the path of a rule into the name that [`Simulation::why_not`](crate::Simulation::why_not) takes, as in
+/// `rule_of!(combat::strike)`. Unlike a string, the path is checked by the compiler.
 #[macro_export]
 macro_rules! rule_of {
     ($($segment:ident)::+) => {

@@ -7,23 +7,24 @@ use crate::{Entity, Site};
 
 /// Something that happened in a tick, with what led to it.
 ///
-/// `{}` and `{:?}` print the tree, a line for each node. It has at most a few hundred nodes, whatever
-/// the tick: a wide one counts the causes that it [omits](Self::omitted), and a long chain has a
+/// `{}` and `{:?}` print the tree, a line for each node. A tree has at most a few hundred nodes, however large the
+/// tick. A node with many causes counts those that it [omits](Self::omitted), and the middle of a long chain becomes a
 /// [gap](What::Gap).
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Why<'a> {
     /// What happened.
     pub what: What<'a>,
-    /// To whom.
+    /// The entity that it happened to.
     pub entity: Entity,
     /// Who made it happen.
     pub source: Source,
-    /// The facts that the rule's call saw, then those that it would have seen had they counted.
+    /// The facts that the rule's call saw. After them come the facts that it did not see, because they were dropped or
+    /// outranked.
     ///
     /// State, and facts of other entities that the rule looked up, are not among them.
     pub causes: Vec<Why<'a>>,
-    /// How many more causes there are.
+    /// How many further causes are left out of `causes`.
     pub omitted: usize,
     /// The positions in the trace of the calls that made it happen, or of the first few.
     pub(crate) calls: Vec<usize>,
@@ -33,16 +34,17 @@ pub struct Why<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum What<'a> {
-    /// An output changed: over the tick or, as the cause of an `on_change` call, in one step.
+    /// An output changed. The values are from before and after the whole tick. As the cause of an `on_change` call,
+    /// they are from before and after one step.
     Mutation {
-        /// `None` if the entity has just got the output.
+        /// The value before, or `None` if the entity has just got the output.
         previous: Option<AnyValue<'a>>,
-        /// `None` if it has lost it.
+        /// The value after, or `None` if the entity has lost the output.
         next: Option<AnyValue<'a>>,
     },
     /// An event was published.
     Event(AnyValue<'a>),
-    /// There was a fact.
+    /// A fact was emitted, and this became of it.
     Fact(AnyValue<'a>, Fate),
     /// The entity was spawned.
     Spawn,
@@ -90,7 +92,8 @@ pub enum Source {
     Reaction,
     /// A stack that had come to a `Wait`. The cause is the answer or the death that resumed it.
     Wait,
-    /// Nobody but its causes: a birth or an overwrite gives outputs, and a destruction takes them.
+    /// The engine, which adds outputs for a spawn or an overwrite, and removes them for a `Destroy`. The node's causes
+    /// say which it was.
     Engine,
 }
 

@@ -22,7 +22,7 @@ pub struct WhyNot<'a> {
     pub tick: u64,
     /// Whether it did run, at least once.
     pub ran: bool,
-    /// Everything that stopped it. If it ran, why it did not run more often or change more.
+    /// Everything that stopped the rule. If it did run, these say why it did not run more often, or change more.
     pub reasons: Vec<Reason<'a>>,
 }
 
@@ -32,9 +32,10 @@ pub struct WhyNot<'a> {
 pub enum Reason<'a> {
     /// The entity was dead, or not yet spawned.
     NotAlive,
-    /// It lacked a trigger, a fact of a join, a `&F`, or any fact of a committer.
+    /// The entity lacked a fact that the rule needs: its trigger, a fact of its join, a `&F` parameter, or any one of a
+    /// committer's facts.
     NoFact {
-        /// The names of the facts, of which one would do.
+        /// The names of the facts. Any one of them would do.
         facts: Vec<String>,
         /// The rules that can emit one, to ask about next.
         emitters: Vec<&'static Site>,
@@ -46,11 +47,11 @@ pub enum Reason<'a> {
         /// Its committers, to ask about next.
         committers: Vec<&'static Site>,
     },
-    /// It had this fact, which does not match the rule's pattern. At most a few are listed.
+    /// The entity had this fact, which does not match the rule's pattern. At most a few are listed.
     Unmatched(Why<'a>),
     /// A modifier emitted this fact, which only the modifiers after that one see. At most a few are listed.
     EnteredBelow(Why<'a>),
-    /// A fact that it lacked, or one that can lead to it, is on a stack that waits for an answer.
+    /// A fact that the rule needs, or one that can lead to that fact, is on a stack that waits for an answer.
     Waiting {
         /// The first such fact of the stack.
         fact: &'a AnyFact,
@@ -60,30 +61,30 @@ pub enum Reason<'a> {
     /// A fact that the rule wants came, but was dropped: its [`Fate`](super::Fate) says whether as a
     /// duplicate, by a modifier or a veto, or for a dead entity. At most a few are listed for each type.
     Dropped(Why<'a>),
-    /// It had this fact, which the rule needs, but not in the step in which the rule could have run.
+    /// The entity had this fact, which the rule needs, but not in the step in which the rule could have run.
     OtherStep(Why<'a>),
-    /// It had this fact, which is in the rule's `unless`.
+    /// The entity had this fact, which is in the rule's `unless`.
     Unless(Why<'a>),
-    /// It lacked the output of this name, which the rule takes as `&S`.
+    /// The entity lacked the output of this name, which the rule takes as `&S`.
     NoOutput(String),
-    /// An input of this name, which can lead to a fact that it lacked, was kept for a later tick: by
-    /// an input budget, or because it came after the tick began.
+    /// An input of this name could have led to a fact that the rule needs, but was kept for a later tick. Either an
+    /// input budget delayed it, or it came after the tick began.
     Deferred(String),
-    /// This fact destroyed the entity, which then keeps nothing that a committer writes.
+    /// This fact destroyed the entity, so what a committer wrote for it was not kept.
     Destroyed(Why<'a>),
-    /// The rule spreads its calls over this many ticks, and it was another's turn.
+    /// The rule has `every = n` with this `n`, and it was not the entity's turn.
     NotItsTurn(u32),
-    /// It was [dormant](crate::Relevance::Dormant).
+    /// The entity was [dormant](crate::Relevance::Dormant).
     Dormant,
-    /// It had to wait, under an [`each_tick_budget`](crate::TickOptions::each_tick_budget).
+    /// The entity had to wait, under an [`each_tick_budget`](crate::TickOptions::each_tick_budget).
     OverBudget,
-    /// It is [`Entity::GLOBAL`], for which an `each_tick` rule runs only if it takes an output.
+    /// The entity is [`Entity::GLOBAL`], for which an `each_tick` rule runs only if it takes an output.
     Global,
     /// The call was blamed for a failure, and left out of the retry.
     Blamed,
     /// None of the outputs that the rule commits or judges changed.
     Unchanged,
-    /// Nothing changed that the derived rule had read for it.
+    /// The rule is derived, and nothing that it had read for this entity changed.
     UpToDate,
 }
 

@@ -8,19 +8,19 @@ use std::{
 use super::{RecordedInput, RecordedTick};
 use crate::{Entity, world::World};
 
-/// The first place where two recordings differ, from [`Simulation::compare`](crate::Simulation::compare).
-/// Each pair is for the first recording and the second.
+/// The first place where two recordings differ, from [`Simulation::compare`](crate::Simulation::compare). Each array
+/// has the first recording's side, and then the second's.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
     /// The first tick after which the states differ.
     pub tick: u64,
-    /// The first entity with an output that differs. If there is none, the first with anything
-    /// else that does. The seed and the ids to come belong to [`Entity::GLOBAL`].
+    /// The first entity with an output that differs. If no output differs, the first entity with another difference,
+    /// such as a timer. A difference in the seed or in the next handles is reported on [`Entity::GLOBAL`].
     pub entity: Entity,
-    /// The name of the output. If none differs, words such as `relevance` or `timer 3 of Explode`.
+    /// The name of the output that differs, or words such as `relevance` or `timer 3 of Explode`.
     pub what: String,
-    /// Its values as text, where it has one.
+    /// The two values as text. One is `None` if the entity lacks it in that recording.
     pub values: [Option<String>; 2],
     /// The tick's inputs from the first that differs to the last that does.
     pub inputs: [Vec<RecordedInput>; 2],

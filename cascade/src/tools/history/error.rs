@@ -10,13 +10,13 @@ use crate::{Refusal, SaveError, TickError};
 pub enum HistoryError {
     /// The file cannot be read, or does not fit the game.
     File(SaveError),
-    /// The recording failed here while it was being written, for this reason.
+    /// The recording ends here, because writing it failed for this reason.
     Stopped(String),
-    /// The recording holds too little.
+    /// The recording's [`Level`] is too low for what was asked.
     LevelTooLow {
         /// Its level.
         recorded: Level,
-        /// The least that would do.
+        /// The lowest level that would do.
         needed: Level,
     },
     /// The simulation is not where the recording left it.
@@ -32,7 +32,8 @@ pub enum HistoryError {
     Failed(TickError),
     /// The two recordings have no tick in common.
     NoCommonTick,
-    /// The recording has none of the ticks that were asked for. These are the lowest and highest that it has, if any.
+    /// The recording has none of the ticks that were asked for. The pair is its lowest and highest tick number, if it
+    /// has any ticks.
     NoSuchTick(Option<(u64, u64)>),
 }
 

@@ -1,6 +1,8 @@
 //! Recordings of a game, tick by tick: to read what happened, to rebuild the state, or to replay it.
 //!
-//! [`Simulation::record`](crate::Simulation::record) streams one to a writer, at a [`Level`], and
+//! This module needs the Cargo feature `serde`.
+//!
+//! [`Simulation::record`](crate::Simulation::record) streams a recording to a writer, at a [`Level`] of detail, and
 //! [`History`] reads it. [`Simulation::compare`](crate::Simulation::compare) finds where two differ.
 //!
 //! ```

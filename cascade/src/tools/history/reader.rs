@@ -10,8 +10,8 @@ use crate::{
 
 /// A recording that is being read. It holds one tick in memory at a time.
 ///
-/// As an iterator it gives what was recorded of each tick, and needs no game. [`rebuild`](Self::rebuild)
-/// and [`replay`](Self::replay) take a simulation through the ticks. After an error in the file it ends.
+/// Iterate over it to get each [`RecordedTick`], which needs no simulation. [`rebuild`](Self::rebuild) and
+/// [`replay`](Self::replay) take a simulation through the ticks. Reading ends at the first error in the file.
 pub struct History<R> {
     reader: R,
     level: Level,
@@ -36,7 +36,7 @@ impl<R: Read> History<R> {
     ///
     /// # Errors
     ///
-    /// If it is no recording, has a newer format, or is damaged before its first tick.
+    /// If the bytes are not a recording, or it has a newer format, or is damaged before its first tick.
     pub fn open(mut reader: R) -> Result<Self, HistoryError> {
         frame::read_header(&mut reader, MAGIC, "a cascade recording")?;
         let mut next = || read_frame(&mut reader)?.ok_or(SaveError::CutOff);
@@ -65,14 +65,14 @@ impl<R: Read> History<R> {
     /// The [fingerprint](crate::Schema::fingerprint) of the schema that it was recorded with. Older
     /// recordings have none.
     ///
-    /// Nothing refuses a schema with another, since a rebuild needs no rule and a replay finds the
-    /// first tick that a change affects.
+    /// The engine does not compare it with your schema's. A rebuild works with changed rules, and a replay reports the
+    /// first tick that the change affects.
     pub fn fingerprint(&self) -> Option<u64> {
         self.fingerprint
     }
 
-    /// Whether reading has ended inside a tick, as it does after a crash. That is no error: all
-    /// the ticks before it are whole.
+    /// Whether the recording has ended in the middle of a tick, as it may after a crash. That is not an error: the
+    /// ticks before it are whole.
     pub fn is_cut_off(&self) -> bool {
         self.is_cut_off
     }

@@ -12,7 +12,8 @@ use crate::Entity;
 pub struct RecordedTick {
     /// Its number.
     pub tick: u64,
-    /// The inputs that it ran with: the facts in order, then the overwrites. Those that waited or were blamed are not among them.
+    /// The inputs that it ran with: the facts in order, then the overwrites. Inputs that were delayed or blamed are
+    /// left out.
     pub inputs: Vec<RecordedInput>,
     /// Its events, oldest first.
     pub events: Vec<RecordedEvent>,
@@ -40,9 +41,9 @@ pub struct RecordedEvent {
     pub text: String,
     /// The name of its type.
     pub name: String,
-    /// If its root is an input, the position of that among the tick's.
+    /// If an input led to the event, that input's position in [`RecordedTick::inputs`].
     pub input: Option<usize>,
-    /// From the root to the rule that published it.
+    /// The chain of causes, from the [root](crate#terms) to the rule that published the event.
     pub chain: Vec<Link>,
     /// How many links of a long chain are left out of its middle.
     pub omitted: usize,
@@ -54,7 +55,8 @@ pub struct RecordedEvent {
 pub struct Link {
     /// The path of the rule that ran. An input, timer or reaction has none.
     pub rule: Option<String>,
-    /// The fact that it emitted. A call that is a root has none, and neither has the last link.
+    /// The fact that the rule emitted. It is `None` for an `each_tick` call that starts the chain, and for the last
+    /// link.
     pub fact: Option<String>,
     /// The entity of the fact, or the subject of the call.
     pub entity: Entity,

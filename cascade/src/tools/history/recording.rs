@@ -17,8 +17,8 @@ pub enum Level {
     /// Each committed tick's inputs and events as text, and each event's chain of causes. No type
     /// needs serde for it.
     Audit,
-    /// Also a save, and each tick's changes and hash, from which the state follows without any
-    /// rule. Outputs, and facts in timers, need serde and a hash.
+    /// Also a save, and each tick's changes and hash, so that the state can be rebuilt without running the rules.
+    /// Outputs, and facts in timers, need serde and a hash.
     Rebuild,
     /// Also all that the rules need to run each tick again. Inputs need serde too.
     Replay,
@@ -26,8 +26,8 @@ pub enum Level {
 
 /// A recording that is being written, from [`Simulation::record`](crate::Simulation::record).
 ///
-/// A tick commits whatever becomes of its record, so a failure waits here: call
-/// [`finish`](Self::finish) to get it. The recording ends when this is dropped.
+/// A tick commits even if it cannot be recorded. Call [`finish`](Self::finish) to get that error. The recording ends
+/// when this is dropped.
 #[must_use = "a recording ends when it is dropped, and only `finish` tells whether it has failed"]
 pub struct Recording<W>(pub(super) Arc<Mutex<Output<W>>>);
 
@@ -38,7 +38,8 @@ pub(super) enum Output<W> {
 }
 
 impl<W> Recording<W> {
-    /// Whether a tick could not be recorded. No later one is, and [`finish`](Self::finish) tells why.
+    /// Whether a tick could not be recorded. If so, the recording has stopped, and [`finish`](Self::finish) returns the
+    /// error.
     pub fn has_failed(&self) -> bool {
         matches!(*lock(&self.0), Output::Failed(_))
     }

@@ -8,7 +8,7 @@ use crate::{
     base::{Bitset, ChurnMap},
 };
 
-/// Stands for one connection to a [`Server`](crate::remote::Server), which never gives it out again.
+/// Identifies one connection to a [`Server`](crate::remote::Server). A server never reuses an id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClientId(pub(super) u64);
 

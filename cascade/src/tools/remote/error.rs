@@ -8,9 +8,9 @@ use crate::{Entity, Refusal};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ProtocolError {
-    /// A view reads the type with this name, or it is an input, and the schema does not know it.
+    /// The schema does not know the type with this name, which a view reads or which is listed as an input.
     UnknownType(String),
-    /// Two views show a type of this name, or two inputs have it.
+    /// Two views show a type of this name, or two inputs have this name.
     Twice(String),
     /// The simulation has another schema than the protocol.
     OtherSchema,
@@ -46,7 +46,8 @@ impl fmt::Display for ProtocolError {
     }
 }
 
-/// Why a server's update wrote no messages. After a view has failed, the next gives every client a first message.
+/// Why a server's update wrote no messages. After a view has failed, the next update gives every client a first
+/// message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ViewError {
@@ -94,7 +95,7 @@ pub enum InputError {
     TooLarge(usize),
     /// The fact has more lists, maps and structs inside each other than this limit.
     TooDeep(usize),
-    /// The bytes are no input message, for this reason.
+    /// The bytes are not an input message, for this reason.
     Malformed(String),
     /// The schema has no fact of this name that has serde, or has several.
     UnknownFact(String),
@@ -147,17 +148,19 @@ impl fmt::Display for InputError {
     }
 }
 
-/// Why a replica refused a message. Its world is as it was, and a new first message mends it.
+/// Why a replica refused a message. The replica is unchanged. To recover it, call
+/// [`Server::restart`](crate::remote::Server::restart) for its client.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MessageError {
-    /// It has had no first message, or has refused the last.
+    /// The replica needs a [first message](crate::remote::Server::connect): it has had none, or it refused the previous
+    /// message.
     NeedsFirst,
     /// The server has another protocol or schema.
     OtherFingerprint {
-        /// That of the server's protocol.
+        /// The fingerprint of the server's protocol.
         server: u64,
-        /// That of the replica's.
+        /// The fingerprint of the replica's protocol.
         replica: u64,
     },
     /// Messages before this one have not come.
@@ -167,12 +170,12 @@ pub enum MessageError {
         /// This one's number.
         found: u64,
     },
-    /// It has had the message with this number, or a later one.
+    /// The replica has already had the message with this number, or a later one.
     Repeated(u64),
-    /// Values of the type with this name read otherwise than the server wrote them. The type has other fields or
-    /// variants there, or the bytes are damaged.
+    /// The replica read a value of the type with this name differently from how the server wrote it. The type has other
+    /// fields or variants on the server, or the bytes are damaged.
     Misread(String),
-    /// The bytes are no message of this protocol, for this reason.
+    /// The bytes are not a message of this protocol, for this reason.
     Malformed(String),
 }
 

@@ -20,8 +20,8 @@ use crate::{
     },
 };
 
-/// The message that asks for `fact` on `entity`, for [`Server::receive`](crate::remote::Server::receive) or
-/// [`Simulation::emit_encoded`](crate::Simulation::emit_encoded).
+/// Encodes a request to emit `fact` on `entity`. Pass the bytes to [`Server::receive`](crate::remote::Server::receive)
+/// or [`Simulation::emit_encoded`](crate::Simulation::emit_encoded).
 ///
 /// # Errors
 ///

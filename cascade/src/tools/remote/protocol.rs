@@ -45,17 +45,19 @@ pub(super) struct Permit {
     pub allows: Box<Allows>,
 }
 
-/// How much each side takes from the other.
+/// Limits on what a server accepts from a client, and a replica from its server. Set them with
+/// [`ProtocolBuilder::limits`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// The most bytes in an input message. The default is 4,096.
     pub input_bytes: usize,
-    /// The most lists, maps and structs inside each other in an input. The default is 16, and over 127 counts as 127.
+    /// How deeply lists, maps and structs may be nested in an input. The default is 16. A limit above 127 counts as
+    /// 127.
     pub input_depth: usize,
     /// The most messages from one client between two updates, refused ones included. The default is 32.
     pub inputs_per_update: u32,
-    /// A replica refuses an entity whose slot is not below this, since its memory grows with the greatest slot. The
-    /// default is 2^25, twice the default of the guardrail `entities`.
+    /// A replica refuses an entity whose [slot](crate::Entity::slot) is this or higher, since a replica's memory grows
+    /// with the highest slot. The default is 2^25, twice the default of the guardrail `entities`.
     pub slots: u32,
 }
 
@@ -131,7 +133,7 @@ impl ProtocolBuilder {
         self
     }
 
-    /// Like [`view`](Self::view), and the viewer sees nothing of a subject that is not [near](Near).
+    /// Like [`view`](Self::view), but the viewer sees nothing of a subject that is not [near](Near).
     pub fn view_near<Signature>(mut self, near: Near, view: impl View<Signature>) -> Self {
         self.views.push(view.describe().near(near));
         self
@@ -152,8 +154,8 @@ impl ProtocolBuilder {
         self.input_if(|viewer, entity, _: &F, _| entity == viewer)
     }
 
-    /// Lets a client send `F` where `allows` says so, given its viewer, the fact's entity, the fact and the committed
-    /// state.
+    /// Lets a client send `F` on any entity, if `allows` returns `true`. Its arguments are the client's viewer, the
+    /// entity that the fact is on, the fact, and the committed state.
     pub fn input_if<F: Fact + Serialize + DeserializeOwned>(
         mut self,
         allows: impl Fn(Entity, Entity, &F, State<'_>) -> bool + Send + Sync + 'static,
@@ -166,7 +168,7 @@ impl ProtocolBuilder {
         self
     }
 
-    /// Sets the limits.
+    /// Replaces the default [`Limits`].
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }

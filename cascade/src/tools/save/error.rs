@@ -43,7 +43,7 @@ pub enum SaveError {
     Unfit {
         /// The name of its type.
         name: String,
-        /// Whose it is.
+        /// The entity that has the value.
         entity: Entity,
         /// What would become of it.
         reason: String,
@@ -69,9 +69,9 @@ pub enum SaveError {
     Violations(Vec<Violation>),
     /// A derived rule fails on what the file has.
     Underivable(crate::TickError),
-    /// The bytes are something else than what was asked for, which is this.
+    /// The bytes are not the kind of file that was expected. The text names that kind.
     WrongFile(&'static str),
-    /// The file has this version of the format, which a later cascade wrote.
+    /// The file has this version of the format, which is newer than this build of cascade can read.
     NewerFormat(u32),
     /// The file ends early.
     CutOff,
@@ -81,7 +81,7 @@ pub enum SaveError {
     Invalid(String),
     /// The file holds more than a [guardrail](crate::Guardrails) allows.
     Guardrail {
-        /// Which.
+        /// The guardrail that the file exceeds.
         guardrail: Guardrail,
         /// Its limit.
         limit: u32,

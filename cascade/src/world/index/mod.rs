@@ -38,8 +38,8 @@ use crate::{
 /// | `#[index(unique)]` | `BY_FIELD` | [`UniqueIndex`] |
 /// | `#[index(spatial)]`, `#[index(spatial, cell = 8)]` | `NEAR_FIELD` | [`SpatialIndex`] |
 ///
-/// The only field of a tuple struct counts as `value`. The commit keeps every index, so none can go
-/// stale.
+/// On the only field of a tuple struct, the constant is `BY_VALUE` or `NEAR_VALUE`. The engine updates an index
+/// whenever it writes the output, so an index is never stale.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -64,7 +64,7 @@ use crate::{
 pub trait Index: Copy {
     /// The output that it is on.
     type Output: Output;
-    /// Its look-ups.
+    /// The type that has the index's look-up methods.
     type View<'a>;
 
     #[doc(hidden)]

@@ -33,8 +33,8 @@ const UPDATES_AT_ONCE: usize = 64;
 
 /// Finds entities by the position in their `S`: `#[index(spatial)]`. See [`Index`].
 ///
-/// Space is cut into cells of side `cell`, by default 1. Look-ups are quickest when that is about
-/// their usual radius. Their answers are exact whatever it is. The index keeps a clone of each position.
+/// Space is cut into cells of side `cell`, by default 1. Look-ups are quickest when `cell` is about their usual radius.
+/// The answers are exact for any `cell`. The index keeps a clone of each position.
 pub struct SpatialIndex<S, P>(usize, PhantomData<Getter<S, P>>);
 
 struct Grid<S, P> {

@@ -16,9 +16,10 @@ use crate::{
 
 /// The entities that have certain outputs, from [`State::query`](crate::State::query).
 ///
-/// `D` is what each gives: `Entity`, `&S`, `Option<&S>`, or a tuple of those. They come in slot
-/// order, and the cost follows the rarest output that is required, not the world.
-/// [`Entity::GLOBAL`] matches only a query that requires an output, which it has.
+/// `D` is what the query gives for each entity: `Entity`, `&S`, `Option<&S>`, or a tuple of those. Entities come in the
+/// order of their [slots](Entity::slot). The cost depends on how many entities have the rarest output that the query
+/// requires, and not on the size of the world. [`Entity::GLOBAL`] matches only a query that requires one of its
+/// outputs.
 ///
 /// ```
 /// # use cascade::prelude::*;
@@ -78,7 +79,7 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
         Query { state: self.state, source: self.source, filter: Both(self.filter, filter) }
     }
 
-    /// The matches.
+    /// Iterates over the entities that match.
     #[inline]
     pub fn iter(&self) -> QueryIter<'a, D, F> {
         QueryIter { query: *self, next_group: 0, blocks: 0, first: 0, positions: Positions::of(0), block: None }
@@ -90,7 +91,7 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
         std::iter::from_fn(|| matches.next_block()).map(|block| self.bits(block).count_ones() as usize).sum()
     }
 
-    /// The one match.
+    /// The only entity that matches.
     ///
     /// # Errors
     ///
@@ -104,7 +105,7 @@ impl<'a, D: Fetch<'a>, F: Filter> Query<'a, D, F> {
         }
     }
 
-    /// What `entity` gives, if it is alive and matches.
+    /// The query's item for `entity`, if that entity is alive and matches.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<D> {
         let is_candidate = self.state.is_alive(entity) && (F::LISTS || entity != Entity::GLOBAL);
@@ -224,7 +225,7 @@ impl<'a, D: Fetch<'a>, F: Filter> Iterator for QueryIter<'a, D, F> {
 pub enum NotSingle {
     /// No entity matches.
     None,
-    /// More than one does.
+    /// More than one entity matches.
     Several,
 }
 

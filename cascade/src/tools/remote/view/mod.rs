@@ -24,7 +24,7 @@ use crate::{
 /// A pure function that says what a viewer sees of an output or an event.
 ///
 /// Its first parameter is a reference to that output or event, whose entity is the *subject*. The others are
-/// [`ViewParam`]s, and say all else that it reads. So a server knows when to call it again.
+/// [`ViewParam`]s, through which it reads everything else. From them the server knows when to call the view again.
 ///
 /// | It returns | The viewer sees |
 /// |---|---|
@@ -32,8 +32,8 @@ use crate::{
 /// | `V` | This value in its place |
 /// | `Option<V>` | This value, or nothing |
 ///
-/// `V` is an output for an output, and an event for an event. The server's schema need not know it. What the viewer
-/// sees must have serde.
+/// In a view of an output, `V` must be an output, and in a view of an event, an event. The server's schema need not
+/// know `V`. The type that the viewer sees must have serde's traits.
 ///
 /// An event's view is called when its tick commits. An entity that the tick has destroyed has the outputs that it had
 /// before the tick.

@@ -10,10 +10,11 @@ use crate::{
 };
 
 /// Limits a view to the subjects within a radius of the viewer, for
-/// [`view_near`](crate::remote::ProtocolBuilder::view_near). Both must have the index's output.
+/// [`view_near`](crate::remote::ProtocolBuilder::view_near). The viewer and the subject must both have the output that
+/// the spatial index is on.
 ///
-/// A view could compare the positions itself, but then a viewer's step would call it for every entity in the world.
-/// With this, the index finds those that have come into range or left it.
+/// A view could compare the positions itself, but then each move of a viewer would call the view for every entity in
+/// the world. With `Near`, the index finds the entities that have come into range or left it.
 #[derive(Clone)]
 pub struct Near {
     position: &'static TypeInfo,
@@ -23,7 +24,7 @@ pub struct Near {
 }
 
 impl Near {
-    /// Within `radius`, as [`SpatialView::within_radius`] measures it.
+    /// The viewer sees subjects within `radius`, as [`SpatialView::within_radius`] measures it.
     pub fn new<S: Output, P: Point>(index: SpatialIndex<S, P>, radius: impl Into<f64>) -> Self {
         let radius = radius.into();
         Self {
@@ -33,7 +34,8 @@ impl Near {
         }
     }
 
-    /// Within a radius that follows from an output of the viewer. A viewer without one sees nothing.
+    /// The viewer sees subjects within a radius that is computed from its own output `T`. A viewer without a `T` sees
+    /// none.
     pub fn by<S: Output, P: Point, T: Output, R: Into<f64>>(
         index: SpatialIndex<S, P>,
         radius: impl Fn(&T) -> R + Send + Sync + 'static,

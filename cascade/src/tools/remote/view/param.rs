@@ -20,7 +20,7 @@ use crate::{Entity, Output, Res, base::for_each_tuple, schema::TypeInfo, world::
 /// | [`Res<T>`] | A resource | Every subject and viewer |
 ///
 /// If the entity lacks a `&T` or an `OfViewer<T>`, the viewer sees nothing, unless the parameter is an `Option`. A
-/// tuple of parameters is one too.
+/// tuple of parameters is also a parameter.
 pub trait ViewParam {
     #[doc(hidden)]
     type Item<'a>;
