@@ -52,7 +52,7 @@
 //!
 //! # Where to look
 //!
-//! The [`prelude`] has all that rules need. The repository's `docs` folder has a tutorial and a guide for each topic.
+//! The [`prelude`] has what most rules need. The repository's `docs` folder has a tutorial and a guide for each topic.
 //!
 //! | To | See |
 //! |---|---|
@@ -210,7 +210,7 @@ pub mod query {
     pub use crate::world::{Fetch, NotSingle, Outputs, QueryIter};
 }
 
-/// All that rules and a simple host need: `use cascade::prelude::*`.
+/// What most rules and a simple host need: `use cascade::prelude::*`.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
