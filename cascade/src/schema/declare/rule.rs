@@ -241,6 +241,7 @@ impl Rule {
     pub const fn check_invariant_param(self, position: usize) -> Self {
         let only_reads_outputs = match self.signature[position] {
             Access::Type(usage, _) => usage.is_output_param(),
+            Access::Spawn(_) => false,
             _ => true,
         };
         assert!(
