@@ -6,7 +6,10 @@ use cascade::{
     process::{self, Completed},
     reservation::{self, Granted, Lost},
 };
+use cascade_tests::schema;
 use serde::{Deserialize, Serialize};
+
+use crate::standing::{Welcome, commit_relevance, derivations, derive_relevance, is_relevance_derived};
 
 /// Tells one input, overwrite or timer from all others.
 pub type Id = u32;
@@ -44,7 +47,7 @@ pub struct Bell {
 
 #[fact(bag)]
 #[derive(Serialize, Deserialize)]
-pub struct Pay(i32);
+pub struct Pay(pub i32);
 
 #[fact(set)]
 #[derive(Serialize, Deserialize)]
@@ -103,7 +106,7 @@ pub fn cell(number: u32) -> Cell {
 }
 
 /// Panics without the hook, which would print.
-fn panic_if(condition: bool) {
+pub fn panic_if(condition: bool) {
     if condition {
         std::panic::resume_unwind(Box::new("unlucky"));
     }
@@ -126,9 +129,11 @@ mod market {
     }
 
     #[reducer(on = Order)]
-    fn hire(order: &Order, traders: Spawn<(Gold, Cell)>, wage: Later<Pay>) {
+    fn hire(order: &Order, traders: Spawn<(Gold, Cell)>, wage: Later<Pay>, welcome: Emit<Welcome>) {
         if let Deed::Hire(number) = order.deed {
-            wage.after(2, traders.spawn((Gold(3), cell(number))), Pay(-4));
+            let trader = traders.spawn((Gold(3), cell(number)));
+            wage.after(2, trader, Pay(-4));
+            welcome.emit(trader, Welcome);
         }
     }
 
@@ -225,8 +230,18 @@ mod market {
     }
 }
 
+mod town {
+    use super::*;
+
+    cascade::register!(market, derivations, hierarchy, reservation, process);
+}
+
 pub fn builder(seed: u64) -> Builder {
-    let schema = cascade_tests::schema!(market, hierarchy, reservation, process);
+    let schema = match seed % 3 {
+        _ if is_relevance_derived(seed) => schema!(town, derive_relevance),
+        0 => schema!(town, commit_relevance),
+        _ => schema!(town),
+    };
     let limits = Guardrails { steps: 24, ..Guardrails::default() };
     let limits = if seed.is_multiple_of(5) { Guardrails { facts: 90, ..limits } } else { limits };
     Simulation::builder(schema).seed(seed).guardrails(limits).global(Clock(0))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cascade::{Blamed, Cause, TickOptions, TickReport, TickStatus, failure::Retry, prelude::*};
 
-use crate::{Reached, game::*};
+use crate::{Reached, game::*, standing};
 
 pub const SITUATIONS: &[&str] = &[
     "an input was handed back",
@@ -12,6 +12,7 @@ pub const SITUATIONS: &[&str] = &[
     "an overwrite was handed back",
     "a timer failed again",
     "a retry was cancelled",
+    "a timer waited",
     "a call was blamed",
     "a spawn was blamed",
     "a stack was blamed",
@@ -128,8 +129,13 @@ impl Ledger {
         }
         self.bells.retain(|_, &mut (entity, _)| sim.is_alive(entity));
         assert!(self.bells.values().all(|&(_, timer)| sim.due(timer).is_some()), "one of {:?} is lost", self.bells);
+        let is_late = |&(_, timer): &(Entity, Timer<Bell>)| sim.due(timer) < Some(sim.tick_number());
+        self.reached.extend(self.bells.values().any(is_late).then_some("a timer waited"));
+        standing::check(sim.state());
 
+        // A pause reports an undone spawn or stack at once, and so before the other errors.
         let mut seen = std::mem::take(&mut self.errors);
+        seen.sort();
         seen.extend(sim.all_events().map(|event| format!("{event:?}")));
         seen.extend(sim.all_mutations().map(|mutation| format!("{mutation:?}")));
         seen.extend([format!("{report:?}"), format!("the hash {}", sim.state_hash().unwrap())]);

@@ -1,6 +1,6 @@
 //! A random host mixes every feature, and must end each tick as a host does that plays the same game straight.
 //!
-//! - `game` has the rules, and `moves` what a host can do.
+//! - `game` and `standing` have the rules, and `moves` what a host can do.
 //! - `ledger` accounts for every input, and `mirrors` follows the state through subscriptions.
 //! - `straight` and `wild` are the two hosts.
 
@@ -8,10 +8,11 @@ mod game;
 mod ledger;
 mod mirrors;
 mod moves;
+mod standing;
 mod straight;
 mod wild;
 
-use std::{collections::BTreeSet, panic};
+use std::{collections::BTreeSet, ops::Range, panic};
 
 use crate::{straight::Straight, wild::Wild};
 
@@ -34,12 +35,17 @@ fn play(seed: u64) -> Reached {
     wild.finish()
 }
 
-/// `CASCADE_SEEDS` asks for more games than usual.
+/// `CASCADE_SEEDS` asks for other games than usual, as `10000` or `309..310`.
+fn seeds() -> Range<u64> {
+    let Ok(seeds) = std::env::var("CASCADE_SEEDS") else { return 0..SEEDS };
+    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
+    first.parse().expect("the first seed")..end.parse().expect("the end of the seeds")
+}
+
 #[test]
 fn no_mix_of_features_changes_a_result_or_loses_an_input() {
-    let seeds = std::env::var("CASCADE_SEEDS").map_or(SEEDS, |seeds| seeds.parse().expect("a number of seeds"));
     let (mut reached, mut failed) = (Reached::new(), Vec::new());
-    for seed in 0..seeds {
+    for seed in seeds() {
         match panic::catch_unwind(|| play(seed)) {
             Ok(more) => reached.extend(more),
             Err(_) => failed.push(seed),
@@ -47,5 +53,5 @@ fn no_mix_of_features_changes_a_result_or_loses_an_input() {
     }
     assert!(failed.is_empty(), "these seeds fail: {failed:?}");
     let missed = Vec::from_iter(ledger::SITUATIONS.iter().chain(wild::SITUATIONS).filter(|it| !reached.contains(*it)));
-    assert!(missed.is_empty(), "the games never reached {missed:?}");
+    assert!(missed.is_empty() || seeds().count() < SEEDS as usize, "the games never reached {missed:?}");
 }

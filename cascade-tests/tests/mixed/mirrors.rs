@@ -4,14 +4,15 @@ use std::{collections::BTreeMap, fmt::Debug};
 
 use cascade::{Output, hierarchy::Parent, prelude::*, process::Process, reservation::Holders};
 
-use crate::game::{Cell, Gold, Seal};
+use crate::{game::{Cell, Gold, Seal}, standing::{Credit, Crowd}};
 
 /// Reads its subscription, and compares its copy with the state that a commit has left.
 pub type Mirror = Box<dyn FnMut(&Simulation)>;
 
-pub fn subscribe(sim: &mut Simulation) -> [Mirror; 6] {
-    [mirror::<Gold>, mirror::<Cell>, mirror::<Seal>, mirror::<Parent>, mirror::<Process>, mirror::<Holders>]
-        .map(|mirror| mirror(sim))
+pub fn subscribe(sim: &mut Simulation) -> Vec<Mirror> {
+    let own = [mirror::<Gold>, mirror::<Cell>, mirror::<Seal>, mirror::<Credit>, mirror::<Crowd>];
+    let shipped = [mirror::<Parent>, mirror::<Process>, mirror::<Holders>];
+    own.into_iter().chain(shipped).map(|mirror| mirror(sim)).collect()
 }
 
 fn mirror<S: Output + Send + Clone + Debug + PartialEq>(sim: &mut Simulation) -> Mirror {

@@ -10,9 +10,36 @@ use cascade::{
 };
 use fastrand::Rng;
 
-use crate::{game::*, ledger::Ledger};
+use crate::{game::*, ledger::Ledger, standing::is_relevance_derived};
 
-pub type InputBudget = Option<(usize, Admission)>;
+pub type Budget = Option<(usize, Admission)>;
+
+/// The budgets that change results.
+#[derive(Clone, Copy, Debug)]
+pub struct Budgets {
+    pub inputs: Budget,
+    pub timers: Budget,
+    pub each_tick: Budget,
+}
+
+impl Budgets {
+    pub fn random(dice: &mut Rng) -> Self {
+        let orders = [Admission::Fifo, Admission::PriorityFirst, Admission::RelevantFirst, Admission::VisibleFirst];
+        let mut budget = |end: usize| dice.bool().then(|| (dice.usize(..end), orders[dice.usize(..4)]));
+        Self { inputs: budget(10), timers: budget(3), each_tick: budget(4) }
+    }
+
+    pub fn options(self) -> TickOptions {
+        let mut options = TickOptions::new();
+        let setters = [TickOptions::input_budget, TickOptions::timer_budget, TickOptions::each_tick_budget];
+        for (budget, set) in [self.inputs, self.timers, self.each_tick].into_iter().zip(setters) {
+            if let Some((count, order)) = budget {
+                options = set(options, count, order);
+            }
+        }
+        options
+    }
+}
 
 #[derive(Clone, Debug)]
 pub enum Move {
@@ -35,7 +62,7 @@ pub enum Move {
 /// The moves between two calls of `tick`, each with its entity.
 pub type Frame = Vec<(Entity, Move)>;
 
-pub fn random_frame(dice: &mut Rng, sim: &Simulation, ledger: &mut Ledger) -> Frame {
+pub fn random_frame(seed: u64, dice: &mut Rng, sim: &Simulation, ledger: &mut Ledger) -> Frame {
     let living = Vec::from_iter(sim.state().query::<(Entity, &Gold)>().iter().map(|(entity, _)| entity));
     let mut frame = Frame::new();
     if !ledger.has_tick_begun {
@@ -53,6 +80,7 @@ pub fn random_frame(dice: &mut Rng, sim: &Simulation, ledger: &mut Ledger) -> Fr
         let is_sealed = || frame.iter().any(|(_, earlier)| matches!(earlier, Move::Seal(_)));
         match next {
             Move::Seal(_) if is_sealed() => {}
+            Move::SetRelevance(_) if is_relevance_derived(seed) => {}
             Move::SetBell(..) if ledger.has_tick_begun => {}
             _ => frame.push((entity, next)),
         }
@@ -93,15 +121,6 @@ fn random_move(dice: &mut Rng, id: Id, other: Entity, tick: u64) -> Move {
         37 => Move::Command([Command::Wait(2), Command::Interrupt, Command::Resume, Command::Abort][small as usize]),
         _ => Move::SetBell(small, Bell { id, from: tick + dice.u64(..6) }),
     }
-}
-
-pub fn random_budget(dice: &mut Rng) -> InputBudget {
-    let orders = [Admission::Fifo, Admission::PriorityFirst, Admission::RelevantFirst, Admission::VisibleFirst];
-    dice.bool().then(|| (dice.usize(..10), orders[dice.usize(..4)]))
-}
-
-pub fn admitting(budget: InputBudget) -> TickOptions {
-    budget.into_iter().fold(TickOptions::new(), |options, (inputs, order)| options.input_budget(inputs, order))
 }
 
 pub fn make(frame: &Frame, sim: &mut Simulation, ledger: &mut Ledger) {

@@ -5,14 +5,14 @@ use cascade::{OnFailure, OnIncomplete, Simulation, TickOptions};
 use crate::{
     game,
     ledger::Ledger,
-    moves::{self, Frame, InputBudget, admitting},
+    moves::{self, Budgets, Frame},
 };
 
 /// All that decides a tick.
 #[derive(Debug)]
 pub struct Script {
     pub frame: Frame,
-    pub budget: InputBudget,
+    pub budgets: Budgets,
     /// The frames that have passed after the tick began.
     pub late: Vec<Frame>,
 }
@@ -31,14 +31,14 @@ impl Straight {
         let Self { sim, ledger } = self;
         moves::make(&script.frame, sim, ledger);
         for frame in &script.late {
-            assert_eq!(ledger.call(sim, &hold_up(script.budget)), None);
+            assert_eq!(ledger.call(sim, &hold_up(script.budgets)), None);
             moves::make(frame, sim, ledger);
         }
-        ledger.call(sim, &admitting(script.budget).on_failure(OnFailure::Isolate)).expect("it has no work budget")
+        ledger.call(sim, &script.budgets.options().on_failure(OnFailure::Isolate)).expect("it has no work budget")
     }
 }
 
 /// Begins a tick, and rolls it back at once.
-pub fn hold_up(budget: InputBudget) -> TickOptions {
-    admitting(budget).work_budget(1).on_incomplete(OnIncomplete::RollBack)
+pub fn hold_up(budgets: Budgets) -> TickOptions {
+    budgets.options().work_budget(1).on_incomplete(OnIncomplete::RollBack)
 }

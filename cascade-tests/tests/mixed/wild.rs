@@ -12,7 +12,7 @@ use crate::{
     Reached, game,
     ledger::Ledger,
     mirrors::{self, Mirror},
-    moves::{self, InputBudget, admitting, random_budget, random_frame},
+    moves::{self, Budgets, random_frame},
     straight::{Script, hold_up},
 };
 
@@ -29,7 +29,7 @@ pub struct Wild {
     dice: Rng,
     sim: Simulation,
     ledger: Ledger,
-    mirrors: [Mirror; 6],
+    mirrors: Vec<Mirror>,
     recording: Option<Recording<Vec<u8>>>,
 }
 
@@ -49,17 +49,19 @@ impl Wild {
     /// Gives what it has played, and what it has seen of the tick.
     pub fn play_tick(&mut self) -> (Script, Vec<String>) {
         self.digress();
-        let mut script = Script { frame: self.play_frame(), budget: random_budget(&mut self.dice), late: Vec::new() };
+        let mut script = Script { frame: self.play_frame(), budgets: Budgets::random(&mut self.dice), late: Vec::new() };
         self.digress();
         if self.dice.u8(..4) == 0 {
             // The next call makes the tick smaller.
-            assert_eq!(self.ledger.call(&mut self.sim, &hold_up(None)), None);
-            assert_eq!(self.ledger.call(&mut self.sim, &hold_up(script.budget)), None);
+            assert_eq!(self.ledger.call(&mut self.sim, &hold_up(Budgets { inputs: None, ..script.budgets })), None);
+            assert_eq!(self.ledger.call(&mut self.sim, &hold_up(script.budgets)), None);
         }
         for call in 0.. {
             let is_plain = self.ledger.has_tick_begun && self.dice.u8(..4) == 0;
-            let options =
-                if is_plain { TickOptions::new() } else { random_options(&mut self.dice, script.budget, call) };
+            // A tick keeps the other budgets of the call that began it.
+            let others = if self.ledger.has_tick_begun { Budgets::random(&mut self.dice) } else { script.budgets };
+            let budgets = Budgets { inputs: script.budgets.inputs, ..others };
+            let options = if is_plain { TickOptions::new() } else { random_options(&mut self.dice, budgets, call) };
             if let Some(seen) = self.ledger.call(&mut self.sim, &options) {
                 self.mirrors.iter_mut().filter(|_| self.dice.bool()).for_each(|mirror| mirror(&self.sim));
                 self.ledger.reached.extend((script.late.len() >= 3).then_some("three late frames"));
@@ -90,18 +92,18 @@ impl Wild {
     }
 
     fn play_frame(&mut self) -> moves::Frame {
-        let frame = random_frame(&mut self.dice, &self.sim, &mut self.ledger);
+        let frame = random_frame(self.seed, &mut self.dice, &self.sim, &mut self.ledger);
         moves::make(&frame, &mut self.sim, &mut self.ledger);
         frame
     }
 
     /// Now and then copies the game, or plays another future and comes back.
     fn digress(&mut self) {
-        let Self { dice, sim, ledger, .. } = self;
+        let &mut Self { seed, ref mut dice, ref mut sim, ref mut ledger, .. } = self;
         let (is_between_ticks, has_backlog) = (!ledger.has_tick_begun, ledger.backlog > 0);
         match dice.u8(..40) {
-            0 => stray(dice, &mut sim.fork(), ledger.clone(), true),
-            1 => sim.speculate(|sim| stray(dice, sim, ledger.clone(), true)),
+            0 => stray(seed, dice, &mut sim.fork(), ledger.clone(), true),
+            1 => sim.speculate(|sim| stray(seed, dice, sim, ledger.clone(), true)),
             2..=3 if self.recording.is_none() => {
                 ledger.reached.extend((!is_between_ticks).then_some("went on in a fork of a tick that had begun"));
                 *sim = sim.fork();
@@ -109,14 +111,14 @@ impl Wild {
             }
             4..=6 if is_between_ticks => {
                 let snapshot = sim.snapshot().unwrap();
-                stray(dice, sim, ledger.clone(), false);
+                stray(seed, dice, sim, ledger.clone(), false);
                 sim.restore(&snapshot).unwrap();
                 ledger.reached.extend(has_backlog.then_some("restored a backlog"));
             }
             // A load judges the invariants, which a spawn may break until its tick blames it.
             7..=9 if is_between_ticks && sim.violations().is_empty() => {
                 let save = sim.save(if dice.bool() { SaveFormat::Binary } else { SaveFormat::Json }).unwrap();
-                stray(dice, sim, ledger.clone(), false);
+                stray(seed, dice, sim, ledger.clone(), false);
                 sim.load(&save).unwrap();
                 ledger.reached.extend(has_backlog.then_some("loaded a backlog"));
             }
@@ -126,8 +128,8 @@ impl Wild {
 }
 
 /// Work budgets grow with the calls, so that the tick ends.
-fn random_options(dice: &mut Rng, budget: InputBudget, call: u64) -> TickOptions {
-    let options = admitting(budget).on_failure(if dice.bool() { OnFailure::Return } else { OnFailure::Isolate });
+fn random_options(dice: &mut Rng, budgets: Budgets, call: u64) -> TickOptions {
+    let options = budgets.options().on_failure(if dice.bool() { OnFailure::Return } else { OnFailure::Isolate });
     let work = dice.u64(1..40 << call.min(20));
     match dice.u8(..10) {
         0..=3 => options.work_budget(work),
@@ -138,12 +140,12 @@ fn random_options(dice: &mut Rng, budget: InputBudget, call: u64) -> TickOptions
     }
 }
 
-/// Plays a few frames that no other host follows, so each call may have another input budget.
-fn stray(dice: &mut Rng, sim: &mut Simulation, mut ledger: Ledger, settles: bool) {
+/// Plays a few frames that no other host follows, so each call may have other budgets.
+fn stray(seed: u64, dice: &mut Rng, sim: &mut Simulation, mut ledger: Ledger, settles: bool) {
     for call in 0..dice.u64(..7) {
-        let budget = random_budget(dice);
-        ledger.call(sim, &random_options(dice, budget, call));
-        moves::make(&random_frame(dice, sim, &mut ledger), sim, &mut ledger);
+        let budgets = Budgets::random(dice);
+        ledger.call(sim, &random_options(dice, budgets, call));
+        moves::make(&random_frame(seed, dice, sim, &mut ledger), sim, &mut ledger);
     }
     if settles {
         settle(sim, &mut ledger);
