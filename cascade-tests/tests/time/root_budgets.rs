@@ -99,6 +99,20 @@ fn an_entitys_timers_of_one_tick_stay_together_and_apart_from_those_of_another()
 }
 
 #[test]
+fn a_timer_that_waits_still_fires_after_a_speculation_within_its_tick() {
+    let mut sim = simulation!(ring, write);
+    for number in [1, 2] {
+        let entity = sim.spawn(Log(0));
+        sim.after(1, entity, Ring(number));
+    }
+    let slice = TickOptions::new().timer_budget(1, Fifo).work_budget(1);
+    assert_eq!(sim.tick_with(&slice).unwrap().status, TickStatus::Suspended);
+    let two_ticks = |sim: &mut Simulation| [(); 2].map(|()| rings(sim, &TickOptions::new()));
+    assert_eq!(sim.speculate(two_ticks), [[1], [2]]);
+    assert_eq!(two_ticks(&mut sim), [[1], [2]]);
+}
+
+#[test]
 fn a_flood_of_relevant_timers_starves_no_other() {
     let mut sim = simulation!(ring, write);
     let far = [(); 5].map(|()| spawn(&mut sim, Dormant));

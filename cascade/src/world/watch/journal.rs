@@ -41,6 +41,7 @@ struct Page {
     // As they were when the page was opened.
     tick: u64,
     resource_changes: u64,
+    has_late_timers: bool,
     births: Vec<Entity>,
     digest: Option<Digest>,
 }
@@ -279,7 +280,7 @@ impl Page {
 
     fn undo(&mut self, world: &mut World) {
         world.reads.undo(&mut self.reads, None);
-        world.reads.resource_changes = self.resource_changes;
+        (world.reads.resource_changes, world.timers.has_late) = (self.resource_changes, self.has_late_timers);
         while let Some(undo) = self.undos.pop() {
             match undo {
                 Undo::Unspawn(entity) => world.unspawn(entity),
@@ -302,12 +303,8 @@ impl Page {
                 Undo::Relevance(entity, relevance) => world.store_relevance(entity, relevance),
                 Undo::UnsetTimer(key) => world.timers.unset(key),
                 Undo::EndTimer(key) => _ = world.timers.remove(key),
-                Undo::ReplaceTimer(timer) => {
-                    world.timers.has_late |= timer.due < self.tick;
-                    world.timers.replace(timer);
-                }
+                Undo::ReplaceTimer(timer) => world.timers.replace(timer),
                 Undo::ResetTimer(timer) => {
-                    world.timers.has_late |= timer.due < self.tick;
                     world.timers.insert(&world.schema, &world.entities, timer, self.facts.pop(timer.key.0).1)
                 }
             }
@@ -330,7 +327,7 @@ impl Journal {
     fn open(world: &mut World, borrows: bool) {
         let mut page = world.watch.journal.spare.pop().unwrap_or_default();
         page.births.clone_from(&world.births);
-        page.resource_changes = world.reads.resource_changes;
+        (page.resource_changes, page.has_late_timers) = (world.reads.resource_changes, world.timers.has_late);
         (page.tick, page.digest, page.borrows) = (world.tick, world.watch.digest.clone(), borrows);
         world.watch.journal.pages.push_back(page);
     }
