@@ -89,6 +89,67 @@ fn a_reaction_comes_again_too() {
     assert_eq!(sim.get(bell), Some(&RungAt(8)));
 }
 
+/// A reaction fails before the tick that its `previous` or its `next` names.
+mod overtaken {
+    use cascade_tests::{Note, notes};
+
+    use super::*;
+
+    #[fact(set)]
+    #[derive(Serialize, Deserialize)]
+    struct Set(Option<u64>);
+
+    #[committer]
+    fn set(set: &Set) -> Commit<Alarm> {
+        set.0.map_or(Commit::Remove, |tick| Commit::Set(Alarm(tick)))
+    }
+
+    #[reducer(on = Mutation<Alarm>)]
+    fn follow(me: Entity, change: &Mutation<Alarm>, tick: Tick, out: Publish<Note>) {
+        let [previous, next] = [change.previous(), change.next()].map(|alarm| alarm.map(|alarm| alarm.0));
+        assert!(Some(tick.0) >= previous.max(next), "too early");
+        out.publish(me, Note(format!("{previous:?} to {next:?}")));
+    }
+
+    /// Sets these values, one a tick. Gives what the rule has seen, and the failures so far of each that it has failed.
+    fn play(values: &[Option<u64>]) -> (Vec<String>, Vec<u32>) {
+        let mut sim = simulation!(set, follow);
+        let recording = sim.record(Vec::new(), Level::Replay).unwrap();
+        let (bell, mut seen, mut failures) = (sim.spawn(()), Vec::new(), Vec::new());
+        for tick in 0..40 {
+            sim.emit_all(values.get(tick).map(|&value| (bell, Set(value))));
+            let report = sim.tick_with(&TickOptions::new().on_failure(OnFailure::Isolate)).unwrap();
+            failures.extend(report.failures.iter().flat_map(TickError::retries).map(|retry| retry.failures()));
+            seen.extend(notes(&sim).into_iter().map(str::to_owned));
+        }
+        assert_eq!(sim.timer_count(), 0);
+        let bytes = recording.finish().unwrap();
+        for play in [History::rebuild, History::replay] {
+            let mut played = simulation!(set, follow);
+            play(&mut History::open(Cursor::new(&bytes)).unwrap(), &mut played).unwrap();
+            assert_eq!(played.state_hash().unwrap(), sim.state_hash().unwrap());
+        }
+        (seen, failures)
+    }
+
+    #[test]
+    fn a_newer_change_joins_the_reaction_that_waits() {
+        assert_eq!(play(&[Some(0), Some(9), Some(1)]).0, ["None to Some(0)", "Some(0) to Some(1)"]);
+        assert_eq!(play(&[Some(9), Some(9), Some(9), Some(9), Some(9), Some(2)]).0, ["None to Some(2)"]);
+    }
+
+    #[test]
+    fn the_two_keep_the_count_of_failures() {
+        assert_eq!(play(&[Some(7), Some(8), Some(6)]), (vec!["None to Some(6)".to_owned()], vec![1, 2, 3]));
+    }
+
+    #[test]
+    fn no_reaction_comes_if_the_two_cancel_out() {
+        assert_eq!(play(&[Some(9), None]), (vec![], vec![1]));
+        assert_eq!(play(&[Some(0), Some(9), Some(0)]).0, ["None to Some(0)"]);
+    }
+}
+
 #[test]
 fn the_error_has_a_copy_and_says_when_it_comes_again() {
     let mut sim = game();

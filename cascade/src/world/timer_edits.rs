@@ -83,6 +83,13 @@ impl World {
         Vec::from_iter(of_the_dead.map(|(timer, _)| timer.key)).into_iter().for_each(|key| _ = self.end_timer(key));
     }
 
+    /// Takes out the entity's reaction of this `fact` that is to come again, unless the journal cannot clone it.
+    pub fn take_reaction(&mut self, fact: u32, entity: Entity) -> Option<(Pending, Owned<'_>)> {
+        let (timer, value) = self.timers.get_with_fact(self.timers.reaction(fact, entity)?)?;
+        self.watch.insist(&self.schema, Edit::TimerEnded(timer, value)).ok()?;
+        self.timers.remove(timer.key)
+    }
+
     /// Takes out the oldest timer that is due in the coming tick. The caller goes on until there is none.
     ///
     /// One whose fact the journal cannot clone is postponed instead, and given with the panic.

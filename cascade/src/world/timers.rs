@@ -16,6 +16,9 @@ pub(crate) type TimerKey = (u32, u64);
 /// The wait doubles with each failure, up to 2 to this power.
 const LONGEST_WAIT: u32 = 10;
 
+/// The number of a reaction has this bit, and that of no other timer.
+const REACTION: u64 = 1 << 63;
+
 /// A timer, without its fact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pending {
@@ -32,6 +35,16 @@ pub(crate) struct Pending {
 impl Pending {
     pub fn new(key: TimerKey, entity: Entity, due: u64, sequence: u64) -> Self {
         Self { key, entity, due, sequence, failures: 0 }
+    }
+
+    /// Whether it is a reaction that has failed its tick.
+    pub fn is_reaction(&self) -> bool {
+        self.key.1 & REACTION != 0
+    }
+
+    /// A reaction with this `number` among the roots of its `tick`, which no other has.
+    pub fn of_reaction(fact: u32, entity: Entity, tick: u64, number: u32) -> Self {
+        Self::new((fact, REACTION | tick << 30 | u64::from(number)), entity, tick, 0)
     }
 
     /// The timer as it comes again after it has failed this `tick`.
@@ -60,6 +73,8 @@ struct Node {
 pub(crate) struct Timers {
     nodes: Pool<Node>,
     by_key: ChurnMap<TimerKey, u32>,
+    /// By fact and entity, the number of the reaction that is to come again.
+    reactions: ChurnMap<(u32, Entity), u64>,
     /// The first node of each tick's list.
     by_due: ChurnMap<u64, u32>,
     /// Whether such a tick may have passed, because a budget has let its timers wait.
@@ -74,7 +89,7 @@ pub(crate) struct Timers {
     sequence: u64,
 }
 
-clone_fields!([] Timers: nodes, by_key, by_due, has_late, by_slot, firing, deferred, counts, sequence);
+clone_fields!([] Timers: nodes, by_key, reactions, by_due, has_late, by_slot, firing, deferred, counts, sequence);
 
 impl Timers {
     #[inline]
@@ -118,6 +133,16 @@ impl Timers {
         Some((node.timer, self.deferred.get(node.stored)))
     }
 
+    #[inline]
+    pub fn has_reactions(&self) -> bool {
+        self.reactions.len() > 0
+    }
+
+    /// The entity's reaction of this `fact` that is to come again.
+    pub(super) fn reaction(&self, fact: u32, entity: Entity) -> Option<TimerKey> {
+        self.reactions.get(&(fact, entity)).map(|&number| (fact, number))
+    }
+
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = (Pending, Borrowed<'_>)> {
         self.nodes.iter().map(|node| (node.timer, self.deferred.get(node.stored)))
@@ -142,6 +167,9 @@ impl Timers {
             }
         }
         self.by_key.insert(timer.key, node);
+        if timer.is_reaction() {
+            self.reactions.insert((timer.key.0, timer.entity), timer.key.1);
+        }
     }
 
     pub(super) fn remove(&mut self, key: TimerKey) -> Option<(Pending, Owned<'_>)> {
@@ -157,6 +185,9 @@ impl Timers {
 
     fn unlink(&mut self, key: TimerKey) -> Option<Node> {
         let node @ Node { timer, slot, previous, next, .. } = self.nodes.remove(self.by_key.remove(&key)?);
+        if timer.is_reaction() {
+            self.reactions.remove(&(key.0, timer.entity));
+        }
         for list in [BY_DUE, BY_SLOT] {
             let (previous, next) = (previous[list], next[list]);
             if let Some(next) = self.nodes.get_mut(next) {

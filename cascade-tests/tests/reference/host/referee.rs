@@ -123,6 +123,7 @@ impl<'a> Referee<'a> {
             self.world.frame += 1;
         }
 
+        self.world.join_retries();
         let handles = new_handles(&view);
         let trials = Trials::new(&self.world, self.schedule, handles.clone());
         let (world, reached) = self.explain(&view, &trials).unwrap_or_else(|difference| {
@@ -205,10 +206,10 @@ impl<'a> Referee<'a> {
         self.world.reactions.clear();
         for (output, changes) in &view.mutations {
             let reaction = Port::find(&self.program.ports, output).reaction.expect("only outputs change");
-            self.world.reactions.extend(changes.iter().map(|change| (change.entity, reaction(change))));
+            self.world.reactions.extend(changes.iter().map(|change| (change.entity, reaction(change), 0)));
         }
         let read: Vec<_> = self.schedule.rules().into_iter().flat_map(|rule| rule.reads()).collect();
-        self.world.reactions.retain(|(_, reaction)| read.contains(&reaction.ty));
+        self.world.reactions.retain(|(_, reaction, _)| read.contains(&reaction.ty));
     }
 
     fn take_handle(&mut self, entity: Entity) {

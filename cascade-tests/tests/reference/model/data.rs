@@ -42,6 +42,11 @@ pub trait Datum: Any + Clone + fmt::Debug + PartialEq {
         Vec::new()
     }
 
+    /// If this is a reaction, the one that it makes with a `newer` one, unless that is no change.
+    fn join(&self, _newer: &Self) -> Option<Self> {
+        None
+    }
+
     /// If this event announces a timer, the rule that set it and its handle.
     fn announced_timer(&self) -> Option<(&'static str, Value)> {
         None
@@ -63,6 +68,7 @@ pub struct Value {
     text: Rc<str>,
     datum: Rc<dyn Any>,
     partial_eq: fn(&Value, &Value) -> bool,
+    pub join: fn(&Value, &Value) -> Option<Value>,
 }
 
 impl Value {
@@ -76,6 +82,7 @@ impl Value {
             text: format!("{datum:?}").into(),
             datum: Rc::new(datum),
             partial_eq: |a, b| a.get::<T>() == b.get::<T>(),
+            join: |older, newer| older.get::<T>().join(newer.get()).map(Self::new),
         }
     }
 
@@ -117,4 +124,12 @@ impl<S> Mutation<S> {
 
 impl<S: Datum> Datum for Mutation<S> {
     const KIND: Kind = Kind::Bag;
+
+    fn join(&self, newer: &Self) -> Option<Self> {
+        let is_change = match [&self.0, &newer.1].map(|value| value.clone().map(Value::new)) {
+            [Some(previous), Some(next)] => !super::writes::is_no_change(&previous, &next),
+            [previous, next] => previous.is_some() || next.is_some(),
+        };
+        is_change.then(|| Self(self.0.clone(), newer.1.clone()))
+    }
 }

@@ -47,8 +47,8 @@ impl Roots {
             due.map(|&entity| Root::Call(rule.name, entity)).collect()
         });
         let (mut reactions, mut timers) = (BTreeMap::<Type, Vec<Root>>::new(), Vec::new());
-        for (entity, fact) in world.reactions.iter().cloned() {
-            reactions.entry(fact.ty).or_default().push(Root::Due { entity, fact, failures: 0 });
+        for (entity, fact, failures) in world.reactions.iter().cloned() {
+            reactions.entry(fact.ty).or_default().push(Root::Due { entity, fact, failures });
         }
         for timer in world.timers.iter().filter(|timer| timer.due == world.tick) {
             if timer.is_reaction { reactions.entry(timer.fact.ty).or_default() } else { &mut timers }

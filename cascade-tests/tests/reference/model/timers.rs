@@ -44,6 +44,15 @@ impl World {
         self.end_timers_of_the_dead();
     }
 
+    /// When a tick begins, joins each reaction with the retry of an older one to the same output.
+    pub fn join_retries(&mut self) {
+        self.reactions.retain_mut(|(entity, fact, failures)| {
+            let is_older = |timer: &mut Timer| timer.is_reaction && (timer.entity, timer.fact.ty) == (*entity, fact.ty);
+            let Some(older) = self.timers.extract_if(.., is_older).next() else { return true };
+            (fact.join)(&older.fact, fact).map(|joined| (*fact, *failures) = (joined, older.failures)).is_some()
+        });
+    }
+
     /// Makes the timers and reactions among the `blamed` ages come again.
     pub fn retry(&mut self, roots: &Roots, blamed: &BTreeSet<usize>) {
         let mut due = Vec::from_iter((0..self.timers.len()).filter(|&place| self.timers[place].due == self.tick));

@@ -42,7 +42,8 @@ pub struct World {
     pub stacks: WaitingStacks,
     pub relevances: BTreeMap<Entity, Relevance>,
     pub weather: Weather,
-    pub reactions: Vec<(Entity, Value)>,
+    /// Each with the failures of the retry that it has joined.
+    pub reactions: Vec<(Entity, Value, u32)>,
     /// The inputs that no tick has admitted, oldest first.
     pub waiting: Vec<Input>,
     /// Those of the running tick.

@@ -90,7 +90,7 @@ impl Attempt<'_> {
     }
 }
 
-fn is_no_change(old: &Value, new: &Value) -> bool {
+pub(super) fn is_no_change(old: &Value, new: &Value) -> bool {
     !is_marker(new) && old.equals(new)
 }
 

@@ -79,6 +79,7 @@ rules! {
 
         #[reducer(on = Mutation<Gold>)]
         fn list(change: &Mutation<Gold>) -> Option<Drift> {
+            panic_if(change.next().is_some_and(|gold| gold.0 == 3));
             change.next().map(|gold| Drift(gold.0 % 2))
         }
 

@@ -27,10 +27,10 @@ impl Reactions {
     pub(super) fn new(schema: &Schema) -> Self {
         let mut by_output = Vec::new();
         for (fact, linked) in (0..).zip(schema.facts()) {
-            if let Kind::Reaction(output, react) = linked.info.kind {
+            if let Kind::Reaction(output, methods) = linked.info.kind {
                 by_output.resize_with(schema.output_count, || None);
                 by_output[schema.number_of(output).expect("a reaction's output is linked")] =
-                    Some(Reaction { fact, react, staged: Rows::new(&linked.info.shape) });
+                    Some(Reaction { fact, react: methods.make, staged: Rows::new(&linked.info.shape) });
             }
         }
         Self { by_output, staged: Vec::new() }

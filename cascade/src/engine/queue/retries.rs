@@ -3,7 +3,10 @@
 use super::{Roots, Standing};
 use crate::{
     Entity,
+    base::{Origin, panics},
     engine::Root,
+    facts::FactStore,
+    schema::Kind,
     storage::Borrowed,
     world::{Pending, TimerKey, World},
 };
@@ -12,6 +15,8 @@ use crate::{
 ///
 /// It first waits one tick, and twice as long after each further failure, up to 1,024 ticks. A timer keeps its
 /// handle. [`Simulation::cancel_retry`](crate::Simulation::cancel_retry) ends it.
+///
+/// A reaction comes sooner if its output changes again, as one `Mutation` from its `previous` to the newer `next`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Retry(pub(crate) Pending);
 
@@ -33,6 +38,30 @@ impl Retry {
 }
 
 impl Roots {
+    /// Joins each listed reaction with the retry of an older one to the same output, which would otherwise bring a
+    /// stale value after it. Returns the numbers of those that are then no change.
+    #[cold]
+    pub(super) fn join_retries(&mut self, world: &mut World, facts: &mut FactStore) -> Vec<u32> {
+        let mut void = Vec::new();
+        for &fact in &facts.waiting {
+            let Kind::Reaction(_, methods) = world.schema.facts()[fact as usize].info.kind else { continue };
+            let rows = facts.lists.get_mut(fact);
+            for row in 0..rows.len() {
+                let (stamp, number) = (rows.head(row), rows.head(row).root_number() as u32);
+                if stamp.origin() == Origin::Timer
+                    && let Some((retry, older)) = world.take_reaction(fact, stamp.entity)
+                {
+                    self.joined.insert(number, retry);
+                    // Values that cannot be compared count as different.
+                    void.extend(
+                        (!panics::catch(|| (methods.join)(rows, row, older)).unwrap_or(true)).then_some(number),
+                    );
+                }
+            }
+        }
+        void
+    }
+
     /// Removes a blamed reaction or timer from this `tick`, and keeps it for the commit to set again.
     pub fn retry(&mut self, number: u32, tick: u64) -> Option<(Retry, Borrowed<'_>)> {
         let stored = self.timers.get(number as usize)?.stored?;
@@ -46,8 +75,8 @@ impl Roots {
         let held = self.timers[number as usize].waiting()?;
         let last_time = match number.checked_sub(self.reactions) {
             Some(fired) => self.fired[fired as usize],
-            // A reaction has no key yet. No timer's number has the top bit, and no other reaction has this tick and number.
-            None => Pending::new((held.stored.fact, 1 << 63 | tick << 30 | u64::from(number)), held.entity, tick, 0),
+            None => (self.joined.get(&number).copied())
+                .unwrap_or_else(|| Pending::of_reaction(held.stored.fact, held.entity, tick, number)),
         };
         Some(last_time.after_failure(tick))
     }

@@ -36,13 +36,15 @@ pub(crate) struct Roots {
     pub(super) overwrites: Vec<Held>,
     /// The timers that the commit will set, each with the number of the root that it tries again.
     pub(super) retries: BTreeMap<TimerKey, (u32, Pending)>,
+    /// By number, the reactions that have joined a retry, each with that retry.
+    pub(super) joined: BTreeMap<u32, Pending>,
     /// The values of the held roots, and of the inputs that wait for a later tick.
     pub(super) values: DeferredFacts,
     running: Frame,
 }
 
 clone_fields!([] Roots: listed_inputs, listed_timers, reactions, fired, listed_frame, budgets, due,
-    is_held, inputs, timers, overwrites, retries, values, running);
+    is_held, inputs, timers, overwrites, retries, joined, values, running);
 
 #[derive(Clone, Copy)]
 pub(super) struct Held {
@@ -114,7 +116,22 @@ impl Roots {
     #[inline]
     pub(super) fn seal(&mut self, world: &mut World, facts: &mut FactStore, frame: u64) -> Option<TickError> {
         (self.reactions, self.listed_frame) = (self.listed_timers, frame);
+        if world.timers.has_reactions() {
+            return self.seal_with_retries(world, facts);
+        }
         if world.timers.any_due(world.tick) { self.fire_timers(world, facts) } else { None }
+    }
+
+    #[cold]
+    fn seal_with_retries(&mut self, world: &mut World, facts: &mut FactStore) -> Option<TickError> {
+        let void = self.join_retries(world, facts);
+        let error = if world.timers.any_due(world.tick) { self.fire_timers(world, facts) } else { None };
+        // Only a held root can be left out, and `drop_held` forgets which have joined.
+        if !self.joined.is_empty() {
+            self.hold(&world.schema, facts);
+        }
+        void.into_iter().for_each(|number| self.set_standing(Root::Timer(number), Standing::Blamed));
+        error
     }
 
     fn fire_timers(&mut self, world: &mut World, facts: &mut FactStore) -> Option<TickError> {
@@ -159,7 +176,7 @@ impl Roots {
     fn drop_held(&mut self) {
         let all = self.inputs.drain(..).chain(self.timers.drain(..)).chain(self.overwrites.drain(..));
         all.filter_map(|held| held.stored).for_each(|stored| drop(self.values.take(stored)));
-        (self.is_held, self.retries, self.running) = Default::default();
+        (self.is_held, self.retries, self.joined, self.running) = Default::default();
     }
 }
 

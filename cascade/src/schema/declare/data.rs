@@ -1,6 +1,6 @@
 //! Facts, outputs and events.
 
-use super::{Codec, Name, Required, Site, changed::ChangeMethods};
+use super::{Codec, Name, Required, Site, changed::ChangeMethods, mutation::ReactionMethods};
 use crate::{
     schema::IndexInfo,
     storage::{Borrowed, HasShape, Shape},
@@ -189,7 +189,7 @@ pub enum Kind {
     /// A fact that keeps equal copies.
     Bag,
     /// The fact `Mutation<S>`, which the commit makes of changes to this output.
-    Reaction(&'static TypeInfo, crate::schema::React),
+    Reaction(&'static TypeInfo, &'static ReactionMethods),
     /// The fact `Changed<S>`, which a step makes of its changes to this output.
     Change(&'static TypeInfo, &'static ChangeMethods),
     /// An output.

@@ -5,8 +5,8 @@ use std::fmt;
 use crate::{
     Entity, Fact, Output,
     base::{FieldType, Generated, Stamp, Value, ValueHasher},
-    schema::{Data, Kind, Name, Site, TypeInfo},
-    storage::{Borrowed, Rows, Shape},
+    schema::{Data, Kind, Name, Policy, Site, TypeInfo},
+    storage::{Borrowed, Owned, Rows, Shape},
 };
 
 /// A committed change of the output `S`, with its values.
@@ -87,14 +87,35 @@ crate::base::copy!([S] MutationRef<'_, S>);
 /// Adds to some rows the `Mutation<S>` with this stamp, previous value and next value.
 pub type React = fn(&mut Rows<Stamp>, Stamp, Option<Borrowed<'_>>, Option<Borrowed<'_>>);
 
+/// Makes and joins the [`Mutation`]s of one output.
+pub struct ReactionMethods {
+    pub(crate) make: React,
+    /// Gives the one in a row the previous value of an older one, and tells whether it is still a change.
+    pub(crate) join: fn(&mut Rows<Stamp>, usize, Owned<'_>) -> bool,
+}
+
 impl<S: Output + Send + Sync> Data for Mutation<S> {
     const INFO: &'static TypeInfo = &TypeInfo {
         name: Name::new(Site::new("cascade::Mutation", file!(), line!(), 0))
             .with_arguments(std::slice::from_ref(&S::INFO.name)),
-        kind: Kind::Reaction(S::INFO, |rows, stamp, previous, next| {
-            let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
-            rows.of_mut().push(stamp, Self { entity: stamp.entity, previous, next });
-        }),
+        kind: Kind::Reaction(
+            S::INFO,
+            &ReactionMethods {
+                make: |rows, stamp, previous, next| {
+                    let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
+                    rows.of_mut().push(stamp, Self { entity: stamp.entity, previous, next });
+                },
+                join: |rows, row, older| {
+                    let mut rows = rows.of_mut::<Self>();
+                    let joined = rows.row(row).1;
+                    joined.previous = older.into_typed::<Self>().previous;
+                    match (&joined.previous, &joined.next) {
+                        (Some(previous), Some(next)) => S::INFO.policy() == Policy::Marker || !previous.unchanged(next),
+                        (previous, next) => previous.is_some() || next.is_some(),
+                    }
+                },
+            },
+        ),
         shape: Shape::of::<Self, Generated>(),
         codec: cfg_select! {
             feature = "serde" => Some(crate::schema::Codec::of_mutation::<S>()),
