@@ -70,3 +70,27 @@ fn only_a_commit_advances_the_tick_number() {
     let retry = sim.tick().unwrap();
     assert_eq!((retry.tick, counts(&retry), sim.tick_number()), (1, [0; 7], 2));
 }
+
+#[test]
+fn a_change_that_wakes_a_rule_is_no_fact() {
+    #[fact(bag)]
+    struct Heat;
+    #[output]
+    struct Warmth(u32);
+
+    #[committer(on = Heat)]
+    fn heat(warmth: &mut Warmth) {
+        warmth.0 += 1;
+    }
+
+    #[reducer(on_change = Warmth)]
+    fn melt(warmth: &Warmth) -> Option<Destroy> {
+        (warmth.0 > 0).then_some(Destroy)
+    }
+
+    let mut sim = simulation!(heat, melt);
+    let ice = sim.spawn(Warmth(0));
+    assert_eq!(counts(&sim.tick().unwrap())[..5], [0, 0, 0, 0, 1]);
+    sim.emit(ice, Heat);
+    assert_eq!(counts(&sim.tick().unwrap())[..5], [2, 0, 0, 0, 2]);
+}

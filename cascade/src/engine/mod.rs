@@ -217,6 +217,7 @@ impl Evaluator {
         let accepted = self.closer.close(&mut self.state.facts, fact, (&world.entities, spawns), hook)?;
         self.note_closed(world, fact, hook);
         if accepted > 0 {
+            self.state.facts.counts.changes += accepted * u32::from(self.state.facts.types[fact as usize].is_change);
             schedule.wake_readers(fact, &self.state.facts, &mut self.agenda);
             self.cycles.count_pass(&mut self.state.facts, fact, &self.limits.guardrails, hook)?;
         }

@@ -11,7 +11,7 @@ pub struct TickReport {
     pub tick: u64,
     /// Whether it committed.
     pub status: TickStatus,
-    /// Facts that rules could read, inputs included.
+    /// Facts that rules could read, inputs included. A change that wakes an `on_change` rule is no fact.
     pub accepted: u64,
     /// Facts that collapsed into an equal one.
     pub duplicates: u64,
@@ -42,7 +42,7 @@ impl TickReport {
     #[inline]
     pub(super) fn of(TickState { facts, counts, step, outbox, .. }: &TickState, passes: u32) -> Self {
         Self {
-            accepted: (facts.counts.accepted - facts.counts.vetoed).into(),
+            accepted: (facts.counts.accepted - facts.counts.vetoed - facts.counts.changes).into(),
             duplicates: facts.counts.duplicates.into(),
             rejected: facts.counts.rejected.into(),
             vetoed: facts.counts.vetoed.into(),

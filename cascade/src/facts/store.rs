@@ -13,6 +13,8 @@ use crate::{
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FactType {
     pub is_set: bool,
+    /// Whether it is the hidden fact of an `on_change`.
+    pub is_change: bool,
     /// Whether it can close more than once in a step.
     pub is_in_cycle: bool,
     /// Whether a rule always needs it by entity.
@@ -62,6 +64,8 @@ pub(crate) struct FactIndex {
 pub(crate) struct FactCounts {
     /// Those that were vetoed later too.
     pub accepted: u32,
+    /// Those of the accepted that are changes, which a report leaves out.
+    pub changes: u32,
     pub duplicates: u32,
     pub rejected: u32,
     pub vetoed: u32,

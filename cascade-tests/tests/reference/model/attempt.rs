@@ -469,7 +469,7 @@ impl<'a> Attempt<'a> {
         for fact in self.facts.types().flat_map(|ty| self.facts.admitted(ty)).map(|id| &self.facts.all[id]) {
             self.counts.duplicates += fact.duplicates;
             self.counts.vetoed += u64::from(fact.is_dropped());
-            self.counts.accepted += u64::from(!fact.is_dropped());
+            self.counts.accepted += u64::from(!fact.is_dropped() && !matches!(fact.value.kind, super::Kind::Output(_)));
         }
         self.writes.destroyed = self.facts.holders(&[type_of::<Destroy>()]);
         self.resume_stacks();

@@ -12,6 +12,7 @@ use crate::{
 pub(super) fn of(schema: &Schema) -> (Vec<FactType>, Vec<u32>) {
     let mut types = Vec::from_iter(schema.facts().iter().map(|fact| FactType {
         is_set: matches!(fact.info.kind, Kind::Set { .. }),
+        is_change: fact.info.is_change(),
         is_in_cycle: schema.schedule[fact.place as usize].is_in_cycle(),
         ..FactType::default()
     }));
