@@ -273,3 +273,31 @@ fn a_spawn_or_timer_that_panics_in_the_host_leaves_nothing() {
     // Indexes clone, hash and locate each spawn. Of the timers, a recording clones two, and a digest hashes three.
     assert_eq!(panics, 3 * WATCHERS.len() + 2 + 3);
 }
+
+#[test]
+fn a_panic_in_an_index_of_a_load_reaches_the_host_and_changes_nothing() {
+    #[output]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Name(#[index] Fragile);
+    #[output]
+    struct Alias(#[index] Fragile);
+
+    #[derived]
+    fn alias(name: &Name) -> Alias {
+        Alias(name.0.clone())
+    }
+
+    let mut sim = cascade_tests::simulation!(alias);
+    sim.spawn(Name(Fragile::new(1)));
+    sim.tick().unwrap();
+    sim.spawn(Name(Fragile::new(2)));
+    let save = sim.save(cascade::SaveFormat::Binary).unwrap();
+    sim.tick().unwrap();
+    for calls in 0.. {
+        let load = || catch_unwind(AssertUnwindSafe(|| sim.load(&save).unwrap()));
+        match with_trap(Trap::Countdown(Method::Hash, calls), load) {
+            (Err(payload), _) => assert_eq!((payload.downcast_ref(), sim.tick_number()), (Some(&"it broke"), 2)),
+            (Ok(()), has_sprung) => return assert!(!has_sprung && calls > 2, "call {calls} has panicked unseen"),
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use super::Moment;
 use crate::{
     Guardrails, TickError,
+    base::panics,
     engine::{Evaluator, Flow, Hook, Schedule, failure::Fault, hook::Halt},
     facts::{Budget, CHUNK, Paused},
     world::{Published, World},
@@ -11,12 +12,15 @@ use crate::{
 /// The host's unpublished spawns are left to the next tick, as they would have been without the load.
 pub(in crate::engine) fn all(world: &mut World, schedule: &Schedule, limits: &Guardrails) -> Result<(), TickError> {
     let (mut evaluator, births, tick) = (Evaluator::new(world, schedule, *limits), world.births.clone(), world.tick);
-    let derived = world.without_births(|world| {
+    let derive = |world: &mut World| {
         evaluator.deriver.marker(schedule, world, None).all_published();
         update(&mut evaluator, world, schedule)?;
         evaluator.state.transaction.commit_at_once(world, &mut Published::new(&world.schema));
         Ok(())
-    });
+    };
+    // No root can be blamed for a field that panics, so the host gets the panic.
+    let derived = panics::catch(|| world.without_births(derive)).unwrap_or_else(|payload| panics::resume(payload));
+    world.panics.resume();
     world.set_births(&births);
     world.tick = tick;
     derived
