@@ -1,4 +1,4 @@
-//! A `&F` compares each of an entity's facts about once, however many calls take it.
+//! Each of an entity's facts is compared and sorted about once, however many calls and passes take it.
 
 use std::{cell::Cell, hash::Hasher};
 
@@ -70,4 +70,35 @@ fn a_bag_that_grows_with_each_pass_gives_that_of_the_newest() {
     sim.emit(Entity::GLOBAL, Coin(Worth(0)));
     assert_eq!(sim.tick().unwrap().accepted, u64::from(2 * COUNT + 1));
     assert!(COMPARISONS.get() < 2 * COUNT, "{}", COMPARISONS.get());
+}
+
+#[test]
+fn a_pass_sorts_only_its_own_facts_among_those_of_other_roots() {
+    const ROOTS: u32 = 8;
+    const PASSES: u32 = 1_000;
+
+    /// Its root, and its pass.
+    #[fact(set)]
+    struct Spark(u32, u32);
+    #[fact(set)]
+    struct Glow;
+
+    #[reduce_when(Spark, each_pass)]
+    fn glow(sparks: Facts<Spark>) -> Glow {
+        if sparks.len() as u32 == ROOTS * PASSES {
+            assert!(sparks.iter().is_sorted_by_key(|spark| (spark.0, spark.1)));
+            assert_eq!(sparks.latest().map(|spark| (spark.0, spark.1)), Some((ROOTS - 1, PASSES - 1)));
+        }
+        Glow
+    }
+
+    #[reducer(on = Spark)]
+    fn spread(spark: &Spark, _: Facts<Glow>) -> Option<Spark> {
+        (spark.1 + 1 < PASSES).then_some(Spark(spark.0, spark.1 + 1))
+    }
+
+    let mut sim = simulation!(glow, spread, again = [Spark]);
+    sim.emit_all((0..ROOTS).map(|root| (Entity::GLOBAL, Spark(root, 0))));
+    let report = sim.tick_with(&TickOptions::new().work_budget(u64::from(20 * ROOTS * PASSES))).unwrap();
+    assert_eq!((report.status, report.passes), (TickStatus::Committed, PASSES));
 }

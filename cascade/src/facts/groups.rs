@@ -3,7 +3,9 @@
 //! An entity's rows are known by the newest of them, their *leader*. While no entity has two, that is
 //! all. Otherwise they form a ring, which one pass builds and later rounds can extend.
 
-use std::mem;
+use std::{iter, mem};
+
+use hashbrown::HashMap;
 
 use super::{Budget, Paused};
 use crate::{
@@ -153,9 +155,11 @@ pub(crate) struct Groups {
     len: u32,
     /// The greatest root among the linked rows. While no row has a lesser, every ring is in order.
     newest: u32,
-    /// The ids whose rings may be out of order, and those of them that have been looked at.
-    unsorted: Vec<u32>,
-    sorted: Bitset,
+    /// The ids whose rings are out of order, each with the last row that is in order, and those ids as a set.
+    unsorted: Vec<(u32, u32)>,
+    unsorted_ids: Bitset,
+    /// By id and root, the row that was last merged into a long ring. The root's next row goes after it.
+    places: HashMap<(u32, u32), u32>,
     sorting: Vec<(Order, u32)>,
     /// How often it has been cleared. Until the next time, a ring only grows.
     pub version: u32,
@@ -199,7 +203,8 @@ impl Groups {
         self.leaders.clear(mem::take(&mut self.len));
         self.links.clear();
         self.unsorted.clear();
-        self.sorted.clear();
+        self.unsorted_ids.clear();
+        self.places.clear();
         self.version = self.version.wrapping_add(1);
     }
 
@@ -283,7 +288,9 @@ impl Groups {
                     newest = root;
                 } else if root < stamps.get(last).root {
                     std::hint::cold_path();
-                    self.unsorted.push(id);
+                    if self.unsorted_ids.insert(id) {
+                        self.unsorted.push((id, last as u32));
+                    }
                 }
                 rings[row].next = row as u32;
                 let Link { next, len } = mem::replace(&mut rings[last], Link { next: row as u32, len: 0 });
@@ -296,33 +303,50 @@ impl Groups {
         row == stamps.len()
     }
 
-    /// Sorts rings of about `rows` rows in all, and returns how many rows they had.
+    /// Puts rings in order until it has looked at about `rows` rows, and returns at how many.
     fn sort_rings(&mut self, stamps: Heads<'_, Stamp>, rows: u32) -> u32 {
-        let Self { links, leaders, unsorted, sorting, sorted, .. } = self;
         let mut work = 0;
         while work < rows
-            && let Some(id) = unsorted.pop()
+            && let Some((id, last_in_order)) = self.unsorted.pop()
         {
-            let group = Group::of(leaders.get(id), links);
-            let order = |row: u32| stamps.get(row as usize).order();
-            work += 1;
-            if group.len == 1 || !sorted.insert(id) || group.members(links).is_sorted_by_key(order) {
-                continue;
-            }
-            sorting.clear();
-            sorting.extend(group.members(links).map(|row| (order(row), row)));
-            sorting.sort_unstable();
-            for pair in sorting.windows(2) {
-                links[pair[0].1 as usize] = Link { next: pair[1].1, len: 0 };
-            }
-            let (first, last) = (sorting[0].1, sorting[sorting.len() - 1].1);
-            links[last as usize] = Link { next: first, len: group.len };
-            leaders.replace(id, last);
-            work += group.len;
+            work += self.sort_ring(stamps, id, last_in_order);
         }
-        if unsorted.is_empty() {
-            sorted.clear();
+        if self.unsorted.is_empty() {
+            self.unsorted_ids.clear();
         }
+        work
+    }
+
+    /// Sorts the rows that follow `last` in a ring, and merges them with those up to it. Returns the work.
+    fn sort_ring(&mut self, stamps: Heads<'_, Stamp>, id: u32, mut last: u32) -> u32 {
+        let Self { links, leaders, sorting, places, .. } = self;
+        let (group, key) = (Group::of(leaders.get(id), links), |row: u32| (stamps.get(row as usize).order(), row));
+        let rest = iter::successors(Some(last), |&row| (row != group.last).then(|| links[row as usize].next));
+        sorting.clear();
+        sorting.extend(rest.skip(1).map(key));
+        sorting.sort_unstable();
+        links[last as usize].next = group.first;
+
+        // Each pass of a cycle adds a few rows to a long ring, and must not go over all of it.
+        let takes_short_cuts = group.len as usize > 16 * (sorting.len() + 4);
+        let (mut work, mut before) = (sorting.len() as u32, last);
+        for &new @ (_, row) in sorting.iter() {
+            let place = takes_short_cuts.then(|| places.insert((id, stamps.get(row as usize).root), row)).flatten();
+            if key(last) < new {
+                before = mem::replace(&mut last, row);
+            } else {
+                before = place.filter(|&place| key(place) < new).unwrap_or(before);
+                while let next = links[before as usize].next
+                    && key(next) < new
+                {
+                    (before, work) = (next, work + 1);
+                }
+            }
+            links[row as usize] = Link { next: mem::replace(&mut links[before as usize].next, row), len: 0 };
+            before = row;
+        }
+        links[last as usize].len = group.len;
+        leaders.replace(id, last);
         work
     }
 }
