@@ -6,7 +6,7 @@ mod steps;
 
 use std::fmt;
 
-use super::{DESTROY, Schema};
+use super::{DESTROY, Data, Destroy, Schema};
 use crate::{Site, schema::Usage};
 
 /// Something in a schema that is legal but probably unintended. `{}` prints it with its remedy.
@@ -80,7 +80,24 @@ pub enum Lint {
 }
 
 pub(super) fn find(schema: &Schema) -> Vec<Lint> {
-    [unread_facts, order::find, steps::find, counting::find].iter().flat_map(|find| find(schema)).collect()
+    let lints = [unread_facts, order::find, steps::find, counting::find].into_iter().flat_map(|find| find(schema));
+    // A game cannot change a shipped feature, and need not read all its answers.
+    lints.filter(|lint| !lint.sites().iter().all(|site| site.is_in_crate_of(Destroy::INFO.site()))).collect()
+}
+
+impl Lint {
+    /// The declarations that it is about.
+    fn sites(&self) -> &[Site] {
+        match self {
+            Self::ModifierOrder { rules, .. } | Self::StackOrder { rules, .. } => rules,
+            Self::UnreadFact { site, .. }
+            | Self::ReadAcrossSteps { rule: site, .. }
+            | Self::PolicyAcrossSteps { rule: site, .. }
+            | Self::MissingAcrossSteps { rule: site, .. }
+            | Self::UncountedTrigger { rule: site, .. }
+            | Self::StaleRead { rule: site, .. } => std::slice::from_ref(site),
+        }
+    }
 }
 
 fn unread_facts(schema: &Schema) -> Vec<Lint> {
