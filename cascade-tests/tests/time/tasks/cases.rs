@@ -1,6 +1,7 @@
 //! What the model does not cover: several requests in one step, other ways to lose a reservation, and costs.
 
 use cascade::{
+    Lint,
     prelude::*,
     process::{Begin, Command, Ended, Ending, Interruption, Job, Need, Outcome, Task, Tasks},
     reservation::{Denial, Holders, Mode, Release, Reserve, Reserved},
@@ -215,4 +216,66 @@ fn a_newborn_can_begin_a_task() {
     assert!((0..5).all(|_| shop.tick().is_empty() && shop.sim.state().has::<Holders>(shop.tool)));
     assert_eq!(shop.tick(), [Ending::Completed]);
     assert!(!shop.sim.state().has::<Holders>(shop.tool));
+}
+
+/// It needs both, with priority 1.
+#[output]
+#[derive(Clone, Debug, Named, Value)]
+struct Seize(Entity, Entity);
+
+impl Task for Seize {
+    type Key = ();
+
+    fn work(&self) -> u32 {
+        9
+    }
+
+    fn needs(&self) -> impl IntoIterator<Item = Need<()>> {
+        [self.0, self.1].map(|target| Need::Entity(Reserve { priority: 1, ..Reserve::new(target, Mode::Exclusive) }))
+    }
+}
+
+#[reducer(on = Ended<Seize>)]
+fn give_up(me: Entity, ended: &Ended<Seize>, out: Publish<Returned>) {
+    out.publish(me, Returned(ended.ending));
+}
+
+fn owners(sim: &Simulation, target: Entity) -> Vec<Entity> {
+    sim.get::<Holders>(target).into_iter().flat_map(Holders::iter).map(|held| held.owner).collect()
+}
+
+#[test]
+fn a_stage_displaces_a_holder_only_if_it_gets_all_its_needs() {
+    for denial in [None, Some(Denial::Rejected), Some(Denial::Blocked), Some(Denial::LostConflict)] {
+        let mut sim = Simulation::new(schema!(Tasks<Seize>, give_up));
+        let [holder, pawn, king, axe, tree] = [(); 5].map(|()| sim.spawn(()));
+        let royal = Reserve { priority: 2, ..Reserve::new(tree, Mode::Exclusive) };
+        sim.emit(holder, Reserve::new(axe, Mode::Exclusive));
+        sim.emit_all((denial == Some(Denial::Blocked)).then_some((king, royal)));
+        sim.emit_all((denial == Some(Denial::Rejected)).then_some((tree, Destroy)));
+        sim.tick().unwrap();
+
+        sim.emit(pawn, Begin(Seize(axe, tree)));
+        sim.emit_all((denial == Some(Denial::LostConflict)).then_some((king, royal)));
+        assert_eq!(sim.tick().unwrap().rejected, 0);
+        assert_eq!(sim.events::<Returned>().next().map(|(_, returned)| returned.0), denial.map(Ending::Refused));
+        assert_eq!(owners(&sim, axe), [if denial.is_some() { holder } else { pawn }], "{denial:?}");
+    }
+}
+
+#[test]
+fn a_stage_that_is_blocked_takes_nothing_from_a_rival_of_its_step() {
+    let mut sim = Simulation::new(schema!(Tasks<Seize>));
+    let [first, second, axe, oak, elm] = [(); 5].map(|()| sim.spawn(()));
+    sim.emit(Entity::GLOBAL, Reserve { priority: 2, ..Reserve::new(oak, Mode::Exclusive) });
+    sim.tick().unwrap();
+    sim.emit_all([(first, Begin(Seize(axe, oak))), (second, Begin(Seize(axe, elm)))]);
+    sim.tick().unwrap();
+    assert_eq!([axe, elm].map(|target| owners(&sim, target)), [[second]; 2]);
+}
+
+#[test]
+fn no_lint_is_about_the_shipped_features_alone() {
+    let lints = schema!(cascade::hierarchy, workshop, Tasks<Borrow>, hire).lints();
+    assert!(matches!(&lints[..], [Lint::UncountedTrigger { rule, .. }] if rule.name() == "hire"), "{lints:?}");
 }

@@ -11,7 +11,9 @@ use crate::{
     Output,
     prelude::*,
     reservation::{
-        Denial, Granted, Key, KeyGranted, KeyRefused, Keys, Mode, Refused, Release, Reserve, ReserveKey, Reserved,
+        Denial, Granted, Key, KeyGranted, KeyRefused, Keys, Located, Mode, Refused, Reserve, ReserveKey,
+        bundles::{self, Bundled},
+        target_of,
     },
 };
 
@@ -92,7 +94,8 @@ impl<K: Key> Need<K> {
 /// # Ok::<(), TickError>(())
 /// ```
 #[crate::feature(include = [
-    crate::process, holding, Keys<T::Key>, bid<T>, request<T>, settle<T>, enter<T>, turn_down<T>, close<T>,
+    crate::process, holding, bundles, Keys<T::Key>, bid<T>, request<T>, bundle<T>, settle<T>, enter<T>, turn_down<T>,
+    close<T>,
 ])]
 pub struct Tasks<T: Task>(PhantomData<T>);
 
@@ -192,17 +195,32 @@ fn request<T: Task>(
     Some(Attempt(task.clone(), purpose))
 }
 
+/// Has the stage's requests granted all together or not at all.
 #[reducer(on = Attempt<T>)]
-#[expect(clippy::too_many_arguments, reason = "a signature lists all that its rule reads and emits")]
+fn bundle<T: Task>(
+    owner: Entity,
+    attempt: &Attempt<T>,
+    located: Facts<Located<T::Key>>,
+    state: State,
+    bundled: Emit<Bundled>,
+) {
+    let targets = Vec::from_iter(attempt.0.needs().into_iter().map(|need| match need {
+        Need::Entity(Reserve { target, .. }) => state.is_alive(target).then_some(target),
+        Need::Key(ReserveKey { key, .. }) => target_of(&key, located),
+    }));
+    let len = targets.len();
+    for (position, target) in targets.into_iter().enumerate().filter(|_| len > 1) {
+        target.into_iter().for_each(|target| bundled.emit(target, Bundled { owner, position, len }));
+    }
+}
+
+#[reducer(on = Attempt<T>)]
 fn settle<T: Task>(
-    me: Entity,
     attempt: &Attempt<T>,
     grants: Facts<Granted>,
     refusals: Facts<Refused>,
     key_grants: Facts<KeyGranted<T::Key>>,
     key_refusals: Facts<KeyRefused<T::Key>>,
-    reserved: Option<&Reserved>,
-    releases: Emit<Release>,
 ) -> Result<(Order, Option<Entered<T>>), TurnedDown<T>> {
     let Attempt(task, purpose) = attempt;
     let (mut targets, mut denial) = (Vec::new(), None);
@@ -231,10 +249,6 @@ fn settle<T: Task>(
             _ => (Order::Stage { work, interruption, targets }, Some(Entered(task.clone()))),
         });
     };
-    let earlier = reserved.map_or(&[][..], Reserved::targets);
-    for target in targets.into_iter().filter(|target| earlier.binary_search(target).is_err()) {
-        releases.emit(me, Release::Target(target));
-    }
     match purpose {
         Purpose::Begin => Err(TurnedDown(task.clone(), Ending::Refused(denial))),
         Purpose::Proceed => Ok((Order::End(Ending::Refused(denial)), None)),

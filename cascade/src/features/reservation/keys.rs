@@ -138,7 +138,7 @@ pub(super) struct KeyCapacity(pub u32);
 /// On the owner: the entity of a key that it asks for in this step. The index does not have a newborn yet.
 #[fact(set)]
 #[derive(Clone)]
-struct Located<K: Key> {
+pub(crate) struct Located<K: Key> {
     key: K,
     target: Entity,
 }
@@ -166,7 +166,7 @@ fn locate<K: Key>(
     }
 }
 
-fn target_of<K: Key>(key: &K, located: Facts<'_, Located<K>>) -> Option<Entity> {
+pub(crate) fn target_of<K: Key>(key: &K, located: Facts<'_, Located<K>>) -> Option<Entity> {
     located.iter().find(|located| located.key == *key).map(|located| located.target)
 }
 

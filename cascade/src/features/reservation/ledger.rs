@@ -32,8 +32,14 @@ impl Ledger {
         ledger
     }
 
+    /// Grants `claim` if it fits, and gives the owners that it displaces. `before` has had none of the step's claims.
+    pub fn answer(&mut self, claim: Reservation, before: &Self) -> Result<Vec<Entity>, Denial> {
+        self.check(claim).map_err(|reason| before.check(claim).map_or(reason, |()| Denial::LostConflict))?;
+        Ok(self.grant(claim))
+    }
+
     /// Checks that `claim` fits beside the holders that it cannot displace.
-    pub fn check(&self, claim: Reservation) -> Result<(), Denial> {
+    fn check(&self, claim: Reservation) -> Result<(), Denial> {
         let left = self.capacity.checked_sub(claim.mode.units()).ok_or(Denial::Rejected)?;
         let stays = |held: &Reservation| held.priority >= claim.priority;
         let own = self.ranks.get(&claim.owner).map(|rank| &self.held[rank]).filter(|own| stays(own));
@@ -48,7 +54,7 @@ impl Ledger {
 
     /// Adds a claim that has passed the check, and gives the owners that it displaces. Each holder in turn stays if it
     /// fits beside the claim.
-    pub fn grant(&mut self, claim: Reservation) -> Vec<Entity> {
+    fn grant(&mut self, claim: Reservation) -> Vec<Entity> {
         self.remove(claim.owner);
         let mut displaced = Vec::new();
         while let Some(owner) = self.excluded_by(claim).or_else(|| self.crowded_out_by(claim)).map(|held| held.owner) {

@@ -29,6 +29,7 @@
 //!
 //! All the requests for one target in a step are answered in one pass over its holders.
 
+pub(crate) mod bundles;
 mod keys;
 mod ledger;
 mod prefix_sums;
@@ -36,6 +37,7 @@ mod rules;
 
 use crate::prelude::*;
 pub use keys::{Key, KeyGranted, KeyLost, KeyRefused, Keyed, Keys, ReleaseKey, ReserveKey};
+pub(crate) use keys::{Located, target_of};
 use rules::Review;
 
 crate::register!(rules);

@@ -1,6 +1,9 @@
 //! The rules that answer requests, and keep owners and targets in step.
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use super::{
     Capacity, Denial, Granted, Holders, Loss, Lost, Refused, Release, Reservation, Reserve, Reserved,
@@ -19,6 +22,13 @@ impl Claim {
         let expires = ticks.map(|ticks| tick.0 + u64::from(ticks.max(1)));
         Self(Reservation { owner, mode, priority, expires })
     }
+}
+
+/// On a target: this owner's claim is refused, since its [bundle](super::bundles) cannot be granted whole.
+#[fact(set)]
+pub(super) struct Withdrawn {
+    pub owner: Entity,
+    pub reason: Denial,
 }
 
 /// A reservation of this target may have expired.
@@ -60,6 +70,7 @@ fn claim(owner: Entity, request: &Reserve, state: State, tick: Tick, claims: Emi
 fn decide(
     target: Entity,
     claims: Facts<Claim>,
+    withdrawn: Facts<Withdrawn>,
     holders: Option<&Holders>,
     capacities: StateOf<Capacity>,
     key: Option<&KeyCapacity>,
@@ -69,27 +80,22 @@ fn decide(
     refused: Emit<Refused>,
     lost: Emit<Lost>,
 ) -> Decided {
-    let mut earlier = holders.map_or_else(Vec::new, |holders| holders.held.clone());
-    // A review that has failed its tick comes late, so an expiry may have passed.
-    for held in earlier.extract_if(.., |held| held.expires.is_some_and(|expires| expires <= tick.0)) {
+    for held in holders.into_iter().flat_map(Holders::iter).filter(|held| has_expired(held, tick)) {
         lost.emit(held.owner, Lost { target, reason: Loss::Expired });
     }
 
-    let capacity = capacities.get(target).map(|capacity| capacity.0).or(key.map(|key| key.0));
-    let mut ledger = Ledger::new(earlier, capacity.unwrap_or(0).into());
-    let before = ledger.clone();
+    let before = open_ledger(holders, capacities.get(target), key, tick);
+    let (mut ledger, withdrawn) =
+        (before.clone(), BTreeMap::from_iter(withdrawn.iter().map(|it| (it.owner, it.reason))));
     for claim in in_turn(claims) {
-        match ledger.check(claim) {
-            Ok(()) => {
-                for owner in ledger.grant(claim) {
+        match withdrawn.get(&claim.owner).map_or_else(|| ledger.answer(claim, &before), |&reason| Err(reason)) {
+            Ok(displaced) => {
+                for owner in displaced {
                     lost.emit(owner, Lost { target, reason: Loss::Displaced(claim.owner) });
                 }
                 granted.emit(claim.owner, Granted { target });
             }
-            Err(reason) => {
-                let reason = before.check(claim).map_or(reason, |()| Denial::LostConflict);
-                refused.emit(claim.owner, Refused { target, reason });
-            }
+            Err(reason) => refused.emit(claim.owner, Refused { target, reason }),
         }
     }
 
@@ -101,8 +107,25 @@ fn decide(
     Decided(Holders { held, review: earliest.map(|expires| later.after((expires - tick.0) as u32, target, Review)) })
 }
 
+/// A review that has failed its tick comes late, so an expiry may have passed.
+fn has_expired(held: &Reservation, tick: Tick) -> bool {
+    held.expires.is_some_and(|expires| expires <= tick.0)
+}
+
+/// The ledger of a target before the step's claims.
+pub(super) fn open_ledger(
+    holders: Option<&Holders>,
+    capacity: Option<&Capacity>,
+    key: Option<&KeyCapacity>,
+    tick: Tick,
+) -> Ledger {
+    let earlier = holders.into_iter().flat_map(Holders::iter).filter(|held| !has_expired(held, tick));
+    let capacity = capacity.map(|capacity| capacity.0).or(key.map(|key| key.0));
+    Ledger::new(earlier.copied().collect(), capacity.unwrap_or(0).into())
+}
+
 /// Each owner's newest claim, by priority and then oldest first.
-fn in_turn(claims: Facts<'_, Claim>) -> Vec<Reservation> {
+pub(super) fn in_turn(claims: Facts<'_, Claim>) -> Vec<Reservation> {
     let (mut queue, mut owners) = (Vec::from_iter(claims.iter().map(|claim| claim.0)), BTreeSet::new());
     queue.reverse();
     queue.retain(|claim| owners.insert(claim.owner));
