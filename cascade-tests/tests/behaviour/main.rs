@@ -17,6 +17,7 @@ mod failures;
 mod frames;
 mod generics;
 mod guardrails;
+mod in_place;
 mod indexes;
 mod inspection;
 mod joins;

@@ -3,7 +3,7 @@
 use std::thread;
 
 use cascade::{
-    Admission, Guardrail, Guardrails, Refusal, Relevance, TickOptions, TickStatus,
+    Admission, Guardrail, Guardrails, OnFailure, Refusal, Relevance, TickOptions, TickStatus,
     history::{History, Level},
     prelude::*,
 };
@@ -199,4 +199,67 @@ fn forks_search_on_several_threads() {
     let threads = [(); 3].map(|()| sim.fork()).map(|mut fork| thread::spawn(move || search(&mut fork, bob, 3)));
     // Up to three of those hits can reach 20 in 128 ways.
     assert_eq!((search(&mut sim, bob, 3), threads.map(|thread| thread.join().unwrap())), (128, [128; 3]));
+}
+
+#[test]
+fn a_fork_of_a_paused_search_loses_no_spawn_or_stack_that_it_has_taken_back() {
+    #[fact(set)]
+    struct Ask;
+    #[fact(set)]
+    struct Reply;
+    #[fact(bag)]
+    struct Spend(i32);
+    #[output]
+    struct Purse(i32);
+
+    #[reducer(on = Ask)]
+    fn ask(me: Entity, reply: Wait<Reply>, then: Then<Spend>) {
+        reply.on(me);
+        then.emit(me, Spend(9));
+    }
+
+    #[committer(on = Spend)]
+    fn spend(purse: &mut Purse, spend: &Spend) {
+        purse.0 -= spend.0;
+    }
+
+    #[invariant]
+    fn is_solvent(purse: &Purse) -> bool {
+        purse.0 >= 0
+    }
+
+    /// Calls `tick_with`, notes what that has blamed, and tells whether it has committed.
+    fn call(sim: &mut Simulation, options: &TickOptions, blamed: &mut Vec<String>) -> bool {
+        let (errors, has_committed) = match sim.tick_with(options) {
+            Ok(report) => (report.failures, report.status == TickStatus::Committed),
+            Err(error) => (vec![error], false),
+        };
+        blamed.extend(errors.iter().flat_map(TickError::blamed).map(|blamed| format!("{blamed:?}")));
+        blamed.sort();
+        has_committed
+    }
+
+    let start = || {
+        let mut sim = cascade_tests::simulation!(ask, spend, is_solvent);
+        let [asker, spender] = [(); 2].map(|()| sim.spawn(Purse(5)));
+        sim.emit(asker, Ask);
+        sim.tick().unwrap();
+        sim.spawn(Purse(-1));
+        sim.emit(asker, Reply);
+        sim.emit_all([1, 7, 2].map(|amount| (spender, Spend(amount))));
+        sim
+    };
+    let finish = |mut sim: Simulation, mut blamed: Vec<String>| {
+        while !call(&mut sim, &TickOptions::new(), &mut blamed) {}
+        (sim.state_hash().unwrap(), blamed)
+    };
+    let expected = finish(start(), Vec::new());
+    assert_eq!(expected.1.len(), 4, "the spawn, the reply, its stack and one `Spend`");
+    for on_failure in [OnFailure::Return, OnFailure::Isolate] {
+        let (mut sim, mut blamed) = (start(), Vec::new());
+        while !call(&mut sim, &TickOptions::new().work_budget(1).on_failure(on_failure), &mut blamed) {
+            assert_eq!(finish(sim.fork(), blamed.clone()), expected);
+        }
+        assert_eq!((sim.state_hash().unwrap(), blamed), expected);
+    }
 }

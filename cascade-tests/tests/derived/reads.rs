@@ -135,3 +135,31 @@ fn why_follows_a_derived_value_to_the_input_behind_it() {
     sim.tick().unwrap();
     assert_mentions(sim.why::<Tier>(other).unwrap(), &["a changed resource, from the host"]);
 }
+
+#[test]
+fn what_a_call_reads_on_threads_of_its_own_counts_too() {
+    #[output]
+    struct Team([Entity; 3]);
+    #[output]
+    struct Strength(i32);
+
+    #[derived]
+    fn strength(team: &Team, bases: StateOf<Base>) -> Strength {
+        let base = |member: Entity| bases.get(member).map_or(0, |base| base.0);
+        std::thread::scope(|scope| {
+            let helpers = [team.0[0], team.0[1]].map(|member| scope.spawn(move || base(member)));
+            Strength(base(team.0[2]) + helpers.into_iter().map(|helper| helper.join().unwrap()).sum::<i32>())
+        })
+    }
+
+    let mut sim = simulation!(strength);
+    let members = [(); 4].map(|()| [(); 3].map(|()| sim.spawn(Base(0))));
+    let teams = members.map(|members| sim.spawn(Team(members)));
+    sim.tick().unwrap();
+    for (team, members) in teams.into_iter().zip(members) {
+        for (sum, member) in (1..).zip(members) {
+            sim.overwrite(member, Base(1));
+            assert_eq!((sim.tick().unwrap().calls, sim.get::<Strength>(team).unwrap().0), (1, sum));
+        }
+    }
+}

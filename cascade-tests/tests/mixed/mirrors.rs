@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, fmt::Debug};
 
 use cascade::{Output, hierarchy::Parent, prelude::*, process::Process, reservation::Holders};
 
-use crate::{game::{Cell, Gold, Seal}, standing::{Credit, Crowd}};
+use crate::{
+    game::{Cell, Gold, Seal},
+    standing::{Credit, Crowd},
+};
 
 /// Reads its subscription, and compares its copy with the state that a commit has left.
 pub type Mirror = Box<dyn FnMut(&Simulation)>;

@@ -49,7 +49,8 @@ impl Wild {
     /// Gives what it has played, and what it has seen of the tick.
     pub fn play_tick(&mut self) -> (Script, Vec<String>) {
         self.digress();
-        let mut script = Script { frame: self.play_frame(), budgets: Budgets::random(&mut self.dice), late: Vec::new() };
+        let mut script =
+            Script { frame: self.play_frame(), budgets: Budgets::random(&mut self.dice), late: Vec::new() };
         self.digress();
         if self.dice.u8(..4) == 0 {
             // The next call makes the tick smaller.
