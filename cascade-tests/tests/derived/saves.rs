@@ -1,6 +1,10 @@
 //! A derived output is not saved, but a queued reaction to it is.
 
-use cascade::{SaveError, SaveFormat, prelude::*};
+use cascade::{
+    SaveError, SaveFormat,
+    history::{History, Level as Detail},
+    prelude::*,
+};
 use cascade_tests::{Note, notes, simulation};
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +40,25 @@ fn the_reactions_to_a_derived_output_outlast_a_save_and_loading_adds_none() {
         assert_eq!(notes(&loaded), expected);
         loaded.tick().unwrap();
         assert!(notes(&loaded).is_empty());
+    }
+}
+
+#[test]
+fn a_rebuild_queues_the_reactions_to_a_derived_output_as_the_tick_did() {
+    let [mut sim, mut rebuilt] = [(); 2].map(|()| simulation!(level, train, cheer));
+    let recording = sim.record(Vec::new(), Detail::Rebuild).unwrap();
+    let [first, second] = [10, 20].map(|base| sim.spawn(Base(base)));
+    sim.tick().unwrap();
+    // The overwrite comes a step before the training.
+    sim.overwrite(second, Base(40));
+    sim.emit(first, Train(30));
+    sim.tick().unwrap();
+
+    History::open(&recording.finish().unwrap()[..]).unwrap().rebuild(&mut rebuilt).unwrap();
+    assert_eq!(rebuilt.state_hash(), sim.state_hash());
+    for sim in [&mut sim, &mut rebuilt] {
+        sim.tick().unwrap();
+        assert_eq!(notes(sim), ["Some(Level(1)) to Some(Level(3))", "Some(Level(2)) to Some(Level(4))"]);
     }
 }
 

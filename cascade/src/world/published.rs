@@ -60,6 +60,28 @@ impl NetChanges<'_> {
         births.chain(&changes.created).for_each(|&entity| visit(entity, None, store.table.get(entity.slot())));
         changes.removed.iter().filter(was_published).for_each(|(entity, previous)| visit(entity, Some(previous), None));
     }
+
+    /// Likewise, but a derived output's changes, creations and removals each go by slot. A rebuild works those out all
+    /// at once, and so publishes them in another order than the tick's steps did. `order` is working memory.
+    pub fn for_each_repeatably(
+        self,
+        output: u32,
+        order: &mut Vec<(bool, bool, u32, u32)>,
+        mut visit: impl FnMut(Entity, Option<Borrowed<'_>>, Option<Borrowed<'_>>),
+    ) {
+        if !self.world.schema.is_derived(output) {
+            return self.for_each(output, visit);
+        }
+        let (changes, table) = (&self.changes[output as usize], &self.world.stores[output as usize].table);
+        order.extend((0..changes.len() as u32).map(|position| {
+            let (entity, previous) = changes.get(position as usize);
+            (!table.contains(entity.slot()), previous.is_none(), entity.slot(), position)
+        }));
+        order.sort_unstable();
+        for (entity, previous) in order.drain(..).map(|(.., position)| changes.get(position as usize)) {
+            visit(entity, previous, table.get(entity.slot()));
+        }
+    }
 }
 
 pub(crate) struct Events {

@@ -15,6 +15,8 @@ pub(crate) struct Reactions {
     by_output: Vec<Option<Reaction>>,
     /// The outputs that may have staged rows.
     staged: Vec<u32>,
+    /// Kept for its capacity.
+    order: Vec<(bool, bool, u32, u32)>,
 }
 
 struct Reaction {
@@ -33,7 +35,7 @@ impl Reactions {
                     Some(Reaction { fact, react: methods.make, staged: Rows::new(&linked.info.shape) });
             }
         }
-        Self { by_output, staged: Vec::new() }
+        Self { by_output, staged: Vec::new(), order: Vec::new() }
     }
 
     #[inline]
@@ -48,7 +50,7 @@ impl Reactions {
         for output in changes.outputs() {
             let Some(Some(Reaction { react, staged, .. })) = self.by_output.get_mut(output as usize) else { continue };
             self.staged.push(output);
-            changes.for_each(output, |entity, previous, next| {
+            changes.for_each_repeatably(output, &mut self.order, |entity, previous, next| {
                 let stamp = Stamp::root(entity, Origin::Timer, count);
                 panics.catch(AtHand::Output(output, entity), || react(staged, stamp, previous, next));
                 count += 1;
@@ -68,6 +70,7 @@ impl Reactions {
 
     pub(super) fn shrink(&mut self) {
         self.by_output.iter_mut().flatten().for_each(|reaction| reaction.staged.shrink());
+        self.order = Vec::new();
     }
 
     fn drain(&mut self, mut visit: impl FnMut(&mut Reaction)) {
