@@ -78,3 +78,20 @@ fn a_committer_that_could_emit_and_does_not_adds_no_step() {
     sim.emit(target, Hit(0));
     assert_eq!(sim.tick().unwrap().steps, 1);
 }
+
+#[test]
+fn changes_that_pass_the_guardrail_fail_the_tick_on_threads_too() {
+    #[reducer(on_change = Health)]
+    fn wince(_: &Health) {}
+
+    let errors = [1, 2].map(|count| {
+        let builder = Simulation::builder(schema!(mend, wince)).threads(Threads::new(count).unwrap().eager());
+        let mut sim = builder.guardrails(Guardrails { facts: 12, ..Guardrails::default() }).build().unwrap();
+        let crowd = [(); 8].map(|()| sim.spawn(Health(0)));
+        sim.tick().unwrap();
+        sim.emit_all(crowd.map(|patient| (patient, Mend)));
+        let error = sim.tick().unwrap_err();
+        (cascade_tests::tripped(&error), blamed(&error))
+    });
+    assert_eq!((errors[0].0, &errors[0]), ((cascade::Guardrail::Facts, 12), &errors[1]));
+}

@@ -171,7 +171,8 @@ impl Team {
             index: &state.facts.index,
             is_traced,
         };
-        let (serials, taken) = (state.outbox.last_serial - state.outbox.serial.get(), AtomicU64::new(0));
+        // The facts of a step's changes may already have passed the guardrail.
+        let (serials, taken) = (state.outbox.last_serial.saturating_sub(state.outbox.serial.get()), AtomicU64::new(0));
         let (bytes, bytes_taken) = (&state.outbox.bytes, AtomicU64::new(0));
         let (bytes, threads) = (bytes.most.saturating_sub(bytes.total.get()), self.threads.count() as u64);
         let (count, jobs, queue) = (self.slices.len(), &self.jobs, Mutex::new(self.slices.iter_mut()));
