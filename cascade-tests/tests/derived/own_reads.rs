@@ -93,3 +93,29 @@ fn to_read_all_of_its_own_output_is_a_loop() {
     assert!(matches!(error.cause(), Cause::Loop { entities, .. } if *entities == [entity]), "{error}");
     sim.tick().unwrap();
 }
+
+#[test]
+fn a_try_that_is_dropped_between_two_waves_leaves_no_call_for_the_next() {
+    #[output]
+    struct Step(i32, Option<Entity>);
+    #[output]
+    struct Height(i32);
+
+    #[derived]
+    fn height(step: &Step, heights: StateOf<Height>) -> Height {
+        Height(step.0 + step.1.and_then(|below| heights.get(below)).map_or(0, |below| below.0))
+    }
+
+    let mut sim = cascade_tests::simulation!(height);
+    let [lower, apart] = [(); 2].map(|()| sim.spawn(Step(1, None)));
+    sim.spawn(Step(1, Some(lower)));
+    sim.tick().unwrap();
+    let before = sim.snapshot().unwrap();
+    sim.overwrite(lower, Step(2, None));
+    let slice = sim.tick_with(&cascade::TickOptions::new().work_budget(1)).unwrap();
+    assert_eq!((slice.status, slice.calls), (cascade::TickStatus::Suspended, 1));
+
+    sim.restore(&before).unwrap();
+    sim.overwrite(apart, Step(3, None));
+    assert_eq!(sim.tick().unwrap().calls, 1);
+}

@@ -315,6 +315,8 @@ impl Deriver {
 
     /// Forgets a try that has stopped.
     pub fn clear(&mut self) {
+        // The running turn has left `stale`, and may still have dirty calls.
+        self.turn.into_iter().for_each(|turn| _ = self.marks.stale.insert(turn));
         self.marks.clear();
         self.waves.clear();
         self.wave.clear();
