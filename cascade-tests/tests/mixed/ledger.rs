@@ -74,7 +74,9 @@ impl Ledger {
         match result {
             Err(error) if matches!(error.cause(), Cause::OutOfBudget) => None,
             Err(error) => {
-                self.must_commit = true;
+                // A budget that runs out reports an undone spawn or stack at once, though the search is not over.
+                let is_undone = |blamed: &Blamed| matches!(blamed, Blamed::Spawn { .. } | Blamed::Stack(_));
+                self.must_commit = *options == TickOptions::new() || !error.blamed().iter().any(is_undone);
                 error.split().iter().for_each(|error| self.note_error(error));
                 None
             }
