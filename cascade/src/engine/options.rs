@@ -43,6 +43,8 @@ impl TickOptions {
     /// At most 16 calls of rules begin after the time is up. The engine never interrupts a call, or the writing of a
     /// step's outputs. Reading the clock that often slows the cheapest rules down. A [`work_budget`](Self::work_budget)
     /// has no such cost.
+    ///
+    /// A call that resumes a tick first redoes its writes, and then has at least half of `time` for new work.
     pub fn time_budget(self, time: Duration) -> Self {
         Self { time_budget: Some(time), ..self }
     }
