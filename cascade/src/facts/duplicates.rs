@@ -136,7 +136,7 @@ impl Classes {
 
     #[cold]
     fn move_to_table(&mut self, round: Round<'_>, first: u32) {
-        self.table.resize((2 * (round.rows.len() - round.start as usize)).next_power_of_two(), 0);
+        self.table.resize((4 * (round.rows.len() - round.start as usize)).next_power_of_two(), 0);
         let mut class = first;
         while class != NONE {
             if round.may_collapse(class) {
