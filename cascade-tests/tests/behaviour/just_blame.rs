@@ -332,3 +332,39 @@ fn past_the_bound_blame_is_in_bulk_and_spares_other_types() {
     assert_eq!(blamed(&sim.tick().unwrap_err()), ["Stand"; 300]);
     assert_eq!(sim.tick().unwrap().accepted, 300);
 }
+
+#[test]
+fn a_call_is_not_blamed_for_a_spawn_that_is_at_fault() {
+    #[fact(bag)]
+    struct Toll(i32);
+    #[output]
+    struct Purse(i32);
+
+    #[reducer(each_tick)]
+    fn levy(_: &Purse) -> Toll {
+        Toll(1)
+    }
+
+    #[committer(on = Toll)]
+    fn take(purse: &mut Purse, toll: &Toll) {
+        purse.0 -= toll.0;
+    }
+
+    #[invariant]
+    fn has_coins(purse: &Purse) -> bool {
+        purse.0 >= 0
+    }
+
+    for bad_inputs in 0..4 {
+        let mut sim = simulation!(levy, take, has_coins);
+        let [rich, poor] = [5, 0].map(|coins| sim.spawn(Purse(coins)));
+        let debtor = sim.spawn(Purse(-1));
+        sim.emit_all((0..bad_inputs).map(|_| (rich, Toll(9))));
+        let error = sim.tick().unwrap_err();
+        let calls = error.blamed().iter().filter_map(|blamed| match *blamed {
+            cascade::Blamed::Call { entity, .. } => Some(entity),
+            _ => None,
+        });
+        assert_eq!((Vec::from_iter(calls), sim.is_alive(debtor)), (vec![poor], false), "{error}");
+    }
+}

@@ -261,6 +261,8 @@ impl Search {
                 self.errors.push(Some((evidence.describe(fault, later[0].1), blamed.collect())));
             }
         }
+        // A call may have been convicted only because of a spawn, and so needs another appeal.
+        (self.failed_tries, self.has_had_shared_appeal) = (self.failed_tries + 1, false);
         self.change_base();
     }
 
