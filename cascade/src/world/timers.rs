@@ -135,7 +135,7 @@ impl Timers {
 
     #[inline]
     pub fn has_reactions(&self) -> bool {
-        self.reactions.len() > 0
+        !self.reactions.is_empty()
     }
 
     /// The entity's reaction of this `fact` that is to come again.
