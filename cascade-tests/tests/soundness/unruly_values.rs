@@ -43,6 +43,7 @@ struct Mischief {
     /// Whether a dropped one has been used or dropped again. A panic would be caught with the others.
     is_unsound: bool,
     may_panic: bool,
+    may_panic_in_drop: bool,
     panics: usize,
 }
 
@@ -51,6 +52,7 @@ thread_local!(static MISCHIEF: RefCell<Mischief> = const { RefCell::new(Mischief
     is_dropped: Vec::new(),
     is_unsound: false,
     may_panic: false,
+    may_panic_in_drop: false,
     panics: 0,
 }) });
 
@@ -69,7 +71,8 @@ impl Gremlin {
     fn act(&self, is_drop: bool) -> bool {
         MISCHIEF.with_borrow_mut(|mischief| {
             mischief.is_unsound |= std::mem::replace(&mut mischief.is_dropped[self.0], is_drop);
-            if mischief.may_panic && mischief.dice.u8(..) < 2 && !std::thread::panicking() {
+            let may_panic = mischief.may_panic && (!is_drop || mischief.may_panic_in_drop);
+            if may_panic && mischief.dice.u8(..) < 2 && !std::thread::panicking() {
                 mischief.panics += 1;
                 std::panic::resume_unwind(Box::new("mischief"));
             }
@@ -159,9 +162,21 @@ mod infested {
 }
 
 #[test]
-fn no_value_is_used_or_dropped_after_its_drop_whatever_its_fields_do() {
+fn no_value_is_used_after_its_drop_or_leaked_if_clone_eq_or_hash_panics() {
+    play_with_gremlins(false);
+    assert!(MISCHIEF.with_borrow(|mischief| !mischief.is_dropped.contains(&false)));
+}
+
+/// This one may leak, as std's hash map does if an entry's `Drop` panics.
+#[test]
+fn no_value_is_used_after_its_drop_if_drop_panics_too() {
+    play_with_gremlins(true);
+}
+
+fn play_with_gremlins(may_panic_in_drop: bool) {
     use infested::*;
 
+    MISCHIEF.with_borrow_mut(|mischief| mischief.may_panic_in_drop = may_panic_in_drop);
     let (mut dice, mut commits) = (fastrand::Rng::with_seed(2), 0);
     for _game in 0..20 {
         let mut sim = simulation!(infested);
@@ -183,7 +198,6 @@ fn no_value_is_used_or_dropped_after_its_drop_whatever_its_fields_do() {
                 _ => commits += usize::from(sim.tick_with(&TickOptions::new().on_failure(OnFailure::Isolate)).is_ok()),
             }));
         }
-        // A hash map leaks if a key panics while the map is dropped, which valgrind would report.
         MISCHIEF.with_borrow_mut(|mischief| mischief.may_panic = false);
     }
     let (is_unsound, panics) = MISCHIEF.with_borrow(|mischief| (mischief.is_unsound, mischief.panics));
