@@ -60,6 +60,10 @@ pub struct Drew(pub u8);
 #[derive(Serialize, Deserialize)]
 pub struct Died;
 
+/// Where it died. No view shows it.
+#[event]
+pub struct Fell(pub Option<Position>);
+
 // Only clients have these three.
 
 #[output]
@@ -127,8 +131,9 @@ mod rules {
     }
 
     #[reducer(on = Destroy)]
-    fn die(me: Entity, died: Publish<Died>) {
+    fn die(me: Entity, position: Option<&Position>, died: Publish<Died>, fell: Publish<Fell>) {
         died.publish(me, Died);
+        fell.publish(me, Fell(position.copied()));
     }
 }
 

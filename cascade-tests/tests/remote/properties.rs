@@ -135,10 +135,6 @@ impl Host {
     }
 
     fn tick(&mut self, rng: &mut Rng) -> &'static str {
-        // The dead are where they were before the tick.
-        let before =
-            BTreeMap::from_iter(self.sim.state().query::<(Entity, &Position)>().iter().map(|(it, &at)| (it, at)));
-        self.read_published();
         let options = if rng.u8(..5) == 0 { TickOptions::new().work_budget(2) } else { TickOptions::new() };
         let Ok(report) = self.sim.tick_with(&options) else { return "failed" };
         if report.status != TickStatus::Committed {
@@ -146,7 +142,7 @@ impl Host {
         }
         let position = |entity| match self.sim.is_alive(entity) {
             true => self.sim.get::<Position>(entity).copied(),
-            false => before.get(&entity).copied().filter(|_| self.published.contains(&entity)),
+            false => self.sim.events::<Fell>().find(|&(dead, _)| dead == entity).and_then(|(_, fell)| fell.0),
         };
         for Watcher { viewer, took, died, .. } in &mut self.watchers {
             took.extend(self.sim.events::<Drew>().map(|(it, drew)| (it, Some(drew.0).filter(|_| it == *viewer))));

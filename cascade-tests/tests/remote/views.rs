@@ -181,6 +181,59 @@ fn a_viewer_hears_its_own_death_and_then_sees_nothing_near() {
 }
 
 #[test]
+fn an_event_is_seen_where_its_entity_died_however_briefly_that_lived() {
+    #[fact(set)]
+    struct Throw([i32; 2]);
+    #[fact(set)]
+    struct Fly([i32; 2]);
+
+    #[reducer(on = Throw)]
+    fn throw(throw: &Throw, bomb: Spawn<Position>, fly: Emit<Fly>) {
+        fly.emit(bomb.spawn(Position([90, 90])), Fly(throw.0));
+    }
+    #[committer(on = Fly)]
+    fn fly(position: &mut Position, fly: &Fly) -> Destroy {
+        position.0 = fly.0;
+        Destroy
+    }
+    #[reducer(on = Destroy)]
+    fn burst(me: Entity, died: Publish<Died>) {
+        died.publish(me, Died);
+    }
+    #[cascade::schema(throw, fly, burst)]
+    struct Bombs;
+
+    let near = Near::new(Position::NEAR_VALUE, 10);
+    let protocol = Protocol::builder(Bombs).view_near(near, |_: &Died| true).build().unwrap();
+    let mut sim = Simulation::new(Bombs);
+    let [ada, near, far] = [0, 1, 50].map(|x| sim.spawn(Position([x, 0])));
+    let mut link = Link::new(&protocol, sim, ada);
+    link.tick();
+    let mut heard = |act: &dyn Fn(&mut Simulation)| {
+        act(&mut link.sim);
+        link.tick();
+        assert_eq!(link.sim.events::<Died>().count(), 1);
+        link.replica.events::<Died>().count() == 1
+    };
+
+    for (x, is_near) in [(3, true), (30, false)] {
+        assert_eq!(heard(&|sim| sim.emit(ada, Throw([x, 0]))), is_near);
+        let spawn_and_destroy = |sim: &mut Simulation| {
+            let bomb = sim.spawn(Position([x, 0]));
+            sim.destroy(bomb);
+        };
+        assert_eq!(heard(&spawn_and_destroy), is_near);
+        let spawn_and_move = |sim: &mut Simulation| {
+            let bomb = sim.spawn(Position([33 - x, 0]));
+            sim.emit(bomb, Fly([x, 0]));
+        };
+        assert_eq!(heard(&spawn_and_move), is_near);
+    }
+    assert!(heard(&|sim| sim.emit(far, Fly([3, 0]))));
+    assert!(!heard(&|sim| sim.emit(near, Fly([30, 0]))));
+}
+
+#[test]
 fn a_view_that_panics_is_an_error_and_the_next_update_mends_every_client() {
     fn touchy(hand: &Hand) -> bool {
         assert!(hand.0 != [13], "an unlucky hand");

@@ -74,6 +74,12 @@ impl Stacks {
         self.0[&number].head(row)
     }
 
+    /// A stack, if it has been pushed to.
+    #[cfg(feature = "remote")]
+    pub fn find(&self, number: u32) -> Option<&Rows<Entity>> {
+        self.0.get(&number)
+    }
+
     pub fn shrink(&mut self) {
         self.0.values_mut().for_each(Rows::shrink);
     }

@@ -4,7 +4,7 @@ use super::{Journal, World};
 use crate::{
     Entity, Schema,
     base::{NumberSet, Order, Stamp},
-    storage::{Borrowed, Rows, Table},
+    storage::{Borrowed, Rows, Stacks, Table},
 };
 
 pub(crate) struct Published {
@@ -19,6 +19,8 @@ pub(crate) struct Published {
     /// The last serial of each step that may have published events, but for the last step.
     pub step_ends: Vec<u32>,
     pub destroyed: Vec<Entity>,
+    /// By output, the last values of the destroyed that are in no mutation. Views need them to tell who sees a death.
+    pub last_values: Stacks,
     /// The page of the journal that has borrowed the previous values.
     pub(super) borrower: Option<usize>,
 }
@@ -101,6 +103,7 @@ impl Published {
             announced: NumberSet::new(schema.events().len()),
             step_ends: Vec::new(),
             destroyed: Vec::new(),
+            last_values: Stacks::default(),
             borrower: None,
         }
     }
@@ -116,7 +119,10 @@ impl Published {
             journal.collect(page, self);
             self.borrower = None;
         }
-        self.destroyed.clear();
+        if !self.destroyed.is_empty() {
+            self.destroyed.clear();
+            self.last_values.clear();
+        }
         self.step_ends.clear();
         self.changed.drain(|output| self.changes[output as usize].clear());
         self.announced.drain(|event| {
@@ -137,6 +143,7 @@ impl Published {
         }
         self.step_ends.shrink_to_fit();
         self.destroyed.shrink_to_fit();
+        self.last_values.shrink();
     }
 
     /// Adds events that no rule has published here, in their order, and leaves `values` empty.

@@ -11,7 +11,7 @@ use crate::{
     Entity, Schema,
     base::{AtHand, Bitset, ChurnMap, NumberSet},
     schema::Policy,
-    storage::{Borrowed, Owned, Rows},
+    storage::{Borrowed, Owned, Rows, Stacks},
 };
 
 pub(crate) struct Transaction {
@@ -21,6 +21,8 @@ pub(crate) struct Transaction {
     spawned: Vec<Entity>,
     /// Their slots stay unused until the commit, so that a slot means one entity for the whole tick.
     destroyed: Vec<Entity>,
+    /// What they died with, where the tick had written it. See [`Published::last_values`].
+    last_values: Stacks,
     /// Of those that had one.
     relevances: Vec<(Entity, Relevance)>,
     /// Whether an entity's output may be written a second time.
@@ -60,6 +62,7 @@ impl Transaction {
             changed: NumberSet::new(schema.output_count),
             spawned: Vec::new(),
             destroyed: Vec::new(),
+            last_values: Stacks::default(),
             relevances: Vec::new(),
             may_repeat: false,
             slots: vec![Bitset::default(); schema.output_count],
@@ -159,14 +162,16 @@ impl Transaction {
 
     #[inline]
     pub fn remove(&mut self, world: &mut World, output: u32, entity: Entity) {
-        if let Some(value) = world.take(output, entity) {
-            self.keep_removed(output, entity, value);
+        if let Some(value) = world.take(output, entity)
+            && self.is_first_write(output, entity)
+        {
+            self.changes[output as usize].removed.push(entity, value);
         }
     }
 
     #[inline]
     pub fn destroy(&mut self, world: &mut World, entity: Entity) {
-        world.take_all(entity, |output, value| self.keep_removed(output, entity, value));
+        world.take_all(entity, |output, value| self.keep_last(output, entity, value));
         let relevance = world.remove_entity(entity);
         if relevance != Relevance::default() {
             self.relevances.push((entity, relevance));
@@ -175,9 +180,11 @@ impl Transaction {
     }
 
     #[inline]
-    fn keep_removed(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
+    fn keep_last(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
         if self.is_first_write(output, entity) {
             self.changes[output as usize].removed.push(entity, value);
+        } else if cfg!(feature = "remote") {
+            self.last_values.push_owned(output, entity, value);
         }
     }
 
@@ -334,6 +341,7 @@ impl Transaction {
         self.reads[0].clear();
         self.spawned.clear();
         self.destroyed.clear();
+        self.last_values.clear();
         self.relevances.clear();
         (self.may_repeat, self.is_hidden, self.positions) = (false, false, ChurnMap::default());
     }
@@ -379,7 +387,7 @@ impl Transaction {
             self.free_slots(world, published);
         }
         if !world.births.is_empty() {
-            self.add_births(world);
+            self.add_births(world, published);
         }
         let mut count = 0;
         self.changed.drain(|output| {
@@ -433,13 +441,14 @@ impl Transaction {
     fn free_slots(&mut self, world: &mut World, published: &mut Published) {
         self.destroyed.iter().for_each(|&entity| world.free_slot(entity));
         published.destroyed.append(&mut self.destroyed);
+        mem::swap(&mut published.last_values, &mut self.last_values);
         self.spawned.clear();
         self.relevances.clear();
     }
 
     /// Nothing of the host's spawns has been published, so whatever they have now is a creation.
     #[inline(never)]
-    fn add_births(&mut self, world: &mut World) {
+    fn add_births(&mut self, world: &mut World, published: &mut Published) {
         let World { stores, entities, newborn, given, .. } = world;
         given.drain(|output| {
             let (store, changes) = (&mut stores[output as usize], &mut self.changes[output as usize]);
@@ -447,7 +456,11 @@ impl Transaction {
             for rows in [&mut changes.updated, &mut changes.removed] {
                 self.flags.clear();
                 self.flags.extend(rows.heads().iter().map(|entity| !newborn.contains(entity.slot())));
-                rows.retain_flagged(&self.flags, 0, |_, _| {});
+                rows.retain_flagged(&self.flags, usize::MAX, |entity, value| {
+                    if cfg!(feature = "remote") && !entities.is_alive(entity) {
+                        published.last_values.push_owned(output, entity, value);
+                    }
+                });
             }
             store.unpublished.retain(|&entity| entities.is_alive(entity) && store.table.contains(entity.slot()));
             store.unpublished.append(&mut changes.created);

@@ -35,8 +35,8 @@ use crate::{
 /// In a view of an output, `V` must be an output, and in a view of an event, an event. The server's schema need not
 /// know `V`. The type that the viewer sees must have serde's traits.
 ///
-/// An event's view is called when its tick commits. An entity that the tick has destroyed has the outputs that it had
-/// before the tick.
+/// An event's view is called when its tick commits. An entity that the tick has destroyed still has the last value
+/// of each of its outputs.
 ///
 /// ```
 /// # use cascade::{prelude::*, remote::{Protocol, Viewer}};

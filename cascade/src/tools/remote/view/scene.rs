@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use crate::{
     Entity, Event, Output,
     base::Stamp,
-    storage::{RowsOf, TableOf},
+    storage::{Rows, RowsOf, TableOf},
     world::{Published, World},
 };
 
@@ -17,23 +17,34 @@ pub struct Scene<'a> {
     pub(crate) commit: Option<(&'a Published, &'a Departed)>,
 }
 
-/// Finds what the entities that a commit has destroyed had before it. A death's events would else be seen by nobody.
+/// Finds the last outputs of the entities that a commit has destroyed. A death's events would else be seen by nobody.
 #[derive(Default)]
 pub(crate) struct Departed {
-    /// By output and entity, the row among the removals.
-    rows: HashMap<(usize, Entity), usize>,
+    /// By output and entity, the list and the row.
+    rows: HashMap<(usize, Entity), (usize, usize)>,
 }
 
 impl Departed {
     /// Covers these outputs, and no others.
     pub fn find(&mut self, outputs: impl Iterator<Item = usize>, published: &Published) {
         self.rows.clear();
-        if !published.destroyed.is_empty() {
-            for output in outputs {
-                let entities = published.changes[output].removed.heads().iter();
-                self.rows.extend(entities.enumerate().map(|(row, entity)| ((output, entity), row)));
+        for output in outputs.filter(|_| !published.destroyed.is_empty()) {
+            for (list, rows) in Self::lists(output, published).enumerate() {
+                for (row, entity) in rows.heads().iter().enumerate() {
+                    self.rows.entry((output, entity)).or_insert((list, row));
+                }
             }
         }
+    }
+
+    fn get<'a, S: 'static>(&self, output: usize, entity: Entity, published: &'a Published) -> Option<&'a S> {
+        let &(list, row) = self.rows.get(&(output, entity))?;
+        Self::lists(output, published).nth(list)?.of().get(row)
+    }
+
+    /// Where their values are. Of an entity's values, the first is the latest.
+    fn lists(output: usize, published: &Published) -> impl Iterator<Item = &Rows<Entity>> {
+        published.last_values.find(output as u32).into_iter().chain([&published.changes[output].removed])
     }
 }
 
@@ -72,6 +83,6 @@ impl<'a, S: 'static> Outputs<'a, S> {
     #[cold]
     fn before_death(&self, entity: Entity) -> Option<&'a S> {
         let (published, departed) = self.scene.commit?;
-        published.changes[self.output].removed.of().get(*departed.rows.get(&(self.output, entity))?)
+        departed.get(self.output, entity, published)
     }
 }
