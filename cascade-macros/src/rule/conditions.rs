@@ -82,6 +82,7 @@ struct InterceptorOptions {
 struct CommitterOptions {
     on: Option<List<Trigger>>,
     on_change: Option<List<Type>>,
+    each_tick: Flag,
     unless: List<Whole>,
     also_when_missing: Option<List<Type>>,
     priority: Option<Priority>,
@@ -177,11 +178,13 @@ impl Conditions {
     }
 
     fn of_committer(
-        CommitterOptions { on, on_change, unless, also_when_missing, .. }: CommitterOptions,
+        CommitterOptions { on, on_change, each_tick, unless, also_when_missing, .. }: CommitterOptions,
     ) -> syn::Result<Self> {
-        if let Some(outputs) = on_change {
-            let message = "only a reducer has `on_change`: let one return a fact, and put this committer `on` that";
-            return Err(Error::new(outputs.span, message));
+        let of_reducer = on_change.map(|outputs| ("on_change", outputs.span));
+        if let Some((option, span)) = of_reducer.or(each_tick.is_present().then(|| ("each_tick", each_tick.span()))) {
+            let message =
+                format!("only a reducer has `{option}`: let one return a fact, and put this committer `on` that");
+            return Err(Error::new(span, message));
         }
         match (on, also_when_missing) {
             (Some(_), Some(missing)) => Err(Error::new(

@@ -24,7 +24,7 @@ pub enum Attribute {
     Modifier,
     Veto,
     Committer,
-    /// A committer whose options have `on`, or by mistake `on_change`.
+    /// A committer whose options have `on`, or by mistake `on_change` or `each_tick`.
     CommitterOn,
     Derived,
     Invariant,
@@ -86,7 +86,7 @@ pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> 
         options.clone().into_iter().any(|token| matches!(token, TokenTree::Ident(name) if name == option))
     };
     let attribute = match attribute {
-        Attribute::Committer if has("on") || has("on_change") => Attribute::CommitterOn,
+        Attribute::Committer if has("on") || has("on_change") || has("each_tick") => Attribute::CommitterOn,
         Attribute::Reducer if has("on_change") => Attribute::OnChange,
         attribute => attribute,
     };
