@@ -209,7 +209,7 @@ impl Transaction {
     /// Makes `keys` all that the call of the derived `output` for `slot` has read.
     #[inline]
     pub fn set_reads(&mut self, world: &mut World, output: u32, slot: u32, keys: &[Key]) {
-        if !world.reads.of(output).keys_of(slot).eq(keys.iter().copied()) {
+        if !world.reads.of(output).has_read(slot, keys) {
             world.reads.replace(output, slot, keys, &mut self.reads[0]);
         }
     }

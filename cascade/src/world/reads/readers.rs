@@ -78,6 +78,16 @@ impl Readers {
         run.iter().take_while(move |edge| edge.reader == slot).map(|edge| edge.key)
     }
 
+    /// Whether `keys` are what the call for `slot` has read.
+    #[inline]
+    pub fn has_read(&self, slot: u32, keys: &[Key]) -> bool {
+        let run = self.edges.get(self.first(slot) as usize..).unwrap_or_default();
+        run.split_at_checked(keys.len()).is_some_and(|(ours, rest)| {
+            rest.first().is_none_or(|edge| edge.reader != slot)
+                && iter::zip(ours, keys).all(|(edge, &key)| (edge.key == key) & (edge.reader == slot))
+        })
+    }
+
     /// Starts to load what [`keys_of`](Self::keys_of) needs for these slots.
     pub fn prefetch_keys(&self, slots: impl Iterator<Item = u32>) {
         for edge in slots.map(|slot| self.edges.as_ptr().wrapping_add(self.first(slot) as usize)) {
