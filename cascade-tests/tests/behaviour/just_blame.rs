@@ -297,6 +297,33 @@ fn a_queue_that_walks_into_a_wall_stops_and_another_walks_on() {
     assert_eq!(cells(&sim), Vec::from_iter([1_000].into_iter().chain(0..1_000).chain(2_001..=3_000)));
 }
 
+#[output]
+struct Behind(Entity);
+
+#[output]
+struct Standing;
+
+/// In a row of entities, each fault shows only once the one before it is out.
+#[invariant]
+fn supported(_: &Standing, behind: &Behind, standing: StateOf<Standing>) -> bool {
+    standing.get(behind.0).is_some()
+}
+
+#[test]
+fn past_the_bound_spawns_are_undone_in_bulk_and_those_with_other_outputs_stay() {
+    let mut sim = simulation!(supported);
+    let (mut last, mut bystanders) = (Entity::GLOBAL, Vec::new());
+    for _ in 0..400 {
+        last = sim.spawn((Behind(last), Standing));
+        bystanders.push(sim.spawn(Standing));
+    }
+    let error = sim.tick().unwrap_err();
+    assert_eq!(error.blamed().len(), 400);
+    assert!(error.split().len() < 260, "the search went on for each spawn");
+    sim.tick().unwrap();
+    assert!(sim.state().query::<(Entity, &Standing)>().iter().map(|(entity, _)| entity).eq(bystanders));
+}
+
 #[test]
 fn past_the_bound_blame_is_in_bulk_and_spares_other_types() {
     #[fact]
@@ -305,21 +332,9 @@ fn past_the_bound_blame_is_in_bulk_and_spares_other_types() {
     #[fact]
     struct Wave;
 
-    #[output]
-    struct Behind(Entity);
-
-    #[output]
-    struct Standing;
-
     #[committer]
     fn stand(_: &Stand) -> Standing {
         Standing
-    }
-
-    // Each fault shows only once the input before it is out.
-    #[invariant]
-    fn supported(_: &Standing, behind: &Behind, standing: StateOf<Standing>) -> bool {
-        standing.get(behind.0).is_some()
     }
 
     let mut sim = simulation!(stand, supported, Wave);

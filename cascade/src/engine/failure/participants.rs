@@ -1,5 +1,7 @@
 //! Takes roots out of a tick, puts them back, and hands them to the host.
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashSet;
 
 use super::{Blamed, error::Details};
@@ -49,6 +51,14 @@ impl Participants<'_> {
             alike.extend(called.map(|entity| Root::Call(rule, entity)));
         }
         alike
+    }
+
+    /// The host's spawns for this tick that have the same types of output as one of `entities`.
+    pub fn spawns_alike(&self, entities: &[Entity]) -> Vec<Entity> {
+        let types_of = |entity: Entity| BTreeSet::from_iter(self.world.outputs_of(entity));
+        let wanted = HashSet::<_>::from_iter(entities.iter().copied().map(types_of));
+        let living = self.world.births.iter().copied().filter(|&entity| self.world.entities.is_alive(entity));
+        living.filter(|&entity| wanted.contains(&types_of(entity))).collect()
     }
 
     /// Undoes the host's spawn of `entity`.

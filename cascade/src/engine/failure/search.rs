@@ -47,7 +47,7 @@ pub(in crate::engine) struct Search {
     tries: u32,
     failed_tries: u32,
     /// Whether a try has failed with a fault that the search has given up on.
-    /// Then roots of the suspects' types are blamed too.
+    /// Then roots of the suspects' types are blamed too, and so are spawns with the suspects' outputs.
     blames_by_type: bool,
     waste: u64,
 }
@@ -252,15 +252,20 @@ impl Search {
         evidence: &Evidence<'_>,
         participants: &mut Participants<'_>,
     ) {
-        let mut taken = hashbrown::HashSet::new();
+        let (is_in_bulk, mut taken) = (self.is_exhausted(), hashbrown::HashSet::new());
         for (fault, Suspects { spawns, .. }) in faults {
             if spawns.iter().all(|(entity, _)| !taken.contains(entity)) {
-                let later = &spawns[if self.is_exhausted() { 0 } else { spawns.len() / 2 }..];
-                taken.extend(later.iter().map(|&(entity, _)| entity));
-                let blamed = later.iter().map(|&(entity, _)| participants.take_back_spawn(entity));
+                let later = &spawns[if is_in_bulk { 0 } else { spawns.len() / 2 }..];
+                let mut entities = Vec::from_iter(later.iter().map(|&(entity, _)| entity));
+                if is_in_bulk && self.blames_by_type {
+                    entities = participants.spawns_alike(&entities);
+                }
+                taken.extend(entities.iter().copied());
+                let blamed = entities.into_iter().map(|entity| participants.take_back_spawn(entity));
                 self.errors.push(Some((evidence.describe(fault, later[0].1), blamed.collect())));
             }
         }
+        self.blames_by_type |= is_in_bulk;
         // A call may have been convicted only because of a spawn, and so needs another appeal.
         (self.failed_tries, self.has_had_shared_appeal) = (self.failed_tries + 1, false);
         self.change_base();
