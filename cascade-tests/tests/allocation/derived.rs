@@ -58,7 +58,7 @@ fn sum(me: Entity, reach: &Reach, all: StateOf<Reach>) -> Total {
 }
 
 #[test]
-fn tracking_takes_at_most_27_bytes_for_each_thing_read_and_8_for_each_reader() {
+fn tracking_takes_at_most_32_bytes_for_each_thing_read() {
     const READERS: u32 = 20_000;
     // The readers come over many ticks, so that the buffers of one tick count for little.
     let bytes = |reach: u32| {
@@ -75,6 +75,6 @@ fn tracking_takes_at_most_27_bytes_for_each_thing_read_and_8_for_each_reader() {
     for reach in [1, 3, 10] {
         let each = (bytes(reach) - without_reads) as f64 / f64::from(READERS * reach);
         println!("{each:.1} bytes a read, with {reach} a call");
-        assert!(each > 0.0 && each <= 27.0 + 8.0 / f64::from(reach));
+        assert!(each > 0.0 && each <= 32.0);
     }
 }

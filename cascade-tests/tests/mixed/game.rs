@@ -3,13 +3,16 @@
 use cascade::{
     Builder, Guardrails, hierarchy,
     prelude::*,
-    process::{self, Completed},
-    reservation::{self, Granted, Lost},
+    process::{self, Begin, Completed},
+    reservation::{self, Granted, Keyed, Lost, ReserveKey},
 };
 use cascade_tests::schema;
 use serde::{Deserialize, Serialize};
 
-use crate::standing::{Welcome, commit_relevance, derivations, derive_relevance, is_relevance_derived};
+use crate::{
+    errands::{self, Errand, Stall},
+    standing::{Welcome, commit_relevance, derivations, derive_relevance, is_relevance_derived},
+};
 
 /// Tells one input, overwrite or timer from all others.
 pub type Id = u32;
@@ -233,7 +236,7 @@ mod market {
 mod town {
     use super::*;
 
-    cascade::register!(market, derivations, hierarchy, reservation, process);
+    cascade::register!(market, derivations, errands, hierarchy, reservation, process);
 }
 
 pub fn builder(seed: u64) -> Builder {
@@ -244,5 +247,6 @@ pub fn builder(seed: u64) -> Builder {
     };
     let limits = Guardrails { steps: 24, ..Guardrails::default() };
     let limits = if seed.is_multiple_of(5) { Guardrails { facts: 90, ..limits } } else { limits };
-    Simulation::builder(schema).seed(seed).guardrails(limits).global(Clock(0))
+    let builder = Simulation::builder(schema).seed(seed).guardrails(limits).global(Clock(0));
+    builder.saveable::<Keyed<Stall>>().saveable::<ReserveKey<Stall>>().saveable::<Begin<Errand>>()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cascade::{Blamed, Cause, TickOptions, TickReport, TickStatus, failure::Retry, prelude::*};
 
-use crate::{Reached, game::*, standing};
+use crate::{Reached, errands::Delivered, game::*, standing};
 
 pub const SITUATIONS: &[&str] = &[
     "an input was handed back",
@@ -17,6 +17,7 @@ pub const SITUATIONS: &[&str] = &[
     "a spawn was blamed",
     "a stack was blamed",
     "a guardrail was passed",
+    "a task was completed",
     "a plain call followed an error",
 ];
 
@@ -133,6 +134,7 @@ impl Ledger {
         assert!(self.bells.values().all(|&(_, timer)| sim.due(timer).is_some()), "one of {:?} is lost", self.bells);
         let is_late = |&(_, timer): &(Entity, Timer<Bell>)| sim.due(timer) < Some(sim.tick_number());
         self.reached.extend(self.bells.values().any(is_late).then_some("a timer waited"));
+        self.reached.extend(sim.events::<Delivered>().next().map(|_| "a task was completed"));
         standing::check(sim.state());
 
         // A pause reports an undone spawn or stack at once, and so before the other errors.

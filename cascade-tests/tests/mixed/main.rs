@@ -1,9 +1,10 @@
 //! A random host mixes every feature, and must end each tick as a host does that plays the same game straight.
 //!
-//! - `game` and `standing` have the rules, and `moves` what a host can do.
+//! - `game`, `standing` and `errands` have the rules, and `moves` what a host can do.
 //! - `ledger` accounts for every input, and `mirrors` follows the state through subscriptions.
 //! - `straight` and `wild` are the two hosts.
 
+mod errands;
 mod game;
 mod ledger;
 mod mirrors;

@@ -2,9 +2,16 @@
 
 use std::{collections::BTreeMap, fmt::Debug};
 
-use cascade::{Output, hierarchy::Parent, prelude::*, process::Process, reservation::Holders};
+use cascade::{
+    Output,
+    hierarchy::Parent,
+    prelude::*,
+    process::Process,
+    reservation::{Holders, Keyed},
+};
 
 use crate::{
+    errands::{Errand, Stall},
     game::{Cell, Gold, Seal},
     standing::{Credit, Crowd},
 };
@@ -14,7 +21,7 @@ pub type Mirror = Box<dyn FnMut(&Simulation)>;
 
 pub fn subscribe(sim: &mut Simulation) -> Vec<Mirror> {
     let own = [mirror::<Gold>, mirror::<Cell>, mirror::<Seal>, mirror::<Credit>, mirror::<Crowd>];
-    let shipped = [mirror::<Parent>, mirror::<Process>, mirror::<Holders>];
+    let shipped = [mirror::<Parent>, mirror::<Process>, mirror::<Holders>, mirror::<Errand>, mirror::<Keyed<Stall>>];
     own.into_iter().chain(shipped).map(|mirror| mirror(sim)).collect()
 }
 

@@ -5,12 +5,17 @@ use cascade::{
     failure::Retry,
     hierarchy::Reparent,
     prelude::*,
-    process::{Command, Job, Stride},
-    reservation::{Capacity, Mode, Release, Reserve},
+    process::{Begin, Command, Job, Stride},
+    reservation::{Capacity, Mode, Release, Reserve, ReserveKey},
 };
 use fastrand::Rng;
 
-use crate::{game::*, ledger::Ledger, standing::is_relevance_derived};
+use crate::{
+    errands::{Errand, Stall},
+    game::*,
+    ledger::Ledger,
+    standing::is_relevance_derived,
+};
 
 pub type Budget = Option<(usize, Admission)>;
 
@@ -51,7 +56,9 @@ pub enum Move {
     SetRelevance(Relevance),
     Reparent(Reparent),
     Reserve(Reserve),
+    ReserveStall(ReserveKey<Stall>),
     Release,
+    Begin(Errand),
     Command(Command),
     // The others are only made between ticks.
     Spawn { gold: i32, cell: u32 },
@@ -91,7 +98,7 @@ pub fn random_frame(seed: u64, dice: &mut Rng, sim: &Simulation, ledger: &mut Le
 fn random_move(dice: &mut Rng, id: Id, other: Entity, tick: u64) -> Move {
     let (urgency, small) = (dice.u8(..3), dice.u32(..4));
     let order = |deed| Move::Order(Order { urgency, id, deed });
-    match dice.u8(..40) {
+    match dice.u8(..44) {
         0..=9 => order(Deed::Pay(dice.i32(-8..9))),
         10..=13 => order(Deed::Go(dice.u32(..CELLS))),
         14 => order(Deed::Hire(dice.u32(..CELLS))),
@@ -119,6 +126,12 @@ fn random_move(dice: &mut Rng, id: Id, other: Entity, tick: u64) -> Move {
         34 => Move::Release,
         35..=36 => Move::Command(Command::Start(Job { kind: 0, target: other, work: 1 + small * 2 })),
         37 => Move::Command([Command::Wait(2), Command::Interrupt, Command::Resume, Command::Abort][small as usize]),
+        38..=40 => Move::Begin(Errand::Buy { stall: Stall(small), customer: other }),
+        41 => Move::ReserveStall(ReserveKey {
+            priority: urgency.into(),
+            ticks: Some(2),
+            ..ReserveKey::new(Stall(small), Mode::Exclusive)
+        }),
         _ => Move::SetBell(small, Bell { id, from: tick + dice.u64(..6) }),
     }
 }
@@ -140,6 +153,8 @@ pub fn make(frame: &Frame, sim: &mut Simulation, ledger: &mut Ledger) {
             Move::SetRelevance(relevance) => sim.set_relevance(entity, relevance),
             Move::Reparent(reparent) => sim.emit(entity, reparent),
             Move::Reserve(reserve) => sim.emit(entity, reserve),
+            Move::ReserveStall(reserve) => sim.emit(entity, reserve),
+            Move::Begin(errand) => sim.emit(entity, Begin(errand)),
             Move::Release => sim.emit(entity, Release::All),
             Move::Command(command) => sim.emit(entity, command),
             Move::Spawn { gold, cell: number } => {

@@ -202,3 +202,41 @@ fn at_random_an_outage_leaves_no_process_reservation_or_child_stuck() {
     }
     assert!(failures > 200, "{failures} failures are too tame");
 }
+
+#[test]
+fn a_bad_each_tick_call_holds_up_no_process_that_feeds_the_same_output() {
+    #[fact(bag)]
+    struct Ore(i32);
+    #[output]
+    struct Stock(i32);
+
+    #[reducer(on = Advanced)]
+    fn mine(advanced: &Advanced, ore: Emit<Ore>) {
+        ore.emit(advanced.job.target, Ore(1));
+    }
+
+    #[reducer(each_tick)]
+    fn leak(_: &Stock, tick: Tick) -> Option<Ore> {
+        (tick.0 == 3).then_some(Ore(-1_000_000))
+    }
+
+    #[committer(on = Ore)]
+    fn store(stock: &mut Stock, ore: &Ore) {
+        stock.0 += ore.0;
+    }
+
+    #[invariant]
+    fn is_not_negative(stock: &Stock) -> bool {
+        stock.0 >= 0
+    }
+
+    let mut sim = Simulation::new(schema!(process, mine, leak, store, is_not_negative));
+    let pile = sim.spawn(Stock(0));
+    for _ in 0..100 {
+        let miner = sim.spawn(());
+        sim.emit(miner, Command::Start(Job { kind: 0, target: pile, work: 10 }));
+    }
+    let isolate = TickOptions::new().on_failure(OnFailure::Isolate);
+    let failures: usize = (0..=10).map(|_| sim.tick_with(&isolate).unwrap().failures.len()).sum();
+    assert_eq!((failures, sim.state().query::<&Process>().count(), sim.get::<Stock>(pile).unwrap().0), (1, 0, 1_000));
+}

@@ -3,8 +3,8 @@
 use cascade::{
     hierarchy::{self, Parent, Reparent},
     prelude::*,
-    process::{self, Command, Completed, Job},
-    reservation::{self, Holders, Mode, Reserve, Reserved},
+    process::{Begin, Command, Completed, Job, Need, Task, Tasks},
+    reservation::{Holders, Key, Keyed, Mode, Reserve, Reserved},
 };
 
 #[output]
@@ -23,7 +23,30 @@ fn finish(me: Entity, out: Publish<Finished>) {
     out.publish(me, Finished);
 }
 
-#[cascade::schema(hierarchy, process, reservation, spare, finish)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Named)]
+struct Shift;
+
+impl Key for Shift {}
+
+#[output]
+#[derive(Clone, Debug, Named, Value)]
+struct Pray {
+    altar: Entity,
+}
+
+impl Task for Pray {
+    type Key = Shift;
+
+    fn work(&self) -> u32 {
+        3
+    }
+
+    fn needs(&self) -> impl IntoIterator<Item = Need<Shift>> {
+        [Need::entity(self.altar, Mode::Exclusive), Need::key(Shift, Mode::Exclusive)]
+    }
+}
+
+#[cascade::schema(hierarchy, Tasks<Pray>, spare, finish)]
 struct Game;
 
 fn parent(sim: &Simulation, child: Entity) -> Option<Entity> {
@@ -131,4 +154,17 @@ fn a_process_of_the_spared_starts_and_completes_on_time() {
         sim.events::<Finished>().count()
     });
     assert_eq!(finished, [0, 0, 0, 1]);
+}
+
+#[test]
+fn a_task_of_the_spared_keeps_its_target_and_its_key_until_it_completes() {
+    let mut sim = Simulation::new(Game);
+    let (monk, altar) = (sim.spawn(Immortal), sim.spawn(Immortal));
+    sim.emit(monk, Begin(Pray { altar }));
+    let ticks = [(); 4].map(|()| {
+        sim.emit_all([(monk, Destroy), (altar, Destroy)]);
+        sim.tick().unwrap();
+        (holders(&sim, altar).len(), Keyed::holders(sim.state(), &Shift).count(), sim.events::<Finished>().count())
+    });
+    assert_eq!(ticks, [(1, 1, 0), (1, 1, 0), (1, 1, 0), (0, 0, 1)]);
 }
