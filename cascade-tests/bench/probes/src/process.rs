@@ -24,17 +24,25 @@ pub fn table_of_children(title: &str, columns: &[&str], cases: &[Case]) {
     }
 }
 
+pub fn peak_bytes() -> Option<f64> {
+    bytes("VmHWM:")
+}
+
 pub fn peak_megabytes() -> String {
-    megabytes("VmHWM:")
+    megabytes(peak_bytes())
 }
 
 pub fn resident_megabytes() -> String {
-    megabytes("VmRSS:")
+    megabytes(bytes("VmRSS:"))
 }
 
-/// A dash anywhere but on Linux.
-fn megabytes(field: &str) -> String {
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+/// `None` anywhere but on Linux.
+fn bytes(field: &str) -> Option<f64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
     let kibibytes = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()?.parse().ok());
-    kibibytes.map_or("-".to_owned(), |kibibytes: f64| table::figure(kibibytes * 1024.0 / 1e6))
+    kibibytes.map(|kibibytes: f64| kibibytes * 1024.0)
+}
+
+fn megabytes(bytes: Option<f64>) -> String {
+    bytes.map_or("-".to_owned(), |bytes| table::figure(bytes / 1e6))
 }

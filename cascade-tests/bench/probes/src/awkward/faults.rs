@@ -16,6 +16,7 @@ pub const CASES: &[Case] = &[
     case!("failing calls that see all", SIZE, fail_on_seeing_all),
     case!("each refusal causes the next", SIZE, shift_keys),
     case!("each fault hides the next", SIZE, overdraw),
+    case!("each undone spawn fails the next", SIZE, topple),
     case!("late frames, a fault each", SIZE, |size| catch_up(size, |_| 1)),
     case!("late frames, half with a fault", SIZE, |size| catch_up(size, |frame| frame % 2)),
     case!("&F of a large bag", SIZE, read_one_of_a_bag),
@@ -62,6 +63,14 @@ mod game {
 
     #[output]
     pub struct Next(pub Entity);
+
+    #[output]
+    pub struct LeansOn(pub Entity);
+
+    #[invariant]
+    fn is_supported(leans_on: &LeansOn, others: StateOf<LeansOn>) -> bool {
+        others.has(leans_on.0)
+    }
 
     #[fact(set)]
     pub struct Fire;
@@ -156,6 +165,13 @@ fn shift_keys(size: u32) -> f64 {
 fn overdraw(size: u32) -> f64 {
     let (mut sim, entities) = populate(1, |sim, _| sim.spawn(Gold(0)));
     (0..size).for_each(|_| sim.emit(entities[0], Pay(1)));
+    isolate(&mut sim, size)
+}
+
+/// Each spawn leans on the one before, and the first on nothing.
+fn topple(size: u32) -> f64 {
+    let mut sim = Simulation::new(Game);
+    (0..size).fold(Entity::GLOBAL, |last, _| sim.spawn(LeansOn(last)));
     isolate(&mut sim, size)
 }
 
