@@ -249,7 +249,8 @@ pub fn veto(options: TokenStream, item: TokenStream) -> TokenStream {
 /// #[output] struct Health(u32);
 ///
 /// #[committer(on = Hit)]
-/// fn absorb(block: &mut Block, hit: &Hit) -> Option<Wound> {
+/// fn absorb(block: &mut Option<Block>, hit: &Hit) -> Option<Wound> {
+///     let Some(block) = block else { return Some(Wound(hit.0)) };
 ///     let stopped = hit.0.min(block.0);
 ///     block.0 -= stopped;
 ///     (hit.0 > stopped).then(|| Wound(hit.0 - stopped))

@@ -57,9 +57,9 @@ mod poison {
     #[fact(set)]
     struct Elapsed;
 
-    /// It names the victim, or two kills in one tick would be equal and count once.
-    #[fact(set)]
-    struct Kill(Entity);
+    /// A bag, so that two kills in one step both count.
+    #[fact(bag)]
+    struct Kill;
 
     /// `PoisonTickSystem`. The parameters are the matcher.
     #[reducer(each_tick)]
@@ -67,11 +67,11 @@ mod poison {
         (Elapsed, immune.is_none().then_some(Damage(2)))
     }
 
-    /// `DeathSystem`. It runs after all that can emit `Damage`, in whichever feature.
-    #[reduce_when(Damage)]
-    fn die(victim: Entity, health: &Health, hits: Facts<Damage>, kill: Emit<Kill>) -> Option<Destroy> {
-        (total(hits) >= health.0).then(|| {
-            kill.emit(Entity::GLOBAL, Kill(victim));
+    /// `DeathSystem`. It runs in the step after a change of `Health`, in the same tick.
+    #[reducer(on_change = Health)]
+    fn die(health: &Health, kill: Emit<Kill>) -> Option<Destroy> {
+        (health.0 == 0).then(|| {
+            kill.emit(Entity::GLOBAL, Kill);
             Destroy
         })
     }
@@ -86,19 +86,15 @@ mod poison {
         }
     }
 
-    /// `ApplyDamageSystem`. It does not run for the destroyed.
-    #[committer]
-    fn wound(health: &Health, hits: Facts<Damage>) -> Health {
-        Health(health.0 - total(hits))
+    /// `ApplyDamageSystem`. It runs after all that can emit `Damage`, in whichever feature.
+    #[committer(on = Damage)]
+    fn wound(health: &mut Health, hit: &Damage) {
+        health.0 = health.0.saturating_sub(hit.0);
     }
 
-    #[committer]
-    fn tally(score: &Score, kills: Facts<Kill>) -> Score {
-        Score(score.0 + 10 * kills.len() as u32)
-    }
-
-    fn total(hits: Facts<Damage>) -> u32 {
-        hits.iter().map(|hit| hit.0).sum()
+    #[committer(on = Kill)]
+    fn tally(score: &mut Score) {
+        score.0 += 10;
     }
 }
 

@@ -4,7 +4,7 @@ use bevy_ecs::component::Component;
 use cascade::prelude::*;
 
 // No signature names `Thorns`, so it is listed.
-cascade::register!(Thorns, strike, prick, judge, wound);
+cascade::register!(Thorns, strike, prick, wound, die);
 
 #[cascade::schema(crate::combat)]
 pub struct Combat;
@@ -23,7 +23,7 @@ pub struct Strength(pub u32);
 #[output]
 pub struct Thorns(pub u32);
 
-#[fact]
+#[fact(bag)]
 pub struct Attack {
     pub target: Entity,
 }
@@ -44,19 +44,15 @@ fn prick(attack: &Attack, state: State) -> Option<Damage> {
     state.get::<Thorns>(attack.target).map(|thorns| Damage(thorns.0))
 }
 
-#[reduce_when(Damage)]
-fn judge(entity: Entity, health: &Health, damage: Facts<Damage>, slain: Publish<Slain>) -> Option<Destroy> {
-    (total(damage) >= health.0).then(|| {
+#[committer(on = Damage)]
+fn wound(health: &mut Health, damage: &Damage) {
+    health.0 = health.0.saturating_sub(damage.0);
+}
+
+#[reducer(on_change = Health)]
+fn die(entity: Entity, health: &Health, slain: Publish<Slain>) -> Option<Destroy> {
+    (health.0 == 0).then(|| {
         slain.publish(entity, Slain);
         Destroy
     })
-}
-
-#[committer]
-fn wound(health: &Health, damage: Facts<Damage>) -> Health {
-    Health(health.0.saturating_sub(total(damage)))
-}
-
-fn total(damage: Facts<Damage>) -> u32 {
-    damage.iter().map(|damage| damage.0).sum()
 }
