@@ -39,7 +39,7 @@ impl Panics {
         catch(work).map_err(|payload| self.add(at_hand, payload)).ok()
     }
 
-    /// Likewise for work on the output of many entities, which tells each one that it comes to.
+    /// Catches a panic in work on the output of many entities. The work tells which entity it has come to.
     #[inline]
     pub fn catch_among<R>(&mut self, output: u32, work: impl FnOnce(&Cell<Entity>) -> R) -> Option<R> {
         let entity = Cell::new(Entity::GLOBAL);
@@ -86,7 +86,7 @@ impl Panics {
         catch(work).unwrap_or_else(|payload| Self::raise_one(at_hand, payload))
     }
 
-    /// Likewise for [`catch_among`](Self::catch_among).
+    /// [`catch_among`](Self::catch_among) for work that can stop at any point: a panic is raised at once.
     #[inline]
     pub fn handle_among<R>(output: u32, work: impl FnOnce(&Cell<Entity>) -> R) -> R {
         let entity = Cell::new(Entity::GLOBAL);

@@ -150,7 +150,7 @@ impl Lender {
         (self.allows_in_place, self.is_in_place) = (false, false);
     }
 
-    /// Likewise for a try that will not go on.
+    /// Gives back what is lent, in a try that will not go on.
     pub fn abort(&mut self, world: &mut World, outbox: &mut Outbox, planned: &[u32]) {
         self.pause(world, outbox, planned);
         if mem::take(&mut self.is_editing) {

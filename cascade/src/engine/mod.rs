@@ -312,7 +312,7 @@ impl Evaluator {
         rule.effects.iter().try_for_each(|effect| self.pass_on(world, schedule, rule, effect, hook))
     }
 
-    /// Likewise for several committers of one output, whose calls interleave.
+    /// Runs several committers of one output, whose calls interleave.
     #[inline(never)]
     fn run_siblings(
         &mut self,

@@ -100,7 +100,7 @@ impl Calls {
         self.len += if slots == u64::MAX { 64 } else { slots.count_ones() };
     }
 
-    /// Likewise for one slot, which is greater than those before it.
+    /// Adds the call for one slot, which is greater than those before it.
     #[inline]
     pub fn add_subject(&mut self, slot: u32) {
         match self.blocks.last_mut() {

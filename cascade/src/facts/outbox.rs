@@ -86,7 +86,7 @@ impl Outbox {
         Stamp { entity, root: cause.root, serial }
     }
 
-    /// Likewise, where one call can ask any number of times. Past the guardrail it gives `None`.
+    /// A new stamp, for a call that can ask any number of times. Past the guardrail it gives `None`.
     #[inline]
     pub fn try_stamp(&self, entity: Entity, cause: Stamp) -> Option<Stamp> {
         let stamp = self.stamp(entity, cause);

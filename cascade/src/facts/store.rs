@@ -132,7 +132,7 @@ impl FactStore {
         self.roots_among(self.present.iter().map(|&fact| (fact, self.lists.get(fact))))
     }
 
-    /// Likewise for a try that has stopped at any point. It goes over every list.
+    /// The roots of a try that has stopped at any point. It goes over every list.
     pub fn all_roots(&self, schema: &Schema) -> impl Iterator<Item = (Stamp, u32, Borrowed<'_>)> {
         let extras = self.extra_lists.iter().copied().zip((schema.fact_count + schema.events().len()) as u32..);
         let has_facts =

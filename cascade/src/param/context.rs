@@ -132,7 +132,7 @@ impl<'a> Context<'a> {
         &self.rows
     }
 
-    /// Likewise for a rule that has no trigger.
+    /// What caused each call of a rule that has no trigger, by index.
     #[inline]
     pub fn causes(&self) -> Causes<'a> {
         Causes(self.rows.heads())

@@ -31,7 +31,7 @@ pub trait Outcome<'a> {
         Self::bind_for(ports, ports.cx.len())
     }
 
-    /// Likewise, with room to land so many `times`.
+    /// Binds the outlet with room to land so many `times`.
     fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet;
 
     /// Emits the facts on the call's subject.

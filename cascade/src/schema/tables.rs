@@ -32,7 +32,7 @@ pub(crate) struct Scheduled {
     pub node: Node,
     /// If it is in a plain recursion, the places that repeat with it until they wake each other no more.
     pub rounds: Span,
-    /// Likewise, around any rounds, if it is in an `again` cycle.
+    /// If it is in an `again` cycle, the places that repeat with it in each pass. They enclose any rounds.
     pub passes: Span,
 }
 

@@ -63,8 +63,8 @@ impl NetChanges<'_> {
         changes.removed.iter().filter(was_published).for_each(|(entity, previous)| visit(entity, Some(previous), None));
     }
 
-    /// Likewise, but a derived output's changes, creations and removals each go by slot. A rebuild works those out all
-    /// at once, and so publishes them in another order than the tick's steps did. `order` is working memory.
+    /// Visits the changes, with a derived output's updates, creations and removals each by slot. A rebuild works those out
+    /// all at once, and so publishes them in another order than the tick's steps did. `order` is working memory.
     pub fn for_each_repeatably(
         self,
         output: u32,

@@ -23,7 +23,7 @@ pub(crate) struct Transaction {
     destroyed: Vec<Entity>,
     /// What they died with, where the tick had written it. See [`Published::last_values`].
     last_values: Stacks,
-    /// Of those that had one.
+    /// The relevance that each of the destroyed had, if any.
     relevances: Vec<(Entity, Relevance)>,
     /// Whether an entity's output may be written a second time.
     may_repeat: bool,
@@ -93,7 +93,7 @@ impl Transaction {
         self.may_repeat = true;
     }
 
-    /// Likewise, if one of `entities` was spawned in this tick.
+    /// Allows repeats if one of `entities` was spawned in this tick.
     pub fn allow_repeats_on_newborns(&mut self, mut entities: impl Iterator<Item = Entity>) {
         if !self.may_repeat {
             self.spawned.iter().for_each(|entity| _ = self.newborn.insert(entity.slot()));

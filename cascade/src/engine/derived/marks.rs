@@ -137,7 +137,7 @@ impl Marker<'_> {
         }
     }
 
-    /// Likewise for the entities of some `rows`, which have the output and are about to get those values.
+    /// Marks the readers of the index keys that `rows` change. Their entities have the output, and are about to get those values.
     pub fn keys_of_updates(&mut self, output: u32, rows: &Rows<Entity>) {
         let table = &self.world.stores[output as usize].table;
         let mut moved = std::mem::take(&mut self.marks.moved);

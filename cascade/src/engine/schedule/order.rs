@@ -12,7 +12,7 @@ pub(in crate::engine) enum TaskOrder {
     /// The schema's: by depth, then by name. Independent rules are neighbours, and so can share threads.
     #[cfg(feature = "parallel")]
     ByDepth,
-    /// Likewise within each *component*: a set of rules and facts that shares no fact or changing output with the others.
+    /// By depth within each *component*: a set of rules and facts that shares no fact or changing output with the others.
     /// Finishing one before starting the next keeps its data in the cache.
     ByComponent,
 }

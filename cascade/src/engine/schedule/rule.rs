@@ -62,9 +62,9 @@ pub(in crate::engine) enum InPlace {
 pub(in crate::engine) enum Selection {
     /// There is one for each row of its source.
     Rows,
-    /// Likewise, in a step in which no entity has two of those and none is destroyed.
+    /// One for each row, in a step in which no entity has two of those and none is destroyed.
     RowsIfDistinct,
-    /// Likewise, in a step that has only one of its sources and none of its `blockers`.
+    /// One for each row, in a step that has only one of its sources and none of its `blockers`.
     RowsIfAlone,
     /// Its [`Needs`] tell.
     General,
@@ -88,7 +88,7 @@ pub(in crate::engine) enum Effect {
         list: u32,
         close: u32,
     },
-    /// Likewise, for a fact that nothing else emits and of which a call returns at most one. `partition`
+    /// New rows of a fact that nothing else emits and of which a call returns at most one. `partition`
     /// is not 0 if that is all that the call returns.
     Returns {
         fact: u32,

@@ -60,7 +60,7 @@ impl Candidates {
         self.0.extend(rows.map(|row| Candidate { row, id: 0 }));
     }
 
-    /// Likewise of those of `fact` that are the newest of their entity.
+    /// Makes candidates of those `rows` of `fact` that are the newest of their entity.
     pub fn set_leaders(&mut self, facts: &FactStore, fact: u32, rows: Range<u32>) {
         let links = facts.column(fact).groups().links();
         let Some(links) = links.get(rows.start as usize..rows.end as usize) else { return self.set_rows(rows) };

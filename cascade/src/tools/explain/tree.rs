@@ -43,7 +43,7 @@ pub(super) fn why_fact(explainer: Explainer<'_>, place: Place) -> Why<'_> {
     Tree::new(explainer).fact(place, explainer.fate(place), None, 0)
 }
 
-/// Likewise, as `rule` would have got it.
+/// The tree of the fact at `place`, as `rule` would have got that fact.
 pub(super) fn why_trigger(explainer: Explainer<'_>, place: Place, rule: u32) -> Why<'_> {
     let (linked, ports) = explainer.rule(rule);
     let modifier = (linked.kind == RuleKind::Modifier && ports[0].index == place.0).then_some(rule);

@@ -96,7 +96,7 @@ impl Readers {
         }
     }
 
-    /// Likewise for [`of`](Self::of).
+    /// Starts to load what [`of`](Self::of) needs for these keys.
     pub fn prefetch_readers(&self, keys: impl Iterator<Item = Key>) {
         keys.for_each(|key| prefetch(self.edges.as_ptr().wrapping_add(self.buckets[self.bucket(key)] as usize)));
     }

@@ -318,7 +318,7 @@ impl Journal {
         Self::open(world, false);
     }
 
-    /// Likewise with a page that borrows, and returns its position. [`undo_page`](Self::undo_page) must follow.
+    /// Opens a page that borrows, and returns its position. [`undo_page`](Self::undo_page) must follow.
     pub fn open_borrowing_page(world: &mut World) -> usize {
         Self::open(world, true);
         world.watch.journal.len() - 1
@@ -346,7 +346,7 @@ impl Journal {
         world.forget_panics();
     }
 
-    /// Likewise for a page that does not borrow, which then stays open.
+    /// Undoes all since the page at `position` was opened. That page does not borrow, and stays open.
     pub fn go_back(world: &mut World, position: usize) {
         Self::undo_page(world, position);
         Self::open_page(world);

@@ -25,7 +25,7 @@ use crate::{
 pub(crate) enum Edit<'a> {
     /// With how many slots are free while the entity lives.
     Spawned(Entity, u32),
-    /// Likewise. Its outputs and relevance have gone before.
+    /// With the same count. Its outputs and relevance have gone before.
     Destroyed(Entity, u32),
     /// An entity gets, changes or loses an output.
     Output {
@@ -184,7 +184,7 @@ impl Watch {
         panics.catch(at_hand, || self.pass_on(schema, edit));
     }
 
-    /// Likewise for different entities that have changed one output, from `previous` to what `next` has.
+    /// Tells the watchers of different entities that have changed one output, from `previous` to what `next` has.
     pub(super) fn tell_updates(
         &mut self,
         schema: &Schema,
