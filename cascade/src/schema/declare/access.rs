@@ -1,4 +1,4 @@
-//! What a signature says that a rule reads and writes.
+//! What a rule reads and writes, according to its signature.
 
 use std::any::{TypeId, type_name};
 
@@ -16,17 +16,17 @@ pub enum Access {
     State,
     /// The tick's number.
     Tick,
-    /// Comes with a use of an output that is every entity's, and not only the subject's.
+    /// Marks the preceding use of an output as reading it on any entity, not only on the subject.
     Everyone,
-    /// Comes with a use of an output as it was before the tick.
+    /// Marks the preceding use of an output as reading its value from before the tick.
     Past,
     /// A random stream.
     Random,
-    /// Several, in the order in which they are bound.
+    /// Several accesses, in the order in which they are bound.
     Many(&'static [Access]),
     /// The sides of a `Result`.
     Either(&'static [Access]),
-    /// A return type that can land more than once a call.
+    /// A return type that can give more than one value per call.
     Repeated(&'static Access),
     /// New entities, and the outputs that they are born with.
     Spawn(&'static Access),
@@ -86,7 +86,8 @@ impl Access {
         count
     }
 
-    /// Adds to `key` what this uses and how. A resource has no stable name, so only its place counts.
+    /// Mixes the types that this access uses, and how it uses them, into `key`. A resource has no stable name, so only
+    /// its position counts.
     pub(crate) const fn stable_key(&self, mut key: u64) -> u64 {
         key = match *self {
             Self::Type(usage, info) => mix(mix(key, usage as u64), info.name.stable_key()),
@@ -134,7 +135,7 @@ pub enum Usage {
     Unless,
     /// `also_when_missing = F`.
     Missing,
-    /// `Option<&F>` of the trigger, or `&F` through an alias. The linker makes these of `One` and `Maybe`.
+    /// `Option<&F>` of the trigger, or `&F` through an alias. The linker converts `One` and `Maybe` to this.
     Itself,
     /// `&F`.
     One,
@@ -150,7 +151,7 @@ pub enum Usage {
     Emit,
     /// A fact returned at most once a call.
     Return,
-    /// A fact that may be returned several times a call. The linker makes these of `Return`.
+    /// A fact that may be returned several times a call. The linker converts `Return` to this.
     Returns,
     /// `Then<F>`.
     Then,

@@ -15,7 +15,7 @@ use crate::{
 /// fact was copied for an error, only that text is kept, and [`get`](Self::get) returns `None`.
 pub struct AnyFact {
     pub(crate) info: &'static TypeInfo,
-    /// One row, unless it has only `text`.
+    /// The fact as one row. Empty if only `text` was kept.
     rows: Rows<Entity>,
     text: Option<Box<Text>>,
 }
@@ -42,12 +42,12 @@ impl AnyFact {
         Self { info, rows, text }
     }
 
-    /// Of one that was made with [`new`](Self::new).
+    /// The fact's value, which a fact made with [`new`](Self::new) always has.
     pub(crate) fn value(&self) -> Borrowed<'_> {
         self.rows.value(0)
     }
 
-    /// The entity that it is on.
+    /// The entity that the fact is on.
     pub fn entity(&self) -> Entity {
         self.text.as_ref().map_or_else(|| self.rows.head(0), |text| text.entity)
     }

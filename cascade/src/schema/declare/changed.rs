@@ -8,7 +8,8 @@ use crate::{
     storage::{Borrowed, Shape},
 };
 
-/// The last step has changed the output `S`. Only the engine makes one, and `on_change = S` is `on` it.
+/// The fact that the last step has changed the output `S`. Only the engine makes it, and it is the trigger of
+/// `on_change = S`.
 ///
 /// It has the previous value only if a rule takes `Previous<S>`, and both values in a traced tick.
 pub struct Changed<S>(pub(crate) Mutation<S>);

@@ -1,4 +1,4 @@
-//! The checks that need only the committer, so that its macro can point at the offending token.
+//! The checks that need only one committer's description. Its macro runs them, and so can point at the offending token.
 
 use super::{Access, Policy, Rule, TypeInfo, Usage};
 use crate::{base::each, schema::Message};
@@ -82,7 +82,7 @@ pub(super) const fn check_derived_param(rule: &Rule, position: usize) {
             error.text("a derived rule cannot take its own subject's ").of(own).text(", which it is working out: ");
             error.text("take `StateOf<").name(&own.name).text(">` for other entities', or make it a committer").fail();
         }
-        // Such a rule writes in waves, between which two entities that swap keys would have the same.
+        // A rule that reads its own output writes in waves, between which two entities that swap keys would clash.
         (Access::Many([Access::Type(_, read), Access::Everyone]), Some(own))
             if read.name.site.key == own.name.site.key && matches!(own.output(), Some(it) if it.has_unique_index) =>
         {

@@ -25,11 +25,12 @@ pub trait Fact: Data {}
     note = "to make it one, put `#[output]` on its declaration"
 )]
 pub trait Output: Data {
-    /// Apart from `INFO`, since two constants cannot hold each other and two outputs may require each other.
+    /// The outputs that this one requires. They are not in `INFO`, since two outputs may require each other, and two
+    /// constants cannot contain each other.
     #[doc(hidden)]
     const REQUIRES: &'static [Required] = &[];
 
-    /// Typed, unlike a fact's, because every commit compares.
+    /// Whether `next` is the same value. Unlike the comparison of facts it is typed, because every commit uses it.
     #[doc(hidden)]
     fn unchanged(&self, next: &Self) -> bool;
 }
@@ -79,7 +80,7 @@ pub struct Destroy;
 pub struct TypeInfo {
     /// Its name and identity.
     pub name: Name,
-    /// Which of the three it is.
+    /// Whether it is a fact, an output or an event.
     pub kind: Kind,
     /// Its vtable.
     pub shape: Shape,
@@ -105,7 +106,7 @@ impl TypeInfo {
         &self.name.site
     }
 
-    /// What stays the same when the type moves to another module or crate.
+    /// The name that stays the same when the type moves to another module or crate.
     #[cfg(feature = "serde")]
     pub(crate) fn stable_name(&self) -> impl std::fmt::Display {
         super::named::StableName(&self.name)
@@ -129,12 +130,12 @@ impl TypeInfo {
         matches!(self.kind, Kind::Change(..))
     }
 
-    /// The type by which users know this one: a change goes by its output.
+    /// The type by which users know this one: for a `Changed<S>` that is the output `S`.
     pub(crate) const fn shown(&self) -> &TypeInfo {
         if let Kind::Change(output, _) = self.kind { output } else { self }
     }
 
-    /// Whether only the engine knows of it.
+    /// Whether this type is internal to the engine.
     pub(crate) fn is_hidden(&self) -> bool {
         self.is_change() || self.site().key == super::Waiting::INFO.site().key
     }
@@ -155,7 +156,7 @@ impl TypeInfo {
         }
     }
 
-    /// Empty unless this is an output that has the list.
+    /// An output's `affected_by` list. Empty if it has none, and for any other type.
     pub(crate) const fn affected_by(&self) -> &'static [Affecting] {
         match self.output() {
             Some(output) => output.affected_by,
@@ -183,7 +184,7 @@ impl TypeInfo {
 pub enum Kind {
     /// A fact of which equal copies on one entity collapse.
     Set {
-        /// Whether it says `set`, and so has not just taken the default.
+        /// Whether the declaration says `set`, rather than taking it as the default.
         is_chosen: bool,
     },
     /// A fact that keeps equal copies.
@@ -203,13 +204,13 @@ pub enum Kind {
 pub struct OutputInfo {
     /// Which facts its committer sees.
     pub policy: Policy,
-    /// Empty if the list was left out.
+    /// The facts that affect it. Empty if the list was left out.
     pub affected_by: &'static [Affecting],
     /// The indexes on its fields.
     pub indexes: &'static [IndexInfo],
-    /// Whether one of them is unique.
+    /// Whether any of its indexes is unique.
     pub has_unique_index: bool,
-    /// Gives its `REQUIRES`, unless that is empty.
+    /// Returns the output's `REQUIRES`. `None` if that list is empty.
     pub requires: Option<fn() -> &'static [Required]>,
     /// Whether saves leave it out.
     pub is_unsaved: bool,
@@ -232,12 +233,12 @@ impl Affecting {
 /// Which of an entity's affecting facts a committer sees.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Policy {
-    /// All.
+    /// All the facts.
     Fold,
-    /// The one of highest rank, then of highest priority. A tie is a conflict.
+    /// The fact of highest rank, then of highest priority. A tie is a conflict.
     Priority,
-    /// The newest.
+    /// The newest fact.
     Latest,
-    /// All, and a value is published even if it equals the old one.
+    /// All the facts, and a value is published even if it equals the old one.
     Marker,
 }

@@ -29,9 +29,9 @@ impl Feature<'_> {
 /// What the rules of a feature may touch besides its own types. `None` allows everything.
 #[derive(Clone, Copy)]
 pub struct Confinement<'a> {
-    /// What they may emit, spawn, publish, commit or veto.
+    /// What the rules may emit, spawn, publish, commit or veto.
     pub may_emit: Option<&'a [Item<'a>]>,
-    /// What they may read.
+    /// What the rules may read.
     pub may_read: Option<&'a [Item<'a>]>,
 }
 
@@ -40,8 +40,8 @@ impl Confinement<'_> {
     pub const NONE: Self = Self { may_emit: None, may_read: None };
 }
 
-/// Anything that a feature can list. Each is found as `path::__CASCADE_FEATURE_OR_ITEM`, whatever it is.
-/// The name is all that the compiler says about a module that lacks `#[cascade::feature]`.
+/// Anything that a feature can list. Each is found as `path::__CASCADE_FEATURE_OR_ITEM`, whatever it is. That name is
+/// worded as a hint, since it is all that the compiler reports for a module that lacks `#[cascade::feature]`.
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
     /// A rule.
@@ -117,7 +117,7 @@ impl<T> PrivateRule<T> {
     }
 }
 
-/// Nothing implements it: it only words an error.
+/// Nothing implements this trait. It exists only for its error message.
 #[diagnostic::on_unimplemented(
     message = "`without` cannot name `{Self}`, which is private to its crate or is no rule",
     label = "not a rule that this crate can see",

@@ -84,13 +84,13 @@ impl<'a, S> MutationRef<'a, S> {
 
 crate::base::copy!([S] MutationRef<'_, S>);
 
-/// Adds to some rows the `Mutation<S>` with this stamp, previous value and next value.
+/// Builds a `Mutation<S>` from a stamp, a previous value and a next value, and adds it to the rows.
 pub type React = fn(&mut Rows<Stamp>, Stamp, Option<Borrowed<'_>>, Option<Borrowed<'_>>);
 
 /// Makes and joins the [`Mutation`]s of one output.
 pub struct ReactionMethods {
     pub(crate) make: React,
-    /// Gives the one in a row the previous value of an older one, and tells whether it is still a change.
+    /// Gives the mutation in a row the previous value of an older mutation. Returns whether it is still a change.
     pub(crate) join: fn(&mut Rows<Stamp>, usize, Owned<'_>) -> bool,
 }
 
@@ -128,7 +128,8 @@ impl<S: Output + Send + Sync> Data for Mutation<S> {
 impl<S: Output + Send + Sync> Fact for Mutation<S> {}
 
 impl<S: Output> Mutation<S> {
-    /// Outputs derive nothing, so their operations come from their shape.
+    /// The previous and the next value, type-erased. An output need not derive any trait, so its operations come from
+    /// its shape.
     pub(crate) fn values(&self) -> [Option<Borrowed<'_>>; 2] {
         [&self.previous, &self.next].map(|value| value.as_ref().map(|value| Borrowed::new(value, &S::INFO.shape)))
     }

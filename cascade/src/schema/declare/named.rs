@@ -32,7 +32,7 @@ pub trait Named: 'static {
 }
 
 impl Site {
-    /// The site of a generic rule or feature, with one more of its arguments in the key.
+    /// The site of a generic rule or feature, with the generic argument `T` mixed into its key.
     #[doc(hidden)]
     pub const fn with_argument<T: Named>(self) -> Self {
         Self { key: mix(self.key, T::NAME.site.key), ..self }
@@ -46,7 +46,7 @@ pub struct Name {
     pub(crate) arguments: &'static [Name],
     /// The value, if this is a const argument.
     pub(crate) constant: Option<i128>,
-    /// What stands for the type's own name in saves and in the state hash.
+    /// The name that replaces the type's own in saves and in the state hash.
     pinned: Option<&'static str>,
     pub(crate) version: u32,
 }
@@ -57,18 +57,18 @@ impl Name {
         Self { site, arguments: &[], constant: None, pinned: None, version: 1 }
     }
 
-    /// Adds the generic arguments, which its key takes in.
+    /// Adds the generic arguments, and mixes their keys into this name's key.
     pub const fn with_arguments(mut self, arguments: &'static [Name]) -> Self {
         each!(argument in arguments => { self.site.key = mix(self.site.key, argument.site.key) });
         Self { arguments, ..self }
     }
 
-    /// The option `name`.
+    /// Sets the option `name`.
     pub const fn pinned(self, name: &'static str) -> Self {
         Self { pinned: Some(name), ..self }
     }
 
-    /// The option `version`.
+    /// Sets the option `version`.
     pub const fn version(self, version: u32) -> Self {
         Self { version, ..self }
     }
@@ -117,7 +117,7 @@ impl fmt::Display for Name {
     }
 }
 
-/// The pinned name, or else the name without its path.
+/// Prints the pinned name, or else the name without its path, and then any generic arguments.
 #[cfg(feature = "serde")]
 pub(super) struct StableName<'a>(pub &'a Name);
 

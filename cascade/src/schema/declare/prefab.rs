@@ -25,7 +25,7 @@ use crate::storage::{Borrowed, Owned, Rows};
 /// ```
 #[derive(Default)]
 pub struct Prefab {
-    /// Each has one row.
+    /// Each output's type, and its value as a single row.
     outputs: Vec<(&'static TypeInfo, Rows<()>)>,
 }
 

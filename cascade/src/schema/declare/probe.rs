@@ -8,12 +8,12 @@ use crate::{
     storage::{Field, OwnOps},
 };
 
-/// A way that is settled before the field's type is looked at. Otherwise the compiler would infer
-/// whichever way the type allows, and report a mismatch of ways in place of what the type lacks.
+/// A way to compare a field, settled before the field's type is looked at. Otherwise the compiler would infer whichever
+/// way the type allows, and report a mismatch of ways in place of what the type lacks.
 pub struct Chosen<W>(W);
 
 impl<W: Way> Chosen<W> {
-    /// The field type `T`.
+    /// Describes a field of type `T` that is compared in this way.
     #[inline]
     pub const fn field<T: Plain<W>>(self) -> Field<T> {
         Field::of(self.0)
@@ -25,7 +25,7 @@ impl<W: Way> Chosen<W> {
 pub struct Probe<T>(PhantomData<T>);
 
 impl<T> Probe<T> {
-    /// This way, whatever `T` is.
+    /// Chooses `way`, whatever `T` is.
     #[inline]
     pub const fn choose<W: Way>(way: W) -> Chosen<W> {
         Chosen(way)

@@ -27,7 +27,8 @@ impl Rule {
     }
 }
 
-/// Gives the entries of an output's option a check. A `const fn` cannot be generic over the field.
+/// Defines `distinct` for the entries of an output's list option. It is a macro because a `const fn` cannot be generic
+/// over the field that holds the type.
 macro_rules! distinct {
     ($($entry:ident.$type:tt in $option:literal,)*) => {$(
         impl $entry {

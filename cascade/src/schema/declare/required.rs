@@ -24,7 +24,7 @@ pub enum Contents {
     Maybe(&'static Contents),
 }
 
-/// The bundles that are there whenever a part is: those that it is inside.
+/// The bundles that enclose a part, innermost first. They are present whenever the part is.
 struct Around<'a>(&'a Contents, Option<&'a Around<'a>>);
 
 impl Contents {

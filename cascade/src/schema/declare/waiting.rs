@@ -13,7 +13,7 @@ use crate::{Entity, Value, ValueHasher};
 #[derive(Clone, Default)]
 pub(crate) struct Waiting(pub Stacks);
 
-/// Apart from [`Waiting`], so that it can compare its own way.
+/// The contents of [`Waiting`]. It is a separate type so that it can have its own `Value` impl.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stacks(pub VecDeque<WaitingStack>);
 
@@ -24,11 +24,11 @@ pub(crate) struct Stacks(pub VecDeque<WaitingStack>);
 pub struct WaitingStack {
     pub(crate) entity: Entity,
     pub(crate) awaited: &'static TypeInfo,
-    /// From the top down.
+    /// The rest of the stack, from the top down.
     pub(crate) remaining: Arc<[Remaining]>,
 }
 
-/// One place of a [`WaitingStack`].
+/// One entry of a [`WaitingStack`].
 #[derive(Debug)]
 pub(crate) enum Remaining {
     Fact(AnyFact),
@@ -76,7 +76,7 @@ impl fmt::Display for WaitingStack {
     }
 }
 
-/// Each stop and fact, as its place in its stack, its type, its entity and any value.
+/// Each stop and fact, as its position in its stack, its type, its entity and, for a fact, its value.
 fn parts(stacks: &Stacks) -> impl Iterator<Item = (usize, &'static TypeInfo, Entity, Option<&AnyFact>)> {
     stacks.0.iter().flat_map(|stack| {
         let remaining = (1..).zip(stack.remaining.iter()).map(|(place, remaining)| match remaining {

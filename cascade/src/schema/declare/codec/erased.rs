@@ -14,9 +14,9 @@ pub(crate) type Outcome = Result<(), Misfit>;
 
 /// What a value is read from.
 pub enum Deserializer<'a, 'de> {
-    /// Either form.
+    /// The tree of a value, parsed from JSON or from the binary form.
     Tree(Reader<'a>),
-    /// The binary form of format 1.
+    /// The binary form of save format 1.
     Postcard(&'a mut dyn erased_serde::Deserializer<'de>),
 }
 
@@ -38,21 +38,21 @@ type Values<'a> = [Option<Borrowed<'a>>; 2];
 /// How one type is saved.
 #[derive(Clone, Copy)]
 pub enum Codec {
-    /// By its own impls.
+    /// The type is saved by its own serde impls.
     Serde {
         /// Makes a value's tree.
         write: WriteFn,
-        /// Adds a value to the rows.
+        /// Reads a value, and adds it to the rows.
         read: ReadFn,
-        /// How it crosses to C and C#.
+        /// How the type crosses to C and C#.
         #[cfg(feature = "ffi")]
         flat: &'static super::flat::Flat,
     },
     /// A `Mutation<S>` is saved as its two `S`, so that the migrations of `S` reach them.
     Mutation {
-        /// Takes one apart.
+        /// Splits a mutation into its entity and its two values.
         split: fn(Borrowed<'_>) -> (Entity, Values<'_>),
-        /// Adds one to the rows.
+        /// Builds a mutation from an entity and two values, and adds it to the rows.
         join: fn(Entity, Values<'_>, &mut Rows<Entity>),
     },
     /// An entity's waiting stacks are saved as the facts in them.
@@ -87,7 +87,7 @@ pub(super) fn typed<T: 'static>(value: Borrowed<'_>) -> &T {
     value.downcast().expect("a codec gets values of its type")
 }
 
-/// The rows only hold the value until it is popped, so its head means nothing.
+/// Adds `value` to the rows with a dummy entity, since they hold it only until it is popped.
 pub(crate) fn push<T: 'static>(rows: &mut Rows<Entity>, value: T) {
     rows.push(Entity::GLOBAL, Owned::new(&mut MaybeUninit::uninit(), value, rows.shape()));
 }

@@ -22,7 +22,7 @@ pub(crate) use self::{
 };
 use super::Probe;
 
-/// Without the feature no type has one, and an `Option<Codec>` takes no room.
+/// Without the `serde` feature no type has a codec, and an `Option<Codec>` takes no room.
 #[cfg(not(feature = "serde"))]
 #[derive(Clone, Copy)]
 pub enum Codec {}

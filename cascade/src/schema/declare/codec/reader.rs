@@ -1,4 +1,4 @@
-//! From a [`Node`] to one of the game's values.
+//! Deserializes one of the game's values from a [`Node`].
 
 use std::{cell::RefCell, slice};
 
@@ -21,8 +21,8 @@ pub(crate) struct Notes {
     pub fields: HashSet<NodeId>,
     /// The names that an enum knows as its variants.
     pub variants: HashSet<NodeId>,
-    /// Those that were read without a type. Under `tag`, `untagged` and `flatten`, serde copies
-    /// them and reads the copy, so the reader cannot see what becomes of them.
+    /// The nodes that were read without a type. Under `tag`, `untagged` and `flatten`, serde copies them and reads the
+    /// copy, so the reader cannot see what becomes of them.
     pub untyped: HashSet<NodeId>,
 }
 
@@ -40,8 +40,8 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// With `notes` it is strict: it also refuses a rounded number, a name that only a catch-all
-    /// takes, and a struct without names.
+    /// With `notes` the reader is strict: it also refuses a rounded number, a name that only a catch-all takes, and a
+    /// struct without names.
     #[inline]
     pub(crate) fn new(node: &'a Node<'a>, is_text: bool, notes: Option<&'a RefCell<Notes>>) -> Self {
         Self { node, notes, is_text, is_text_key: false, wrappers: 0, somes: 0 }
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The digits of a number in JSON, which are rounded once, to the width that is asked for.
+    /// The text of a number in JSON. Parsing the text rounds only once, to the width that is asked for.
     #[inline]
     fn digits(self) -> Option<&'a str> {
         match self.node {

@@ -1,9 +1,9 @@
-//! One value with its names, as both forms of a save hold it.
+//! One value as a tree, with the names of its fields and variants. Both forms of a save hold values this way.
 
 use std::{fmt, ptr};
 
-/// A value or a part of one. A struct is a map from its fields' names, and a variant is its name,
-/// or a map from that to its contents. A newtype and a `Some` are what they wrap.
+/// A value or a part of one. A struct is a map from its fields' names, and a variant is its name, or a map from its
+/// name to its contents. A newtype and a `Some` are what they wrap.
 ///
 /// The parts are in an arena, which spares each value its allocations and drops.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -14,7 +14,7 @@ pub enum Node<'a> {
     Int(i128),
     /// An integer above `i128::MAX`.
     Huge(u128),
-    /// The bits, so that a NaN equals itself.
+    /// A float is kept as its bits, so that a NaN equals itself.
     F32(u32),
     F64(u64),
     /// A float in JSON, which does not say how wide it is.
@@ -22,7 +22,7 @@ pub enum Node<'a> {
     Text(&'a str),
     Bytes(&'a [u8]),
     List(&'a [Node<'a>]),
-    /// It keeps its order and its repeated keys.
+    /// A map, which keeps the order of its entries and any repeated keys.
     Map(&'a [Entry<'a>]),
 }
 
@@ -47,7 +47,7 @@ impl<'a> Node<'a> {
         match text {
             "true" => Self::Bool(true),
             "false" => Self::Bool(false),
-            // No integer keeps the sign.
+            // An integer would lose the sign.
             "-0" => Self::Decimal(text),
             _ => text.parse().map(Self::Int).or_else(|_| text.parse().map(Self::Huge)).unwrap_or(Self::Decimal(text)),
         }
@@ -64,7 +64,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Apart, so that the commonest leaves cost no call.
+    /// The rest of `is_same`, split off so that comparing the commonest leaves needs no call.
     fn is_same_otherwise(&self, loaded: &Node<'_>) -> bool {
         match (self, loaded) {
             (Self::List(saved), Node::List(loaded)) => {
@@ -81,7 +81,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Whether both are one number, which an `f64` can hold.
+    /// Whether both nodes are the same number, and an `f64` can hold that number.
     pub(crate) fn is_exactly(&self, loaded: &Node<'_>) -> bool {
         let floats = self.exact_float().zip(loaded.exact_float());
         floats.is_some_and(|(a, b)| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()))
@@ -89,7 +89,7 @@ impl<'a> Node<'a> {
 
     fn exact_float(&self) -> Option<f64> {
         match *self {
-            // The cast back saturates, so it would pass the greatest.
+            // The cast back saturates, so `i128::MAX` would wrongly pass as exact.
             Self::Int(number) => Some(number as f64).filter(|&float| float as i128 == number && number != i128::MAX),
             Self::F32(bits) => Some(f32::from_bits(bits).into()),
             Self::F64(bits) => Some(f64::from_bits(bits)),
@@ -107,7 +107,7 @@ fn is_printed_as(float: f32, text: &str) -> bool {
             || serde_json::from_slice(&buffer).is_ok_and(|printed: f64| text.parse() == Ok(printed)))
 }
 
-/// For messages, so it leaves out what a list or a map holds.
+/// The text is for error messages, so it leaves out what a list or a map holds.
 impl fmt::Display for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -136,7 +136,7 @@ impl Misfit {
         Self(Box::new((reason.to_string(), None)))
     }
 
-    /// `saved` would not survive.
+    /// The error that `saved` would load as a different value.
     pub(crate) fn changed(saved: &Node<'_>, loaded: &Node<'_>) -> Self {
         Self::new(format_args!("{saved} would load as {loaded}")).at(saved)
     }

@@ -1,4 +1,4 @@
-//! From one of the game's values to a [`Node`].
+//! Serializes one of the game's values to a [`Node`].
 
 use bumpalo::{Bump, collections::Vec};
 use serde::{Serialize, Serializer, ser};

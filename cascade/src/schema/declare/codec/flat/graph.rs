@@ -1,4 +1,4 @@
-//! What the tracer has learned of some types.
+//! The layouts of types, as the tracer has learned them.
 
 use std::any::TypeId;
 
@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Scalar {
     Bool,
-    /// With so many bits.
+    /// Each kind of number holds its width in bits.
     Unsigned(u8),
     Signed(u8),
     Float(u8),
@@ -28,7 +28,7 @@ pub(crate) enum Part {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
-    /// It has one variant.
+    /// A struct. It has one variant.
     Struct,
     /// A tuple or an array. It has one variant.
     Tuple,
@@ -43,7 +43,7 @@ pub(crate) enum Form {
 pub(crate) struct Node {
     pub form: Form,
     pub id: TypeId,
-    /// With its path and arguments, as [`std::any::type_name`] gives it.
+    /// The type's name with its path and arguments, as [`std::any::type_name`] gives it.
     pub path: &'static str,
     pub variants: Vec<Variant>,
 }
@@ -53,13 +53,13 @@ pub(crate) struct Variant {
     /// Empty except in an enum.
     pub name: &'static str,
     pub fields: Vec<Field>,
-    /// Whether a value of it has been read and written back.
+    /// Whether a value of this variant has been read and written back.
     pub(super) is_known: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
-    /// Empty if it has only a position.
+    /// Empty if the field has only a position.
     pub name: &'static str,
     pub part: Part,
 }
@@ -76,8 +76,7 @@ impl Variant {
 }
 
 impl Graph {
-    /// The first variant of `node` that is not known, or holds one that is not. It looks into no node that has
-    /// been `visited`.
+    /// The first variant of `node` that is unknown, or that contains an unknown variant. Skips the nodes in `visited`.
     pub(super) fn way_to_unknown(&self, node: usize, visited: &mut HashSet<usize>) -> Option<usize> {
         if !visited.insert(node) {
             return None;
@@ -87,7 +86,7 @@ impl Graph {
         })
     }
 
-    /// Whether `outer` is `inner`, or holds one outside of any list.
+    /// Whether `outer` is `inner`, or contains an `inner` outside of any list.
     pub(super) fn embeds(&self, outer: usize, inner: usize) -> bool {
         let Node { form, variants, .. } = &self.nodes[outer];
         *form != Form::List

@@ -39,20 +39,20 @@ type Take<'a> = dyn FnMut(Owned<'_>) + 'a;
 
 /// Where the host's facts of one type go.
 pub(crate) trait Inbox {
-    /// The rows and the stamp for one more, unless queueing it takes more than a write.
+    /// The rows and the stamp for one more fact, or `None` if queueing that fact takes more than writing a row.
     fn admit(&mut self, entity: Entity) -> Option<(&mut Rows<Stamp>, Stamp)>;
 }
 
 /// Reads and writes the flat form of one type.
 pub struct Flat {
-    /// Reads a value that fills the bytes, and passes it on.
+    /// Reads one value from all of the bytes, and passes it to the callback.
     pub(crate) read: fn(&[u8], &'static Shape, &mut Take<'_>) -> Outcome,
-    /// Queues the next records while they have this number, are valid and are admitted, and counts them. It is a
-    /// short cut, which leaves every other record to `read`.
+    /// Queues the next records while they have the given type number, are valid and are admitted. Returns how many it
+    /// queued. This is a short cut, which leaves every other record to `read`.
     pub(crate) queue_facts: fn(&mut Reader<'_>, u32, &mut dyn Inbox) -> u64,
     pub(crate) write: fn(Borrowed<'_>, &mut Writer) -> Outcome,
-    /// Writes a mutation for each previous value, with the next from the table. Most of a tick's bytes come from
-    /// this loop, which is why it is typed.
+    /// Writes a mutation for each previous value, taking the next value from the table. Most of a tick's bytes come
+    /// from this loop, which is why it is typed.
     pub(crate) write_updates: fn(&Rows<Entity>, &Table, &mut Writer) -> Outcome,
     pub(crate) trace: TraceFn,
     pub(crate) path: fn() -> &'static str,

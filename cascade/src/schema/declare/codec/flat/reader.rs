@@ -13,7 +13,7 @@ use crate::Entity;
 /// How deeply lists may nest. A type can hold itself only through a list, so this bounds the stack.
 const MOST_LISTS: u32 = 64;
 
-/// Reads a value that fills the bytes.
+/// Reads one value, which must use all of the bytes.
 #[inline]
 pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Misfit> {
     let mut reader = Reader::new(bytes);
@@ -45,7 +45,7 @@ impl<'de> Reader<'de> {
         self.rest.is_empty()
     }
 
-    /// A type's number, and the bytes that go with it. After an error nothing is left.
+    /// Reads a record: a type's number and its bytes. After an error the reader is empty.
     #[inline]
     pub fn record(&mut self) -> Result<(u32, &'de [u8]), Misfit> {
         let record = self.take().and_then(|number| Ok((u32::from_le_bytes(number), self.bytes()?)));
@@ -59,14 +59,15 @@ impl<'de> Reader<'de> {
         Ok(*bytes)
     }
 
-    /// A count, and so many bytes.
+    /// Reads a count, and then that many bytes.
     #[inline]
     fn bytes(&mut self) -> Result<&'de [u8], Misfit> {
         let count = self.count()?;
         self.rest.split_off(..count).ok_or_else(cut_off)
     }
 
-    /// Every item has a byte at least, so a false count is found before anything is allocated for it.
+    /// Reads a count of items. Every item takes at least one byte, so a false count is found before anything is
+    /// allocated for it.
     #[inline]
     fn count(&mut self) -> Result<usize, Misfit> {
         let count = u32::from_le_bytes(self.take()?) as usize;

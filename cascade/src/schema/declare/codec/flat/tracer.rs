@@ -1,10 +1,10 @@
 //! Learns a type's layout by having it deserialize made-up values.
 //!
-//! Each *pass* makes one value. It takes the way to one variant that is not known yet, and makes everything else as
-//! small as it can be. The value is then written, and must give the bytes that it was made from. That finds a type
-//! whose two impls disagree, and it gives the names of fields and variants without their aliases.
+//! Each *pass* makes one value. The pass steers towards one variant that is not known yet, and makes everything else as
+//! small as possible. The value is then written, and must give the bytes that it was made from. That finds a type whose
+//! two impls disagree, and it gives the names of fields and variants without their aliases.
 //!
-//! `serde-reflection` works in a like way, but does not fit. It tells types apart by their bare names, so it takes
+//! `serde-reflection` works similarly, but does not fit. It tells types apart by their bare names, so it takes
 //! `Range<u32>` for `Range<f32>`, and its user must list every enum that is a field.
 
 use std::any::{TypeId, type_name};
@@ -38,11 +38,11 @@ pub struct Tracer {
 
 #[derive(Default)]
 struct Pass {
-    /// What every number is: 0, or 1 if the type has refused that.
+    /// The value of every number in this pass: 0, or 1 if the type has refused 0.
     sample: u8,
-    /// Whether it has come to its unknown variant.
+    /// Whether the pass has reached the unknown variant that it steers towards.
     has_arrived: bool,
-    /// Whether it has found that an enum has fewer variants than names, since some are aliases.
+    /// Whether the pass has found that an enum has fewer variants than names, since some are aliases.
     is_past_last_variant: bool,
     root: Option<Part>,
     stack: Vec<Place>,
@@ -50,7 +50,7 @@ struct Pass {
     /// The variants and fields whose names the writer will meet.
     named: Vec<(Place, Named)>,
     bytes: Vec<u8>,
-    /// For each of those bytes, the innermost field of a struct or enum that it belongs to.
+    /// For each of `bytes`, the innermost field of a struct or enum that it belongs to.
     owners: Vec<Option<Place>>,
 }
 
@@ -75,7 +75,7 @@ impl Tracer {
         T::deserialize(&mut *self)?.serialize(&mut writer).map(|()| writer)
     }
 
-    /// Learns all of a type. The error names the field at fault.
+    /// Learns a type's whole layout. The error names the field at fault.
     pub(crate) fn trace(&mut self, pass: TraceFn) -> Result<Part, String> {
         loop {
             self.try_pass(pass, 0).or_else(|error| self.try_pass(pass, 1).map_err(|_| error))?;
@@ -158,7 +158,7 @@ impl Tracer {
         self.record(Part::Scalar(scalar))
     }
 
-    /// Goes into the type that `visitor` makes, chooses one of its `variants`, and passes that to `visit`.
+    /// Enters the type that `visitor` makes, chooses one of its `variants`, and passes its index to `visit`.
     fn enter<'de, V: Visitor<'de>>(
         &mut self,
         (form, variants): (Form, Names),
@@ -168,7 +168,7 @@ impl Tracer {
         let node = self.node(typeid::of::<V>(), typeid::of::<V::Value>(), type_name::<V::Value>(), form, variants);
         let variant = self.push(node)?;
         let value = visit(visitor, self, variant)?;
-        // After an error the stack stays, and tells where it was.
+        // An error skips this pop, so the stack shows where the error happened.
         self.pass.stack.pop();
         Ok(value)
     }
@@ -215,7 +215,7 @@ impl Tracer {
             tracer.put(&(count as u32).to_le_bytes());
             let start = tracer.pass.bytes.len();
             let value = visit(visitor, Fields { tracer, left: count })?;
-            // The reader could not check the count of such a list against its bytes.
+            // If items took no bytes, the reader could not check a list's count against the bytes that are left.
             let has_blank_item = count > 0 && tracer.pass.bytes.len() == start;
             if has_blank_item { Err(Misfit::new("the items of a list must hold something")) } else { Ok(value) }
         })

@@ -9,7 +9,7 @@ use crate::Entity;
 #[derive(Default)]
 pub struct Writer<const KEEPS_NAMES: bool = false> {
     pub(crate) bytes: Vec<u8>,
-    /// Those of variants and of fields.
+    /// The names of the variants and fields written so far, if `KEEPS_NAMES`.
     pub(super) names: Vec<&'static str>,
 }
 
@@ -28,7 +28,7 @@ impl<const KEEPS_NAMES: bool> Writer<KEEPS_NAMES> {
         self.put(head);
     }
 
-    /// Leaves room for a count that is known only later, and gives its place.
+    /// Leaves room for a count that is known only later, and returns its offset.
     #[inline]
     pub(crate) fn leave_count(&mut self) -> usize {
         self.put([0; 4]);
@@ -211,7 +211,7 @@ fields!(
     SerializeStructVariant::serialize_field(name)
 );
 
-/// A list or a map that is being written. It counts for itself, since serde need not know the length.
+/// A list or a map that is being written. It counts its own items, since serde need not know the length.
 pub struct List<'a, const KEEPS_NAMES: bool> {
     writer: &'a mut Writer<KEEPS_NAMES>,
     place: usize,
