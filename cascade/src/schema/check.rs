@@ -1,4 +1,4 @@
-//! What only run time can check about a schema.
+//! The checks of a schema that can only be made at run time.
 
 use super::Schema;
 use crate::{
@@ -30,7 +30,7 @@ pub(crate) fn resource_uses(schema: &Schema) -> Vec<(&'static Site, ResourceInfo
     uses
 }
 
-/// A rule and a type of it that the linker took for another type with the same key.
+/// Finds a type that the linker took for another with the same key. Returns a rule that uses it, and the type.
 pub(crate) fn confused_type(schema: &Schema) -> Option<(&'static Site, &'static Site)> {
     let (mut ports, mut confused) = (schema.ports.iter(), None);
     for_each_access(schema, |rule, access| {

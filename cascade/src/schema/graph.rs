@@ -11,7 +11,7 @@ pub(super) struct Language {
     closing: &'static str,
     /// What goes before and after the label of a fact, an output, an event and a rule.
     shapes: [[&'static str; 2]; 4],
-    /// Writes an edge from one node to another, with a label or none.
+    /// Writes an edge from one node to another, with a label unless that is empty.
     edge: fn(&str, &str, &str) -> String,
     escape: fn(char) -> String,
 }

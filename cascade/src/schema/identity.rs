@@ -1,4 +1,4 @@
-//! What a schema's rules and types are known by in any build: their names, and its fingerprint.
+//! Identities that are the same in any build: the names of rules and types, and the schema's fingerprint.
 
 use std::{collections::HashMap, hash::Hasher};
 
@@ -29,15 +29,15 @@ impl Schema {
         (self.rules.len(), self.fact_count, self.output_count).hash_value(&mut hasher);
         for (number, linked) in (0..).zip(self.rules.iter()) {
             (self.rule_name(number), linked.rule.signature_key()).hash_value(&mut hasher);
-            // The numbers tell apart types that have one name.
+            // The numbers tell apart types that have the same name.
             self.ports_of(linked).iter().for_each(|port| port.index.hash_value(&mut hasher));
         }
         self.types.iter().for_each(|linked| hash_type(linked, &mut hasher));
         hasher.finish()
     }
 
-    /// What seeds a rule's random numbers, and stands for it in recordings: its stable name, and as
-    /// much more as tells it from its namesakes.
+    /// The name that seeds a rule's random numbers and identifies it in recordings. It is the stable name. If other
+    /// rules share that, the signature's key is added, or the full path is used if they share the key too.
     pub(crate) fn rule_name(&self, number: u32) -> String {
         let rule = self.rules[number as usize].rule;
         let name = String::from_utf8_lossy(rule.stable_name());
@@ -51,7 +51,7 @@ impl Schema {
         }
     }
 
-    /// For each type, how many before it have its stable name.
+    /// For each type, how many earlier types have the same stable name.
     pub(crate) fn earlier_namesakes(&self) -> impl Iterator<Item = u32> {
         let mut counts = HashMap::new();
         self.types.iter().map(move |linked| {

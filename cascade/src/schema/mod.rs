@@ -27,14 +27,14 @@ use crate::{base::NONE, storage::Shared};
 /// start-up. Print it with `{}` to see the order of its rules.
 #[derive(Clone)]
 pub struct Schema {
-    /// By stable name.
+    /// Sorted by stable name.
     pub(crate) rules: Shared<LinkedRule>,
     /// The facts, then the outputs, then the events. Each kind is numbered from 0.
     pub(crate) types: Shared<LinkedType>,
     /// The facts and rules, in the order in which they close and run.
     pub(crate) schedule: Shared<Scheduled>,
     pub(crate) ports: Shared<Port>,
-    /// From a type's key to its number.
+    /// Maps a type's key to its number.
     pub(crate) directory: Shared<Entry>,
     pub(crate) fact_count: usize,
     pub(crate) output_count: usize,
@@ -81,7 +81,7 @@ impl Schema {
         (0..).zip(self.rules.iter()).filter(move |(_, rule)| rule.output == output)
     }
 
-    /// In the order in which they run.
+    /// The derived rules with their numbers, in the order in which they run.
     pub(crate) fn derived_rules(&self) -> impl Iterator<Item = (u32, &LinkedRule)> {
         self.schedule.iter().filter_map(|scheduled| match scheduled.node {
             Node::Rule(rule) => Some((rule, &self.rules[rule as usize])).filter(|(_, it)| it.kind == RuleKind::Derived),
@@ -126,7 +126,7 @@ impl Schema {
         self.types.iter().map(|linked| linked.info).filter(|info| !info.is_hidden())
     }
 
-    /// The fact that steps make of an output's changes, if a rule wants those.
+    /// The number of an output's `Changed<S>` fact, if a rule uses that fact.
     pub(crate) fn change_of(&self, output: u32) -> Option<u32> {
         let key = self.outputs()[output as usize].info.site().key;
         let is_ours = |fact: &LinkedType| fact.info.is_change() && fact.info.shown().site().key == key;

@@ -59,7 +59,7 @@ pub(crate) struct LinkedRule {
     pub ports: Span,
     /// Its place in the schedule.
     pub place: u32,
-    /// The most rules on a path up to and with this one, counting a cycle as one.
+    /// The most rules on a path up to and including this one, counting a cycle as one.
     pub depth: u32,
     /// For a committer, its output and that output's policy.
     pub output: u32,
@@ -77,7 +77,7 @@ impl LinkedRule {
 #[derive(Clone, Copy)]
 pub(crate) struct Port {
     pub usage: Usage,
-    /// The number of the type, or of the use among all uses of resources.
+    /// The type's number. For a resource, the position of this use among all uses of resources.
     pub index: u32,
     /// In a committer, the fact's rank in `affected_by`.
     pub rank: i32,
@@ -94,7 +94,7 @@ pub(crate) struct LinkedType {
     pub place: u32,
     /// For an output, its committer, or the first of them.
     pub committer: u32,
-    /// Whether an `again` lists a fact.
+    /// For a fact, whether an `again` lists it.
     pub again: bool,
 }
 

@@ -12,7 +12,7 @@ use crate::schema::{
     Access, Data, Destroy, Item, Kind, LinkedRule, LinkedType, Port, Rule, Span, TypeInfo, Usage, Waiting,
 };
 
-/// The numbers of the walks over the features. The check of confinement goes on from the last.
+/// Each walk over the features has a number. The confinement check numbers its walks after `AGAIN_WALK`.
 const LISTING_WALK: u32 = 1;
 pub(super) const AGAIN_WALK: u32 = 2;
 
@@ -58,7 +58,7 @@ impl Listing<'_> {
                 self.rules[self.rule_count] = rule;
                 self.rule_count += 1;
             }
-            // Found, which `check_left_out` wants to know.
+            // A repeated or left-out rule. Mark it as found, for `check_left_out`.
             Item::Rule(rule) => self.seen[cell_of(self.seen, rule.site.key)].index = 0,
             Item::Type(info) if first_visit(self.seen, info.name.site.key, LISTING_WALK) => {
                 self.types[self.type_count] = info;
@@ -99,7 +99,7 @@ struct Resolver<'a> {
     types: &'a mut [LinkedType],
     ports: &'a mut [Port],
     directory: &'a mut [Entry],
-    /// Facts, outputs and events.
+    /// How many facts, outputs and events have been numbered.
     type_counts: [u32; 3],
     port_count: usize,
     resource_count: u32,
@@ -121,7 +121,7 @@ impl Resolver<'_> {
             let Port { usage, index, .. } = self.ports[port];
             match usage {
                 Usage::One | Usage::Maybe if index == trigger => self.ports[port].usage = Usage::Itself,
-                // Returning is the last use, so only earlier ports can repeat it.
+                // The return type's ports come last, so only earlier ports need checking for the same fact.
                 Usage::Return | Usage::Returns => each!(other in first_param, port => {
                     if self.ports[other].usage.emits() && self.ports[other].index == index {
                         self.ports[port].usage = Usage::Returns;
@@ -161,7 +161,7 @@ impl Resolver<'_> {
         });
     }
 
-    /// The type's index among those of its kind.
+    /// Returns the type's index among the types of its kind, and assigns one at its first use.
     const fn number(&mut self, info: &'static TypeInfo) -> u32 {
         let cell = cell_of(self.directory, info.name.site.key);
         if self.directory[cell].key == 0 {

@@ -3,7 +3,7 @@
 use super::{Entry, Memory, Message, NONE, each, key_map::look_up};
 use crate::schema::{LinkedRule, LinkedType, Policy, Port, RuleKind, TypeInfo, Usage};
 
-/// Tells each committer its output and each output its first committer, and checks them.
+/// Records each committer's output and each output's first committer, and checks them.
 pub(super) const fn assign(Memory { totals, error, rules, types, ports, directory, .. }: &mut Memory<'_>) {
     let outputs = types.split_at_mut(totals.facts).1.split_at_mut(totals.outputs).0;
     let mut committers = Committers { rules, outputs, ports, directory, error, has_derived: false };
@@ -62,7 +62,8 @@ impl Committers<'_> {
         }
     }
 
-    /// A committer that returns its output has been checked by its macro.
+    /// Checks that each fact in `affected_by` has a committer with `on =`. A committer that returns its output has been
+    /// checked by its macro instead.
     const fn check_each_fact_is_committed(&mut self, info: &TypeInfo, first: usize) {
         if !matches!(self.rules[first].kind, RuleKind::CommitterOn) {
             return;
@@ -88,7 +89,7 @@ impl Committers<'_> {
         None
     }
 
-    /// An earlier committer of `first`'s output that is on the fact of `rule`, unless both have patterns.
+    /// An earlier committer of `first`'s output that is on the same fact as `rule`. `None` if both have patterns.
     const fn rival_on_fact(&self, first: usize, rule: usize) -> Option<usize> {
         let ours = &self.rules[rule];
         match self.committer_on(first, rule, self.ports[ours.ports.start as usize].index) {

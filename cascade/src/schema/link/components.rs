@@ -20,8 +20,8 @@ pub(super) const fn find(graph: &mut Graph<'_>, types: &[LinkedType], sorter: &m
     }
 }
 
-/// Leaves in the inner layer only the edges that lie inside a cycle and open no pass. Tells
-/// whether any opens one.
+/// Removes from the inner layer the edges that lie outside any cycle, and those that start a new pass by emitting an
+/// `again` fact. Returns whether any edge starts a pass.
 const fn split_at_again_facts(graph: &mut Graph<'_>, types: &[LinkedType]) -> bool {
     let mut any = false;
     each!(edge in 0, graph.edge_count => {
@@ -78,7 +78,7 @@ const fn find_in_layer(graph: &mut Graph<'_>, sorter: &mut Sorter<'_>, layer: us
     find_depths(graph, sorter.order, layer);
 }
 
-/// Moves the stack's nodes down to `last` into `order`, and returns their number.
+/// Pops the stack down to and including `last`, and adds the nodes to `order`. Returns how many there were.
 const fn pop_component(
     graph: &mut Graph<'_>,
     sorter: &mut Sorter<'_>,

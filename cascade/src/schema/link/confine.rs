@@ -4,7 +4,8 @@
 //! exempt: those declared in or below its module, or the module of a feature that it lists
 //! directly. Ownership goes by where a type is declared, since anyone can list any type.
 //!
-//! A `Wait` holds up the facts of other rules too, so `may_emit` must list its answer even if that is an own type.
+//! A `Wait` holds up the facts of other rules too, so `may_emit` must list its answer even if that is one of the
+//! feature's own types.
 
 use super::{
     Entry, Message,
@@ -36,7 +37,7 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     const fn check_feature(&mut self, feature: &Feature<'_>) {
-        // Walks over confined features run inside this one, so it marks a feature in `index`, not in `walk`.
+        // The walks of `confine` run inside this walk and use `walk`, so this one marks a feature in `index`.
         let entry = &mut self.seen[cell_of(self.seen, feature.site.key)];
         if entry.index == 0 {
             return;

@@ -43,7 +43,7 @@ pub(super) const fn check(
     });
 }
 
-/// The edges of the shortest way from the rule of `read` to its fact, the last first.
+/// The edges of the shortest path from the rule of `read` back to the fact that it reads, in reverse order.
 const fn shortest_path_back<'a>(graph: &mut Graph<'_>, sorter: &'a mut Sorter<'_>, read: Edge) -> &'a [u32] {
     // Breadth first from the rule. `parent` holds the edge that reached a node.
     each!(node in 0, graph.node_count => { graph.nodes[node].parent = NONE });
@@ -80,7 +80,8 @@ struct Report<'a> {
 }
 
 impl Report<'_> {
-    /// The cycle is `read`, a closed read or a read of a bag, and then `path` from its end.
+    /// Writes the error. The cycle is the edge `read`, followed by `path` in reverse. `read` is a closed read, a read
+    /// of a bag, or a derived rule's read of an output.
     const fn refuse(&mut self, read: Edge, path: &[u32]) {
         if read.usage.is_output_param() {
             return self.refuse_derived(read, path);

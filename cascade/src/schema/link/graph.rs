@@ -1,8 +1,8 @@
 //! The rule graph.
 //!
 //! The nodes are the rules, in the order of their names, then the facts, then the *gates*. A gate stands for a fact
-//! after a modifier, or after its vetoes. Each modifier reads the gate of the one before it, the vetoes read
-//! the last of those, and all other readers read the fact's last gate.
+//! after a modifier, or after its vetoes. Each modifier reads the gate of the previous modifier, the vetoes read the
+//! last modifier's gate, and all other readers read the fact's last gate.
 //!
 //! The graph is cut into strongly connected components twice. The [`OUTER`] layer takes every edge.
 //! The [`INNER`] layer splits each outer cycle at its `again` facts. An inner cycle runs in rounds,
@@ -22,20 +22,20 @@ pub(super) struct Node {
     pub first_edge: u32,
     /// For a fact, its last gate; for a gate, its fact.
     pub twin: u32,
-    /// For the gate of a fact's vetoes, the node that they read.
+    /// For the gate of a fact's vetoes, the node that the vetoes read.
     pub before: u32,
-    /// For a modifier, how many come before it among all the schema's.
+    /// For a modifier, its position in the order of all the schema's modifiers.
     pub turn: u32,
-    /// In each layer, the component's first node, which is a rule if it has one.
+    /// In each layer, the component's first node, which is a rule if the component has any.
     pub leader: [u32; 2],
 
-    // Kept on a component's leader.
+    // These three are kept on a component's leader.
     /// The most rules on a path to here, counting a cycle as one.
     pub depth: [u32; 2],
     pub is_cycle: [bool; 2],
     pub has_passes: bool,
 
-    // Tarjan's algorithm, without recursion. Searches for a cycle's path use `parent` too.
+    // The state of Tarjan's algorithm, which runs without recursion. Searches for a cycle's path use `parent` too.
     pub visited: u32,
     pub low: u32,
     pub next_edge: u32,
@@ -74,7 +74,7 @@ impl Edge {
     pub const UNSET: Self = Self { from: 0, to: 0, usage: Usage::Trigger, next: NONE, absent_from: 2 };
 }
 
-/// The lists are longer than their counts.
+/// Only the first `node_count` nodes and `edge_count` edges are in use.
 pub(super) struct Graph<'a> {
     pub nodes: &'a mut [Node],
     pub node_count: usize,
@@ -129,7 +129,7 @@ impl<'a> Graph<'a> {
         node as usize - self.first_fact
     }
 
-    /// The node that a reader of `fact` reads, as far as gates have been added.
+    /// The node that a reader of `fact` reads: the last gate added so far, or else the fact itself.
     const fn last_of(&self, fact: u32) -> u32 {
         let node = self.first_fact as u32 + fact;
         if self.nodes[node as usize].twin == NONE { node } else { self.nodes[node as usize].twin }
@@ -142,7 +142,7 @@ impl<'a> Graph<'a> {
         gate as u32
     }
 
-    /// Highest priority first, and then by name.
+    /// Links each fact's modifiers into a chain of gates: highest priority first, and then by name.
     const fn chain_modifiers(&mut self, rules: &[LinkedRule], ports: &[Port], sorter: &mut Sorter<'_>) {
         let mut count = 0;
         each!(rule in 0, rules.len() => {
@@ -179,7 +179,7 @@ impl<'a> Graph<'a> {
             let Port { usage, index, .. } = ports[port];
             match (usage, linked.kind) {
                 (Usage::Trigger, RuleKind::Modifier | RuleKind::Veto) => {}
-                // It enters the chain below the modifier.
+                // A modifier's own fact, if it emits one, enters the chain after that modifier.
                 (Usage::Emit, RuleKind::Modifier) if index == ports[linked.ports.start as usize].index => {}
                 _ if usage.emits() => self.add_edge(rule as u32, self.first_fact as u32 + index, usage),
                 _ if matches!(usage, Usage::Trigger) || usage.is_closed_read() => {
@@ -190,7 +190,7 @@ impl<'a> Graph<'a> {
         });
     }
 
-    /// A derived rule comes after those whose outputs it reads.
+    /// A derived rule comes after the derived rules whose outputs it reads.
     const fn add_derived_edges(&mut self, rule: usize, rules: &[LinkedRule], ports: &[Port], outputs: &[LinkedType]) {
         each!(port in rules[rule].ports.start, rules[rule].ports.end => {
             if let Port { usage: usage @ (Usage::Holds | Usage::MayHold), index, .. } = ports[port]

@@ -35,7 +35,7 @@ pub(crate) const fn look_up(map: &[Entry], key: u64) -> u32 {
     map[cell_of(map, key)].index
 }
 
-/// Marks a rule that `without` leaves out: every walk has visited it already.
+/// Marks a rule that `without` leaves out: every walk treats it as already visited.
 pub(super) const LEFT_OUT: u32 = u32::MAX;
 
 /// Records that `walk` has come to `key`, and tells whether this is the first time.

@@ -54,7 +54,7 @@ impl Message {
         self.text("0123456789".split_at(digit).1.split_at(1).0)
     }
 
-    /// `Damage<Fire, 3>`.
+    /// Appends a name, such as `Damage<Fire, 3>`.
     pub const fn name(&mut self, name: &Name) -> &mut Self {
         if let Some(value) = name.constant {
             return self.number(value);
@@ -66,12 +66,12 @@ impl Message {
         self.text(if name.arguments.is_empty() { "" } else { ">" })
     }
 
-    /// `` `Damage` ``.
+    /// Appends a type's name in backticks, such as `` `Damage` ``.
     pub const fn of(&mut self, info: &TypeInfo) -> &mut Self {
         self.text("`").name(&info.name).text("`")
     }
 
-    /// `` `game::combat::hit` (src/combat.rs:12) ``.
+    /// Appends a site, such as `` `game::combat::hit` (src/combat.rs:12) ``.
     pub const fn site(&mut self, site: &Site) -> &mut Self {
         self.text("`").text(site.path).text("` (").text(site.file).text(":");
         self.number(site.line as i128).text(")")

@@ -26,7 +26,7 @@ pub(super) const fn write(
             Node::Fact((node - graph.first_fact) as u32)
         };
     });
-    // Only a leader has these flags, and that of a cycle is a rule.
+    // Only a leader has these flags, and a cycle's leader is always a rule.
     each!(rule in 0, graph.first_fact => {
         if graph.nodes[rule].is_cycle[INNER] {
             mark_cycle(graph, sorter.order, schedule, rules[rule].place as usize, INNER);

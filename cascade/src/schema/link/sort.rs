@@ -3,13 +3,13 @@
 use super::each;
 use crate::schema::{Item, key_of};
 
-/// What is sorted by. A name's first bytes are packed, so that most comparisons take one step.
+/// A sort key. A name's first bytes are packed, so that most comparisons take one step.
 #[derive(Clone, Copy)]
 pub(super) struct Key {
     first: u128,
     more: [u128; 2],
     rest: &'static [u8],
-    /// What has the name. It decides between namesakes.
+    /// The rule or type that has the name. It breaks ties between equal names.
     item: Option<Item<'static>>,
 }
 
@@ -64,7 +64,7 @@ impl Key {
     }
 }
 
-/// The crate's name counts only where nothing else tells the two apart.
+/// Orders two items that have the same name. The crate's name counts only where nothing else tells the two apart.
 const fn is_before_namesake(ours: Option<Item<'static>>, theirs: Option<Item<'static>>) -> bool {
     const fn key_and_path(item: Item<'static>) -> (u64, &'static str) {
         match item {
@@ -92,7 +92,7 @@ impl Sorter<'_> {
         self.merge_sort(len);
     }
 
-    /// Sorts the first `len` of `order` as it stands, which is quicker the more of it is sorted.
+    /// Sorts the first `len` entries of `order` without resetting them. The more sorted they are, the quicker it is.
     pub const fn merge_sort(&mut self, len: usize) {
         loop {
             let (mut start, mut merges) = (0, 0);

@@ -13,7 +13,7 @@ pub(super) const TOO_MANY: &str = "a schema holds at most 100,000 features, rule
 
 /// What to link.
 pub struct Root<'a> {
-    /// Includes all the features.
+    /// The feature that includes all the others.
     pub feature: &'a Feature<'a>,
     /// The rules to leave out.
     pub without: &'a [Item<'a>],
@@ -34,7 +34,7 @@ impl Root<'_> {
 pub struct Totals {
     pub(super) declarations: usize,
     pub(super) rules: usize,
-    /// The modifiers and vetoes.
+    /// The number of modifiers and vetoes.
     pub(super) interceptors: usize,
     pub(super) facts: usize,
     pub(super) outputs: usize,
@@ -52,7 +52,7 @@ impl Totals {
         }
     }
 
-    /// `None` if there is too much.
+    /// Counts the declarations. `None` if there are more than `MAX_DECLARATIONS`.
     pub(super) const fn take(root: &Root<'_>, seen: &mut [Entry]) -> Option<Self> {
         let declarations = root.without.len();
         let mut totals = Self { declarations, rules: 0, interceptors: 0, facts: 0, outputs: 0, events: 0, ports: 0 };

@@ -21,21 +21,22 @@ fn uncounted_trigger(schema: &Schema, rule: &LinkedRule) -> Option<Lint> {
     may_choose.then(|| Lint::UncountedTrigger { rule: site, fact: trigger.name.to_string(), bag: bag.name.to_string() })
 }
 
-/// `readers` has, by fact, the rules that it wakes.
+/// `readers` is indexed by fact, and lists the rules that each fact wakes.
 fn stale_read(schema: &Schema, readers: &[Vec<&LinkedRule>], rule: &LinkedRule) -> Option<Lint> {
     let ports = schema.ports_of(rule);
     let trigger = schema.type_at(&ports[0])?;
     if !matches!((trigger.kind, trigger.shape.is_unit()), (Kind::Bag, _) | (Kind::Set { .. }, false)) {
         return None;
     }
-    // A game that gives a fact steps of its own has seen to it that two do not meet.
+    // A game that sends the trigger through `Then` has made sure that two do not come in one step.
     if schema.ports.iter().any(|port| port.usage == Usage::Then && port.index == ports[0].index) {
         return None;
     }
     let reads = |rule: &LinkedRule, output: u32| {
         schema.ports_of(rule).iter().any(|port| port.usage.is_output_param() && port.index == output)
     };
-    // Only a result is sure to land on the subject, and a join could add the calls up.
+    // Follow only returned facts, which are sure to land on the subject, and only through reducers, since a join could
+    // add the calls up.
     let (mut reducers, mut next) = (vec![rule], 0);
     while let Some(&reducer) = reducers.get(next) {
         let results =

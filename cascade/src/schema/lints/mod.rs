@@ -26,14 +26,14 @@ pub enum Lint {
     ModifierOrder {
         /// The fact.
         fact: String,
-        /// The two, in the order in which they run.
+        /// The two modifiers, in the order in which they run.
         rules: [Site; 2],
     },
     /// Two rules with `Then` or `Wait` have the same trigger and priority, so renaming one can change their order.
     StackOrder {
         /// The fact, or the output of an `on_change`.
         trigger: String,
-        /// The two, in the order in which their facts come.
+        /// The two rules, in the order in which their facts come.
         rules: [Site; 2],
     },
     /// A rule wants two facts together, and they can come in different steps.
@@ -81,12 +81,12 @@ pub enum Lint {
 
 pub(super) fn find(schema: &Schema) -> Vec<Lint> {
     let lints = [unread_facts, order::find, steps::find, counting::find].into_iter().flat_map(|find| find(schema));
-    // A game cannot change a shipped feature, and need not read all its answers.
+    // A game cannot change a shipped feature, and need not read all the facts that it emits.
     lints.filter(|lint| !lint.sites().iter().all(|site| site.is_in_crate_of(Destroy::INFO.site()))).collect()
 }
 
 impl Lint {
-    /// The declarations that it is about.
+    /// The declarations that the lint is about.
     fn sites(&self) -> &[Site] {
         match self {
             Self::ModifierOrder { rules, .. } | Self::StackOrder { rules, .. } => rules,

@@ -13,7 +13,7 @@ pub(super) fn find(schema: &Schema) -> Vec<Lint> {
     modifiers.chain(senders.into_iter().map(|(trigger, rules)| Lint::StackOrder { trigger, rules })).collect()
 }
 
-/// Pairs each rule that `is_ordered` with the last before it that has its trigger and priority.
+/// Pairs each rule that `is_ordered` with the nearest earlier such rule that has the same trigger and priority.
 fn ties(schema: &Schema, is_ordered: impl Fn(&LinkedRule) -> bool) -> Vec<(String, [crate::Site; 2])> {
     let (mut peers, mut ties) = (BTreeMap::<_, Vec<&Rule>>::new(), Vec::new());
     for linked in schema.rules.iter().filter(|rule| rule.kind.has_trigger() && is_ordered(rule)) {
@@ -26,7 +26,7 @@ fn ties(schema: &Schema, is_ordered: impl Fn(&LinkedRule) -> bool) -> Vec<(Strin
     ties
 }
 
-/// Whether some value is sure to match both.
+/// Whether some value of the trigger is sure to match both rules.
 fn share_a_trigger(a: &Rule, b: &Rule) -> bool {
     a.pattern.is_none() || b.pattern.is_none() || a.variants.iter().any(|variant| b.variants.contains(variant))
 }

@@ -1,6 +1,6 @@
 //! Finds the rules that count on facts being in one step, when they can come in several.
 //!
-//! It takes a fact to be an input only if no rule could give the first of it.
+//! A fact counts as an input only if no rule could emit the first fact of its type.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use crate::schema::{DESTROY, LinkedRule, Policy, RuleKind, Schema, Usage};
 /// Steps that are this many commits after their start, or more, count as one. That ends the search in a loop.
 const MOST_COMMITS: u8 = 4;
 
-/// A step, by how the tick comes to it.
+/// A step, identified by how the tick reaches it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Step {
     /// The fact that last came off a stack, if any has.
@@ -30,7 +30,7 @@ pub(super) fn find(schema: &Schema) -> Vec<Lint> {
 
 struct Arrivals<'a> {
     schema: &'a Schema,
-    /// By fact, the steps in which it can come.
+    /// Indexed by fact: the steps in which that fact can come.
     steps: Vec<Steps>,
 }
 
@@ -44,7 +44,7 @@ impl<'a> Arrivals<'a> {
         for (steps, is_emitted) in arrivals.steps.iter_mut().zip(is_emitted) {
             steps.extend((!is_emitted).then_some(FIRST));
         }
-        // What is left after that is in a loop that only an input can start.
+        // A trigger that has no steps after spreading is in a loop that only an input can start, so it counts as one.
         loop {
             while schema.scheduled_rules().fold(false, |has_grown, rule| arrivals.spread(rule) | has_grown) {}
             let mut triggers = schema.scheduled_rules().flat_map(|rule| schema.facts_that_wake(rule));
@@ -61,7 +61,7 @@ impl<'a> Arrivals<'a> {
         facts.map(|port| (port.usage, port.index)).chain(change.map(|fact| (Usage::Commit, fact)))
     }
 
-    /// Adds the steps of what `rule` leads to, and tells whether any is new.
+    /// Adds the steps in which the results of `rule` can come. Returns whether any is new.
     fn spread(&mut self, rule: &'a LinkedRule) -> bool {
         let mut ours = self.of(self.schema.facts_that_wake(rule));
         let has_root_calls = matches!(rule.kind, RuleKind::EachTick { .. }) || self.missing(rule).is_some();
@@ -88,7 +88,8 @@ impl<'a> Arrivals<'a> {
         self.schema.ports_of(rule).iter().find(|port| port.usage == Usage::Missing).map(|port| port.index)
     }
 
-    /// A fact that only sometimes comes with the other is in order, unless it is tied to the first step.
+    /// Finds a fact that `rule` reads, and that can come in other steps than the fact that makes `rule` run. Coming in
+    /// only some of that fact's steps is fine, unless it comes only in the first step.
     fn check_reads(&self, rule: &LinkedRule) -> Option<Lint> {
         let mut terms = self.schema.ports_of(rule).chunk_by(|_, next| next.usage == Usage::OrJoined);
         let (cause, ours) = match rule.kind {
@@ -109,7 +110,8 @@ impl<'a> Arrivals<'a> {
         Some(Lint::ReadAcrossSteps { rule: rule.rule.site, facts })
     }
 
-    /// Facts that only come off stacks are in the order that `latest` wants.
+    /// Finds a policy whose facts can come in several steps. `latest` is fine if they all come off stacks, since they
+    /// are then in the order that it wants.
     fn check_policy(&self, rule: &LinkedRule) -> Option<Lint> {
         let output = self.schema.outputs().get(rule.output as usize)?;
         let steps = self.of(self.schema.facts_that_wake(rule));
