@@ -38,7 +38,7 @@ struct Reserved {
 }
 
 impl Reserved {
-    /// No tick can use more room than the guardrails allow.
+    /// Looks up the types, and caps each count at its guardrail, since no tick can use more.
     fn into_room(self, schema: &Schema, limits: &Guardrails) -> Result<Room, Refusal> {
         let look_up = |counts: Vec<(&TypeInfo, u32)>, most: u32| {
             let look_up = |(info, count): (&TypeInfo, u32)| match schema.number_of(info) {
@@ -176,7 +176,8 @@ impl Builder {
     }
 }
 
-/// An output that is not derived, and a derived one that it requires. The linker cannot see `requires`.
+/// Finds an output that is not derived but requires a derived one, and returns the sites of both. The linker cannot
+/// check this, since it cannot see `requires`.
 fn required_derived(schema: &Schema) -> Option<(&'static Site, &'static Site)> {
     let is_derived = |info| schema.number_of(info).is_some_and(|output| schema.is_derived(output as u32));
     let mut given = schema.outputs().iter().map(|output| output.info).filter(|&info| !is_derived(info));

@@ -48,7 +48,7 @@ impl Simulation {
         other.copy_all_but_world(self);
     }
 
-    /// An empty simulation that shares all that never changes.
+    /// An empty simulation that shares this one's immutable parts.
     pub(super) fn twin(&self) -> Self {
         let world = World::new(self.world.schema.clone(), Resources::default(), 0);
         let engine = self.engine.twin(&world);
@@ -62,7 +62,7 @@ impl Simulation {
 
     #[cold]
     fn make_twin(&self, other: &mut Self) {
-        // Those who follow `other` must see that it has jumped.
+        // Keep the count of jumps, so that whoever follows `other` sees that its state has jumped.
         let jumps = other.jumps + other.engine.undone_spawns;
         *other = self.twin();
         other.jumps = jumps;
@@ -85,7 +85,8 @@ impl Simulation {
         self.jumps += 1;
     }
 
-    /// For a twin that has [forgotten](Self::forget_all_but_world) its own.
+    /// Copies everything but the world from `source`. `self` must be a twin that has been
+    /// [cleared](Self::forget_all_but_world).
     pub(super) fn copy_all_but_world(&mut self, source: &Self) {
         // Without `..`, so that a new field cannot be forgotten.
         let Self {

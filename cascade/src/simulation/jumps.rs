@@ -15,7 +15,7 @@ use crate::{Entity, Output, schema::DESTROY};
 /// Stands for whoever reads a simulation's jumps. The simulation notes them only while this exists.
 pub(crate) struct Follower(Arc<()>);
 
-/// The jumps that the follower has yet to read, as one.
+/// The jumps that the follower has yet to read, merged into one.
 #[derive(Default)]
 pub(crate) enum Jump {
     #[default]
@@ -75,7 +75,7 @@ impl JumpLog {
 }
 
 impl Simulation {
-    /// Notes jumps from now on, for the follower that it returns and no earlier one.
+    /// Starts to note jumps for a new follower, which it returns. That replaces any earlier follower.
     pub(crate) fn follow(&mut self) -> Follower {
         let follower = Arc::new(());
         self.jump_log = JumpLog { follower: Arc::downgrade(&follower), unread: Jump::None };
@@ -86,7 +86,7 @@ impl Simulation {
         if self.jump_log.is_for(follower) { &self.jump_log.unread } else { &Jump::Replaced }
     }
 
-    /// After [`Jump::Replaced`], the follower is one of this simulation.
+    /// Takes the unread jump. If that is [`Jump::Replaced`], `follower` follows this simulation from now on.
     pub(crate) fn read_jump(&mut self, follower: &mut Follower) -> Jump {
         if self.jump_log.is_for(follower) {
             return mem::take(&mut self.jump_log.unread);
@@ -95,8 +95,8 @@ impl Simulation {
         Jump::Replaced
     }
 
-    /// Changes whenever an entity may have died. If only the tick's number has, and by one,
-    /// [`destroyed`](Self::destroyed) has them all.
+    /// A pair that changes whenever an entity may have died. If only the tick number has changed, and by one,
+    /// [`destroyed`](Self::destroyed) lists all the deaths.
     pub(crate) fn epoch(&self) -> (u64, u64) {
         (self.world.tick, self.jumps + self.engine.undone_spawns)
     }

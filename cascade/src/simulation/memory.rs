@@ -4,13 +4,13 @@ use super::Simulation;
 use crate::storage::return_free_pages;
 
 impl Simulation {
-    /// What the simulation holds between ticks.
+    /// How many entities, timers and waiting inputs the simulation holds between ticks.
     #[inline]
     pub(super) fn standing_load(&self) -> u64 {
         (self.world.entities.len() + self.world.timers.len() + self.queue.waiting()) as u64
     }
 
-    /// After every commit.
+    /// Counts a tick, and gives memory back if a peak has passed. Called after every commit.
     #[inline]
     pub(super) fn review_memory(&mut self) {
         if self.engine.peak.count_tick() {

@@ -86,13 +86,13 @@ pub struct Simulation {
     recorder: Option<Box<crate::tools::history::Recorder>>,
     /// A small input, on its way from `emit` to the queue.
     word: Option<crate::storage::Word<crate::schema::TypeInfo>>,
-    /// Given while a tick was under way, and so for the next.
+    /// The relevances that the host set while a tick was under way. They apply to the next tick.
     later_relevances: Vec<(Entity, Relevance)>,
     /// How often a restore, a load or a copy has changed the state.
     jumps: u64,
-    /// Where its speculations run, once it has had one.
+    /// Where this simulation's speculations run. The first speculation creates it.
     stage: Option<Box<speculation::Stage>>,
-    /// Present while it is a speculation itself.
+    /// Present while this simulation is itself a speculation, with a borrowed world.
     loan: Option<Box<speculation::Loan>>,
     #[cfg(feature = "bevy")]
     jump_log: jumps::JumpLog,
@@ -176,12 +176,12 @@ impl Simulation {
         self.state().is_alive(entity)
     }
 
-    /// Refuses what needs the world and the queue as they are between ticks.
+    /// Fails if a tick has begun. For calls that need the world and the queue as they are between ticks.
     fn check_between_ticks(&self) -> Result<(), Refusal> {
         if self.queue.is_sealed() { Err(Refusal::Unfinished) } else { Ok(()) }
     }
 
-    /// Refuses what would change the world under a suspended tick.
+    /// Fails if a tick is suspended. For calls that would change the world under that tick.
     fn check_not_suspended(&self) -> Result<(), Refusal> {
         if self.engine.is_suspended() { Err(Refusal::Suspended) } else { Ok(()) }
     }

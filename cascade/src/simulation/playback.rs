@@ -17,7 +17,7 @@ use crate::{
 /// What a recording lists among a tick's inputs, besides the facts and overwrites.
 struct Circumstances {
     options: TickOptions,
-    /// Empty unless other timers have waited.
+    /// The timers that fired. Recorded only if a budget has made other timers wait.
     fired: Vec<TimerKey>,
     /// The positions of the timers and reactions that the tick has set again.
     retried: Vec<u32>,
@@ -129,7 +129,7 @@ impl<R: Read> History<R> {
         sim.check_hash(&record, &effect).map(|()| Some(record))
     }
 
-    /// Loads the key frames that come before it.
+    /// Reads the next recorded tick, after loading any key frames that come before it.
     fn next_tick(
         &mut self,
         sim: &mut Simulation,
@@ -175,7 +175,7 @@ impl Simulation {
         history::compare(self.game(), first, second)
     }
 
-    /// Takes the world back if `edit` fails or panics.
+    /// Runs `edit`, and undoes its changes to the world if it fails or panics.
     fn all_or_nothing(&mut self, edit: impl FnOnce(&mut Self) -> Result<(), HistoryError>) -> Result<(), HistoryError> {
         Journal::open_page(&mut self.world);
         let outcome = panics::catch(|| edit(self));

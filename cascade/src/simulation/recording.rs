@@ -31,7 +31,7 @@ impl Simulation {
         Ok(recording)
     }
 
-    /// Gives it an empty log of edits, if its level needs one.
+    /// Sets or removes the recorder, and gives the world an empty edit log if the recorder's level needs one.
     pub(super) fn set_recorder(&mut self, recorder: Option<Box<Recorder>>) {
         self.world.watch.edit_log =
             recorder.as_ref().filter(|recorder| recorder.level > Level::Audit).map(|_| Box::default());
@@ -81,7 +81,8 @@ impl Simulation {
 
     fn send(&mut self, frame: fn(&mut Self, &mut Recorder) -> Result<Frame, SaveError>) {
         let Some(mut recorder) = self.recorder.take() else { return };
-        // Encoding compares and hashes values. The world has changed for good, so a second panic ends the recording.
+        // Encoding compares and hashes values. The world's change cannot be undone, so a panic is retried once, and a
+        // second panic ends the recording.
         let mut attempt = || panics::catch(|| frame(self, &mut recorder));
         let frame = attempt().or_else(|_| attempt()).unwrap_or_else(|payload| {
             Err(io::Error::other(format!("a value panicked while it was recorded: {}", panics::message_of(&payload)))

@@ -179,7 +179,7 @@ impl Simulation {
 
     pub(super) fn save_for(&mut self, purpose: Purpose, format: SaveFormat) -> Result<Vec<u8>, SaveError> {
         self.check_between_ticks()?;
-        // A recording has an input with the tick that admits it.
+        // A key frame leaves out queued inputs, since a recording stores each with the tick that admits it.
         let is_kept = |queued: Queued| purpose == Purpose::Save || queued == Queued::Reaction;
         let queue = self.queue.contents(self.engine.facts()).filter(|&(queued, ..)| is_kept(queued)).collect();
         save::to_bytes(Source { world: &self.world, queue, catalog: &self.catalog, purpose }, format)

@@ -32,7 +32,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Snapshot {
-    /// Its address is its identity, and its count tells the simulation when to let go.
+    /// The `Arc`'s address identifies the snapshot, and its count tells the simulation when the host has dropped it.
     tick: Arc<u64>,
 }
 
@@ -45,9 +45,10 @@ impl Snapshot {
 
 #[derive(Default)]
 pub(super) struct Snapshots {
-    /// One for each page of the world's journal, from `first_page` on.
+    /// One point for each page of the world's journal, from `first_page` on.
     points: VecDeque<Point>,
-    /// In a speculation, the earlier pages are its own and those of the simulations around it.
+    /// The page of the first point. In a speculation, earlier pages belong to the speculation itself and to the
+    /// simulations around it.
     first_page: usize,
 }
 
@@ -59,7 +60,7 @@ struct Point {
 }
 
 impl Snapshots {
-    /// Makes every snapshot stale. The next will have this page.
+    /// Makes every snapshot stale. The next snapshot will have the page `first_page`.
     #[inline]
     pub fn restart(&mut self, first_page: usize) {
         if !self.points.is_empty() {
@@ -68,7 +69,7 @@ impl Snapshots {
         self.first_page = first_page;
     }
 
-    /// Forgets the past that no snapshot or speculation reaches.
+    /// Drops the oldest pages of the journal while no snapshot or speculation needs them.
     #[inline]
     pub fn trim(&mut self, world: &mut World) {
         let is_unused = |point: &mut Point| self.first_page == 0 && Arc::strong_count(&point.snapshot.tick) == 1;
@@ -145,9 +146,10 @@ impl Simulation {
     }
 }
 
-/// The outputs that going back to `page` may change, each first with the published value that it will have.
+/// Each output and entity that going back to `page` may change. A pair may repeat: its first entry has the published
+/// value that it will have.
 fn restored_values(world: &World, page: usize) -> Vec<(u32, Entity, Option<Borrowed<'_>>)> {
-    // These are unpublished again.
+    // Entities that were unpublished when the page was opened become unpublished again.
     let (births, mut values) =
         (HashSet::<Entity>::from_iter(world.watch.journal.births(page).iter().copied()), Vec::new());
     world.watch.journal.for_each_touched(page, |output, entity, value| {

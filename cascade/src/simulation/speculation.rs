@@ -1,7 +1,7 @@
 //! Runs ticks that never happened.
 //!
-//! A speculation is a fork that does not copy the world. It is another simulation, the *stage*, which borrows the
-//! world and takes back its own edits with the journal. All else of the real simulation is never touched.
+//! A speculation is a fork that does not copy the world. It is another simulation, the *stage*, which borrows the world
+//! and takes back its own edits with the journal. The rest of the real simulation is never touched.
 
 use std::{
     mem,
@@ -16,12 +16,12 @@ use crate::world::{Journal, Resources, World};
 type Home = Arc<Mutex<Option<Box<World>>>>;
 
 pub(super) struct Stage {
-    /// Between speculations it has an empty world. During one, the real simulation has that.
+    /// Holds an empty world between speculations. During one, it has swapped worlds with the real simulation.
     simulation: Simulation,
     home: Home,
-    /// Between speculations.
+    /// Kept here between speculations. During one, `simulation` has it.
     loan: Option<Box<Loan>>,
-    /// The real simulation's, during one.
+    /// The real simulation's edit log, set aside during a speculation.
     #[cfg(feature = "serde")]
     edit_log: Option<Box<crate::world::EditLog>>,
 }
@@ -29,9 +29,9 @@ pub(super) struct Stage {
 /// What it takes to give a world back as it was.
 pub(super) struct Loan {
     home: Home,
-    /// Of the journal.
+    /// The page of the journal that holds the speculation's edits.
     page: usize,
-    /// As they were, once the speculation has asked to change one.
+    /// The original resources, saved when the speculation first asks to change one.
     resources: Option<Resources>,
 }
 
@@ -40,7 +40,7 @@ impl Loan {
         self.resources.get_or_insert_with(|| resources.clone());
     }
 
-    /// Takes back the speculation's edits. Its mutations have been cleared.
+    /// Takes back the speculation's edits. The caller has already cleared its mutations.
     fn undo(&mut self, world: &mut World) {
         Journal::undo_page(world, self.page);
         if let Some(resources) = self.resources.take() {
@@ -129,7 +129,8 @@ impl Simulation {
         self.stage = stage.loan.is_some().then_some(stage);
     }
 
-    /// Before the world is replaced or dropped. A speculation is left with an empty one that has the same resources.
+    /// Gives a borrowed world back. Call it before the world is replaced or dropped. A speculation is left with an
+    /// empty world that has the same resources.
     #[inline]
     pub(super) fn return_borrowed_world(&mut self) {
         if let Some(loan) = self.loan.take() {

@@ -1,7 +1,7 @@
 //! Feeds the subscriptions.
 //!
-//! A change reaches them in two phases. It is *staged* beside what is unread, which clones and compares its values and so
-//! may panic. Once it is final it is *delivered*, which only moves them.
+//! A change reaches a subscription in two phases. First it is *staged* beside what is unread, which clones and compares
+//! values and so may panic. Once the change is final it is *delivered*, which only moves the values.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
@@ -17,12 +17,12 @@ use crate::{
     world::{NetChanges, Published, World},
 };
 
-/// Only a destructor, or the check of a client's input, can panic under these locks.
+/// Locks, ignoring poison. Only a destructor, or the check of a client's input, can panic under these locks.
 pub(super) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Gets an entity with its previous and next value.
+/// A callback that takes an entity with its previous and next value.
 pub(super) type Visit<'a> = dyn FnMut(Entity, Option<Borrowed<'_>>, Option<Borrowed<'_>>) + 'a;
 
 /// What one subscription has yet to read.
@@ -33,7 +33,7 @@ pub(super) trait Inbox: Send {
 }
 
 pub(super) trait MutationInbox: Inbox {
-    /// Stages the changes that `for_each` visits, each of another entity.
+    /// Stages the changes that `for_each` visits, at most one for each entity.
     fn stage(&mut self, output: u32, for_each: &dyn Fn(&mut Visit<'_>), panics: &mut Panics);
 }
 
@@ -49,9 +49,9 @@ pub(super) fn is_no_change(output: &TypeInfo, values: [Option<Borrowed<'_>>; 2])
     }
 }
 
-/// The subscriptions to outputs, or those to events.
+/// The subscriptions to outputs, or the subscriptions to events.
 struct Feeds<I: ?Sized> {
-    /// By the type's number. Empty in a game without subscriptions.
+    /// Indexed by the type's number. Empty in a game without subscriptions.
     inboxes: Vec<Vec<Weak<Mutex<I>>>>,
     /// The types that have something staged.
     staged: Vec<u32>,
@@ -67,7 +67,7 @@ impl<I: ?Sized> Feeds<I> {
     fn add(&mut self, number: usize, inbox: &Arc<Mutex<I>>) {
         self.inboxes.resize_with(self.inboxes.len().max(number + 1), Vec::new);
         let inboxes = &mut self.inboxes[number];
-        // A commit forgets the dropped subscriptions only of the types that it has changed.
+        // Prune dropped subscriptions before growing, since a commit prunes only the types that it has changed.
         if inboxes.len() == inboxes.capacity() {
             inboxes.retain(|inbox| inbox.strong_count() > 0);
             inboxes.reserve(inboxes.len());
@@ -102,7 +102,7 @@ impl<I: ?Sized> Feeds<I> {
 pub(super) struct Subscribers {
     outputs: Feeds<dyn MutationInbox>,
     events: Feeds<dyn EventInbox>,
-    /// They are told what has changed, and read the values from the world.
+    /// Servers are told only what has changed, and read the values from the world.
     #[cfg(feature = "remote")]
     servers: Vec<Weak<Mutex<Broadcast>>>,
     is_used: bool,
@@ -159,7 +159,7 @@ impl Subscribers {
         }
     }
 
-    /// Adds its events.
+    /// Stages a tick's events, in addition to what is staged.
     pub fn stage_events(&mut self, tick: &Passed<'_>, panics: &mut Panics) {
         for event in tick.announced.iter() {
             let rows = tick.facts.lists.get(tick.world.schema.fact_count as u32 + event);
@@ -176,14 +176,15 @@ impl Subscribers {
         }
     }
 
-    /// Stages the difference that a [jump](Simulation::jump) will make to `world`, in place of all that is staged. `next`
-    /// lists each output and entity that may differ, the first time with the published value that it will have.
+    /// Stages the difference that a [jump](Simulation::jump) will make to `world`, in place of all that is staged.
+    /// `next` lists each output and entity that may differ. A pair may repeat: its first entry has the published value
+    /// that it will have.
     pub fn stage_jump(&mut self, world: &World, mut next: Vec<(u32, Entity, Option<Borrowed<'_>>)>) {
         self.discard();
         #[cfg(feature = "remote")]
         self.tell_servers(|server| next.iter().for_each(|&(output, entity, _)| server.note_changes(output, [entity])));
         next.retain(|&(output, ..)| self.outputs.want(output));
-        // What the consumer has comes first, so that a slot's old entity goes before its new one comes.
+        // Living entities sort first, so that a consumer sees a slot's old entity go before its new one comes.
         next.sort_by_key(|&(output, entity, _)| (output, !world.entities.is_alive(entity), entity));
         next.dedup_by_key(|&mut (output, entity, _)| (output, entity));
         next.retain(|&(output, entity, next)| {
@@ -244,7 +245,7 @@ impl Simulation {
 mod tests {
     use super::*;
 
-    /// The public API cannot count them.
+    /// This is a unit test because the public API cannot count dropped subscriptions.
     #[test]
     fn dropped_subscriptions_of_a_quiet_type_do_not_pile_up() {
         let (mut feeds, kept) = (Feeds::default(), Arc::new(Mutex::new(0)));

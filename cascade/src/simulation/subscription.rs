@@ -46,9 +46,9 @@ pub struct Subscription<S>(Arc<Mutex<Unread<S>>>);
 
 struct Unread<S> {
     mutations: Vec<Mutation<S>>,
-    /// Where each entity is among them.
+    /// The position of each entity's mutation in `mutations`.
     positions: ChurnMap<Entity, usize>,
-    /// Each with whether it undoes the entity's unread mutation.
+    /// The staged mutations, each with whether it undoes the entity's unread mutation.
     staged: Vec<(Mutation<S>, bool)>,
 }
 
@@ -64,7 +64,7 @@ impl<S> Subscription<S> {
     pub fn read_into(&self, batch: &mut Vec<Mutation<S>>) {
         batch.clear();
         let Unread { mutations, positions, .. } = &mut *lock(&self.0);
-        // `clear` would cost the capacity that the largest batch has left.
+        // `clear` would take time in proportion to the map's capacity, which the largest batch so far has set.
         mutations.iter().for_each(|mutation| _ = positions.remove(&mutation.entity));
         batch.append(mutations);
     }
@@ -78,7 +78,7 @@ pub struct EventSubscription<E>(Arc<Mutex<UnreadEvents<E>>>);
 
 struct UnreadEvents<E> {
     events: Vec<(Entity, E)>,
-    /// Each with its [place](Events::place).
+    /// The staged events, each with its [place](Events::place).
     staged: Vec<((usize, Order), Entity, E)>,
 }
 
@@ -113,7 +113,7 @@ impl<S: Output + Send> MutationInbox for Unread<S> {
             panics.catch(AtHand::Output(output, entity), || {
                 let unread = self.positions.get(&entity).map(|&position| &self.mutations[position]);
                 let undoes = unread.is_some_and(|unread| is_no_change(S::INFO, [unread.values()[0], next]));
-                // The previous value is needed even so, since the consumer may read before the delivery.
+                // Clone the previous value even if a mutation is unread: the consumer may read before the delivery.
                 let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
                 self.staged.push((Mutation { entity, previous, next }, undoes));
             });

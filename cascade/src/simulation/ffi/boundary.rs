@@ -44,7 +44,7 @@ macro_rules! export {
         const _: () = {
             use ::core::primitive::{u8, u32, u64, usize};
 
-            // SAFETY: the name has the crate's in it, and a second `export!` in that crate does not compile.
+            // SAFETY: the symbol contains the crate's name, and a second `export!` in that crate does not compile.
             #[unsafe(export_name = ::core::concat!(::core::env!("CARGO_CRATE_NAME"), "_cascade_call"))]
             unsafe extern "C" fn call(
                 fingerprint: u64,
@@ -57,14 +57,14 @@ macro_rules! export {
                 reply: *mut $crate::ffi::Reply,
             ) -> u32 {
                 let bytes = [(inputs, inputs_length), (arguments, arguments_length)];
-                // SAFETY: the host makes the promises, and no Rust code can name this function.
+                // SAFETY: the host promises what `answer` requires, and no Rust code can name this function.
                 unsafe { LIBRARY.answer(fingerprint, handle, operation, bytes, reply) }
             }
         };
     };
 }
 
-/// The bytes that a call gives. They last until the same thread's next call.
+/// The bytes that a call returns. They last until the same thread's next call.
 #[repr(C)]
 pub struct Reply {
     bytes: *const u8,
@@ -83,8 +83,8 @@ impl Library {
     ///
     /// # Safety
     ///
-    /// Each address in `bytes` is null, or has so many bytes that can be read and that are not a [`Reply`]'s. `reply` is
-    /// null or can be written.
+    /// Each address in `bytes` is null, or points to as many readable bytes as its length says, none of which belong to
+    /// a [`Reply`]. `reply` is null or can be written.
     #[doc(hidden)]
     pub unsafe fn answer(
         &self,
@@ -116,7 +116,7 @@ impl Library {
             }
         };
         writer.bytes.shrink_to(KEPT_BYTES.max(writer.bytes.len().saturating_mul(4)));
-        // SAFETY: it is not null, so the caller promises that it can be written.
+        // SAFETY: `reply` is not null, so the caller promises that it can be written.
         unsafe { reply.write(Reply { bytes: writer.bytes.as_ptr(), length: writer.bytes.len() }) };
         // A thread that is ending has no place to keep the bytes. They are leaked then, since the host will read them.
         let mut writer = mem::ManuallyDrop::new(writer);

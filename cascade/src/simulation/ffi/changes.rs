@@ -1,7 +1,7 @@
 //! Writes a tick's reply: its report, and then a *section* for each type that has something to tell.
 //!
-//! A section is a `u32` number, a `u32` length, and so many bytes. Those are a list: of an output's mutations, or of
-//! an event's entities with their values. The entities that were destroyed are listed as if `Destroy` were an event.
+//! A section is a `u32` number, a `u32` length, and that many bytes. The bytes list an output's mutations, or an
+//! event's entities with their values. The entities that were destroyed are listed as if `Destroy` were an event.
 
 use serde::Serialize;
 

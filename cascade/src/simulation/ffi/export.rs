@@ -1,4 +1,4 @@
-//! What a game says about its library.
+//! A game's settings for its C library.
 
 use std::{any::TypeId, error::Error, fmt, io, path::PathBuf};
 
@@ -38,7 +38,7 @@ pub struct Export {
     pub(super) schema: Schema,
     pub(super) create: Box<Create>,
     pub(super) setup: TraceFn,
-    /// What the game has said of a type: how it crosses, or that it does not.
+    /// The types given to `with` and `without`, each with how it crosses to the host, if it does.
     choices: Vec<Choice>,
 }
 
@@ -48,7 +48,7 @@ struct Choice {
     flat: Option<&'static Flat>,
 }
 
-/// A type that the host has.
+/// A type that is exported to the host.
 #[derive(Clone, Copy)]
 pub(super) struct Exported {
     pub info: &'static TypeInfo,
@@ -89,7 +89,7 @@ impl Export {
         self
     }
 
-    /// The schema's types, by number.
+    /// The schema's types, indexed by number. A type that is not exported is `None`.
     pub(super) fn types(&self) -> Result<Vec<Option<Exported>>, ExportError> {
         let infos = || self.schema.types.iter().map(|linked| linked.info);
         if let Some(stray) = self.choices.iter().find(|choice| infos().all(|info| info.shape.id() != choice.id)) {

@@ -37,7 +37,7 @@ impl Exported {
 }
 
 impl Interface {
-    /// Queues each input that can be, as a Rust host's calls would, so that a bad one does not lose the others.
+    /// Queues the inputs one by one, as a Rust host's calls would, so that a bad input does not lose the others.
     pub fn queue(&self, sim: &mut Simulation, inputs: &[u8]) -> Result<(), Failure> {
         let (mut records, mut position) = (Reader::new(inputs), 0);
         let (mut refused, mut details) = (0, String::new());
@@ -62,7 +62,7 @@ impl Interface {
             .because(format_args!("refused {refused} of the inputs, and queued the rest:{details}")))
     }
 
-    /// Takes the short cut, if the next record is a fact's.
+    /// If the next record is a fact, takes the short cut for the run of records of its type. Returns their count.
     fn queue_facts(&self, sim: &mut Simulation, records: &mut Reader<'_>) -> u64 {
         let Ok((fact, _)) = records.clone().record() else { return 0 };
         let Some(Some(exported)) = self.types[..sim.schema().fact_count].get(fact as usize) else { return 0 };

@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Type {
     Bool,
-    /// The letter and the bits of its name in Rust, as in `u32`. It has 64 bits at most.
+    /// A number of at most 64 bits, given by the letter and the width in its Rust name, as in `u32`.
     Number(char, u8),
     String,
     Entity,
@@ -25,7 +25,7 @@ pub(super) enum Type {
     Option(Box<Type>),
     List(Box<Type>),
     Array(Box<Type>, usize),
-    /// Of two types or more.
+    /// A tuple of two or more types.
     Tuple(Vec<Type>),
 }
 
@@ -33,7 +33,7 @@ pub(super) enum Type {
 pub(super) struct Definition {
     /// Its path in Rust.
     pub path: &'static str,
-    /// With its number, if it is one of the schema's types.
+    /// Its role and its number, if it is one of the schema's types.
     pub role: Option<(Role, usize)>,
     pub is_enum: bool,
     pub variants: Vec<Variant>,
@@ -54,18 +54,18 @@ pub(super) struct Variant {
 
 #[derive(Debug)]
 pub(super) struct Field {
-    /// A field without one is called `value` if it is alone, and otherwise `item1` and so on.
+    /// An unnamed field is called `value` if it is alone, and otherwise `item1` and so on.
     pub name: String,
     pub of: Type,
 }
 
 pub(super) struct Layout {
     pub definitions: Vec<Definition>,
-    /// What creating a simulation takes.
+    /// The type of the argument for creating a simulation, unless that is `()`.
     pub setup: Option<Type>,
-    /// How many numbers the schema's types have.
+    /// How many types the schema has, exported or not.
     pub numbers: usize,
-    /// Stands for the schema, the protocol, and every exported field's name and type.
+    /// A hash of the schema, the protocol, and every exported field's name and type.
     pub fingerprint: u64,
 }
 
@@ -83,14 +83,14 @@ impl Layout {
         let setup = (setup != UNIT).then(|| lowering.lower(setup));
 
         let mut hasher = ValueHasher::new();
-        // Paths stay out of it, since another compiler may print them otherwise.
+        // Paths are not hashed, since another compiler may print them differently.
         let shapes = Vec::from_iter(lowering.definitions.iter().map(|it| (it.role, it.is_enum, &it.variants)));
         hasher
             .write_bytes(format!("{:?}", (protocol::VERSION, export.schema.fingerprint(), shapes, &setup)).as_bytes());
         Ok(Self { definitions: lowering.definitions, setup, numbers: types.len(), fingerprint: hasher.finish() })
     }
 
-    /// Every type that the bindings must define, each after those that it holds outside of a list.
+    /// Every type that the bindings must define, each after the types that it holds outside of a list.
     pub fn compound_types(&self) -> Vec<Type> {
         let mut waiting =
             Vec::from_iter((0..self.definitions.len()).map(Type::Defined).chain(self.setup.clone()).rev());

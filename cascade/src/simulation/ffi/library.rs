@@ -24,7 +24,7 @@ pub struct Library {
 }
 
 struct Simulations {
-    /// Each has a lock of its own, so that threads can tick several at once. A panic poisons it.
+    /// Each simulation has its own lock, so that threads can tick several at once. A panic poisons the lock.
     by_handle: BTreeMap<u64, Arc<Mutex<Simulation>>>,
     /// No handle is given twice, and 0 is never given.
     last_handle: u64,

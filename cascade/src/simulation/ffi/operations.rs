@@ -15,7 +15,7 @@ use crate::{
 /// An [`Export`] whose types have been checked.
 pub(super) struct Interface {
     pub export: Export,
-    /// By number.
+    /// Indexed by type number. A type that is not exported is `None`.
     pub types: Vec<Option<Exported>>,
     pub fingerprint: u64,
 }
@@ -36,7 +36,7 @@ impl Interface {
         }
     }
 
-    /// Gives back a fork, if that was asked for.
+    /// Performs an operation on `sim`. Returns the new simulation if the operation is `Fork`.
     pub fn perform(
         &self,
         sim: &mut Simulation,

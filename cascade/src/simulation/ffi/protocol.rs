@@ -1,11 +1,11 @@
 //! What the library and its bindings agree on. The bindings' two enums are generated from the lists here.
 //!
 //! A call has a fingerprint, a handle, an [`Operation`], inputs and arguments. It gives a [`Status`] and a reply, which
-//! after an error is its text. Values are in the [flat form](crate::schema::codec::flat), and a type's *number* is its
-//! position among the schema's facts, outputs and events.
+//! after an error is the error's text. Values are in the [flat form](crate::schema::codec::flat), and a type's *number*
+//! is its position among the schema's facts, outputs and events.
 //!
-//! The inputs are *records*: each is a `u32` number, a `u32` length, and so many bytes. Those hold an entity and then a
-//! fact to emit or an output to overwrite.
+//! The inputs are *records*: each is a `u32` number, a `u32` length, and that many bytes. The bytes hold an entity and
+//! then a fact to emit or an output to overwrite.
 
 use std::fmt;
 

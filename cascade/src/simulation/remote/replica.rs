@@ -35,7 +35,7 @@ impl Replica {
     pub fn apply(&mut self, message: &[u8]) -> Result<(), MessageError> {
         let sim = &mut self.sim;
         self.mirror.apply(message, &mut sim.world, &mut sim.published)?;
-        // Those of an index's keys, or of a subscription's clones.
+        // Collects the panics from an index's keys, and from cloning values for a subscription.
         let mut panics = mem::take(&mut sim.world.panics);
         sim.subscribers.stage_published(&sim.world, &sim.published, &mut panics);
         panics.resume();

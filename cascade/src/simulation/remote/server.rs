@@ -14,7 +14,7 @@ use crate::{Entity, simulation::subscribers::lock, tools::remote::Broadcast};
 /// restores and loads may come between two [updates](Self::update).
 pub struct Server {
     broadcast: Arc<Mutex<Broadcast>>,
-    /// Those of the last update.
+    /// The messages that the last update wrote.
     messages: Vec<(ClientId, Vec<u8>)>,
 }
 
@@ -35,7 +35,7 @@ impl Server {
     fn follow(&mut self, sim: &mut Simulation) -> Result<(), ProtocolError> {
         let mut old = lock(&self.broadcast);
         old.protocol().check_fits(&sim.world)?;
-        // The simulation that was followed until now knows only the old allocation.
+        // Move the broadcast to a new `Arc`, which the simulation that was followed until now cannot reach.
         let empty = Broadcast::new(old.protocol());
         let mut broadcast = mem::replace(&mut *old, empty);
         drop(old);

@@ -1,6 +1,6 @@
 //! Writes the bindings, as a Unity package. Unity ignores the two folders whose names end in `~`.
 //!
-//! What is the same for every game is in files of C and C# beside the generators, with `$WORD` for what differs.
+//! The code that every game shares is in C and C# templates beside the generators. A `$WORD` marks what differs.
 
 mod c;
 mod csharp;
@@ -23,7 +23,7 @@ pub(super) fn write(library: &str, layout: &Layout, folder: &Path) -> Result<(),
     Ok(())
 }
 
-/// Puts each text in place of its `$WORD`.
+/// Replaces each `$WORD` in the template with its text.
 fn fill(template: &str, words: &[(&str, &str)]) -> String {
     words.iter().fold(template.to_owned(), |text, (word, value)| text.replace(word, value))
 }
@@ -32,7 +32,7 @@ fn join<T>(items: impl IntoIterator<Item = T>, separator: &str, text: impl FnMut
     Vec::from_iter(items.into_iter().map(text)).join(separator)
 }
 
-/// One line for each item, all but the first indented by so many levels.
+/// One line for each item, all but the first indented by `level` levels.
 fn lines<T>(items: impl IntoIterator<Item = T>, level: usize, text: impl FnMut(T) -> String) -> String {
     join(items, &format!("\n{}", "    ".repeat(level)), text)
 }

@@ -23,7 +23,7 @@ impl Scope {
     }
 }
 
-/// A name that begins with a capital and has no `_`. No keyword of C# is like that, and no generated helper.
+/// A name that begins with a capital and has no `_`. No C# keyword or generated helper has such a name.
 pub(super) fn capitalized(name: &str) -> String {
     let is_fit = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphanumeric);
     let name = if is_fit { name.to_owned() } else { name.to_upper_camel_case() };
@@ -35,8 +35,8 @@ pub(super) fn snake_case(name: &str) -> String {
     if name.starts_with(char::is_alphabetic) { name } else { format!("n{name}") }
 }
 
-/// Joins a type's name and those of its arguments, each with so many of its `modules`: `game::Hit<game::Fire>` is
-/// `HitFire` with none.
+/// Joins a type's name and those of its arguments, each with the last `modules` modules of its path. With 0,
+/// `game::Hit<game::Fire>` is `HitFire`.
 fn flattened(path: &str, modules: usize) -> String {
     let words = path.split(|letter: char| !letter.is_alphanumeric() && !"_:".contains(letter));
     let words = words.flat_map(|word| {
@@ -51,12 +51,12 @@ fn flattened(path: &str, modules: usize) -> String {
     )
 }
 
-/// What one language calls the definitions.
+/// The name of each definition in one language.
 pub(super) struct TypeNames(Vec<String>);
 
 impl TypeNames {
-    /// Types that would have one name, or a name that is taken, each get their module's before it. A fact, output or
-    /// event keeps its name from a type that is only a field.
+    /// A type whose name is shared or taken gets its module's name as a prefix. A fact, output or event keeps its plain
+    /// name if it shares that only with the type of a field.
     pub fn new(layout: &Layout, scope: &mut Scope) -> Self {
         let mut names = Vec::from_iter(layout.definitions.iter().map(|it| flattened(it.path, 0)));
         for modules in [1, usize::MAX] {

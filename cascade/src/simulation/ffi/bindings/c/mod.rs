@@ -73,7 +73,7 @@ struct Header<'a> {
     names: TypeNames,
 }
 
-/// All that the header has for one type. Each function is its head and its body.
+/// The header's text for one type. `write` and `read` are each a function's head and body.
 struct Parts {
     declaration: String,
     definition: String,

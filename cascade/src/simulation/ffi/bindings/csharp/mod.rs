@@ -14,7 +14,7 @@ use crate::simulation::ffi::{
     protocol::{Member, Operation, Status},
 };
 
-/// What is the same for every game.
+/// The source files that are the same for every game.
 const RUNTIME: [(&str, &str); 4] = [
     ("Bytes", include_str!("Bytes.cs")),
     ("Native", include_str!("Native.cs")),
@@ -22,7 +22,7 @@ const RUNTIME: [(&str, &str); 4] = [
     ("Values", include_str!("Values.cs")),
 ];
 
-/// The types without arguments that the bindings declare or use. One of the game's would clash with it or hide it.
+/// The non-generic types that the bindings declare or use. A game's type of the same name would clash or hide one.
 const RESERVED: &str = "Array BinaryPrimitives BitConverter CallStatus CallingConvention DllImport DllImportAttribute \
     Entity Enumerator Exception FormattableString GC HashCode IDisposable IEnumerable IEnumerator IEvent IFact IOutput \
     IReadable ISchemaType IValue IndexOutOfRangeException IntPtr InvalidOperationException LayoutKind Marshal Math \

@@ -1,4 +1,4 @@
-//! The game's types in C#. Each is a struct or an enum, so that making one is no garbage.
+//! The game's types in C#. Each is a struct or an enum, so that making one creates no garbage.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ use crate::simulation::ffi::{
     layout::{Definition, Field, Type},
 };
 
-/// What a struct inherits or its methods name, which a member would hide.
+/// The names that a struct inherits or that its methods use. A member of the same name would hide them.
 const RESERVED_MEMBERS: [&str; 8] =
     ["Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString", "Wire"];
 
@@ -22,7 +22,7 @@ pub(super) fn has_kind(definition: &Definition) -> bool {
     definition.is_enum && (definition.role.is_some() || !definition.is_bare_enum())
 }
 
-/// A field with its names.
+/// A field, with its C# names as a member and as a parameter.
 pub(super) struct Member<'a> {
     pub name: String,
     parameter: String,
@@ -42,7 +42,7 @@ impl<'a> Code<'a> {
         )
     }
 
-    /// The fields of one variant. Those of an enum are private, and named by their places.
+    /// The fields of one variant. An enum's fields are private, and named by their positions.
     pub fn members(&self, place: usize, variant: usize) -> Vec<Member<'a>> {
         let (definition, owner) = (&self.layout.definitions[place], self.names.word(&Type::Defined(place)));
         let mut names = Scope::reserving(RESERVED_MEMBERS.into_iter().chain([&*owner]));
@@ -84,7 +84,7 @@ impl<'a> Code<'a> {
         kinds + &summary + &fill(include_str!("struct.cs"), &words)
     }
 
-    /// Gives what comes before the struct, its members, and the expression of its text.
+    /// Returns the code before the struct, the struct's members, and the expression that gives its text.
     fn fields(&self, place: usize, name: &str) -> (String, String, String) {
         let members = self.members(place, 0);
         if members.is_empty() {

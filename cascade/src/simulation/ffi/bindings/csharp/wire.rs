@@ -8,7 +8,7 @@ use crate::simulation::ffi::{
 
 const INLINED: &str = "[MethodImpl(MethodImplOptions.AggressiveInlining)]\n        ";
 
-/// The functions of the types that have a fixed width and no parts.
+/// The functions that write and read the types that have a fixed width and no parts.
 pub(super) fn numbers(code: &Code<'_>) -> String {
     let mut bodies = vec![
         (Type::Number('u', 8), "writer.Take(1)[0] = value".into(), "reader.Take(1)[0]".into()),
