@@ -84,7 +84,7 @@ impl CascadeApp for App {
     }
 }
 
-/// Registers the message. Two plugins may ask for the same one, and must not get it twice.
+/// Registers the message, and tells whether it is new. Two plugins may ask for one message, and must not get it twice.
 fn is_first_relay<M: Message>(app: &mut App) -> bool {
     #[derive(Resource, Default)]
     struct Relayed(Vec<TypeId>);

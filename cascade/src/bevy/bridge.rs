@@ -13,13 +13,13 @@ use crate::{
 
 #[derive(Resource)]
 pub(super) struct Bridge {
-    /// A resource must be `Sync`, and a simulation is not. Only those who share the bridge take the lock.
+    /// A resource must be `Sync`, and a simulation is not. Only shared access to the bridge takes the lock.
     simulation: ReentrantMutex<Simulation>,
     follower: Follower,
     options: TickOptions,
-    /// The simulation's, when Bevy was last shown it.
+    /// The simulation's epoch when its state was last shown to Bevy.
     epoch: (u64, u64),
-    /// Whether it has jumped since.
+    /// Whether the simulation has jumped (been restored, loaded or replaced) since it was last shown to Bevy.
     has_jumped: bool,
     links: Links,
     pub relays: Vec<Box<dyn Relay>>,
@@ -38,7 +38,7 @@ impl Bridge {
         }
     }
 
-    /// The simulation, and links that are right for it whatever a system has done to it.
+    /// The simulation and the links, after updating the links for any restore, load or replacement by a system.
     pub fn parts(&mut self) -> (&mut Simulation, &mut Links) {
         let simulation = self.simulation.get_mut();
         let jump = simulation.read_jump(&mut self.follower);
@@ -70,8 +70,8 @@ impl Bridge {
         self.lock().unread_jump(&self.follower).ends(handle)
     }
 
-    /// Queues `Destroy` for what a Bevy entity stood for. From then on it is an input like any other,
-    /// which a snapshot keeps and a load drops.
+    /// Queues `Destroy` for the simulation's entity that `entity` stood for. That `Destroy` is then an input like any
+    /// other, which a snapshot keeps and a load drops.
     pub fn release(&mut self, entity: Entity) {
         let (simulation, links) = self.parts();
         if let Some(handle) = links.release(entity, simulation.tick_number())
@@ -81,7 +81,8 @@ impl Bridge {
         }
     }
 
-    /// Changes the Bevy world only by commands, so that hooks and observers can use the simulation.
+    /// Runs the relays and despawns the dead. It changes the Bevy world only by commands, so that hooks and observers
+    /// can use the simulation.
     fn show(&mut self, commands: &mut Commands) {
         let (simulation, links) = (&*self.simulation.get_mut(), &mut self.links);
         self.relays.iter_mut().for_each(|relay| relay.pass_on(simulation, links, commands));
@@ -106,12 +107,12 @@ pub(super) fn tick(mut bridge: ResMut<Bridge>, mut commands: Commands) {
         }
         Err(error) => fail(error, &mut commands),
     }
-    // Also without a commit: a system may have ticked, or a failure undone a spawn.
+    // Needed even without a commit: a system may have ticked, or a failure may have undone a spawn.
     bridge.show(&mut commands);
 }
 
-/// Shows a jump without waiting for a step. Otherwise systems would find entities that are `Linked` to
-/// nothing, and a paused game would go on showing the old world.
+/// Shows a restore, a load or a new game to Bevy without waiting for a fixed step. Otherwise systems would find
+/// entities that are `Linked` to nothing, and a paused game would go on showing the old world.
 pub(super) fn show_jump(world: &mut World) {
     let mut bridge = world.resource_mut::<Bridge>();
     bridge.parts();

@@ -40,15 +40,16 @@ pub(super) struct Links {
     /// Ordered, so that entities are despawned in the same order in every run.
     entities: BTreeMap<crate::Entity, Entity>,
     handles: EntityHashMap<crate::Entity>,
-    /// The links that Bevy has let go of, each with the number that the next tick had then.
+    /// The links that Bevy has let go of, each with the simulation's next tick number at that time.
     released: BTreeMap<crate::Entity, u64>,
-    /// Those of them whose `Destroy` a full queue has refused. Each step tries again.
+    /// The released entities whose `Destroy` a full queue has refused. Each fixed step tries again.
     pub refused: Vec<crate::Entity>,
-    /// The links that a jump has ended, until the relays have said so.
+    /// The links that a jump has ended. They are kept until the relays have reported their end.
     retired: BTreeMap<crate::Entity, Entity>,
     /// The Bevy entities of ended links. After two jumps, one handle may have had several.
     leaving: Vec<Entity>,
-    /// Those that this step's messages have linked. An event can name an entity that died long ago.
+    /// The handles that the relays have linked in this fixed step. They may be dead already: an event can name an
+    /// entity that died long ago.
     newly_named: Vec<crate::Entity>,
 }
 
@@ -86,7 +87,7 @@ impl Links {
         Some(handle)
     }
 
-    /// Ends the links that are wrong after `jump`. An entity that is alive then gets a new one from the relays.
+    /// Ends the links that are wrong after `jump`. If the entity is still alive, the relays give it a new link.
     pub fn retire(&mut self, jump: &Jump, simulation: &Simulation) {
         let ended: Vec<_> = match jump {
             Jump::Restored { tick, undone } => {
@@ -108,7 +109,8 @@ impl Links {
         &self.retired
     }
 
-    /// Despawns the retired and the dead. Looks at the `destroyed`, or at every link if there is no telling who has died.
+    /// Despawns the Bevy entities of retired links and of dead entities. It checks the entities in `destroyed`, or
+    /// every link if that is `None` because the deaths are not known.
     pub fn despawn_dead(&mut self, destroyed: Option<&[crate::Entity]>, state: State<'_>, commands: &mut Commands) {
         let mut dead = mem::take(&mut self.newly_named);
         match destroyed {

@@ -7,7 +7,7 @@ use crate::{Mutation, TickError, TickReport};
 /// A committed change of the output `S`. See [`relay_mutations`](super::CascadeApp::relay_mutations).
 #[derive(Message, Debug)]
 pub struct Mutated<S> {
-    /// Whose output changed. If the tick destroyed it, it has been despawned.
+    /// The entity whose output changed. If the tick destroyed the entity, it has been despawned.
     pub entity: Entity,
     /// The previous and the next value.
     pub mutation: Mutation<S>,
@@ -16,7 +16,7 @@ pub struct Mutated<S> {
 /// An event of a committed tick. See [`relay_events`](super::CascadeApp::relay_events).
 #[derive(Message, Debug)]
 pub struct Published<E> {
-    /// The entity that it was published on. If the tick destroyed it, it has been despawned.
+    /// The entity that the event was published on. If the tick destroyed the entity, it has been despawned.
     pub entity: Entity,
     /// The event.
     pub event: E,

@@ -141,7 +141,7 @@ impl CascadeReader<'_> {
 pub enum CascadeError {
     /// The Bevy entity stands for no entity of the simulation.
     NotLinked(Entity),
-    /// The Bevy entity stands for one already.
+    /// The Bevy entity already stands for an entity of the simulation.
     AlreadyLinked(Entity),
     /// The simulation refused.
     Refused(Refusal),

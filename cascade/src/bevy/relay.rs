@@ -13,7 +13,7 @@ pub(super) trait Relay: Send + Sync {
     /// Starts over on another simulation.
     fn subscribe(&mut self, simulation: &mut Simulation);
 
-    /// Passes on to Bevy what it has not yet read.
+    /// Passes on to Bevy whatever this relay has not yet read.
     fn pass_on(&mut self, simulation: &Simulation, links: &mut Links, commands: &mut Commands);
 }
 
@@ -35,8 +35,8 @@ impl<S: Output> Changes<S> {
         commands: &mut Commands,
         mut deliver: impl FnMut(&mut Commands, Entity, Mutation<S>),
     ) {
-        // A subscription takes the old and the new entity of a retired handle for one. So that handle's
-        // mutation is cut in two. If it has none, the old value was equal to the new.
+        // A retired handle may now mean a new entity, which a subscription cannot tell from the old one. So the
+        // handle's mutation is split into a removal and a creation. With no mutation, the two values are equal.
         self.subscription.read_into(&mut self.batch);
         let of_retired = self.batch.extract_if(.., |mutation| links.retired().contains_key(&mutation.entity));
         let mut old_values = BTreeMap::from_iter(of_retired.map(|mutation| (mutation.entity, mutation.previous)));
@@ -70,7 +70,7 @@ impl<S: Output + Send + Sync> Relay for Changes<S> {
 pub(super) struct Mirror<S, B> {
     changes: Changes<S>,
     convert: fn(&S) -> B,
-    /// Those that have the copy. A simulation that has been replaced cannot report its removal.
+    /// The Bevy entities that have the copy. Kept here, since a replaced simulation cannot report the removals.
     holders: EntityHashSet,
 }
 

@@ -53,11 +53,11 @@ impl Parent {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reparent(pub Option<Entity>);
 
-/// On the new parent, so that a dead one rejects it.
+/// Emitted on the new parent, so that the move is rejected if that parent is dead.
 #[fact(set)]
 struct Adopts(Entity);
 
-/// Comes with the `Destroy` of a dead parent's child, and counts if a veto drops that.
+/// Comes with the `Destroy` of a dead parent's child. If a veto drops the `Destroy`, this removes the child's `Parent`.
 #[fact]
 struct Orphaned;
 
@@ -77,7 +77,7 @@ impl Reparented {
 /// The error of a tick that would make an entity its own ancestor.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Loop {
-    /// Each is the child of the next, and the last of the first.
+    /// The entities of the loop. Each is the child of the next, and the last is the child of the first.
     pub entities: Vec<Entity>,
 }
 
@@ -95,7 +95,7 @@ impl fmt::Display for Loop {
 
 impl Error for Loop {}
 
-/// The entity's parent, then that one's, and so on. It ends even in a loop, which a rule may see before the tick fails.
+/// The entity's parent, grandparent and so on. It ends even in a loop, which a rule may see before the tick fails.
 pub fn ancestors(state: State<'_>, entity: Entity) -> impl Iterator<Item = Entity> {
     let parents = iter::successors(state.get::<Parent>(entity), move |parent| state.get(parent.0));
     parents.map(|parent| parent.0).take(state.entity_count() + 1)
@@ -136,7 +136,7 @@ fn destroy_children(
     }
 }
 
-/// A bundle can name a parent that is dead, or dies in the tick of the birth. Its child follows it a
+/// A bundle can name a parent that is dead, or that dies in the tick of the child's birth. This destroys such a child a
 /// tick later.
 #[reducer(on = Mutation<Parent>, unless = Reparented)]
 fn destroy_orphan(parent: &Parent, state: State) -> Option<(Destroy, Orphaned)> {
@@ -162,8 +162,8 @@ fn descendants(state: State<'_>, entity: Entity) -> impl Iterator<Item = Entity>
 /// The top-ranked mover of a loop meets itself. Ranks are scattered, so that building a chain of n
 /// takes n log n steps.
 ///
-/// A loop is no longer than its members have descendants. So the climb ends there too, and a small subtree is cheap
-/// to hang at any depth.
+/// A loop is no longer than the number of descendants that each of its members has. So the climb also stops after as
+/// many steps as the entity has descendants, which makes a small subtree cheap to attach at any depth.
 #[invariant]
 fn has_no_loop(entity: Entity, parent: &Parent, previous: Previous<Parent>, state: State) -> Result<(), Loop> {
     if previous.get() == Some(parent) {

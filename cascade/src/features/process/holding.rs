@@ -1,4 +1,4 @@
-//! Ties a task's reservations to its life, whatever its type: each ends when the other does.
+//! Ties a task of any type to its reservations: ending the task releases them, and losing one ends the task.
 
 use super::{
     Ending, Process,
@@ -17,7 +17,7 @@ crate::register!(hold, set_held, check_reserved, check_held);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Held(Vec<Entity>);
 
-/// What it holds after this step.
+/// The targets that the entity holds for its task after this step.
 #[fact(set)]
 struct Holding {
     targets: Vec<Entity>,
@@ -53,20 +53,20 @@ fn hold(
     ((kept != old || is_resuming).then(|| Holding { targets: kept.to_vec(), is_resuming }), ending.map(Closed))
 }
 
-/// `Regain` needs the next step, since a grant may lead to a command.
+/// Emits `Regain` from a committer, so that it comes in the next step: a grant may lead to a command.
 #[committer(on = Holding)]
 fn set_held(held: &mut Option<Held>, holding: &Holding) -> Option<Regain> {
     *held = (!holding.targets.is_empty()).then(|| Held(holding.targets.clone()));
     holding.is_resuming.then_some(Regain)
 }
 
-/// Unlike `Lost`, the state also tells of the game's own releases.
+/// Watches `Reserved` and not `Lost`, since `Lost` does not report the game's own releases.
 #[reducer(on_change = Reserved)]
 fn check_reserved(held: &Held, reserved: Option<&Reserved>) -> Option<Broken> {
     first_missing(held, reserved)
 }
 
-/// A target can be granted and destroyed in one step, which leaves `Reserved` as it was.
+/// Needed as well, since a target can be granted and destroyed in one step, which leaves `Reserved` as it was.
 #[reducer(on_change = Held)]
 fn check_held(held: &Held, reserved: Option<&Reserved>) -> Option<Broken> {
     first_missing(held, reserved)

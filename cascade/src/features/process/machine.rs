@@ -3,23 +3,23 @@
 use super::{Command, Ending, Interruption, Job, Outcome, Process, Status};
 use crate::prelude::*;
 
-/// What has come of a task's requests for reservations. It is obeyed before the step's commands.
+/// The result of a task's requests for reservations. It is obeyed before the step's commands.
 #[fact(set)]
 pub(super) enum Order {
-    /// It has these targets for a first or a further stage.
+    /// The task has got these targets for its first or next stage.
     Stage { work: u32, interruption: Interruption, targets: Vec<Entity> },
-    /// It has these targets again, after it had yielded.
+    /// The task had yielded, and has got these targets back.
     Resume { targets: Vec<Entity> },
-    /// It has not got them back.
+    /// The task had yielded, and has not got its targets back.
     StayInterrupted,
-    /// It cannot go on.
+    /// The task cannot go on.
     End(Ending),
 }
 
 /// An entity's process, while a step changes it.
 pub(super) struct Machine<'a> {
     pub process: Option<Process>,
-    /// Why a task has ended. At most one can in a step, since a task begins only on an idle entity.
+    /// Why a task has ended. At most one task can end in a step, since a task begins only on an idle entity.
     pub ending: Option<Ending>,
     /// Whether a task that has yielded is to ask for its reservations again.
     pub is_resuming: bool,
@@ -109,7 +109,7 @@ impl<'a> Machine<'a> {
         self.turn(Status::Interrupted, Outcome::Interrupted);
     }
 
-    /// Answers a `Resume` that a later command of its step overtakes.
+    /// Cancels a pending `Resume` that a later command of the same step overrides, and answers it with `Blocked`.
     fn call_off_resuming(&mut self) {
         if std::mem::take(&mut self.is_resuming) {
             self.turn(Status::Interrupted, Outcome::Blocked);

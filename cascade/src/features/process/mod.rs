@@ -183,16 +183,16 @@ pub struct Condition(pub bool);
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Interruption {
-    /// It keeps its work and its reservations until it is resumed. So does a plain [`Job`].
+    /// The task keeps its work and its reservations until it is resumed. So does a plain [`Job`].
     #[default]
     Pause,
-    /// It keeps its work and releases its reservations. It resumes only if it gets them all again.
+    /// The task keeps its work and releases its reservations. It resumes only if it gets them all again.
     Yield,
     /// As `Yield`, and the work of its stage is lost.
     Restart,
-    /// It ends, as by [`Command::Abort`].
+    /// The task ends, as by [`Command::Abort`].
     Abort,
-    /// It goes on, and the command is rejected.
+    /// The task goes on, and the command is rejected.
     Refuse,
 }
 

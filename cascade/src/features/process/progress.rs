@@ -18,10 +18,10 @@ pub struct Process {
     counted: u64,
     pub(super) step: Option<Timer<Step>>,
     pub(super) report: Option<Timer<Report>>,
-    /// The rate since `counted`. `None` while its condition does not hold.
+    /// The rate of work since `counted`. `None` while the process's condition does not hold.
     #[cfg_attr(feature = "serde", serde(default = "plain_rate"))]
     pub(super) rate: Option<u32>,
-    /// Present if it is a task.
+    /// Present if the process is a task.
     pub(super) interruption: Option<Interruption>,
 }
 
@@ -40,7 +40,7 @@ impl Process {
         self.job
     }
 
-    /// Whether it is working.
+    /// Whether the process is working.
     pub fn status(&self) -> Status {
         self.status
     }
@@ -57,7 +57,7 @@ impl Process {
         self.done + ticks.saturating_mul(self.rate.unwrap_or(0).into()).min(self.left().into()) as u32
     }
 
-    /// An edited save can have done more than there is to do.
+    /// The work that remains. It saturates, since in an edited save `done` can exceed the job's work.
     fn left(&self) -> u32 {
         self.job.work.saturating_sub(self.done)
     }
@@ -66,7 +66,7 @@ impl Process {
         self.interruption.is_some()
     }
 
-    /// Whether it is interrupted, and has let its reservations go.
+    /// Whether the process is interrupted, and has released its reservations.
     pub(super) fn has_yielded(&self) -> bool {
         self.status == Status::Interrupted && self.interruption.is_some_and(Interruption::releases)
     }
@@ -93,7 +93,7 @@ impl Process {
         }
     }
 
-    /// How many ticks after `counted` its wait or its work ends.
+    /// How many ticks after `counted` the process's wait or work ends.
     pub(super) fn ticks_to_step(&self) -> Option<u32> {
         match self.status {
             Status::Waiting(until) => Some((until - self.counted) as u32),

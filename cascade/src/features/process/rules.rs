@@ -1,7 +1,7 @@
 //! The rules that run a process.
 //!
-//! A process has two timers. `Step` ends its work or its wait, and `Report` only reports work. A stride touches only
-//! the second, so it changes neither the tick of any other fact nor the order of processes within a tick.
+//! A process has two timers. `Step` ends its work or its wait, and `Report` only reports work. A stride affects only
+//! `Report`, so it changes neither the tick of any other fact nor the order of processes within a tick.
 
 use super::{
     Advanced, Command, Completed, Condition, Ending, Outcome, Process, Rate, Stride,
@@ -41,9 +41,10 @@ pub(super) struct Stepped {
 #[fact]
 struct Reported(Option<Process>);
 
-/// Apart from `run`, so that it does not wait for the step's commands.
+/// Separate from `run`, so that `Completed` does not wait for the step's commands.
 ///
-/// It takes `Report` to be as deep in the rule graph as `report`, or else `Completed` would come before its `Advanced`.
+/// The unused `Report` parameter puts this rule as deep in the rule graph as `report`. Otherwise `Completed` would come
+/// before its `Advanced`.
 #[reducer(on = Step)]
 fn complete(process: &Process, _: Option<&Report>, tick: Tick) -> Option<Completed> {
     process.is_complete(tick.0).then_some(Completed { job: process.job })

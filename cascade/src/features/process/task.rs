@@ -121,13 +121,13 @@ pub struct Proceed<T: Task>(pub T);
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ended<T: Task> {
-    /// Its last stage, or the one that was asked for if it never began.
+    /// The task's last stage, or the stage that was asked for if the task never began.
     pub task: T,
     /// Why the task ended.
     pub ending: Ending,
 }
 
-/// A `Begin` of this type of task. Through it, the oldest of any type wins.
+/// Stands for a `Begin` of this type of task, so that the oldest `Begin` wins across all types of task.
 #[fact(bag)]
 struct Bid(TypeId);
 
@@ -148,7 +148,7 @@ struct Attempt<T: Task>(T, Purpose);
 #[derive(Clone)]
 struct Entered<T: Task>(T);
 
-/// A request has come to nothing, and changes no task.
+/// A `Begin` or `Proceed` that was refused, and changes no task.
 #[fact(bag)]
 #[derive(Clone)]
 struct TurnedDown<T: Task>(T, Ending);
@@ -195,7 +195,7 @@ fn request<T: Task>(
     Some(Attempt(task.clone(), purpose))
 }
 
-/// Has the stage's requests granted all together or not at all.
+/// Bundles the stage's requests, so that they are granted all together or not at all.
 #[reducer(on = Attempt<T>)]
 fn bundle<T: Task>(
     owner: Entity,

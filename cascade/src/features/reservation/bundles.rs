@@ -1,4 +1,4 @@
-//! Claims that are granted all together or not at all, so that one in vain displaces nobody.
+//! Claims that are granted all together or not at all, so that a bundle which fails displaces nobody.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,7 +38,7 @@ impl Contest<'_> {
 
 type Target<'a> = (Entity, Facts<'a, Bundled>, Facts<'a, Claim>, Option<&'a Holders>, Option<&'a KeyCapacity>);
 
-/// Withdraws the bundles that would be refused a claim, until all that are left would be granted.
+/// Withdraws each bundle in which a claim would be refused, until all the remaining bundles would be granted.
 #[reduce_batch_when(Bundled)]
 fn screen(targets: Batch<Target>, capacities: StateOf<Capacity>, tick: Tick, withdrawn: Emit<Withdrawn>) {
     let mut contests = Vec::from_iter(targets.map(|(target, bundled, claims, holders, key)| {
@@ -48,7 +48,7 @@ fn screen(targets: Batch<Target>, capacities: StateOf<Capacity>, tick: Tick, wit
     let mut gone = BTreeSet::new();
     loop {
         let mut refused = refusals(&contests, &gone);
-        // A bundle that has only lost a conflict may have lost it to one that is refused anyway.
+        // A bundle that has only lost a conflict may have lost to a bundle that is refused anyway.
         if refused.values().any(|&reason| reason != Denial::LostConflict) {
             refused.retain(|_, &mut reason| reason != Denial::LostConflict);
         }
@@ -65,7 +65,7 @@ fn screen(targets: Batch<Target>, capacities: StateOf<Capacity>, tick: Tick, wit
     }
 }
 
-/// By owner, the first refusal in each bundle that is not `gone`.
+/// The first refusal in each owner's bundle, leaving out the owners in `gone`.
 fn refusals(contests: &[Contest<'_>], gone: &BTreeSet<Entity>) -> BTreeMap<Entity, Denial> {
     let mut bundles = BTreeMap::new();
     for contest in contests {

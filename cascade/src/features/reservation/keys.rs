@@ -130,12 +130,14 @@ pub struct KeyLost<K: Key> {
     pub reason: Loss,
 }
 
-/// The capacity of the entity's key. It is no `Capacity`, since a game may derive that, and then no rule can spawn one.
+/// The capacity of the entity's key. It is separate from `Capacity`, since a game may derive that output, and then no
+/// rule can spawn an entity with it.
 #[output(name = "reservation::KeyCapacity")]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct KeyCapacity(pub u32);
 
-/// On the owner: the entity of a key that it asks for in this step. The index does not have a newborn yet.
+/// On the owner: the entity that stands for a key which the owner asks for in this step. This is needed because the
+/// index does not have newborns yet.
 #[fact(set)]
 #[derive(Clone)]
 pub(crate) struct Located<K: Key> {
@@ -174,7 +176,7 @@ fn key_of<K: Key>(target: Entity, located: Facts<'_, Located<K>>) -> Option<K> {
     located.iter().find(|located| located.target == target).map(|located| located.key.clone())
 }
 
-/// Apart from `locate`, so that each claim has the root of its own request.
+/// Separate from `locate`, so that each claim has the root of its own request.
 #[reducer(on = ReserveKey<K>)]
 fn claim<K: Key>(owner: Entity, request: &ReserveKey<K>, located: Facts<Located<K>>, tick: Tick, claims: Emit<Claim>) {
     let ReserveKey { ref key, mode, priority, ticks } = *request;
@@ -203,7 +205,7 @@ fn release<K: Key>(request: &ReleaseKey<K>, located: Facts<Located<K>>, keyed: S
     keyed.index(Keyed::<K>::BY_KEY).get(&request.0).or_else(|| target_of(&request.0, located)).map(Release::Target)
 }
 
-/// A `Destroy` in this step would be a cycle, since it leads to releases.
+/// Sweeps a vacant key in the next tick. A `Destroy` in this step would make a cycle, since it leads to releases.
 #[reduce_when(any(Decided, Vacated))]
 fn plan_sweep(
     target: Entity,
@@ -218,7 +220,7 @@ fn plan_sweep(
     }
 }
 
-/// The key goes a step before its entity, so that no request finds an entity that is about to die.
+/// Removes the key a step before its entity is destroyed, so that no request finds an entity that is about to die.
 #[committer(on = Sweep, unless = Claim)]
 fn sweep<K: Key>(keyed: &mut Option<Keyed<K>>, holders: Option<&Holders>) -> Option<Destroy> {
     keyed.take_if(|_| holders.is_none()).map(|_| Destroy)

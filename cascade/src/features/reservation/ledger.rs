@@ -8,23 +8,23 @@ use crate::Entity;
 /// Orders reservations by falling priority, and then oldest first.
 type Rank = (Reverse<i32>, usize);
 
-/// It takes one claim of each owner, by falling priority. So a claim can displace only earlier reservations, and never
-/// a grant. No claim looks at a holder that stays.
+/// The ledger must get at most one claim per owner, by falling priority. So a claim can displace only reservations from
+/// before the step, never a grant of this step. No claim has to visit the holders that stay.
 #[derive(Clone)]
 pub(super) struct Ledger {
     capacity: u64,
-    /// Those from before the step, by rank. They stay in this list when they end.
+    /// The reservations from before the step, by rank. They stay in this list even after they end.
     earlier: Vec<Reservation>,
     held: BTreeMap<Rank, Reservation>,
     ranks: BTreeMap<Entity, Rank>,
-    /// First the units of all the grants, and then those of each of `earlier`.
+    /// Position 0 has the total units of this step's grants. Position `1 + i` has the units of `earlier[i]`.
     units: PrefixSums,
     inserted: usize,
 }
 
 impl Ledger {
     pub fn new(mut earlier: Vec<Reservation>, capacity: u64) -> Self {
-        // An edited save can have them in any order.
+        // An edited save can list the reservations in any order.
         earlier.sort_by_key(|held| Reverse(held.priority));
         let (held, ranks, units) = (BTreeMap::new(), BTreeMap::new(), PrefixSums::new(1 + earlier.len()));
         let mut ledger = Self { capacity, earlier, held, ranks, units, inserted: 0 };
@@ -32,7 +32,7 @@ impl Ledger {
         ledger
     }
 
-    /// Grants `claim` if it fits, and gives the owners that it displaces. `before` has had none of the step's claims.
+    /// Grants `claim` if it fits, and gives the owners that it displaces. `before` is the ledger as the step began.
     pub fn answer(&mut self, claim: Reservation, before: &Self) -> Result<Vec<Entity>, Denial> {
         self.check(claim).map_err(|reason| before.check(claim).map_or(reason, |()| Denial::LostConflict))?;
         Ok(self.grant(claim))
@@ -71,14 +71,14 @@ impl Ledger {
         self.held.into_values().collect()
     }
 
-    /// The strongest other holder, if it cannot share with `claim`. An exclusive holder is alone, so that is true of
-    /// all holders or of none.
+    /// The strongest other holder, if it cannot share with `claim`. An exclusive holder is always alone, so either all
+    /// holders can share with `claim` or none can.
     fn excluded_by(&self, claim: Reservation) -> Option<&Reservation> {
         let strongest = self.held.values().find(|held| held.owner != claim.owner);
         strongest.filter(|held| held.mode == Mode::Exclusive || claim.mode == Mode::Exclusive)
     }
 
-    /// The strongest holder whose units do not fit beside those of `claim` and of the stronger ones.
+    /// The strongest holder whose units do not fit beside the units of `claim` and of the stronger holders.
     fn crowded_out_by(&self, claim: Reservation) -> Option<&Reservation> {
         let units = Some(claim.mode.units()).filter(|&units| units > 0)?;
         self.earlier.get(self.units.first_above(self.capacity - units)?.checked_sub(1)?)

@@ -22,8 +22,8 @@
 //! # Ok::<(), TickError>(())
 //! ```
 //!
-//! The answers wait for all the step's requests, so a rule that asks again because of one sends its
-//! `Reserve` through [`Then`].
+//! The answers wait for all the step's requests, so a rule that asks again because of an answer sends its `Reserve`
+//! through [`Then`].
 //!
 //! To reserve something that is no entity, such as a cell or a time slot, see [`Keys`].
 //!
@@ -158,7 +158,7 @@ pub struct Lost {
 pub enum Loss {
     /// Its time is up.
     Expired,
-    /// This owner's request has a higher priority.
+    /// This other owner's request has a higher priority.
     Displaced(Entity),
     /// The target is being destroyed.
     Destroyed,
@@ -169,7 +169,7 @@ pub enum Loss {
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Reservation {
-    /// Who has it.
+    /// The entity that has the reservation.
     pub owner: Entity,
     /// How the owner uses the target.
     pub mode: Mode,
@@ -185,7 +185,7 @@ pub struct Reservation {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Holders {
     held: Vec<Reservation>,
-    /// For the earliest expiry, so that renewals leave no timers behind.
+    /// The timer for the earliest expiry. There is only one, so that renewals leave no timers behind.
     review: Option<Timer<Review>>,
 }
 

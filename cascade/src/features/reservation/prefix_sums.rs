@@ -1,12 +1,12 @@
 //! Finds where a running total of changing amounts passes a limit.
 
-/// A Fenwick tree: each cell has the sum of the amounts that end with its own, as many as its number's lowest bit says.
-/// Cells are numbered from 1.
+/// A Fenwick tree. Cells are numbered from 1. Cell `n` has the sum of the last `k` amounts up to and including the
+/// `n`th, where `k` is the value of the lowest set bit of `n`.
 #[derive(Clone)]
 pub(super) struct PrefixSums(Vec<u64>);
 
 impl PrefixSums {
-    /// This many amounts, all 0.
+    /// Makes `len` amounts, all 0.
     pub fn new(len: usize) -> Self {
         Self(vec![0; len])
     }

@@ -40,11 +40,11 @@ pub(super) struct Review;
 #[fact]
 pub(super) struct Decided(Holders);
 
-/// On the target: this owner lets go.
+/// On the target: this owner releases its reservation.
 #[fact(set)]
 pub(super) struct Vacated(Entity);
 
-/// On the owner: it lets go of this target.
+/// On the owner: it no longer holds this target, which it has released or which is being destroyed.
 #[fact(set)]
 struct Dropped(Entity);
 
@@ -62,7 +62,7 @@ fn claim(owner: Entity, request: &Reserve, state: State, tick: Tick, claims: Emi
     None
 }
 
-/// It reads neither `Release` nor `Destroy`, so an answer may lead to both without a cycle.
+/// This rule reads neither `Release` nor `Destroy`, so an answer may lead to either without a cycle.
 ///
 /// If it took a derived `Capacity` by reference, the claims of a key's newborn entity would wait a step.
 #[reduce_when(any(Claim, Review))]
@@ -156,7 +156,7 @@ fn release(
     }
 }
 
-/// The last holder to go takes `Holders` along, and with it the only handle of the timer.
+/// Cancels the review when the last holder goes. That removes `Holders`, which has the only handle of the timer.
 #[reduce_when(Vacated)]
 fn call_off_review(
     holders: Option<&Holders>,
@@ -186,7 +186,8 @@ pub(super) fn is_vacant(holders: Option<&Holders>, decided: Option<&Decided>, va
     current(holders, decided).is_none_or(|holders| staying(&holders.held, vacated).next().is_none())
 }
 
-/// A newborn's `Destroy` may have to wait a step, and so would a `Decided` that one rule takes with it.
+/// Turns `Destroy` into `Doomed` for `evict_all`. A newborn's `Destroy` may have to wait a step, and a `Decided` would
+/// wait with it if one rule took both.
 #[reducer(on = Destroy)]
 fn doom() -> Doomed {
     Doomed
@@ -216,7 +217,7 @@ fn set_holders(holders: Option<&Holders>, decided: Option<&Decided>, vacated: Fa
     if held.is_empty() { Commit::Remove } else { Commit::Set(Holders { held, review: holders.review }) }
 }
 
-/// An owner can lose a target and be granted it again in one step, but not after it has dropped it.
+/// An owner can lose a target and be granted it again in one step. A `Dropped` is final, so it is applied last.
 #[committer]
 fn set_reserved(
     reserved: Option<&Reserved>,
