@@ -1,9 +1,9 @@
 //! The answers of `why_not` that a frame keeps.
 //!
-//! One for each rule and entity would be far more than the tick did. So only an entity to which something happened is
-//! asked about, and only for the rules that it came near to: those that want one of its facts or changes, and those
-//! that need no fact and take its outputs. The page works out the other answers from the graph and the entity's
-//! outputs.
+//! An answer for every rule and entity would be far more work than the tick itself. So only the entities to which
+//! something happened are asked about, and only for the rules that could nearly have run: rules that want one of the
+//! entity's facts or changes, and rules that need no fact and take its outputs. The page works out the other answers
+//! from the graph and the entity's outputs.
 
 use std::fmt;
 
@@ -20,27 +20,27 @@ use crate::{
 /// The most rules that a reason names.
 const RULES: usize = 8;
 
-/// Entity, rule, whether it ran, and the reasons. There is none for a rule that ran and had nothing in its way.
+/// The entity, the rule, whether the rule ran, and the reasons. A rule that ran with nothing in its way gets no answer.
 #[derive(Serialize)]
 pub(super) struct Answer(u32, u32, bool, Vec<Because>);
 
-/// The words of a reason, then its fact, or its rules and how many more.
+/// A reason: its words, the fact that it is about, the rules that it names, and how many more rules are left out.
 #[derive(Serialize)]
 struct Because(u32, Option<Node>, Vec<u32>, usize);
 
 /// Which rules to ask about, by their numbers in the schema.
 #[derive(Default)]
 pub(super) struct Questions {
-    /// By the key of a fact or an output, those that it can wake.
+    /// Maps the key of a fact or an output to the rules that it can wake.
     woken_by: HashMap<u64, Vec<u32>>,
-    /// Those that run without a fact.
+    /// The rules that run without a fact.
     without_facts: Vec<u32>,
 }
 
 /// An entity to which something happened in a tick.
 pub(super) struct Involved {
     pub entity: Entity,
-    /// Those of its facts, of its outputs that changed, and of the rules that were called for it.
+    /// The keys of the entity's facts, of its changed outputs, and of the rules that were called for it.
     keys: Vec<u64>,
 }
 
@@ -65,7 +65,7 @@ impl Questions {
 }
 
 impl Recorder<'_> {
-    /// Those with calls come first, in the order of their first.
+    /// The entities to which something happened. Entities with calls come first, in the order of their first call.
     pub fn involved(&self, explainer: Explainer<'_>, calls: &[Call]) -> Vec<Involved> {
         let (mut all, mut places) = (Vec::new(), HashMap::new());
         let called = calls.iter().filter_map(|call| Some((call.entity?, call.rule.key)));

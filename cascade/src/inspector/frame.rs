@@ -14,11 +14,11 @@ use crate::{
     tools::explain::AnyValue,
 };
 
-/// How many trees of changes, and how many of dropped facts, a frame has besides those of named entities.
+/// The most trees of changes that a frame keeps for unnamed entities. The same limit applies to dropped facts.
 const TREES: usize = 200;
-/// For how many entities without a name a frame has all the calls and answers.
+/// The most unnamed entities for which a frame keeps all the calls and answers.
 const ENTITIES: usize = 50;
-/// The most waiting stacks that a frame lists, and the most places of each. A stack can wait for very many ticks.
+/// The most waiting stacks that a frame lists, and the most entries of each. A stack can wait for very many ticks.
 const STACKS: usize = 20;
 
 #[derive(Default, Serialize)]
@@ -27,16 +27,16 @@ pub(super) struct Frame {
     caption: String,
     /// Whether the tick committed.
     pub committed: bool,
-    /// `None` unless its rules ran and it committed.
+    /// `None` unless the tick's rules ran and it committed.
     counts: Option<Counts>,
     pub failures: Vec<Failure>,
-    /// Rule, calls and nanoseconds.
+    /// Each rule, with its number of calls and its time in nanoseconds.
     costs: Vec<(u32, u64, u128)>,
     /// The mutations, then the events.
     pub changes: Vec<Item>,
     /// The facts that did not count.
     dropped: Vec<Item>,
-    /// Each entity, output and value after the commit, where the earlier frames cannot tell.
+    /// The whole state after the commit, as entity, output and value. Present if earlier frames do not imply it.
     state: Option<Vec<(u32, u32, u32)>>,
     /// The [`Details`]. It is JSON within JSON, which the page parses on demand.
     pub details: String,
@@ -54,7 +54,7 @@ pub(super) struct Details {
     /// The entities to which something happened, but whose calls and answers are not all kept.
     unfollowed: Vec<u32>,
     answers: Vec<Answer>,
-    /// Each stack that waits after the tick, as its stop, then what is on it, and the number of further places.
+    /// Each stack that waits after the tick: its stop followed by its entries, and how many more entries are left out.
     stacks: Vec<(Vec<Item>, usize)>,
     more_stacks: usize,
 }
@@ -93,7 +93,7 @@ impl Details {
 }
 
 impl Recorder<'_> {
-    /// What a tick has whether or not it committed.
+    /// The part of a frame that every tick has, whether or not it committed.
     pub fn frame(&mut self, tick: u64, errors: &[TickError], with_state: bool) -> Frame {
         let failures = errors.iter().map(|error| Failure {
             text: error.to_string(),
@@ -147,7 +147,7 @@ impl Recorder<'_> {
         Frame { committed: true, details: details.to_json(), ..frame }
     }
 
-    /// Whether the entity has a name, or else takes one of the places that are `left`.
+    /// Whether to keep the entity's details. A named entity is always kept, and any other uses up one of `left`.
     fn keeps(&self, entity: Entity, left: &mut usize) -> bool {
         self.names.is_named(entity) || left.checked_sub(1).map(|fewer| *left = fewer).is_some()
     }

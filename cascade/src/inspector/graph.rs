@@ -14,7 +14,7 @@ pub(super) struct Graph {
     /// In the order in which they run.
     rules: Vec<Rule>,
     types: Vec<Type>,
-    /// By the key of its site, the place of each rule or type in its list.
+    /// Maps the key of a rule's or type's site to its position in `rules` or `types`.
     #[serde(skip)]
     numbers: HashMap<u64, u32>,
 }
@@ -25,15 +25,15 @@ struct Rule {
     site: String,
     kind: &'static str,
     uses: Vec<Use>,
-    /// The types of its resources.
+    /// The type names of the rule's resources.
     resources: Vec<&'static str>,
-    /// Its parameters that reach other entities or the past, such as `State`.
+    /// The rule's parameters that reach other entities or the past, such as `State`.
     views: Vec<String>,
-    /// Each is a list of types, of which a subject needs a fact or a change. A rule that needs none has none.
+    /// Lists of types. A subject needs a fact or a change from each list. Empty for a rule that needs no fact.
     needs: Vec<Vec<u32>>,
     /// The outputs that a subject must have.
     holds: Vec<u32>,
-    /// Its [`period`].
+    /// The rule's [`period`].
     every: Option<u32>,
 }
 

@@ -22,7 +22,7 @@ use frame::{Frame, Recorder};
 use graph::Graph;
 use names::Names;
 
-/// Each may use what the earlier ones declare.
+/// The page's scripts, in order. Each may use what the earlier ones declare.
 const SCRIPTS: &str = concat!(
     include_str!("page/run.js"),
     include_str!("page/view.js"),
@@ -85,11 +85,11 @@ struct Comparison {
     entity: u32,
     /// The name of the output, or words for another part of the state.
     what: String,
-    /// For each recording, its first and last frame, and its value.
+    /// For each recording: the positions of its first and last frame, and its side of the differing value.
     sides: Vec<(usize, usize, Option<String>)>,
 }
 
-/// What the page carries. It is apart from [`Inspector`], so that the format is no part of the API.
+/// The data that the page carries. It is separate from [`Inspector`], so that the format is not part of the API.
 #[derive(Serialize)]
 struct Run<'a> {
     title: &'a str,
@@ -179,7 +179,7 @@ impl Inspector {
         self.frames.push(frame);
     }
 
-    /// Moves on to the simulation's moment. Tells whether the last frame left the state with which `tick` began.
+    /// Notes the simulation's current moment. Tells whether `tick` began with the state that the last frame left.
     fn follows(&mut self, sim: &Simulation, tick: u64) -> bool {
         let moment @ (jumps, _) = sim.moment();
         self.moment.replace(moment) == Some((jumps, tick))

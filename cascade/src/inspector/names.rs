@@ -29,7 +29,8 @@ impl Names {
         })
     }
 
-    /// Two values of one output. If they differ only past what is kept, each loses most of their common start.
+    /// The text numbers of an output's previous and next value. If the texts differ only near or past the length that
+    /// is kept, most of their common start is cut out.
     pub fn change(&mut self, values: [Option<AnyValue<'_>>; 2]) -> [Option<u32>; 2] {
         let mut texts = values.map(|value| value.map(AnyValue::text));
         if let [Some(before), Some(after)] = &mut texts {

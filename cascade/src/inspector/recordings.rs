@@ -16,7 +16,7 @@ use crate::{
     history::{Difference, History, HistoryError, Level, RecordedEvent, RecordedTick},
 };
 
-/// The most bytes of a tick's inputs that its caption has.
+/// The most bytes in a caption, which lists a tick's inputs.
 const CAPTION: usize = 200;
 
 impl Inspector {
@@ -152,7 +152,7 @@ impl Inspector {
         outcome.map(drop)
     }
 
-    /// For a recording that cannot be replayed.
+    /// Reads one tick of a recording that cannot be replayed.
     fn read_tick(
         &mut self,
         history: &mut History<impl Read>,
@@ -190,7 +190,7 @@ impl Inspector {
 }
 
 impl Recorder<'_> {
-    /// A tick of which there is no trace, but only what the recording says.
+    /// The frame of a tick that has no trace, made from what the recording says.
     fn recorded(&mut self, record: &RecordedTick, has_mutations: bool, with_state: bool) -> Frame {
         let (sim, mut frame, mut details) = (self.sim, self.frame(record.tick, &[], with_state), Details::default());
         for it in sim.all_mutations().filter(|_| has_mutations) {
@@ -241,8 +241,8 @@ fn caption_of(record: &RecordedTick) -> String {
     if inputs.is_empty() { "no input".to_owned() } else { abridge(inputs.join("; "), CAPTION) }
 }
 
-/// How many records there are up to the last that is among `ticks`. After a restore, a tick has another record.
-/// Then the damage that may have cost some of those ticks.
+/// Counts the records up to the last one whose tick is in `ticks`. After a restore, a tick can have several records.
+/// Also returns the file's error, if the damage may have cost some of those ticks.
 fn count_records(
     recording: impl Read,
     ticks: &impl RangeBounds<u64>,
@@ -264,7 +264,7 @@ fn count_records(
     }
 }
 
-/// Lets `read` use the reader, and then puts that back where it was.
+/// Lets `read` use the reader, and then seeks back to where the reader was.
 fn rewinding<R: Seek, T>(
     reader: &mut R,
     read: impl FnOnce(&mut R) -> Result<T, HistoryError>,

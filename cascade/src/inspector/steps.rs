@@ -16,11 +16,11 @@ use crate::{
 /// The most facts, and the most outputs, that a call lists as taken.
 const TAKEN: usize = 12;
 
-/// A step, and a fact of it that no call of the tick has made.
+/// A fact that no call of the tick has made, with its step.
 pub(super) type Arrival = (usize, Node);
 
-/// Its number, step, rule and subject; the facts and the outputs that it took, and how many more; what it changed; and
-/// what it made, with the step of each fact.
+/// A call: its number, step, rule and subject; the facts and the outputs that it took, and how many more are left out;
+/// what it changed; and what it made, with the step of each fact.
 #[derive(Serialize)]
 pub(super) struct Call(
     usize,
@@ -40,7 +40,7 @@ impl Recorder<'_> {
         arrivals.map(|(step, why)| (step, self.root(&why))).collect()
     }
 
-    /// The calls for the `followed` and those that trees refer to. Then, for each step, how many others it had.
+    /// The calls that are for the `followed` entities or that a tree refers to, and each step's count of omitted calls.
     pub fn calls(
         &mut self,
         explainer: Explainer<'_>,

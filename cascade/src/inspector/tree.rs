@@ -14,7 +14,7 @@ const CALLS: usize = 12;
 #[derive(Serialize)]
 pub(super) struct Item(pub Option<u32>, pub Option<u32>, pub Option<u32>, pub Option<u32>, pub Option<Phrase>);
 
-/// What happened, who made it happen, in which calls, the causes, and how many more.
+/// What happened, who made it happen, the numbers of the calls, the causes, and how many more causes are left out.
 #[derive(Serialize)]
 pub(super) struct Node(pub Item, pub Option<Phrase>, pub Vec<usize>, pub Vec<Node>, pub usize);
 

@@ -67,7 +67,7 @@ impl<'a> AnyMutation<'a> {
         self.schema.outputs()[self.output as usize].info.name.to_string()
     }
 
-    /// Whose output changed.
+    /// The entity whose output changed.
     pub fn entity(self) -> Entity {
         self.entity
     }

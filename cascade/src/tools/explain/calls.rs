@@ -10,10 +10,10 @@ use crate::{
     schema::{Kind, RuleKind, TypeInfo, Usage},
 };
 
-/// The most facts, of the queue and of the stacks, that count as a tick's although they still wait.
+/// The most still-waiting facts that count as part of a tick. The queue and the stacks each have this limit.
 const WAITING: usize = 100;
 
-/// One call. The derived ones are numbered after all the others.
+/// One call. Calls of derived rules are numbered after all the others.
 #[derive(Clone, Copy)]
 pub(crate) struct Call {
     pub number: usize,
@@ -26,7 +26,7 @@ pub(crate) struct Call {
 /// A fact, or a change that wakes `on_change` rules, with its entity.
 type Fact<'a> = (Entity, What<'a>);
 
-/// A fact, an event or a spawn that a call has made. A fact has its step.
+/// A fact, an event or a spawn that a call has made. Only a fact has a step.
 type Made<'a> = (What<'a>, Stamp, Option<usize>);
 
 /// An output's value as a call had it.
@@ -41,12 +41,12 @@ pub(crate) enum Held<'a> {
 pub(crate) struct Details<'a> {
     pub facts: Vec<Fact<'a>>,
     pub outputs: Vec<(Entity, &'static TypeInfo, Held<'a>)>,
-    /// The output or the fact that it may change, before and after.
+    /// The output or the fact that the call may change, with its value before and after.
     pub change: Option<(&'static TypeInfo, [Held<'a>; 2])>,
 }
 
 impl<'a> Explainer<'a> {
-    /// In the order in which they were made.
+    /// The tick's calls, in the order in which they were made.
     pub fn calls(self) -> Vec<Call> {
         let trace = self.trace;
         let others = trace.calls.iter().enumerate().map(|(number, &TracedCall { rule, cause, .. })| {
@@ -126,7 +126,7 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// By the number of the call, all that it made, in order.
+    /// Maps the number of each call to all that the call made, in order.
     pub fn made(self, events: impl Iterator<Item = AnyEvent<'a>>) -> HashMap<usize, Vec<Made<'a>>> {
         let (trace, mut made) = (self.trace, HashMap::<_, Vec<_>>::new());
         let facts = trace.all_facts().filter(|(_, stamp)| !stamp.is_root());
@@ -146,15 +146,15 @@ impl<'a> Explainer<'a> {
         what(first.map_or(last, |(_, value)| AnyValue { value, ..last }), self.fate(place))
     }
 
-    /// The facts that `is_wanted`, by step and then oldest root first.
+    /// The facts for which `is_wanted` holds, by step and then oldest root first.
     fn facts_where(self, is_wanted: impl Fn(Place, Stamp) -> bool) -> impl Iterator<Item = Place> {
         let mut facts = Vec::from_iter(self.trace.all_facts().filter(|&(place, stamp)| is_wanted(place, stamp)));
         facts.sort_by_cached_key(|&(place, stamp)| (self.step_of(place), stamp.order()));
         facts.into_iter().map(|(place, _)| place)
     }
 
-    /// The facts that no call of the tick made, each with its step: inputs, timers, reactions and those of resumed
-    /// stacks.
+    /// The facts that no call of the tick made, each with its step: inputs, timers, reactions and resumed stacks'
+    /// facts.
     pub fn arrivals(self) -> impl Iterator<Item = (usize, Why<'a>)> {
         let has_arrived = move |place: Place, stamp: Stamp| {
             !self.value(place).info.is_change() && self.trace.call_of(&self.world.schema, stamp).is_none()
@@ -173,8 +173,8 @@ impl<'a> Explainer<'a> {
         })
     }
 
-    /// The type and entity of each fact that the tick had, and of the first few that still wait on a stack or in the
-    /// queue. Those can be very many, and stay for very many ticks.
+    /// The type and entity of each fact that the tick had, and of the first few facts that still wait on a stack or in
+    /// the queue. Waiting facts can be very many, and can stay for very many ticks.
     pub fn fact_holders(self) -> impl Iterator<Item = (&'static TypeInfo, Entity)> {
         let had = self.trace.all_facts().map(|((fact, _), stamp)| (fact, stamp.entity));
         let numbered = had.chain(self.queue.held().take(WAITING)).chain(self.trace.late.iter().copied());

@@ -38,7 +38,7 @@ pub(crate) struct Explainer<'a> {
 
 impl<'a> Explainer<'a> {
     pub fn new(trace: &'a Trace, world: &'a World, published: &'a Published, queue: &'a Queue) -> Option<Self> {
-        // A rebuild from a recording goes on without any rule.
+        // The trace may be stale: a rebuild from a recording advances the world without tracing.
         let report = trace.report.as_ref().filter(|report| report.tick + 1 == world.tick)?;
         Some(Self { trace, report, world, published, queue })
     }
@@ -51,7 +51,7 @@ impl<'a> Explainer<'a> {
         })
     }
 
-    /// The changes, by output and entity, for which the rule of a derived output was called.
+    /// The changes that caused the rule of a derived output to be called, each as an output and an entity.
     pub(super) fn sources_of(self, output: u32, entity: Entity) -> Vec<(u32, Entity)> {
         let mut sources = Vec::new();
         for &(output, entity) in self.trace.sources_of(output, entity) {
@@ -124,7 +124,7 @@ impl<'a> Explainer<'a> {
         self.trace.find(&self.world.schema, stamp)
     }
 
-    /// The position of the call that made `stamp`, which is no root.
+    /// The position of the call that made `stamp`, which must not be a root.
     pub(super) fn maker(self, stamp: Stamp) -> usize {
         self.trace.call_of(&self.world.schema, stamp).expect("a call makes all but the roots")
     }
@@ -143,13 +143,13 @@ impl<'a> Explainer<'a> {
         self.trace.facts_of(DESTROY, entity).find(|&place| self.is_accepted(place))
     }
 
-    /// Whether the tick changed the output, and if so whether it had a published value before.
+    /// `None` unless the tick changed the output. Otherwise, whether the output had a published value before.
     pub(super) fn change(self, output: u32, entity: Entity) -> Option<bool> {
         let changes = &self.published.changes[output as usize];
         self.position_of(output, entity).map(|position| changes.get(position).1.is_some())
     }
 
-    /// The position of the entity's mutation among those of the output.
+    /// The position of the entity's mutation among the output's mutations.
     fn position_of(self, output: u32, entity: Entity) -> Option<usize> {
         let of_output = |output: u32| {
             let entities = self.published.changes[output as usize].entities().enumerate();
@@ -160,7 +160,7 @@ impl<'a> Explainer<'a> {
         positions.get(&(output, entity)).copied()
     }
 
-    /// If `call` is a batch's and the entity a member, the position of that member's call. Otherwise `call`.
+    /// If `call` is a batch call with the entity as a member, the position of that member's call. Otherwise `call`.
     pub(super) fn member(self, call: usize, entity: Entity) -> usize {
         let (trace, TracedCall { rule, first_serial, .. }) = (self.trace, self.trace.calls[call]);
         if !matches!(self.rule(rule).0.kind, RuleKind::Batch { .. }) {

@@ -4,8 +4,8 @@
 //! [`Simulation::why_not`](crate::Simulation::why_not) a [`WhyNot`]. Each prints as text, and can be read as data.
 //! [`AnyMutation`] and [`AnyEvent`] are for tools that show changes without knowing their types.
 
-// A traced tick leaves a `Trace`. All else happens when someone asks: an `Explainer` looks things up in it, from which
-// `tree` answers the first question and `reasons` the second.
+// A traced tick only leaves a `Trace`. The rest of the work is done on request: an `Explainer` looks things up in the
+// trace, and from that `tree` answers `why` and `reasons` answers `why_not`.
 
 mod any;
 #[cfg(feature = "inspector")]

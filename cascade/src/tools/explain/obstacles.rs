@@ -13,16 +13,17 @@ use crate::{
 /// What kept a rule from running for an entity in one step.
 #[derive(PartialEq, Eq)]
 pub(super) enum Obstacle {
-    /// It had none of these facts in any step.
+    /// The entity had none of these facts in any step.
     NoFact(Vec<u32>),
-    /// It had these facts only where they did not count or match, or this one in another step.
+    /// The entity had facts of these types, but none that the rule could see in the step. The place is that of one
+    /// which counted in another step, if any.
     MissedFact(Vec<u32>, Option<Place>),
     Unless(Place),
     NoOutput(u32),
     Destroyed(Place),
-    /// An earlier step destroyed it.
+    /// An earlier step destroyed the entity.
     Dead,
-    /// It met every condition.
+    /// The entity met every condition.
     PassedOver,
 }
 
@@ -59,7 +60,7 @@ impl<'a> Conditions<'a> {
         obstacles
     }
 
-    /// A modifier or a veto sees its trigger even if it, or one that is not before it, then drops that.
+    /// Whether the rule could see the fact. A modifier or a veto sees its trigger unless an earlier modifier drops it.
     pub fn counts(&self, place @ (fact, _): Place) -> bool {
         let trace = self.explainer.trace;
         match trace.fate(trace.stamp(place)) {
@@ -68,13 +69,13 @@ impl<'a> Conditions<'a> {
         }
     }
 
-    /// Whether this is of the trigger's type, and has a value that the rule's pattern does not take.
+    /// Whether the fact is of the trigger's type, and has a value that the rule's pattern does not match.
     pub fn is_unmatched(&self, place @ (fact, _): Place) -> bool {
         let pattern = self.explainer.rule(self.rule).0.rule.pattern.filter(|_| self.is_trigger(fact));
         pattern.is_some_and(|matches| !matches(self.explainer.value_for(self.rule, place).value))
     }
 
-    /// Whether this modifier of the fact, or a later one, has emitted it.
+    /// Whether the fact was emitted by this modifier or a later modifier of its type, so that this one never sees it.
     pub fn has_entered_below(&self, place @ (fact, _): Place) -> bool {
         let Explainer { trace, world, .. } = self.explainer;
         let maker = trace.call_of(&world.schema, trace.stamp(place)).map(|call| trace.calls[call]);
@@ -92,7 +93,8 @@ impl<'a> Conditions<'a> {
         self.kind.has_trigger() && self.ports[0].index == fact
     }
 
-    /// The rule needs every term, so the steps of any one term will do. The first is its trigger, if it has one.
+    /// The steps in which the rule had cause to run. It needs every term, so the steps of any one term will do. The
+    /// first term is its trigger, if it has one.
     fn steps_with_cause(&self) -> Vec<usize> {
         if matches!(self.kind, RuleKind::EachTick { .. }) {
             return vec![0];
@@ -126,7 +128,7 @@ impl<'a> Conditions<'a> {
         }));
         if obstacles.is_empty() {
             obstacles.push(match self.kind {
-                // All that is left is that an earlier call of the step, with `&mut Option<S>`, took the output.
+                // The only cause left is that an earlier call of the step removed the output through `&mut Option<S>`.
                 RuleKind::CommitterOn => Obstacle::NoOutput(self.explainer.rule(self.rule).0.output),
                 _ => Obstacle::PassedOver,
             });
@@ -151,7 +153,7 @@ impl<'a> Conditions<'a> {
         Obstacle::MissedFact(term, elsewhere)
     }
 
-    /// The entity's facts of these types, of any step and fate, but for the triggers that are not the rule's to see.
+    /// The entity's facts of these types, of any step and fate, except triggers that are unmatched or entered below.
     fn facts(&self, types: &[u32]) -> impl Iterator<Item = Place> {
         let facts = types.iter().flat_map(|&fact| self.explainer.trace.facts_of(fact, self.entity));
         facts.filter(|&place| !self.is_unmatched(place) && !self.has_entered_below(place))

@@ -119,7 +119,8 @@ impl<'a> Reasons<'a> {
         }
     }
 
-    /// A step makes no fact of a change that ends in a death, or of a removal that no rule could run for.
+    /// Explains a missing change. A step makes no change fact for an entity that dies, or for a removal that no rule
+    /// could run for.
     fn add_missing_change(&mut self, fact: u32) {
         let Self { explainer, entity, .. } = *self;
         let info = explainer.world.schema.facts()[fact as usize].info.shown();
@@ -134,7 +135,7 @@ impl<'a> Reasons<'a> {
         }
     }
 
-    /// Adds what is held back, in the queue or on a stack, and can lead to one of `facts`.
+    /// Adds a reason for each fact that is held back, in the queue or on a stack, and can lead to one of `facts`.
     fn add_deferred(&mut self, facts: &[u32]) {
         for (fact, stack) in upstream::waiting(self.explainer, facts, self.entity).take(DROPPED) {
             if !self.list.iter().any(|known| matches!(known, Reason::Waiting { stack: known, .. } if known.is(stack))) {
@@ -153,7 +154,7 @@ impl<'a> Reasons<'a> {
         self.explainer.world.schema.facts()[fact as usize].info.name.to_string()
     }
 
-    /// Whether the rule commits or judges outputs, and the tick changed none of the entity's.
+    /// Whether the rule commits or judges outputs, and the tick changed none of those outputs for the entity.
     fn is_unchanged(&self) -> bool {
         let (rule, ports) = self.explainer.rule(self.rule);
         let usages: &[Usage] = match rule.kind {

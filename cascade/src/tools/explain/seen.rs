@@ -9,12 +9,12 @@ use crate::{
     schema::{Policy, RuleKind},
 };
 
-/// The facts of some calls, and among them those that a policy did not choose.
+/// The facts that some calls saw, and which of them were outranked under an output's policy.
 #[derive(Default)]
 pub(super) struct Seen {
     pub facts: Vec<Place>,
     pub outranked: HashSet<Place>,
-    /// If the call was a modifier's, that rule and its trigger.
+    /// If the call was a modifier's, the modifier and its trigger.
     pub modifier: Option<(u32, Place)>,
 }
 
@@ -31,8 +31,8 @@ impl Seen {
         Self { facts, ..Self::default() }
     }
 
-    /// What a call saw of the subject of `cause`: its trigger, then the facts that it joins or takes, oldest
-    /// first, and those that counted before those that did not.
+    /// The facts that a call saw on the subject of `cause`: its trigger, then the facts that it joins or takes. Among
+    /// those, accepted facts come before dropped ones, and then the oldest come first.
     pub fn by_call(explainer: Explainer<'_>, call: usize, cause: Stamp) -> Self {
         let (rule, ports) = explainer.rule(explainer.trace.calls[call].rule);
         let reads = || ports.iter().filter(|port| port.usage.is_joined() || port.usage.is_fact_param());

@@ -21,7 +21,7 @@ const FACTS: usize = 256;
 struct Tree<'a> {
     explainer: Explainer<'a>,
     shown: HashSet<Place>,
-    /// The changes behind derived values, by output and entity.
+    /// The changes behind derived values that the tree already shows, each as an output and an entity.
     shown_values: HashSet<(u32, Entity)>,
     facts: usize,
 }
@@ -112,7 +112,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// The node of a change that a derived call has read. A long chain of those jumps to its end.
+    /// The node of a change that a derived call has read. A long chain of such changes is skipped to its end.
     fn source(&mut self, output: u32, entity: Entity, depth: usize) -> Why<'a> {
         let (explainer, mut end, mut passed) = (self.explainer, (output, entity), HashSet::new());
         while depth >= DEPTH
@@ -133,7 +133,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// Adds what the output's committers saw of the entity, in the steps that `is_wanted`.
+    /// Adds the facts that the output's committers saw on the entity, in the steps for which `is_wanted` holds.
     fn add_commits(&mut self, why: &mut Why<'a>, output: u32, is_wanted: impl Fn(usize) -> bool, depth: usize) {
         let (explainer, entity) = (self.explainer, why.entity);
         let committers = explainer.world.schema.committers_of(output);
@@ -165,8 +165,8 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// A modified fact has a node for each value that it has had, each caused by the one before. As the trigger of
-    /// a `modifier`, it ends with the value which that got.
+    /// The node of a fact. A modified fact has a node for each value that it has had, each caused by the one before. If
+    /// the fact is the trigger of `modifier`, the nodes end with the value that this modifier received.
     fn fact(&mut self, place: Place, fate: Fate, modifier: Option<u32>, depth: usize) -> Why<'a> {
         let (explainer, stamp) = (self.explainer, self.explainer.trace.stamp(place));
         let mut modifications = Vec::from_iter(explainer.trace.modifications_of(place));
@@ -222,7 +222,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// The node of what one step has done to an output. In the first step, that is the host's doing.
+    /// The node of one step's change to an output. A change that the first step sees was made by the host.
     fn change(&mut self, what: What<'a>, info: &'static TypeInfo, place: Place, depth: usize) -> Why<'a> {
         let (explainer, entity) = (self.explainer, self.explainer.trace.stamp(place).entity);
         let mut why = leaf(what, entity, Source::Engine);
@@ -242,7 +242,7 @@ impl<'a> Tree<'a> {
         why
     }
 
-    /// A node in place of the chain from `place` on, unless that is short.
+    /// A gap node that stands for the chain of causes from `place` on. `None` if the chain is short.
     fn gap(&mut self, place: Place, depth: usize) -> Option<Why<'a>> {
         let explainer = self.explainer;
         let chain = Vec::from_iter(
@@ -261,7 +261,7 @@ fn overwrite<'a>(explainer: Explainer<'a>, info: &'static TypeInfo, entity: Enti
     Some(leaf(What::Overwrite(AnyValue { info, value }), entity, Source::Host))
 }
 
-/// Where a fact comes from that is no change, and that no call of the tick has made.
+/// The source of a fact that no call of the tick has made. The fact must not be a change.
 pub(super) fn source_without_call(stamp: Stamp, info: &TypeInfo) -> Source {
     match (stamp.origin(), info.kind) {
         _ if !stamp.is_root() => Source::Wait,

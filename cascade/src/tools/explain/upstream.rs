@@ -47,7 +47,7 @@ pub(super) fn waiting<'a>(
 #[derive(Clone, Copy, PartialEq)]
 struct Source {
     fact: u32,
-    /// Whether it may be another entity's: only an `Emit` or a `Then` crosses over.
+    /// Whether the fact may be on another entity. Only an `Emit` or a `Then` crosses between entities.
     is_foreign: bool,
 }
 

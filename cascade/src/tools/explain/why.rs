@@ -26,7 +26,7 @@ pub struct Why<'a> {
     pub causes: Vec<Why<'a>>,
     /// How many further causes are left out of `causes`.
     pub omitted: usize,
-    /// The positions in the trace of the calls that made it happen, or of the first few.
+    /// The trace positions of the calls that made this happen. If there are many, only the first few.
     pub(crate) calls: Vec<usize>,
 }
 
@@ -44,7 +44,7 @@ pub enum What<'a> {
     },
     /// An event was published.
     Event(AnyValue<'a>),
-    /// A fact was emitted, and this became of it.
+    /// A fact was emitted, and met this fate.
     Fact(AnyValue<'a>, Fate),
     /// The entity was spawned.
     Spawn,
@@ -66,13 +66,13 @@ pub enum What<'a> {
 pub enum Fate {
     /// Rules could read it.
     Accepted,
-    /// It collapsed into an equal one.
+    /// It was merged into an equal fact.
     Duplicate,
     /// This veto dropped it.
     Vetoed(&'static Site),
     /// This modifier returned `None` for it.
     Dropped(&'static Site),
-    /// Its entity was dead, or it was an input for one that the host had destroyed.
+    /// Its entity was dead, or it was an input for an entity that the host had destroyed.
     Rejected,
     /// The output's policy showed the committer another fact.
     Outranked,

@@ -20,7 +20,7 @@ pub struct WhyNot<'a> {
     pub entity: Entity,
     /// The number of the tick.
     pub tick: u64,
-    /// Whether it did run, at least once.
+    /// Whether the rule ran, at least once.
     pub ran: bool,
     /// Everything that stopped the rule. If it did run, these say why it did not run more often, or change more.
     pub reasons: Vec<Reason<'a>>,
@@ -37,7 +37,7 @@ pub enum Reason<'a> {
     NoFact {
         /// The names of the facts. Any one of them would do.
         facts: Vec<String>,
-        /// The rules that can emit one, to ask about next.
+        /// The rules that can emit one of the facts, to ask about next.
         emitters: Vec<&'static Site>,
     },
     /// No step changed the output of the rule's `on_change`.
@@ -109,7 +109,7 @@ impl fmt::Display for Reason<'_> {
 }
 
 impl Reason<'_> {
-    /// Without `is_whole`, it stops before the tree or the list of rules with which it ends.
+    /// Writes the reason. Unless `is_whole`, it leaves out the tree or the list of rules at the end.
     pub(crate) fn write(&self, f: &mut fmt::Formatter<'_>, is_whole: bool) -> fmt::Result {
         let listed = |rules: &[&Site]| if is_whole { listed(rules) } else { String::new() };
         let mut with_tree = |words: &str, why: &Why<'_>| {
