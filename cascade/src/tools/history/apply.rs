@@ -11,7 +11,7 @@ use crate::{
     world::{Action, Change, Pending, Track, Transaction, World},
 };
 
-/// Makes a track's edits: those of a tick in its `transaction`, and without one the host's.
+/// Makes a track's edits. With a `transaction` they are a tick's edits, and without one they are the host's.
 pub(crate) fn apply(
     Track { changes, mut values }: Track,
     world: &mut World,
@@ -30,12 +30,12 @@ pub(crate) fn apply(
                 transaction.destroy(world, entity);
                 world.panics.raise();
             }
-            // An error has undone a spawn of the host's.
+            // An error has undone one of the host's spawns.
             (Action::Destroy, ..) if is_newborn && entity != Entity::GLOBAL => _ = world.take_back(entity),
             (Action::Reseed(seed), ..) => world.set_seed(seed),
             (Action::SetRelevance(relevance), .., transaction) if is_alive => match world.relevance_output() {
                 None => world.set_relevance(entity, relevance),
-                // The game has made it an output since the recording.
+                // The game has made `Relevance` an output since the recording.
                 Some(output) => {
                     if let Some(transaction) = transaction.filter(|_| !world.schema.is_derived(output)) {
                         let place = &mut MaybeUninit::uninit();
@@ -78,7 +78,7 @@ fn sets_relevance(change: &Change<usize>) -> bool {
     matches!(change.action, Action::SetRelevance(_))
 }
 
-/// Checks that `record` is of the world's next tick.
+/// Checks that `record` is for the world's next tick.
 pub(crate) fn check_follows(record: &RecordedTick, world: &World) -> Result<(), HistoryError> {
     if record.tick == world.tick {
         Ok(())
@@ -91,7 +91,7 @@ pub(crate) fn check_follows(record: &RecordedTick, world: &World) -> Result<(), 
 pub(crate) struct Edits([Track; 2]);
 
 impl Edits {
-    /// Clears `is_verbatim` unless the values hash as they did.
+    /// Decodes the edits. Clears `is_verbatim` unless the values hash as they did when they were recorded.
     pub fn decode(effect: &Effect, game: Game<'_>, is_verbatim: &mut bool) -> Result<Self, SaveError> {
         let tracks = [effect.by_host.decode(game, is_verbatim)?, effect.by_tick.decode(game, is_verbatim)?];
         *is_verbatim &=

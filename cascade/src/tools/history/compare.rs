@@ -47,9 +47,9 @@ struct Timeline<'a, R> {
     world: World,
     transaction: Transaction,
     published: Published,
-    /// For each key frame to come, the last first: the earliest tick that a later one goes back to.
+    /// For each key frame still to be read, in reverse order: the earliest tick that a later key frame goes back to.
     undone_from: Vec<u64>,
-    /// The same for the last key frame that has been read.
+    /// The entry of `undone_from` for the key frame that was read last. Ticks from this one on are skipped.
     end: u64,
 }
 
@@ -57,7 +57,7 @@ impl<'a, R: Read + Seek> Timeline<'a, R> {
     fn open(game: Game<'a>, mut reader: R) -> Result<Self, HistoryError> {
         let start = reader.stream_position().map_err(SaveError::from)?;
         let (mut history, mut keys) = (History::open(&mut reader)?, Vec::new());
-        // An error is reported when the second reading gets to it, if that finds no difference first.
+        // This first pass ignores errors. The second pass reports them, unless it finds a difference first.
         while let Ok(Some(frame)) = history.next_frame() {
             if let Frame::Key { tick, .. } = frame {
                 keys.push(tick);

@@ -20,13 +20,13 @@ pub struct Difference {
     pub entity: Entity,
     /// The name of the output that differs, or words such as `relevance` or `timer 3 of Explode`.
     pub what: String,
-    /// The two values as text. One is `None` if the entity lacks it in that recording.
+    /// The two values as text. A side is `None` if the entity lacks the value in that recording.
     pub values: [Option<String>; 2],
     /// The tick's inputs from the first that differs to the last that does.
     pub inputs: [Vec<RecordedInput>; 2],
 }
 
-/// Whose it is and what it is.
+/// An entity, and the name of one part of its state.
 type Subject = (Entity, String);
 
 impl Difference {
@@ -64,13 +64,13 @@ fn first_output(worlds: [&World; 2]) -> Option<(Subject, [Option<String>; 2])> {
 fn first_other(worlds: [&World; 2]) -> Option<(Subject, [Option<String>; 2])> {
     let parts = worlds.map(other_parts);
     let mut subjects = Vec::from_iter(BTreeSet::from_iter(parts.iter().flat_map(BTreeMap::keys)));
-    // What is global mostly follows from the rest.
+    // Global differences come last, since they mostly follow from the others.
     subjects.sort_by_key(|(entity, _)| *entity == Entity::GLOBAL);
     let subject = subjects.into_iter().find(|&subject| parts[0].get(subject) != parts[1].get(subject))?;
     Some((subject.clone(), parts.each_ref().map(|parts| parts.get(subject).cloned())))
 }
 
-/// All that the hash covers but the outputs, as text.
+/// Everything that the hash covers except the outputs, as text.
 fn other_parts(world: &World) -> BTreeMap<Subject, String> {
     let name = |fact: u32| world.schema.facts()[fact as usize].info.name;
     let mut parts = BTreeMap::new();

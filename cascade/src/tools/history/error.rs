@@ -14,7 +14,7 @@ pub enum HistoryError {
     Stopped(String),
     /// The recording's [`Level`] is too low for what was asked.
     LevelTooLow {
-        /// Its level.
+        /// The recording's level.
         recorded: Level,
         /// The lowest level that would do.
         needed: Level,

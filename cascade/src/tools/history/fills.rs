@@ -1,4 +1,4 @@
-//! Keeps the outputs that a rebuild fills in up to date, since the recording knows nothing of them.
+//! Keeps a rebuild's filled-in outputs up to date, since the recording knows nothing of them.
 
 use hashbrown::HashMap;
 
@@ -9,7 +9,7 @@ use crate::{
     world::{Action, Change, Transaction, World},
 };
 
-/// By entity, the outputs that were filled in.
+/// The outputs that were filled in, for each entity.
 #[derive(Default)]
 pub(crate) struct Fills(HashMap<Entity, Vec<u32>>);
 
@@ -24,7 +24,7 @@ impl Fills {
         filled.iter().for_each(|&(entity, output)| self.0.entry(entity).or_default().push(output));
     }
 
-    /// Follows a tick's `changes`, which have been made. Tells whether anything was filled in.
+    /// Updates the fills after a tick's `changes` have been made. Tells whether anything was filled in.
     pub(super) fn update(
         &mut self,
         changes: &[Change<usize>],
@@ -37,7 +37,7 @@ impl Fills {
             match action {
                 Action::Destroy => _ = self.0.remove(&entity),
                 Action::SetOutput => {
-                    // From here on it is the recording's own.
+                    // From here on the recording sets this output, so it no longer counts as filled in.
                     let is_other = |&output: &u32| Some(world.schema.fact_count as u32 + output) != of;
                     self.0.get_mut(&entity).into_iter().for_each(|outputs| outputs.retain(is_other));
                     touched.push(entity);
@@ -53,7 +53,7 @@ impl Fills {
         Ok(!filled.is_empty())
     }
 
-    /// Takes away those that no recorded output requires any more, directly or through others.
+    /// Removes the entity's filled-in outputs that no recorded output requires any more, directly or indirectly.
     fn remove_needless(&mut self, entity: Entity, world: &mut World, transaction: &mut Transaction) {
         let Some(filled) = self.0.get_mut(&entity).filter(|_| world.entities.is_alive(entity)) else { return };
         let mut unvisited = Vec::from_iter(world.outputs_of(entity).filter(|output| !filled.contains(output)));

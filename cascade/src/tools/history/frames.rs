@@ -16,18 +16,18 @@ pub(super) const MAGIC: Magic = *b"\x89CASREC\n";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Frame {
-    /// It comes before the first tick, and after a restore or a load. Under `Audit` its save is empty.
+    /// A key frame. One comes before the first tick, and after each restore or load. Under `Audit` its save is empty.
     Key {
         level: Level,
         tick: u64,
         #[serde(with = "serde_bytes")]
         save: Vec<u8>,
     },
-    /// Under `Audit` it has no effect.
+    /// A committed tick. Under `Audit` the `Effect` is `None`.
     Tick(RecordedTick, Option<Box<Effect>>),
     /// The recording has failed, for this reason.
     Stopped(String),
-    /// That of the schema. It comes before the first key frame, or not at all.
+    /// The schema's fingerprint. It comes before the first key frame, or not at all.
     Fingerprint(u64),
     /// How a `Tick` is written if its effect has events.
     TickWithEvents(RecordedTick, Box<Effect>, SavedEvents),
@@ -38,7 +38,7 @@ pub(crate) enum Frame {
 pub(crate) struct Effect {
     pub by_host: SavedTrack,
     pub by_tick: SavedTrack,
-    /// Of the world after the tick, without the queue.
+    /// The hash of the world after the tick, without the queue.
     pub hash: u64,
     /// Written beside the effect, in [`Frame::TickWithEvents`].
     #[serde(skip)]
@@ -46,13 +46,13 @@ pub(crate) struct Effect {
 
     // These are empty below `Replay`.
     pub inputs: SavedTrack,
-    /// Positions among the tick's reactions and timers.
+    /// The blamed reactions and timers, as positions among the tick's reactions and timers.
     pub blamed_timers: Vec<u32>,
-    /// By the rule's name and the subject.
+    /// The blamed calls, each as the rule's name and the subject.
     pub blamed_calls: Vec<(String, Entity)>,
 }
 
-/// A [`Track`] whose types are places in a list of its own, so that a frame needs no other.
+/// A [`Track`] that refers to types by their places in its own list, so that a frame can be read without any other.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedTrack {
     types: Types,
@@ -77,7 +77,7 @@ impl SavedTrack {
         Ok(Self { changes: changes.collect::<Result<_, SaveError>>()?, types: encoder.finish() })
     }
 
-    /// Clears `is_verbatim` unless the values hash as they did.
+    /// Decodes the track. Clears `is_verbatim` unless the values hash as they did when they were recorded.
     pub fn decode(&self, game: Game<'_>, is_verbatim: &mut bool) -> Result<Track, SaveError> {
         let (mut decoder, mut track) = (Decoder::new(game.schema, game.catalog, &self.types)?, Track::default());
         for &Change { action, entity, of, ref value } in &self.changes {

@@ -25,7 +25,7 @@ pub struct History<R> {
     pub(crate) fills: Fills,
 }
 
-/// A frame of a recording that is at least at `Rebuild`.
+/// A frame of a recording whose level is at least `Rebuild`.
 pub(crate) enum Step {
     Key(Vec<u8>),
     Tick(RecordedTick, Box<Effect>),
@@ -116,7 +116,7 @@ fn read_frame(reader: &mut impl Read) -> Result<Option<Frame>, SaveError> {
     }))
 }
 
-/// After a restore or a load, the ticks' numbers go on from there.
+/// After a restore or a load, the tick numbers go on from the restored or loaded tick.
 impl<R: Read> Iterator for History<R> {
     type Item = Result<RecordedTick, HistoryError>;
 

@@ -10,7 +10,7 @@ use crate::Entity;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RecordedTick {
-    /// Its number.
+    /// The tick's number.
     pub tick: u64,
     /// The inputs that it ran with: the facts in order, then the overwrites. Inputs that were delayed or blamed are
     /// left out.

@@ -37,7 +37,8 @@ struct Committing {
 }
 
 impl Committing {
-    /// Timers are listed, since the host may cancel one that waits while the tick is under way.
+    /// Notes what the budgets decided. The fired timers are listed one by one, since the host may cancel a waiting
+    /// timer while the tick is under way.
     fn note_budgets(&mut self, world: &World, roots: &Roots) {
         for timer in roots.fired().iter().filter(|_| world.timers.has_late) {
             self.inputs.push(Action::Fire { number: timer.key.1 }, timer.entity, Some(timer.key.0), None);
@@ -76,12 +77,12 @@ impl Recorder {
         Ok((Self { level, destination, current: Committing::default() }, Recording(output)))
     }
 
-    /// Writes a frame, or ends with its error. Tells whether the recording goes on.
+    /// Writes a frame or, given an error, ends the recording with it. Tells whether the recording goes on.
     pub fn send(&self, frame: Result<Frame, SaveError>) -> bool {
         self.destination.upgrade().is_some_and(|destination| destination.send(frame))
     }
 
-    /// Notes the roots of the try that has passed, in place of those of an earlier try.
+    /// Notes the roots of the try that has passed, replacing the roots of any earlier try.
     pub fn note_roots(&mut self, &Passed { world, facts, roots, .. }: &Passed<'_>, panics: &mut Panics) {
         let mut current = Committing::default();
         current.record.tick = world.tick;
@@ -123,7 +124,7 @@ impl Recorder {
         self.current = current;
     }
 
-    /// Notes the roots that the tick commits without.
+    /// Notes the blamed roots, which the tick commits without.
     pub fn note_blamed(&mut self, schema: &Schema, queue: &Queue, engine: &Engine) {
         if self.level == Level::Replay {
             self.current.note_blamed(schema, queue, engine);
@@ -167,7 +168,7 @@ impl Recorder {
         let [by_host, by_tick, inputs] =
             [&log.by_host, &log.by_tick, &self.current.inputs].map(|track| SavedTrack::new(track, game));
         let published = SavedEvents::new(game.schema, published);
-        // Only now, so that it can be called again after a panic.
+        // Taken only now, so that this function can be called again if the code above panics.
         let Committing { record, blamed_timers, blamed_calls, .. } = mem::take(&mut self.current);
         let (by_host, by_tick, inputs, events) = (by_host?, by_tick?, inputs?, SavedEvents::default());
         let effect = Box::new(Effect { by_host, by_tick, hash, events, inputs, blamed_timers, blamed_calls });

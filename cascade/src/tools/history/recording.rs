@@ -64,14 +64,14 @@ impl<W> fmt::Debug for Recording<W> {
     }
 }
 
-/// A writer that panics leaves at worst half a frame, as a crash does.
+/// Ignores poisoning: a writer that panics leaves at worst half a frame, as a crash does.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The simulation's end of a recording, whatever its writer.
 pub(super) trait Destination: Send + Sync {
-    /// Writes a frame, or ends with its error. Tells whether the recording goes on.
+    /// Writes a frame or, given an error, ends the recording with it. Tells whether the recording goes on.
     fn send(&self, frame: Result<Frame, SaveError>) -> bool;
 }
 

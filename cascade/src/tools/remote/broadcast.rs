@@ -29,7 +29,7 @@ pub(crate) struct Broadcast {
     touched: Touched,
     sight: Sight,
     inbox: Inbox,
-    /// That of an event's view, which waits for the next update.
+    /// The error of an event's view, kept until the next update reports it.
     failure: Option<ViewError>,
 }
 
@@ -119,7 +119,7 @@ impl Broadcast {
         self.touched.add_resource(resource);
     }
 
-    /// For when the world is another one.
+    /// Marks everything as changed, for when the world has been replaced.
     pub fn note_everything(&mut self) {
         self.touched.is_everything = true;
     }
@@ -141,7 +141,7 @@ impl Broadcast {
         let outcome = self.failure.take().map_or_else(|| self.write(world, messages), Err);
         self.touched.clear();
         for client in &mut self.clients {
-            // After a failure, what is noted as sent has not been.
+            // After a failure, values are noted as sent that never were, so each client needs a first message.
             (client.is_new, client.received) = (outcome.is_err(), 0);
         }
         outcome

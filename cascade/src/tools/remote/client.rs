@@ -15,17 +15,18 @@ pub struct ClientId(pub(super) u64);
 pub(super) struct Client {
     pub id: ClientId,
     pub viewer: Entity,
-    /// Whether its next message is a first one.
+    /// Whether the client's next message is a first message.
     pub is_new: bool,
-    /// How many messages it has sent since the last update.
+    /// How many messages the client has sent since the last update.
     pub received: u32,
-    /// The sections of the events that it has seen since then.
+    /// The encoded sections of the events that the client has seen since the last update.
     pub events: Vec<u8>,
-    /// By view.
+    /// Indexed by view number.
     pub sent: Vec<Sent>,
 }
 
-/// What a client's replica holds of one view. Comparing with this alone decides what is sent, so no hidden value can.
+/// What a client's replica holds of one view. Only a comparison with this decides what is sent, so a hidden value
+/// cannot affect a message.
 #[derive(Default)]
 pub(super) struct Sent {
     /// The keys of `values`, in order and quick to test.

@@ -165,9 +165,9 @@ pub enum MessageError {
     },
     /// Messages before this one have not come.
     Missed {
-        /// The number of the one that should come next.
+        /// The number of the message that should come next.
         expected: u64,
-        /// This one's number.
+        /// The number of the message that came.
         found: u64,
     },
     /// The replica has already had the message with this number, or a later one.

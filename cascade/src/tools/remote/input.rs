@@ -1,6 +1,6 @@
 //! An input as a message: a map of `fact`, `on`, `value` and `version`, in JSON or MessagePack.
 //!
-//! It has names, unlike a server's messages, so that a client in any language can write one.
+//! Unlike a server's messages it has field names, so that a client in any language can write one.
 
 use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
@@ -47,12 +47,12 @@ pub fn encode_input<F: Fact + Serialize>(entity: Entity, fact: &F, format: SaveF
 #[derive(Default)]
 pub(crate) struct Inbox {
     arena: Bump,
-    /// For each type that has come, holds a fact until it is queued.
+    /// One buffer for each type of fact that has come. It holds a fact until the fact is queued.
     facts: Vec<Rows<Entity>>,
 }
 
 impl Inbox {
-    /// How deep any fact may be. The message around it takes one level.
+    /// The deepest nesting that any fact may have. The message around the fact takes one level.
     pub const MAX_DEPTH: usize = single::MAX_DEPTH - 1;
 
     /// Reads a message whose fact is nested at most `depth` deep. `find` gives the type of a name.
@@ -124,7 +124,7 @@ fn read_part<'a, T: Deserialize<'a>>(part: &'a Node<'a>, is_text: bool) -> Resul
     T::deserialize(Reader::new(part, is_text, None)).map_err(|misfit| misfit.at(part))
 }
 
-/// It is kept short, since it quotes the client.
+/// Describes a misfit. The text is kept short, since it quotes what the client sent.
 fn describe(tree: &Node<'_>, misfit: &Misfit) -> String {
     abridge(locate(tree, misfit), 2 * SHOWN)
 }

@@ -16,7 +16,7 @@ use crate::{base::NONE, storage::Borrowed};
 pub(super) struct Memo {
     bytes: Vec<u8>,
     encoded: Vec<Encoded>,
-    /// By a subject's key, its place in `encoded`. It is never cleared, and counts only if that place has the key.
+    /// Maps a subject's key to its place in `encoded`. Never cleared: an entry is valid only if that place has the key.
     places: Vec<u32>,
     arena: Bump,
 }
@@ -34,7 +34,8 @@ impl Memo {
         self.encoded.clear();
     }
 
-    /// A value that was made for one viewer is never shared. A type's `Eq` may overlook the very field that is hidden.
+    /// Encodes a value, or reuses the subject's earlier bytes. A value that was made for one viewer is never shared,
+    /// since a type's `Eq` may overlook the very field that is hidden.
     #[inline]
     pub fn encode(&mut self, view: &ViewRule, subject: Subject, value: Borrowed<'_>) -> Result<Packed<'_>, ViewError> {
         let Subject { entity, key } = subject;

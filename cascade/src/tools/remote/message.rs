@@ -14,7 +14,7 @@ pub(super) const LAYOUT_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
-    /// Present in a first message. It leads, so that any build can read the fingerprint.
+    /// Present in a first message. It is the first field, so that any build can read the fingerprint.
     pub start: Option<Start>,
     /// Counts the server's updates.
     pub number: u64,
@@ -62,7 +62,7 @@ pub(super) enum Entry {
 /// One view's part of a message. Nothing is written for a view without entries.
 pub(super) struct Section<'a> {
     to: &'a mut Vec<u8>,
-    /// Until it is written.
+    /// The view's number, until it has been written.
     view: Option<usize>,
     slots: Slots,
     sum: u16,
@@ -96,7 +96,7 @@ impl<'a> Section<'a> {
     }
 }
 
-/// So a section is whole even if its view panics.
+/// Ends the section on drop, so that it is whole even if its view panics.
 impl Drop for Section<'_> {
     fn drop(&mut self) {
         if self.view.is_none() {
@@ -140,12 +140,12 @@ impl<'a> Unread<'a> {
         Ok(value)
     }
 
-    /// Bytes that follow their number.
+    /// Reads a length, and then that many bytes.
     pub fn counted_bytes(&mut self) -> Result<&'a [u8], MessageError> {
         self.take()
     }
 
-    /// What follows the last entry of a section.
+    /// Reads the sum of checksums that follows the last entry of a section.
     pub fn sum(&mut self) -> Result<u16, MessageError> {
         self.take().map(u16::from_le_bytes)
     }

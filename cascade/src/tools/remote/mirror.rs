@@ -18,21 +18,23 @@ use crate::{
 pub(crate) struct Mirror {
     protocol: Protocol,
     viewer: Option<Entity>,
-    /// The number of the last message, unless only a first one may come.
+    /// The number of the last message. `None` if only a first message may come next.
     last: Option<u64>,
-    /// The number and checksum of the last first message. A lower number alone may be that of a restarted server.
+    /// The number and checksum of the latest first message, to detect a repeat. The number alone would not do, since a
+    /// restarted server counts from the start again.
     first: Option<(u64, u32)>,
     read: Read,
 }
 
 /// The message that is being read.
 struct Read {
-    /// By the replica's numbers of outputs and events, each with the numbers that the message has.
+    /// `patches` and `events` are indexed by the replica's output and event numbers. `outputs` and `announced` hold the
+    /// numbers that occur in the message.
     patches: Vec<Patch>,
     outputs: NumberSet,
     events: Vec<Rows<Entity>>,
     announced: NumberSet,
-    /// Whom it has given a value in each slot.
+    /// For each slot, the entity that the message has given a value.
     holders: HashMap<u32, Entity>,
     arena: Bump,
 }
@@ -89,7 +91,7 @@ impl Mirror {
     }
 
     fn check_first(&mut self, start: &Start, identity: (u64, u32)) -> Result<(), MessageError> {
-        // What follows a first message builds on it, even if it is refused.
+        // Later messages build on this first message, so if it is refused, they must be refused too.
         self.last = None;
         let (server, replica) = (start.fingerprint, self.protocol.fingerprint());
         if server != replica {

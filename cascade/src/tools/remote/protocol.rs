@@ -28,7 +28,7 @@ pub(super) struct Linked {
     pub schema: Schema,
     /// The types that the views show, and no rules.
     pub replica_schema: Schema,
-    /// Both are in the order of their stable names.
+    /// `views` and `inputs` are sorted by their types' stable names.
     pub views: Vec<ViewRule>,
     inputs: Vec<Permit>,
     pub limits: Limits,
@@ -85,7 +85,8 @@ impl Protocol {
     /// A hash of the [schema's fingerprint](Schema::fingerprint), and of the stable name and version of each input and
     /// each type that a view shows. A replica refuses a server that has another.
     ///
-    /// It does not see a type's fields. A replica notices those when it [misreads](super::MessageError::Misread) a value.
+    /// The hash does not cover a type's fields. A replica notices different fields when it
+    /// [misreads](super::MessageError::Misread) a value.
     pub fn fingerprint(&self) -> u64 {
         self.0.fingerprint
     }
@@ -196,7 +197,7 @@ impl ProtocolBuilder {
     }
 }
 
-/// Orders `items` by what their types are called in any build, which must differ.
+/// Sorts `items` by their types' stable names, and hashes the names and versions. A repeated name is an error.
 fn sort_and_hash<T>(
     items: &mut [T],
     info: impl Fn(&T) -> &'static TypeInfo,

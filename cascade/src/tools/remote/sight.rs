@@ -21,7 +21,7 @@ type Numbered<'a> = (usize, &'a ViewRule);
 
 /// What has changed since the last update.
 pub(super) struct Touched {
-    /// By output.
+    /// The changed slots, indexed by output number.
     slots: Vec<Bitset>,
     outputs: NumberSet,
     resources: Vec<TypeId>,
@@ -51,13 +51,13 @@ impl Touched {
         self.is_everything = false;
     }
 
-    /// The slots of each of `types` that has changed.
+    /// The changed slots of each of `types` that has changes.
     fn of(&self, types: &[&TypeInfo], world: &World) -> impl Iterator<Item = &Bitset> {
         let outputs = types.iter().filter_map(|info| world.schema.number_of(info));
         outputs.filter(|&output| self.outputs.contains(output as u32)).map(|output| &self.slots[output])
     }
 
-    /// Whether `view` may show anyone anything else.
+    /// Whether `view` may now show something different for any viewer and any subject.
     fn affects_all(&self, view: &ViewRule, world: &World) -> bool {
         self.is_everything
             || self.of(&view.reads.of_any, world).next().is_some()
@@ -68,7 +68,7 @@ impl Touched {
 /// The memory in which views are evaluated.
 #[derive(Default)]
 pub(super) struct Sight {
-    /// The subjects that have changed, and those that one client must look at again.
+    /// `changed` has the subjects that have changed, and `own` the subjects that one client must look at again.
     changed: Suspects,
     own: Suspects,
     departed: Departed,
@@ -79,7 +79,7 @@ pub(super) struct Sight {
 #[derive(Default)]
 struct Suspects {
     set: Bitset,
-    /// The same in order, and the entities in them.
+    /// The slots of `set` in order. `subjects` has the living entities in these slots.
     slots: Vec<u32>,
     subjects: Vec<Subject>,
 }
@@ -156,7 +156,7 @@ impl Sight {
                 &self.changed
             };
 
-            // The suspects that the view passes over are hidden. Both go by slot, as a section must.
+            // Hide the suspects that the view skips. Suspects and subjects are in slot order, as a section needs.
             let (mut section, mut rest) = (Section::new(number, false, message), suspects.slots.iter().copied());
             self.looking.look(view, (scene, viewer), &suspects.subjects, |entity, value| {
                 rest.by_ref().take_while(|&slot| slot != entity.slot()).for_each(|slot| sent.hide(slot, &mut section));
@@ -167,14 +167,14 @@ impl Sight {
         Ok(())
     }
 
-    /// Finds the suspects of a viewer that has moved, or for whom the function may give `another` answer.
+    /// Finds the suspects of a viewer that has moved, or for whom the view may give another answer (`is_another`).
     fn find_own(&mut self, view: &ViewRule, (scene, viewer): (Scene<'_>, Entity), sent: &Sent, is_another: bool) {
         let own = &mut self.own;
-        // A panic may have left some.
+        // A panic may have left slots in the set.
         own.set.clear();
         own.add(sent.slots.iter_from(0));
         match &view.near {
-            // One that has only moved sees the same of those that are still in range.
+            // A viewer that has only moved sees no change in the subjects that are still in range.
             Some(near) => near.around(scene, viewer, &mut |entity| {
                 if !own.set.insert(entity.slot()) && !is_another {
                     own.set.remove(entity.slot());
@@ -189,7 +189,7 @@ impl Sight {
         own.list(scene.world);
     }
 
-    /// Keeps for each client what it sees of one commit's events of one type.
+    /// Stores, for each client, what it sees of one commit's events of one type.
     pub fn show_events(
         &mut self,
         (number, view): Numbered<'_>,

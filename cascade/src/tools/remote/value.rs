@@ -1,10 +1,11 @@
 //! How a value that a view shows is sent.
 //!
-//! Most go as postcard, which has no names. That cannot hold a type with `tag`, `untagged`, `flatten` or
-//! `skip_serializing_if`. So each value is read back, and one that does not survive goes with its names, as in a save.
+//! Most values are sent as postcard, which has no field names. Postcard cannot hold a type with `tag`, `untagged`,
+//! `flatten` or `skip_serializing_if`. So each value is read back, and a value that does not survive is sent with its
+//! names, as in a save.
 //!
-//! Without names, a client whose type has other fields would misread a value without a word. So each side takes a
-//! [`checksum`] of the value with its names, and a section ends with their sum.
+//! Without names, a client whose type has other fields would silently misread a value. So each side takes a
+//! [`checksum`] of the value with its names, and a section ends with the sum of these checksums.
 
 use std::{
     hash::{Hash, Hasher},
@@ -29,8 +30,8 @@ use crate::{
     tools::save::single::{self, Unreadable},
 };
 
-/// How many bytes of stack a replica gives to reading one value, and the server to reading it back. The server
-/// gives far less, since a client in a debug build needs several times as much.
+/// How many bytes of stack a replica allows for reading one value, and the server for reading it back. The server
+/// allows far less, since a client in a debug build needs several times as much.
 const READING_STACK: usize = 512 << 10;
 const CHECKING_STACK: usize = 16 << 10;
 
@@ -109,7 +110,8 @@ pub(super) fn serde_functions<T: Serialize + DeserializeOwned + 'static>() -> (W
     (write, read)
 }
 
-/// It compares trees, since events have no equality, and a field that serde skips is not meant to be sent.
+/// Appends the value as postcard, and gives its checksum if it reads back the same. The check compares trees, since
+/// events have no equality, and a field that serde skips is not meant to be sent.
 fn write_compact<T: Serialize + DeserializeOwned>(value: &T, to: &mut Vec<u8>, arena: &Bump) -> Option<u16> {
     let start = to.len();
     postcard::to_io(value, &mut *to).ok()?;
@@ -118,7 +120,7 @@ fn write_compact<T: Serialize + DeserializeOwned>(value: &T, to: &mut Vec<u8>, a
     (rest.is_empty() && tree(&copy)? == written).then(|| checksum(&written) as u16)
 }
 
-/// It ignores the order of parts, which for a hash table in an event differs from one reading to the next.
+/// Hashes a tree, ignoring the order of its parts: a hash table in an event has another order each time it is read.
 fn checksum(tree: &Node<'_>) -> u64 {
     fn hash(value: impl Hash) -> u64 {
         let mut hasher = ValueHasher::new();

@@ -21,15 +21,15 @@ use crate::{
 /// What the builder was told about saves.
 #[derive(Default)]
 pub(crate) struct Catalog {
-    /// Those that the macros could not see.
+    /// The codecs of the types whose serde impls the macros could not see.
     codecs: HashMap<TypeId, Codec>,
     migrations: HashMap<(String, u32), Migration>,
     discarded: HashSet<String>,
-    /// Both are in the order in which they run.
+    /// `fills` and `mends` are in the order in which they run.
     pub(super) fills: Vec<Fill>,
     pub(super) mends: Vec<Mend>,
     pub(super) schema_is_checked: OnceLock<()>,
-    /// The types of each stable name. A game that never saves never makes it.
+    /// The numbers of the types with each stable name. Built on first use, since a game may never save.
     numbers: OnceLock<HashMap<String, Vec<u32>>>,
 }
 
@@ -68,7 +68,7 @@ type Decide = dyn Fn(&Violation, State<'_>, &mut Rows<Entity>) -> Commit<()> + S
 
 pub(super) struct Mend {
     pub info: &'static TypeInfo,
-    /// Adds the value to the rows, if it sets one.
+    /// Decides the mend. If that sets a value, the value is added to the rows.
     pub decide: Box<Decide>,
 }
 
@@ -170,8 +170,8 @@ impl Catalog {
         Some((info, read))
     }
 
-    /// The number of the type that has this name now. One that can be saved goes before one that
-    /// cannot, so a feature's private fact takes no name away.
+    /// The number of the type that has this name now. A type that can be saved is preferred to one that cannot, so a
+    /// feature's private fact does not take a name away from the game.
     pub(super) fn find(&self, schema: &Schema, name: &str) -> Result<Option<u32>, SaveError> {
         let info = |number: u32| schema.types[number as usize].info;
         let numbers = self.numbers.get_or_init(|| {

@@ -15,8 +15,8 @@ struct Gap {
     required: &'static TypeInfo,
 }
 
-/// Has `give` give these entities what their outputs require. Returns each entity with each output
-/// that it got.
+/// Fills in the outputs that these entities require and lack, passing each value to `give`. Returns an entity and an
+/// output for each value that was filled in.
 pub(crate) fn complete(
     catalog: &Catalog,
     world: &mut World,
@@ -24,7 +24,7 @@ pub(crate) fn complete(
     mut give: impl FnMut(&mut World, u32, Entity, Owned<'_>) -> Result<(), SaveError>,
 ) -> Result<Vec<(Entity, u32)>, SaveError> {
     let mut filled = Vec::new();
-    // What is filled in may require more. Each round gives an entity one more output, so it ends.
+    // A filled-in output may require more. Each round gives an entity one more output, so the loop ends.
     while let Some((fill, mut lacking)) = catalog.fills.iter().find_map(|fill| {
         let gaps = gaps(world, entities, |required| required.shape.id() == fill.info.shape.id());
         let lacking = Vec::from_iter(gaps.map(|gap| gap.entity));

@@ -27,7 +27,7 @@ use crate::{
 pub(crate) struct Decoder<'a> {
     pub(super) schema: &'a Schema,
     catalog: &'a Catalog,
-    /// By place.
+    /// Indexed by a type's place in the file.
     types: Vec<Read<'a>>,
     places: HashMap<&'a str, u32>,
     /// Holds the trees of one value.
@@ -38,11 +38,11 @@ struct Read<'a> {
     name: &'a str,
     saved: &'a SavedType,
     way: Way<'a>,
-    /// The types that it becomes: none if it is dropped, and several if it is split.
+    /// The numbers of the types that the saved type becomes: none if it is dropped, and several if it is split.
     numbers: Vec<u32>,
-    /// For each of those, holds a value until it is taken.
+    /// One buffer for each of `numbers`. It holds a value until the value is taken.
     scratch: Vec<Rows<Entity>>,
-    /// Of the values so far, for each kind of [`Check`].
+    /// `layout_sum` and `hasher` accumulate the values read so far, one for each kind of [`Check`].
     layout_sum: u64,
     hasher: ValueHasher,
 }
@@ -66,7 +66,7 @@ impl<'a> Decoder<'a> {
             let (numbers, scratch, hasher) = (Vec::new(), Vec::new(), ValueHasher::exact());
             decoder.types.push(Read { name, saved, way: Way::Discarded, numbers, scratch, layout_sum: 0, hasher });
         }
-        // A mutation follows its output, whose name is shorter.
+        // Resolve each output before its `Mutation<S>`, whose name is longer.
         let mut places = Vec::from_iter(0..decoder.types.len());
         places.sort_by_key(|&place| decoder.types[place].name.len());
         for place in places {
@@ -82,7 +82,7 @@ impl<'a> Decoder<'a> {
         let Self { schema, catalog, .. } = *self;
         let output = name.strip_prefix("Mutation<").and_then(|rest| self.places.get(rest.strip_suffix('>')?));
         if let Some(&output) = output {
-            // It could be in a stack itself, and so on to any depth.
+            // Such a mutation could itself be in a stack, and so on to any depth.
             if let Way::AsItIs(_, Some(Codec::Stacks)) = self.types[output as usize].way {
                 return invalid!("`{name}` is in `types`, but waiting stacks have no mutations");
             }
@@ -109,7 +109,7 @@ impl<'a> Decoder<'a> {
         self.places.get(name).map_or_else(|| invalid!("`{name}` is not in `types`"), |&place| Ok(place))
     }
 
-    /// The numbers of the types that the one at `place` becomes.
+    /// The numbers of the types that the saved type at `place` becomes.
     pub fn numbers(&self, place: u32) -> Result<&[u32], SaveError> {
         self.types
             .get(place as usize)
@@ -130,7 +130,7 @@ impl<'a> Decoder<'a> {
         Ok(numbers.iter().zip(scratch).map(|(&number, rows)| (number, rows.pop().map(|(_, value)| value))))
     }
 
-    /// Leaves the value in its type's scratch rows.
+    /// Reads a value, and leaves it in its type's scratch rows.
     fn read<V: Encoded>(&mut self, place: u32, entity: Entity, value: &V) -> Result<(), SaveError> {
         self.arena.reset();
         let (read, arena) = (&mut self.types[place as usize], &self.arena);
@@ -170,7 +170,7 @@ impl<'a> Decoder<'a> {
             SavedMutation::Changed(subject, previous, next) => (subject, Some(previous), Some(next)),
             SavedMutation::Removed(subject, previous) => (subject, Some(previous), None),
         };
-        // Even if they are dropped, as they count in their type's check.
+        // Read the values even if the mutation is dropped, since they count in their type's check.
         previous.map_or(Ok(()), |value| self.read(output, entity, value))?;
         let previous_rows = Vec::from_iter(self.types[output as usize].scratch.iter().map(Rows::len));
         next.map_or(Ok(()), |value| self.read(output, entity, value))?;
@@ -198,8 +198,8 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
-    /// Makes the types' checks, once every value has been decoded. Tells whether all are known to
-    /// hash as they did.
+    /// Runs the types' checks, once every value has been decoded. Tells whether all the values are known to hash as
+    /// they did when they were recorded.
     pub fn finish(self) -> Result<bool, SaveError> {
         for read in self.types.iter().filter(|read| !read.numbers.is_empty()) {
             if let Check::Layout(layout) = &read.saved.check {

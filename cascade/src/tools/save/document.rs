@@ -31,7 +31,7 @@ pub(super) struct Document<V> {
     pub queue: Vec<QueuedFact<V>>,
 }
 
-/// By stable name. A type's position here is its *place*.
+/// The saved types, keyed by stable name. A type's position here is its *place*.
 pub(crate) type Types = Pairs<String, SavedType>;
 
 #[derive(Deserialize)]
@@ -47,10 +47,10 @@ pub(crate) struct SavedType {
 pub(super) enum Check {
     #[default]
     None,
-    /// In format 1, whose values have no names.
+    /// Used in format 1, whose values have no field names.
     Layout(Layout),
-    /// In a recording. A changed type can load the same values and hash them otherwise, and then
-    /// the recorded hashes of the world say nothing.
+    /// Used in a recording. A changed type can load the same values and hash them differently, and then the recorded
+    /// hashes of the world mean nothing.
     Hash(u64),
 }
 
@@ -95,7 +95,8 @@ pub(super) struct QueuedFact<V> {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Waits {
-    /// Only read. An input of an earlier frame, which is known only to be another than that of the entity's last unit.
+    /// Read, but never written. An input of an earlier frame. `opens_unit` marks an entity's first input of a frame,
+    /// which tells only that the frame differs from that of the entity's previous input.
     Held {
         opens_unit: bool,
     },
@@ -129,7 +130,7 @@ pub(super) enum SavedMutation<V> {
 #[serde(deny_unknown_fields)]
 pub(super) struct SavedStack<V> {
     pub waits_for: String,
-    /// From the top down.
+    /// The stack's entries, from the top down.
     pub then: Vec<SavedPlace<V>>,
 }
 

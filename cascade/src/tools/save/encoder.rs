@@ -26,7 +26,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Save,
-    /// It also holds the `unsaved` outputs, and a hash for each type.
+    /// A recording also holds the `unsaved` outputs, and a hash for each type.
     Recording,
 }
 
@@ -41,9 +41,9 @@ pub(crate) struct Encoder<'a> {
     pub(super) schema: &'a Schema,
     catalog: &'a Catalog,
     pub(super) purpose: Purpose,
-    /// By place.
+    /// Indexed by a type's place in the file.
     types: Vec<Written>,
-    /// By the type's number.
+    /// Maps a type's number to its place.
     places: HashMap<u32, u32>,
     /// Holds the trees of one value.
     arena: Bump,
@@ -136,7 +136,8 @@ impl<'a> Encoder<'a> {
     }
 }
 
-/// A NaN in a `#[value(partial_eq)]` field is not even the same as itself. Then the text decides.
+/// Whether `copy` equals `value`. A NaN in a `#[value(partial_eq)]` field does not even equal itself, so in that case
+/// the `Debug` texts are compared.
 fn is_copy(copy: Borrowed<'_>, value: Borrowed<'_>) -> bool {
     copy.same(value) || (!value.same(value) && format!("{copy:?}") == format!("{value:?}"))
 }

@@ -9,8 +9,8 @@ use serde::{
 
 use crate::Entity;
 
-/// In a readable format it is the text that it prints, which can also be a map's key. In any other
-/// it is its slot and how often that has been reused.
+/// In a readable format an entity is the text that it prints, which can also be a map's key. In any other format it is
+/// its slot and the number of times that the slot has been reused.
 impl Serialize for Entity {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
@@ -31,7 +31,7 @@ impl<'de> Deserialize<'de> for Entity {
     }
 }
 
-/// Under `tag`, `untagged` and `flatten`, serde calls every format readable.
+/// Accepts both forms, since under `tag`, `untagged` and `flatten`, serde calls every format readable.
 struct EitherForm;
 
 impl<'de> Visitor<'de> for EitherForm {

@@ -48,21 +48,21 @@ pub enum SaveError {
         /// What would become of it.
         reason: String,
     },
-    /// An entity has an output without one that it `requires`, and the builder has no
-    /// [`fill`](crate::Builder::fill) for that.
+    /// An entity lacks an output that another of its outputs `requires`, and the builder has no
+    /// [`fill`](crate::Builder::fill) for the missing one.
     Incomplete {
         /// The first such entity.
         entity: Entity,
         /// The name of the output that it has.
         output: String,
-        /// The name of the one that it lacks.
+        /// The name of the output that it lacks.
         required: String,
     },
     /// A saved output requires an `unsaved` one, and the builder has no [`fill`](crate::Builder::fill) for that.
     RequiresUnsaved {
         /// The name of the saved output.
         output: String,
-        /// The name of the other.
+        /// The name of the `unsaved` output.
         required: String,
     },
     /// These entities break invariants, even after the builder's [mends](crate::Builder::mend).

@@ -20,7 +20,7 @@ struct OfOneType {
     name: String,
     /// Present if the schema had another event of this name.
     path: Option<String>,
-    /// Oldest first.
+    /// The events, oldest first.
     values: Vec<(Entity, Binary)>,
 }
 
@@ -50,7 +50,7 @@ impl SavedEvents {
         self.0.is_empty()
     }
 
-    /// The events by their number. Those of a type that the game lacks or discards are left out.
+    /// The events, grouped by their type's number. Events of a type that the game lacks or discards are left out.
     pub fn decode(&self, game: Game<'_>) -> Result<Vec<(u32, Rows<Entity>)>, SaveError> {
         let (mut decoded, mut arena) = (Vec::new(), Bump::new());
         for OfOneType { name, path, values } in &self.0 {

@@ -81,7 +81,7 @@ fn parse_json(text: &[u8]) -> Result<Document<Json>, SaveError> {
         if error.is_eof() || ends_in_number { SaveError::CutOff } else { SaveError::Invalid(error.to_string()) }
     };
     let file = serde_json::from_slice::<JsonFile>(text);
-    // Another version or another kind of file is the better reason for an error.
+    // If the file is of another version or kind, report that in place of the parse error.
     let version = match &file {
         Ok(file) => Some(file.cascade_save),
         Err(_) => serde_json::from_slice::<JsonHeader>(text).map_err(explain)?.cascade_save,
@@ -90,15 +90,15 @@ fn parse_json(text: &[u8]) -> Result<Document<Json>, SaveError> {
     file.map(|file| file.world).map_err(explain)
 }
 
-/// Whatever happens meanwhile, `path` holds all of the old bytes or all of the new.
+/// Replaces the file atomically: whatever happens meanwhile, `path` holds all of the old bytes or all of the new.
 #[cfg(any(unix, windows))]
 pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     use std::{fs, io::Write, iter, path::PathBuf};
 
-    /// As in Linux.
+    /// The most symbolic links to follow, as in Linux.
     const MAX_LINKS: usize = 40;
 
-    // A link stays a link. `canonicalize` would not follow one whose target does not exist yet.
+    // Write to a link's target, so that the link stays. `canonicalize` would fail if the target does not exist yet.
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let target = iter::successors(Some(path.to_owned()), follow).take(1 + MAX_LINKS).find(|it| !it.is_symlink());
     let target = target.ok_or_else(|| io::Error::other("its links go round in a circle"))?;

@@ -1,9 +1,9 @@
 //! Reads the values in a binary file of format 1.
 //!
-//! They are in postcard, which stores neither names nor types. In their place the file has a hash of
-//! what each type asked for when its values were read back: its fields' names, its variant's name,
-//! each primitive, at any depth. [`Followed`] sits between the type and postcard and makes it again.
-//! Old files depend on every step of that, so none can change.
+//! The values are in postcard, which stores neither names nor types. In their place the file has a hash of what each
+//! type asked for when its values were read back: its fields' names, its variant's name, each primitive, at any depth.
+//! [`Followed`] sits between the type and postcard, and computes that hash again. Old files depend on every step of the
+//! computation, so none can change.
 //!
 //! The file also lists the names of a type's own fields, so those are read by name.
 
@@ -28,7 +28,7 @@ type Names = &'static [&'static str];
 /// How all the values of one type in one file were read.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Layout {
-    /// The type's own, if it is a struct, with their aliases.
+    /// If the type is a struct, the names of its own fields, with their aliases.
     fields: Vec<String>,
     /// The sum of the values' hashes.
     sum: u64,
@@ -82,15 +82,15 @@ fn count_items(node: &Node<'_>) -> usize {
 }
 
 struct Trail {
-    /// Not a `ValueHasher`, which is free to change.
+    /// The hash of what the type has asked for. Not a `ValueHasher`, whose algorithm is free to change.
     hash: u64,
-    /// The type's own fields, if they are not those in the file.
+    /// The type's own fields, if they differ from the fields in the file.
     new_fields: Names,
-    /// How many more may be read.
+    /// How many more parts may be read.
     parts: usize,
-    /// How many of those read were in a sequence or a tuple.
+    /// How many of the parts read were items of a sequence or a tuple.
     items: usize,
-    /// Kept here, since postcard's errors carry no text.
+    /// Why reading was refused. Kept here, since postcard's errors carry no text.
     refusal: Option<&'static str>,
 }
 
@@ -124,19 +124,19 @@ impl Trail {
     }
 }
 
-/// Any of serde's actors, wrapped so that those which it hands out are wrapped too.
+/// Wraps a serde deserializer, visitor, seed or access, and in turn wraps each one that it hands out.
 struct Followed<'a, T> {
     inner: T,
     trail: &'a mut Trail,
     depth: usize,
     /// Whether the parts at this depth are items, and not fields.
     has_items: bool,
-    /// The type's own, as the file lists them.
+    /// The type's own fields, as the file lists them.
     fields: &'a [String],
 }
 
 impl<'a, T> Followed<'a, T> {
-    /// Gives up the actor, and wraps `next` in its stead.
+    /// Unwraps the inner value, and wraps `next` in its place.
     fn pass<U>(self, next: U) -> (T, Followed<'a, U>) {
         let Self { inner, trail, depth, has_items, fields } = self;
         (inner, Followed { inner: next, trail, depth, has_items, fields })
@@ -284,7 +284,7 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Followed<'_, S> {
     }
 }
 
-/// Neither this nor a map passes on its length, so no type reserves memory on a file's word.
+/// Neither a sequence nor a map passes on its size hint, so a file cannot make a type reserve memory.
 impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Followed<'_, A> {
     type Error = A::Error;
 
@@ -347,8 +347,8 @@ impl<'de, A: SeqAccess<'de>> MapAccess<'de> for ByName<'_, A> {
     }
 }
 
-/// An enum's visitor or access, with the names of the variants. Only the one that is read is
-/// noted, so an enum can gain variants at its end.
+/// An enum's visitor or access, with the names of the variants. Only the variant that is read is noted, so an enum can
+/// gain variants at its end.
 struct Choice<'a, T>(Followed<'a, T>, Names);
 
 impl<'de, V: Visitor<'de>> Visitor<'de> for Choice<'_, V> {

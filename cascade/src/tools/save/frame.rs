@@ -9,7 +9,7 @@ use super::{Binary, SaveError, error::invalid};
 /// The version of the format, for saves and recordings alike.
 pub(crate) const VERSION: u32 = 2;
 
-/// What a file starts with. The first byte is no text, and the last shows converted line ends.
+/// What a file starts with. The first byte is not ASCII, and the last shows whether line ends have been converted.
 pub(crate) type Magic = [u8; 8];
 
 pub(crate) fn header(magic: Magic) -> Vec<u8> {
@@ -34,7 +34,7 @@ pub(super) fn check_version(version: u32) -> Result<u32, SaveError> {
     }
 }
 
-/// The length has a checksum of its own, so that a damaged one is not taken for a cut.
+/// Appends a frame. Its length has a checksum of its own, so that a damaged length is not taken for a cut-off file.
 pub(crate) fn append(bytes: &mut Vec<u8>, payload: &[u8]) {
     for part in [&(payload.len() as u64).to_le_bytes(), payload] {
         bytes.extend(part);
@@ -52,7 +52,7 @@ pub(crate) fn read(reader: &mut impl Read) -> Result<Option<Binary>, SaveError> 
     checked(read_up_to(reader, length.saturating_add(4))?, length).map(|payload| Some(payload.into()))
 }
 
-/// Takes the checksum off `length` bytes.
+/// Checks that `bytes` are `length` bytes and their checksum, and removes the checksum.
 fn checked(mut bytes: Vec<u8>, length: u64) -> Result<Vec<u8>, SaveError> {
     let (part, sum) =
         bytes.split_last_chunk().filter(|(part, _)| part.len() as u64 == length).ok_or(SaveError::CutOff)?;
@@ -63,7 +63,7 @@ fn checked(mut bytes: Vec<u8>, length: u64) -> Result<Vec<u8>, SaveError> {
     Ok(bytes)
 }
 
-/// Memory grows with the bytes that come, whatever `length` claims.
+/// Reads at most `length` bytes. Memory grows only with the bytes that come, whatever `length` claims.
 fn read_up_to(reader: &mut impl Read, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(length).read_to_end(&mut bytes)?;

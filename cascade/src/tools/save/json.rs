@@ -16,8 +16,8 @@ pub(super) fn write(tree: &Node<'_>) -> Result<Box<RawValue>, String> {
     serde_json::value::to_raw_value(&Printed(tree)).map_err(|error| error.to_string())
 }
 
-/// It goes a level at a time, since serde_json gives the digits of a number only as a raw value.
-/// Without them, an `f32` would be rounded twice and a `u128` would become a float.
+/// Parses one level at a time, since serde_json gives the digits of a number only as a raw value. Without the digits,
+/// an `f32` would be rounded twice and a `u128` would become a float.
 pub(super) fn parse<'a>(json: &'a RawValue, arena: &'a Bump, depth: usize) -> Result<Node<'a>, String> {
     let text = json.get();
     let inner = |part: &'a RawValue| parse(part, arena, depth + 1);
@@ -35,7 +35,7 @@ pub(super) fn parse<'a>(json: &'a RawValue, arena: &'a Bump, depth: usize) -> Re
     })
 }
 
-/// An error loses its position, which counts from the start of `text` and not of the file.
+/// Parses `text`. An error's position is left out, since it counts from the start of `text` and not of the file.
 pub(super) fn from_text<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
     serde_json::from_str(text).map_err(|error| {
         let reason = error.to_string();

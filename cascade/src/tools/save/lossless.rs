@@ -1,8 +1,8 @@
 //! The rule for changed types: a value loads as what it was, or not at all.
 //!
-//! Serde drops unknown fields, rounds numbers and merges keys without a word. So a loaded value is
-//! written again, and must say all that the saved one did. It may say more, in another order, and
-//! under names of which the saved ones are aliases.
+//! Serde silently drops unknown fields, rounds numbers and merges keys. So a loaded value is written again, and must
+//! contain all that the saved value did. It may contain more, in another order, and a saved name may be an alias of the
+//! new name.
 
 use std::{cell::RefCell, collections::VecDeque};
 
@@ -20,8 +20,8 @@ pub(super) fn check_loaded<'a>(trial: Trial<'a>, loaded: &'a Node<'a>) -> Outcom
     Comparison { notes: trial.read_strictly()?, trial, checked_texts: RefCell::default() }.compare(trial.tree, loaded)
 }
 
-/// Checks that the type reads all of the trial's tree. It is for a migration's old type, which need
-/// not be able to write.
+/// Checks that the type reads all of the trial's tree. This is for a migration's old type, which need not implement
+/// `Serialize`.
 pub(super) fn check_read(trial: Trial<'_>) -> Outcome {
     for_each_map(trial.tree, &mut refuse_repeated_keys)?;
     let Notes { fields, untyped, .. } = trial.read_strictly()?;
@@ -34,7 +34,7 @@ pub(super) fn check_read(trial: Trial<'_>) -> Outcome {
     })
 }
 
-/// Outer maps come first.
+/// Calls `check` on each map in the tree, outer maps first.
 fn for_each_map<'a>(node: &'a Node<'a>, check: &mut impl FnMut(&'a [Entry<'a>]) -> Outcome) -> Outcome {
     match node {
         Node::List(items) => items.iter().try_for_each(|item| for_each_map(item, check)),
@@ -55,7 +55,7 @@ fn refuse_repeated_keys(entries: &[Entry<'_>]) -> Outcome {
 struct Comparison<'a> {
     trial: Trial<'a>,
     notes: Notes,
-    /// The results of trials, since a text may be compared with many others.
+    /// Caches the results of trials, since a text may be compared with many others.
     checked_texts: RefCell<HashMap<NodeId, bool>>,
 }
 
@@ -80,13 +80,13 @@ impl<'a> Comparison<'a> {
         self.notes.untyped.contains(&part.id()) && !self.trial.expects_one_type(part)
     }
 
-    /// Whether the type knew the text, as it does an alias, and did not just take it as any other.
+    /// Whether the type recognised the text, as it does an alias, as opposed to accepting any text there.
     fn is_other_spelling(&self, text: &Node<'_>) -> bool {
         self.notes.variants.contains(&text.id())
             || *self.checked_texts.borrow_mut().entry(text.id()).or_insert_with(|| self.trial.checks_text(text))
     }
 
-    /// Each saved item needs a loaded one of its own. A set may have put it elsewhere.
+    /// Matches each saved item with a loaded item of its own. A set may have changed their order.
     fn compare_lists(&self, list: &Node<'_>, saved: &'a [Node<'a>], loaded: &'a [Node<'a>]) -> Outcome {
         if loaded.len() < saved.len() {
             return Err(Misfit::new(format_args!("{} items would load as {}", saved.len(), loaded.len())).at(list));
@@ -124,7 +124,8 @@ impl<'a> Comparison<'a> {
             || (matches!(entry.0, Node::Text(_)) && !variants.contains(&key) && self.trial.has_field(map, entry))
     }
 
-    /// The type has read this field, and written it under another name or, as it may, not at all.
+    /// Finds a field that the type has read and then written under another name. `None` if the type has not written it
+    /// at all, which is allowed.
     fn find_field(
         &self,
         map: &Node<'a>,
@@ -153,8 +154,8 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Pairs off the parts whose keys are equal, and has `check` look at each pair. Leaves the other
-/// loaded parts in order, and returns the other saved ones.
+/// Pairs up the saved and loaded parts whose keys are equal, and calls `check` on each pair. Leaves the unpaired loaded
+/// parts in `loaded`, in order, and returns the unpaired saved parts.
 fn take_equal<'a, T: Copy>(
     saved: Vec<T>,
     loaded: &mut VecDeque<T>,

@@ -20,7 +20,7 @@ pub(crate) fn mend(catalog: &Catalog, engine: &Engine, world: &mut World) -> Res
     let (mut judge, mut mended) = (engine.judge(&world.schema), Vec::new());
     for invariant in &invariants {
         for &(output, mend) in mends.iter().filter(|(output, _)| invariant.outputs.contains(output)) {
-            // One at a time, since mending an entity may mend the next.
+            // Judge one entity at a time, since mending an entity may also mend the next.
             for entity in invariant.subjects(world) {
                 if let Some(violation) = judge.violation(world, invariant, entity) {
                     apply(mend, world, output, &violation)?;
@@ -35,7 +35,8 @@ pub(crate) fn mend(catalog: &Catalog, engine: &Engine, world: &mut World) -> Res
         engine.derive_all(world).map_err(SaveError::Underivable)?;
     }
 
-    // The game itself can save a state that breaks any other invariant, and such a save must load.
+    // Check only local invariants on saved outputs. The game itself can save a state that breaks any other invariant,
+    // and such a save must load.
     let is_saved = |&output: &u32| !is_unsaved(world.schema.outputs()[output as usize].info);
     let mut violations = Vec::new();
     for invariant in invariants.iter().filter(|invariant| invariant.is_local && invariant.outputs.iter().all(is_saved))

@@ -1,10 +1,9 @@
 //! Saves: a world and its queue as bytes, and back.
 //!
-//! [`Source`] turns them into a [`Document`](document::Document), which is written in either
-//! [form](SaveFormat), and [`Loaded`] checks one and builds a new world. The game's own values pass
-//! through an [`Encoder`] or a [`Decoder`], which find each type's [`Codec`](crate::schema::Codec)
-//! in the [`Catalog`]. On its way a value is a tree with names, so one rule, in [`lossless`], holds
-//! for both forms.
+//! [`Source`] turns a world and its queue into a [`Document`](document::Document), which is written in either
+//! [form](SaveFormat). [`Loaded`] checks a document and builds a new world. The game's own values pass through an
+//! [`Encoder`] or a [`Decoder`], which find each type's [`Codec`](crate::schema::Codec) in the [`Catalog`]. On its way
+//! a value is a tree with names, so one rule, in [`lossless`], holds for both forms.
 
 mod catalog;
 mod complete;

@@ -21,7 +21,7 @@ const TOO_SHORT: &str = "its bytes end too early";
 type Result<T, E = &'static str> = std::result::Result<T, E>;
 
 pub(super) fn write(tree: &Node<'_>) -> Result<Vec<u8>> {
-    // Enough for most values, so that few grow.
+    // Enough for most values, so that the buffer seldom grows.
     let mut bytes = ByteBuf::with_capacity(56);
     pack(tree, &mut bytes, 0).map(|()| bytes.into_vec())
 }
@@ -73,18 +73,18 @@ fn deeper(depth: usize) -> Result<usize> {
     if depth == MAX_DEPTH { Err(TOO_DEEP) } else { Ok(depth + 1) }
 }
 
-/// `depth` is how deep the tree counts as being at its root.
+/// Parses a tree. `depth` is the nesting depth at which its root counts as being.
 pub(super) fn parse<'a>(bytes: &'a [u8], arena: &'a Bump, depth: usize) -> Result<Node<'a>, String> {
     let (mut parser, mut tree) = (Parser { rest: bytes, arena, parts_left: bytes.len() }, Node::Null(0));
     parser.fill(&mut tree, depth)?;
     refuse_rest(parser.rest).map(|()| tree)
 }
 
-/// It writes each node in its place. rmp-serde would return it through several calls, at twice the cost.
+/// Writes each node in place. rmp-serde would return each node through several calls, at twice the cost.
 struct Parser<'a> {
     rest: &'a [u8],
     arena: &'a Bump,
-    /// Each part takes a byte or more, so lengths that add up to more than the bytes are false.
+    /// How many more parts the input can hold. Each takes a byte or more, so lengths that add up to more are false.
     parts_left: usize,
 }
 

@@ -18,7 +18,7 @@ use crate::{
     world::{Pending, Resources, World, loading},
 };
 
-/// No game counts this far, and from here nothing overflows.
+/// The limit on a save's counters. No game counts this far, and counting on from here cannot overflow.
 const MAX_COUNT: u64 = 1 << 63;
 
 /// What a file must fit.
@@ -31,12 +31,12 @@ pub(crate) struct Game<'a> {
 
 /// A save that has passed every check.
 pub(crate) struct Loaded {
-    /// It has no resources yet.
+    /// The loaded world. It has no resources yet.
     pub world: World,
     /// The queued facts, each with its row in `values`.
     pub queue: Vec<((Queued, u32, Entity), usize)>,
     pub values: Stacks,
-    /// Whether it is known to hash as it did when it was recorded.
+    /// Whether the world is known to hash as it did when it was recorded.
     pub is_verbatim: bool,
     /// The outputs that were filled in.
     pub filled: Vec<(Entity, u32)>,
@@ -73,7 +73,7 @@ impl Loaded {
         for &(entity, relevance) in &document.relevances.0 {
             match self.world.relevance_output() {
                 None => self.world.set_relevance(entity, relevance),
-                // The game has made it an output since the save.
+                // The game has made `Relevance` an output since the save.
                 Some(output) if self.world.schema.is_derived(output) => {}
                 Some(output) => {
                     let place = &mut MaybeUninit::uninit();
@@ -143,7 +143,7 @@ impl Loaded {
     }
 
     fn read_queue<V: Encoded>(&mut self, document: &Document<V>, decoder: &mut Decoder<'_>) -> Result<(), SaveError> {
-        // The entities that have a held unit in the last frame, and whether the next late input opens another.
+        // The entities that have a held unit in the current frame, and whether the next late input opens a new frame.
         let (mut in_frame, mut opens_frame) = (HashSet::new(), true);
         for &QueuedFact { waits, fact: ref name, entity, ref value } in &document.queue {
             let place = decoder.place(name)?;

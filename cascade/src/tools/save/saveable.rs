@@ -43,7 +43,7 @@ pub(super) fn check_schema(catalog: &Catalog, schema: &Schema) -> Result<(), Sav
             return Err(SaveError::RequiresUnsaved { output, required });
         }
     }
-    // Of an answer, only the name is saved.
+    // For a fact that a stack waits for, only the name is saved.
     for port in schema.ports.iter().filter(|port| port.usage == Usage::Wait) {
         catalog.name_to_save(schema, port.index)?;
     }

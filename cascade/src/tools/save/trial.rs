@@ -1,6 +1,6 @@
 //! Learns what a type does with a part of a tree, by reading a copy in which that part differs.
 //!
-//! Nothing else can tell under `tag`, `untagged` and `flatten`, where serde reads a copy of its own.
+//! There is no other way to tell under `tag`, `untagged` and `flatten`, where serde reads from its own buffered copy.
 
 use std::cell::RefCell;
 
@@ -11,7 +11,7 @@ use crate::schema::codec::{Entry, Misfit, Node, NodeId, Notes, Outcome, Reader};
 /// Each trial reads the whole value, so an error is traced only through lists and maps this small.
 const MAX_SUSPECTS: usize = 256;
 
-/// Few types take it.
+/// A replacement value that few types accept.
 const BYTES: Node<'static> = Node::Bytes(&[0xff]);
 
 /// A saved value, and the type that is to read it.
@@ -55,7 +55,7 @@ impl<'a> Trial<'a> {
         self.read_with(map, &Node::Map(&[entries, &[*entry][..]].concat())).is_err()
     }
 
-    /// The reason, with the path of the field at fault.
+    /// The misfit's reason, with the path of the field at fault.
     pub fn explain(self, misfit: &Misfit) -> String {
         let (mut path, mut node) = misfit.node().and_then(|id| find(self.tree, id)).unwrap_or(("".into(), self.tree));
         while let Some((step, part)) = self.culprit(node, misfit.reason()) {
@@ -64,7 +64,7 @@ impl<'a> Trial<'a> {
         with_path(&path, misfit)
     }
 
-    /// Reading stops at the part at fault, so that is the last on which the error depends.
+    /// The part of `node` at fault. Reading stops there, so it is the last part on which the error depends.
     fn culprit(self, node: &'a Node<'a>, reason: &str) -> Option<(String, &'a Node<'a>)> {
         let is_about_one_part = ["invalid type", "invalid value", "unknown variant"].map(|it| reason.starts_with(it));
         let suspects =
@@ -77,7 +77,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// Like [`Trial::explain`], but it makes no trials, whose cost a stranger's value could multiply.
+/// Like [`Trial::explain`], but it makes no trials, since an untrusted value could make those very costly.
 #[cfg(feature = "remote")]
 pub(crate) fn locate<'a>(tree: &'a Node<'a>, misfit: &Misfit) -> String {
     with_path(&misfit.node().and_then(|id| find(tree, id)).map_or_else(String::new, |(path, _)| path), misfit)
@@ -115,7 +115,7 @@ fn parts<'a>(node: &'a Node<'a>) -> Vec<(String, &'a Node<'a>)> {
     }
 }
 
-/// The path of a node. A key has that of its map.
+/// Finds a node, and its path. A key has the path of its map.
 fn find<'a>(node: &'a Node<'a>, id: NodeId) -> Option<(String, &'a Node<'a>)> {
     if node.id() == id {
         return Some((String::new(), node));

@@ -1,6 +1,6 @@
 //! Writes and reads the stacks that wait on one entity.
 //!
-//! Their facts are of many types. Each is saved under its own type's name, so that the migrations of that reach it.
+//! The stacks' facts are of many types. Each is saved under its own type's name, so that the type's migrations apply.
 
 use super::{
     Decoder, Encoder, SaveError,
@@ -34,7 +34,7 @@ impl Encoder<'_> {
         Ok(stacks)
     }
 
-    /// Gives its place and its name.
+    /// Lists the fact's type, and gives its place and its name.
     fn list_fact(&mut self, fact: &TypeInfo) -> Result<(u32, String), SaveError> {
         let place = self.place(number_of(self.schema, fact).expect("a waiting stack holds the schema's facts"))?;
         Ok((place, self.name(place)))
@@ -71,7 +71,7 @@ impl Decoder<'_> {
         Ok(waiting)
     }
 
-    /// The fact that a stop on `entity` now waits for. Only one that a rule takes as `Wait<F>` is an answer.
+    /// The fact that a stop on `entity` now waits for. It must be a fact that some rule takes as `Wait<F>`.
     fn awaited(&self, name: &str, entity: Entity) -> Result<&'static TypeInfo, SaveError> {
         let is_awaited = |fact| self.schema.ports.iter().any(|port| port.usage == Usage::Wait && port.index == fact);
         match *self.numbers(self.place_of_fact(name)?)? {

@@ -52,7 +52,8 @@ impl Source<'_> {
         !is_derived && self.purpose.keeps(schema.types[number as usize].info)
     }
 
-    /// The schema's own order would change with the game's source. Leaves out what is not saved.
+    /// Sorts the types by stable name, and leaves out those that are not saved. The schema's own order would change
+    /// with the game's source.
     fn by_name(&self, numbers: impl Iterator<Item = u32>) -> Vec<u32> {
         let mut numbers = Vec::from_iter(numbers.filter(|&number| self.is_saved(number)));
         numbers.sort_by_cached_key(|&number| self.world.schema.types[number as usize].info.stable_name().to_string());
@@ -109,7 +110,7 @@ impl Source<'_> {
 
         let (mut saved, mut is_frame_open) = (Vec::new(), false);
         for (mut waits, number, entity, value) in queued.chain(retries) {
-            // The first of a frame may be of a type that is not saved.
+            // A frame's first input may be of a type that is not saved. Then the next saved input opens the frame.
             if let Waits::Late { opens_frame } = &mut waits {
                 *opens_frame |= !is_frame_open;
                 is_frame_open = !*opens_frame || self.is_saved(number);

@@ -72,20 +72,20 @@ pub trait View<Signature>: Send + Sync + 'static {
 #[derive(Clone, Copy)]
 pub struct Subject {
     pub(super) entity: Entity,
-    /// Its slot, or for an event its row.
+    /// The subject's slot, or for an event the event's row.
     pub(super) key: u32,
 }
 
-/// Gets each subject of which the viewer sees something, in order.
+/// A callback that gets each subject of which the viewer sees something, in order.
 pub(super) type See<'a> = dyn FnMut(Subject, Borrowed<'_>) + 'a;
 type Evaluate = dyn Fn(Scene<'_>, Entity, &[Subject], &mut See<'_>) + Send + Sync;
 
-/// A view, whatever its types.
+/// A type-erased view.
 pub struct ViewRule {
     pub(super) name: &'static str,
     /// The output or event that it is a view of.
     pub(super) source: &'static TypeInfo,
-    /// Sends the type that it shows.
+    /// The functions that send the type which the view shows.
     pub(super) wire: Wire,
     pub(super) reads: Reads,
     /// Whether two viewers who both see a subject may see different values.
@@ -124,7 +124,7 @@ impl ViewRule {
         self.source.output().is_none()
     }
 
-    /// Tells `see` what `viewer` sees of `subjects`. `nearby` is only memory to work in.
+    /// Tells `see` what `viewer` sees of `subjects`. `nearby` is scratch space.
     pub(super) fn look(
         &self,
         scene: Scene<'_>,
@@ -194,9 +194,9 @@ impl<E: Event> Source<IsEvent> for E {
     }
 }
 
-/// What a view of `S` can return. Likewise, `Mode` is there to keep the impls apart.
+/// What a view of `S` can return. The type argument `Mode` lets the blanket impls coexist.
 pub trait Shown<S, Kind, Mode> {
-    /// Whether it shows a value of its own making.
+    /// Whether the view shows a value that it makes, as opposed to the `S` itself.
     const IS_MADE: bool = true;
 
     fn wire() -> Wire;

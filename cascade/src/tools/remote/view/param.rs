@@ -24,7 +24,7 @@ use crate::{Entity, Output, Res, base::for_each_tuple, schema::TypeInfo, world::
 pub trait ViewParam {
     #[doc(hidden)]
     type Item<'a>;
-    /// What is found once for all the subjects.
+    /// The part of the parameter that is looked up once for all the subjects.
     #[doc(hidden)]
     type Prepared<'a>;
 
@@ -56,7 +56,7 @@ pub(crate) struct Resource {
 }
 
 impl Reads {
-    /// The outputs, whoever's they are.
+    /// All the outputs that the view reads, of any entity.
     pub(crate) fn types(&self) -> impl Iterator<Item = &'static TypeInfo> {
         [&self.of_subject, &self.of_viewer, &self.of_place, &self.of_any].into_iter().flatten().copied()
     }

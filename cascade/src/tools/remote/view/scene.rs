@@ -9,23 +9,23 @@ use crate::{
     world::{Published, World},
 };
 
-/// The published state. A spawn of the host's is not part of it until the next commit.
+/// The published state. An entity that the host has spawned is not part of it until the next commit.
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub(crate) world: &'a World,
-    /// For the view of an event, its commit.
+    /// In the view of an event, the commit that published the event.
     pub(crate) commit: Option<(&'a Published, &'a Departed)>,
 }
 
-/// Finds the last outputs of the entities that a commit has destroyed. A death's events would else be seen by nobody.
+/// Finds the last outputs of the entities that a commit has destroyed. Otherwise nobody would see a death's events.
 #[derive(Default)]
 pub(crate) struct Departed {
-    /// By output and entity, the list and the row.
+    /// Maps an output and an entity to the list and the row of its last value.
     rows: HashMap<(usize, Entity), (usize, usize)>,
 }
 
 impl Departed {
-    /// Covers these outputs, and no others.
+    /// Finds the last values of these outputs, and forgets those of any other.
     pub fn find(&mut self, outputs: impl Iterator<Item = usize>, published: &Published) {
         self.rows.clear();
         for output in outputs.filter(|_| !published.destroyed.is_empty()) {
@@ -42,7 +42,7 @@ impl Departed {
         Self::lists(output, published).nth(list)?.of().get(row)
     }
 
-    /// Where their values are. Of an entity's values, the first is the latest.
+    /// The lists that hold the output's last values. If an entity is in several, the first list has its latest value.
     fn lists(output: usize, published: &Published) -> impl Iterator<Item = &Rows<Entity>> {
         published.last_values.find(output as u32).into_iter().chain([&published.changes[output].removed])
     }
