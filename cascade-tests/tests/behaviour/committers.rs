@@ -58,6 +58,77 @@ fn the_committers_of_one_output_interleave_by_the_age_of_their_facts() {
     assert_eq!(sim.get(player), Some(&Score((2 + 3 + 1) * 2)));
 }
 
+/// Some entities get facts of one rule only, and others of several.
+#[test]
+fn many_entities_each_get_their_facts_oldest_first_from_whatever_rule() {
+    #[fact(bag)]
+    struct Tip(i32);
+
+    #[fact(bag)]
+    struct Wage(i32);
+
+    #[reducer(on = Tip)]
+    fn pocket(tip: &Tip) -> Add {
+        Add(tip.0)
+    }
+
+    #[reducer(on = Wage)]
+    fn earn(wage: &Wage) -> Add {
+        Add(wage.0)
+    }
+
+    let mut sim = simulation!(add, double, pocket, earn);
+    let mut dice = fastrand::Rng::with_seed(7);
+    for (count, inputs) in [(3, 20), (300, 100), (300, 1_000), (5_000, 3_000)] {
+        let players: Vec<Entity> = (0..count).map(|_| sim.spawn(Score(0))).collect();
+        let (mut scores, mut expected_notes) = (vec![0; count], Vec::new());
+        for _ in 0..inputs {
+            let (player, points) = (dice.usize(..count), dice.i32(1..10));
+            let kind = dice.u8(..4);
+            match kind {
+                0 => sim.emit(players[player], Double),
+                1 => sim.emit(players[player], Add(points)),
+                2 => sim.emit(players[player], Tip(points)),
+                _ => sim.emit(players[player], Wage(points)),
+            }
+            scores[player] += if kind == 0 { scores[player] } else { points };
+            expected_notes.extend((kind != 0).then(|| scores[player].to_string()));
+        }
+        sim.tick().unwrap();
+        assert_eq!(notes(&sim), expected_notes);
+        assert!(players.iter().map(|&player| sim.get::<Score>(player).unwrap().0).eq(scores));
+    }
+}
+
+#[test]
+fn what_the_committers_of_one_root_publish_keeps_its_order_across_entities() {
+    #[fact]
+    struct Round(Vec<Entity>);
+
+    #[fact(bag)]
+    struct Fine(i32);
+
+    #[committer(on = Fine)]
+    fn fine(me: Entity, score: &mut Score, fine: &Fine, out: Publish<Note>) {
+        score.0 -= fine.0;
+        out.publish(me, Note(score.0.to_string()));
+    }
+
+    #[reducer(on = Round)]
+    fn deal(round: &Round, add: Emit<Add>, fine: Emit<Fine>) {
+        for (points, &player) in (1..).zip(&round.0) {
+            if points % 2 == 0 { add.emit(player, Add(points)) } else { fine.emit(player, Fine(points)) }
+        }
+    }
+
+    let mut sim = simulation!(add, fine, deal);
+    let players: Vec<Entity> = (0..100).map(|_| sim.spawn(Score(0))).collect();
+    sim.emit(players[0], Round(players.clone()));
+    sim.tick().unwrap();
+    let expected: Vec<String> = (1..=100).map(|n: i32| if n % 2 == 0 { n } else { -n }.to_string()).collect();
+    assert_eq!(notes(&sim), expected);
+}
+
 #[test]
 fn unless_stops_one_committer_and_not_its_peer() {
     let mut sim = simulation!(add, double);

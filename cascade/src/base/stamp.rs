@@ -96,4 +96,4 @@ pub(crate) enum Origin {
 ///
 /// [`Facts::ordered`](crate::Facts::ordered) gives it, so that a rule can interleave two types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Order(u64);
+pub struct Order(pub(crate) u64);

@@ -6,13 +6,14 @@ use super::{
     hook::Plain,
     overwrites::{self, Applied},
     queue::Roots,
+    schedule::Read,
     select::has_output,
     trace::Trace,
 };
 use crate::{
     Entity, Schema,
-    base::{AtHand, Cells, Origin, Panics, ScratchMap, Stamp, is_present},
-    facts::{Calls, Outbox},
+    base::{AtHand, Cells, Origin, Panics, ScratchMap, Sorter, Stamp, is_present},
+    facts::{Calls, Outbox, counts_bytes},
     schema::{DESTROY, Kind, Policy, React, Usage},
     storage::Borrowed,
     world::World,
@@ -25,6 +26,7 @@ pub(super) struct Changes {
     /// Kept for their capacity.
     outputs: Vec<u32>,
     writes: Vec<(Entity, Write)>,
+    sorter: Sorter<(Entity, Write)>,
     newest: ScratchMap,
 }
 
@@ -43,11 +45,11 @@ struct Watched {
 /// Some overwrites, and where their values are.
 type Overwrites<'a> = (&'a Roots, &'a [Applied]);
 
-/// What a step has planned for an entity, with the row in the plan. Of several, the greatest stands.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What a step has planned for an entity, with the row in the plan. Of several, the last stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Write {
-    Update(usize),
-    Create(usize),
+    Update(u32),
+    Create(u32),
     Remove,
 }
 
@@ -86,19 +88,25 @@ impl Changes {
         let watched = self.watched[output as usize].as_mut().expect("the output is watched");
         let (facts, causes) = (&state.facts, calls.causes(&state.facts.lists));
         // These calls are all of one rule, so if it takes `&mut S`, none has created or removed that.
-        let running = state.lender.table(rule.writes).0.filter(|_| rule.has_trigger);
-        let has_arguments = |index: u32| {
-            let slot = causes.get(index as usize).entity.slot();
-            let mut reads = rule.needs.reads.iter().zip(&calls.reads).filter(|_| rule.has_trigger);
-            reads.all(|(read, rows)| read.usage != Usage::One || is_present(rows[index as usize]))
-                && rule.needs.holds.iter().all(|&held| match &running {
-                    Some(running) if held == output => running.contains(slot),
-                    _ => has_output(world, held, slot),
-                })
-        };
-        let made = calls.ranges().flatten();
-        let made = made.filter(|&index| rule.takes(facts, calls.first_row + index) && has_arguments(index));
-        watched.causes.extend(made.map(|index| causes.get(index as usize)));
+        let running = state.lender.running(rule.writes, state.outbox.edits.get_mut()).filter(|_| rule.has_trigger);
+        let reads = if rule.has_trigger { &rule.needs.reads[..] } else { &[] };
+        for range in calls.ranges() {
+            for index in range {
+                let cause = causes.get(index as usize);
+                let has_fact =
+                    |(read, rows): (&Read, &Vec<u32>)| read.usage != Usage::One || is_present(rows[index as usize]);
+                let holds = |&held: &u32| match &running {
+                    Some(running) if held == output => running(cause.entity).flatten().is_some(),
+                    _ => has_output(world, held, cause.entity.slot()),
+                };
+                if rule.takes(facts, calls.first_row + index)
+                    && reads.iter().zip(&calls.reads).all(has_fact)
+                    && rule.needs.holds.iter().all(holds)
+                {
+                    watched.causes.push(cause);
+                }
+            }
+        }
     }
 
     /// Forgets a try that has stopped.
@@ -155,7 +163,7 @@ impl Changes {
         let spawned = store.unpublished.iter().copied().take_while(|_| step == 0).filter(is_held);
         let entities = spawned.chain(overwrites.iter().map(|overwrite| overwrite.target.1));
         self.writes.extend(entities.map(|entity| (entity, Write::Create(0))));
-        self.writes.sort_unstable();
+        self.sorter.sort(&mut self.writes, |(entity, _)| entity.slot().into());
         self.writes.dedup();
         for (entity, _) in self.writes.drain(..) {
             let (held, overwrite) = (store.table.get(entity.slot()), overwrites::find(overwrites, (output, entity)));
@@ -246,7 +254,7 @@ impl Changes {
     }
 
     fn collect_output(&mut self, output: u32, state: &mut TickState, world: &World, mut trace: Option<&mut Trace>) {
-        let Self { watched, writes, newest, .. } = self;
+        let Self { watched, writes, sorter, newest, .. } = self;
         let (watched, slots) = (watched[output as usize].as_mut().expect("it is watched"), state.outbox.slots(world));
         let Some((fact, make)) = watched.change else { return watched.causes.clear() };
         let TickState { facts, outbox: Outbox { plans, removals, spawns, serial, bytes, must_stop, .. }, step, .. } =
@@ -254,11 +262,11 @@ impl Changes {
         let (plan, table) = (&mut plans[output as usize], &world.stores[output as usize].table);
         let (updated, created) = (&*plan.updated.rows(), &*plan.created.rows());
 
-        writes.extend(updated.heads().iter().enumerate().map(|(row, entity)| (entity, Write::Update(row))));
-        writes.extend(created.heads().iter().enumerate().map(|(row, entity)| (entity, Write::Create(row))));
+        writes.extend((0..updated.len() as u32).map(|row| (updated.head(row as usize), Write::Update(row))));
+        writes.extend((0..created.len() as u32).map(|row| (created.head(row as usize), Write::Create(row))));
         let removed = removals.get_mut().iter().filter(|&&(theirs, _)| theirs == output);
         writes.extend(removed.map(|&(_, entity)| (entity, Write::Remove)));
-        writes.sort_unstable_by_key(|&(entity, write)| (entity.slot(), write));
+        sorter.sort(writes, |(entity, _)| entity.slot().into());
 
         watched.causes.extend(spawns.get_mut().iter().filter(|_| !created.is_empty()));
         newest.reserve(slots, usize::MAX);
@@ -267,24 +275,29 @@ impl Changes {
             newest.update(cause.entity.slot(), |old| if is_newer(old) { old } else { index });
         }
 
+        let has_deaths = facts.column(DESTROY).len() > 0;
+        let needs_values = watched.wants_values || trace.is_some() || counts_bytes(updated.shape());
         for &(entity, write) in writes.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last) {
-            let held = table.get(entity.slot());
-            let (previous, next): (Option<Borrowed<'_>>, _) = match write {
-                _ if facts.column(DESTROY).len() > 0 && facts.rows_of(DESTROY, entity).next().is_some() => continue,
-                Write::Update(row) if plan.is_written => (Some(updated.value(row)), held),
-                Write::Update(row) => (held, Some(updated.value(row))),
-                Write::Create(row) => (None, Some(created.value(row))),
-                Write::Remove if held.is_some() && watched.wants_removals => (held, None),
-                Write::Remove => continue,
+            if has_deaths && facts.rows_of(DESTROY, entity).next().is_some() {
+                continue;
+            }
+            let held = || table.get(entity.slot());
+            let (mut previous, next): (Option<Borrowed<'_>>, _) = match write {
+                Write::Remove if !watched.wants_removals || held().is_none() => continue,
+                _ if !needs_values => (None, None),
+                Write::Update(row) if plan.is_written => (Some(updated.value(row as usize)), held()),
+                Write::Update(row) => (held(), Some(updated.value(row as usize))),
+                Write::Create(row) => (None, Some(created.value(row as usize))),
+                Write::Remove => (held(), None),
             };
-            let cause = watched.causes[newest.get(entity.slot()) as usize];
+            let (cause, at_hand) = (watched.causes[newest.get(entity.slot()) as usize], AtHand::Output(output, entity));
             *serial.get_mut() += 1;
             let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
-            let counted = Panics::handle(AtHand::Output(output, entity), || bytes.add_change([previous, next], *step));
+            let counted = Panics::handle(at_hand, || bytes.add_change([previous, next], *step));
             trace.iter_mut().for_each(|trace| trace.note_bytes(cause, counted));
-            let previous = previous.filter(|_| watched.wants_values || trace.is_some());
+            previous = previous.filter(|_| watched.wants_values || trace.is_some());
             let (rows, next) = (facts.for_next_step(fact), next.filter(|_| trace.is_some()));
-            Panics::handle(AtHand::Output(output, entity), || make(rows, stamp, previous, next));
+            Panics::handle(at_hand, || make(rows, stamp, previous, next));
             trace.iter_mut().for_each(|trace| trace.note_change(stamp, Some(cause), *step + 1));
         }
         *must_stop.get_mut() |= !bytes.is_within_limit();

@@ -3,9 +3,9 @@
 use super::{Flow, Hook, Rule, Schedule, TickState, requirements::Requirements};
 use crate::{
     Entity, Schema,
-    base::{Origin, Stamp},
+    base::{Origin, Sorter, Stamp},
     facts::Calls,
-    schema::{LinkedRule, RuleKind},
+    schema::{Access, LinkedRule, RuleKind},
     world::World,
 };
 
@@ -13,13 +13,16 @@ pub(super) struct Invariants {
     requirements: Requirements,
     /// By output, the invariants that name it. Empty if there is nothing to check.
     by_output: Vec<Vec<u32>>,
-    /// The changed outputs that have any.
-    outputs: Vec<u32>,
+    /// The outputs that an invariant takes as `Previous`.
+    remembered: Vec<u32>,
+    /// The outputs whose changes are indexed while the invariants run.
+    indexed: Vec<u32>,
     /// Each invariant with an entity that it must judge.
     cases: Vec<(u32, Entity)>,
     /// How many of those have been judged, while they are being judged.
     judged: Option<usize>,
     calls: Calls,
+    sorter: Sorter<(u32, Entity)>,
 }
 
 pub(super) fn named_outputs<'a>(schema: &'a Schema, rule: &LinkedRule) -> impl Iterator<Item = u32> + use<'a> {
@@ -31,11 +34,20 @@ impl Invariants {
     pub fn new(schema: &Schema) -> Self {
         let requirements = Requirements::new(schema);
         let mut by_output = vec![Vec::new(); if requirements.is_empty() { 0 } else { schema.output_count }];
+        let mut remembered = Vec::new();
         for (number, rule) in (0..).zip(schema.rules.iter()).filter(|(_, rule)| rule.kind == RuleKind::Invariant) {
             by_output.resize(schema.output_count, Vec::new());
             named_outputs(schema, rule).for_each(|output| by_output[output as usize].push(number));
+            for access in rule.rule.signature {
+                if let Access::Many([Access::Type(_, info), Access::Past]) = access {
+                    remembered.push(schema.number_of(info).expect("it is linked") as u32);
+                }
+            }
         }
-        Self { requirements, by_output, outputs: Vec::new(), cases: Vec::new(), judged: None, calls: Calls::default() }
+        remembered.sort_unstable();
+        remembered.dedup();
+        let (indexed, cases, judged, calls, sorter) = Default::default();
+        Self { requirements, by_output, remembered, indexed, cases, judged, calls, sorter }
     }
 
     /// Whether a check has run out of budget, and must be called again.
@@ -57,15 +69,25 @@ impl Invariants {
         if self.judged.is_none() {
             self.requirements.check(&state.transaction, world, hook)?;
             self.find_cases(state, world);
-            self.outputs.iter().for_each(|&output| state.transaction.index_changes(output));
+            self.index_changes(state);
         }
         while let Some(&(rule, _)) = self.cases.get(*self.judged.get_or_insert(0)) {
             let rule = schedule.rule(rule);
             hook.watch_rule(rule, |hook| self.judge_by(rule, state, world, hook))?;
         }
-        self.outputs.iter().for_each(|&output| state.transaction.unindex_changes(output));
+        self.indexed.iter().for_each(|&output| state.transaction.unindex_changes(output));
         self.judged = None;
         Ok(())
+    }
+
+    /// `Previous` looks changes up. So does a traced try, to blame those of the outputs that a broken invariant names.
+    fn index_changes(&mut self, state: &mut TickState) {
+        self.indexed.clone_from(&self.remembered);
+        if state.facts.is_traced {
+            let changed = state.transaction.changes().map(|(output, _)| output);
+            self.indexed.extend(changed.filter(|&output| !self.by_output[output as usize].is_empty()));
+        }
+        self.indexed.iter().for_each(|&output| state.transaction.index_changes(output));
     }
 
     /// Judges the next cases, as far as they are of `rule`.
@@ -85,16 +107,14 @@ impl Invariants {
     }
 
     fn find_cases(&mut self, state: &TickState, world: &World) {
-        self.outputs.clear();
         self.cases.clear();
         let mut add = |output: u32, entity: Entity| {
             if world.entities.is_alive(entity) {
-                self.cases.extend(self.by_output[output as usize].iter().map(|&rule| (rule, entity)));
+                self.by_output[output as usize].iter().for_each(|&rule| self.cases.push((rule, entity)));
             }
         };
         let is_named = |output: u32| !self.by_output[output as usize].is_empty();
         for (output, changes) in state.transaction.changes().filter(|&(output, _)| is_named(output)) {
-            self.outputs.push(output);
             // What a host's spawn has lost again was never published.
             let has = |entity: Entity| world.stores[output as usize].table.contains(entity.slot());
             let is_published = |&entity: &Entity| !world.newborn.contains(entity.slot()) || has(entity);
@@ -105,7 +125,7 @@ impl Invariants {
             let holders = store.unpublished.iter().filter(|entity| store.table.contains(entity.slot()));
             holders.for_each(|&entity| add(output, entity));
         }
-        self.cases.sort_unstable();
+        self.sorter.sort(&mut self.cases, |(rule, entity)| u64::from(rule) << 32 | u64::from(entity.slot()));
         self.cases.dedup();
     }
 }

@@ -11,9 +11,9 @@ use super::schedule::{InPlace, Writes};
 use crate::{
     Entity, Schema,
     base::{NONE, Panics, is_present},
-    facts::{FactStore, Outbox},
+    facts::{Edits, FactStore, Outbox},
     schema::{DESTROY, Data, Destroy},
-    storage::Table,
+    storage::{Borrowed, Table},
     world::World,
 };
 
@@ -53,6 +53,18 @@ impl Lender {
     #[inline(always)]
     pub fn table(&mut self, writes: Option<Writes>) -> (Option<&mut Table>, bool) {
         (writes.is_some_and(|writes| writes.output == self.output).then_some(&mut *self.table), self.is_in_place)
+    }
+
+    /// Looks an entity up in the table that such a rule has been lent, if any. It gives `None` for an entity that the
+    /// table knows nothing of, whose committed value stands.
+    #[inline]
+    pub fn running<'a>(
+        &'a self,
+        writes: Option<Writes>,
+        edits: &'a Edits,
+    ) -> Option<impl Fn(Entity) -> Option<Option<Borrowed<'a>>>> {
+        let key = |entity: Entity| if self.is_in_place { Some(entity.slot()) } else { edits.key_of(entity) };
+        writes.filter(|writes| writes.output == self.output).map(|_| move |entity| Some(self.table.get(key(entity)?)))
     }
 
     /// Before a committer's calls, and again after a pause among them.

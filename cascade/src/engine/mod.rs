@@ -358,13 +358,17 @@ impl Evaluator {
         let is_empty = |list: u32| state.facts.lists.get(list).is_empty() && !hook.has_unfinished_calls();
         match *effect {
             Effect::Emits { list, .. } | Effect::Returns { fact: list, .. } if is_empty(list) => {}
-            // One result each for different living entities, and nothing else: there is nothing to check.
+            // Results are for living entities. If they are a bag, or for different entities, there is nothing to check.
             Effect::Returns { fact, close, partition }
-                if rule.runs_once_an_entity(&state.facts)
+                if (rule.runs_once_an_entity(&state.facts) || !state.facts.types[fact as usize].is_set)
                     && !agenda.is_woken(close)
                     && !hook.has_unfinished_calls() =>
             {
-                state.facts.accept_unchecked(fact, partition);
+                if rule.runs_once_an_entity(&state.facts) {
+                    state.facts.accept_unchecked(fact, partition);
+                } else {
+                    state.facts.accept_results_of(rule.source, fact);
+                }
                 hook.note_closed(state, fact);
                 schedule.wake_readers(fact, &state.facts, agenda);
             }

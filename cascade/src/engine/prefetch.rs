@@ -18,7 +18,8 @@ pub(super) fn outputs_of_calls(state: &mut TickState, world: &World, rule: &Rule
     let slots = calls.causes(&state.facts.lists).take(calls.len as usize).iter().map(|cause| cause.entity.slot());
     let written = rule.writes.map(|writes| writes.output).filter(|output| !rule.needs.holds.contains(output));
     let tables = rule.needs.holds.iter().chain(&written).map(|&output| &*world.stores[output as usize].table);
-    for table in tables.chain(state.lender.table(rule.writes).0.as_deref()).filter(|table| table.is_large()) {
+    let (lent, is_in_place) = state.lender.table(rule.writes);
+    for table in tables.chain(lent.as_deref().filter(|_| is_in_place)).filter(|table| table.is_large()) {
         table.prefetch(slots.clone());
     }
 }

@@ -8,7 +8,7 @@ use std::mem;
 use super::{Hook, TickState, trace::Trace, waits::Waits};
 use crate::{
     Schema,
-    base::{NONE, Pool, Stamp},
+    base::{NONE, Pool, Sorter, Stamp},
     facts::{Sent, Stacked},
     world::World,
 };
@@ -22,6 +22,7 @@ pub(super) struct Stacks {
     waits: Waits,
     /// Kept for its capacity.
     spare_tops: Vec<(u32, u32)>,
+    sorter: Sorter<Sent>,
 }
 
 struct Node {
@@ -32,7 +33,8 @@ struct Node {
 impl Stacks {
     pub fn new(schema: &Schema) -> Self {
         let is_used = schema.ports.iter().any(|port| port.usage.stacks());
-        Self { is_used, tops: Vec::new(), nodes: Pool::default(), waits: Waits::new(schema), spare_tops: Vec::new() }
+        let (tops, nodes, spare_tops, sorter) = Default::default();
+        Self { is_used, tops, nodes, waits: Waits::new(schema), spare_tops, sorter }
     }
 
     /// Before a step's write, resumes the stacks that it has answered.
@@ -61,12 +63,9 @@ impl Stacks {
     #[inline(never)]
     fn pop_all(&mut self, state: &mut TickState, world: &World, mut trace: Option<&mut Trace>) {
         let mut sent = mem::take(state.outbox.sent.list.get_mut());
-        let place = |sent: &Sent| (sent.stacked.stamp.root, sent.turn, sent.stacked.stamp.serial);
-        if !sent.is_sorted_by_key(place) {
-            sent.sort_unstable_by_key(place);
-        }
+        self.sorter.sort(&mut sent, |sent| sent.stacked.stamp.root.into());
         let mut tops = mem::replace(&mut self.tops, mem::take(&mut self.spare_tops));
-        let (mut old, mut new) = (&tops[..], &sent[..]);
+        let (mut old, mut new) = (&tops[..], &mut sent[..]);
         loop {
             let root = match (old.first(), new.first()) {
                 (Some(&(root, _)), Some(sent)) => root.min(sent.stacked.stamp.root),
@@ -80,8 +79,12 @@ impl Stacks {
             {
                 (top, old) = (*node, rest);
             }
-            let (ours, rest) = new.split_at(new.iter().take_while(|sent| sent.stacked.stamp.root == root).count());
-            new = rest;
+            let count = new.iter().take_while(|sent| sent.stacked.stamp.root == root).count();
+            let ours = new.split_off_mut(..count).expect("they have been counted");
+            // The list is in the order of its serials, which is right for the facts of one call.
+            if !ours.is_sorted_by(|a, b| a.turn == b.turn) {
+                ours.sort_unstable_by_key(|sent| (sent.turn, sent.stacked.stamp.serial));
+            }
             for sent in ours.iter().skip(1).rev() {
                 top = self.nodes.insert(Node { stacked: sent.stacked, below: top });
             }

@@ -9,7 +9,7 @@ use std::{cell::Cell, mem};
 use crate::{
     Entity,
     base::{Order, Stamp},
-    storage::Borrowed,
+    storage::{Borrowed, Shape},
 };
 
 /// The size of the largest value that is not counted.
@@ -23,6 +23,12 @@ const SAMPLE: u64 = 16;
 
 pub(crate) const fn is_counted<T>() -> bool {
     size_of::<T>() > SMALL || mem::needs_drop::<T>()
+}
+
+/// [`is_counted`], for a type that is known by its shape.
+#[inline]
+pub(crate) fn counts_bytes(shape: &Shape) -> bool {
+    shape.size() > SMALL || shape.needs_drop()
 }
 
 #[derive(Default)]
@@ -52,10 +58,9 @@ impl ByteCount {
     /// Counts a value that the call with this `cause` has made.
     #[inline]
     pub fn add(&self, value: Borrowed<'_>, cause: Stamp) {
-        let (size, owns_memory) = (value.shape().size(), value.shape().needs_drop());
-        if size > SMALL || owns_memory {
-            let owned = if owns_memory { self.estimate_owned(value, cause) } else { 0 };
-            self.total.set(self.total.get() + size as u64 + owned);
+        if counts_bytes(value.shape()) {
+            let owned = if value.shape().needs_drop() { self.estimate_owned(value, cause) } else { 0 };
+            self.total.set(self.total.get() + value.shape().size() as u64 + owned);
         }
     }
 

@@ -12,7 +12,7 @@ use std::{
 use super::{CHUNK, Plan};
 use crate::{
     Entity, Output,
-    base::Marks,
+    base::{Cells, Marks, ScratchMap, is_present},
     schema::Policy,
     storage::{Borrowed, Owned, Rows, Table, TableOf, TableOfMut, Window},
 };
@@ -20,10 +20,14 @@ use crate::{
 /// One output is edited at a time.
 #[derive(Default)]
 pub(crate) struct Edits {
-    /// The slots whose committed value has been cloned.
+    /// The slots that have been edited in place.
     touched: Marks,
-    /// Their entities, if the values are in a scratch table.
+    /// The entities that have been edited on clones. The position of each is its key in the scratch table, which so
+    /// stays a small array.
     entities: Vec<Entity>,
+    /// By slot, that key.
+    keys: ScratchMap,
+    slots: usize,
     /// Set by the first call in place: [`find_unchanged`] for the running output.
     find_unchanged: Option<FindUnchanged>,
     flags: Vec<bool>,
@@ -36,12 +40,26 @@ impl Edits {
     #[inline]
     pub fn begin(&mut self, slots: usize) {
         self.touched.clear(slots);
-        self.entities.clear();
-        self.find_unchanged = None;
+        if !self.entities.is_empty() {
+            self.keys.clear(self.entities.len() as u32);
+            self.entities.clear();
+        }
+        (self.slots, self.find_unchanged) = (slots, None);
     }
 
-    pub fn has_edited(&mut self, entity: Entity) -> bool {
-        self.touched.marker().has(entity.slot())
+    /// The entity's key in the scratch table, if it has been edited on a clone.
+    #[inline]
+    pub fn key_of(&self, entity: Entity) -> Option<u32> {
+        Some(self.keys.get(entity.slot())).filter(|&key| is_present(key))
+    }
+
+    /// Gives a key to an entity that has none.
+    #[inline]
+    fn add(&mut self, entity: Entity) -> u32 {
+        let key = self.entities.len() as u32;
+        self.entities.push(entity);
+        self.keys.replace(entity.slot(), key);
+        key
     }
 
     /// An editor of `table`, which is the world's own, for at most `calls` calls.
@@ -54,6 +72,7 @@ impl Edits {
     /// An editor of `scratch`, whose values start as clones of those in `committed`.
     #[inline]
     pub fn on_clones<'a, S: Output>(&'a mut self, scratch: &'a mut Table, committed: &'a Table) -> OnClones<'a, S> {
+        self.keys.reserve(self.slots, usize::MAX);
         OnClones { scratch, committed: committed.of(), edits: self }
     }
 
@@ -94,9 +113,9 @@ impl Edits {
         at_hand: &Cell<Entity>,
         mut remove: impl FnMut(Entity),
     ) {
-        for entity in self.entities.drain(..) {
+        for (key, &entity) in (0..).zip(&self.entities) {
             at_hand.set(entity);
-            match (committed.get(entity.slot()), scratch.remove(entity.slot())) {
+            match (committed.get(entity.slot()), scratch.remove(key)) {
                 _ if destroyed.as_ref().is_some_and(|is_destroyed| is_destroyed(entity)) => {}
                 (Some(old), Some(next)) if policy != Policy::Marker && old.same(next.borrow()) => {}
                 (Some(_), Some(next)) => plan.updated.rows().push(entity, next),
@@ -109,10 +128,7 @@ impl Edits {
 
     /// Goes on with clones after edits in place. `running` has their values, and the world the old ones again.
     pub fn move_to_clones(&mut self, running: &mut Rows<Entity>, scratch: &mut Table) {
-        running.drain(|entity, value| {
-            scratch.insert(entity.slot(), value);
-            self.entities.push(entity);
-        });
+        running.drain(|entity, value| _ = scratch.insert(self.add(entity), value));
     }
 }
 
@@ -171,29 +187,33 @@ impl<S: Output> OnClones<'_, S> {
     /// The entity's running value, if it has one.
     #[inline]
     pub fn get(&mut self, entity: Entity) -> Option<&mut S> {
-        if let Some(value) = self.first_value(entity).flatten() {
-            self.put(entity, value);
+        let key = self.edits.key_of(entity).unwrap_or_else(|| {
+            let (key, value) = self.first_value(entity);
+            self.put(key, value);
+            key
+        });
+        self.scratch.get_mut(key)
+    }
+
+    /// Takes the entity's running value out, for [`put`](Self::put) to give back under the same key.
+    #[inline]
+    pub fn take(&mut self, entity: Entity) -> (u32, Option<S>) {
+        match self.edits.key_of(entity) {
+            Some(key) => (key, self.scratch.remove(key).map(Owned::into_typed)),
+            None => self.first_value(entity),
         }
-        self.scratch.get_mut(entity.slot())
-    }
-
-    /// Takes the entity's running value out, for [`put`](Self::put) to give back.
-    #[inline]
-    pub fn take(&mut self, entity: Entity) -> Option<S> {
-        self.first_value(entity).unwrap_or_else(|| self.scratch.remove(entity.slot()).map(Owned::into_typed))
     }
 
     #[inline]
-    pub fn put(&mut self, entity: Entity, value: S) {
-        self.scratch.insert(entity.slot(), Owned::new(&mut MaybeUninit::uninit(), value, &S::INFO.shape));
+    pub fn put(&mut self, key: u32, value: Option<S>) {
+        if let Some(value) = value {
+            self.scratch.insert(key, Owned::new(&mut MaybeUninit::uninit(), value, &S::INFO.shape));
+        }
     }
 
-    /// A clone of the committed value, unless the entity has been edited before.
+    /// A new key for the entity, and a clone of its committed value.
     #[inline]
-    fn first_value(&mut self, entity: Entity) -> Option<Option<S>> {
-        self.edits.touched.marker().mark(entity.slot()).then(|| {
-            self.edits.entities.push(entity);
-            self.committed.get(entity.slot()).map(duplicate)
-        })
+    fn first_value(&mut self, entity: Entity) -> (u32, Option<S>) {
+        (self.edits.add(entity), self.committed.get(entity.slot()).map(duplicate))
     }
 }

@@ -203,6 +203,14 @@ impl FactStore {
         self.present.push(fact);
     }
 
+    /// Closes a bag for the first time in its step. It has at most one row for each row of `trigger`, in their order.
+    #[inline]
+    pub fn accept_results_of(&mut self, trigger: u32, fact: u32) {
+        self.accept_unchecked(fact, 0);
+        let (is_sorted, column) = (self.column(trigger).is_sorted, &mut self.index.columns[fact as usize]);
+        (column.is_distinct, column.is_sorted) = (column.closed <= 1, is_sorted);
+    }
+
     /// Moves the rows of one list in among those of another, in the order in which they were made.
     #[inline(never)]
     pub fn merge(&mut self, from: u32, to: u32) {

@@ -72,9 +72,9 @@ impl<S: Output> Edited for Option<S> {
     #[inline]
     fn edit<R>(values: &mut RunningValues<'_, S>, call: Call, edit: impl FnOnce(&mut Self) -> R) -> Option<R> {
         let Editor::OnClones(values) = &mut values.0 else { unreachable!("only `&mut S` is edited in place") };
-        let mut value = values.take(call.cause.entity);
+        let (key, mut value) = values.take(call.cause.entity);
         let result = edit(&mut value);
-        value.into_iter().for_each(|value| values.put(call.cause.entity, value));
+        values.put(key, value);
         Some(result)
     }
 }

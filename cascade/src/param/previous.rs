@@ -13,6 +13,8 @@ use crate::{
 /// last step. In an [`#[invariant]`](crate::invariant), it is the value that the last committed tick left.
 pub struct Previous<'a, S> {
     subject: Entity,
+    /// Where the subject's change is, if that is the call's trigger.
+    row: usize,
     changes: Changes<'a, S>,
     state: State<'a>,
 }
@@ -35,7 +37,7 @@ impl<'a, S: Output> Previous<'a, S> {
     /// Another entity's earlier `S`. In a reducer, it is `None` for an entity that has died.
     pub fn of(&self, entity: Entity) -> Option<&'a S> {
         let changed = match self.changes {
-            Changes::OfStep(rows) => find(rows, entity).map(|changed| changed.0.previous()),
+            Changes::OfStep(rows) => find(rows, entity, self.row).map(|changed| changed.0.previous()),
             Changes::OfTick(..) if self.state.world.newborn.contains(entity.slot()) => Some(None),
             Changes::OfTick(transaction, output) => {
                 transaction.previous(output, entity).map(|previous| previous?.downcast())
@@ -45,9 +47,9 @@ impl<'a, S: Output> Previous<'a, S> {
     }
 }
 
-fn find<'a, T>(rows: RowsOf<'a, Stamp, T>, entity: Entity) -> Option<&'a T> {
-    let row = rows.heads().partition_point(|stamp| stamp.entity.slot() < entity.slot());
-    rows.get(row).filter(|_| rows.heads().get(row).entity == entity)
+fn find<'a, T>(rows: RowsOf<'a, Stamp, T>, entity: Entity, guess: usize) -> Option<&'a T> {
+    let at = |row: usize| rows.get(row).filter(|_| rows.heads().get(row).entity == entity);
+    at(guess).or_else(|| at(rows.heads().partition_point(|stamp| stamp.entity.slot() < entity.slot())))
 }
 
 impl<'a, S: Output + Send + Sync, R: LooksBack> Param<'a, R> for Previous<'a, S> {
@@ -67,10 +69,10 @@ impl<'a, S: 'static> Source<'a> for Previous<'a, S> {
             true => Changes::OfStep(cx.closed.all(ports.take().number).of()),
             false => Changes::OfTick(cx.transaction, output),
         };
-        Self { subject: Entity::GLOBAL, changes, state: State { world: cx.world } }
+        Self { subject: Entity::GLOBAL, row: cx.calls.first_row as usize, changes, state: State { world: cx.world } }
     }
 
     fn fetch(&self, call: Call) -> Option<Self> {
-        Some(Self { subject: call.cause.entity, ..*self })
+        Some(Self { subject: call.cause.entity, row: self.row + call.index, ..*self })
     }
 }

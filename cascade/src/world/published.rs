@@ -3,7 +3,7 @@
 use super::{Journal, World};
 use crate::{
     Entity, Schema,
-    base::{NumberSet, Order, Stamp},
+    base::{NumberSet, Order, Sorter, Stamp},
     storage::{Borrowed, Rows, Stacks, Table},
 };
 
@@ -90,12 +90,13 @@ pub(crate) struct Events {
     pub rows: Rows<Stamp>,
     /// The rows, oldest first.
     pub order: Vec<u32>,
+    sorter: Sorter<u32>,
 }
 
 impl Published {
     pub fn new(schema: &Schema) -> Self {
-        let events =
-            schema.events().iter().map(|event| Events { rows: Rows::new(&event.info.shape), order: Vec::new() });
+        let rows = schema.events().iter().map(|event| Rows::new(&event.info.shape));
+        let events = rows.map(|rows| Events { rows, order: Vec::new(), sorter: Sorter::default() });
         Self {
             changes: Changes::for_outputs(schema),
             changed: NumberSet::new(schema.output_count),
@@ -137,9 +138,10 @@ impl Published {
             [updated, removed].into_iter().for_each(Rows::shrink);
             created.shrink_to_fit();
         }
-        for Events { rows, order } in &mut self.events {
+        for Events { rows, order, sorter } in &mut self.events {
             rows.shrink();
             order.shrink_to_fit();
+            *sorter = Sorter::default();
         }
         self.step_ends.shrink_to_fit();
         self.destroyed.shrink_to_fit();
@@ -149,7 +151,7 @@ impl Published {
     /// Adds events that no rule has published here, in their order, and leaves `values` empty.
     #[cfg(feature = "serde")]
     pub fn announce(&mut self, event: u32, values: &mut Rows<Entity>) {
-        let Events { rows, order } = &mut self.events[event as usize];
+        let Events { rows, order, .. } = &mut self.events[event as usize];
         values.drain(|entity, value| {
             self.announced.insert(event);
             order.push(rows.len() as u32);
@@ -163,8 +165,17 @@ impl Events {
     pub fn take_from(&mut self, rows: &mut Rows<Stamp>, step_ends: &[u32]) {
         self.rows.swap(rows);
         self.order.extend(0..self.rows.len() as u32);
-        if !self.rows.heads().iter().is_sorted_by(|a, b| a.root <= b.root && a.serial < b.serial) {
-            self.order.sort_unstable_by_key(|&row| Self::place(self.rows.head(row as usize), step_ends));
+        let stamps = self.rows.heads();
+        if stamps.iter().is_sorted_by_key(|stamp| stamp.root) {
+            return;
+        }
+        // The rows are in the order of their serials, so it is enough to sort each step's by root.
+        let mut start = 0;
+        while let Some(first) = stamps.try_get(start) {
+            let last_serial = step_ends.get(Self::place(first, step_ends).0).copied().unwrap_or(u32::MAX);
+            let end = stamps.partition_point(|stamp| stamp.serial <= last_serial);
+            self.sorter.sort(&mut self.order[start..end], |row| stamps.get(row as usize).root.into());
+            start = end;
         }
     }
 

@@ -6,11 +6,14 @@ use crate::{
     base::{AtHand, Bitset, ChurnMap, NONE, NumberSet, Panics, Stamp},
     engine::trace::{Dependency, Trace},
     storage::{Borrowed, Rows},
-    world::{Key, Tag, World},
+    world::{Key, Readers, Tag, World},
 };
 
 /// A trace names up to this many changes behind one read of a key. Past that it names their output.
 const NAMED_SOURCES: usize = 16;
+
+/// Going over this many reads takes about as long as looking up the readers of one value.
+const READS_A_LOOK_UP: usize = 4;
 
 pub(super) struct Marks {
     /// By turn, the slots.
@@ -24,8 +27,9 @@ pub(super) struct Marks {
     caused: Vec<(u32, u32)>,
     /// The keys of indexes and whole outputs that have changed and have readers. Many changes may share one.
     shared: Vec<Shared>,
-    /// Kept for its capacity.
+    /// Scratch space: the rows whose index keys change, and the slots whose values do.
     moved: Vec<usize>,
+    changed: Bitset,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +51,8 @@ pub(in crate::engine) struct Marker<'a> {
 impl Marks {
     pub fn new(rules: &DerivedRules) -> Self {
         let (dirty, stale) = (vec![Bitset::default(); rules.by_turn.len()], NumberSet::new(rules.by_turn.len()));
-        Self { dirty, stale, causes: ChurnMap::default(), caused: Vec::new(), shared: Vec::new(), moved: Vec::new() }
+        let (causes, caused, shared, moved, changed) = Default::default();
+        Self { dirty, stale, causes, caused, shared, moved, changed }
     }
 
     /// Notes a root behind a change of the `output` of its entity, or with `None` behind its birth or death.
@@ -64,6 +69,23 @@ impl Marks {
     pub fn cause_of(&self, output: u32, entity: Entity) -> Option<Stamp> {
         let causes = [output, NONE].into_iter().filter_map(|output| self.causes.get(&(output, entity.slot())));
         causes.copied().max_by_key(|stamp| stamp.order())
+    }
+
+    /// Marks the calls of this turn that have read the value with `tag` of any of `slots`.
+    #[inline]
+    fn readers(&mut self, turn: u32, (readers, tag): (&Readers, Tag), slots: impl Iterator<Item = u32> + Clone) {
+        let dirty = &mut self.dirty[turn as usize];
+        if slots.size_hint().0 > readers.len() / READS_A_LOOK_UP {
+            slots.for_each(|slot| _ = self.changed.insert(slot));
+            let affected = readers.all().filter(|&(key, _)| self.changed.contains(tag.slot_for(key)));
+            affected.for_each(|(_, reader)| _ = dirty.insert(reader));
+            return self.changed.clear();
+        }
+        // A wave's readers have just been visited.
+        if tag != Tag::OWN {
+            readers.prefetch_readers(slots.clone().map(|slot| tag.value(slot)));
+        }
+        slots.for_each(|slot| readers.of(tag.value(slot)).for_each(|reader| _ = dirty.insert(reader)));
     }
 
     /// All derived values are up to date.
@@ -100,12 +122,7 @@ impl Marker<'_> {
             let readers = reads.of(self.rules.by_turn[turn as usize].output);
             self.marks.stale.insert(turn);
             let readers_of = |entity: Entity| readers.of(tag.value(entity.slot()));
-            // A wave's readers have just been visited.
-            if tag != Tag::OWN {
-                readers.prefetch_readers(entities.clone().map(|entity| tag.value(entity.slot())));
-            }
-            let dirty = &mut self.marks.dirty[turn as usize];
-            entities.clone().for_each(|entity| readers_of(entity).for_each(|reader| _ = dirty.insert(reader)));
+            self.marks.readers(turn, (readers, tag), entities.clone().map(Entity::slot));
             for entity in entities.clone().take_while(|_| is_explained) {
                 readers_of(entity).for_each(|reader| self.explain(turn, reader, (output, Some(entity))));
             }

@@ -7,7 +7,7 @@ mod preparer;
 mod rule;
 
 pub(super) use order::TaskOrder;
-pub(super) use rule::{Counter, Effect, InPlace, Needs, Rule, Selection, Window, Writes};
+pub(super) use rule::{Counter, Effect, InPlace, Needs, Read, Rule, Selection, Window, Writes};
 
 use super::{Agenda, derived::DerivedRules};
 use crate::{

@@ -1,7 +1,7 @@
 //! Works out a [`Rule`] from what the linker knows of it.
 
 use super::{
-    Counter, Effect, InPlace, Needs, Rule, Schedule, Selection, TaskNumbers, Window, Writes, is_reducing, rule::Read,
+    Counter, Effect, InPlace, Needs, Read, Rule, Schedule, Selection, TaskNumbers, Window, Writes, is_reducing,
 };
 use crate::{
     Schema, ValueHasher,

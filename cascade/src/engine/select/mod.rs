@@ -20,10 +20,7 @@ use self::{
     runs::{Merger, Run},
     turns::Turns,
 };
-use super::{
-    Rule, TickState,
-    schedule::{Needs, Window},
-};
+use super::{Rule, TickState, schedule::{Needs, Window}};
 use crate::{
     Entity,
     base::{Bitset, Origin, Stamp},
@@ -177,7 +174,7 @@ impl Selector {
         Ok(match needs.kind {
             RuleKind::EachTick { .. } => Stage::Holders,
             kind if kind.has_trigger() => {
-                self.list_triggers(facts, rules);
+                self.list_triggers(facts, rules, slots);
                 Stage::Runs
             }
             _ => {
@@ -189,7 +186,7 @@ impl Selector {
     }
 
     /// Lists the new triggers of `rules`. Committers get each entity's oldest first.
-    fn list_triggers(&mut self, facts: &FactStore, rules: &[Rule]) {
+    fn list_triggers(&mut self, facts: &FactStore, rules: &[Rule], slots: usize) {
         self.runs.clear();
         for (offset, rule) in (0..).zip(rules) {
             let column = facts.column(rule.source);
@@ -203,15 +200,10 @@ impl Selector {
                 self.runs.push(Run { rule: offset, fact: rule.source, rows });
             }
         }
-        let is_in_order = |fact: u32| {
-            facts.column(fact).is_distinct
-                || facts.column(fact).is_sorted
-                || facts.lists.get(fact).heads().iter().is_sorted_by_key(|stamp| stamp.root)
-        };
         match self.runs[..] {
             _ if rules[0].needs.kind != RuleKind::CommitterOn => {}
-            [Run { fact, .. }] if is_in_order(fact) => {}
-            _ => self.merger.merge(&mut self.runs, facts, rules),
+            [Run { fact, .. }] if facts.column(fact).is_distinct || facts.column(fact).is_sorted => {}
+            _ => self.merger.merge(&mut self.runs, facts, rules, slots),
         }
     }
 

@@ -206,11 +206,8 @@ fn committed(world: &World, output: u32, entity: Entity) -> Option<Borrowed<'_>>
 
 /// The subject's value of the output that a committer writes, wherever that is while the committer runs.
 fn running<'a>(state: &'a mut TickState, world: &'a World, rule: &Rule, entity: Entity) -> Option<Borrowed<'a>> {
-    match state.lender.table(rule.writes) {
-        (Some(table), true) => table.get(entity.slot()),
-        (Some(clones), false) if state.outbox.edits.get_mut().has_edited(entity) => clones.get(entity.slot()),
-        _ => committed(world, rule.writes?.output, entity),
-    }
+    let lent = state.lender.running(rule.writes, state.outbox.edits.get_mut()).and_then(|running| running(entity));
+    lent.unwrap_or_else(|| committed(world, rule.writes?.output, entity))
 }
 
 /// Calls `visit` with each output that is taken of the subject, as it is now.

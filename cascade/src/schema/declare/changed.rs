@@ -29,8 +29,7 @@ impl<S: Output + Send + Sync> Data for Changed<S> {
             S::INFO,
             &ChangeMethods {
                 make: |rows, stamp, previous, next| {
-                    let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
-                    rows.of_mut().push(stamp, Self(Mutation { entity: stamp.entity, previous, next }));
+                    rows.of_mut().push(stamp, Self(Mutation::cloned(stamp.entity, [previous, next])));
                 },
                 values: |change| change.downcast::<Self>().map_or([None; 2], |change| change.0.values()),
             },

@@ -102,8 +102,7 @@ impl<S: Output + Send + Sync> Data for Mutation<S> {
             S::INFO,
             &ReactionMethods {
                 make: |rows, stamp, previous, next| {
-                    let (previous, next) = (previous.map(Borrowed::duplicate), next.map(Borrowed::duplicate));
-                    rows.of_mut().push(stamp, Self { entity: stamp.entity, previous, next });
+                    rows.of_mut().push(stamp, Self::cloned(stamp.entity, [previous, next]))
                 },
                 join: |rows, row, older| {
                     let mut rows = rows.of_mut::<Self>();
@@ -128,6 +127,14 @@ impl<S: Output + Send + Sync> Data for Mutation<S> {
 impl<S: Output + Send + Sync> Fact for Mutation<S> {}
 
 impl<S: Output> Mutation<S> {
+    /// A mutation with clones of these values.
+    #[inline]
+    pub(crate) fn cloned(entity: Entity, [previous, next]: [Option<Borrowed<'_>>; 2]) -> Self {
+        // By way of `S`, so that the compiler knows the shape and can inline its clone.
+        let clone = |value: Borrowed<'_>| Some(Borrowed::new(value.downcast::<S>()?, &S::INFO.shape).duplicate());
+        Self { entity, previous: previous.and_then(clone), next: next.and_then(clone) }
+    }
+
     /// The previous and the next value, type-erased. An output need not derive any trait, so its operations come from
     /// its shape.
     pub(crate) fn values(&self) -> [Option<Borrowed<'_>>; 2] {
@@ -151,8 +158,7 @@ impl<S: Output + Send + Sync> FieldType<Generated> for Mutation<S> {
     }
 
     fn duplicate(&self) -> Self {
-        let [previous, next] = self.values().map(|value| value.map(Borrowed::duplicate));
-        Self { entity: self.entity, previous, next }
+        Self::cloned(self.entity, self.values())
     }
 
     fn debug(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,7 +2,7 @@
 //!
 //! A key is added only once its value is whole, so a table stays valid if a value's `clone` panics.
 
-use super::{Table, for_each_entry, hashed};
+use super::{Filter, Table, for_each_entry, hashed};
 use crate::{base::ones, storage::shape::check_type};
 
 impl Clone for Table {
@@ -46,7 +46,8 @@ impl Table {
 
     fn empty_with_same_room(&self) -> Self {
         let (memory, present) = (self.memory.zeroed(self.memory.capacity), vec![0; self.present.len()].into());
-        Self { memory, present, len: 0, span: 0 }
+        let filter = Filter::new(if self.is_array() { 0 } else { memory.capacity as usize });
+        Self { memory, present, len: 0, span: 0, filter }
     }
 
     /// # Safety

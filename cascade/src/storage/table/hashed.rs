@@ -5,6 +5,7 @@
 
 use std::{alloc::Layout, ptr};
 
+use super::filter::Filter;
 use crate::storage::{Shape, memory::Memory};
 
 /// The layout of the cells, with no room yet.
@@ -12,14 +13,20 @@ pub(super) fn cells(shape: &'static Shape) -> Memory {
     Memory::new(Layout::new::<u32>(), shape)
 }
 
-/// The cell where the search for `key` starts, by Fibonacci hashing. It is below the capacity.
+/// Where `key` falls among the cells, by Fibonacci hashing. The low 32 bits are a fraction.
+#[inline]
+pub(super) fn position(memory: &Memory, key: u32) -> u64 {
+    u64::from(key.wrapping_mul(0x9e37_79b9)) * u64::from(memory.capacity)
+}
+
+/// The cell where the search for `key` starts. It is below the capacity.
 #[inline]
 pub(super) fn home(memory: &Memory, key: u32) -> usize {
-    ((u64::from(key.wrapping_mul(0x9e37_79b9)) * u64::from(memory.capacity)) >> 32) as usize
+    (position(memory, key) >> 32) as usize
 }
 
 #[inline]
-fn next(memory: &Memory, cell: usize) -> usize {
+pub(super) fn next(memory: &Memory, cell: usize) -> usize {
     (cell + 1) & (memory.capacity as usize - 1)
 }
 
@@ -37,16 +44,18 @@ pub(super) fn key_in(memory: &Memory, cell: usize) -> Option<u32> {
 
 /// The cell of `key`, and the address of its value.
 #[inline]
-pub(super) fn find(memory: &Memory, key: u32) -> Option<(usize, *mut u8)> {
+pub(super) fn find(memory: &Memory, filter: &Filter, key: u32) -> Option<(usize, *mut u8)> {
+    // Widened, so that no key matches the empty tag.
+    let has_key = |cell: usize| u64::from(tag(memory, cell)) == u64::from(key) + 1;
     let mut cell = home(memory, key);
-    loop {
-        // Widened, so that no key matches the empty tag.
-        match u64::from(tag(memory, cell)) {
-            tag if tag == u64::from(key) + 1 => return Some((cell, memory.value(cell))),
-            0 => return None,
-            _ => cell = next(memory, cell),
-        }
+    if !has_key(cell) && !filter.may_have(memory, key) {
+        return None;
     }
+    while !has_key(cell) {
+        key_in(memory, cell)?;
+        cell = next(memory, cell);
+    }
+    Some((cell, memory.value(cell)))
 }
 
 /// The cell that [`insert`] will give to `key`.
@@ -61,7 +70,8 @@ pub(super) fn vacancy(memory: &Memory, key: u32) -> usize {
 
 /// Gives a cell to a key that is absent and below `u32::MAX`. The caller writes the value.
 #[inline]
-pub(super) fn insert(memory: &mut Memory, key: u32) -> usize {
+pub(super) fn insert(memory: &mut Memory, filter: &mut Filter, key: u32) -> usize {
+    filter.add(memory, key);
     let cell = vacancy(memory, key);
     // SAFETY: the cell exists.
     unsafe { memory.cell(cell).cast::<u32>().write(key + 1) };
@@ -69,8 +79,8 @@ pub(super) fn insert(memory: &mut Memory, key: u32) -> usize {
 }
 
 /// Removes `key`, and returns the empty cell in which its value is left.
-pub(super) fn remove(memory: &mut Memory, key: u32) -> Option<usize> {
-    let (mut hole, mask) = (find(memory, key)?.0, memory.capacity as usize - 1);
+pub(super) fn remove(memory: &mut Memory, filter: &mut Filter, key: u32) -> Option<usize> {
+    let (mut hole, mask) = (find(memory, filter, key)?.0, memory.capacity as usize - 1);
     let mut cell = next(memory, hole);
     // Later cells move up past the hole, so that it ends no search too soon.
     while let Some(other) = key_in(memory, cell) {
@@ -83,6 +93,7 @@ pub(super) fn remove(memory: &mut Memory, key: u32) -> Option<usize> {
     }
     // SAFETY: the cell exists.
     unsafe { memory.cell(hole).cast::<u32>().write(0) };
+    filter.forget(memory, key);
     Some(hole)
 }
 

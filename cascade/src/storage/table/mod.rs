@@ -3,6 +3,7 @@
 mod block;
 mod cloning;
 mod cursor;
+mod filter;
 mod hashed;
 mod typed;
 
@@ -12,6 +13,7 @@ pub use typed::TableOf;
 
 use std::{alloc::Layout, any::TypeId, mem, ptr};
 
+use self::filter::Filter;
 use super::{
     Borrowed, Owned, Rows, Shape,
     memory::{Memory, copy, prefetch, with_known_size},
@@ -23,7 +25,7 @@ use crate::base::ones;
 const SMALL_ARRAY: u64 = 10_000;
 
 /// A map that is a plain array while its keys are dense and a hash table while they are not.
-// A look-up reads only the first two fields, which fill one cache line.
+// A look-up in an array reads only the first two fields, which fill one cache line.
 #[repr(C, align(64))]
 pub struct Table {
     /// The array's values, by key, or the hash table's cells.
@@ -34,6 +36,8 @@ pub struct Table {
     len: u32,
     /// One more than the greatest key so far.
     span: u32,
+    /// Empty in an array.
+    filter: Filter,
 }
 
 const _: () = assert!(mem::offset_of!(Table, len) <= 64);
@@ -41,7 +45,8 @@ const _: () = assert!(mem::offset_of!(Table, len) <= 64);
 impl Table {
     /// An empty table for values of `shape`.
     pub fn new(shape: &'static Shape) -> Self {
-        Self { memory: hashed::cells(shape).zeroed(1), present: Box::default(), len: 0, span: 0 }
+        let (present, filter) = Default::default();
+        Self { memory: hashed::cells(shape).zeroed(1), present, len: 0, span: 0, filter }
     }
 
     /// How many keys have a value.
@@ -86,7 +91,7 @@ impl Table {
         if self.is_array() {
             has_bit(&self.present, key).then(|| self.memory.cell(key as usize))
         } else {
-            hashed::find(&self.memory, key).map(|(_, value)| value)
+            hashed::find(&self.memory, &self.filter, key).map(|(_, value)| value)
         }
     }
 
@@ -153,7 +158,7 @@ impl Table {
                 *bits |= 1 << (key % 64);
                 key as usize
             }
-            None => hashed::insert(&mut self.memory, key),
+            None => hashed::insert(&mut self.memory, &mut self.filter, key),
         }
     }
 
@@ -166,7 +171,7 @@ impl Table {
         } else if self.is_array() {
             return None;
         } else {
-            hashed::remove(&mut self.memory, key)?
+            hashed::remove(&mut self.memory, &mut self.filter, key)?
         };
         self.len -= 1;
         // SAFETY: the table has forgotten the value, whose bytes stay untouched while `self` is borrowed.
@@ -200,7 +205,7 @@ impl Table {
             let swap = |ours: *mut u8, theirs: *mut u8| unsafe { ptr::swap_nonoverlapping(ours, theirs, size) };
             if present.is_empty() {
                 for (key, theirs) in rows {
-                    swap(hashed::find(memory, key).expect("the key exists").1, theirs);
+                    swap(hashed::find(memory, &self.filter, key).expect("the key exists").1, theirs);
                 }
             } else {
                 for (key, theirs) in rows {
@@ -234,6 +239,7 @@ impl Table {
         } else {
             (table.zeroed(cells), 0)
         };
+        self.filter = Filter::new(if words == 0 { cells as usize } else { 0 });
         let present = mem::replace(&mut self.present, vec![0; words as usize].into());
         let memory = mem::replace(&mut self.memory, memory);
         // SAFETY: there is room for each key. A value moves once, and the old memory drops none.

@@ -79,7 +79,7 @@ extern "C" fn find_outside_array(table: &Table, key: u32) -> *mut u8 {
     if table.is_array() {
         return ptr::null_mut();
     }
-    hashed::find(&table.memory, key).map_or(ptr::null_mut(), |(_, value)| value)
+    hashed::find(&table.memory, &table.filter, key).map_or(ptr::null_mut(), |(_, value)| value)
 }
 
 crate::base::copy!([T] TableOf<'_, T>);

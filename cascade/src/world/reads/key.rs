@@ -43,6 +43,12 @@ impl Tag {
         Key(self.0 + slot.min(OWN_SLOTS - 1))
     }
 
+    /// The inverse of [`value`](Self::value). Any other key gives some number, which may be a slot.
+    #[inline]
+    pub fn slot_for(self, key: Key) -> u32 {
+        key.0.wrapping_sub(self.0)
+    }
+
     /// The slot, if `key` is that of a [value](Self::value) with this tag.
     pub fn slot_of(self, key: Key) -> Option<u32> {
         key.0.checked_sub(self.0).filter(|&slot| slot < if self == Self::OWN { OWN_SLOTS } else { 1 << 24 })

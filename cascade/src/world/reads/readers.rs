@@ -71,6 +71,18 @@ impl Readers {
         edges.filter(move |edge| edge.key == key).map(|edge| edge.reader)
     }
 
+    /// Roughly how many reads there are.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.edges.len()
+    }
+
+    /// Every read, as its key and its reader's slot, in no order.
+    #[inline]
+    pub fn all(&self) -> impl Iterator<Item = (Key, u32)> {
+        self.edges.iter().filter(|edge| edge.reader != NONE).map(|edge| (edge.key, edge.reader))
+    }
+
     /// What the call for `slot` has read.
     #[inline]
     pub fn keys_of(&self, slot: u32) -> impl Iterator<Item = Key> {
