@@ -1,6 +1,6 @@
 //! A pattern after `on =` takes some values of a fact.
 
-use cascade::prelude::*;
+use cascade::{Cause, prelude::*};
 use cascade_tests::{Note, notes, simulation};
 
 #[fact(bag)]
@@ -68,4 +68,26 @@ fn a_rule_gets_the_variant_that_a_modifier_has_made() {
     sim.emit(unit, Effect::Attack(100));
     sim.tick().unwrap();
     assert_eq!((sim.get::<Health>(unit).unwrap().0, notes(&sim)), (105, vec!["ah"]));
+}
+
+#[test]
+fn a_fact_that_does_not_match_has_no_conflict() {
+    #[fact]
+    struct Volume(u8);
+
+    #[reducer(on = Effect::Say(words))]
+    fn shout(me: Entity, words: &str, volume: &Volume, out: Publish<Note>) {
+        out.publish(me, Note(format!("{words} {}", volume.0)));
+    }
+
+    let mut sim = simulation!(shout, wound);
+    let [speaker, sleeper] = [(); 2].map(|()| sim.spawn(Health(5)));
+    sim.emit_all([(speaker, Effect::Say("ho".into())), (sleeper, Effect::Rest)]);
+    sim.emit_all([(speaker, Volume(1)), (sleeper, Volume(2)), (sleeper, Volume(3))]);
+    sim.tick().unwrap();
+    assert_eq!(notes(&sim), ["ho 1"]);
+
+    sim.emit_all([(speaker, Effect::Rest), (sleeper, Effect::Say("hm".into()))]);
+    sim.emit_all([(sleeper, Volume(2)), (sleeper, Volume(3))]);
+    assert!(matches!(sim.tick().unwrap_err().cause(), Cause::Conflict { .. }));
 }

@@ -20,7 +20,7 @@ use self::{
     runs::{Merger, Run},
     turns::Turns,
 };
-use super::{Rule, TickState, schedule::{Needs, Window}};
+use super::{Rule, TickState, schedule::Window};
 use crate::{
     Entity,
     base::{Bitset, Origin, Stamp},
@@ -233,7 +233,7 @@ impl Selector {
             if rule.has_trigger {
                 self.candidates.look_up(facts, needs, None, &mut self.calls);
                 self.calls.places.extend(chunk.filter(|_| needs.draws).map(|row| facts.column(fact).place(row)));
-                resolve::resolve(&mut self.calls, 0, facts, world, needs, &mut self.singles);
+                resolve::resolve(&mut self.calls, 0, facts, world, rule, &mut self.singles);
             } else {
                 for (read, rows) in needs.reads.iter().zip(&mut self.calls.reads) {
                     rows.extend(chunk.clone().filter(|_| read.fact == fact));
@@ -292,7 +292,7 @@ impl Selector {
                 let offset = (self.position as u32 + 1) << 24;
                 self.calls.places.extend(self.candidates.rows().map(|row| offset + facts.column(fact).place(row)));
             }
-            self.add_candidates(facts, world, needs, own);
+            self.add_candidates(facts, world, rule, own);
             if !is_batch {
                 return Ok(Some((rule, count)));
             }
@@ -352,14 +352,14 @@ impl Selector {
             self.calls.causes.push(Stamp::root(in_slot(slot), Origin::Call, number));
         }
         self.calls.len = 0;
-        self.add_candidates(facts, world, needs, None);
+        self.add_candidates(facts, world, rule, None);
     }
 
     /// Makes calls of the candidates, whose causes have been added.
-    fn add_candidates(&mut self, facts: &FactStore, world: &World, needs: &Needs, own: Option<u32>) {
+    fn add_candidates(&mut self, facts: &FactStore, world: &World, rule: &Rule, own: Option<u32>) {
         let first = std::mem::replace(&mut self.calls.len, self.calls.causes.len() as u32);
-        self.candidates.look_up(facts, needs, own, &mut self.calls);
-        resolve::resolve(&mut self.calls, first as usize, facts, world, needs, &mut self.singles);
+        self.candidates.look_up(facts, &rule.needs, own, &mut self.calls);
+        resolve::resolve(&mut self.calls, first as usize, facts, world, rule, &mut self.singles);
     }
 }
 

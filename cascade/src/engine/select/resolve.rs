@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::{candidates::has_outputs, singles::Singles};
 use crate::{
     base::{NONE, Order, is_present},
-    engine::schedule::Needs,
+    engine::{Rule, schedule::Needs},
     facts::{Calls, Conflict, FactStore, Group},
     schema::{Policy, RuleKind, Usage},
     world::World,
@@ -17,9 +17,10 @@ pub(super) fn resolve(
     first: usize,
     facts: &FactStore,
     world: &World,
-    needs: &Needs,
+    rule: &Rule,
     known: &mut Singles,
 ) {
+    let needs = &*rule.needs;
     let (conflicts, is_committer) = (calls.conflicts.len(), needs.kind == RuleKind::Committer);
     // In a later pass, an entity may have been found by a fact that is not its newest.
     if !is_committer && !needs.terms.is_empty() && (needs.finds_cause || !facts.index.pass.is_first()) {
@@ -38,7 +39,7 @@ pub(super) fn resolve(
         find_causes(calls, first, facts, needs);
     }
     if calls.conflicts.len() > conflicts {
-        keep_conflicts_of_made_calls(calls, facts, world, needs);
+        keep_conflicts_of_made_calls(calls, facts, world, rule);
     }
 }
 
@@ -125,12 +126,13 @@ fn choose_single(calls: &mut Calls, first: usize, read: usize, facts: &FactStore
 
 /// A call that is skipped anyway has no conflict.
 #[cold]
-fn keep_conflicts_of_made_calls(calls: &mut Calls, facts: &FactStore, world: &World, needs: &Needs) {
-    let mut conflicts = std::mem::take(&mut calls.conflicts);
+fn keep_conflicts_of_made_calls(calls: &mut Calls, facts: &FactStore, world: &World, rule: &Rule) {
+    let (mut conflicts, needs) = (std::mem::take(&mut calls.conflicts), &*rule.needs);
     let causes = calls.causes(&facts.lists);
     conflicts.retain(|&Conflict { index, .. }| {
         let mut reads = needs.reads.iter().zip(&calls.reads);
         calls.excluded.binary_search(&index).is_err()
+            && rule.takes(facts, calls.first_row + index)
             && reads.all(|(read, rows)| read.usage != Usage::One || is_present(rows[index as usize]))
             && has_outputs(world, needs, causes.get(index as usize).entity.slot())
     });
