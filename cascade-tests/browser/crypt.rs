@@ -1,4 +1,4 @@
-//! Two recordings of the dungeon, which differ from tick 3 on.
+//! Pages from recordings of the dungeon.
 
 use std::io::Cursor;
 
@@ -15,11 +15,25 @@ fn recording(level: &Level, last: &str) -> Outcome<Cursor<Vec<u8>>> {
     Ok(Cursor::new(recording.finish()?))
 }
 
+/// A game that has played nothing, and an empty page for it.
+fn stranger(level: &Level, title: &str) -> (Game, Inspector) {
+    let mut game = Game::new(level);
+    let mut inspector = Inspector::new(title, game.simulation_mut());
+    game.creatures().for_each(|(creature, name)| inspector.name(creature, name));
+    (game, inspector)
+}
+
+pub fn replayed() -> Outcome<Inspector> {
+    let level = Level::parse(&Source::built_in_map())?;
+    let (mut game, mut inspector) = stranger(&level, "Bug report");
+    inspector.add_recording(game.simulation_mut(), recording(&level, "move north")?, 2..=3, |_, _| {})?;
+    Ok(inspector)
+}
+
+/// Two recordings that differ from tick 3 on.
 pub fn compared() -> Outcome<Inspector> {
     let level = Level::parse(&Source::built_in_map())?;
-    let mut game = Game::new(&level);
-    let mut inspector = Inspector::new("Desync", game.simulation_mut());
-    game.creatures().for_each(|(creature, name)| inspector.name(creature, name));
+    let (mut game, mut inspector) = stranger(&level, "Desync");
     let recordings = [recording(&level, "move east")?, recording(&level, "move north")?];
     inspector.add_difference(game.simulation_mut(), recordings, 1, |_, _| {})?;
     Ok(inspector)

@@ -108,6 +108,18 @@ onPage("cards", "a new tree starts at its top", async ({ page, visit }) => {
   assert.ok(await page.$eval("#why", (why) => why.scrollHeight > why.clientHeight + 100));
 });
 
+onPage("dungeon", "a new tree of the dungeon starts at its top", async ({ page, visit }) => {
+  await visit("#tick=12");
+  const scrolled = () => page.$eval("#why", (why) => why.scrollTop);
+  await page.click("#tick .row:has-text('Health(6) → none')");
+  await page.$eval("#why", (why) => why.scrollTo(0, 40));
+  assert.equal(await scrolled(), 40);
+  await page.keyboard.press("ArrowLeft");
+  await page.click("#tick .row:has-text('Health(12) → Health(6)')");
+  assert.equal(await scrolled(), 0);
+  assert.ok(await page.$eval("#why", (why) => why.scrollHeight > why.clientHeight + 40));
+}, { viewport: { width: 1440, height: 400 } });
+
 onPage("cards", "a long value shows where it changes, and whole on request", async ({
   page, text, visit, isInSight
 }) => {

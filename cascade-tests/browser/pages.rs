@@ -106,6 +106,7 @@ fn main() -> Outcome<()> {
         ("diverged-early", fight::diverged(5..)?),
         ("rolled-back", fight::rolled_back()?),
         ("cards-compared", fight::compared()?),
+        ("dungeon-replayed", crypt::replayed()?),
         ("dungeon-compared", crypt::compared()?),
     ];
     for (name, inspector) in pages {

@@ -17,6 +17,14 @@ onPage("replayed", "a replay has the ticks that were asked for, with all that a 
   assert.match((await ask("turns::end_turn"))[1], /vetoed by referee::refuse/);
 });
 
+onPage("dungeon-replayed", "a replay of the dungeon tells why a move was blocked", async ({ page, text, visit }) => {
+  assert.match(await text("#summary"), /^2 ticks/);
+  assert.match(await text("#tick-heading"), /^Tick 2/);
+  await visit("#tick=3");
+  await page.click("#tick .row:has-text('Blocked { at: Cell(2, 1), by: Wall }')");
+  assert.match(await text("#why"), /movement::collide.*movement::walk.*Walk\(Offset\(0, -1\)\)/s);
+});
+
 onPage("rebuilt", "a recording without inputs to replay has its state and its events' chains", async ({
   page, text, texts
 }) => {
