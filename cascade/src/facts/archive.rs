@@ -9,12 +9,12 @@ use crate::{
     storage::Rows,
 };
 
-/// Keeps the roots, for a retry, and in a traced tick every fact.
+/// Keeps the root facts, which a retry needs. In a traced tick it keeps every fact.
 pub(crate) struct Archive {
-    /// By fact, in no order.
+    /// The archived rows, indexed by fact. Each fact's rows are in no order.
     pub(super) rows: Vec<Rows<Stamp>>,
     present: NumberSet,
-    /// Only in a traced tick, in the order in which they were dropped.
+    /// The facts that did not count, in the order in which they were dropped. Filled only in a traced tick.
     pub dropped: Vec<Dropped>,
     pub originals: Originals,
 }
@@ -28,10 +28,10 @@ pub(crate) struct Dropped {
 /// Why a fact did not count.
 #[derive(Clone, Copy)]
 pub(crate) enum Fate {
-    /// It gave way to this equal one.
+    /// The fact collapsed into the equal fact that has this stamp.
     Duplicate(Stamp),
     Rejected,
-    /// By the rule with this number.
+    /// The rule with this number dropped the fact.
     Vetoed(u32),
 }
 
@@ -57,7 +57,7 @@ impl Archive {
         self.present.iter()
     }
 
-    /// Gives the roots that modifiers have changed the values that they were queued with. It uses up the originals.
+    /// Gives each root that a modifier has changed the value that it was queued with. Uses up the originals.
     pub fn restore_roots(&mut self) {
         for fact in self.present.iter() {
             let (rows, Some(originals)) = (&mut self.rows[fact as usize], self.originals.get_mut(fact)) else {
@@ -65,7 +65,7 @@ impl Archive {
             };
             let roots = rows.heads().iter().enumerate().filter(|(_, stamp)| stamp.is_root());
             let by_root: HashMap<u32, usize> = roots.map(|(row, stamp)| (stamp.root, row)).collect();
-            // The oldest comes last, and stays.
+            // A root's oldest value is popped last, so that is the value that stays.
             while let Some((stamp, mut value)) = originals.pop() {
                 if let Some(&row) = by_root.get(&stamp.root).filter(|_| stamp.is_root()) {
                     rows.exchange(row, &mut value);
@@ -74,7 +74,7 @@ impl Archive {
         }
     }
 
-    /// Passes the rows of each fact to `take`, and drops what it leaves.
+    /// Passes the rows of each fact to `take`, and drops the rows that `take` leaves.
     #[inline]
     pub fn drain(&mut self, mut take: impl FnMut(u32, &mut Rows<Stamp>)) {
         self.present.drain(|fact| {

@@ -1,11 +1,11 @@
-//! How long work is cut into chunks, between which a tick can pause.
+//! Cuts long work into chunks, between which a tick can pause.
 
 use std::ops::Range;
 
 /// The most rows or calls in a chunk: enough to hide the cost of starting one, few enough for the cache.
 pub(crate) const CHUNK: u32 = 1024;
 
-/// The budget is spent. Whoever gets this has kept its place, and goes on from there when called again.
+/// The budget is spent. The function that returns this has kept its place, and goes on from there when called again.
 pub(crate) struct Paused;
 
 /// Measures out work. A unit is one fact that is checked or grouped, or one call that is considered.
@@ -22,8 +22,8 @@ pub(crate) trait Budget {
     /// Counts a chunk that is done.
     fn spend(&mut self, work: u32);
 
-    /// Does `work` on the rows from `next` up to `end`, a chunk at a time, for as long as it returns `true`.
-    /// Tells whether it always did.
+    /// Does `work` on the rows from `next` up to `end`, a chunk at a time, until `work` returns `false`.
+    /// Returns whether `work` returned `true` for every chunk.
     #[inline(always)]
     fn in_chunks(
         &mut self,

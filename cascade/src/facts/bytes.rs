@@ -1,8 +1,9 @@
 //! Counts the bytes of what a tick makes, for the guardrail `bytes`.
 //!
-//! A small value that owns nothing is not counted, since the guardrail `facts` bounds those. Any other counts with its
-//! size. What it owns on the heap takes time to measure, so that is done only where a runaway can be: in a cycle, in a
-//! late step, and in a call that makes many values. None of this depends on how calls are cut into chunks or shared.
+//! A small value that owns no memory is not counted, since the guardrail `facts` bounds such values. Any other value
+//! counts with its size. Measuring what a value owns on the heap takes time, so that is done only where a runaway is
+//! possible: in a cycle, in a late step, and in a call that makes many values. The count does not depend on how calls
+//! are cut into chunks or shared among threads.
 
 use std::{cell::Cell, mem};
 
@@ -18,7 +19,7 @@ const SMALL: usize = 32;
 /// In a step with this number or a greater one, every value is measured.
 pub(crate) const LATE_STEP: u32 = 8;
 
-/// Elsewhere, one of this many values of a call is measured, and stands for them all.
+/// Outside cycles and late steps, one in this many of a call's values is measured, and stands for them all.
 const SAMPLE: u64 = 16;
 
 pub(crate) const fn is_counted<T>() -> bool {
@@ -37,7 +38,7 @@ pub(crate) struct ByteCount {
     /// What the guardrail allows.
     pub most: u64,
     measures_all: Cell<bool>,
-    /// The running call, and how many values that own memory it has made.
+    /// The running call, and how many memory-owning values that call has made.
     call: Cell<Option<(Entity, Order)>>,
     values: Cell<u64>,
 }
@@ -48,7 +49,7 @@ impl ByteCount {
         self.total.get() <= self.most
     }
 
-    /// Before some calls of one rule.
+    /// Must be called before each run of one rule's calls.
     #[inline]
     pub fn begin_calls(&self, measures_all: bool) {
         self.measures_all.set(measures_all);
@@ -64,7 +65,7 @@ impl ByteCount {
         }
     }
 
-    /// Counts both values of a change, since a trace keeps both. Returns how many bytes that has added.
+    /// Counts both values of a change, since a trace keeps both. Returns how many bytes were added.
     #[inline]
     pub fn add_change(&self, values: [Option<Borrowed<'_>>; 2], step: u32) -> u64 {
         let before = self.total.get();

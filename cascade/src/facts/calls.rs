@@ -10,33 +10,34 @@ use crate::{
 /// The calls are numbered from 0, by their *index*.
 #[derive(Default)]
 pub(crate) struct Calls {
-    /// If there is one, each call is for a row of this fact, from `first_row` on.
+    /// If set, each call is for one row of this fact, from `first_row` on.
     pub source: Option<u32>,
     pub first_row: u32,
     pub len: u32,
-    /// A time budget has the calls made a [part](Self::part) at a time. So many come before and after the running one.
+    /// Under a time budget the calls are made a [part](Self::part) at a time. These two fields count the calls before
+    /// and after the running part.
     pub before: u32,
     pub after: u32,
     /// Whether the lists below apply. If not, a call sees no fact but its row of `source`.
     pub has_details: bool,
-    /// Without a source, each call's subject and the place of its cause. A batch has one more than it has
-    /// members: that of its one call.
+    /// Without a source: each call's subject, stamped with the root and serial of the call's cause. A batch has an
+    /// entry for each member, and a last entry for its single call.
     pub causes: Vec<Stamp>,
     pub is_batch: bool,
-    /// For an `each_tick` rule, the subjects of the calls, and the root of the first. Then `causes` is filled only in
-    /// a traced tick.
+    /// For an `each_tick` rule: the subjects of the calls, and the root number of the first call. Such a rule may leave
+    /// `causes` empty, unless the tick is traced.
     pub blocks: Vec<Subjects>,
     pub first_root: u32,
     /// For each fact that the rule reads and for each call, the row that a `&F` gives, or the leader of
     /// a `Facts<F>`.
     pub reads: Vec<Vec<u32>>,
-    /// Whether a policy has chosen the rows, so that each stands for itself alone.
+    /// Whether a policy has chosen the rows in `reads`. If so, each stands for itself alone and not for its group.
     pub are_chosen: bool,
-    /// What sets each call's `Rng` apart from those of its subject's other calls. Empty if all have 0.
+    /// For each call, the number that sets its `Rng` apart from its subject's other calls. Empty if all are 0.
     pub places: Vec<u32>,
-    /// The indexes that are no calls after all, in order.
+    /// The indexes of the calls that are left out, in order.
     pub excluded: Vec<u32>,
-    /// The calls that cannot be made, in order.
+    /// The calls that a conflict or a tie prevents, in order.
     pub conflicts: Vec<Conflict>,
 }
 
@@ -50,7 +51,7 @@ pub(crate) struct Subjects {
 }
 
 impl Subjects {
-    /// Takes out the first call, and returns its slot's bit.
+    /// Removes the first call, and returns the bit of its slot.
     #[inline]
     pub fn take_first(&mut self) -> u64 {
         let bit = self.slots & self.slots.wrapping_neg();
@@ -68,14 +69,14 @@ pub(crate) struct Conflict {
 }
 
 impl Calls {
-    /// Makes a call of each of these rows.
+    /// Makes one call for each of these rows.
     #[inline]
     pub fn set_rows(&mut self, fact: u32, first_row: u32, len: u32) {
         (self.source, self.first_row, self.len) = (Some(fact), first_row, len);
         (self.has_details, self.is_batch, self.are_chosen) = (false, false, false);
     }
 
-    /// Makes the details apply, and empties them.
+    /// Turns `has_details` on, and empties the lists that it covers.
     pub fn clear_details(&mut self, reads: usize) {
         (self.has_details, self.is_batch, self.are_chosen) = (true, false, false);
         self.reads.resize_with(reads.max(self.reads.len()), Vec::new);
@@ -100,7 +101,7 @@ impl Calls {
         self.len += if slots == u64::MAX { 64 } else { slots.count_ones() };
     }
 
-    /// Adds the call for one slot, which is greater than those before it.
+    /// Adds the call for one slot, which must be greater than the slots added so far.
     #[inline]
     pub fn add_subject(&mut self, slot: u32) {
         match self.blocks.last_mut() {
@@ -110,7 +111,7 @@ impl Calls {
         self.len += 1;
     }
 
-    /// Like `clone_from`, for the parts that apply.
+    /// Like `clone_from`, but copies the lists only if `other` has details.
     #[cfg(feature = "parallel")]
     pub fn copy_from(&mut self, other: &Self) {
         (self.source, self.first_row, self.len, self.has_details) = (other.source, other.first_row, other.len, false);
@@ -134,7 +135,7 @@ impl Calls {
         }
     }
 
-    /// By index, below `end`: the rows of the source, or else the causes.
+    /// The rows of the source for the calls with an index below `end`. Without a source, the causes of those calls.
     #[inline(always)]
     pub fn rows<'a>(&'a self, closed: Sealed<'a, Stamp>, end: u32) -> Slice<'a, Stamp> {
         match self.source.and_then(|fact| closed.get(fact)) {
@@ -149,7 +150,7 @@ impl Calls {
         self.before..self.len - self.after
     }
 
-    /// Those of the running part.
+    /// The conflicts of the running part.
     #[inline]
     pub fn conflicts(&self) -> &[Conflict] {
         self.in_part(&self.conflicts, |conflict| conflict.index)
@@ -163,7 +164,7 @@ impl Calls {
         ends.map(move |end| std::mem::replace(&mut start, end + 1)..end).filter(|range| !range.is_empty())
     }
 
-    /// Those of some details, in the order of their calls, that belong to the running part.
+    /// The entries of `details` that belong to the running part. `details` must be sorted by call index.
     #[inline]
     fn in_part<'a, T>(&self, details: &'a [T], index: impl Fn(&T) -> u32) -> &'a [T] {
         if !self.has_details || details.is_empty() {

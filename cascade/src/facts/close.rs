@@ -1,7 +1,7 @@
 //! Closes a fact: removes the rows that do not count, and lets rules see the others.
 //!
-//! Most lists have one fact for each entity, and pass in [one scan](Stage::Scan). The other stages
-//! each flag rows, and then remove them.
+//! Most lists have one fact for each entity, and pass in [one scan](Stage::Scan). The stages that reject or compare
+//! rows first flag the rows to drop, and then remove them.
 
 use std::mem;
 
@@ -20,7 +20,7 @@ use crate::{
     world::Entities,
 };
 
-/// Up to so many rows are compared in pairs, which leaves the large [`Marks`] out of the cache.
+/// Up to this many rows are compared in pairs, which keeps the large [`Marks`] out of the cache.
 const FEW: usize = 4;
 
 #[derive(Default)]
@@ -30,17 +30,17 @@ pub(crate) struct Closer {
     next: u32,
     /// Whether it is known that no entity has two of the new rows.
     is_distinct: bool,
-    /// For each new row, whether it stays. Empty while all do.
+    /// For each new row, whether it stays. Empty until a row is flagged.
     keep: Vec<bool>,
-    /// Whether their roots never fall, as far as they have been looked at, and the last root.
+    /// Whether the new rows checked so far are sorted by root, and the root of the last row checked.
     is_sorted: bool,
     last_root: u32,
     seen: Marks,
-    /// While places are counted, the new rows oldest first. Empty if they are stored that way.
+    /// While places are counted, the new rows oldest first. Empty if they can be counted in their stored order.
     by_age: Vec<u32>,
     classes: Classes,
     pub doomed: Doomed,
-    /// Set when it accepts a fact for an entity that this step has spawned.
+    /// Set when a close accepts a fact for an entity that this step has spawned.
     pub has_met_newborn: bool,
 }
 
@@ -48,12 +48,12 @@ pub(crate) struct Closer {
 enum Stage {
     #[default]
     Start,
-    /// Whether all the rows are for different living entities.
+    /// Checks whether all the new rows are for different living entities.
     Scan,
-    /// In place of the scan, for a fact that will be looked up anyway.
+    /// Groups the rows by entity. Replaces the scan for a fact that will be looked up anyway.
     Group,
     RejectDead,
-    /// Of a set without fields, whose rows are in order.
+    /// Keeps each entity's newest row. Only for a set without fields, whose rows are sorted by root.
     KeepNewest,
     CompareWithEarlierRounds,
     CompareWithinRound,
@@ -109,7 +109,7 @@ impl Closer {
         self.classes.suspect
     }
 
-    /// Returns how many facts it has accepted.
+    /// Closes the new rows of `fact`, and returns how many it has accepted.
     #[inline(always)]
     pub fn close(
         &mut self,
@@ -128,7 +128,7 @@ impl Closer {
         self.accept(&mut Closing { store, entities, spawns, fact, of, start }, budget)
     }
 
-    /// Adds to a closed fact the rows in `list`, which a modifier of it has emitted. They collapse with none.
+    /// Adds to a closed fact the rows in `list`, which one of its modifiers has emitted. These rows never collapse.
     #[inline(never)]
     pub fn admit(
         &mut self,
@@ -184,7 +184,7 @@ impl Closer {
         };
     }
 
-    /// Whether nothing is left to do for rows of different living entities.
+    /// Whether the new rows can be accepted at once, if they are for different living entities.
     #[inline]
     fn is_simple(&self, Closing { of, fact, .. }: &Closing<'_>) -> bool {
         !of.is_in_cycle && !of.needs_places && !self.has_exceptions(*fact)
@@ -195,7 +195,7 @@ impl Closer {
         (self.stage, self.next) = (stage, 0);
     }
 
-    /// Whether a living entity's fact may be rejected.
+    /// Whether a row of `fact` may be rejected although its entity is alive.
     #[inline]
     fn has_exceptions(&self, fact: u32) -> bool {
         fact == DESTROY || self.doomed.has_any()
@@ -209,7 +209,7 @@ impl Closer {
         })
     }
 
-    /// Tells whether all the rows are for living entities. Only then are they all grouped.
+    /// Groups the rows, and returns whether all are for living entities. If not, the groups are cleared.
     fn group(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<bool, Paused> {
         let (slots, FactStore { lists, index, .. }) = (closing.slots(), &mut *closing.store);
         let groups = &mut index.columns[closing.fact as usize].details_mut().groups;
@@ -318,7 +318,7 @@ impl Closer {
         Ok(())
     }
 
-    /// All the facts of an entity are equal, so going backwards, the first that is met stays.
+    /// All of an entity's facts are equal here, so this walks backwards and keeps the first row that it meets for each.
     fn keep_newest(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<(), Paused> {
         let (slots, FactStore { lists, index, .. }) = (closing.slots(), &mut *closing.store);
         let stamps = lists.get(closing.fact).heads().skip(closing.start as usize);
@@ -336,7 +336,7 @@ impl Closer {
         Ok(())
     }
 
-    /// Notes what each row that [`keep_newest`](Self::keep_newest) has flagged gave way to.
+    /// For each row that [`keep_newest`](Self::keep_newest) has flagged, logs the fact that it collapsed into.
     #[cold]
     fn log_unit_duplicates(&self, Closing { store, fact, start, .. }: &mut Closing<'_>) {
         let (rows, earlier) = (store.lists.get(*fact), &mut store.index.columns[*fact as usize].details.earlier);
@@ -362,7 +362,7 @@ impl Closer {
             (closing.fact, closing.start, &mut *closing.store);
         let (rows, earlier) = (lists.get(fact), &mut index.columns[fact as usize].details_mut().earlier);
         let stamps = rows.heads().skip(start as usize);
-        // The closed rows of a modified fact no longer have the values that they came with.
+        // Modifiers may have changed the closed rows, so a fact with modifiers is compared with its original values.
         let originals = archive.originals.get(fact).filter(|_| closing.of.modifiers.is_some());
         let (closed, remembered) = originals.map_or((start, &archive.rows[fact as usize]), |rows| (0, rows));
         budget.in_chunks(&mut self.next, stamps.len() as u32, |chunk| {
@@ -464,7 +464,7 @@ fn take_next_round(closing: &mut Closing<'_>) {
     }
 }
 
-/// Makes the new rows of a cycle earlier ones for its next round.
+/// Remembers the new rows of a fact in a cycle, so that later rounds can be compared with them.
 fn note_round(Closing { store, fact, of, start, .. }: &mut Closing<'_>) {
     if of.is_in_cycle {
         let column = &mut store.index.columns[*fact as usize];
@@ -488,21 +488,21 @@ fn are_distinct(stamps: Heads<'_, Stamp>) -> bool {
     slots.clone().enumerate().all(|(row, slot)| slots.clone().take(row).all(|earlier| earlier != slot))
 }
 
-/// Marks the stamps' slots, and tells whether all are alive and were not marked.
+/// Marks the stamps' slots. Returns whether every entity is alive and no slot was marked already.
 #[inline(never)]
 fn mark(seen: Marker<'_>, stamps: Heads<'_, Stamp>, entities: &Entities) -> bool {
     let (mut seen, is_alive) = (seen.below(entities.slots()), entities.liveness());
     stamps.iter().all(|Stamp { entity, .. }| is_alive(entity) && seen.mark(entity.slot()))
 }
 
-/// Marks the stamps' slots from the last to the first, and flags those that were not marked.
+/// Marks the stamps' slots from the last row to the first. `are_new` gets `true` where the slot was still unmarked.
 #[inline(never)]
 fn mark_backwards(mut seen: Marker<'_>, stamps: Heads<'_, Stamp>, are_new: &mut [bool]) {
     let are_new = &mut are_new[..stamps.len()];
     (0..are_new.len()).rev().for_each(|row| are_new[row] = seen.mark(stamps.get(row).entity.slot()));
 }
 
-/// Whether all are alive, and none is older than the one before it, which starts with `last_root`.
+/// Whether all the stamps' entities are alive, and their roots never decrease, starting from `last_root`.
 #[inline(never)]
 fn are_alive_and_sorted(stamps: Heads<'_, Stamp>, is_alive: impl Fn(Entity) -> bool, last_root: &mut u32) -> bool {
     let mut last = *last_root;

@@ -9,7 +9,7 @@ use crate::{
 /// Which pass of an `again` cycle is running.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Pass {
-    /// 0 in a cycle's first pass, and outside a cycle. Each later pass of the step has its own.
+    /// 0 in a cycle's first pass, and outside a cycle. Each later pass of the step has an id of its own.
     pub id: u32,
     /// How many passes of the running cycle have accepted a fact, beyond the first.
     pub repeats: u32,
@@ -23,31 +23,32 @@ impl Pass {
 }
 
 pub(crate) struct Column {
-    /// How many rows are closed, and where those of the latest round start.
+    /// How many rows are closed, and the first row of the latest round.
     pub(super) closed: u32,
     pub round_start: u32,
-    /// Two distinct columns with the same number, other than 0, have no entity in common.
+    /// Two columns that are `is_distinct` and have the same non-zero partition have no entity in common.
     pub partition: u32,
     /// Whether it is known that no entity has two rows.
     pub is_distinct: bool,
     /// Whether it is known that the rows are oldest first.
     pub is_sorted: bool,
-    /// Whether the step has closed it, and whether it has touched `details`.
+    /// Whether the step has closed this fact, and whether the step has touched `details`.
     pub(super) is_present: bool,
     pub(super) has_details: bool,
     pub(super) details: Box<Details>,
 }
 
-/// What most columns never touch. It is kept apart, so that a large game's columns fit the cache.
+/// The fields that most columns never use. They are boxed, so that a large game's columns fit the cache.
 #[derive(Default)]
 pub(super) struct Details {
     pub groups: Groups,
     pub earlier: EarlierRounds,
     /// The id and first row of each pass but the first.
     pub passes: Vec<(u32, u32)>,
-    /// For each row, how many of its entity's came before it in the tick. Only if a rule's `Rng` needs that.
+    /// Each row's *place*: how many facts of this type its entity had before it in the tick. Filled only if a rule's
+    /// `Rng` needs places.
     pub places: Vec<u32>,
-    /// By entity id, how many rows it has had. All together have had `placed`.
+    /// By entity id, how many rows the entity has had in the tick. `placed` is the sum of these counts.
     counts: ScratchMap,
     placed: u32,
 }
@@ -93,13 +94,13 @@ impl Column {
         self.details.passes.last().filter(|&&(id, _)| id == pass.id).map_or(self.closed, |&(_, first)| first)
     }
 
-    /// The first row of the pass that took `row` in.
+    /// The first row of the pass that accepted `row`.
     pub fn start_of_pass_of(&self, row: u32) -> u32 {
         let passes = &self.details.passes;
         passes[..passes.partition_point(|&(_, first)| first <= row)].last().map_or(0, |&(_, first)| first)
     }
 
-    /// How many facts of this type the row's entity had before it in the tick, if those were counted.
+    /// How many facts of this type the row's entity had earlier in the tick. 0 if places are not counted.
     #[inline]
     pub fn place(&self, row: u32) -> u32 {
         self.details.places.get(row as usize).copied().unwrap_or(0)
@@ -144,7 +145,7 @@ impl Column {
         self.has_details = false;
     }
 
-    /// Places are counted over the whole tick.
+    /// Places are counted over the whole tick, so `end_step` keeps the counts and this clears them.
     pub(super) fn forget_places(&mut self) {
         self.details.counts.clear(std::mem::take(&mut self.details.placed) + 1);
     }

@@ -1,7 +1,7 @@
 //! Which entities lose their inputs because the host has destroyed them.
 //!
-//! A veto of `Destroy` may depend on any fact of the step, so inputs cannot wait for its answer. They are
-//! rejected first. If a veto then spares their entity, the tick starts again and takes them.
+//! A veto of `Destroy` may depend on any fact of the step, so inputs cannot wait for the veto's answer. They are
+//! rejected first. If a veto then spares their entity, the tick starts again and accepts them.
 
 use super::FactStore;
 use crate::{
@@ -54,14 +54,14 @@ impl Doomed {
         self.slots.contains(entity.slot())
     }
 
-    /// Whether this fact, which is no `Destroy`, is rejected.
+    /// Whether the fact with this stamp is rejected. The fact must not be a `Destroy`.
     #[inline]
     pub fn rejects(&self, stamp: Stamp) -> bool {
         is_input(stamp) && self.contains(stamp.entity)
     }
 
-    /// Tells, once a step's facts are closed, whether an entity that may have lost inputs outlives it.
-    /// The next try will take those inputs.
+    /// Once a step's facts are closed, returns whether an entity that may have lost inputs survives the step.
+    /// The next try will accept that entity's inputs.
     #[inline]
     pub fn spare_survivors(&mut self, store: &FactStore) -> bool {
         self.has_any() && self.end_step(store)
@@ -86,7 +86,7 @@ impl Doomed {
         self.slots.clear();
     }
 
-    /// Forgets the vetoes of earlier tries, for one that has other roots.
+    /// Forgets the vetoes of earlier tries, because the next try has other roots.
     pub fn forget_vetoes(&mut self) {
         self.vetoed.clear();
     }

@@ -14,11 +14,11 @@ use crate::{
 /// Up to this many different facts of one entity are compared in pairs. More are hashed.
 const FEW: usize = 8;
 
-/// A table with more entries is too large for the cache, so this many rows are looked for in it at once.
+/// A table with more entries is too large for the cache, so the entries of `AT_ONCE` rows are loaded ahead together.
 const LARGE_TABLE: usize = 1 << 17;
 const AT_ONCE: usize = 32;
 
-/// In place of a first row's `next`: its entity's rows are in the table.
+/// Stored as the `next` of an entity's first row, to say that the entity's classes are in the hash table.
 const HASHED: u32 = NONE - 1;
 
 /// Sorts the rows of one round into *classes* of equal facts on one entity. A class is known by its first row.
@@ -28,16 +28,16 @@ pub(super) struct Classes {
     firsts: ScratchMap,
     /// By row.
     classes: Vec<Class>,
-    /// Open addressing, for the entities that have more than a [few](FEW) classes. A cell has one more than a class in
-    /// the bits that number the cells, and a part of its hash in the others.
+    /// An open-addressing hash table for the entities that have more than a [few](FEW) classes. A cell's low bits hold
+    /// a class plus one, and its high bits hold a part of that class's hash. An empty cell is 0.
     table: Vec<u32>,
-    /// Each row that has given way to a newer one, with its class.
+    /// Each row that has collapsed into a newer row, with its class.
     duplicates: Vec<(u32, u32)>,
-    /// Whether an entity has two classes.
+    /// Whether any entity has two classes.
     pub has_several: bool,
     /// The fact that is being compared, in case its `Eq` or `Hash` panics.
     pub suspect: Option<Stamp>,
-    /// A chunk's rows that are not the first of their entity, each with that first. Kept for its capacity.
+    /// A chunk's rows that are not their entity's first, each paired with that first row. Kept for its capacity.
     later: Vec<(u32, u32)>,
 }
 
@@ -45,16 +45,16 @@ pub(super) struct Classes {
 struct Class {
     /// Another class of the same entity.
     next: u32,
-    /// Its newest row, unless it has only one.
+    /// The newest row of the class. `NONE` while the class has only one row.
     newest: u32,
 }
 
-/// The rows of one round, which are counted from its first.
+/// The rows of one round. Its methods number them from `start`.
 #[derive(Clone, Copy)]
 pub(super) struct Round<'a> {
     pub rows: &'a Rows<Stamp>,
     pub start: u32,
-    /// What has come off a stack has a serial up to this, and collapses with nothing.
+    /// A fact with a serial from 1 up to this has come off a stack, and never collapses.
     pub last_stacked: u32,
 }
 
@@ -84,14 +84,14 @@ impl Classes {
         (self.has_several, self.suspect) = (false, None);
     }
 
-    /// Adds the next rows, whose entities are below `slots`.
+    /// Adds the next rows, whose entities' slots are below `slots`.
     #[inline(never)]
     pub fn add(&mut self, round: Round<'_>, chunk: Range<u32>, slots: usize) {
         self.firsts.reserve(slots, usize::MAX);
         self.classes.resize(chunk.end as usize, Class { next: NONE, newest: NONE });
         self.later.resize(self.later.len().max(chunk.len()), (0, 0));
         let (mut firsts, later, mut count) = (self.firsts.array(slots).expect("it has room"), &mut self.later[..], 0);
-        // Without a branch, so that the cache misses overlap.
+        // This loop has no branch, so that its cache misses overlap.
         let stamps = round.rows.heads().skip((round.start + chunk.start) as usize).take(chunk.len());
         for (row, stamp) in (chunk.start..).zip(stamps.iter()) {
             let first = firsts.update(stamp.entity.slot(), |first| first.min(row));
@@ -112,7 +112,7 @@ impl Classes {
         self.duplicates.iter().map(move |&(row, class)| (row, round.stamp(self.classes[class as usize].newest)))
     }
 
-    /// The class of `row`, unless it starts a new one.
+    /// The class that `row` belongs to. If there is none, `row` starts a new class and this returns `None`.
     #[inline]
     fn find_or_add(&mut self, round: Round<'_>, row: u32, first: u32) -> Option<u32> {
         let second = self.classes[first as usize].next;
@@ -174,23 +174,23 @@ impl Classes {
 /// The facts that a cycle has accepted in its earlier rounds, even if a veto then dropped them.
 #[derive(Default)]
 pub(super) struct EarlierRounds {
-    /// The slots that have had one. Only for these is anything hashed.
+    /// The slots that have had such a fact. Only new rows for these slots are looked up by hash.
     pub slots: Marks,
-    /// The rows of the vetoed ones in the archive or, if the fact has modifiers, of all among its originals.
+    /// The archive's rows of the vetoed facts. For a type with modifiers, the originals' rows of all its earlier facts.
     pub vetoed: Vec<u32>,
-    /// Hashes and places. It has the first `hashed.0` closed rows, and the first `hashed.1` vetoed ones.
+    /// Each fact's hash and place, for the first `hashed.0` closed rows and the first `hashed.1` entries of `vetoed`.
     table: HashTable<(u32, Place)>,
     hashed: (u32, usize),
     /// The first row whose part of the table has not been loaded ahead.
     loaded: u32,
 }
 
-/// A closed row or, with [`ARCHIVED`], one of the archive. A runaway has millions, so an entry takes only eight bytes.
+/// A closed row or, with [`ARCHIVED`] set, an archived row. A runaway has millions, so a table entry is only 8 bytes.
 type Place = u32;
 
 const ARCHIVED: Place = 1 << 31;
 
-/// The table wants good bits at both ends of a hash.
+/// Repeats a 32-bit hash in both halves, since the table uses the bits at both ends of a hash.
 #[inline]
 fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
@@ -231,7 +231,7 @@ impl EarlierRounds {
         found.map(|&(_, place)| fact_at(place).0)
     }
 
-    /// Says that the closed rows from `row` on have moved.
+    /// Must be called when the closed rows from `row` on have moved.
     pub fn forget_rows_from(&mut self, row: u32) {
         if row < self.hashed.0 {
             self.forget_hashes();
@@ -239,7 +239,7 @@ impl EarlierRounds {
     }
 
     fn forget_hashes(&mut self) {
-        // Clearing costs the capacity, which one spike would make every later tick pay.
+        // Clearing takes time in proportion to the capacity, so after one spike every later tick would pay for it.
         if self.table.len() < self.table.capacity() >> 14 {
             self.table = HashTable::new();
         }

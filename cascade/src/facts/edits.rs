@@ -1,7 +1,7 @@
 //! The running values of an output whose committers have `on =`.
 //!
-//! Such a committer changes the world's own table, and the plan gets a clone of each old value. If it also reads that
-//! table, may add to it or shares it with other threads, it changes clones instead, in a scratch table.
+//! Such a committer changes the world's own table, and the plan gets a clone of each old value. If the committer also
+//! reads that table, may add to it or shares it with other threads, it changes clones in a scratch table instead.
 
 use std::{
     cell::Cell,
@@ -17,18 +17,18 @@ use crate::{
     storage::{Borrowed, Owned, Rows, Table, TableOf, TableOfMut, Window},
 };
 
-/// One output is edited at a time.
+/// Tracks the edits of one output at a time.
 #[derive(Default)]
 pub(crate) struct Edits {
     /// The slots that have been edited in place.
     touched: Marks,
-    /// The entities that have been edited on clones. The position of each is its key in the scratch table, which so
-    /// stays a small array.
+    /// The entities that have been edited on clones. An entity's position here is its key in the scratch table, which
+    /// keeps that table a small array.
     entities: Vec<Entity>,
-    /// By slot, that key.
+    /// By slot, the entity's key in the scratch table.
     keys: ScratchMap,
     slots: usize,
-    /// Set by the first call in place: [`find_unchanged`] for the running output.
+    /// [`find_unchanged`] for the running output's type. Set by the first call that edits in place.
     find_unchanged: Option<FindUnchanged>,
     flags: Vec<bool>,
 }
@@ -36,7 +36,7 @@ pub(crate) struct Edits {
 type FindUnchanged = fn(&Table, &Rows<Entity>, Range<usize>, &mut Vec<bool>, &Cell<Entity>);
 
 impl Edits {
-    /// Starts on an output, for entities below `slots`.
+    /// Starts on an output, for entities whose slots are below `slots`.
     #[inline]
     pub fn begin(&mut self, slots: usize) {
         self.touched.clear(slots);
@@ -76,7 +76,7 @@ impl Edits {
         OnClones { scratch, committed: committed.of(), edits: self }
     }
 
-    /// Undoes the edits in place that have changed nothing, and those of the entities that are `destroyed`.
+    /// Undoes the in-place edits that have changed nothing, and the edits of entities that are `destroyed`.
     #[inline]
     pub fn finish_in_place(
         &mut self,
@@ -98,13 +98,13 @@ impl Edits {
             }
             find_unchanged(table, previous, mem::replace(&mut start, end)..end, &mut self.flags, at_hand);
         }
-        // Only now, since a comparison may panic. Equal values may still differ, as 0.0 does from -0.0.
+        // Restores only after all comparisons, since one may panic. Equal values may still differ, as 0.0 and -0.0 do.
         if !self.flags.is_empty() {
             previous.retain_flagged(&self.flags, usize::MAX, |entity, old| _ = table.insert(entity.slot(), old));
         }
     }
 
-    /// Plans the clones that have changed, and passes to `remove` the entities that have lost theirs.
+    /// Plans the clones that have changed, and calls `remove` for each entity that has lost the output.
     pub fn finish_on_clones(
         &mut self,
         (scratch, committed): (&mut Table, &Table),
@@ -126,13 +126,13 @@ impl Edits {
         }
     }
 
-    /// Goes on with clones after edits in place. `running` has their values, and the world the old ones again.
+    /// Switches from in-place edits to clones. `running` holds the edited values, and the world has the old ones again.
     pub fn move_to_clones(&mut self, running: &mut Rows<Entity>, scratch: &mut Table) {
         running.drain(|entity, value| _ = scratch.insert(self.add(entity), value));
     }
 }
 
-/// Clears the flag in `keep` of each of these `rows` whose value equals the table's. `keep` stays empty while none does.
+/// Clears the flag in `keep` for each of `rows` whose value equals the table's. `keep` stays empty until one does.
 fn find_unchanged<S: Output>(
     table: &Table,
     previous: &Rows<Entity>,
@@ -169,7 +169,7 @@ impl<S: Output> InPlace<'_, S> {
         let value = self.table.get_mut(entity.slot())?;
         // Cloning a small value costs less than a branch that nothing can predict.
         if const { size_of::<S>() <= 16 && !mem::needs_drop::<S>() } || !self.touched.has(entity.slot()) {
-            // Before the mark, since it may panic.
+            // Cloning may panic, so it comes before the slot is marked.
             let previous = duplicate(value);
             self.previous.push_if(self.touched.mark(entity.slot()), entity, previous);
         }

@@ -1,7 +1,7 @@
 //! The facts of one type, by entity.
 //!
-//! An entity's rows are known by the newest of them, their *leader*. While no entity has two, that is
-//! all. Otherwise they form a ring, which one pass builds and later rounds can extend.
+//! An entity's rows are known by the newest of them, their *leader*. While no entity has two rows, only the leaders are
+//! stored. Otherwise each entity's rows form a ring, which one scan builds and later rounds can extend.
 
 use std::{iter, mem};
 
@@ -14,12 +14,12 @@ use crate::{
     storage::Heads,
 };
 
-/// A `Facts<F>` may have up to this many rows that are not grouped, if no entity has two.
+/// A `Facts<F>` can read up to this many rows without grouping them, if no entity has two.
 pub(crate) const UNGROUPED: u32 = 8;
 
-/// Numbers the entities that have grouped facts in this tick, from 0. All others have the number after the last.
+/// Numbers the entities that have grouped facts in this tick, from 0. All other entities share the next free number.
 ///
-/// Maps by id are as small as the tick, however large the world is.
+/// So a map by id grows with the tick's facts, and not with the size of the world.
 #[derive(Default)]
 pub(crate) struct EntityIds {
     by_slot: ScratchMap,
@@ -41,7 +41,7 @@ impl EntityIds {
         move |slot| by_slot(slot).min(count)
     }
 
-    /// One more than the greatest id, once `more` entities have been given one.
+    /// One more than the greatest id, after `more` further entities have been given an id.
     #[inline]
     pub fn end(&self, more: usize) -> usize {
         self.count as usize + more + 1
@@ -54,7 +54,7 @@ impl EntityIds {
         self.slots = slots;
     }
 
-    /// Lets `work` give out ids, from registers.
+    /// Lets `work` give out ids, through an assigner that a loop can keep in registers.
     #[inline(always)]
     pub fn assigning<R>(&mut self, work: impl FnOnce(&mut Assigner<'_>) -> R) -> R {
         let by_slot = self.by_slot.array(self.slots).expect("room has been reserved");
@@ -78,7 +78,7 @@ pub(crate) struct Assigner<'a> {
 }
 
 impl Assigner<'_> {
-    /// The id of the entity in `slot`, which gets one if it has none.
+    /// The id of the entity in `slot`. An entity without an id gets a new one.
     #[inline(always)]
     pub fn id(&mut self, slot: u32) -> u32 {
         let count = self.count;
@@ -97,7 +97,7 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    /// The group that `leader` stands for. Without links it is that row alone. An absent one gives none.
+    /// The group that `leader` stands for. Without links it is that row alone. An absent leader gives an empty group.
     #[inline]
     pub fn of(leader: u32, links: &[Link]) -> Self {
         match links.get(leader as usize) {
@@ -112,7 +112,7 @@ impl Group {
     }
 }
 
-/// One for each row.
+/// A row's link in its entity's ring.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Link {
     /// The entity's next row. After the leader comes the oldest.
@@ -147,13 +147,13 @@ impl Iterator for Members<'_> {
 
 #[derive(Default)]
 pub(crate) struct Groups {
-    /// By entity id.
+    /// By entity id, the entity's leader.
     leaders: ScratchMap,
     /// Empty while no entity has two rows.
     links: Vec<Link>,
-    /// The rows below it are grouped.
+    /// How many rows have been grouped.
     len: u32,
-    /// The greatest root among the linked rows. While no row has a lesser, every ring is in order.
+    /// The greatest root among the linked rows. A new row can put its ring out of order only if its root is less.
     newest: u32,
     /// The ids whose rings are out of order, each with the last row that is in order, and those ids as a set.
     unsorted: Vec<(u32, u32)>,
@@ -161,7 +161,7 @@ pub(crate) struct Groups {
     /// By id and root, the row that was last merged into a long ring. The root's next row goes after it.
     places: HashMap<(u32, u32), u32>,
     sorting: Vec<(Order, u32)>,
-    /// How often it has been cleared. Until the next time, a ring only grows.
+    /// How often the groups have been cleared. Between two clears, a ring only grows.
     pub version: u32,
 }
 
@@ -188,7 +188,8 @@ impl Groups {
         self.leaders.reader()
     }
 
-    /// The leader of any handle among `stamps`, or [`NONE`]. They are the grouped rows, or a few [others](UNGROUPED).
+    /// The leader of `entity`, which may be any handle, or [`NONE`]. `stamps` are the grouped rows, or a few
+    /// [ungrouped ones](UNGROUPED).
     #[inline]
     pub fn leader_of(&self, entity: Entity, stamps: Heads<'_, Stamp>, ids: &EntityIds) -> u32 {
         if (self.len as usize) < stamps.len() {
@@ -208,15 +209,15 @@ impl Groups {
         self.version = self.version.wrapping_add(1);
     }
 
-    /// Makes room for this many rows, while there are none.
+    /// Makes room for this many rows. The groups must be empty.
     pub fn prepare(&mut self, rows: usize) {
         self.leaders.reserve(rows + 1, rows);
         self.links.resize(rows, Link::default());
         self.links.clear();
     }
 
-    /// Groups the rows of `stamps` that are new since the last call, unless one is for an entity that
-    /// `is_wanted` refuses. Tells whether it did.
+    /// Groups the rows of `stamps` that are new since the last call. Stops and returns `false` at a row whose entity
+    /// `is_wanted` refuses.
     #[inline]
     pub fn extend(
         &mut self,
@@ -246,7 +247,7 @@ impl Groups {
         Ok(true)
     }
 
-    /// Adds rows up to the first whose entity has one already, or is not wanted.
+    /// Adds rows, and stops at the first whose entity already has a row or is not wanted.
     #[inline(never)]
     fn add_while_alone(&mut self, stamps: Heads<'_, Stamp>, ids: &mut EntityIds, is_wanted: impl Fn(Entity) -> bool) {
         let (new_rows, mut row) = (stamps.skip(self.len as usize), self.len);
@@ -266,7 +267,7 @@ impl Groups {
         self.len = row;
     }
 
-    /// Adds rows to their entities' rings, up to the first that is not wanted. Tells whether it got to the end.
+    /// Adds rows to their entities' rings, up to the first unwanted row. Returns whether it has added them all.
     #[inline(never)]
     fn link(&mut self, stamps: Heads<'_, Stamp>, ids: &mut EntityIds, is_wanted: impl Fn(Entity) -> bool) -> bool {
         let start = self.len as usize;
@@ -281,7 +282,7 @@ impl Groups {
                 && let Stamp { entity, root, .. } = stamps.get(row)
                 && is_wanted(entity)
             {
-                // An entity's first row takes over from itself, which spares a branch that nothing can predict.
+                // An entity's first row acts as its own previous leader, which spares an unpredictable branch.
                 let id = ids.id(entity.slot());
                 let last = leaders.replace(id, row as u32).min(row as u32) as usize;
                 if root >= newest {
@@ -303,7 +304,7 @@ impl Groups {
         row == stamps.len()
     }
 
-    /// Puts rings in order until it has looked at about `rows` rows, and returns at how many.
+    /// Sorts rings until it has looked at about `rows` rows, and returns how many it has looked at.
     fn sort_rings(&mut self, stamps: Heads<'_, Stamp>, rows: u32) -> u32 {
         let mut work = 0;
         while work < rows
@@ -317,7 +318,7 @@ impl Groups {
         work
     }
 
-    /// Sorts the rows that follow `last` in a ring, and merges them with those up to it. Returns the work.
+    /// Sorts the rows that follow `last` in a ring, and merges them with the rows up to `last`. Returns the work done.
     fn sort_ring(&mut self, stamps: Heads<'_, Stamp>, id: u32, mut last: u32) -> u32 {
         let Self { links, leaders, sorting, places, .. } = self;
         let (group, key) = (Group::of(leaders.get(id), links), |row: u32| (stamps.get(row as usize).order(), row));
@@ -327,7 +328,7 @@ impl Groups {
         sorting.sort_unstable();
         links[last as usize].next = group.first;
 
-        // Each pass of a cycle adds a few rows to a long ring, and must not go over all of it.
+        // Each pass of a cycle adds a few rows to a long ring, and must not walk the whole ring to place them.
         let takes_short_cuts = group.len as usize > 16 * (sorting.len() + 4);
         let (mut work, mut before) = (sorting.len() as u32, last);
         for &new @ (_, row) in sorting.iter() {

@@ -1,7 +1,7 @@
 //! Puts a modifier's results in place of the facts that it got.
 //!
-//! A modified fact keeps its stamp, and so its place among the others. Where its earlier value may still be
-//! needed, that is kept in [`Originals`].
+//! A modified fact keeps its stamp, and so its place among the other facts. If its earlier value may still be needed,
+//! that value is kept in [`Originals`].
 
 use hashbrown::HashMap;
 
@@ -11,17 +11,17 @@ use crate::{
     storage::{Borrowed, Rows},
 };
 
-/// The two lists of a fact that has modifiers, which one uses at a time.
+/// The two extra lists of a fact that has modifiers. One modifier uses them at a time.
 #[derive(Clone, Copy)]
 pub(crate) struct ModifierLists {
-    /// What it returns, with the row to replace as each stamp's `root`.
+    /// The values that the modifier returns. Each stamp's `root` holds the row to replace.
     pub results: u32,
-    /// What it emits of that very fact.
+    /// The facts that the modifier emits of the type that it modifies.
     pub emitted: u32,
 }
 
-/// Earlier values of facts, oldest first: those of roots, which a retry needs, those of a cycle, with which its
-/// later rounds compare, and all in a traced tick.
+/// Earlier values of facts, oldest first. They are kept for roots, which a retry needs, for the facts of a cycle, which
+/// later rounds are compared with, and for all facts in a traced tick.
 #[derive(Default)]
 pub(crate) struct Originals {
     by_fact: HashMap<u32, Rows<Stamp>>,
@@ -35,7 +35,7 @@ pub(crate) struct Originals {
 pub(crate) struct Modification {
     pub stamp: Stamp,
     pub rule: u32,
-    /// The row of the value that it got, among the [`Originals`] of its fact.
+    /// The row of the value that the modifier was given, among the [`Originals`] of its fact.
     pub before: u32,
 }
 
@@ -53,7 +53,7 @@ impl Originals {
         self.by_fact.entry(fact).or_insert_with(|| Rows::new(rows.shape()))
     }
 
-    /// By root, the value that each modified one was queued with.
+    /// By root, the value that each modified root was queued with.
     pub fn of_roots(&self) -> HashMap<u32, Borrowed<'_>> {
         let mut values = HashMap::new();
         for (stamp, value) in self.by_fact.values().flat_map(Rows::iter).filter(|(stamp, _)| stamp.is_root()) {
@@ -72,7 +72,7 @@ impl Originals {
     }
 }
 
-/// Replaces the values of `fact` for which the modifier `rule` has returned one.
+/// Puts the values that the modifier `rule` has returned into the rows of `fact`.
 #[inline]
 pub(crate) fn apply_results(store: &mut FactStore, fact: u32, lists: ModifierLists, rule: u32) {
     let FactStore { lists: all, archive: Archive { originals, .. }, is_traced, .. } = store;

@@ -1,4 +1,4 @@
-//! All that rules write besides facts and events. Nothing can read it while one runs.
+//! All that rules write besides facts and events. Nothing can read the outbox while a rule runs.
 
 use std::{
     cell::{Cell, RefCell},
@@ -17,24 +17,24 @@ use crate::{
 pub(crate) struct Outbox {
     /// The last serial given out. Facts, events, timers and spawns all take one.
     pub serial: Cell<u32>,
-    /// The last that the guardrail allows.
+    /// The last serial that the guardrail `facts` allows.
     pub last_serial: u32,
     /// Set when a call has left an `error`, has spawned more than `most_entities`, or has made too many `bytes`.
     pub must_stop: Cell<bool>,
-    /// A committer's or an invariant's.
+    /// The error that a committer or an invariant has returned.
     error: Cell<Option<Box<dyn Error + Send + Sync>>>,
     pub bytes: ByteCount,
     /// By output.
     pub plans: Vec<Plan>,
     pub edits: RefCell<Edits>,
-    /// The outputs that committers take from entities.
+    /// The outputs that committers remove from entities.
     pub removals: RefCell<Vec<(u32, Entity)>>,
     pub spawns: RefCell<Vec<Stamp>>,
     pub most_entities: usize,
     pub vetoes: RefCell<Vec<Veto>>,
     pub timers: TimerPlan,
     pub sent: SentFacts,
-    /// What the running calls of a derived rule have read, and how much of it after each call.
+    /// What the running calls of a derived rule have read, and where each call's reads end in that log.
     pub reads: ReadLog,
     pub read_ends: RefCell<Vec<u32>>,
     /// How many calls committers have skipped because the fact did not match their pattern.
@@ -46,7 +46,7 @@ pub(crate) struct Outbox {
 pub(crate) struct Plan {
     /// For entities that have the output.
     pub updated: Sink<Entity>,
-    /// For those that do not. Bundles come before the committer's values, which replace them.
+    /// For entities that lack the output. Bundles come first, so a committer's value replaces a bundle's.
     pub created: Sink<Entity>,
     /// Whether the committer has written in place, so that `updated` has the previous values.
     pub is_written: bool,
@@ -69,7 +69,7 @@ pub(crate) struct Veto {
 /// Unwinds out of a call that emits without end.
 struct Runaway;
 
-/// Where a panic aborts, such a call is left to make this many things more, in the hope that it ends.
+/// Where a panic aborts, a runaway call may go this many serials past the guardrail, in the hope that it ends.
 const PATIENCE: u32 = if cfg!(panic = "unwind") { 1 } else { 1 << 24 };
 
 impl Outbox {
@@ -86,14 +86,14 @@ impl Outbox {
         Stamp { entity, root: cause.root, serial }
     }
 
-    /// A new stamp, for a call that can ask any number of times. Past the guardrail it gives `None`.
+    /// A new stamp, for a call that can ask for any number of them. Returns `None` past the guardrail.
     #[inline]
     pub fn try_stamp(&self, entity: Entity, cause: Stamp) -> Option<Stamp> {
         let stamp = self.stamp(entity, cause);
         (stamp.serial <= self.last_serial || self.may_grow()).then_some(stamp)
     }
 
-    /// Whether the last stamp is within the guardrail, or the first past it, which the error needs.
+    /// Whether the last stamp is within the guardrail, or is the first past it. The error needs that first stamp.
     #[cold]
     pub fn may_grow(&self) -> bool {
         let excess = self.serial.get().saturating_sub(self.last_serial);
@@ -120,7 +120,7 @@ impl Outbox {
         false
     }
 
-    /// The handle that the step's write will bring to life, and whether the tick can still commit.
+    /// Returns the handle that the step's write will bring to life, and whether the spawn has been recorded.
     #[inline]
     pub fn spawn(&self, world: &World, cause: Stamp) -> (Entity, bool) {
         let mut spawns = self.spawns.borrow_mut();
@@ -133,7 +133,7 @@ impl Outbox {
         (entity, stamp.is_some())
     }
 
-    /// Leaves the running call's error.
+    /// Stores the error that the running call has returned, and stops the try.
     #[cold]
     pub fn refuse(&self, error: Box<dyn Error + Send + Sync>) {
         self.error.set(Some(error));

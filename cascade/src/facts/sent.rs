@@ -10,7 +10,7 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct SentFacts {
-    /// By fact, the values of those that are here or on a stack. Empty if no rule takes `Then` or `Wait`.
+    /// By fact, the values of the facts that are in `list` or on a stack. Empty if no rule takes `Then` or `Wait`.
     pub bins: Vec<Bin>,
     pub list: RefCell<Vec<Sent>>,
     /// How many steps have ended since the list last went on the stacks.
@@ -19,20 +19,20 @@ pub(crate) struct SentFacts {
     pub first_change: u32,
 }
 
-/// A fact or a stop, with what orders it among those of its root.
+/// A fact or a stop, with the key that orders it among the others of its root.
 #[derive(Clone, Copy)]
 pub(crate) struct Sent {
     pub stacked: Stacked,
     pub turn: Turn,
 }
 
-/// The least comes off its stack first. Among equals, the one that was sent first does.
+/// The sort key of a sent fact. The least comes off its stack first, and equal keys go in the order of sending.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Turn {
     /// Falls as the rule's priority rises.
     pub rank: u32,
     pub step: u32,
-    /// The serial of the call's cause. All `on_change` calls of a step have the same, and differ in `slot`.
+    /// The serial of the call's cause. All `on_change` calls of a step have the same `cause`, and differ in `slot`.
     pub cause: u32,
     pub slot: u32,
     /// Rules are numbered in the order of their names.

@@ -15,35 +15,35 @@ pub(crate) struct FactType {
     pub is_set: bool,
     /// Whether it is the hidden fact of an `on_change`.
     pub is_change: bool,
-    /// Whether it can close more than once in a step.
+    /// Whether the fact can close more than once in a step.
     pub is_in_cycle: bool,
-    /// Whether a rule always needs it by entity.
+    /// Whether some rule always needs the rows grouped by entity.
     pub is_looked_up: bool,
     /// Whether a rule's `Rng` needs each fact's [place](Column::place).
     pub needs_places: bool,
-    /// Whether one for a newborn waits a step, for the sake of a rule that takes a derived output.
+    /// Whether such a fact for a newborn waits a step, because a rule needs the newborn's derived outputs.
     pub waits_for_birth: bool,
-    /// Where its rows wait for the next round or step, if they can.
+    /// The list in which rows wait for the next round or step. `None` if they never wait.
     pub next_list: Option<u32>,
     pub modifiers: Option<ModifierLists>,
 }
 
 pub(crate) struct FactStore {
-    /// The list of a fact has the fact's number. Then come those of the events, and then the
+    /// A fact's list has the fact's number. The events' lists come next, and then the
     /// [`next_list`](FactType::next_list)s and any lists for single ports.
     pub lists: Lists<Stamp>,
     pub index: FactIndex,
     pub archive: Archive,
     pub types: Vec<FactType>,
-    /// The fact of each list after the events'.
+    /// For each list after the events' lists, the fact that it holds.
     extra_lists: Vec<u32>,
-    /// The facts that have rows for the step that begins next. Only a committer lists one twice.
+    /// The facts that have rows for the step that begins next. Only committers can cause a fact to be listed twice.
     pub waiting: Vec<u32>,
     /// The facts that this step has closed.
     present: Vec<u32>,
-    /// The facts that [need places](FactType::needs_places), and have had some.
+    /// The facts that [need places](FactType::needs_places), and have had rows in this tick.
     pub(super) placed: Vec<u32>,
-    /// In a step whose facts come off stacks, the last serial that one of those can have. Otherwise 0.
+    /// In a step whose facts come off stacks, the last serial that such a fact can have. Otherwise 0.
     pub last_stacked: u32,
     /// Whether the archive gets every fact, and what became of it.
     pub is_traced: bool,
@@ -62,9 +62,9 @@ pub(crate) struct FactIndex {
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FactCounts {
-    /// Those that were vetoed later too.
+    /// Includes the facts that were vetoed afterwards.
     pub accepted: u32,
-    /// Those of the accepted that are changes, which a report leaves out.
+    /// How many of the accepted facts are changes, which a report leaves out.
     pub changes: u32,
     pub duplicates: u32,
     pub rejected: u32,
@@ -120,7 +120,7 @@ impl FactStore {
         self.waiting.retain(|&fact| next_list(fact).is_some_and(|list| !self.lists.get(list).is_empty()));
     }
 
-    /// Those of the facts that wait for the next step.
+    /// The stamps of the facts that wait for the next step.
     pub fn stamps_for_next_step(&self) -> impl Iterator<Item = Stamp> {
         let lists = self.waiting.iter().filter_map(|&fact| self.types[fact as usize].next_list);
         lists.flat_map(|list| self.lists.get(list).heads().iter())
@@ -203,7 +203,7 @@ impl FactStore {
         self.present.push(fact);
     }
 
-    /// Closes a bag for the first time in its step. It has at most one row for each row of `trigger`, in their order.
+    /// Closes a bag for the first time in its step. The bag has at most one row for each row of `trigger`, in order.
     #[inline]
     pub fn accept_results_of(&mut self, trigger: u32, fact: u32) {
         self.accept_unchecked(fact, 0);
@@ -211,7 +211,7 @@ impl FactStore {
         (column.is_distinct, column.is_sorted) = (column.closed <= 1, is_sorted);
     }
 
-    /// Moves the rows of one list in among those of another, in the order in which they were made.
+    /// Merges the rows of list `from` into list `to`, in the order in which they were made.
     #[inline(never)]
     pub fn merge(&mut self, from: u32, to: u32) {
         let [from, to] = self.lists.pair_mut([from, to]);
@@ -239,7 +239,7 @@ impl FactStore {
         Group::of(leader, groups.links()).members(groups.links())
     }
 
-    /// Removes those of the last `keep.len()` rows whose flag is `false`.
+    /// Among the last `keep.len()` rows, removes each whose flag is `false`.
     #[inline]
     pub(super) fn remove(&mut self, fact: u32, keep: &[bool], archives_all: bool) {
         let (rows, details) = (self.lists.get_mut(fact), &mut self.index.columns[fact as usize].details);
@@ -363,8 +363,8 @@ impl FactStore {
     }
 }
 
-/// Roots are queued before any rule of their step runs, so they are a list's first rows. Those below `start` count
-/// whatever they are.
+/// How many rows at the start of a list are roots. Roots come first, since they are queued before any rule of their
+/// step runs. The rows below `start` are counted whether they are roots or not.
 #[inline]
 fn count_roots(rows: &Rows<Stamp>, start: usize) -> usize {
     match rows.heads().try_get(rows.len().wrapping_sub(1)) {

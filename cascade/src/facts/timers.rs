@@ -23,10 +23,10 @@ pub(crate) struct Setting {
 pub(crate) struct TimerPlan {
     /// For each fact that a rule takes as `Later<F>`.
     pub sinks: HashMap<u32, Sink<Setting>>,
-    /// How many rows they have in all.
+    /// How many rows the sinks have in all.
     pub settings: Cell<usize>,
     pub cancelled: RefCell<Vec<TimerKey>>,
-    /// The order of each setting, and of each fact's oldest. Both are sorted, and kept for their capacity.
+    /// The order of each setting, and of each fact's oldest setting. Both are sorted, and kept for their capacity.
     ages: Vec<Order>,
     facts: Vec<(Order, u32)>,
 }
@@ -67,8 +67,8 @@ impl TimerPlan {
         });
     }
 
-    /// Visits each fact's settings, with a function that gives their timers one after another: numbered in the order
-    /// of the rows, with sequences in the order of their roots.
+    /// Visits each fact's settings, with a function that turns one setting after another into a timer. The timers' keys
+    /// follow the order of the rows, and their sequence numbers follow the order of their roots.
     fn for_each_fact(
         &mut self,
         world: &mut World,
