@@ -8,7 +8,7 @@ use crate::{
     facts::{Calls, Veto},
 };
 
-/// A try stops at this many faults. The next one finds the others.
+/// A try stops at this many faults. The next try finds the others.
 const MOST_FAULTS: usize = 1 << 18;
 
 /// The faults of a try may list this many culprits, and four more for each fact.
@@ -17,12 +17,12 @@ const FREE_CULPRITS: usize = 1 << 18;
 #[derive(Default)]
 pub(in crate::engine) struct Diagnosis {
     pub faults: Vec<Fault>,
-    /// How many culprits they list.
+    /// How many culprits the faults list in all.
     culprits: usize,
 }
 
 impl Diagnosis {
-    /// Whether the next fault may list all that its call saw. Many calls that see the same facts must not each do so.
+    /// Whether the next fault may list every fact that its call saw. Many calls may see the same facts, hence a limit.
     pub fn has_room(&self, state: &TickState) -> bool {
         self.culprits < FREE_CULPRITS + 4 * state.facts.counts.accepted as usize
     }

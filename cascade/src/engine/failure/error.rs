@@ -32,7 +32,7 @@ pub(super) struct Details {
     pub chain: Chain,
     pub blamed: Vec<Blamed>,
     pub retries: Vec<Retry>,
-    /// The tick's other faults. Their blamed roots and retries follow this one's in its lists, from these positions on.
+    /// The tick's other faults. Each comes with the positions in `blamed` and `retries` at which its own entries begin.
     pub others: Vec<(Details, usize, usize)>,
 }
 
@@ -71,7 +71,7 @@ impl Chain {
     /// How many links of a long chain are kept at each end.
     const KEPT: usize = 6;
 
-    /// The way from its root to `last`.
+    /// The chain that leads from the root of `last` to `last`.
     pub fn to(last: Stamp, trace: &Trace, schema: &Schema) -> Self {
         let mut stamps = Vec::from_iter(trace.chain(last));
         stamps.reverse();
@@ -103,7 +103,7 @@ impl Chain {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Cause {
-    /// A rule takes `&F` or `Option<&F>`, and the entity has two different ones.
+    /// A rule takes `&F` or `Option<&F>`, and the entity has two different facts of type `F`.
     Conflict {
         /// The older of the two.
         older: AnyFact,
@@ -135,11 +135,11 @@ pub enum Cause {
     Committer(Box<dyn Error + Send + Sync>),
     /// An invariant does not hold, for this reason.
     Invariant(Box<dyn Error + Send + Sync>),
-    /// The entity would have an output without one that it `requires`.
+    /// The entity would have an output without another output that the first `requires`.
     Incomplete {
-        /// The name of the output that it would have.
+        /// The name of the output that the entity would have.
         output: String,
-        /// The name of the one that it would lack.
+        /// The name of the required output that the entity would lack.
         required: String,
     },
     /// A derived output depends on itself. Each of these entities' values reads the next entity's, and the last reads
@@ -223,7 +223,7 @@ impl TickError {
         Details::new(tick, Cause::OutOfBudget).into_error()
     }
 
-    /// A due timer could not fire, and has been postponed.
+    /// The error for a due timer that could not fire, and has been postponed.
     pub(in crate::engine) fn of_postponed(world: &World, timer: Pending, payload: Payload) -> Self {
         let (_, value) = world.timers.get_with_fact(timer.key).expect("the timer is pending");
         let fact = AnyFact::cloned(world.schema.facts()[timer.key.0 as usize].info, timer.entity, value);
@@ -231,7 +231,7 @@ impl TickError {
         Details { entity, blamed, retries, ..Details::new(world.tick, Cause::of_panic(payload)) }.into_error()
     }
 
-    /// The first of `errors`, which stands for the others too.
+    /// Merges `errors` into the first of them, which then stands for the others too.
     pub(in crate::engine) fn merge(errors: impl IntoIterator<Item = Self>) -> Option<Self> {
         errors.into_iter().reduce(|mut all, Self(mut other)| {
             let Details { blamed, retries, others, .. } = &mut *all.0;

@@ -15,33 +15,33 @@ use crate::{
 
 type Change = (u32, Option<Entity>);
 
-/// A failed try.
+/// What is known about a failed try.
 pub(in crate::engine) struct Evidence<'a> {
     schema: Schema,
     tick: u64,
     trace: &'a Trace,
-    /// The stamps of its events and timers, and of what is on its stacks.
+    /// The stamps of the try's events and timers, and of what is on its stacks.
     others: Vec<Stamp>,
     overwrites: &'a [Applied],
     /// By slot, the entities that the host has spawned for this tick.
     newborn: HashMap<u32, Entity>,
-    /// By output and entity, or with `None` for all entities.
+    /// The stamps behind the changes of each output and entity. The entity `None` stands for all entities.
     behind_changes: HashMap<Change, Vec<Stamp>>,
     resumed: HashMap<Root, Vec<&'a WaitingStack>>,
     /// The facts whose duplicates have been suspected.
     visited: HashSet<Order>,
-    /// The derived values whose sources have been.
+    /// The derived values whose sources have been suspected.
     visited_values: HashSet<Change>,
 }
 
-/// What may have caused a fault. Each comes with the last fact on its way there, if there is one.
+/// What may have caused a fault. Each suspect comes with the last fact on its chain to the fault, if there is one.
 #[derive(Default)]
 pub(super) struct Suspects {
     /// Sorted.
     pub roots: Vec<(Root, Option<Stamp>)>,
     /// The host's spawns, sorted.
     pub spawns: Vec<(Entity, Option<Stamp>)>,
-    /// Whether they have all led to one fact, so that each would do the same alone.
+    /// Whether the suspects have all led to the same fact, so that each would cause the fault alone.
     pub act_alike: bool,
     pub first: Option<Stamp>,
 }
@@ -69,7 +69,7 @@ impl<'a> Evidence<'a> {
         evidence
     }
 
-    /// `None` if a root that `is_out` has a part in the fault.
+    /// The suspects of `fault`. `None` if a root for which `is_out` holds has a part in the fault.
     pub(super) fn suspects(&mut self, fault: &Fault, is_out: impl Fn(Root) -> bool) -> Option<Suspects> {
         let mut culprits = match &fault.culprits {
             Culprits::Facts(facts) => facts.clone(),
@@ -104,7 +104,8 @@ impl<'a> Evidence<'a> {
         Some(suspects)
     }
 
-    /// What is behind these changes, through any derived values. `None` if it shares one of those with an earlier fault.
+    /// The stamps behind these changes, traced back through any derived values. `None` if an earlier fault has gone
+    /// through one of those values.
     fn behind(&mut self, changes: &[(u32, Entity)]) -> Option<Vec<Stamp>> {
         let mut pending = Vec::from_iter(changes.iter().map(|&(output, entity)| (output, Some(entity))));
         let (mut met, mut stamps) = (HashSet::<Change>::from_iter(pending.iter().copied()), Vec::new());
@@ -153,7 +154,7 @@ impl<'a> Evidence<'a> {
         self.resumed.get(&root).into_iter().flatten().copied()
     }
 
-    /// Those that the try has got to, sorted.
+    /// The roots that the try has reached, sorted.
     pub(super) fn all_roots(&self) -> Vec<Root> {
         let facts = self.trace.all_facts().map(|(_, stamp)| stamp).filter(|stamp| stamp.is_root());
         let mut roots = Vec::from_iter(facts.chain(self.roots_without_facts()).filter_map(|it| self.root_of(it)));
@@ -168,7 +169,7 @@ impl<'a> Evidence<'a> {
         calls.map(|call| call.cause).chain(self.overwrites.iter().map(|overwrite| overwrite.root()))
     }
 
-    /// `None` if it is a spawn of the host's.
+    /// The root behind `stamp`. `None` if that root is one of the host's spawns.
     fn root_of(&self, stamp: Stamp) -> Option<Root> {
         let number = stamp.root_number() as u32;
         match stamp.origin() {
@@ -182,12 +183,12 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// The rule that made `stamp`, or whose call it is.
+    /// The rule that made `stamp`, or whose root call `stamp` stands for.
     fn maker(&self, stamp: Stamp) -> Option<u32> {
         self.trace.call_of(&self.schema, stamp).map(|call| self.trace.calls[call].rule)
     }
 
-    /// Adds each duplicate along the culprits' chains: without the survivor it would do the same.
+    /// Adds each duplicate along the culprits' chains, since it would cause the same fault without its survivor.
     fn add_duplicates(&mut self, culprits: &mut Vec<Stamp>, dropped: usize) {
         let mut next = 0;
         while next < culprits.len() && !self.trace.facts.dropped.is_empty() {
@@ -198,7 +199,7 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// The newest stamp of each root that has led to at least half as many of those `counted` as any other.
+    /// The newest stamp of each root that has led to at least half as much of what is `counted` as the busiest root.
     fn busiest_roots(&self, counted: &Counted) -> Vec<Stamp> {
         let mut tallies: HashMap<u32, (u64, Stamp)> = HashMap::new();
         let count = |stamp: Stamp| {
@@ -225,8 +226,8 @@ impl<'a> Evidence<'a> {
         stamps
     }
 
-    /// For each change that a fault names, what made the output's committers run, the entity's spawn by a rule, and its
-    /// overwrite.
+    /// For each change that a fault names, the stamps behind it: what made the output's committers run, the entity's
+    /// spawn by a rule, and the host's overwrite.
     fn find_behind_changes(&self, faults: &[Fault]) -> HashMap<Change, Vec<Stamp>> {
         let changes = faults.iter().filter_map(|fault| match &fault.culprits {
             Culprits::Changes(changes) => Some(changes),

@@ -12,12 +12,12 @@ use crate::{
 
 pub(in crate::engine) struct Fault {
     pub cause: Cause,
-    /// If `None`, the rule that made the first culprit.
+    /// If `None`, the error names the rule that made the first culprit.
     pub rule: Option<u32>,
-    /// If `None` at a guardrail, the first culprit's.
+    /// If `None` at a guardrail, the error names the first culprit's entity.
     pub entity: Option<Entity>,
     pub culprits: Culprits,
-    /// How many facts had been dropped. Later duplicates had no part in it.
+    /// How many facts had been dropped when the fault happened. Later duplicates had no part in the fault.
     pub dropped: usize,
 }
 
@@ -25,19 +25,19 @@ pub(in crate::engine) struct Fault {
 pub(in crate::engine) enum Culprits {
     /// These facts, or root calls.
     Facts(Vec<Stamp>),
-    /// The facts behind the changes of these outputs of these entities. A host's spawn has none.
+    /// The facts behind the changes of these outputs and entities. A host's spawn has no such facts.
     Changes(Vec<(u32, Entity)>),
-    /// The roots that have led to the most of these.
+    /// The roots that have led to the largest share of what is counted.
     BusiestRoots(Counted),
 }
 
 /// Some of the facts, events, timers and spawns of a try.
 pub(in crate::engine) enum Counted {
-    /// Those with at most this serial.
+    /// All that have at most this serial.
     UpTo(u32),
     On(Entity),
     These(Vec<Stamp>),
-    /// All, by their bytes.
+    /// All of them, weighted by their bytes.
     Bytes,
 }
 
@@ -50,7 +50,7 @@ impl Fault {
         Self { cause, rule: None, entity: None, culprits, dropped: usize::MAX }
     }
 
-    /// A field has panicked while the engine had its value at hand.
+    /// The fault for a field that has panicked while the engine had its value at hand.
     pub fn of_field(schema: &Schema, (at_hand, payload): (AtHand, Payload)) -> Self {
         let (output, entity) = match at_hand {
             AtHand::Stamped(stamp) => return Self::new(Cause::of_panic(payload), Culprits::Facts(vec![stamp])),
@@ -66,7 +66,7 @@ impl Fault {
         Self { entity: Some(entity), ..Self::new(cause, culprits) }
     }
 
-    /// A fault for the first of each root's `culprits`, which are each past a guardrail.
+    /// One fault for each root among `culprits`, with that root's oldest culprit. Every culprit is past the guardrail.
     pub fn past(guardrail: Guardrail, limits: &Guardrails, culprits: impl Iterator<Item = Stamp>) -> Vec<Self> {
         let mut culprits = Vec::from_iter(culprits);
         culprits.sort_unstable_by_key(|stamp| stamp.order());
@@ -75,7 +75,7 @@ impl Fault {
         culprits.into_iter().map(|culprit| Self::new(cause(), Culprits::Facts(vec![culprit]))).collect()
     }
 
-    /// What is `counted` is together past a guardrail.
+    /// The fault for a total that is past a guardrail. `counted` is what makes up the total.
     pub fn overload(guardrail: Guardrail, limits: &Guardrails, counted: Counted) -> Self {
         Self::new(Cause::Guardrail { guardrail, limit: limits.limit(guardrail) }, Culprits::BusiestRoots(counted))
     }
@@ -87,13 +87,14 @@ impl Fault {
         super::error::Details { rule, entity, ..super::error::Details::new(world.tick, self.cause) }.into_error()
     }
 
-    /// Whether it is a guardrail that counts over the whole tick, so that fewer frames may keep to it.
+    /// Whether the fault is a guardrail that counts over the whole tick, so that a tick with fewer frames may pass.
     pub fn is_overload(&self) -> bool {
         use Guardrail::{Bytes, Facts, JoinCalls, ReducerCalls, Steps};
         matches!(self.cause, Cause::Guardrail { guardrail: Facts | Bytes | ReducerCalls | JoinCalls | Steps, .. })
     }
 
-    /// The call at `index` has panicked or returned an error. Unless it `lists_all`, its cause is the only culprit.
+    /// The fault for the call at `index`, which has panicked or returned an error. With `lists_all`, every fact that
+    /// the call saw is a culprit, and otherwise only the fact that caused the call.
     pub fn of_call(
         state: &TickState,
         world: &World,
@@ -123,7 +124,7 @@ impl Fault {
         Self { cause, rule: Some(number), entity, culprits, dropped: facts.archive.dropped.len() }
     }
 
-    /// Unless it `lists_all`, the two facts are the only culprits.
+    /// The fault for a conflict or a tie. Without `lists_all`, its two facts are the only culprits.
     pub fn of_conflict(facts: &FactStore, world: &World, rule: &Rule, conflict: Conflict, lists_all: bool) -> Self {
         let stamp = |(fact, row): (u32, u32)| facts.stamp(fact, row);
         let value = |(fact, row): (u32, u32)| facts.lists.get(fact).value(row as usize);
@@ -165,7 +166,7 @@ fn seen_by(facts: &FactStore, rule: &Rule, calls: &Calls, index: u32) -> Vec<Sta
         let links =
             if read.usage == Usage::All && !calls.are_chosen { facts.column(read.fact).groups().links() } else { &[] };
         let group = match read.usage {
-            // Equal copies in a bag would each do the same.
+            // Equal copies in a bag would each cause the same fault.
             Usage::One | Usage::Maybe if !calls.are_chosen && facts.index.pass.is_first() => {
                 facts.rows_of(read.fact, cause.entity)
             }

@@ -1,7 +1,7 @@
 //! From a fault in a tick to an error that explains it, and a retry that avoids it.
 //!
 //! An ordinary try only notices that it has failed. That starts a [`Search`], whose tries are traced and have a
-//! [`Diagnosis`], which records each [`Fault`]. After each of them the [`Evidence`] gives the roots behind the faults,
+//! [`Diagnosis`], which records each [`Fault`]. After each such try the [`Evidence`] gives the roots behind the faults,
 //! and the search decides which [`Participants`] the next try has.
 
 mod diagnosis;

@@ -12,7 +12,8 @@ use crate::{
     world::World,
 };
 
-/// All that a tick can do without. Its roots are held, and no try is under way unless it is about to commit.
+/// All that the search can take out of a tick. The tick's roots are held, and no try is under way unless that try is
+/// about to commit.
 pub(in crate::engine) struct Participants<'a> {
     pub world: &'a mut World,
     pub queue: &'a mut Queue,
@@ -72,12 +73,12 @@ impl Participants<'_> {
         Blamed::Spawn { entity, outputs }
     }
 
-    /// `None` if the stack began to wait in this tick.
+    /// Takes a waiting stack out of the world. `None` if the stack began to wait in this tick.
     pub fn take_back_stack(&mut self, stack: &WaitingStack) -> Option<Blamed> {
         waits::take_back(self.world, stack).then(|| Blamed::Stack(stack.clone()))
     }
 
-    /// Takes a root that is left out from the tick for good, and lists it in `error`.
+    /// Removes a left-out root from the tick for good, and lists it in `error`.
     pub(super) fn hand_back(&mut self, root: Root, error: &mut Details) {
         let (schema, roots) = (&self.world.schema, &mut self.queue.roots);
         let info = |number: u32| schema.types[number as usize].info;

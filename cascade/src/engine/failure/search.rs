@@ -1,11 +1,12 @@
-//! Finds roots without which a tick commits, and with each of which it does not.
+//! Finds the roots to blame: the tick commits without them, and fails if any one of them is added back.
 //!
-//! The *suspects* of a fault are the roots behind it. A single suspect is *convicted*, and left out. Of several, the
-//! later half is left out and *waits*, until each of the earlier half has been convicted or has passed a try. Then the
-//! later half comes back *on trial*. Every fault of a try is treated so, and independent faults are searched side by side.
+//! The *suspects* of a fault are the roots behind it. A single suspect is *convicted*, and left out. If there are
+//! several, the later half is left out and *waits*, until each root of the earlier half has been convicted or has
+//! passed a try. Then the later half comes back *on trial*. Every fault of a try is treated this way, and independent
+//! faults are searched side by side.
 //!
-//! A conviction is sure only if its try had that root and exactly those that the tick keeps in the end. Any other
-//! conviction gets an *appeal* when no half waits any more: the root goes on trial again.
+//! A conviction is sure only if its try had just the convicted root and the roots that the tick keeps in the end. Any
+//! other conviction gets an *appeal* once no half is waiting: the root goes on trial again.
 
 use std::{collections::BTreeMap, mem};
 
@@ -18,28 +19,28 @@ const HALVING_TRIES: u32 = 224;
 /// After this many tries the search is exhausted: no root comes back on trial, and all suspects are convicted.
 const MOST_TRIES: u32 = 256;
 
-/// It is also exhausted once runaways and panics have cost this much work, in facts.
+/// The search is also exhausted once runaways and panics have cost this much work, in facts.
 const MOST_WASTE: u64 = 1 << 27;
 
-/// After this much it gives up on the suspects of a guardrail, whose tries take longest.
+/// After this much wasted work the search gives up on the suspects of a guardrail, whose tries take longest.
 const MOST_WASTE_FOR_GUARDRAILS: u64 = 1 << 25;
 
-/// Up to this many roots each get an appeal of their own. More share one.
+/// Up to this many roots each get an appeal of their own. If there are more, they share one appeal.
 const OWN_APPEALS: usize = 16;
 
 #[derive(Default)]
 pub(in crate::engine) struct Search {
-    /// Of the running try.
+    /// The faults of the running try.
     pub diagnosis: Diagnosis,
     /// The roots that are left out or on trial. The others are the *base*.
     accused: BTreeMap<Root, Accused>,
     waiting: Vec<Half>,
-    /// Each error, with the spawns and stacks that were taken back for it. One that blames nothing in the end is dropped.
+    /// Each error, with the spawns and stacks taken back for it. An error that blames nothing in the end is dropped.
     errors: Vec<Option<(Details, Vec<Blamed>)>>,
-    /// The errors that have been [settled](Self::settle), each with its oldest root, and how many errors it has looked at.
+    /// The [settled](Self::settle) errors, each with its oldest root, and how many of `errors` `settle` has looked at.
     settled: Vec<(Option<Root>, Details)>,
     looked_at: usize,
-    /// Whether a try has passed with the base alone. Then a fault is due to those on trial.
+    /// Whether a try has passed with the base alone. If so, any fault is due to the roots on trial.
     is_base_clean: bool,
     /// Changes whenever the base does.
     version: u32,
@@ -54,7 +55,7 @@ pub(in crate::engine) struct Search {
 
 struct Accused {
     status: Status,
-    /// The position of the last error that it was suspected of.
+    /// The position in `errors` of the last error that the root was suspected of.
     error: usize,
 }
 
@@ -62,11 +63,11 @@ struct Accused {
 enum Status {
     Waiting,
     OnTrial,
-    /// If it has failed a try that had only it and the base, this is the version of that base.
+    /// If the root has failed a try that had only it and the base, this holds the version of that base.
     Convicted(Option<u32>),
-    /// There is no appeal: its stack has been taken back, or the search has given up on it.
+    /// Convicted without appeal: the root's stack has been taken back, or the search has given up on the root.
     ConvictedForGood,
-    /// It has left the tick before the search's end.
+    /// The root has left the tick before the end of the search.
     HandedBack,
 }
 
@@ -78,7 +79,7 @@ struct Half {
 
 pub(in crate::engine) enum Progress {
     TryAgain,
-    /// The last try has passed, and has all that the tick keeps.
+    /// The last try has passed, with all the roots that the tick keeps.
     Done,
     /// Leaving out roots does not help against this fault, so none is blamed.
     Stuck(TickError),
@@ -99,7 +100,7 @@ impl Search {
         self.is_exhausted() || matches!(cause, Cause::Guardrail { .. }) && self.waste > MOST_WASTE_FOR_GUARDRAILS
     }
 
-    /// Whether it has left `root` out, or has it on trial.
+    /// Whether the search has left `root` out, or has it on trial.
     pub fn accuses(&self, root: Root) -> bool {
         self.status(root).is_some_and(|status| status != Status::HandedBack)
     }
@@ -128,7 +129,7 @@ impl Search {
         self.status(root).map_or(!self.is_base_clean, |status| status == Status::OnTrial)
     }
 
-    /// Chooses the next try after one that had no fault, or tells that there is no need.
+    /// Chooses the next try after a try without faults, or returns `Done` if no more are needed.
     pub fn after_pass(&mut self, participants: &mut Participants<'_>) -> Progress {
         let before = self.accused.len();
         self.accused.retain(|_, accused| accused.status != Status::OnTrial);
@@ -162,7 +163,7 @@ impl Search {
             } else {
                 left_out.extend(self.accuse(fault, suspects, evidence, participants));
             }
-            // One root has caused them all, and the later faults may only follow from the first.
+            // The one root on trial has caused all the faults, and the later faults may only follow from the first.
             if self.is_base_clean && on_trial.len() == 1 {
                 break;
             }
@@ -180,7 +181,7 @@ impl Search {
             left_out = self.accuse(fault, suspects, evidence, participants);
         }
         if left_out.is_empty() {
-            // An input may yet come back and mend a spawn, so those go last.
+            // An input may yet come back and mend a spawn, so spawns are blamed last.
             if let Progress::Done = self.after_pass(participants) {
                 self.take_back_spawns(of_spawns, evidence, participants);
             }
@@ -201,7 +202,7 @@ impl Search {
         Progress::TryAgain
     }
 
-    /// Convicts the suspects of a fault, or makes the later ones wait. Returns those that it has left out.
+    /// Convicts the suspects of a fault, or makes the later half wait. Returns the roots that it has left out.
     fn accuse(
         &mut self,
         fault: Fault,
@@ -237,7 +238,7 @@ impl Search {
     }
 
     /// How many of these sorted suspects stay for the next try. If they are of several kinds, the kind that is blamed
-    /// first leaves. Otherwise half of them do.
+    /// first is left out. Otherwise the later half is.
     fn count_staying(&self, roots: &[Root]) -> usize {
         let weakest = roots.last().map(|root| root.rank());
         match roots.partition_point(|root| Some(root.rank()) < weakest) {
@@ -271,7 +272,7 @@ impl Search {
         self.change_base();
     }
 
-    /// Puts on trial the halves whose turn it is, or else an appeal. Tells whether there is any.
+    /// Puts on trial the halves whose turn it is, or else the roots of an appeal. Returns whether any root is on trial.
     fn begin_trial(&mut self, participants: &mut Participants<'_>) -> bool {
         if self.is_exhausted() {
             return false;
@@ -299,8 +300,8 @@ impl Search {
         self.waiting.retain(|half| self.accused.get(&half.later[0]).is_none_or(|accused| !given_up[accused.error]));
     }
 
-    /// Whether none of the earlier half waits. Timers and calls that wait for another kind come back at its first
-    /// conviction, since the inputs may depend on what they give.
+    /// Whether the later half may go on trial: no root of the earlier half waits. Timers and calls that wait for
+    /// another kind of root come back at that kind's first conviction, since inputs may depend on their results.
     fn is_ready(&self, Half { later, earlier }: &Half) -> bool {
         let statuses = || earlier.iter().filter_map(|&root| self.status(root));
         let is_weaker = earlier.last().map(|root| root.rank()) < later.first().map(|root| root.rank());
@@ -308,8 +309,8 @@ impl Search {
             || is_weaker && statuses().any(|status| status != Status::Waiting)
     }
 
-    /// The roots of the next appeal. Calls only share one: a skipped call loses just this tick, and a faulty one would
-    /// cost an appeal in every tick.
+    /// The roots of the next appeal. Calls only get a shared appeal: a skipped call loses just this tick, and a faulty
+    /// call would otherwise cost an appeal in every tick.
     fn next_appeal(&mut self) -> Vec<Root> {
         let is_unsure = |status: Status| matches!(status, Status::Convicted(version) if version != Some(self.version));
         let unsure = self.accused.iter().filter(|(_, accused)| is_unsure(accused.status)).map(|(&root, _)| root);
@@ -323,14 +324,14 @@ impl Search {
         }
     }
 
-    /// Completes the errors for which a spawn or a stack has been taken back. The host can see that as soon as the tick
-    /// pauses, and so must get them then.
+    /// Completes the errors for which a spawn or a stack has been taken back. The host can see that loss as soon as the
+    /// tick pauses, and so must get those errors by then.
     pub fn settle(&mut self, participants: &mut Participants<'_>) {
         let first = mem::replace(&mut self.looked_at, self.errors.len());
         self.complete(first, |undone| !undone.is_empty(), participants);
     }
 
-    /// Takes the roots of the `wanted` errors from `first` on out of the tick for good.
+    /// Completes the `wanted` errors from position `first` on, and takes their roots out of the tick for good.
     fn complete(&mut self, first: usize, wanted: impl Fn(&[Blamed]) -> bool, participants: &mut Participants<'_>) {
         let errors = (first..).zip(&mut self.errors[first..]);
         let errors =
@@ -349,13 +350,13 @@ impl Search {
         }
     }
 
-    /// The errors that are complete, that of the oldest input first.
+    /// Takes the errors that are complete, sorted by their least `Root`, so that older inputs come first.
     pub fn take_errors(&mut self) -> Vec<TickError> {
         self.settled.sort_by_key(|&(oldest, _)| (oldest.is_none(), oldest));
         self.settled.drain(..).map(|(_, details)| details.into_error()).collect()
     }
 
-    /// Takes what is left out from the tick for good, and returns the errors.
+    /// Removes all left-out roots from the tick for good, and returns the errors.
     pub fn finish(mut self, participants: &mut Participants<'_>) -> Vec<TickError> {
         self.complete(0, |_| true, participants);
         self.take_errors()

@@ -21,7 +21,7 @@ impl Queue {
         self.moving = admitted;
     }
 
-    /// Between two tries, admits the tick's inputs anew if `budget` makes it smaller. Tells whether it did.
+    /// Between two tries, admits the tick's inputs anew if `budget` makes the tick smaller. Returns whether it did.
     pub fn narrow(&mut self, world: &World, facts: &mut FactStore, budget: (usize, Admission)) -> bool {
         self.roots.hold(&world.schema, facts);
         let is_smaller = budget.0 < self.budget.min(self.roots.inputs.len());
@@ -32,7 +32,7 @@ impl Queue {
         is_smaller
     }
 
-    /// Leaves this frame and the later ones to another tick, and tells whether there were any. The roots are held.
+    /// Leaves this frame and later frames to another tick, and returns whether they had inputs. The roots must be held.
     pub fn put_back_from(&mut self, schema: &Schema, frame: u64) -> bool {
         let mut inputs = mem::take(&mut self.moving);
         for all in [&mut self.roots.overwrites, &mut self.roots.inputs] {

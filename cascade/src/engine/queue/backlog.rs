@@ -1,7 +1,7 @@
-//! The inputs that wait for a later tick than the one after their frame.
+//! The inputs that the tick right after their frame does not take.
 //!
-//! A *unit* is one entity's inputs from one frame. An entity's units form a *line*, and are admitted in its order.
-//! The first of each line is in a heap, so admitting costs what it admits.
+//! A *unit* is one entity's inputs from one frame. An entity's units form a *line*, and are admitted oldest first. The
+//! first unit of each line is in a heap, so the cost of admitting follows the number admitted.
 
 use std::{
     cmp::Reverse,
@@ -29,10 +29,10 @@ pub(super) struct Backlog {
     /// The units that have become first in their line, and are yet to be ranked.
     fronts: Vec<u32>,
 
-    // These two may have stale entries. Those are skipped when they come up, and dropped when there are too many.
+    // These two may have stale entries, which are skipped when they come up, and dropped when there are too many.
     by_age: VecDeque<(Arrival, u32)>,
     by_rank: BinaryHeap<(i128, Reverse<Arrival>, u32)>,
-    /// The order that the ranks stand for.
+    /// The admission order under which `by_rank` was ranked.
     order: Admission,
 }
 
@@ -47,7 +47,7 @@ struct Input {
 #[derive(Clone, Copy)]
 struct Unit {
     entity: Entity,
-    /// That of its first input. It also tells this unit from a later one that reuses its place in the pool.
+    /// The arrival of the unit's first input. It also tells this unit from a later one in the same place of the pool.
     arrival: Arrival,
     priority: i128,
     first: u32,
@@ -64,7 +64,7 @@ impl Backlog {
         self.inputs.len() + self.urgent.len()
     }
 
-    /// In no order.
+    /// All the inputs that wait, in no order.
     pub fn iter(&self) -> impl Iterator<Item = Waiting> {
         self.urgent().chain(self.inputs.iter().map(|input| input.waiting))
     }
@@ -74,12 +74,12 @@ impl Backlog {
         self.urgent.iter().copied()
     }
 
-    /// Keeps the memory.
+    /// Empties the backlog, and keeps its memory.
     pub fn clear(&mut self) {
         self.clone_from(&Self::default());
     }
 
-    /// Adds an input that is newer than all that are here.
+    /// Adds an input that is newer than all the inputs in the backlog.
     pub fn push(&mut self, schema: &Schema, values: &DeferredFacts, waiting: Waiting) {
         let Waiting { entity, stored, arrival } = waiting;
         self.newest = arrival;
@@ -150,7 +150,7 @@ impl Backlog {
         }
     }
 
-    /// The entity's relevance has changed, or it has died.
+    /// Must be called when the entity's relevance has changed, or the entity has died.
     pub fn rank_again(&mut self, entity: Entity) {
         if let Some(&(first, _)) = self.lines.get(&entity)
             && matches!(self.order, Admission::RelevantFirst | Admission::VisibleFirst)

@@ -23,7 +23,7 @@ pub(crate) enum Queued {
 /// A queued fact or overwrite, with the number of its type among all of the schema's.
 pub(crate) type Entry<'a> = (Queued, u32, Entity, Borrowed<'a>);
 
-/// Where an entry is.
+/// Where an entry is stored.
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     Late(Waiting),
@@ -32,7 +32,7 @@ pub(super) enum Place {
 }
 
 impl Queue {
-    /// Each entry, in the order in which [`refill`](Self::refill) wants them. The queue is not sealed.
+    /// Each entry, in the order in which [`refill`](Self::refill) wants them. The queue must not be sealed.
     pub fn contents<'a>(&'a self, facts: &'a FactStore) -> impl Iterator<Item = Entry<'a>> + use<'a> {
         let mut places = Vec::new();
         self.find_places(facts, &mut places);
@@ -90,15 +90,15 @@ impl Queue {
         self.parked.iter().map(|input| (input.stored.fact, input.entity))
     }
 
-    /// Types and entities, among which are those of each overwrite and of each `Destroy` that is in no list. The newest
-    /// tend to come first.
+    /// The type and entity of each overwrite and of each `Destroy` that is in no list. Other inputs may be included
+    /// too. The newest tend to come first.
     pub fn urgent(&self) -> impl Iterator<Item = (u32, Entity)> {
         let roots = self.roots.overwrites.iter().rev().chain(&self.roots.inputs).filter_map(|held| held.waiting());
         let all = self.parked.iter().rev().copied().chain(roots).chain(self.backlog.urgent());
         all.map(|input| (input.stored.fact, input.entity))
     }
 
-    /// Drops all that is queued, and keeps the memory. No try is under way.
+    /// Drops all that is queued, and keeps the memory. No try may be under way.
     #[inline]
     pub fn clear(&mut self, facts: &mut FactStore) {
         while let Some(fact) = facts.waiting.pop() {

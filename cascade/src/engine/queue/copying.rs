@@ -4,8 +4,8 @@ use super::Queue;
 use crate::{Schema, facts::FactStore, storage::Stacks};
 
 impl Queue {
-    /// Makes an empty queue a copy of `source`, each with the lists of its engine. A tick that has begun
-    /// is still sealed in the copy, and starts again from its roots.
+    /// Makes an empty queue a copy of `source`. `facts` and `source_facts` hold the two queues' lists. A tick that has
+    /// begun is still sealed in the copy, and starts again from its roots.
     #[inline]
     pub fn copy_from(&mut self, facts: &mut FactStore, schema: &Schema, source: &Self, source_facts: &FactStore) {
         // Without `..`, so that a new field cannot be forgotten.

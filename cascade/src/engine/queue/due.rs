@@ -12,16 +12,16 @@ use crate::{
 /// Working memory, kept for its capacity.
 #[derive(Clone, Default)]
 pub(super) struct DueTimers {
-    /// Each with its `#[priority]`.
+    /// The due timers, each with its `#[priority]`.
     timers: Vec<(Pending, i128)>,
-    /// The oldest of each entity.
+    /// The oldest unit of each entity.
     units: Vec<Unit>,
 }
 
 #[derive(Clone, Copy)]
 struct Unit {
     rank: i128,
-    /// Where its timers are.
+    /// The position of the unit's first timer in `timers`.
     first: usize,
     len: usize,
 }

@@ -1,9 +1,9 @@
 //! The facts that wait for a tick: inputs, and reactions to the last commit. Timers join them when due.
 //!
-//! A *frame* is the inputs that came between two calls of `tick`. An input normally goes straight to its type's
-//! list, and its frame is the whole tick. Once a tick has begun, its roots are *sealed* until it commits, and newer
-//! inputs are parked. Those, and what an input budget holds back, wait in the [`Backlog`]. A tick that takes
-//! anything from there, or that is tried again, keeps its [`Roots`] apart and gives them to each try.
+//! A *frame* is the inputs that came between two calls of `tick`. An input normally goes straight to its type's list,
+//! and its frame is the whole tick. Once a tick has begun, its roots are *sealed* until it commits, and newer inputs
+//! are *parked*. Parked inputs, and those that an input budget holds back, wait in the [`Backlog`]. A tick that takes
+//! inputs from there, or that is tried again, keeps its [`Roots`] outside the lists and gives them to each try.
 
 mod admission;
 mod backlog;
@@ -31,7 +31,7 @@ use crate::{
 
 pub(crate) struct Queue {
     pub roots: Roots,
-    /// Inputs go to the lists while there are fewer than this. It is 0 while they are sealed.
+    /// Inputs go straight to the lists while fewer than this many are listed. It is 0 while the queue is sealed.
     room: u32,
     is_sealed: bool,
     limit: u32,
@@ -87,7 +87,7 @@ impl Queue {
         self.is_sealed
     }
 
-    /// Whether it holds nothing, and no tick has begun.
+    /// Whether the queue holds nothing, and no tick has begun.
     #[inline]
     pub fn is_idle(&self) -> bool {
         !self.is_sealed && self.roots.is_empty() && self.backlog.len() == 0
@@ -120,7 +120,7 @@ impl Queue {
         inputs.for_each(|(entity, value)| rows.push(self.roots.next_input(entity), value));
     }
 
-    /// Queues a small input, unless that takes more than a write.
+    /// Queues a small input if a plain write is enough, and otherwise gives the value back.
     #[inline(always)]
     pub fn append<const SEARCHES: bool>(
         &mut self,
@@ -146,7 +146,7 @@ impl Queue {
     }
 
     /// Queues an input or an overwrite for which there is [room](Self::has_room_for), or parks it for a later tick.
-    /// `number` is its type's, among all of the schema's.
+    /// `number` is the number of the value's type, among all of the schema's types.
     pub fn push(&mut self, schema: &Schema, facts: &mut FactStore, number: u32, entity: Entity, value: Owned<'_>) {
         if !self.is_sealed && (number as usize) < schema.fact_count {
             return facts.inbox(number).push(self.roots.next_input(entity), value);
@@ -219,7 +219,7 @@ impl Queue {
         self.parked.drain(..).for_each(|input| self.backlog.push(&world.schema, &self.roots.values, input));
     }
 
-    /// Right after a commit, gives back the memory of the roots and the backlog, unless inputs wait there.
+    /// Right after a commit, releases the memory of the roots and the backlog, unless inputs are waiting.
     pub fn shrink(&mut self) {
         self.reactions.shrink();
         if self.waiting() == 0 {

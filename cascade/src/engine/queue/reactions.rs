@@ -43,7 +43,7 @@ impl Reactions {
         !self.by_output.is_empty()
     }
 
-    /// Makes the reactions to `changes`, in place of those of an earlier try.
+    /// Makes the reactions to `changes`, replacing the reactions of an earlier try.
     pub fn stage(&mut self, changes: NetChanges<'_>, panics: &mut Panics) {
         self.drain(|reaction| reaction.staged.clear());
         let mut count = 0;

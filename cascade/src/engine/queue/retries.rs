@@ -14,9 +14,10 @@ use crate::{
 /// A timer or a reaction that was blamed for a failed tick, and will be tried again.
 ///
 /// It first waits one tick, and twice as long after each further failure, up to 1,024 ticks. A timer keeps its
-/// handle. [`Simulation::cancel_retry`](crate::Simulation::cancel_retry) ends it.
+/// handle. [`Simulation::cancel_retry`](crate::Simulation::cancel_retry) ends the retries.
 ///
-/// A reaction comes sooner if its output changes again, as one `Mutation` from its `previous` to the newer `next`.
+/// A reaction comes sooner if its output changes again.
+/// It then comes as one `Mutation`, from its own `previous` to the newer `next`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Retry(pub(crate) Pending);
 
@@ -38,8 +39,8 @@ impl Retry {
 }
 
 impl Roots {
-    /// Joins each listed reaction with the retry of an older one to the same output, which would otherwise bring a
-    /// stale value after it. Returns the numbers of those that are then no change.
+    /// Joins each listed reaction with the retry of an older reaction to the same output, which would otherwise bring a
+    /// stale value later. Returns the numbers of the joined reactions that amount to no change.
     #[cold]
     pub(super) fn join_retries(&mut self, world: &mut World, facts: &mut FactStore) -> Vec<u32> {
         let mut void = Vec::new();
@@ -86,13 +87,13 @@ impl Roots {
         self.retries.get(&key).map(|&(_, retry)| retry)
     }
 
-    /// Tells whether there was such a retry.
+    /// Cancels the retry with this key, and returns whether there was one.
     pub fn cancel_retry(&mut self, key: TimerKey) -> bool {
         let retry = self.retries.remove(&key);
         retry.inspect(|&(number, _)| self.set_standing(Root::Timer(number), Standing::Blamed)).is_some()
     }
 
-    /// Sets the retries of the tick that is committing. Those of the dead end here.
+    /// Sets the retries of the tick that is committing. Retries for dead entities are dropped.
     #[inline]
     pub fn set_retries(&mut self, world: &mut World) {
         if !self.retries.is_empty() {

@@ -1,7 +1,7 @@
 //! The inputs, overwrites, reactions and timers of one tick.
 //!
-//! They start in the lists of their types, where a tick of one frame runs on them. Otherwise they are *held*: kept
-//! here between tries, and given to each try a frame at a time.
+//! The roots start in the lists of their types, and a tick of one frame runs on them there. For late frames or a retry
+//! they are *held*: kept here between tries, and given to each try a frame at a time.
 
 use std::{collections::BTreeMap, ops::Range};
 
@@ -17,10 +17,10 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct Roots {
-    /// How many have been put straight in the lists.
+    /// How many inputs and timers have been put straight in the lists.
     pub(super) listed_inputs: u32,
     pub(super) listed_timers: u32,
-    /// How many of the listed timers are reactions. Those come first.
+    /// How many of the listed timers are reactions. Reactions come first.
     pub(super) reactions: u32,
     /// The other listed timers, as they were while pending.
     pub(super) fired: Vec<Pending>,
@@ -30,13 +30,13 @@ pub(crate) struct Roots {
     due: DueTimers,
 
     is_held: bool,
-    /// Each root is at its number. `inputs` and `timers` are empty unless the roots are held.
+    /// Indexed by root number. `inputs` and `timers` are empty unless the roots are held.
     pub(super) inputs: Vec<Held>,
     pub(super) timers: Vec<Held>,
     pub(super) overwrites: Vec<Held>,
     /// The timers that the commit will set, each with the number of the root that it tries again.
     pub(super) retries: BTreeMap<TimerKey, (u32, Pending)>,
-    /// By number, the reactions that have joined a retry, each with that retry.
+    /// By root number, the reactions that have joined a retry, each with that retry.
     pub(super) joined: BTreeMap<u32, Pending>,
     /// The values of the held roots, and of the inputs that wait for a later tick.
     pub(super) values: DeferredFacts,
@@ -49,9 +49,9 @@ clone_fields!([] Roots: listed_inputs, listed_timers, reactions, fired, listed_f
 #[derive(Clone, Copy)]
 pub(super) struct Held {
     pub entity: Entity,
-    /// The number of its type, among all of the schema's.
+    /// The number of the root's type, among all of the schema's types.
     pub number: u32,
-    /// `None` while a try has the value, and once the host has it back.
+    /// `None` while a try has the value, and after the value has been handed back.
     pub stored: Option<DeferredKey>,
     pub arrival: Arrival,
     pub standing: Standing,
@@ -60,11 +60,11 @@ pub(super) struct Held {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standing {
     Included,
-    /// The search for culprits has left it out for now.
+    /// The search for culprits has left the root out for now.
     LeftOut,
-    /// It is no longer part of the tick.
+    /// The root is no longer part of the tick.
     Blamed,
-    /// It is no longer part of the tick, and the commit will set it as a timer.
+    /// The root is no longer part of the tick, and the commit will set it as a timer.
     Retried,
 }
 
@@ -112,7 +112,7 @@ impl Roots {
         Stamp::root(entity, Origin::Timer, self.listed_timers - 1)
     }
 
-    /// Adds the timers that are due, and gives the error of those that cannot fire. The listed inputs are of this `frame`.
+    /// Adds the due timers, and returns the error for any that cannot fire. `frame` is the frame of the listed inputs.
     #[inline]
     pub(super) fn seal(&mut self, world: &mut World, facts: &mut FactStore, frame: u64) -> Option<TickError> {
         (self.reactions, self.listed_frame) = (self.listed_timers, frame);
@@ -126,7 +126,7 @@ impl Roots {
     fn seal_with_retries(&mut self, world: &mut World, facts: &mut FactStore) -> Option<TickError> {
         let void = self.join_retries(world, facts);
         let error = if world.timers.any_due(world.tick) { self.fire_timers(world, facts) } else { None };
-        // Only a held root can be left out, and `drop_held` forgets which have joined.
+        // Holds the roots: only a held root can be left out, and only `drop_held` clears `joined`.
         if !self.joined.is_empty() {
             self.hold(&world.schema, facts);
         }
@@ -161,7 +161,7 @@ impl Roots {
         }
     }
 
-    /// It holds nothing, and has listed only reactions.
+    /// Releases the memory. No root may be held, and only reactions may be listed.
     pub(super) fn shrink(&mut self) {
         *self = Self { listed_timers: self.listed_timers, ..Self::default() };
     }
@@ -206,7 +206,7 @@ impl Roots {
         }
     }
 
-    /// Keeps a root that a try has had.
+    /// Takes back a root that was in the lists of a try.
     pub fn put_back(&mut self, schema: &Schema, fact: u32, stamp: Stamp, value: Owned<'_>) {
         let all = if stamp.origin() == Origin::Input { &mut self.inputs } else { &mut self.timers };
         let held = &mut all[stamp.root_number()];
@@ -248,13 +248,13 @@ impl Roots {
         self.get_mut(root).into_iter().for_each(|held| held.standing = standing);
     }
 
-    /// Includes all that a search has left out.
+    /// Includes again every root that a search has left out.
     pub(super) fn forget_search(&mut self) {
         let all = self.inputs.iter_mut().chain(&mut self.timers).chain(&mut self.overwrites);
         all.filter(|held| held.standing == Standing::LeftOut).for_each(|held| held.standing = Standing::Included);
     }
 
-    /// Removes a root that is left out, for good. Gives the number of its type, its entity and its value.
+    /// Removes a left-out root for good. Returns the number of its type, its entity and its value.
     pub fn hand_back(&mut self, root: Root) -> (u32, Entity, Owned<'_>) {
         let held = self.get_mut(root).expect("the root is held");
         held.standing = Standing::Blamed;
@@ -297,13 +297,13 @@ impl Roots {
         self.running.is_late.then_some(self.running.number)
     }
 
-    /// Puts the facts of the running frame in the lists, and returns how many they are. The timers go with the first frame.
+    /// Puts the running frame's facts in the lists, and returns how many there are. Timers go with the first frame.
     #[inline]
     pub fn feed(&mut self, facts: &mut FactStore) -> u32 {
         if self.is_held { self.feed_held(facts) } else { self.listed_inputs + self.listed_timers }
     }
 
-    /// Keeps the order in which roots go straight to the lists, since the handles of new entities depend on it.
+    /// Feeds roots in the order in which unheld roots reach the lists, since the handles of new entities depend on it.
     #[inline(never)]
     fn feed_held(&mut self, facts: &mut FactStore) -> u32 {
         let (timers, mut count) = (if self.running.is_late { 0 } else { self.timers.len() }, 0);
@@ -337,7 +337,7 @@ impl Roots {
         self.running.overwrites.clone().filter(|&number| self.overwrites[number].is_included())
     }
 
-    /// The output, entity and value of an overwrite. It stays here, for a retry or to be handed back.
+    /// The output, entity and value of an overwrite. The value stays here, for a retry or to be handed back.
     pub fn overwrite(&self, schema: &Schema, number: usize) -> (u32, Entity, Borrowed<'_>) {
         let Waiting { entity, stored, .. } = self.overwrites[number].waiting().expect("it is not handed back");
         (stored.fact - schema.fact_count as u32, entity, self.values.get(stored))
@@ -362,7 +362,7 @@ impl Roots {
         included.map(|(number, held)| (number, held.arrival.frame))
     }
 
-    /// The number and standing of each reaction and timer that the tick is without.
+    /// The number and standing of each reaction and timer that the tick leaves out.
     pub fn blamed_timers(&self) -> impl Iterator<Item = (u32, Standing)> {
         (0..).zip(&self.timers).filter(|(_, held)| !held.is_included()).map(|(number, held)| (number, held.standing))
     }

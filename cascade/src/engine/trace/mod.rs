@@ -1,7 +1,7 @@
 //! All that happened in one try at a tick: what explains an error, a mutation or an event.
 //!
-//! A fact does not know its cause. A traced try makes one call at a time, and notes which serial was
-//! next. So a fact's serial finds the call that made it, and that call has the cause.
+//! A fact does not store its cause. A traced try makes one call at a time, and notes the next serial before each call.
+//! So a fact's serial identifies the call that made it, and that call has the cause.
 
 mod tracer;
 mod tracing;
@@ -29,25 +29,25 @@ use crate::{
 /// A fact of a trace: the number of its type, and its row.
 pub(crate) type Place = (u32, u32);
 
-/// It has only flat lists, which keep their memory from tick to tick. The first question builds the maps.
+/// The trace is recorded in flat lists, which keep their memory from tick to tick. The first query builds the maps.
 pub(crate) struct Trace {
     /// Filled when the try ends.
     pub facts: Archive,
     pub calls: Vec<TracedCall>,
     /// By serial, the causes of what a batch made on its members.
     pub(super) member_causes: HashMap<u32, Stamp>,
-    /// The rising serial and the cause of each fact that no call made: a `Changed`, or one of a resumed stack.
+    /// By rising serial, the cause of each fact that no call made: a `Changed`, or a fact of a resumed stack.
     made_by_engine: Vec<(u32, Option<Stamp>)>,
-    /// By serial, the step of each of those, and of each fact that has come off a stack. Any other has [`NONE`].
+    /// By serial, the step of each fact that the engine made, deferred or took off a stack. Others have [`NONE`].
     steps: Vec<u32>,
     /// For each late frame, the number of its first input and its first step.
     pub(super) late_frames: Vec<(u32, u32)>,
-    /// Why each derived call was made, and the derived outputs that a changed resource has made all of again.
+    /// Why each derived call was made, and the derived outputs that a changed resource has made dirty as a whole.
     pub dependencies: Vec<Dependency>,
     pub rederived: Vec<u32>,
-    /// By rule and subject.
+    /// The derived calls that were made, by rule and subject.
     pub derived_calls: Vec<(u32, Entity)>,
-    /// By root, how many bytes it has led to, and the cause of the last.
+    /// By root, how many bytes the root has led to, and the cause of the latest of them.
     pub(super) bytes: HashMap<u32, (u64, Stamp)>,
     pub values: values::Values,
     pub resumed: Vec<Resumed>,
@@ -55,7 +55,7 @@ pub(crate) struct Trace {
     /// For each step that has ended, how many calls had been made.
     pub(super) step_ends: Vec<usize>,
     pub spawns: Vec<Stamp>,
-    /// The outputs of the bundles that rules could see, each after its step.
+    /// The step, output and entity of each bundle's value that rules could see.
     pub(super) revealed: Vec<(usize, u32, Entity)>,
     /// Oldest first. Only if the host has turned tracing on.
     pub(super) holding_changes: Vec<HoldingChange>,
@@ -68,7 +68,7 @@ pub(crate) struct Trace {
     overwritten: Stacks,
     /// The calls that an earlier try had blamed, by rule and subject.
     pub blamed_calls: Vec<(u32, Entity)>,
-    /// The slots of those whose root calls a budget has left out.
+    /// The slots of the entities whose root calls a budget has left out.
     pub over_budget: Bitset,
     /// The inputs that came after the tick began, by type.
     pub late: Vec<(u32, Entity)>,
@@ -81,13 +81,13 @@ pub(crate) struct Trace {
     subjects: OnceCell<Subjects>,
 }
 
-/// A call that was made. Each member of a batch has one too, before the batch's own.
+/// A call that was made. Each member of a batch also has an entry, before the entry of the batch's own call.
 #[derive(Clone, Copy)]
 pub(crate) struct TracedCall {
     pub rule: u32,
-    /// Its subject, and the place of its cause.
+    /// The call's subject, stamped with the root and serial of the call's cause.
     pub cause: Stamp,
-    /// It made all from this serial up to the next call's.
+    /// The call made every serial from this one up to the next call's `first_serial`.
     pub first_serial: u32,
 }
 
@@ -103,7 +103,7 @@ pub(crate) struct Dependency {
 pub(crate) struct Resumed {
     pub stack: WaitingStack,
     pub answer: Stamp,
-    /// Those of its facts and stops.
+    /// The serials of the stack's facts and stops.
     serials: Range<u32>,
 }
 
@@ -145,13 +145,13 @@ struct Places {
 #[derive(Default)]
 struct Fates {
     by_order: HashMap<Order, Fate>,
-    /// For a fact, each modifier that returned a value for it, with the row of the value that it got.
+    /// For a fact, each modifier that returned a value for it, with the row of the value that the modifier was given.
     modifications: HashMap<Order, Vec<(u32, u32)>>,
-    /// For a fact, the positions among the dropped of those that gave way to it.
+    /// For a fact, the positions in `dropped` of the duplicates that collapsed into it.
     duplicates: HashMap<Order, Vec<usize>>,
 }
 
-/// An output that has changed, and its entity unless very many did.
+/// An output that has changed, and its entity. The entity is `None` if the output changed on very many.
 pub(crate) type Source = (u32, Option<Entity>);
 
 #[derive(Default)]
@@ -164,7 +164,7 @@ struct Subjects {
     closings: HashMap<u32, Vec<Closing>>,
     spawns: HashMap<Entity, Stamp>,
     derived_calls: HashSet<(u32, Entity)>,
-    /// By derived output and slot, each change behind its calls once.
+    /// By derived output and slot, the changes behind its calls, without repeats.
     sources: HashMap<(u32, u32), Vec<Source>>,
     /// By output and entity, oldest first.
     holding_changes: HashMap<(u32, Entity), Vec<HoldingChange>>,
@@ -243,7 +243,7 @@ impl Trace {
         (self.mutations, self.places, self.fates, self.subjects) = Default::default();
     }
 
-    /// A fact from a stack is for this step.
+    /// Notes the step in which rules can read `fact`, where that does not follow from the call that made it.
     pub(super) fn note_step(&mut self, fact: Stamp, step: u32) {
         set(&mut self.steps, fact.serial as usize, step, NONE);
     }
@@ -258,7 +258,7 @@ impl Trace {
         Some(self.made_by_engine[position].1)
     }
 
-    /// A `Changed` is for this step. The host's spawn or overwrite has no cause.
+    /// Notes a `Changed` fact for this step. `cause` is `None` if the change is the host's spawn or overwrite.
     pub(super) fn note_change(&mut self, fact: Stamp, cause: Option<Stamp>, step: u32) {
         self.made_by_engine.push((fact.serial, cause));
         self.note_step(fact, step);
@@ -337,8 +337,8 @@ impl Trace {
         place.copied().filter(|&place| place != NOWHERE)
     }
 
-    /// The position of the call that made `stamp`, or that it stands for. A queued fact has none, and nor has
-    /// one that the engine made.
+    /// The position of the call that made `stamp`, or of the root call that `stamp` stands for. `None` for a queued
+    /// fact, and for a fact that the engine made.
     pub fn call_of(&self, schema: &Schema, stamp: Stamp) -> Option<usize> {
         match stamp.is_root() {
             false => self.engine_cause(stamp).is_none().then(|| self.maker_of(stamp)),
@@ -409,19 +409,19 @@ impl Trace {
         })
     }
 
-    /// In turn, each modifier that returned a value for the fact, with the value that it got.
+    /// Each modifier that returned a value for the fact, in order, with the value that the modifier was given.
     pub fn modifications_of(&self, place: Place) -> impl Iterator<Item = (u32, Borrowed<'_>)> {
         let modifications = self.fates().modifications.get(&self.stamp(place).order()).into_iter().flatten();
         modifications
             .filter_map(move |&(rule, row)| Some((rule, self.facts.originals.get(place.0)?.value(row as usize))))
     }
 
-    /// Why the fact did not count, unless it did.
+    /// Why the fact did not count. `None` if it counted.
     pub fn fate(&self, stamp: Stamp) -> Option<Fate> {
         self.fates().by_order.get(&stamp.order()).copied()
     }
 
-    /// The facts that gave way to `stamp`, among the first `dropped` that did not count.
+    /// The facts that collapsed into `stamp`, among the first `dropped` facts that did not count.
     pub fn duplicates_of(&self, stamp: Stamp, dropped: usize) -> impl Iterator<Item = Stamp> {
         let positions = self.fates().duplicates.get(&stamp.order()).into_iter().flatten();
         positions.take_while(move |&&position| position < dropped).map(|&position| self.facts.dropped[position].stamp)

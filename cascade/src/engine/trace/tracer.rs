@@ -1,4 +1,4 @@
-//! Writes a trace while a tick runs, and keeps that of the last tick that committed.
+//! Writes a trace while a tick runs, and keeps the trace of the last tick that committed.
 
 use std::{mem, time::Duration};
 
@@ -11,14 +11,14 @@ use crate::{
 };
 
 pub(in crate::engine) struct Tracer {
-    /// Of the running try. A try that fails must leave the last one as it is.
+    /// The running try's trace. It is kept apart, since a try that fails must leave `last` as it is.
     pub current: Trace,
     pub last: Option<Trace>,
     /// Whether the running try times its rules.
     pub is_timed: bool,
-    /// Whether the memory of `last` goes back once it is replaced.
+    /// Whether the memory of `last` is released once that trace is replaced.
     pub drops_last: bool,
-    /// By rule, its place among the costs, if the cost there is its own.
+    /// By rule, its position in the trace's `costs`. The position is stale if the cost there is another rule's.
     cost_places: Vec<usize>,
 }
 
@@ -64,7 +64,7 @@ impl Tracer {
         self.current.step_ends.push(self.current.calls.len());
     }
 
-    /// In the order in which the step is about to write them.
+    /// Notes the step's creations and removals, in the order in which the step is about to write them.
     fn note_holding_changes(&mut self, TickState { outbox, planned, step, .. }: &mut TickState) {
         let step = *step as usize;
         let mut note = |output: u32, entity: Entity, holds: bool| {

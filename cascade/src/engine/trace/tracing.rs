@@ -7,7 +7,7 @@ use crate::{Schema, TickReport, facts::FactStore, world::World};
 
 #[derive(Default)]
 pub(crate) struct Tracing {
-    /// Whether the host has turned it on, and whether a recording wants the causes of events.
+    /// Whether the host has turned tracing on, and whether a recording wants the causes of events.
     is_on: bool,
     pub has_events: bool,
     /// Whether a traced tick also keeps the outputs that each call takes.
@@ -33,18 +33,18 @@ impl Tracing {
         }
     }
 
-    /// The last committed tick, if it was traced from start to end. It is empty once it has been forgotten.
+    /// The trace of the last committed tick, if that was traced from start to end. It is empty after `forget_last`.
     pub fn last(&self) -> Option<&Trace> {
         self.tracer.as_ref()?.last.as_ref()
     }
 
-    /// The state no longer follows from the last tick.
+    /// Empties the last tick's trace, because the state no longer follows from that tick.
     #[inline]
     pub fn forget_last(&mut self) {
         self.tracer.iter_mut().flat_map(|tracer| &mut tracer.last).for_each(Trace::clear);
     }
 
-    /// For a try that `is_new`, or goes on.
+    /// The tracer for a try. It starts a new trace if the try `is_new`, and otherwise continues the running one.
     pub(in crate::engine) fn tracer(&mut self, world: &World, is_new: bool) -> &mut Tracer {
         let tracer = self.tracer.get_or_insert_with(|| Box::new(Tracer::new(&world.schema)));
         if is_new {
@@ -53,7 +53,7 @@ impl Tracing {
         tracer
     }
 
-    /// Makes the trace of a try that commits the [last](Self::last), unless only a search for faults wanted it.
+    /// Keeps a committing try's trace as the [last](Self::last) trace, unless only a search for faults wanted it.
     pub fn keep(&mut self, schema: &Schema, facts: &mut FactStore, report: &TickReport) -> Option<&mut Trace> {
         self.tracer.take_if(|tracer| !tracer.is_timed && !self.has_events);
         let tracer = self.tracer.as_mut()?;

@@ -1,4 +1,4 @@
-//! The outputs that each call of a tick took and left. Only an inspector has them kept, since they are clones.
+//! The outputs that each call of a tick took and left. They must be cloned, so they are kept only for an inspector.
 
 use std::ops::Range;
 
@@ -24,7 +24,7 @@ pub(crate) struct Values {
     pub calls: HashMap<usize, CallValues>,
     /// Oldest first.
     pub derived: Vec<DerivedCall>,
-    /// By output and subject, the positions among those.
+    /// By output and subject, the positions of the calls in `derived`.
     pub derived_for: HashMap<(u32, Entity), Vec<usize>>,
     /// The position of the first derived call whose result has not been written.
     unwritten: usize,
@@ -52,7 +52,7 @@ pub(crate) struct DerivedCall {
     pub rule: u32,
     pub entity: Entity,
     pub step: usize,
-    /// How many other calls the tick had made.
+    /// How many calls of non-derived rules the tick had made.
     pub calls_before: usize,
     pub values: CallValues,
 }
@@ -68,7 +68,7 @@ impl Values {
         self.newest.clear();
     }
 
-    /// The outputs that a call took, but for the one that it writes.
+    /// The outputs that a call took, except the output that it writes.
     pub fn taken(&self, call: &CallValues) -> &[(u32, Entity, Version)] {
         &self.taken[call.taken.clone()]
     }
@@ -93,7 +93,7 @@ impl Values {
         self.taken.push((output, entity, version));
     }
 
-    /// Notes the outputs that a rule takes of its subject, but for the one that it writes.
+    /// Notes the outputs that a rule takes of its subject, except the output that it writes.
     fn take_params(&mut self, world: &World, rule: u32, entity: Entity) -> Range<usize> {
         let (linked, start) = (&world.schema.rules[rule as usize], self.taken.len());
         for_each_param(&world.schema, linked.rule.signature, &mut |output| {
@@ -104,7 +104,7 @@ impl Values {
         start..self.taken.len()
     }
 
-    /// The members of a batch have the positions from `first` on.
+    /// Notes the outputs of a batch's members, whose positions in the trace start at `first`.
     pub(super) fn note_members(&mut self, world: &World, rule: u32, calls: &Calls, first: usize) {
         for (position, member) in (first..).zip(&calls.causes[..calls.len as usize]) {
             let taken = self.take_params(world, rule, member.entity);
@@ -135,7 +135,7 @@ impl Values {
         if let (Some(writes), Some([_, after])) = (rule.writes, &mut call.written) {
             let (output, has_table) = (writes.output, state.lender.table(rule.writes).0.is_some());
             let Plan { updated, created, .. } = &mut state.outbox.plans[output as usize];
-            // With a table, `updated` has the previous values.
+            // If the committer has been lent a table, `updated` holds previous values and not planned ones.
             let planned = last_of(created.rows(), entity).or(last_of(updated.rows(), entity).filter(|_| !has_table));
             *after = match planned {
                 _ if state.outbox.removals.get_mut().last() == Some(&(output, entity)) => Version::Absent,
@@ -146,7 +146,7 @@ impl Values {
         self.calls.insert(position, call);
     }
 
-    /// A derived rule has been called for these subjects, and the world has what each call read.
+    /// Notes a derived rule's calls for these subjects. The world must already hold what each call has read.
     #[inline(never)]
     pub(in crate::engine) fn note_derived(
         &mut self,
@@ -176,7 +176,7 @@ impl Values {
         }
     }
 
-    /// These results of derived calls are about to be written.
+    /// Notes the results of derived calls, which are about to be written.
     #[inline(never)]
     pub(in crate::engine) fn note_results(&mut self, output: u32, plan: &mut Plan, removals: &[(u32, Entity)]) {
         let planned = plan.updated.rows().iter().chain(plan.created.rows().iter());
@@ -210,7 +210,7 @@ fn running<'a>(state: &'a mut TickState, world: &'a World, rule: &Rule, entity: 
     lent.unwrap_or_else(|| committed(world, rule.writes?.output, entity))
 }
 
-/// Calls `visit` with each output that is taken of the subject, as it is now.
+/// Calls `visit` with each output whose current value a rule takes of its subject.
 fn for_each_param(schema: &Schema, accesses: &[Access], visit: &mut impl FnMut(u32)) {
     for access in accesses {
         match access {
