@@ -8,7 +8,7 @@ use crate::{
     schema::{Kind, RuleKind, Usage},
 };
 
-/// Also returns the fact of each list that they need after the events'.
+/// The type of each fact. Also returns, for each extra list after the events' lists, the fact that it holds.
 pub(super) fn of(schema: &Schema) -> (Vec<FactType>, Vec<u32>) {
     let mut types = Vec::from_iter(schema.facts().iter().map(|fact| FactType {
         is_set: matches!(fact.info.kind, Kind::Set { .. }),
@@ -29,7 +29,7 @@ pub(super) fn of(schema: &Schema) -> (Vec<FactType>, Vec<u32>) {
         }
         for port in schema.ports_of(rule) {
             match port.usage {
-                // A committer walks the rows, if it finds that each entity has one.
+                // A committer walks the rows without a look-up, if no entity turns out to have two.
                 Usage::One | Usage::Maybe if rule.kind == RuleKind::Committer => {}
                 Usage::Modify => is_modified[port.index as usize] = true,
                 usage if usage.is_closed_read() => types[port.index as usize].is_looked_up = true,
@@ -50,7 +50,7 @@ pub(super) fn of(schema: &Schema) -> (Vec<FactType>, Vec<u32>) {
     (types, extra_lists)
 }
 
-/// By fact, whether one step can leave it for another.
+/// By fact, whether one step can leave such a fact for a later step.
 fn comes_in_later_steps(schema: &Schema) -> Vec<bool> {
     // A stack that was saved by an earlier version of the game may hold any fact.
     let has_waits = schema.waiting_output().is_some();

@@ -52,7 +52,7 @@ impl Reads {
     fn of(schema: &Schema, rules: &[Rule]) -> Self {
         let mut reads = Self { outputs: Vec::new(), takes_state: false };
         for rule in rules.iter().map(|rule| &schema.rules[rule.bound.number as usize]) {
-            // This one read goes through the table that the committer is lent.
+            // A committer's read of its own output goes through the table that it is lent, and so does not count.
             let mut has_own_read = rule.rule.replaces || rule.kind == RuleKind::CommitterOn;
             for port in schema.ports_of(rule).iter().filter(|port| port.usage.is_output_param()) {
                 let is_own =

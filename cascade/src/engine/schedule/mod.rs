@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub(super) struct Schedule {
-    /// A step performs the woken ones in this order.
+    /// A step performs the woken tasks in this order.
     pub tasks: Vec<Task>,
     /// In the order of their tasks. The committers of one output are *siblings*, and follow each other.
     pub rules: Vec<Rule>,
@@ -27,7 +27,7 @@ pub(super) struct Schedule {
     pub always_woken: Vec<u32>,
     pub derived: DerivedRules,
     pub fact_types: Vec<FactType>,
-    /// The fact of each list after the events'.
+    /// For each list after the events' lists, the fact that it holds.
     pub extra_lists: Vec<u32>,
     /// The most rules on a chain that passes no cycle.
     pub depth: u32,
@@ -37,14 +37,14 @@ pub(super) struct Schedule {
     places: Vec<u32>,
 }
 
-/// The task that closes a fact, and those that it wakes.
+/// The task that closes a fact, and the tasks that the fact wakes.
 struct FactTasks {
     close: u32,
     readers: Numbers,
     others: Option<Box<OtherReaders>>,
 }
 
-/// What few facts have.
+/// The readers that few facts have: tasks too far apart to fit in `readers`, and rules with a pattern.
 struct OtherReaders {
     distant: Vec<Numbers>,
     with_pattern: Vec<(u32, Pattern)>,
@@ -56,11 +56,11 @@ pub(super) enum Task {
     Close(u32),
     /// Runs the rule at this place in [`Schedule::rules`].
     Run(u32),
-    /// Follows the modifier at this place in [`Schedule::rules`].
+    /// Applies the results of the modifier at this place in [`Schedule::rules`].
     Modify(u32),
-    /// Follows the last veto of this fact.
+    /// Removes the vetoed rows of this fact, after its last veto has run.
     RemoveVetoed(u32),
-    /// Ends this one of [`Schedule::cycles`].
+    /// Ends the cycle at this place in [`Schedule::cycles`], or repeats it.
     Repeat(u32),
 }
 
@@ -68,7 +68,7 @@ pub(super) struct Cycle {
     pub first_task: u32,
     /// How many rules it has.
     pub rules: u32,
-    /// Whether `again` makes it one. Otherwise it has rounds.
+    /// Whether the cycle is made by `again`, and so has passes. Otherwise it has rounds.
     pub has_passes: bool,
 }
 
@@ -79,7 +79,7 @@ struct TaskNumbers {
     remove_vetoed: Vec<u32>,
     /// By rule.
     run: Vec<u32>,
-    /// By place in the schema's schedule, the `Repeat` of the cycle of rounds and of passes that starts there.
+    /// By place in the schema's schedule, the `Repeat` tasks of the cycles that start there: rounds first, then passes.
     repeat: Vec<[u32; 2]>,
 }
 
@@ -112,7 +112,7 @@ impl Schedule {
         self.facts[fact as usize].close
     }
 
-    /// Wakes the rules that the new rows of a fact give work.
+    /// Wakes the rules that have work because of the new rows of `fact`.
     #[inline(always)]
     pub fn wake_readers(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
         let tasks = &self.facts[fact as usize];
@@ -123,7 +123,7 @@ impl Schedule {
         }
     }
 
-    /// Wakes the rules still to come whose pattern one of the new rows matches.
+    /// Wakes each rule that has not had its turn, if its pattern matches one of the new rows.
     #[inline(never)]
     pub fn wake_matching(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
         let Some(others) = &self.facts[fact as usize].others else { return };

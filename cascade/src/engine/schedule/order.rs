@@ -9,11 +9,11 @@ use crate::{
 
 #[derive(Clone, Copy)]
 pub(in crate::engine) enum TaskOrder {
-    /// The schema's: by depth, then by name. Independent rules are neighbours, and so can share threads.
+    /// The schema's own order: by depth, then by name. Independent rules are neighbours, and so can share threads.
     #[cfg(feature = "parallel")]
     ByDepth,
     /// By depth within each *component*: a set of rules and facts that shares no fact or changing output with the others.
-    /// Finishing one before starting the next keeps its data in the cache.
+    /// Finishing one component before starting the next keeps its data in the cache.
     ByComponent,
 }
 
@@ -21,8 +21,8 @@ impl TaskOrder {
     /// The places of the schema's schedule, in this order.
     pub(super) fn places(self, schema: &Schema) -> Vec<u32> {
         let mut places = Vec::from_iter(0..schema.schedule.len() as u32);
-        // A spawn decides which handles are alive, for every fact that closes after it, and an answer can resume
-        // the facts of any component.
+        // Spawns and waits tie all components together. A spawn decides which handles are alive for every fact that
+        // closes after it, and an answer can resume the facts of any component.
         let is_whole = schema.rules.iter().any(|rule| rule.rule.spawns()) || schema.waiting_output().is_some();
         if matches!(self, Self::ByComponent) && !is_whole {
             let mut components = components(schema);
@@ -37,7 +37,7 @@ fn components(schema: &Schema) -> Components {
     for rule in schema.rules.iter() {
         let facts = schema.ports_of(rule).iter().filter(|port| port.usage.is_of_fact());
         facts.for_each(|port| components.join(rule.place, schema.facts()[port.index as usize].place));
-        // With all who read its output, so that a committer comes after them and can write in place.
+        // A committer joins all the readers of its output, so that it comes after them and can write in place.
         let outputs =
             schema.ports_of(rule).iter().filter(|port| port.usage.is_output_param() || port.usage == Usage::Commit);
         let committers =
@@ -69,13 +69,13 @@ fn components(schema: &Schema) -> Components {
     let ordered = schema.rules.iter().filter(|rule| schema.ports_of(rule).iter().any(|port| is_ordered(port.usage)));
     let mut first =
         Vec::from_iter(ordered.map(|rule| rule.place).filter(|&place| has_roots[components.first_of(place) as usize]));
-    // Every committer asks who is destroyed.
+    // Every committer reads which entities are destroyed.
     first.push(schema.facts()[DESTROY as usize].place);
     first.into_iter().for_each(|place| components.join(0, place));
     components
 }
 
-/// A union-find over places. Each points toward the first place of its component.
+/// A union-find over places. Each entry points toward the first place of its component.
 struct Components(Vec<u32>);
 
 impl Components {

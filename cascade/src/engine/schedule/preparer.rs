@@ -18,11 +18,11 @@ pub(super) struct Preparer<'a> {
     tasks: &'a TaskNumbers,
     /// By fact, how many ports add to it within a step.
     emitters: Vec<u32>,
-    /// By output, whether an `on_change` rule wants it.
+    /// By output, whether an `on_change` rule wants its changes, directly or through a derived output.
     is_watched: Vec<bool>,
-    /// The fact of each list after the events'.
+    /// For each list after the events' lists, the fact that it holds.
     pub extra_lists: Vec<u32>,
-    /// By rule, the first of the lists for its [`shared_returns`]. They are the same in any order of tasks.
+    /// By rule, the first of the lists for its [`shared_returns`]. These lists are the same in any order of tasks.
     own_lists: Vec<u32>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Preparer<'a> {
         Self { schema, facts: &schedule.fact_types, tasks, emitters, is_watched, extra_lists, own_lists }
     }
 
-    /// The rules with these numbers.
+    /// Prepares the rules with these numbers: one rule, or all the committers of one output.
     pub fn prepare(&self, siblings: &[u32]) -> Vec<Rule> {
         (0..siblings.len() as u32).rev().zip(siblings).map(|(later, &number)| self.rule(number, later)).collect()
     }
@@ -110,7 +110,7 @@ impl<'a> Preparer<'a> {
         (self.is_watched.get(rule.output as usize) == Some(&true)).then_some(rule.output)
     }
 
-    /// Whether `port` is a modifier's, for the very fact that it modifies.
+    /// Whether `rule` is a modifier, and `port` returns or emits the fact that it modifies.
     fn is_own_fact(&self, rule: &LinkedRule, port: &Port) -> bool {
         rule.kind == RuleKind::Modifier
             && matches!(port.usage, Usage::Modify | Usage::Emit)
@@ -133,7 +133,7 @@ impl<'a> Preparer<'a> {
         }
     }
 
-    /// Also adds the effects that merge the lists of [`shared_returns`].
+    /// Binds the rule's ports. Also adds the effects that merge the lists of [`shared_returns`].
     fn ports(&self, number: u32, effects: &mut Vec<Effect>) -> Vec<BoundPort> {
         let (rule, mut reads, mut streams, mut bound) = (&self.schema.rules[number as usize], 0.., 0.., Vec::new());
         let signature = signature(self.schema, rule);
@@ -227,7 +227,7 @@ impl<'a> Preparer<'a> {
             kind: rule.kind,
             reads: reads.collect(),
             untested_terms: untested_terms.cloned().collect(),
-            // Of a committer's results, only an event and a watched change have a cause.
+            // Among a committer's results, only an event and a watched change need a cause.
             finds_cause: joined.len() > 1
                 || (is_committer && self.watched_output(rule).is_some())
                 || (is_committer && params.len() > 1 && !with(|usage| usage == Usage::Publish).is_empty()),
@@ -265,7 +265,7 @@ fn signature<'a>(schema: &'a Schema, rule: &LinkedRule) -> &'a [Port] {
     &schema.ports_of(rule)[rule.rule.conditions.len()..]
 }
 
-/// The positions of the results whose fact an earlier port adds to as well. A result needs a list to itself.
+/// The positions of the results whose fact an earlier port also adds to. Each such result needs a list of its own.
 fn shared_returns(signature: &[Port]) -> impl Iterator<Item = usize> {
     (0..signature.len()).filter(|&position| {
         let (port, earlier) = (&signature[position], &signature[..position]);

@@ -15,24 +15,24 @@ pub(in crate::engine) struct Rule {
     pub bound: BoundRule,
     /// One for each parameter that has storage, and for each part of the return type.
     pub ports: BoundPorts,
-    /// What follows its calls.
+    /// What must follow the rule's calls.
     pub effects: SmallVec<[Effect; 1]>,
-    /// For a committer.
+    /// Set for a committer.
     pub writes: Option<Writes>,
-    /// Whether it, or a sibling, reads an output that is in place [until read](InPlace::UntilRead).
+    /// Whether the rule or a sibling reads an output that is in place [until read](InPlace::UntilRead).
     pub reads_edited: bool,
-    /// For a committer, its output, if an `on_change` rule wants that.
+    /// A committer's output, if an `on_change` rule wants its changes.
     pub watched: Option<u32>,
     pub pattern: Option<Pattern>,
     pub selection: Selection,
-    /// Its trigger, or the first fact that it runs for.
+    /// The rule's trigger, or else the first fact that it runs for.
     pub source: u32,
     pub has_trigger: bool,
     pub counter: Counter,
-    /// How many siblings follow it.
+    /// How many siblings follow this rule.
     pub later_siblings: u32,
-    /// Some of the outputs that it needs, or [`NONE`](crate::base::NONE). A committer has none here, since the report counts the calls
-    /// that it skips.
+    /// Up to two of the outputs that a subject must have, padded with [`NONE`](crate::base::NONE). A committer has none
+    /// here, since the report counts the calls that it skips.
     pub needed: [u32; 2],
     pub needs: Box<Needs>,
 }
@@ -41,32 +41,32 @@ pub(in crate::engine) struct Rule {
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Writes {
     pub output: u32,
-    /// Whether they have `on =`.
+    /// Whether the committers have `on =`.
     pub edits: bool,
     pub in_place: InPlace,
 }
 
-/// For how long what some committers write may be in the world's own table, before the step ends.
+/// How long the writes of an output's committers may stay in the world's own table, before the step ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::engine) enum InPlace {
     Never,
-    /// The output's indexes need to see both values.
+    /// Only while the committers run, since the output's indexes need to see both the old and the new value.
     WhileTheyRun,
-    /// A later rule of the step may read the output.
+    /// Until a later rule of the step that may read the output does run.
     UntilRead,
     ForGood,
 }
 
-/// How much it takes to find a rule's calls.
+/// How much work it takes to find a rule's calls.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::engine) enum Selection {
-    /// There is one for each row of its source.
+    /// One call for each row of the rule's source.
     Rows,
-    /// One for each row, in a step in which no entity has two of those and none is destroyed.
+    /// One call for each row, in a step in which no entity has two rows and no entity is destroyed.
     RowsIfDistinct,
-    /// One for each row, in a step that has only one of its sources and none of its `blockers`.
+    /// One call for each row, in a step that has only one of the rule's sources and none of its `blockers`.
     RowsIfAlone,
-    /// Its [`Needs`] tell.
+    /// The selector finds the calls from the rule's [`Needs`].
     General,
 }
 
@@ -83,13 +83,13 @@ pub(in crate::engine) enum Counter {
 /// What must follow a rule's calls. A task is known by its number.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::engine) enum Effect {
-    /// It may have added to a list, which that task closes.
+    /// The rule may have added to `list`, which the task `close` closes.
     Emits {
         list: u32,
         close: u32,
     },
-    /// New rows of a fact that nothing else emits and of which a call returns at most one. `partition`
-    /// is not 0 if that is all that the call returns.
+    /// The rule may have returned a fact that nothing else emits, at most one for each call. `partition` is not 0 if a
+    /// call returns at most one fact of any type.
     Returns {
         fact: u32,
         close: u32,
@@ -100,7 +100,7 @@ pub(in crate::engine) enum Effect {
         list: u32,
     },
     Plans(u32),
-    /// It has returned a fact through several ports, or emits it too. One port's rows join the others.
+    /// The rule returns a fact through several ports, or also emits it. The rows in list `from` are merged into `to`.
     Merges {
         from: u32,
         to: u32,
@@ -114,29 +114,29 @@ pub(in crate::engine) struct Needs {
     #[cfg(feature = "tracing")]
     pub(super) path: &'static str,
     pub kind: RuleKind,
-    /// Each row of these may give a call. In a later pass of a cycle, each new row of `later_sources` may.
+    /// Each row of these facts may give a call. In a later pass of a cycle, each new row of `later_sources` may.
     pub sources: Vec<u32>,
     pub later_sources: Vec<u32>,
     pub window: Window,
     /// A subject needs one fact of each term of a join, and none of `unless`.
     pub terms: Vec<Vec<u32>>,
-    /// Those of the terms but the first that no `&F` parameter tests anyway.
+    /// The terms after the first, except those that a `&F` parameter tests anyway.
     pub untested_terms: Vec<Vec<u32>>,
     pub unless: Vec<u32>,
-    /// All else but its sources that it, or a committer's write, has to look up.
+    /// The facts other than its sources that the rule, or a committer's write, has to look up.
     pub blockers: Vec<u32>,
-    /// The outputs that it needs.
+    /// The outputs that a subject must have.
     pub holds: Vec<u32>,
     /// For `also_when_missing`, the fact and the committer's output.
     pub missing: Option<(u32, u32)>,
-    /// Those of the parameters, in order, and then the joined facts that are none.
+    /// The facts of the parameters, in order, and then the joined facts that are not parameters.
     pub reads: Vec<Read>,
     pub policy: Policy,
     /// Whether a call's cause must be searched among several facts.
     pub finds_cause: bool,
-    /// Whether it takes an `Rng`.
+    /// Whether the rule takes an `Rng`.
     pub draws: bool,
-    /// The lists of the facts and events that it makes.
+    /// The lists of the facts and events that the rule makes.
     pub written_lists: Vec<u32>,
 }
 
@@ -146,7 +146,7 @@ pub(in crate::engine) struct Read {
     pub usage: Usage,
     /// In a committer, the fact's rank in `affected_by`.
     pub rank: i32,
-    /// Whether a call follows from it.
+    /// Whether this fact can be the cause of a call.
     pub is_cause: bool,
 }
 
@@ -172,7 +172,7 @@ impl Rule {
         self.pattern.is_none_or(|matches| matches(facts.lists.get(self.source).value(row as usize)))
     }
 
-    /// Whether it needs an output that no entity has.
+    /// Whether the rule needs an output that no entity has.
     #[inline(always)]
     pub fn lacks_subjects(&self, world: &World) -> bool {
         let mut stores = self.needed.iter().map_while(|&output| world.stores.get(output as usize));

@@ -6,7 +6,7 @@ use crate::{
     schema::{DESTROY, RuleKind, Usage},
 };
 
-/// The fact, if `rule` has a call for each of its rows and needs nothing looked up.
+/// The fact whose rows are exactly the calls of `rule`, if there is one and nothing needs to be looked up.
 #[inline(always)]
 pub(in crate::engine) fn rows_at_once(facts: &FactStore, rule: &Rule) -> Option<u32> {
     match rule.selection {

@@ -1,4 +1,4 @@
-//! The entities for which a rule may be called, and the tests of whether it applies to them.
+//! The entities for which a rule may be called, and the tests of whether the rule applies to them.
 //!
 //! Each test goes over all the candidates of a chunk, which lets the cache misses overlap.
 
@@ -17,20 +17,20 @@ pub(super) struct Candidates(Vec<Candidate>);
 
 #[derive(Clone, Copy)]
 struct Candidate {
-    /// The row that it comes from or, for the holder of an output, its slot.
+    /// The row that the candidate comes from or, for the holder of an output, its slot.
     row: u32,
-    /// Its entity's id, if anything needs that.
+    /// The id of the candidate's entity. Set only if a test or a look-up needs it.
     id: u32,
 }
 
-/// Tells whether the entity with an id has a fact of this type, which is grouped.
+/// A function that tells whether the entity with an id has a fact of this type. The fact must be grouped.
 #[inline]
 fn has(facts: &FactStore, fact: u32) -> impl Fn(u32) -> bool {
     let leader_of = facts.column(fact).groups().leaders();
     move |id| is_present(leader_of(id))
 }
 
-/// Those of `types` that have any facts.
+/// The entries of `types` that have any rows.
 #[inline]
 fn present(facts: &FactStore, types: &[u32]) -> impl Iterator<Item = u32> {
     types.iter().copied().filter(|&fact| facts.column(fact).len() > 0)
@@ -43,7 +43,7 @@ pub(super) fn has_outputs(world: &World, needs: &Needs, slot: u32) -> bool {
 
 #[inline]
 pub(in crate::engine) fn has_output(world: &World, output: u32, slot: u32) -> bool {
-    // The table may be lent, and a newborn is only in the table.
+    // Asks both: the table may be lent out, and a newborn is in the table but not among the holders.
     let Store { holders, table, .. } = &world.stores[output as usize];
     holders.all().block(slot / 64) >> (slot % 64) & 1 == 1 || table.contains(slot)
 }
@@ -73,7 +73,7 @@ impl Candidates {
         self.0.truncate(kept);
     }
 
-    /// Gives ids to candidates that are rows of `source`. Whatever looks at another fact needs them.
+    /// Gives ids to candidates that are rows of `source`. Any test or look-up of another fact needs the ids.
     pub fn identify(&mut self, facts: &FactStore, source: u32) {
         let (stamps, id_of) = (facts.lists.get(source).heads(), facts.index.ids.reader());
         self.0.iter_mut().for_each(|candidate| candidate.id = id_of(stamps.get(candidate.row as usize).entity.slot()));
@@ -88,13 +88,13 @@ impl Candidates {
         }
     }
 
-    /// Keeps those whose row `keep` wants.
+    /// Keeps the candidates for whose row `keep` returns `true`.
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(u32) -> bool) {
         self.keep(|candidate| keep(candidate.row));
     }
 
-    /// It does not branch on the answer, which nothing can predict.
+    /// Filters without a branch on the result of `keep`, which is unpredictable.
     #[inline]
     fn keep(&mut self, mut keep: impl FnMut(Candidate) -> bool) {
         let (candidates, mut kept) = (&mut self.0[..], 0);
@@ -106,14 +106,14 @@ impl Candidates {
         self.0.truncate(kept);
     }
 
-    /// Keeps those that have no fact of these types.
+    /// Keeps the candidates that have no fact of these types.
     pub fn keep_without(&mut self, facts: &FactStore, types: &[u32]) {
         for has in present(facts, types).map(|fact| has(facts, fact)) {
             self.keep(|candidate| !has(candidate.id));
         }
     }
 
-    /// Keeps those that meet the conditions in the rule's attribute, as far as `terms` has those of a join.
+    /// Keeps the candidates that have a fact of each of the join's `terms`, and none of the rule's `unless`.
     pub fn keep_applying(&mut self, facts: &FactStore, needs: &Needs, terms: &[Vec<u32>]) {
         for term in terms {
             if let [fact] = term[..] {
@@ -126,7 +126,7 @@ impl Candidates {
         self.keep_without(facts, &needs.unless);
     }
 
-    /// Lists the positions of those that have a fact of the rule's `unless`.
+    /// Lists the positions of the candidates that have a fact of the rule's `unless`.
     pub fn find_excluded(&self, facts: &FactStore, needs: &Needs, excluded: &mut Vec<u32>) {
         for has in present(facts, &needs.unless).map(|fact| has(facts, fact)) {
             let mut end = excluded.len();
@@ -143,8 +143,8 @@ impl Candidates {
         }
     }
 
-    /// Keeps those, of rows of `source`, that have each `&F` and `&S`. A rule's loop tests that itself, but a
-    /// batch must know its length.
+    /// Keeps the candidates, which are rows of `source`, that have each `&F` and `&S`. A rule's loop tests that itself,
+    /// but a batch must know its length beforehand.
     pub fn keep_with_arguments(&mut self, facts: &FactStore, world: &World, needs: &Needs, source: u32) {
         for has in needs.reads.iter().filter(|read| read.usage == Usage::One).map(|read| has(facts, read.fact)) {
             self.keep(|candidate| has(candidate.id));
@@ -152,8 +152,8 @@ impl Candidates {
         self.retain(|row| has_outputs(world, needs, facts.stamp(source, row).entity.slot()));
     }
 
-    /// Adds to `calls` each candidate's leader of each fact that the rule reads. The candidates may be the
-    /// leaders of one of them, `own`.
+    /// Adds to `calls` each candidate's leader of each fact that the rule reads. If the candidates are themselves the
+    /// leaders of one of those facts, `own` names it, which spares the look-up.
     pub fn look_up(&self, facts: &FactStore, needs: &Needs, own: Option<u32>, calls: &mut Calls) {
         for (read, rows) in needs.reads.iter().zip(&mut calls.reads) {
             let column = facts.column(read.fact);

@@ -9,7 +9,7 @@ use crate::{
     world::{SlotSet, World},
 };
 
-/// The slots to consider. Of several outputs, the rarest gives them.
+/// The slots to consider. If the rule needs several outputs, these are the awake holders of the rarest.
 pub(super) fn considered<'a>(world: &'a World, needs: &Needs) -> &'a SlotSet {
     let awake = |output: u32| world.stores[output as usize].holders.awake();
     match needs.missing {
@@ -30,13 +30,13 @@ pub(in crate::engine) fn subjects(world: &World, needs: &Needs) -> impl Iterator
     Vec::from_iter(slots(&calls).map(|slot| world.entities.in_slot(slot))).into_iter()
 }
 
-/// Those that [`add`] has made subjects.
+/// The slots that [`add`] has made subjects of `calls`.
 pub(super) fn slots(calls: &Calls) -> impl Iterator<Item = u32> {
     calls.blocks.iter().flat_map(|it| ones(it.slots).map(|bit| it.block * 64 + bit))
 }
 
-/// Considers at most `most` of `set` from the slot `next` on, and returns how many. Those that have the rule's
-/// outputs, and whose turn it is, become subjects of `calls`, unless they are `left_out`.
+/// Considers at most `most` slots of `set` from `next` on, and returns how many. A slot becomes a subject of `calls` if
+/// its entity has the rule's outputs, is due under `every`, and is not `left_out`.
 pub(super) fn add(
     calls: &mut Calls,
     set: &SlotSet,

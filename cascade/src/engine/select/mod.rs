@@ -1,8 +1,8 @@
 //! Finds the calls of a rule, a chunk at a time.
 //!
-//! There are three ways to come by them: one for each row of a fact, one for each entity that has
-//! certain facts, or one for each holder of an output. Whichever it is, the [`Candidates`] then decide
-//! to which entities the rule applies, and [`resolve`] what each call sees.
+//! A rule has one call for each row of a fact, for each entity that has certain facts, or for each holder of an output.
+//! In each case, the [`Candidates`] then decide to which entities the rule applies, and [`resolve`] decides what each
+//! call sees.
 
 mod at_once;
 mod candidates;
@@ -33,9 +33,9 @@ use crate::{
 pub(super) struct Selector {
     pub turns: Turns,
     pub calls: Calls,
-    /// The root calls that the tick goes without, by rule and subject.
+    /// The root calls that the tick skips, by rule and subject.
     pub blamed: HashSet<(u32, Entity)>,
-    /// The offset among its siblings of the rule that they are for.
+    /// Which rule `calls` are for, as an offset among its siblings.
     sibling: usize,
     stage: Stage,
     /// The position in `runs` or among the sources, and the next row or slot there.
@@ -61,7 +61,7 @@ enum Stage {
     Done,
 }
 
-/// A rule whose calls are in [`Selector::calls`], and the work that finding and making them counts as.
+/// A rule whose calls are in [`Selector::calls`], and the units of work that finding and making them costs.
 type Chunk<'a> = Option<(&'a Rule, u32)>;
 
 impl Selector {
@@ -71,7 +71,7 @@ impl Selector {
         self.singles.clear();
     }
 
-    /// Forgets a run that was under way.
+    /// Forgets a task that was under way.
     pub fn reset(&mut self) {
         (self.calls.before, self.calls.after) = (0, 0);
         self.enter(Stage::Start);
@@ -82,7 +82,7 @@ impl Selector {
         (self.stage, self.position, self.next) = (stage, 0, 0);
     }
 
-    /// Whether it has not begun on a task.
+    /// Whether the selector has no task under way.
     #[inline(always)]
     pub fn is_idle(&self) -> bool {
         self.stage == Stage::Start
@@ -157,7 +157,7 @@ impl Selector {
             facts.group(DESTROY, slots, budget)?;
         }
         if needs.kind == RuleKind::Committer && needs.missing.is_none() && !(needs.draws && state.step > 0) {
-            // `Facts::of` can ask for any entity's.
+            // `Facts::of` can ask for any entity's facts, so they must be grouped.
             for read in needs.reads.iter().filter(|read| read.usage == Usage::All) {
                 facts.group(read.fact, slots, budget)?;
             }
@@ -185,7 +185,7 @@ impl Selector {
         })
     }
 
-    /// Lists the new triggers of `rules`. Committers get each entity's oldest first.
+    /// Lists the new triggers of `rules`. Committers get each entity's triggers oldest first.
     fn list_triggers(&mut self, facts: &FactStore, rules: &[Rule], slots: usize) {
         self.runs.clear();
         for (offset, rule) in (0..).zip(rules) {
@@ -272,7 +272,7 @@ impl Selector {
             let is_other = |other: u32| own != Some(other) && facts.column(other).len() > 0;
             if is_batch || !needs.unless.is_empty() || needs.looked_up().any(is_other) {
                 self.candidates.identify(facts, fact);
-                // An earlier source has given the entities that it has.
+                // Skips the entities that an earlier source has already given a call.
                 self.candidates.keep_without(facts, if pass.is_first() { &sources[..self.position] } else { &[] });
                 self.candidates.keep_applying(
                     facts,
@@ -288,7 +288,7 @@ impl Selector {
             let stamps = facts.lists.get(fact).heads();
             self.calls.causes.extend(self.candidates.rows().map(|row| stamps.get(row as usize)));
             if needs.draws && *step > 0 {
-                // No call of the first step has such a place, and nor has one for another source.
+                // The offset keeps these places apart from those of the first step, and from those of other sources.
                 let offset = (self.position as u32 + 1) << 24;
                 self.calls.places.extend(self.candidates.rows().map(|row| offset + facts.column(fact).place(row)));
             }
@@ -363,7 +363,7 @@ impl Selector {
     }
 }
 
-/// Whether no entity has two facts among those of these types.
+/// Whether it is known that no entity has two facts among all the facts of these types.
 fn has_one_fact_an_entity(facts: &FactStore, types: &[u32]) -> bool {
     let mut columns = types.iter().map(|&fact| facts.column(fact)).filter(|column| column.len() > 0);
     let Some(first) = columns.next() else { return true };

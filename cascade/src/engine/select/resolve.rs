@@ -11,7 +11,7 @@ use crate::{
     world::World,
 };
 
-/// Resolves the calls from `first` on, whose reads are the leaders of their subjects' facts.
+/// Resolves the calls from `first` on. On entry, their `reads` hold the leaders of their subjects' facts.
 pub(super) fn resolve(
     calls: &mut Calls,
     first: usize,
@@ -124,7 +124,7 @@ fn choose_single(calls: &mut Calls, first: usize, read: usize, facts: &FactStore
     }
 }
 
-/// A call that is skipped anyway has no conflict.
+/// Drops the conflicts of the calls that are skipped anyway.
 #[cold]
 fn keep_conflicts_of_made_calls(calls: &mut Calls, facts: &FactStore, world: &World, rule: &Rule) {
     let (mut conflicts, needs) = (std::mem::take(&mut calls.conflicts), &*rule.needs);

@@ -1,8 +1,8 @@
-//! Orders the triggers of an output's committers, so that each entity gets its own oldest first.
+//! Orders the triggers of an output's committers, so that each entity gets its own triggers oldest first.
 //!
-//! Rows come in a few long *stretches* that are in order, one for each rule that has emitted some. Merging those row by
-//! row would cut them into runs of two or three calls. But the order matters only for the *contested* rows: those whose
-//! entity has rows in another stretch too. So only these are merged, and the others go along with their stretch.
+//! Rows come in a few long *stretches* that are in order, one for each rule that has emitted some. Merging stretches
+//! row by row would cut them into runs of two or three calls. But order matters only for the *contested* rows, whose
+//! entity has rows in another stretch too. So only those are merged, and the other rows go along with their stretch.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ use crate::{
 /// Roots whose numbers differ by a multiple of this count as one, which only costs a needless merge.
 const MOST_ROOTS: usize = 1 << 20;
 
-/// Consecutive rows of a fact, each of which is a call of the rule at this offset among its siblings.
+/// Consecutive rows of a fact, each of which is one call. `rule` is the rule's offset among its siblings.
 #[derive(Clone)]
 pub(super) struct Run {
     pub rule: u32,
@@ -41,7 +41,7 @@ struct Contested {
 }
 
 impl Merger {
-    /// Cuts and reorders the runs. All their entities are below `slots`.
+    /// Cuts and reorders the runs. The slots of all their entities are below `slots`.
     pub fn merge(&mut self, runs: &mut Vec<Run>, facts: &FactStore, rules: &[Rule], slots: usize) {
         self.cut_into_stretches(runs, facts);
         if self.stretches.len() <= 1 {
@@ -80,7 +80,7 @@ impl Merger {
         let root = |stamp: Stamp| (stamp.root_number() & (root_keys - 1)) as u32;
 
         let is_reordered = entities.claim_all(stretches, (facts, rules), slots, slot) || runs.len() > 1;
-        // What one root leads to is ordered as it was emitted, so calls that emit must keep their order across entities.
+        // One root's facts are ordered as they were emitted, so calls that emit must keep their order across entities.
         let emits = runs.iter().any(|run| !rules[run.rule as usize].needs.written_lists.is_empty());
         let has_shared_roots = is_reordered && emits && roots.claim_all(stretches, (facts, rules), root_keys, root);
         for (stretch, run) in (0..).zip(&*stretches).filter(|_| is_reordered) {
@@ -95,10 +95,10 @@ impl Merger {
     }
 }
 
-/// Tells which keys the calls of several stretches have.
+/// Finds the keys, such as slots or roots, that occur in the calls of more than one stretch.
 #[derive(Default)]
 struct Claims {
-    /// By key, the number of its one stretch, counted from 1, or else [`SHARED`].
+    /// By key, the number of the only stretch that has it, counted from 1, or else [`SHARED`].
     owners: ScratchMap,
     stretches: u32,
 }
@@ -143,7 +143,7 @@ fn rows_of(run: &Run, facts: &FactStore) -> impl Iterator<Item = (u32, Stamp)> {
     (run.rows.start..).zip(stamps.iter())
 }
 
-/// Adds `next` to `runs`, as a part of the last if it goes on where that ends.
+/// Adds `next` to `runs`, or extends the last run if `next` continues it.
 fn append(runs: &mut Vec<Run>, next: Run) {
     match runs.last_mut() {
         Some(last) if last.rule == next.rule && last.rows.end == next.rows.start => last.rows.end = next.rows.end,

@@ -1,6 +1,6 @@
 //! Finds the one `F` of a `&F` among an entity's rows.
 //!
-//! A large group is summed up once, and its summary follows the rows that come later. So many calls cost no more than one.
+//! A large group is summarized once, and its summary is updated with later rows. So many calls cost no more than one.
 
 use hashbrown::HashMap;
 
@@ -9,13 +9,13 @@ use crate::{
     facts::{FactStore, Group},
 };
 
-/// A group of up to this many rows is summed up again for each call.
+/// A group of up to this many rows is summarized again for each call.
 const FEW: u32 = 8;
 
-/// For one try.
+/// The summaries of one try.
 #[derive(Default)]
 pub(super) struct Singles {
-    /// How many rows the summaries have followed.
+    /// By view, how many rows the summaries have taken in.
     followed: HashMap<View, u32>,
     summaries: HashMap<(View, Entity), Summary>,
 }
@@ -24,20 +24,20 @@ pub(super) struct Singles {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct View {
     fact: u32,
-    /// Of its groups.
+    /// The version of the fact's groups.
     version: u32,
     /// In a later pass of a cycle, only an entity's newest pass counts.
     is_by_pass: bool,
 }
 
-/// Those of an entity's rows that count.
+/// Summarizes the rows of one entity that count.
 #[derive(Clone, Copy)]
 struct Summary {
-    /// The first row of their pass.
+    /// The first row of the pass that those rows belong to.
     start: u32,
     oldest: u32,
     newest: u32,
-    /// The oldest that differs from `oldest`.
+    /// The oldest row whose value differs from that of `oldest`.
     rival: Option<u32>,
 }
 
@@ -50,7 +50,7 @@ impl Singles {
         }
     }
 
-    /// The newest row that counts, and the oldest that differs from it.
+    /// The newest row that counts, and the oldest row whose value differs from it, if any.
     pub fn choose(&mut self, facts: &FactStore, fact: u32, group: Group) -> (u32, Option<u32>) {
         let groups = facts.column(fact).groups();
         let view = View { fact, version: groups.version, is_by_pass: !facts.index.pass.is_first() };
@@ -83,7 +83,7 @@ impl View {
         rows.value(a as usize).same(rows.value(b as usize))
     }
 
-    /// Rows may come in any order.
+    /// Adds `row` to `summary`. Rows may come in any order.
     fn add(self, facts: &FactStore, mut summary: Summary, row: u32) -> Summary {
         let alone = self.summary_of(facts, row);
         if alone.start != summary.start {

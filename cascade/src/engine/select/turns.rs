@@ -1,8 +1,8 @@
-//! Chooses the entities that go without their root calls, under an `each_tick` budget.
+//! Chooses the entities whose root calls are skipped under an `each_tick` budget.
 //!
-//! It needs no state but the tick's number. An entity has its *turn* when that equals its slot, modulo a power of two. So
-//! a turn under a long period is one under every shorter period too, and a changing period starves nobody. Nor does
-//! `every = n`, which takes the same remainder.
+//! The choice needs no state but the tick's number. An entity has its *turn* when that number equals its slot, modulo a
+//! period that is a power of two. So a turn under a long period is also a turn under every shorter period, and a
+//! changing period starves no entity. Nor does `every = n`, which takes the same remainder.
 
 use std::cmp::Reverse;
 
@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Default)]
 pub(in crate::engine) struct Turns {
-    /// The slots of those that wait in this tick.
+    /// The slots of the entities that wait in this tick.
     pub waiting: Bitset,
     has_any: bool,
     /// Kept for their capacity.
@@ -26,7 +26,7 @@ pub(in crate::engine) struct Turns {
 }
 
 impl Turns {
-    /// Before a try has written anything.
+    /// Must be called before the try has written anything.
     #[inline]
     pub fn begin(&mut self, world: &World, schedule: &Schedule, budget: Option<(u32, Admission)>) {
         if self.has_any || budget.is_some() {
@@ -42,7 +42,7 @@ impl Turns {
         for &task in &schedule.always_woken {
             let Task::Run(rule) = schedule.tasks[task as usize] else { continue };
             let needs = &*schedule.rules[rule as usize].needs;
-            // Those that are in the set already are left out.
+            // Slots that are in `waiting` already are left out.
             self.calls.start_list(0);
             holders::add(
                 &mut self.calls,

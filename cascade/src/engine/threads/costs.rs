@@ -10,9 +10,9 @@ use crate::{
     schema::{LinkedRule, RuleKind, Usage},
 };
 
-/// Below this many nanoseconds a call, moving its results between cores takes most of the gain.
+/// If a call takes fewer nanoseconds than this, moving its results between cores eats most of the gain.
 const CHEAP: u64 = 100;
-/// What it takes to start and time a loop, which is no cost of its calls.
+/// The time that it takes to start and time a loop, which does not count as a cost of its calls.
 const OVERHEAD: Duration = Duration::from_nanos(200);
 /// A sample is complete after this long, or after this many chunks.
 const SAMPLE_TIME: Duration = Duration::from_micros(20);
@@ -49,7 +49,7 @@ impl Costs {
         Self { rules: rules.collect(), known: Vec::with_capacity(schema.rules.len()), tries: 0, is_eager }
     }
 
-    /// The nanoseconds of one call, or 0 if they are not known.
+    /// How many nanoseconds one call of `rule` takes, or 0 if that is not known.
     pub fn of(&self, rule: u32) -> u64 {
         if let Cost::Known { nanoseconds, .. } = self.rules[rule as usize] { nanoseconds } else { 0 }
     }
@@ -99,8 +99,8 @@ impl Costs {
     }
 }
 
-/// A batch is one call. A running value, the handles that `Spawn` and `Later` give, and the row of a `Then` fact
-/// depend on earlier calls.
+/// Whether the rule's calls can be shared among threads. A batch is a single call. A running value, the handles that
+/// `Spawn` and `Later` give, and the row of a `Then` fact all depend on earlier calls.
 fn is_shareable(schema: &Schema, rule: &LinkedRule) -> bool {
     !matches!(rule.kind, RuleKind::Batch { .. } | RuleKind::CommitterOn | RuleKind::Derived | RuleKind::Invariant)
         && !rule.rule.spawns()

@@ -1,8 +1,8 @@
 //! Shares the calls of costly rules among threads.
 //!
 //! A rule's loop reads only what is closed, and writes only an outbox. So a chunk of calls can wait as a
-//! *job*, while the step goes on to the next rule. Before anything needs their results, all the jobs
-//! are cut into [`Slice`]s, made at once, each into an outbox of its own, and merged in order.
+//! *job*, while the step goes on to the next rule. Before anything needs their results, all the jobs are cut into
+//! [`Slice`]s. The slices run in parallel, each into an outbox of its own, and are then merged in order.
 //!
 //! A try that fails is repeated on one thread to find the fault. So no fault is judged here, and the
 //! [`Costs`], which come from the clock, can change no result.
@@ -28,20 +28,20 @@ use self::{
 use super::{Flow, Rule, Schedule, TickState, TracedCall, hook::Halt};
 use crate::{Schema, facts::Calls, world::World};
 
-/// It bounds the jobs that have few calls.
+/// The most jobs that may wait. This limit matters for jobs that have few calls.
 const MOST_JOBS: usize = 256;
-/// With this many slices for each thread, they all finish at about the same time.
+/// With this many slices for each thread, all the threads finish at about the same time.
 const SLICES_A_THREAD: u64 = 24;
-/// In nanoseconds, unless the threads are eager.
+/// The least time of a slice in nanoseconds, unless the threads are eager.
 const SHORTEST_SLICE: u64 = 8_000;
 
 pub(super) struct Team {
     threads: Threads,
     costs: Costs,
-    /// The first `waiting` are in use, each with the number of its rule.
+    /// The first `waiting` jobs are in use. Each has the number of its rule, and its calls.
     jobs: Vec<(u32, Calls)>,
     waiting: usize,
-    /// The nanoseconds that they should take on one thread.
+    /// The nanoseconds that the waiting jobs should take on one thread.
     estimate: u64,
     slices: Vec<Slice>,
     /// By rule. Kept for their capacity.
@@ -96,8 +96,8 @@ impl Team {
         self.waiting == MOST_JOBS || self.estimate >= self.threads.most_work()
     }
 
-    /// Keeps the calls for [`finish`](Self::finish), if that is worthwhile, and tells whether it did. A
-    /// cheap rule's are kept too, if that lets the jobs before them wait for more.
+    /// Keeps the calls for [`finish`](Self::finish) if that is worthwhile, and returns whether it did. A cheap rule's
+    /// calls are kept too if jobs are waiting, so that those jobs need not be finished yet.
     #[inline]
     pub fn take_job(&mut self, rule: &Rule, calls: &Calls) -> bool {
         let number = rule.bound.number;
@@ -182,7 +182,8 @@ impl Team {
             while let Some(left) = u64::from(serials).checked_sub(taken.load(Relaxed))
                 && let Some(slice) = next()
             {
-                // Each thread may have a runaway. A slice that only needs more than its share passes in the next try.
+                // Any thread may have a runaway, so each gets a share of the bytes. A slice that merely needs more than
+                // its share passes in the next try.
                 let room = (left as u32, bytes.saturating_sub(bytes_taken.load(Relaxed)) / threads);
                 let used = slice.run(shared, schedule.rule(slice.rule), &jobs[slice.job].1, room);
                 let (serials, bytes) = used.unwrap_or((u32::MAX, 0));
@@ -192,7 +193,7 @@ impl Team {
         });
     }
 
-    /// Drops what a try that has stopped has left, and its memory.
+    /// Drops the jobs and slices that a stopped try has left, and the memory of those slices.
     pub fn discard(&mut self) {
         (self.waiting, self.estimate) = (0, 0);
         self.slices.clear();

@@ -6,11 +6,12 @@ use rayon::{Scope, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 /// The fewest nanoseconds of calls that repay waking another thread.
 pub(super) const LEAST_WORK: u64 = 100_000;
-/// About the most nanoseconds that one thread spends on the jobs that wait together. What it makes should stay in the cache.
+/// About the most nanoseconds that one thread spends on the jobs that wait together.
+/// The thread's results should stay in the cache.
 const MOST_WORK: u64 = 4_000_000;
 /// The stack of a main thread on most systems.
 const USUAL_STACK: usize = 8 << 20;
-/// A thread whose stack has no limit reports all the free address space.
+/// Caps the stack size, since a thread whose stack has no limit reports all the free address space.
 const MOST_STACK: usize = 1 << 30;
 /// Room for the frames between the start of a helper's stack and its work.
 const STACK_MARGIN: usize = 256 << 10;
@@ -32,7 +33,7 @@ const STACK_MARGIN: usize = 256 << 10;
 pub struct Threads {
     /// Rayon's current pool if `None`.
     pool: Option<Arc<ThreadPool>>,
-    /// How many join the caller.
+    /// How many threads join the caller.
     helpers: usize,
     pub(super) is_eager: bool,
 }
@@ -87,7 +88,7 @@ impl Threads {
     pub(super) fn run<'a>(&self, wanted: usize, work: &'a (dyn Fn() + Sync)) {
         let helpers = self.helpers.min(wanted.saturating_sub(1));
         let start = |scope: &Scope<'a>| {
-            // A helper with less stack than the caller works on a temporary one.
+            // A helper with less stack than the caller works on a temporary stack.
             let stack = stack_left();
             (0..helpers).for_each(|_| scope.spawn(move |_| stacker::maybe_grow(stack, stack + STACK_MARGIN, work)));
             work();

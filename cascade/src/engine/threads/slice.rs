@@ -28,7 +28,7 @@ pub(super) struct Shared<'a> {
     pub is_traced: bool,
 }
 
-/// It belongs to one rule, and has room only for what that rule writes.
+/// A slice belongs to one rule, and has room only for what that rule writes.
 ///
 /// It is aligned so that two threads never write one cache line.
 #[repr(align(128))]
@@ -38,14 +38,14 @@ pub(super) struct Slice {
     /// The indexes of its calls.
     pub range: Range<u32>,
     pub time: Duration,
-    /// How many calls were considered and how many of those skipped, once all have been made without a fault.
+    /// How many calls were considered and how many were skipped. Set once all the calls have been made without a fault.
     counts: Option<(u32, u32)>,
     outbox: Outbox,
     lists: Lists<Stamp>,
     log: Vec<TracedCall>,
-    /// The rule's ports, with the places that they have here.
+    /// The rule's ports, pointing at this slice's own lists and plan.
     ports: BoundPorts,
-    /// The tick's list for each of `lists`, and the output of the plan.
+    /// For each of `lists`, the tick's list that it is merged into. And the output that the plan is for.
     targets: Vec<u32>,
     output: Option<u32>,
 }
@@ -88,7 +88,8 @@ impl Slice {
         (self.job, self.range, self.counts, self.time) = (job, range, None, Duration::ZERO);
     }
 
-    /// Makes the calls, which may take up to `serials`. Returns how many they took, unless they have failed.
+    /// Makes the calls, which may use up to `serials` and `bytes`. Returns how many of each they used, or `None` if
+    /// they have failed.
     pub fn run(
         &mut self,
         shared: Shared<'_>,
@@ -159,7 +160,7 @@ impl Slice {
         )
     }
 
-    /// Moves all that the calls made to the end of what the tick has made, unless they have failed.
+    /// Appends all that the calls made to what the tick has made. Returns `None` if the calls have failed.
     pub fn merge(&mut self, state: &mut TickState, rule: &Rule, log: Option<&mut Vec<TracedCall>>) -> Option<()> {
         let (considered, skipped) = self.counts?;
         state.counts.add(rule.counter, considered, skipped);
@@ -170,7 +171,7 @@ impl Slice {
             let rows = state.facts.lists.get_mut(target);
             let first = rows.len();
             rows.append(self.lists.get_mut(list));
-            // After the move, since a write to our own rows would have to take their memory from the other core.
+            // Renumbers after the move, since writing the slice's own rows would take their memory from another core.
             for row in first..rows.len() {
                 let stamp = rows.head(row);
                 rows.set_head(row, Stamp { serial: stamp.serial + offset, ..stamp });
