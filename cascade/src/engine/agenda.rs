@@ -45,7 +45,7 @@ impl Agenda {
         count > 0 && (self.position..self.position + count).any(|task| self.is_woken(task))
     }
 
-    /// Takes the next `count` tasks, which have been performed with the current one.
+    /// Takes the next `count` tasks off the agenda, because they have been performed along with the current task.
     pub fn take_next(&mut self, count: usize) {
         (self.position..).take(count).for_each(|task| self.woken.remove(task));
     }
@@ -69,7 +69,7 @@ impl Agenda {
         self.position = task;
     }
 
-    /// Makes the current task the next.
+    /// Puts the current task back, so that it is taken next.
     pub fn put_back(&mut self) {
         self.position -= 1;
         self.wake(self.position);

@@ -27,7 +27,7 @@ use crate::{
     world::{Published, World},
 };
 
-/// A try that has had this load has taken memory that the game itself may never need.
+/// A try with a greater load than this has taken memory that the game itself may never need.
 const RUNAWAY: u64 = 1 << 20;
 
 /// Handling one fault takes about as long as this many facts.
@@ -35,17 +35,17 @@ const WORK_OF_A_FAULT: u64 = 128;
 
 pub(crate) struct Engine {
     evaluator: Evaluator,
-    /// Forks share it.
+    /// Shared with the simulation's forks.
     schedule: Arc<Schedule>,
     is_suspended: bool,
     pub tracing: Tracing,
-    /// Whether the tick has had another try before the running one.
+    /// Whether the tick has had an earlier try.
     has_retried: bool,
     /// Present from a failed try until its culprits are known.
     search: Option<Box<Search>>,
-    /// What has been isolated and not yet reported.
+    /// The errors that have been isolated and not yet reported.
     failures: Vec<TickError>,
-    /// How many of the host's spawns errors have undone.
+    /// How many of the host's spawns have been undone by errors.
     pub undone_spawns: u64,
     pub peak: Peak,
     room: Room,
@@ -102,7 +102,7 @@ impl Engine {
         Arc::ptr_eq(&self.schedule, &other.schedule)
     }
 
-    /// Makes a twin in which no tick has begun trace as `source` does, and skip the calls that it has blamed.
+    /// Copies whether `source` traces, and the calls that it has blamed. `self` is a twin in which no tick has begun.
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
         // Without `..`, so that a new field cannot be forgotten.
@@ -145,13 +145,13 @@ impl Engine {
         &mut self.evaluator.state.facts
     }
 
-    /// Between ticks, for making a recorded tick's writes again.
+    /// For replaying a recorded tick's writes, between ticks.
     #[cfg(feature = "serde")]
     pub fn transaction(&mut self) -> &mut crate::world::Transaction {
         &mut self.evaluator.state.transaction
     }
 
-    /// Runs invariants on a committed state, and leaves a tick that has begun alone.
+    /// A judge that runs invariants on a committed state, without disturbing a tick that has begun.
     #[cfg(feature = "serde")]
     pub fn judge(&self, schema: &crate::Schema) -> super::Judge<'_> {
         super::Judge::new(schema, &self.schedule, self.guardrails())
@@ -184,12 +184,12 @@ impl Engine {
         self.schedule.always_woken.is_empty() && self.schedule.derived.is_empty() && !self.tracing.is_on()
     }
 
-    /// The root calls that the running tick goes without, by rule and subject.
+    /// The root calls that the running tick skips, by rule and subject.
     pub fn skipped_calls(&self) -> impl Iterator<Item = (u32, Entity)> {
         self.evaluator.selector.blamed.iter().copied()
     }
 
-    /// Makes the coming try go without these root calls.
+    /// Makes the coming try skip these root calls.
     pub fn skip_calls(&mut self, calls: impl IntoIterator<Item = (u32, Entity)>) {
         self.evaluator.selector.blamed.extend(calls);
         self.has_retried = true;
@@ -217,7 +217,7 @@ impl Engine {
                     }
                 }
             }
-            // The chunk that failed has not read the clock.
+            // Reads the clock, which the chunk that failed has not done.
             meter.iter_mut().for_each(|meter| meter.spend(0));
         }
     }
@@ -241,7 +241,7 @@ impl Engine {
         ended.unwrap_or_else(|payload| self.note_panic(world, payload))
     }
 
-    /// Ends a try that has run with the first phase of its commit.
+    /// Runs the first phase of the commit, as the last part of a try whose steps have all run.
     #[inline]
     fn prepare(&mut self, world: &mut World, queue: &mut Queue, readers: &mut impl Readers) -> Flow {
         let is_followed = world.watch.is_on() || queue.reactions.are_any() || readers.are_any();
@@ -252,7 +252,7 @@ impl Engine {
             .or_else(|payload| self.note_panic(world, payload))
     }
 
-    /// Gives back an error that has come before the tick's first try, unless it is to be isolated.
+    /// Handles an error from before the tick's first try: keeps it for the report under `Isolate`, or else returns it.
     #[cold]
     pub fn isolate(&mut self, error: TickError, on_failure: OnFailure) -> Result<(), TickError> {
         if on_failure != OnFailure::Isolate {
@@ -284,7 +284,8 @@ impl Engine {
         drive(&mut self.evaluator, world, schedule, roots, is_new, &mut supervisor)
     }
 
-    /// A diagnosis catches the panics of rules itself, so what it gets here comes from a field's `Clone`, `Hash` or `Eq`.
+    /// Ends a try that has panicked. A diagnosis catches the panics of rules itself, so during a search this panic
+    /// comes from a field's `Clone`, `Hash` or `Eq`.
     #[cold]
     fn note_panic(&mut self, world: &World, mut payload: Payload) -> Flow {
         let Some(search) = &mut self.search else { return Err(Halt::Failed) };
@@ -324,8 +325,8 @@ impl Engine {
         }
     }
 
-    /// Undoes a try in which a veto has stopped a `Destroy` of the host's. Each frame in which that happens costs another
-    /// try, so if it is a late one, the frames after it are left to the next tick.
+    /// Undoes a try in which a veto has stopped one of the host's `Destroy` facts. Each frame in which that happens
+    /// costs another try, so after a late frame the remaining frames are left to the next tick.
     #[cold]
     fn restart_for_survivors(&mut self, world: &mut World, queue: &mut Queue) {
         let (frame, doomed) = (queue.roots.late_frame(), mem::take(&mut self.evaluator.closer.doomed));
@@ -351,7 +352,8 @@ impl Engine {
         }
     }
 
-    /// Starts the search after a failed try, or gives it the try that has just ended. Tells whether that may commit.
+    /// Starts the search after a failed try, or gives the search the try that has just ended.
+    /// Returns whether that try may commit.
     #[cold]
     fn recover(
         &mut self,
@@ -482,7 +484,7 @@ impl Engine {
         self.room = room;
     }
 
-    /// Of the tick that has run.
+    /// The load of the tick that has run.
     #[inline]
     pub fn load(&self) -> u64 {
         self.evaluator.load()
@@ -543,7 +545,7 @@ impl Engine {
     }
 }
 
-/// How a try has ended, unless by a panic.
+/// How a try has ended. `Err` holds a panic.
 type Ended = std::thread::Result<Flow>;
 
 /// Runs a try, from its start if it `is_new`, and otherwise from where it paused.

@@ -1,4 +1,4 @@
-//! Turns a step's changes into the `Changed` facts that `on_change` rules run for in the next.
+//! Turns a step's changes into the `Changed` facts that trigger `on_change` rules in the next step.
 
 use super::{
     Hook, Rule, TickState,
@@ -33,19 +33,20 @@ pub(super) struct Changes {
 /// An output whose changes some rule wants.
 #[derive(Default)]
 struct Watched {
-    /// Its `Changed` fact and what makes one, unless only derived outputs are wanted that follow from it.
+    /// The output's `Changed` fact, and the function that makes one. `None` if rules only want the changes of derived
+    /// outputs that follow from this output.
     change: Option<(u32, React)>,
-    /// Whether a rule takes its `Previous`, and whether one can see that an entity has lost it.
+    /// Whether a rule takes the output's `Previous`, and whether a rule can see that an entity has lost the output.
     wants_values: bool,
     wants_removals: bool,
-    /// Those of the running step's calls of its committers.
+    /// The causes of the calls that the output's committers have made in the running step.
     causes: Vec<Stamp>,
 }
 
-/// Some overwrites, and where their values are.
+/// Some overwrites, with the roots that hold their values.
 type Overwrites<'a> = (&'a Roots, &'a [Applied]);
 
-/// What a step has planned for an entity, with the row in the plan. Of several, the last stands.
+/// What a step has planned for an entity, with the row in the plan. If an entity has several, the last one counts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Write {
     Update(u32),
@@ -87,7 +88,7 @@ impl Changes {
     pub fn note_calls(&mut self, output: u32, state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) {
         let watched = self.watched[output as usize].as_mut().expect("the output is watched");
         let (facts, causes) = (&state.facts, calls.causes(&state.facts.lists));
-        // These calls are all of one rule, so if it takes `&mut S`, none has created or removed that.
+        // These calls are all of one rule, so if that rule takes `&mut S`, no call has created or removed an `S`.
         let running = state.lender.running(rule.writes, state.outbox.edits.get_mut()).filter(|_| rule.has_trigger);
         let reads = if rule.has_trigger { &rule.needs.reads[..] } else { &[] };
         for range in calls.ranges() {
@@ -115,8 +116,8 @@ impl Changes {
         (self.outputs, self.writes, self.newest) = Default::default();
     }
 
-    /// Gives the first step of a frame the changes that the host makes: by its spawns, if it is the tick's first step,
-    /// and by the `overwrites`, which are about to be written.
+    /// Gives the first step of a frame the host's changes: its spawns, if this is the tick's first step, and the
+    /// `overwrites`, which are about to be written.
     #[inline]
     pub fn begin(&mut self, state: &mut TickState, world: &World, overwrites: Overwrites<'_>, hook: &mut impl Hook) {
         if !self.watched.is_empty() {
@@ -183,12 +184,12 @@ impl Changes {
         }
     }
 
-    /// Those of the running step's calls of the committers of `output`, if it is watched.
+    /// The causes of the calls that the committers of `output` have made in this step. Empty unless it is watched.
     pub fn causes(&self, output: u32) -> &[Stamp] {
         self.watched.get(output as usize).and_then(Option::as_ref).map_or(&[], |watched| &watched.causes)
     }
 
-    /// Before what a derived rule has planned is written, makes the facts of those changes.
+    /// Makes the `Changed` facts for what a derived rule has planned, before the plan is written.
     pub fn add_derived(
         &mut self,
         output: u32,
@@ -213,7 +214,7 @@ impl Changes {
                 Some(Moment::AfterStep) => (facts.for_next_step(fact), *step + 1),
                 _ => return,
             };
-            // A changed resource has no root, and stands with the host's spawns.
+            // A changed resource has no root, so its changes are stamped like the host's spawns.
             let cause = cause_of(entity).unwrap_or(Stamp::root(entity, Origin::Spawn, entity.slot()));
             *serial.get_mut() += 1;
             let stamp = Stamp { entity, root: cause.root, serial: serial.get() };
@@ -230,7 +231,7 @@ impl Changes {
         }
     }
 
-    /// Before a step's write, makes the facts of its changes.
+    /// Before a step's write, makes the `Changed` facts for what the step has planned.
     #[inline]
     pub fn collect(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) {
         if !self.watched.is_empty() {

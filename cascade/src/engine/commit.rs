@@ -15,11 +15,11 @@ use crate::{
 /// How many entities are destroyed at once, so that their cache misses overlap.
 const DESTROYED_AT_ONCE: usize = 64;
 
-/// Those outside the engine who keep copies of what a tick commits.
+/// The parts outside the engine that keep copies of what a tick commits, such as subscriptions and the recording.
 pub(crate) trait Readers {
     fn are_any(&self) -> bool;
 
-    /// Makes their copies in place of those of an earlier try, and shows them to nobody yet.
+    /// Makes the copies, replacing those of an earlier try. Nobody can see them yet.
     fn stage(&mut self, tick: &Passed<'_>, panics: &mut Panics);
 }
 
@@ -92,7 +92,7 @@ fn remove(
 ) {
     let destroyed = facts.lists.get(DESTROY).heads();
     if has_spawned {
-        // A newborn may lose what it has just been given.
+        // A newborn may lose an output that this same write has just given it.
         let entities = removals.iter().map(|&(_, entity)| entity).chain(destroyed.iter().map(|stamp| stamp.entity));
         transaction.allow_repeats_on_newborns(entities);
     }

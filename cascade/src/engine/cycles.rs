@@ -7,11 +7,11 @@ use crate::facts::{FactStore, Pass};
 pub(super) struct Cycles {
     /// The id of the newest pass.
     last_id: u32,
-    /// Whether the running pass has yet to accept a fact. One that never does is not counted.
+    /// Whether the running pass has yet to accept a fact. A pass that accepts none is not counted.
     is_pass_empty: bool,
     /// The most passes beyond the first that a cycle of this tick has had.
     pub most_repeats: u32,
-    /// The most rules on a chain that passes no cycle, and how many the step's cycles have added.
+    /// The most rules on a chain that passes no cycle, and how many rules the step's cycles have added to that.
     depth: u32,
     repeated: u32,
 }
@@ -30,7 +30,7 @@ impl Cycles {
     /// No chain of facts in this step has passed more rules than this.
     #[inline]
     pub fn depth(&self, facts: &FactStore) -> u32 {
-        // Outside a cycle, each rule of a chain gives it another type of fact.
+        // Outside a cycle, each rule of a chain emits a different type of fact, so the types present bound the depth.
         self.depth.min(facts.present().len() as u32).saturating_add(self.repeated)
     }
 
@@ -39,7 +39,7 @@ impl Cycles {
         self.repeated
     }
 
-    /// At the end of `cycle`, goes back to its start if it has woken itself. Tells whether it did.
+    /// At the end of `cycle`, goes back to its start if one of its tasks has been woken again. Returns whether it did.
     #[inline(never)]
     pub fn repeat(&mut self, cycle: &Cycle, agenda: &mut Agenda, facts: &mut FactStore) -> bool {
         self.repeated = self.repeated.saturating_add(cycle.rules);
@@ -49,7 +49,7 @@ impl Cycles {
             if repeats {
                 self.last_id += 1;
                 facts.index.pass.id = self.last_id;
-                // The last pass must come here too, whatever runs in it.
+                // Keeps this `Repeat` task woken, since the last pass must reach it too, whatever runs in that pass.
                 agenda.put_back();
             } else {
                 facts.index.pass = Pass::default();
@@ -61,7 +61,7 @@ impl Cycles {
         repeats
     }
 
-    /// Counts the running pass if `fact` is the first that it has accepted.
+    /// Counts the running pass, if `fact` is the first fact that the pass has accepted.
     #[inline(always)]
     pub fn count_pass(&mut self, facts: &mut FactStore, fact: u32, limits: &Guardrails, hook: &mut impl Hook) -> Flow {
         if !self.is_pass_empty {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-/// Limits on the size of a tick and of the world, which turn a runaway into an error. A tick that passes one fails. A
-/// call of the host that would pass one is [refused](crate::Refusal::Guardrail).
+/// Limits on the size of a tick and of the world, which turn a runaway into an error. A tick that exceeds a limit
+/// fails. A call of the host that would exceed one is [refused](crate::Refusal::Guardrail).
 ///
 /// The defaults are far above what a game needs, and stop a runaway within a few seconds.
 ///

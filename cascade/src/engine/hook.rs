@@ -25,7 +25,7 @@ impl From<Paused> for Halt {
 
 pub(super) type Flow = Result<(), Halt>;
 
-/// The defaults do nothing extra, and a fault only stops the try.
+/// By default the methods do nothing extra, and a fault only stops the try.
 pub(super) trait Hook: Budget + Sized {
     /// Wraps `run`, which makes all the calls of `rule` or pauses among them.
     #[inline(always)]
@@ -33,7 +33,7 @@ pub(super) trait Hook: Budget + Sized {
         rule.in_span(|| run(self))
     }
 
-    /// Like [`call`](Self::call), for each row of `fact`. It leaves those calls in `calls`.
+    /// Like [`call`](Self::call), with one call for each row of `fact`. Leaves those calls in `calls`.
     #[inline(always)]
     fn call_rows(&mut self, state: &mut TickState, world: &World, rule: &Rule, fact: u32, calls: &mut Calls) -> Flow {
         state.call_rows(world, rule, fact, calls)
@@ -67,11 +67,11 @@ pub(super) trait Hook: Budget + Sized {
     #[inline(always)]
     fn note_closed(&mut self, _: &TickState, _fact: u32) {}
 
-    /// The writes of a suspended try are back in the world.
+    /// Called when the writes of a suspended try are back in the world.
     #[inline(always)]
     fn note_resumed(&mut self) {}
 
-    /// All the tasks of a step are done.
+    /// Called when all the tasks of a step are done.
     #[inline(always)]
     fn end_step(&mut self, _: &mut TickState, _: &World) -> Flow {
         Ok(())
@@ -88,7 +88,7 @@ pub(super) trait Hook: Budget + Sized {
         None
     }
 
-    /// Ends the try, for the reasons that `faults` can give.
+    /// Ends the try. Only a hook that records faults calls `faults`.
     #[inline(always)]
     fn fail<F: IntoIterator<Item = Fault>>(&mut self, _faults: impl FnOnce() -> F) -> Flow {
         Err(Halt::Failed)

@@ -19,7 +19,7 @@ pub(super) struct Invariants {
     indexed: Vec<u32>,
     /// Each invariant with an entity that it must judge.
     cases: Vec<(u32, Entity)>,
-    /// How many of those have been judged, while they are being judged.
+    /// How many of `cases` have been judged. `None` unless a check is under way.
     judged: Option<usize>,
     calls: Calls,
     sorter: Sorter<(u32, Entity)>,
@@ -80,7 +80,8 @@ impl Invariants {
         Ok(())
     }
 
-    /// `Previous` looks changes up. So does a traced try, to blame those of the outputs that a broken invariant names.
+    /// Indexes the changes that `Previous` looks up. A traced try also indexes the changes of every output that an
+    /// invariant names, to blame them if the invariant breaks.
     fn index_changes(&mut self, state: &mut TickState) {
         self.indexed.clone_from(&self.remembered);
         if state.facts.is_traced {
@@ -90,7 +91,7 @@ impl Invariants {
         self.indexed.iter().for_each(|&output| state.transaction.index_changes(output));
     }
 
-    /// Judges the next cases, as far as they are of `rule`.
+    /// Judges the next cases, up to the last one for `rule`.
     fn judge_by(&mut self, rule: &Rule, state: &mut TickState, world: &World, hook: &mut impl Hook) -> Flow {
         let judged = self.judged.get_or_insert(0);
         let end = self.cases.partition_point(|case| case.0 <= rule.bound.number);
@@ -115,7 +116,7 @@ impl Invariants {
         };
         let is_named = |output: u32| !self.by_output[output as usize].is_empty();
         for (output, changes) in state.transaction.changes().filter(|&(output, _)| is_named(output)) {
-            // What a host's spawn has lost again was never published.
+            // Skips an output that a host's spawn has lost within the tick, since that output was never published.
             let has = |entity: Entity| world.stores[output as usize].table.contains(entity.slot());
             let is_published = |&entity: &Entity| !world.newborn.contains(entity.slot()) || has(entity);
             changes.entities().filter(is_published).for_each(|entity| add(output, entity));

@@ -22,7 +22,7 @@ pub struct Violation {
     pub entity: Entity,
     /// The invariant.
     pub rule: &'static Site,
-    /// [`Cause::Invariant`] with what it returned, or [`Cause::Panic`].
+    /// [`Cause::Invariant`] with the error that the invariant returned, or [`Cause::Panic`].
     pub cause: Cause,
 }
 
@@ -32,17 +32,17 @@ impl fmt::Display for Violation {
     }
 }
 
-/// An invariant that can judge a state. One that takes `Previous` judges only changes.
+/// An invariant that can judge a state. That excludes those that take `Previous`, which judge only changes.
 pub(crate) struct Invariant {
     number: u32,
     /// The outputs that it names.
     pub outputs: Vec<u32>,
-    /// Whether it reads nothing but its subject's outputs. Any other can stop holding without being run.
+    /// Whether it reads only its subject's outputs. Any other invariant can stop holding without being run.
     pub is_local: bool,
 }
 
 impl Invariant {
-    /// In the order of their paths.
+    /// The schema's invariants that can judge a state, in the order of their paths.
     pub fn all(schema: &Schema) -> Vec<Self> {
         let rules = (0..).zip(schema.rules.iter()).filter(|(_, rule)| rule.kind == RuleKind::Invariant);
         let mut all = Vec::from_iter(rules.filter_map(|(number, rule)| {
@@ -57,7 +57,7 @@ impl Invariant {
         all
     }
 
-    /// The entities that have one of its outputs, in slot order.
+    /// The entities that have any of the invariant's outputs, in slot order.
     pub fn subjects(&self, world: &World) -> Vec<Entity> {
         let holders = self.outputs.iter().flat_map(|&output| world.stores[output as usize].iter(&world.entities));
         let mut subjects = Vec::from_iter(holders.map(|(entity, _)| entity));

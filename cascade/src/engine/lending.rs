@@ -1,8 +1,8 @@
 //! Lends a committer the table that it writes.
 //!
-//! A committer normally leaves its next values in a plan, which the end of the step writes. Where no rule
-//! would see the difference, it gets the world's table instead, writes *in place*, and leaves the previous
-//! values in the plan. That spares the second visit to each entity. A committer with `on =` does so even if a later rule
+//! A committer normally leaves its next values in a plan, which is written at the end of the step. Where no rule would
+//! see the difference, the committer gets the world's table instead, writes *in place*, and leaves the previous values
+//! in the plan. That spares a second visit to each entity. A committer with `on =` writes in place even if a later rule
 //! may read the output, and its writes are taken back if that rule does run.
 
 use std::mem;
@@ -20,9 +20,9 @@ use crate::{
 pub(super) struct Lender {
     /// Whether committers may write in place for the rest of this try.
     pub allows_in_place: bool,
-    /// The lent table, or else an empty one that takes its place meanwhile.
+    /// The lent table. While nothing is lent, an empty placeholder.
     table: Box<Table>,
-    /// The output of the lent table, and whether that is the world's own.
+    /// The output of the lent table, and whether that table is the world's own.
     output: u32,
     is_in_place: bool,
     /// Whether the running committers have `on =`, and have begun.
@@ -48,15 +48,15 @@ impl Lender {
         }
     }
 
-    /// The table for a rule that `writes` so, if it has one, and whether that is the world's. On threads, the
-    /// calls of an earlier committer can be made while a later one has the table.
+    /// The table that is lent for the output in `writes`, if any, and whether it is the world's own. The output is
+    /// compared because, on threads, an earlier committer's calls can be made while a later committer has the table.
     #[inline(always)]
     pub fn table(&mut self, writes: Option<Writes>) -> (Option<&mut Table>, bool) {
         (writes.is_some_and(|writes| writes.output == self.output).then_some(&mut *self.table), self.is_in_place)
     }
 
-    /// Looks an entity up in the table that such a rule has been lent, if any. It gives `None` for an entity that the
-    /// table knows nothing of, whose committed value stands.
+    /// A function that looks an entity up in the table that is lent for the output in `writes`, if any. The function
+    /// returns `None` for an entity that the table knows nothing of, whose committed value still holds.
     #[inline]
     pub fn running<'a>(
         &'a self,
@@ -67,7 +67,7 @@ impl Lender {
         writes.filter(|writes| writes.output == self.output).map(|_| move |entity| Some(self.table.get(key(entity)?)))
     }
 
-    /// Before a committer's calls, and again after a pause among them.
+    /// Lends the table before a committer's calls, and again after a pause among them.
     #[inline(always)]
     pub fn lend(&mut self, world: &mut World, outbox: &mut Outbox, Writes { output, edits, in_place }: Writes) {
         if edits && !mem::replace(&mut self.is_editing, true) {
@@ -89,7 +89,7 @@ impl Lender {
         mem::swap(&mut self.table, self.scratch[output as usize].get_or_insert_with(|| Box::new(Table::new(shape))));
     }
 
-    /// After all of a committer's calls.
+    /// Ends the loan, after all of a committer's calls.
     #[inline(always)]
     pub fn finish(&mut self, world: &mut World, outbox: &mut Outbox, facts: &FactStore, writes: Writes) {
         if self.is_editing {
@@ -99,13 +99,13 @@ impl Lender {
         }
     }
 
-    /// Before a rule that reads what may have been edited in place.
+    /// Turns the step's in-place edits back into plans, before a rule that may read those outputs.
     #[inline(never)]
     pub fn take_back_edits(&mut self, world: &mut World, outbox: &mut Outbox) {
         self.unread.drain(..).for_each(|output| take_back(world, outbox, output));
     }
 
-    /// All the rules of a step have run.
+    /// Called when all the rules of a step have run.
     #[inline(always)]
     pub fn end_step(&mut self) {
         self.unread.clear();
@@ -158,7 +158,7 @@ impl Lender {
             outbox.edits.get_mut().move_to_clones(outbox.plans[running as usize].updated.rows(), &mut self.table);
             self.swap_scratch(&world.schema, running);
         }
-        // Or each later slice would have to take back all that the earlier ones wrote.
+        // No more writing in place, or each later pause would have to take back all that was written before it.
         (self.allows_in_place, self.is_in_place) = (false, false);
     }
 
@@ -171,7 +171,7 @@ impl Lender {
     }
 }
 
-/// Makes a plan of what has been written to `output` in place, if anything has.
+/// Puts the previous values of `output` back in the world, and its in-place writes into the plan, if it has any.
 fn take_back(world: &mut World, outbox: &mut Outbox, output: u32) {
     let plan = &mut outbox.plans[output as usize];
     if mem::take(&mut plan.is_written) {

@@ -1,8 +1,8 @@
 //! Checks the guardrails.
 //!
-//! The totals are checked after every chunk of calls. Depth and the counts for each entity would cost
-//! every fact something, so they are counted only when a cheap bound is over the limit: at the end of
-//! the step and, in a cycle, each time that bound has doubled.
+//! The totals are checked after every chunk of calls. Tracking depth and the counts for each entity would add a cost to
+//! every fact, so they are counted only when a cheap bound is over the limit: at the end of the step and, in a cycle,
+//! each time that bound has doubled.
 
 use super::{
     Flow, Guardrail, Guardrails, Hook, Rule, TickState,
@@ -23,9 +23,9 @@ pub(super) struct Limits {
     safe_facts: u32,
     /// How many facts the earlier steps have accepted.
     earlier_facts: u32,
-    /// The step's facts and its bound on depth, when each was last counted.
+    /// The step's number of facts and its bound on depth, as they were when each limit was last checked.
     counted: (u32, u32),
-    /// By slot; all 0 between counts.
+    /// By slot, a count of facts. All 0 between checks.
     per_entity: Vec<u32>,
 }
 
@@ -40,7 +40,7 @@ impl Limits {
         (self.earlier_facts, self.counted) = (0, (0, 0));
     }
 
-    /// A frame begins with this many `roots`, which count as facts.
+    /// Counts the `roots` that a frame begins with toward the guardrail `facts`.
     #[inline]
     pub fn count_roots(&self, outbox: &mut Outbox, roots: u32, hook: &mut impl Hook) -> Flow {
         if roots + outbox.serial.get() > outbox.last_serial {
@@ -50,7 +50,7 @@ impl Limits {
         Ok(())
     }
 
-    /// Another step is about to begin.
+    /// Checks the guardrail `steps`, before another step begins.
     #[inline]
     pub fn count_step(&mut self, state: &TickState, hook: &mut impl Hook) -> Flow {
         (self.earlier_facts, self.counted) = (state.facts.counts.accepted, (0, 0));
@@ -64,7 +64,7 @@ impl Limits {
         }
     }
 
-    /// A cycle is about to repeat. No chain is deeper than `depth`.
+    /// Checks the depth and the counts for each entity, before a cycle repeats. No chain is deeper than `depth`.
     #[inline]
     pub fn check_round(&mut self, state: &mut TickState, world: &World, depth: u32, hook: &mut impl Hook) -> Flow {
         let facts = state.facts.counts.accepted - self.earlier_facts;
@@ -79,7 +79,7 @@ impl Limits {
         Ok(())
     }
 
-    /// The step's rules have all run.
+    /// Checks the timers, the depth and the counts for each entity, after all the step's rules have run.
     #[inline]
     pub fn check_step(&mut self, state: &mut TickState, world: &World, depth: u32, hook: &mut impl Hook) -> Flow {
         if state.outbox.timers.settings.get() > 0 {
@@ -105,7 +105,7 @@ impl Limits {
         hook.fail(|| [Fault::overload(Guardrail::Timers, &self.guardrails, Counted::These(timers.stamps().collect()))])
     }
 
-    /// Only a trace tells how deep a chain is, so an untraced try must give way to a traced one.
+    /// Only a trace tells how deep a chain is, so an untraced try fails here and is made again with a trace.
     #[cold]
     fn check_depth(&self, facts: &FactStore, hook: &mut impl Hook) -> Flow {
         let trace: &Trace = hook.trace().ok_or(Halt::Failed)?;
@@ -147,8 +147,8 @@ impl Limits {
     }
 }
 
-/// The fault of a call of `rule` that has taken a total past its guardrail. It counts only what came up to
-/// the first excess, since a runaway call goes on for a while.
+/// The fault for a call of `rule` that has taken a total past its guardrail. Blame counts only what was made up to the
+/// first excess, since a runaway call goes on for a while.
 pub(super) fn total_fault(state: &TickState, world: &World, rule: &Rule, limits: &Guardrails) -> Fault {
     let TickState { outbox, counts, .. } = state;
     let spawn = outbox.spawns.borrow().get(limits.entities as usize - world.entities.len()).copied();

@@ -3,13 +3,13 @@
 use super::{Evaluator, TickState};
 use crate::{facts::CHUNK, world::Published};
 
-/// A *load* counts facts, mutations, entities and timers. The memory for this load is always kept.
+/// A *load* counts facts, mutations, entities and timers. The memory for a load this small is always kept.
 const SMALL_LOAD: u64 = 1 << 14;
 
-/// Memory goes back after this many ticks in a row have each had less than a quarter of the peak.
+/// Memory is released after this many ticks in a row have each had less than a quarter of the peak load.
 const PATIENCE: u32 = 1_000;
 
-/// The greatest load since the memory last went back.
+/// The greatest load since memory was last released.
 pub(crate) struct Peak {
     load: u64,
     ticks_left: u32,
@@ -29,14 +29,14 @@ impl Peak {
         }
     }
 
-    /// Counts a tick, and tells whether it is time to [look back](Self::has_passed).
+    /// Counts a tick, and tells whether it is time to ask [whether the peak has passed](Self::has_passed).
     #[inline]
     pub fn count_tick(&mut self) -> bool {
         self.ticks_left -= 1;
         self.ticks_left == 0
     }
 
-    /// Whether the memory should go back, in a world of this `load`. If so, the peak is forgotten.
+    /// Whether memory should be released, in a world of this `load`. If so, the peak is forgotten.
     pub fn has_passed(&mut self, load: u64) -> bool {
         let has_passed = self.load > SMALL_LOAD && load < self.load / 4;
         *self = if has_passed { Self::default() } else { Self { ticks_left: PATIENCE, ..*self } };
@@ -44,7 +44,7 @@ impl Peak {
     }
 }
 
-/// What the host has reserved. Each count comes with the number of its type.
+/// What the host has reserved. Each pair is the number of a type and a count.
 #[derive(Default)]
 pub(crate) struct Room {
     pub entities: usize,
@@ -67,12 +67,12 @@ impl Room {
         }
     }
 
-    /// A plan exchanges its memory with the transaction, and that with the published mutations.
+    /// The published mutations need room too: a plan swaps buffers with the transaction, which swaps them with these.
     pub fn make_in_published(&self, published: &mut Published) {
         self.plan_sizes().for_each(|(output, count)| published.changes[output].updated.prepare(count));
     }
 
-    /// A chunk of calls asks for room before it knows how many change anything.
+    /// Adds a chunk to each count, since a chunk of calls asks for room before it knows how many will change anything.
     fn plan_sizes(&self) -> impl Iterator<Item = (usize, usize)> {
         self.mutations.iter().map(|&(output, count)| (output, count + CHUNK as usize))
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub(super) use std::time::Instant;
 
-// There the standard `Instant` panics.
+// On this target the standard `Instant` panics.
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub(super) use web_time::Instant;
 
@@ -13,7 +13,7 @@ use crate::facts::{Budget, CHUNK, Paused};
 
 /// A chunk is at most this many times as large as the one before.
 const GROWTH: u32 = 16;
-/// Any call may be slow, whatever those before it took. So the clock is read after this many at most.
+/// Any call may be slow, however fast the earlier ones were. So the clock is read after at most this many calls.
 const MOST_CALLS: u32 = 16;
 
 pub(super) struct Meter {
@@ -37,7 +37,7 @@ impl Meter {
     pub fn start(options: &TickOptions) -> Option<Self> {
         (options.time_budget.is_some() || options.work_budget.is_some()).then(|| {
             let clock = |budget| Clock { started: Instant::now(), budget, elapsed: Duration::ZERO };
-            // Every call does some work, or a tick might never end.
+            // Every call of `tick` does some work, or a tick might never end.
             let work_left = options.work_budget.map_or(u64::MAX, |work| work.max(1));
             let mut meter = Self { work_left, clock: options.time_budget.map(clock), ..Self::unlimited() };
             meter.start_task();
@@ -51,11 +51,11 @@ impl Meter {
 
     #[cfg(feature = "parallel")]
     pub fn is_limited(&self) -> bool {
-        // No tick does so much work that this would change.
+        // Without a work budget `work_left` starts at `u64::MAX`, and no tick does enough work to halve that.
         self.clock.is_some() || self.work_left < u64::MAX / 2
     }
 
-    /// Nothing is known of how long the next units take.
+    /// Under a time budget, starts again with a chunk of one unit, since the speed of the next task is unknown.
     #[inline]
     pub fn start_task(&mut self) {
         if self.clock.is_some() {
@@ -63,8 +63,8 @@ impl Meter {
         }
     }
 
-    /// Leaves at least half the time budget for new work. Else a tick whose writes take the whole budget to redo would
-    /// get on by one unit a call.
+    /// Leaves at least half the time budget for new work. Otherwise a tick whose writes take the whole budget to redo
+    /// would advance by only one unit for each call of `tick`.
     pub fn note_resumed(&mut self) {
         if let Some(clock) = &mut self.clock {
             clock.elapsed = clock.started.elapsed();

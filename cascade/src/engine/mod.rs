@@ -1,11 +1,11 @@
 //! Runs ticks.
 //!
-//! A tick is a series of *steps*. A step works off the [`Schedule`]'s tasks that have been woken, until
-//! every fact is closed and every committer has planned its output, and then writes those plans.
-//! [`Evaluator::run`] below is all of it.
+//! A tick is a series of *steps*. A step performs the [`Schedule`]'s tasks that have been woken, until every fact is
+//! closed and every committer has planned its output, and then writes those plans. [`Evaluator::run`] below is the
+//! whole loop.
 //!
-//! Budgets, tracing and threads attach through a [`Hook`]. [`Engine`] chooses that, and deals with a
-//! tick that pauses or fails.
+//! Budgets, tracing and threads attach through a [`Hook`]. [`Engine`] chooses the hook, and deals with a tick that
+//! pauses or fails.
 
 mod agenda;
 mod attempts;
@@ -137,7 +137,7 @@ impl Evaluator {
         if schedule.derived.is_empty() { Ok(()) } else { self.derive(Moment::AfterStep, world, schedule, hook) }
     }
 
-    /// Begins the next step, if there is one: with what the last has left, or with the stacks, or with the next frame.
+    /// Begins the next step, if any. Its facts come from the last step, or else the stacks, or else a late frame.
     #[inline(always)]
     fn next_step(
         &mut self,
@@ -160,7 +160,7 @@ impl Evaluator {
         Ok(true)
     }
 
-    /// The last step has been written.
+    /// Settles the transaction and checks the invariants, after the last step has been written.
     #[inline(always)]
     fn finish(&mut self, world: &mut World, schedule: &Schedule, hook: &mut impl Hook) -> Flow {
         self.state.transaction.settle(world);
@@ -206,7 +206,7 @@ impl Evaluator {
         Ok(())
     }
 
-    /// Checks the new facts of one type, and wakes the rules that they give work.
+    /// Checks the new facts of one type, and wakes the rules that read them.
     #[inline(always)]
     fn close(&mut self, world: &mut World, schedule: &Schedule, fact: u32, hook: &mut impl Hook) -> Flow {
         let spawns = self.state.outbox.spawns.get_mut().len();
@@ -240,7 +240,7 @@ impl Evaluator {
         }
     }
 
-    /// Makes the fact what its `modifier` has left: with the new values, without the dropped, and with the emitted.
+    /// Applies what `modifier` has done to its fact: replaces values, removes dropped rows and adds emitted rows.
     #[inline(never)]
     fn modify(&mut self, world: &mut World, schedule: &Schedule, modifier: &Rule, hook: &mut impl Hook) -> Flow {
         let fact = modifier.source;
@@ -262,7 +262,7 @@ impl Evaluator {
         Ok(())
     }
 
-    /// All the tasks of a step are done. Fails unless its plans may be written.
+    /// Checks a step whose tasks are all done. Fails unless its plans may be written.
     #[inline(always)]
     fn check_step(&mut self, world: &mut World, hook: &mut impl Hook) -> Flow {
         if self.newborns.are_revealed() {
@@ -358,7 +358,7 @@ impl Evaluator {
         let is_empty = |list: u32| state.facts.lists.get(list).is_empty() && !hook.has_unfinished_calls();
         match *effect {
             Effect::Emits { list, .. } | Effect::Returns { fact: list, .. } if is_empty(list) => {}
-            // Results are for living entities. If they are a bag, or for different entities, there is nothing to check.
+            // Returned facts are for living entities. A bag, or rows for different entities, need no check at all.
             Effect::Returns { fact, close, partition }
                 if (rule.runs_once_an_entity(&state.facts) || !state.facts.types[fact as usize].is_set)
                     && !agenda.is_woken(close)
@@ -462,7 +462,7 @@ impl Evaluator {
         }
     }
 
-    /// Takes all of a paused try out of the world.
+    /// Takes all the writes of a paused try out of the world.
     fn suspend(&mut self, world: &mut World) {
         if !self.invariants.is_paused() && self.deriver.moment.is_none() {
             self.agenda.put_back();
@@ -505,7 +505,7 @@ impl Evaluator {
         u64::from(roots + outbox.serial.get()) + outbox.bytes.total.get() / 64
     }
 
-    /// Stops a try wherever it is. The world is as before it, and its facts are in the archive.
+    /// Stops a try wherever it is. Afterwards the world is as before the try, and the try's facts are in the archive.
     fn abort(&mut self, world: &mut World) {
         self.newborns.clear(world);
         self.state.abort(world);

@@ -1,9 +1,9 @@
-//! Lets the rules whose subject was spawned in the running step see its bundle.
+//! Lets a rule see the bundle of a subject that was spawned in the running step.
 //!
 //! A bundle waits in its outputs' plans. If a newborn gets a fact, the bundles go into the world's tables for the
 //! rest of the step. Only a look-up by slot finds them there: the entities are not alive, and in no index or query.
 //!
-//! Nor do they have derived outputs yet, so a fact whose rule takes one is deferred to the next step.
+//! Newborns have no derived outputs yet, so a fact whose rule takes a derived output is deferred to the next step.
 
 use std::collections::BTreeMap;
 
@@ -17,11 +17,11 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct Newborns {
-    /// The values that are in the tables, by output and entity.
+    /// The bundles' values that are now in the world's tables, by output and entity.
     revealed: Vec<(u32, Entity)>,
-    /// Has them instead while the tick is suspended, since a fork or a speculation may use their slots.
+    /// Holds the revealed values while the tick is suspended, since a fork or a speculation may use their slots.
     hidden: Stacks,
-    /// By fact, those for newborns that wait for the next step.
+    /// By fact, the rows for newborns that wait for the next step.
     deferred: BTreeMap<u32, Rows<Stamp>>,
 }
 
@@ -43,7 +43,7 @@ impl Newborns {
         }
     }
 
-    /// Plans them again as creations, with what the committers have made of them.
+    /// Moves the revealed values back into the plans as creations, with any changes that committers have made.
     #[inline(never)]
     pub fn conceal(&mut self, state: &mut TickState, world: &mut World, trace: Option<&mut Trace>) {
         let TickState { outbox, planned, step, .. } = state;
@@ -92,7 +92,7 @@ impl Newborns {
         }
     }
 
-    /// Drops those of a try that has stopped.
+    /// Drops the revealed values and the deferred facts of a try that has stopped.
     pub fn clear(&mut self, world: &mut World) {
         self.hidden.clear();
         self.deferred.values_mut().for_each(Rows::clear);

@@ -24,7 +24,7 @@ pub struct TickOptions {
     pub(crate) on_failure: OnFailure,
 }
 
-/// The budgets for other roots than inputs. A tick keeps those of the call that began it.
+/// The budgets for roots other than inputs. A tick keeps the budgets of the call that began it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct RootBudgets {
     pub timers: Option<(u32, Admission)>,
@@ -124,11 +124,11 @@ pub enum Admission {
 }
 
 impl Admission {
-    /// A recording has the position here.
+    /// A recording stores an order as its position in this list.
     #[cfg(feature = "serde")]
     pub(crate) const ALL: [Self; 4] = [Self::Fifo, Self::PriorityFirst, Self::RelevantFirst, Self::VisibleFirst];
 
-    /// The highest goes first.
+    /// The sort key under this order. The highest rank is admitted first.
     pub(crate) fn rank(self, relevance: Relevance, priority: i128) -> i128 {
         match (self, relevance) {
             (Self::Fifo, _) => 0,

@@ -18,7 +18,7 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct Overwriter {
-    /// Those of the running try. Each frame's are sorted by output and entity, and the last frame's begin at `first`.
+    /// The running try's overwrites, sorted by output and entity within each frame. The last frame starts at `first`.
     pub applied: Vec<Applied>,
     first: usize,
     /// Kept for their capacity.
@@ -32,7 +32,7 @@ pub(super) struct Applied {
     pub target: (u32, Entity),
     /// Its position in the queue.
     pub position: usize,
-    /// Whether it gives its entity a unique key that is new to it.
+    /// Whether the overwrite gives its entity a unique key that the entity does not have yet.
     takes_key: bool,
 }
 
@@ -43,8 +43,8 @@ impl Applied {
 }
 
 impl Overwriter {
-    /// Finds the running frame's newest overwrite of each output and entity. It rejects those that it would reject as
-    /// inputs.
+    /// Finds the running frame's newest overwrite of each output and entity. Overwrites for dead or doomed entities are
+    /// rejected, as inputs are.
     #[inline(never)]
     pub fn choose(&mut self, facts: &mut FactStore, world: &World, roots: &Roots, doomed: &Doomed) -> &[Applied] {
         let mut chosen = std::mem::take(&mut self.chosen);
@@ -64,12 +64,12 @@ impl Overwriter {
         &self.applied[self.first..]
     }
 
-    /// Writes those that it has chosen.
+    /// Writes the overwrites that `choose` has found.
     #[inline(never)]
     pub fn apply(&mut self, state: &mut TickState, world: &mut World, roots: &Roots, hook: &mut impl Hook) -> Flow {
         let (transaction, mut flow) = (&mut state.transaction, Ok(()));
         transaction.allow_repeats();
-        // All give up their keys before any takes one, so that two can swap.
+        // All entities give up their old keys before any takes a new key, so that two can swap.
         for applied in &mut self.applied[self.first..] {
             let (output, entity, value) = roots.overwrite(&world.schema, applied.position);
             let at_hand = AtHand::Stamped(applied.root());

@@ -6,10 +6,11 @@ use crate::{facts::Calls, schema::RuleKind, world::World};
 /// For fewer calls, prefetching costs more than it saves.
 pub(super) const MANY_CALLS: u32 = 32;
 
-/// The outputs of the subjects of `calls`. A rule's loop is so long that few of its misses overlap, and this one is short.
+/// Prefetches the outputs of the subjects of `calls`. A rule's loop is too long for its cache misses to overlap much,
+/// but the loop here is short.
 #[inline(never)]
 pub(super) fn outputs_of_calls(state: &mut TickState, world: &World, rule: &Rule, calls: &Calls) {
-    // The subjects of an `each_tick` rule come in order, and many facts on few entities miss seldom.
+    // Not worthwhile: an `each_tick` rule's subjects come in order, and many facts on few entities seldom miss.
     if matches!(rule.needs.kind, RuleKind::EachTick { .. })
         || !rule.runs_once_an_entity(&state.facts) && rule.writes.is_some()
     {

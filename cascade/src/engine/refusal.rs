@@ -13,7 +13,7 @@ pub enum Refusal {
     /// The builder was given no resource of the type with this name.
     NoResource(&'static str),
     /// The resource of the type with this name cannot be changed in place, since a fork or the simulation
-    /// around a speculation has it too.
+    /// around a speculation shares it.
     SharedResource(&'static str),
     /// Another entity has a key that a unique index allows only once.
     KeyTaken {
@@ -22,11 +22,11 @@ pub enum Refusal {
         /// The entity that has the key.
         holder: Entity,
     },
-    /// A spawn or an overwrite would give an entity an output, without one that it `requires`.
+    /// A spawn or an overwrite would give an entity an output without another output that the first `requires`.
     Incomplete {
-        /// The name of the output that it has.
+        /// The name of the output that the entity would have.
         output: String,
-        /// The name of the one that it lacks.
+        /// The name of the required output that the entity would lack.
         required: String,
     },
     /// The output with this name is derived, so it cannot be spawned or overwritten.

@@ -54,7 +54,7 @@ impl TickReport {
         }
     }
 
-    /// Of a tick that has committed nothing.
+    /// The report of a tick that has committed without doing any work.
     #[inline]
     pub(crate) fn idle(tick: u64) -> Self {
         Self {

@@ -1,4 +1,4 @@
-//! Checks that the state after the last step has each output that another `requires`.
+//! Checks that, after the last step, each entity has the outputs that its other outputs `requires`.
 
 use hashbrown::HashSet;
 
@@ -12,13 +12,13 @@ use crate::{
     world::{Transaction, World},
 };
 
-/// By output, the requirements that it is on either side of. Empty if the schema has none.
+/// By output, the requirements in which it is the requiring or the required output. Empty if the schema has none.
 pub(super) struct Requirements(Vec<Vec<Requirement>>);
 
 #[derive(Clone, Copy)]
 struct Requirement {
     output: u32,
-    /// `None` if the schema does not know it, so that no entity has it.
+    /// `None` if the schema does not know the required output, so that no entity has it.
     required: Option<u32>,
     required_info: &'static TypeInfo,
 }
@@ -58,7 +58,7 @@ impl Requirements {
         hook.fail(|| gaps.into_iter().map(|gap| gap.into_fault(&world.schema, &calls)))
     }
 
-    /// Spawns are whole, so only a creation or a removal can open a gap.
+    /// A spawn always meets its requirements, so only a creation or a removal can open a gap.
     fn find_gaps(&self, transaction: &Transaction, world: &World) -> Vec<Gap> {
         let has = |output: u32, entity: Entity| world.stores[output as usize].table.contains(entity.slot());
         let mut gaps = Vec::new();
@@ -74,7 +74,7 @@ impl Requirements {
     }
 }
 
-/// Each call's rule and subject. Only a traced try says what its faults are.
+/// Each traced call's rule and subject. Empty without a trace, since only a traced try describes its faults.
 fn calls_of(trace: Option<&Trace>) -> HashSet<(u32, Entity)> {
     trace.iter().flat_map(|trace| &trace.calls).map(|call| (call.rule, call.cause.entity)).collect()
 }

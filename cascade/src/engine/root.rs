@@ -2,7 +2,7 @@
 
 use crate::Entity;
 
-/// What a try can be made without. Where either of two would do, blame falls on the greater.
+/// A root that a try can leave out. If leaving out either of two would do, the greater in this order is blamed.
 ///
 /// A number is a position among the tick's roots of that kind, oldest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,7 +16,7 @@ pub(crate) enum Root {
 }
 
 impl Root {
-    /// The rule, if it is a call.
+    /// The rule, if this root is a call.
     pub fn rule(self) -> Option<u32> {
         if let Self::Call(rule, _) = self { Some(rule) } else { None }
     }

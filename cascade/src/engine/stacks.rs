@@ -1,7 +1,7 @@
 //! The stacks of `Then` facts, one for each root.
 //!
-//! What rules have sent is gathered until a step leaves nothing for the next. Then it goes on top of its root's
-//! stack, and each stack gives its top fact. One that comes to a stop is kept by [`Waits`] instead.
+//! What rules have sent is gathered until a step leaves nothing for the next. Then each fact goes on its root's stack,
+//! and each stack gives its top fact. A stack that comes to a stop is kept by [`Waits`] instead.
 
 use std::mem;
 
@@ -37,7 +37,7 @@ impl Stacks {
         Self { is_used, tops, nodes, waits: Waits::new(schema), spare_tops, sorter }
     }
 
-    /// Before a step's write, resumes the stacks that it has answered.
+    /// Before a step's write, resumes the waiting stacks that the step's facts answer.
     #[inline]
     pub fn resume(&mut self, state: &mut TickState, world: &World, hook: &mut impl Hook) {
         if self.is_used {
@@ -45,7 +45,7 @@ impl Stacks {
         }
     }
 
-    /// After a step's write, gives the next step the top fact of each stack, unless it has facts already.
+    /// After a step's write, gives the next step the top fact of each stack, unless that step has facts already.
     #[inline]
     pub fn advance(&mut self, state: &mut TickState, world: &mut World, hook: &mut impl Hook) {
         if !self.is_used {
@@ -81,7 +81,7 @@ impl Stacks {
             }
             let count = new.iter().take_while(|sent| sent.stacked.stamp.root == root).count();
             let ours = new.split_off_mut(..count).expect("they have been counted");
-            // The list is in the order of its serials, which is right for the facts of one call.
+            // The list is in serial order, which is already right if all the facts have the same turn, as in one call.
             if !ours.is_sorted_by(|a, b| a.turn == b.turn) {
                 ours.sort_unstable_by_key(|sent| (sent.turn, sent.stacked.stamp.serial));
             }
@@ -100,7 +100,8 @@ impl Stacks {
         (*state.outbox.sent.list.get_mut(), self.spare_tops) = (sent, tops);
     }
 
-    /// Takes the first fact of a stack, which is `first` and then the nodes from `top` down, unless a stop is above it.
+    /// Takes the top fact of the stack that consists of `first` and then the nodes from `top` down. If a stop on a
+    /// living entity is above that fact, the stack begins to wait and this returns `None`.
     #[inline]
     fn first_fact(
         &mut self,

@@ -24,7 +24,7 @@ pub(super) struct TickState {
     pub step_ends: Vec<u32>,
     /// The running step's number, from 0.
     pub step: u32,
-    /// Whether it is the first of a frame.
+    /// Whether the running step is the first of a frame.
     pub has_roots: bool,
     pub counts: CallCounts,
     /// Kept for their capacity.
@@ -32,7 +32,7 @@ pub(super) struct TickState {
     members: ScratchMap,
 }
 
-/// Each array is by [`Counter`].
+/// Each array is indexed by [`Counter`].
 #[derive(Clone, Copy)]
 pub(super) struct CallCounts {
     pub made: [u64; 4],
@@ -73,7 +73,7 @@ impl TickState {
         }
     }
 
-    /// Starts a try in which rules may make `serials` things.
+    /// Starts a try in which rules may take up to `serials` serials.
     #[inline]
     pub fn begin(&mut self, serials: u32) {
         (self.outbox.serial, self.outbox.last_serial) = (Cell::new(0), serials);
@@ -130,7 +130,7 @@ impl TickState {
         )
     }
 
-    /// Makes and counts a call for each row of `fact`, and leaves them in `calls`.
+    /// Makes and counts a call for each row of `fact`, and leaves those calls in `calls`.
     #[inline(always)]
     pub fn call_rows(&mut self, world: &World, rule: &Rule, fact: u32, calls: &mut Calls) -> Flow {
         let len = self.facts.column(fact).len();
@@ -174,8 +174,8 @@ impl TickState {
         if is_within { Ok(()) } else { Err(Halt::Failed) }
     }
 
-    /// Gives what a batch has made on one of its members that member's root. `note` gets its serial,
-    /// and the member's cause.
+    /// Gives each fact or event that a batch has made on one of its members that member's root. `note` is called with
+    /// the serial of each, and the member's cause.
     pub fn give_members_their_roots(
         &mut self,
         world: &World,
@@ -227,7 +227,7 @@ impl TickState {
         events.chain(self.outbox.timers.stamps()).chain(sent).collect()
     }
 
-    /// Takes all the tick's writes out of the world, until it goes on.
+    /// Takes all the tick's writes out of the world, until the tick resumes.
     pub fn hide(&mut self, world: &mut World) {
         self.lender.pause(world, &mut self.outbox, &self.planned);
         self.transaction.hide(world);

@@ -121,7 +121,7 @@ impl Hook for Supervisor<'_> {
     #[inline(always)]
     fn end_step(&mut self, state: &mut TickState, world: &World) -> Flow {
         self.finish_calls(state, world)?;
-        // While calls are under way on other threads, a committer counts as having emitted.
+        // A committer whose calls were under way on other threads was assumed to have emitted. Now that is known.
         #[cfg(feature = "parallel")]
         state.facts.keep_waiting_with_rows();
         self.tracer.iter_mut().for_each(|tracer| tracer.end_step(state));
@@ -196,7 +196,7 @@ impl Supervisor<'_> {
         }
         let mut conflicts = calls.conflicts().iter().peekable();
         for index in calls.ranges().flatten() {
-            // Those of a batch are its members'.
+            // A batch's conflicts have its members' indexes, which are all below the index of its single call.
             let mut is_refused = false;
             while let Some(&conflict) = conflicts.next_if(|conflict| conflict.index <= index) {
                 let diagnosis = self.diagnosis.as_mut().ok_or(Halt::Failed)?;

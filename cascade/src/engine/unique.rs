@@ -20,14 +20,14 @@ use crate::{
 /// Working memory, kept for its capacity.
 #[derive(Default)]
 pub(super) struct UniqueCheck {
-    /// The entities that give up their key, or whose final value has been met.
+    /// The entities that give up their key, or whose final value has been seen already.
     settled: HashSet<Entity>,
-    /// The planned values that take a new key, each as whether it is a creation, and its row.
+    /// The planned values that take a new key. Each entry is whether the value is a creation, and its row.
     by_key: HashTable<(bool, usize)>,
     claims: Vec<(bool, usize)>,
 }
 
-/// Two entities that would have one key. The second has planned to take it.
+/// Two entities that would have the same key. The second has planned to take that key.
 struct Clash {
     key: String,
     entities: [Entity; 2],
@@ -46,7 +46,7 @@ impl UniqueCheck {
         if world.has_unique_index { self.check_outputs(state, world, 0, hook) } else { Ok(()) }
     }
 
-    /// At most `deaths` of the `Destroy` facts count.
+    /// Only the first `deaths` of the `Destroy` facts give up their entities' keys.
     #[inline(never)]
     fn check_outputs(&mut self, state: &mut TickState, world: &World, deaths: usize, hook: &mut impl Hook) -> Flow {
         let (mut flow, TickState { facts, outbox, planned, .. }) = (Ok(()), state);
@@ -115,7 +115,7 @@ impl UniqueCheck {
                 clashes.push(Clash { key: index.describe(value), entities: [rival, entity], first_has_planned });
             }
         }
-        // An entity that is refused its new key keeps the old one, which another may have claimed.
+        // An entity that is refused its new key keeps its old key, which another entity may have claimed.
         let mut next = 0;
         while let Some(&Clash { entities: [_, refused], .. }) = clashes.get(next) {
             let same = |kept, &other: &(bool, usize)| index.same_key(planned(other).1, kept);
@@ -127,7 +127,7 @@ impl UniqueCheck {
             }
             next += 1;
         }
-        // One by one, since `clear` would cost the capacity that the largest tick has left.
+        // Removes the entries one by one, since `clear` takes time for all the capacity that the largest tick has left.
         for claim in (0..created.len()).map(|row| (true, row)).chain((0..updated.len()).map(|row| (false, row))) {
             let (entity, value) = planned(claim);
             if settled.remove(&entity) {

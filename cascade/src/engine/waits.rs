@@ -1,6 +1,6 @@
 //! Keeps the stacks that have come to a stop, and resumes those that get an answer.
 //!
-//! They are in the output [`Waiting`] of the entity that they wait on, and so are written like any state.
+//! A stopped stack is kept in the output [`Waiting`] of the entity that it waits on, and so is written like any state.
 
 use std::{collections::BTreeMap, mem::MaybeUninit};
 
@@ -19,7 +19,7 @@ pub(super) struct Waits {
     output: Option<u32>,
     /// By fact, whether a rule waits for it.
     is_awaited: Vec<bool>,
-    /// The next values that the running step has given it.
+    /// By entity, the next `Waiting` value that the running step has given it.
     edited: BTreeMap<Entity, Waiting>,
     /// Facts that may resume a stack, each with its type. Kept for its capacity.
     answers: Vec<(Stamp, u32)>,
@@ -40,7 +40,7 @@ impl Waits {
         self.edited.entry(entity).or_insert_with(|| committed().unwrap_or_default())
     }
 
-    /// Keeps what is `below` a stop.
+    /// Keeps the part of a stack that is `below` a stop, as a waiting stack.
     #[inline(never)]
     pub fn stop(&mut self, stop: Stacked, below: impl Iterator<Item = Stacked>, sent: &mut SentFacts, world: &World) {
         let info = |stacked: Stacked| world.schema.facts()[stacked.fact as usize].info;
@@ -55,7 +55,7 @@ impl Waits {
         self.edit(world, stop.stamp.entity).0.0.push_back(stack);
     }
 
-    /// Sends the stacks that the step's facts answer, and those of the entities that it destroys.
+    /// Resumes the stacks that the step's facts answer, and the stacks that wait on entities that the step destroys.
     #[inline]
     pub fn resume(&mut self, state: &mut TickState, world: &World, trace: Option<&mut Trace>) {
         if let Some(output) = self.output.filter(|&output| !world.stores[output as usize].table.is_empty()) {
@@ -70,7 +70,7 @@ impl Waits {
             let stamps = state.facts.lists.get(fact).heads().iter().filter(|stamp| table.contains(stamp.entity.slot()));
             answers.extend(stamps.map(|stamp| (stamp, fact)));
         }
-        // A death resumes only what no answer has.
+        // Deaths come last, so that they resume only the stacks that no answer has resumed.
         answers.sort_unstable_by_key(|&(stamp, fact)| (fact == DESTROY, stamp.order()));
         for (answer, fact) in answers.drain(..) {
             let (stacks, info) = (&mut self.edit(world, answer.entity).0.0, world.schema.facts()[fact as usize].info);
@@ -110,7 +110,7 @@ impl Waits {
     }
 }
 
-/// Puts `stack` on that of the answer's root, below all else that the root sends meanwhile.
+/// Puts `stack` on the stack of the answer's root, below all else that the root sends meanwhile.
 fn send(stack: WaitingStack, answer: Stamp, state: &mut TickState, schema: &Schema, trace: Option<&mut Trace>) {
     let first_serial = state.outbox.serial.get() + 1;
     let turn = Turn { rank: u32::MAX, step: u32::MAX, cause: 0, slot: 0, rule: 0 };
@@ -146,7 +146,7 @@ pub(super) fn take_back(world: &mut World, stack: &WaitingStack) -> bool {
             world.give(output, stack.entity, Owned::new(place, waiting.clone(), &Waiting::INFO.shape));
         }
     };
-    // Copies of a stack share its facts, so only the digest can panic. The next hash makes a new one.
+    // Copies of a stack share its facts, so only the digest can panic. The next hash makes a new digest.
     if panics::catch(|| write(world)).is_err() {
         world.watch.digest = None;
         write(world);

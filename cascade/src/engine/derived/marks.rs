@@ -9,25 +9,25 @@ use crate::{
     world::{Key, Readers, Tag, World},
 };
 
-/// A trace names up to this many changes behind one read of a key. Past that it names their output.
+/// A trace names up to this many changes behind one read of a key. If there are more, it names only their output.
 const NAMED_SOURCES: usize = 16;
 
 /// Going over this many reads takes about as long as looking up the readers of one value.
 const READS_A_LOOK_UP: usize = 4;
 
 pub(super) struct Marks {
-    /// By turn, the slots.
+    /// By turn, the slots whose calls are dirty.
     pub dirty: Vec<Bitset>,
-    /// The turns that may have any.
+    /// The turns that may have dirty calls.
     pub stale: NumberSet,
-    /// By output and slot, the newest root behind a change, for the outputs that have causes. Under the output
-    /// [`NONE`] is that of a birth or a death.
+    /// By output and slot, the newest root behind a change, for the outputs that have causes. The root behind a birth
+    /// or a death is stored under the output [`NONE`].
     causes: ChurnMap<(u32, u32), Stamp>,
-    /// Its keys, so that emptying it does not cost its capacity.
+    /// The keys of `causes`, so that emptying that map takes no time for its unused capacity.
     caused: Vec<(u32, u32)>,
     /// The keys of indexes and whole outputs that have changed and have readers. Many changes may share one.
     shared: Vec<Shared>,
-    /// Scratch space: the rows whose index keys change, and the slots whose values do.
+    /// Scratch space: the rows whose index keys change, and the slots whose values change.
     moved: Vec<usize>,
     changed: Bitset,
 }
@@ -55,7 +55,7 @@ impl Marks {
         Self { dirty, stale, causes, caused, shared, moved, changed }
     }
 
-    /// Notes a root behind a change of the `output` of its entity, or with `None` behind its birth or death.
+    /// Notes a root behind a change of `output` on the entity of `cause`. With `None`, behind its birth or death.
     pub fn note_cause(&mut self, output: Option<u32>, cause: Stamp) {
         self.add_cause((output.unwrap_or(NONE), cause.entity.slot()), cause);
     }
@@ -81,14 +81,14 @@ impl Marks {
             affected.for_each(|(_, reader)| _ = dirty.insert(reader));
             return self.changed.clear();
         }
-        // A wave's readers have just been visited.
+        // Readers of a rule's own output need no prefetch, since the wave has just visited them.
         if tag != Tag::OWN {
             readers.prefetch_readers(slots.clone().map(|slot| tag.value(slot)));
         }
         slots.for_each(|slot| readers.of(tag.value(slot)).for_each(|reader| _ = dirty.insert(reader)));
     }
 
-    /// All derived values are up to date.
+    /// Called once all derived values are up to date.
     pub fn forget_causes(&mut self) {
         self.caused.drain(..).for_each(|change| _ = self.causes.remove(&change));
     }
@@ -101,7 +101,7 @@ impl Marks {
 }
 
 impl Marker<'_> {
-    /// The `output` of these entities changes.
+    /// Marks the calls that have read `output` of these entities, which changes.
     #[inline]
     pub fn values(&mut self, output: u32, entities: impl Iterator<Item = Entity> + Clone) {
         let (users, reads) = (&self.rules.users[output as usize], &self.world.reads);
@@ -139,7 +139,7 @@ impl Marker<'_> {
         self.world.has_indexes(output) && !self.rules.users[output as usize].of_state.is_empty()
     }
 
-    /// The entity's `output` changes from one value to another, and so may move in its indexes.
+    /// Notes the index keys that are affected when the entity's `output` changes between these two values.
     pub fn keys(&mut self, output: u32, entity: Entity, values: [Option<Borrowed<'_>>; 2]) {
         for &(turn, tag) in &self.rules.users[output as usize].of_state {
             let readers = self.world.reads.of(self.rules.by_turn[turn as usize].output);
@@ -154,7 +154,7 @@ impl Marker<'_> {
         }
     }
 
-    /// Marks the readers of the index keys that `rows` change. Their entities have the output, and are about to get those values.
+    /// Like `keys`, for the entities in `rows`, which have the output and are about to get the values in `rows`.
     pub fn keys_of_updates(&mut self, output: u32, rows: &Rows<Entity>) {
         let table = &self.world.stores[output as usize].table;
         let mut moved = std::mem::take(&mut self.marks.moved);
@@ -168,7 +168,7 @@ impl Marker<'_> {
         self.marks.moved = moved;
     }
 
-    /// The entity is born or dies, which is all that a rule without a `&S` may notice.
+    /// Marks the calls for an entity that is born or dies, in the rules without a `&S`, which run for every entity.
     pub fn entity(&mut self, entity: Entity) {
         for &turn in self.rules.of_everyone.iter().filter(|_| entity != Entity::GLOBAL) {
             self.marks.stale.insert(turn);
@@ -176,7 +176,7 @@ impl Marker<'_> {
         }
     }
 
-    /// Every call of the rule that has this turn must be made.
+    /// Marks every call of the rule that has this turn.
     pub fn all(&mut self, turn: u32) {
         let (rule, world) = (&self.rules.by_turn[turn as usize], self.world);
         let holders = |output: u32| world.stores[output as usize].holders.all();
@@ -187,7 +187,7 @@ impl Marker<'_> {
         }
     }
 
-    /// Every call must be made, but those for the entities that the next tick publishes.
+    /// Marks every call of every rule, except the calls for entities that the next tick publishes.
     #[cfg(feature = "serde")]
     pub fn all_published(&mut self) {
         for turn in 0..self.rules.by_turn.len() {
@@ -196,7 +196,7 @@ impl Marker<'_> {
         }
     }
 
-    /// Marks the readers of the keys that changes may share, each once.
+    /// Marks the readers of the keys in `shared`, once for each key however many changes share it.
     pub fn finish(&mut self) {
         if self.marks.shared.is_empty() {
             return;

@@ -1,8 +1,8 @@
 //! Keeps the derived outputs up to date.
 //!
-//! Each change [marks](marks) the calls that have read it. An *update* then takes the derived rules in the linker's order,
-//! makes their dirty calls, and writes the results, which may mark calls of later rules. A rule that reads its own output
-//! takes several [waves](order) for that, and any other takes one.
+//! Each change [marks](marks) the calls that have read the changed value. An *update* then takes the derived rules in
+//! the linker's order, makes their dirty calls, and writes the results, which may mark calls of later rules. A rule
+//! that reads its own output takes several [waves](order), and any other rule takes one wave.
 
 mod marks;
 mod order;
@@ -37,10 +37,10 @@ use crate::{
     world::{Key, World},
 };
 
-/// A call with more reads than this may repeat some, which are then kept once.
+/// If a call has more reads than this, repeated reads are removed before they are stored.
 const MANY_READS: usize = 32;
 
-/// When an update is made, which tells where the facts of its changes go.
+/// When an update is made. That decides which step gets the update's `Changed` facts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Moment {
     /// For the host's changes, before the first step of a frame.
@@ -54,9 +54,9 @@ pub(super) enum Moment {
 pub(super) struct Deriver {
     marks: Marks,
     waves: Waves,
-    /// Present from the start of an update to its end, and so while one is paused.
+    /// Set from the start of an update to its end, and so also while the update is paused.
     pub moment: Option<Moment>,
-    /// The turn of the rule that is being updated, and whether the tick had not changed its output before.
+    /// The turn of the rule that is being updated, and whether this is the tick's first write of that rule's output.
     turn: Option<u32>,
     is_first_write: bool,
     /// The slots of the wave that are yet to be called.
@@ -102,7 +102,7 @@ impl Deriver {
         }
     }
 
-    /// For telling it of changes.
+    /// A marker through which changes make calls dirty.
     #[inline]
     pub fn marker<'a>(
         &'a mut self,
@@ -118,7 +118,7 @@ impl Deriver {
         causes.for_each(|cause| self.marks.note_cause(Some(output), cause));
     }
 
-    /// Makes every dirty call, or goes on with that after a pause.
+    /// Makes every dirty call, or resumes doing so after a pause.
     #[inline(never)]
     pub fn update(&mut self, moment: Moment, mut update: Update<'_>, hook: &mut impl Hook) -> Flow {
         self.moment = Some(moment);
@@ -181,7 +181,7 @@ impl Deriver {
         self.is_in_wave
     }
 
-    /// Takes at most `most` slots from the wave, and returns how many. Those that are no subjects lose the output.
+    /// Takes at most `most` slots from the wave, and returns how many. Entities that are not subjects lose the output.
     fn choose_calls(&mut self, Update { state, world, .. }: &mut Update<'_>, derived: &DerivedRule, most: u32) -> u32 {
         self.slots.clear();
         self.wave.move_to(&mut self.slots, most as usize);
@@ -244,7 +244,7 @@ impl Deriver {
                 self.faults.push(fault(derived, cause, &[subject]));
             }
         }
-        // Only a search goes on, to find more faults.
+        // Only a traced try goes on after a fault, so that a search finds more faults.
         if self.faults.is_empty() || hook.trace().is_some() { Ok(()) } else { hook.fail(|| self.faults.drain(..)) }
     }
 
@@ -315,7 +315,7 @@ impl Deriver {
 
     /// Forgets a try that has stopped.
     pub fn clear(&mut self) {
-        // The running turn has left `stale`, and may still have dirty calls.
+        // The running turn has been taken out of `stale`, but may still have dirty calls.
         self.turn.into_iter().for_each(|turn| _ = self.marks.stale.insert(turn));
         self.marks.clear();
         self.waves.clear();
@@ -327,7 +327,7 @@ impl Deriver {
     }
 }
 
-/// The calls for these entities cannot give a value.
+/// A fault that says that the calls for these entities cannot give a value.
 fn fault(derived: &DerivedRule, cause: Cause, entities: &[Entity]) -> Fault {
     let culprits = Culprits::Changes(entities.iter().map(|&entity| (derived.output, entity)).collect());
     Fault { rule: Some(derived.number), entity: Some(entities[0]), ..Fault::new(cause, culprits) }

@@ -1,8 +1,8 @@
 //! Orders the calls of a rule that reads its own output on other entities.
 //!
-//! All that a change can reach is *unsettled* at first. A call *waits* for the unsettled values that it read last time,
-//! and the calls that wait for nothing make a *wave*. A call may read other values this time. If one of those is
-//! unsettled, its result is discarded, and it waits again.
+//! At first, every value that a change can reach is *unsettled*. A call *waits* for the unsettled values that it read
+//! last time, and the calls that wait for nothing make a *wave*. A call may read other values this time. If any of them
+//! is unsettled, the call's result is discarded, and the call waits again.
 
 use hashbrown::HashSet;
 
@@ -14,18 +14,18 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Waves {
     unsettled: Bitset,
-    /// Those whose last result was discarded.
+    /// The slots whose last result was discarded.
     discarded: Bitset,
-    /// By slot, how many of its reads are of unsettled values. All 0 between updates.
+    /// By slot, how many of the call's reads are of unsettled values. All 0 between updates.
     waits: Vec<u32>,
-    /// Those that wait for nothing, and are not in the running wave.
+    /// The slots that wait for nothing, and are not in the running wave.
     ready: Vec<u32>,
-    /// Those of the running wave whose results stand, or that need no call.
+    /// The slots of the running wave whose results stand, or that need no call.
     settled: Vec<u32>,
 }
 
 impl Waves {
-    /// Finds all that the `dirty` calls can reach.
+    /// Marks as unsettled every value that the `dirty` calls can reach.
     pub fn begin(&mut self, dirty: &Bitset, readers: &Readers, slots: usize) {
         self.waits.resize(self.waits.len().max(slots), 0);
         self.ready.extend(dirty.iter_from(0).inspect(|&slot| _ = self.unsettled.insert(slot)));
@@ -43,10 +43,10 @@ impl Waves {
         self.ready.retain(|&slot| self.waits[slot as usize] == 0);
     }
 
-    /// Moves the calls of the next wave from `dirty` to `wave`. Tells whether there is one, though it may have no calls.
+    /// Moves the next wave's calls from `dirty` to `wave`. Returns whether there is a next wave, which may be empty.
     pub fn next(&mut self, dirty: &mut Bitset, wave: &mut Bitset) -> bool {
         if self.ready.is_empty() {
-            // The waits form a loop. A dirty call may no longer read what it waits for.
+            // Any waits left form a loop. Dirty calls still run, as they may no longer read what they wait for.
             std::mem::swap(dirty, wave);
             return wave.first_from(0) != NONE;
         }
@@ -79,7 +79,7 @@ impl Waves {
         key.own_slot().map_or(key == Key::ALL_OF_OWN, |slot| self.unsettled.contains(slot))
     }
 
-    /// The wave's results have been written.
+    /// Settles the wave's slots once its results have been written, and readies the calls that waited only for them.
     pub fn end_wave(&mut self, readers: &Readers) {
         for &slot in &self.settled {
             self.unsettled.remove(slot);
@@ -95,7 +95,7 @@ impl Waves {
         }
     }
 
-    /// After the last wave, each loop that is left: its slots, each of which reads the next.
+    /// The loops that are left after the last wave. Each is a list of slots, in which each slot's call reads the next.
     pub fn loops(&self, readers: &Readers) -> Vec<Vec<u32>> {
         let (mut loops, mut visited) = (Vec::new(), HashSet::new());
         let awaited = |slot: u32| readers.keys_of(slot).find(|&key| self.is_awaited(key))?.own_slot();

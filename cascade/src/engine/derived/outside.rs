@@ -9,7 +9,7 @@ use crate::{
     world::{Published, World},
 };
 
-/// The host's unpublished spawns are left to the next tick, as they would have been without the load.
+/// Derives all values. The host's unpublished spawns are left to the next tick, as they would be without the load.
 pub(in crate::engine) fn all(world: &mut World, schedule: &Schedule, limits: &Guardrails) -> Result<(), TickError> {
     let (mut evaluator, births, tick) = (Evaluator::new(world, schedule, *limits), world.births.clone(), world.tick);
     let derive = |world: &mut World| {

@@ -13,7 +13,7 @@ pub(in crate::engine) struct DerivedRules {
     pub by_turn: Vec<DerivedRule>,
     /// By output. Empty if no rule is derived.
     pub users: Vec<Users>,
-    /// The turns of those that take no `&S`, and so run for every entity.
+    /// The turns of the rules that take no `&S`, and so run for every entity.
     pub of_everyone: Vec<u32>,
     /// Whether any output [has causes](Users::has_causes).
     pub has_causes: bool,
@@ -24,9 +24,9 @@ pub(in crate::engine) struct DerivedRule {
     pub output: u32,
     /// The outputs that a subject must have.
     pub holds: Vec<u32>,
-    /// The numbers of its uses of resources.
+    /// The numbers of the rule's uses of resources.
     pub resources: Vec<u32>,
-    /// Whether it takes any `StateOf`, and whether that of its own output.
+    /// Whether the rule takes any `StateOf`, and whether it takes the `StateOf` of its own output.
     pub has_reads: bool,
     pub reads_itself: bool,
 }
@@ -34,10 +34,11 @@ pub(in crate::engine) struct DerivedRule {
 /// The derived rules that read one output.
 #[derive(Clone, Default)]
 pub(in crate::engine) struct Users {
-    /// Those that take their subject's, and those that take its `StateOf`.
+    /// The turns of the rules that take this output of their subject, and of the rules that take its `StateOf`.
     pub of_subject: Vec<u32>,
     pub of_state: Vec<(u32, Tag)>,
-    /// Whether a change of it can reach an `on_change` rule through a derived one, which then needs the root behind it.
+    /// Whether a change of this output can reach an `on_change` rule through a derived output. That rule then needs the
+    /// root behind the change.
     pub has_causes: bool,
 }
 
@@ -95,7 +96,7 @@ impl DerivedRules {
     }
 }
 
-/// What sets a derived rule's reads of `output` apart from its other reads.
+/// The tag that sets a derived rule's reads of `output` apart from its other reads.
 pub(in crate::engine) fn tag(schema: &Schema, rule: &LinkedRule, output: u32) -> Tag {
     let position = state_outputs(schema, rule).iter().position(|&other| other == output);
     if output == rule.output { Tag::OWN } else { Tag::other(position.unwrap_or(0)) }
@@ -113,8 +114,8 @@ pub(in crate::engine) fn state_outputs(schema: &Schema, rule: &LinkedRule) -> Ve
     outputs
 }
 
-/// By fact, whether one for a newborn waits a step, until the entity has its derived outputs. If one fact of a rule does,
-/// all do, so that they still meet.
+/// By fact, whether a row for a newborn waits a step, until the entity has its derived outputs. If one fact of a rule
+/// waits, all its facts wait, so that the rule still sees them in the same step.
 pub(in crate::engine) fn facts_that_wait(schema: &Schema) -> Vec<bool> {
     let mut waits = vec![false; schema.fact_count];
     let is_derived = |access: &Access| match access {

@@ -1,4 +1,4 @@
-//! Tells the marks of each way in which what derived rules read can change.
+//! Marks dirty calls for each source of change: a step, a derived rule's plan, the host, and a recorded tick.
 
 use super::marks::Marker;
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
 };
 
 impl Marker<'_> {
-    /// A step is about to be written.
+    /// Marks the calls affected by all that a step is about to write.
     pub fn step(&mut self, TickState { facts, outbox, planned, .. }: &mut TickState) {
         let (spawns, destroyed) = (&**outbox.spawns.get_mut(), facts.lists.get(DESTROY).heads());
         for stamp in spawns.iter().copied().chain(destroyed.iter()) {
@@ -33,7 +33,8 @@ impl Marker<'_> {
         self.entity(cause.entity);
     }
 
-    /// These values are about to be written. An output with an index is not in place by now.
+    /// Marks the calls affected by a plan that is about to be written.
+    /// By now, no output with an index has in-place writes in its table.
     pub fn plan(&mut self, output: u32, Plan { updated, created, .. }: &mut Plan) {
         if self.rules.users[output as usize].is_empty() {
             return;
@@ -47,13 +48,13 @@ impl Marker<'_> {
         }
     }
 
-    /// The entity is about to lose the output.
+    /// Marks the calls affected by the entity's coming loss of the output.
     pub fn removal(&mut self, output: u32, entity: Entity) {
         self.values(output, std::iter::once(entity));
         self.keys(output, entity, [self.world.stores[output as usize].table.get(entity.slot()), None]);
     }
 
-    /// A frame begins with this step, and its `overwrites` are about to be written.
+    /// Marks the calls affected by a frame that begins with this step, and whose `overwrites` are about to be written.
     #[inline(never)]
     pub fn frame(&mut self, step: u32, roots: &Roots, overwrites: &[Applied]) {
         if step == 0 {
@@ -63,7 +64,7 @@ impl Marker<'_> {
         self.finish();
     }
 
-    /// The host has spawned entities or changed resources since the last commit.
+    /// Marks the calls affected by the host's spawns and changes of resources since the last commit.
     fn host(&mut self) {
         let world = self.world;
         for &entity in world.births.iter().filter(|&&entity| world.entities.is_alive(entity)) {
@@ -98,7 +99,7 @@ impl Marker<'_> {
         }
     }
 
-    /// A recorded tick's writes have been made and settled.
+    /// Marks the calls affected by a recorded tick's writes, which have been made and settled.
     #[cfg(feature = "serde")]
     pub fn transaction(&mut self, transaction: &crate::world::Transaction) {
         self.host();
