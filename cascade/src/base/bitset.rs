@@ -1,4 +1,4 @@
-//! A set of small numbers whose cost follows its members, not its range.
+//! A set of small numbers whose cost depends on its members, not on its range.
 
 use crate::base::NONE;
 
@@ -42,7 +42,7 @@ impl Bitset {
         self.remove_all(number / 64, 1 << (number % 64));
     }
 
-    /// Removes some of the 64 numbers of a word.
+    /// Removes the members of one word whose bits are set in `numbers`.
     #[inline]
     pub fn remove_all(&mut self, word: u32, numbers: u64) {
         let word = word as usize;
@@ -59,7 +59,7 @@ impl Bitset {
         self.word(number / 64) >> (number % 64) & 1 == 1
     }
 
-    /// The members from `64 * word` on, as bits.
+    /// The members among the 64 numbers from `64 * word` on, as bits.
     #[inline]
     pub fn word(&self, word: u32) -> u64 {
         self.words.get(word as usize).copied().unwrap_or(0)
@@ -100,7 +100,7 @@ impl Bitset {
         })
     }
 
-    /// Moves its least members to `list`, in order, until that has `most`.
+    /// Moves the least members to `list`, in order, until `list` has `most` items.
     pub fn move_to(&mut self, list: &mut Vec<u32>, most: usize) {
         for (group, summary) in self.summary.iter_mut().enumerate() {
             while *summary != 0 {

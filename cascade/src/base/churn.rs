@@ -4,10 +4,10 @@ use std::{hash::Hash, ops::Deref};
 
 use hashbrown::{Equivalent, HashMap};
 
-/// Allocates only around a new peak in size.
+/// A `HashMap` that allocates only around a new peak in size.
 ///
-/// Removals leave tombstones in a `HashMap`. When they have used up its room it clears them in place,
-/// unless it is over half full: then it doubles, perhaps long after it last grew. This one stays half empty.
+/// Removals leave tombstones in a `HashMap`. When they have used up its room, it clears them in place, unless it is
+/// over half full: then it doubles, perhaps long after it last grew. So a `ChurnMap` stays at least half empty.
 pub(crate) struct ChurnMap<K, V> {
     map: HashMap<K, V>,
     /// The greatest size at which a key was removed.
@@ -27,7 +27,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Clone for ChurnMap<K, V> {
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        // `HashMap::clone_from` needs no hashing, but gives up memory that is not of the source's size.
+        // `HashMap::clone_from` needs no hashing, but reallocates if the two maps differ in capacity.
         if source.is_empty() || self.allocation_size() > source.allocation_size() {
             self.map.clear();
             source.iter().for_each(|(key, value)| _ = self.map.insert(key.clone(), value.clone()));

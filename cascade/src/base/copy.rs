@@ -1,6 +1,6 @@
 //! `Clone` and `Copy`, where a derive will not do.
 
-/// For views and handles, where a derive would ask the same of the type argument.
+/// Implements `Copy` for a view or a handle, where a derive would require the type argument to be `Copy` too.
 macro_rules! copy {
     ([$($generics:tt)*] $type:ty) => {
         impl<$($generics)*> Clone for $type {

@@ -11,11 +11,11 @@ use std::{
 ///
 /// Handles are ordered by slot, which is the order of queries and `each_tick` calls.
 #[derive(Clone, Copy, PartialEq, Eq)]
-// One word, so that it moves as one. Packed, so that a row that holds it needs no padding.
+// One word, so that a copy is one move. Packed, so that a row with an entity needs no padding.
 #[repr(C, packed(4))]
 pub struct Entity {
-    /// The slot, and above it the generation, which is odd. A slot counts up on each spawn and each
-    /// destruction, so an empty one matches no handle.
+    /// The slot in the low half, and the generation, which is odd, in the high half. A slot's generation goes up at
+    /// each spawn and each destruction, so an empty slot matches no handle.
     word: NonZeroU64,
 }
 

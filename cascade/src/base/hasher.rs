@@ -9,7 +9,7 @@ use std::{fmt, hash::Hasher};
 #[derive(Clone)]
 pub struct ValueHasher {
     state: u64,
-    /// The last `usize`, until bytes follow.
+    /// The last `usize` written, which `write` takes as the length of a slice.
     length: usize,
     /// How many bytes it has been fed.
     fed: u64,
@@ -19,19 +19,19 @@ pub struct ValueHasher {
 }
 
 impl ValueHasher {
-    /// One under which values that are the same hash alike, as `0.0` and `-0.0` do.
+    /// A hasher under which values that are the same hash alike, as `0.0` and `-0.0` do.
     #[inline]
     pub(crate) fn new() -> Self {
         Self { state: 0x243f_6a88_85a3_08d3, length: 0, fed: 0, is_measuring: false, is_exact: false, has_gap: false }
     }
 
-    /// One that takes the bits of floats, all of which a rule can see.
+    /// A hasher that takes the exact bits of floats, since a rule can see every bit.
     #[inline]
     pub(crate) fn exact() -> Self {
         Self { is_exact: true, ..Self::new() }
     }
 
-    /// One that is asked only how much it has been [fed](Self::fed).
+    /// A hasher that only measures a value, by the bytes that it is [fed](Self::fed).
     pub(crate) fn measuring() -> Self {
         Self { is_measuring: true, ..Self::new() }
     }
@@ -50,7 +50,7 @@ impl ValueHasher {
         self.is_exact
     }
 
-    /// Eight bytes to a number, and then the rest behind a leading 1.
+    /// Hashes each eight bytes as one number. The remaining bytes make a last number, behind a leading 1.
     #[inline]
     pub(crate) fn write_bytes(&mut self, bytes: &[u8]) {
         let (words, rest) = bytes.as_chunks();
@@ -58,14 +58,14 @@ impl ValueHasher {
         self.take(rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)), rest.len());
     }
 
-    /// Takes a number that stands for so many `bytes`.
+    /// Mixes in `number`, and counts it as `bytes` bytes fed.
     #[inline]
     fn take(&mut self, number: u64, bytes: usize) {
         self.state = fold(self.state ^ number).wrapping_add(self.state.rotate_left(29));
         self.fed += bytes as u64;
     }
 
-    /// Takes `text` without allocating it.
+    /// Hashes `text` without allocating.
     pub(crate) fn write_text(&mut self, text: fmt::Arguments<'_>) {
         struct Sink<'a>(&'a mut ValueHasher);
 

@@ -1,4 +1,4 @@
-//! A set of slots that is emptied without a write.
+//! A set of slots that is emptied without clearing its memory.
 
 /// A slot is marked if its byte equals `current`.
 #[derive(Default)]
@@ -45,14 +45,14 @@ impl Marks {
     }
 }
 
-/// Writes to [`Marks`] from registers.
+/// A view of [`Marks`] that a loop can keep in registers.
 pub(crate) struct Marker<'a> {
     bytes: &'a mut [u8],
     current: u8,
 }
 
 impl Marker<'_> {
-    /// Limits it to the slots below `slots`, which spares a loop that has tested that a second test.
+    /// Limits the view to the slots below `slots`, so that a loop which checks that bound needs no second check.
     #[inline]
     pub fn below(self, slots: usize) -> Self {
         Self { bytes: &mut self.bytes[..slots], ..self }
@@ -63,7 +63,7 @@ impl Marker<'_> {
         self.bytes[slot as usize] == self.current
     }
 
-    /// Tells whether `slot` was not marked yet.
+    /// Marks `slot`, and tells whether it was unmarked.
     #[inline]
     pub fn mark(&mut self, slot: u32) -> bool {
         std::mem::replace(&mut self.bytes[slot as usize], self.current) != self.current

@@ -40,7 +40,7 @@ pub use value::Value;
 /// Marks the absence of an index, in tables where an `Option` would take twice the room.
 pub(crate) const NONE: u32 = u32::MAX;
 
-/// Whether `index` is one. No list is so long that an index has the top bit, as [`NONE`] has.
+/// Whether `index` is a real index. [`NONE`] has the top bit set, and no list is long enough to need that bit.
 #[inline]
 pub(crate) const fn is_present(index: u32) -> bool {
     index < 1 << 31

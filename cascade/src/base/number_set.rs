@@ -24,7 +24,7 @@ pub(crate) struct Numbers {
 }
 
 impl Numbers {
-    /// As few as hold all of `numbers`.
+    /// Groups `numbers` by word, into as few `Numbers` as possible.
     pub fn pack(mut numbers: Vec<u32>) -> Vec<Self> {
         numbers.sort_unstable();
         let words = numbers.chunk_by(|a, b| a / 64 == b / 64);
@@ -92,7 +92,7 @@ impl NumberSet {
         Some(member)
     }
 
-    /// Says that every member has been taken out.
+    /// Records that the set is empty, once the caller has taken out every member.
     #[inline]
     pub fn mark_empty(&mut self) {
         debug_assert!(self.iter().next().is_none());

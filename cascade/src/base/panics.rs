@@ -1,4 +1,4 @@
-//! Catches the panics of a field's own `Clone`, `Hash` and `Eq`, and notes whose value each was.
+//! Catches panics in a field's own `Clone`, `Hash` and `Eq`, and notes which value caused each panic.
 
 use std::{
     any::Any,
@@ -15,15 +15,15 @@ pub(crate) type Payload = Box<dyn Any + Send>;
 /// The value that the engine is working on.
 #[derive(Clone, Copy)]
 pub(crate) enum AtHand {
-    /// This output of this entity.
+    /// An output, by its number, and the entity that has it.
     Output(u32, Entity),
     /// A fact, an event, a timer that is being set, or an overwrite.
     Stamped(Stamp),
 }
 
-/// Panics that wait until the work that they came from is complete, so that it can be undone as a whole.
+/// Caught panics, held until the work that caused them is complete, so that the work can be undone as a whole.
 ///
-/// The locks only make it `Sync`.
+/// The mutexes are there only to make the type `Sync`.
 #[derive(Default)]
 pub(crate) struct Panics(Vec<(AtHand, Mutex<Payload>)>);
 
@@ -39,7 +39,7 @@ impl Panics {
         catch(work).map_err(|payload| self.add(at_hand, payload)).ok()
     }
 
-    /// Catches a panic in work on the output of many entities. The work tells which entity it has come to.
+    /// Catches a panic in work on one output of many entities. `work` keeps the current entity in the cell.
     #[inline]
     pub fn catch_among<R>(&mut self, output: u32, work: impl FnOnce(&Cell<Entity>) -> R) -> Option<R> {
         let entity = Cell::new(Entity::GLOBAL);
@@ -51,7 +51,7 @@ impl Panics {
         self.0.push((at_hand, Mutex::new(payload)));
     }
 
-    /// Ends the try if there is any. The payload is these `Panics`.
+    /// If a panic was caught, ends the try by unwinding with these `Panics` as the payload.
     #[inline]
     pub fn raise(&mut self) {
         if !self.is_empty() {
@@ -64,7 +64,7 @@ impl Panics {
         panic::resume_unwind(Box::new(mem::take(self)))
     }
 
-    /// Passes the first on to the host, if there is any.
+    /// Passes the first caught panic, if any, on to the host.
     #[inline]
     pub fn resume(&mut self) {
         if !self.is_empty() {

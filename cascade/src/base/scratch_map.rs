@@ -1,11 +1,11 @@
-//! A map between small numbers that is emptied without a write.
+//! A map between small numbers that is emptied without clearing its memory.
 
 use hashbrown::HashMap;
 
 /// An array by key, and a hash table for the keys beyond it. A key without a value gives a number that is not
 /// [present](super::is_present).
 ///
-/// A value is stored plus `base`. Clearing moves `base` past all that is stored.
+/// A cell stores its value plus `base`. Clearing the map moves `base` past every stored number.
 pub(crate) struct ScratchMap {
     array: Vec<u32>,
     base: u32,
@@ -22,8 +22,8 @@ impl Default for ScratchMap {
     }
 }
 
-/// Evaluates `$body` with a [`Cells`] of the map for the keys below `$keys`. It is compiled twice, so that a
-/// loop over an array that reaches so far does not ask for each key.
+/// Evaluates `$body` with a [`Cells`] of the map for the keys below `$keys`. The body is compiled twice, so that if
+/// the array covers all those keys, a loop need not choose between array and hash table for each key.
 macro_rules! with_cells {
     ($map:expr, $keys:expr, |$cells:ident| $body:expr) => {
         match $map.array($keys) {
@@ -41,10 +41,10 @@ macro_rules! with_cells {
 pub(crate) use with_cells;
 
 pub(crate) trait Cells {
-    /// The key's cell, and what is added to a value in it.
+    /// The key's cell, and the `base` that is added to the value in it.
     fn cell(&mut self, key: u32) -> (&mut u32, u32);
 
-    /// Sets the value that `choose` makes of the old one, and returns the old one.
+    /// Replaces the key's value with `choose(old)`, and returns the old value.
     #[inline(always)]
     fn update(&mut self, key: u32, choose: impl FnOnce(u32) -> u32) -> u32 {
         let (stored, base) = self.cell(key);
@@ -80,7 +80,7 @@ impl Cells for ScratchMap {
 }
 
 impl ScratchMap {
-    /// Makes the array reach `keys`, if that is not wasteful for so many `entries`.
+    /// Grows the array to cover the keys below `keys`, unless it would be too sparse with `entries` entries.
     #[inline]
     pub fn reserve(&mut self, keys: usize, entries: usize) {
         if keys > self.array.len() && keys <= entries.saturating_mul(SPARSEST).max(ALWAYS_AFFORDABLE) {
@@ -96,7 +96,7 @@ impl ScratchMap {
         }
     }
 
-    /// The array for the keys below `keys`, if it reaches so far.
+    /// The array for the keys below `keys`, if it covers them all.
     #[inline]
     pub fn array(&mut self, keys: usize) -> Option<Array<'_>> {
         Some(Array { cells: self.array.get_mut(..keys)?, base: self.base })

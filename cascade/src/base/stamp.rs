@@ -2,23 +2,23 @@
 
 use crate::Entity;
 
-/// Whose a fact is, and its place in the tick.
+/// A fact's entity, and the fact's place in the tick's order.
 #[derive(Clone, Copy, PartialEq, Eq)]
 // In this order, `serial` and `root` are read as one word: the fact's `Order`.
 #[repr(C)]
 pub struct Stamp {
     pub(crate) entity: Entity,
-    /// Counts from 1 all that the tick's rules make. A root has 0.
+    /// Numbers everything that the tick's rules make, from 1. A root has 0.
     pub(crate) serial: u32,
-    /// The root that it descends from: an [`Origin`] in the top two bits, then the root's number.
+    /// The root that the fact descends from: an [`Origin`] in the top two bits, then the root's number.
     pub(crate) root: u32,
 }
 
-/// A stamp has no bit for a fifth [`Origin`], so overwrites take the numbers of spawns that are beyond the slots.
+/// A stamp has no bit for a fifth [`Origin`], so overwrites count as spawns, with numbers above every slot.
 const FIRST_OVERWRITE: u32 = 1 << 29;
 
 impl Stamp {
-    /// Stands in a parameter's source until `fetch` puts in the call's cause.
+    /// A placeholder in a parameter's source, until `fetch` puts in the call's cause.
     pub(crate) const NO_CAUSE: Self = Self::root(Entity::GLOBAL, Origin::Call, 0);
 
     /// The stamp of the root itself.
@@ -32,7 +32,7 @@ impl Stamp {
         Self::root(entity, Origin::Spawn, FIRST_OVERWRITE + position as u32)
     }
 
-    /// The position of its root among the overwrites, if that is one.
+    /// If the root is an overwrite, its position in the queue of overwrites.
     pub(crate) fn overwrite_number(self) -> Option<u32> {
         (self.root_number() as u32).checked_sub(FIRST_OVERWRITE).filter(|_| self.origin() == Origin::Spawn)
     }
@@ -58,7 +58,7 @@ impl Stamp {
         }
     }
 
-    /// The root's number among those of its origin.
+    /// The root's number among the roots of the same origin.
     #[inline]
     pub(crate) fn root_number(self) -> usize {
         (self.root % (1 << 30)) as usize
@@ -69,7 +69,7 @@ impl Stamp {
         self.serial == 0
     }
 
-    /// Whether it stands for a call that no fact caused.
+    /// Whether this is the stamp of a call that no fact caused.
     #[inline]
     pub(crate) fn is_root_call(self) -> bool {
         self.is_root() && self.origin() == Origin::Call

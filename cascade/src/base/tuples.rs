@@ -1,4 +1,4 @@
-//! Stamps out impls for tuples.
+//! Generates impls for tuples.
 
 /// Calls `$impl!(A 0, B 1, ..)` for each arity from 0 to 16.
 macro_rules! for_each_tuple {

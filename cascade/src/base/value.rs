@@ -113,7 +113,7 @@ macro_rules! sequences {
 
 sequences!([T], VecDeque<T>, BTreeSet<T>);
 
-/// Implements `Value` through a view of the type that is one already.
+/// Implements `Value` by delegating to a view of the type that is already a `Value`.
 macro_rules! by_view {
     ($([$($generics:tt)*] $type:ty => |$value:ident| $view:expr;)*) => {$(
         impl<$($generics)*> Value for $type {
@@ -157,7 +157,7 @@ impl<T: Value + ?Sized> Value for Arc<T> {
 
     #[inline]
     fn hash_value(&self, hasher: &mut ValueHasher) {
-        // What is shared takes no more memory.
+        // A shared value takes no extra memory, so measuring skips it.
         if !hasher.is_measuring() || Self::strong_count(self) == 1 {
             T::hash_value(self, hasher);
         }
@@ -197,6 +197,6 @@ macro_rules! tuple {
 
 crate::base::for_each_tuple!(tuple);
 
-// After the macros, which it uses.
+// Declared after the macros, because the module uses them.
 #[cfg(any(feature = "glam", feature = "bevy_math"))]
 mod math;

@@ -2,7 +2,7 @@
 
 use super::{Borrowed, Owned, Shape, Sink, SinkOf};
 
-/// A value is known by its row, and stays there. Rows are used again once all those after them are empty, so a
+/// A value is known by its row, and never changes rows. An empty row is reused once all later rows are empty, so a
 /// bin that is used as a stack stays small.
 pub struct Bin {
     /// A head tells whether the row still has its value.
@@ -48,7 +48,7 @@ impl Bin {
 
 impl Drop for Bin {
     fn drop(&mut self) {
-        /// If a destructor panics, the rows must not go on to drop the values that have been taken.
+        /// Empties the rows even if a destructor panics, so that they do not drop values that were already taken.
         struct Forget<'a>(&'a mut Bin);
         impl Drop for Forget<'_> {
             fn drop(&mut self) {

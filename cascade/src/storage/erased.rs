@@ -41,7 +41,7 @@ impl<'a> Borrowed<'a> {
         self.shape.type_id == other.shape.type_id && unsafe { self.shape.same(self.value, other.value) }
     }
 
-    /// Whether they are the same, and no float of one has other bits than in the other.
+    /// Whether the two values are the same, down to the bits of their floats.
     pub(crate) fn is_identical(self, other: Borrowed<'_>) -> bool {
         let exact = |value: Borrowed<'_>| value.feed_whole(ValueHasher::exact()).finish();
         self.same(other) && exact(self) == exact(other)
@@ -52,7 +52,7 @@ impl<'a> Borrowed<'a> {
         self.feed_whole(ValueHasher::measuring()).fed()
     }
 
-    /// Only its text shows what is in a field that has no hash.
+    /// Feeds the value to `hasher`. If a field has no hash, the value's `Debug` text is fed too, to cover that field.
     fn feed_whole(self, mut hasher: ValueHasher) -> ValueHasher {
         self.hash(&mut hasher);
         if hasher.has_gap() {
@@ -100,7 +100,7 @@ impl fmt::Debug for Borrowed<'_> {
     }
 }
 
-/// A value on its way between containers. It is dropped unless one of them takes it.
+/// A value on its way between containers. It is dropped unless a container takes it.
 pub struct Owned<'a> {
     value: *mut u8,
     shape: &'static Shape,
@@ -167,9 +167,9 @@ impl Drop for Owned<'_> {
 
 /// A value that fits a register and needs no dropping.
 ///
-/// Code that takes one is the same for every type, so the compiler can merge the arms of a `match`
-/// that differ only in the type, and the branch that nothing could predict is gone. It does so only
-/// if the calls differ in one argument: here `info`.
+/// Code that takes a `Word` is the same for every type. So the compiler can merge the arms of a `match` that
+/// differ only in the type, which removes an unpredictable branch. It merges them only if the calls differ in one
+/// argument: here `info`.
 pub struct Word<D: 'static> {
     pub(super) bytes: mem::MaybeUninit<u64>,
     pub(super) info: &'static D,
@@ -179,7 +179,7 @@ pub const fn fits_word<T>() -> bool {
     size_of::<T>() <= size_of::<u64>() && align_of::<T>() <= align_of::<u64>() && !mem::needs_drop::<T>()
 }
 
-/// A description of a type, which always gives the same shape.
+/// A description of a type. `shape` must always return the same shape.
 pub trait HasShape {
     fn shape(&self) -> &Shape;
 }
@@ -191,7 +191,7 @@ impl<D: HasShape> Word<D> {
         assert!(const { fits_word::<T>() });
         check_type(info.shape().type_id, const { TypeId::of::<T>() });
         let mut bytes = mem::MaybeUninit::<u64>::uninit();
-        // SAFETY: it fits.
+        // SAFETY: a `T` fits in `bytes`, as asserted above.
         unsafe { *(&raw mut bytes as *mut mem::ManuallyDrop<T>) = mem::ManuallyDrop::new(value) };
         Self { bytes, info }
     }
@@ -202,7 +202,7 @@ impl<D: HasShape> Word<D> {
     }
 
     pub fn with_owned<R>(mut self, take: impl FnOnce(Owned<'_>) -> R) -> R {
-        // SAFETY: the bytes hold the value, and go with `self`.
+        // SAFETY: the bytes hold the value, and `self` is consumed, so nothing else uses it.
         take(unsafe { Owned::from_raw(self.bytes.as_mut_ptr().cast(), self.info.shape()) })
     }
 }

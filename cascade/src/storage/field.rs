@@ -9,9 +9,9 @@ pub(super) struct Ops {
     pub drop: Option<unsafe fn(*mut u8)>,
     pub same: unsafe fn(*const u8, *const u8) -> bool,
     pub hash: unsafe fn(*const u8, &mut ValueHasher),
-    /// Writes a clone of the first to the second, which is uninitialised.
+    /// Writes a clone of the first argument to the second, which is uninitialised.
     pub clone: unsafe fn(*const u8, *mut u8),
-    /// Clones the first over the second.
+    /// Clones the first argument over the value at the second.
     pub clone_over: unsafe fn(*const u8, *mut u8),
     pub debug: unsafe fn(*const u8, &mut fmt::Formatter<'_>) -> fmt::Result,
 }
@@ -28,7 +28,7 @@ impl Ops {
             // SAFETY: as above.
             hash: |value, hasher| unsafe { T::hash(&*value.cast(), hasher) },
             clone,
-            // A type that owns nothing needs no more code.
+            // A value that needs no drop can simply be overwritten, so `clone` serves for both.
             clone_over: match mem::needs_drop::<T>() {
                 // SAFETY: as above.
                 true => |from, to| unsafe { T::duplicate_over(&*from.cast(), &mut *to.cast()) },
@@ -50,7 +50,7 @@ pub(super) const fn destructor<T>() -> Option<unsafe fn(*mut u8)> {
     }
 }
 
-/// Proof that `T` may be a field, and the one place where the compiler says so if it may not.
+/// Proof that `T` may be a field. This is the one place where the compiler reports a type that may not.
 pub struct Field<T> {
     ops: &'static Ops,
     // Invariant, because the operations both take and make a `T`.
@@ -67,7 +67,7 @@ impl<T> Field<T> {
         Self { ops: const { &Ops::of::<T, W>() }, field: PhantomData }
     }
 
-    /// Places the field in a struct. Only a pointer to a `T` coerces to `*mut T`, so that is its type.
+    /// Places the field in a struct. Only a pointer to a `T` coerces to `*mut T`, which proves the field's type.
     ///
     /// # Safety
     ///

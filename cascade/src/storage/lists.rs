@@ -9,11 +9,11 @@ use super::{
     sink::{OPEN, SEALED},
 };
 
-/// Each list is *sealed* or not. While the lists are [split](Self::split), a sealed one can only be
-/// read, and any other only added to.
+/// Each list is *sealed* or not. While the lists are [split](Self::split), a sealed list can only be read, and an
+/// unsealed list can only be added to.
 pub struct Lists<H> {
     sinks: Box<[Sink<H>]>,
-    /// Each gives where a list is among the sinks, in bytes.
+    /// Maps the address of a type's description to the byte offset of its list in `sinks`.
     routes: Routes,
 }
 
@@ -73,7 +73,7 @@ impl<H: Copy> Lists<H> {
         (Sealed(self, PhantomData), Sinks(self, PhantomData))
     }
 
-    /// Lets [`try_push`](Self::try_push) add the words that have this very `description` to `list`.
+    /// Lets [`try_push`](Self::try_push) add to `list` the words whose description is at this address.
     ///
     /// A constant may have several addresses, but an address has only one value. So comparing addresses
     /// takes the place of comparing types.
@@ -83,22 +83,22 @@ impl<H: Copy> Lists<H> {
         self.routes.insert(ptr::from_ref(description).addr(), offset);
     }
 
-    /// Adds a row to the list that the word is [routed](Self::route) to, if there is one and it has ample
-    /// room. Returns the list if the row is its first. Otherwise it gives the word back.
+    /// Adds a row to the list that the word is [routed](Self::route) to, and returns that list if this is its first
+    /// row. Gives the word back if it has no route, or if the list has room for fewer than two more rows.
     ///
-    /// Unless it `SEARCHES`, it finds only the routes that are in their home cells, which most are.
+    /// Without `SEARCHES`, only a route in its home cell is found. Most routes are in theirs.
     #[inline(always)]
     pub fn try_push<D: HasShape, const SEARCHES: bool>(
         &mut self,
         head: H,
         value: Word<D>,
     ) -> Result<Option<FirstRow>, Word<D>> {
-        // So that a word's value starts where the head ends, and the next cell is long enough for the rest of it.
+        // Ensures that the value starts where the head ends, and that the word's excess bytes fit in the next cell.
         const { assert!(size_of::<H>() >= size_of::<u64>() && size_of::<H>().is_multiple_of(align_of::<u64>())) };
         let description = ptr::from_ref(value.info).addr();
         let offset = if SEARCHES { self.routes.get(description) } else { self.routes.get_at_home(description) };
         let Some(offset) = offset else { return Err(value) };
-        // SAFETY: `route` has found the list, and that it is of the word's type.
+        // SAFETY: `route` has checked that the list exists and holds the word's type.
         let sink = unsafe { &mut *self.sinks.as_mut_ptr().byte_add(offset as usize) };
         let (address, rows) = (ptr::from_ref(sink).addr(), sink.rows());
         let row = rows.len;
@@ -107,8 +107,8 @@ impl<H: Copy> Lists<H> {
         }
         let cell = rows.memory.cell(row);
         rows.len = row + 1;
-        // SAFETY: what the word has beyond the value ends in padding or in the next cell, which exists and is
-        // not in use.
+        // SAFETY: the word's bytes beyond the value land in padding or in the next cell, which exists and is not
+        // in use.
         unsafe {
             cell.cast::<H>().write(head);
             cell.add(size_of::<H>()).cast::<MaybeUninit<u64>>().write_unaligned(value.bytes);
@@ -142,7 +142,7 @@ impl<'a, H: Copy> Sealed<'a, H> {
     }
 }
 
-/// Adds to the lists that are not sealed. Its methods panic on any other, and on a list of another type.
+/// Adds to the unsealed lists. Its methods panic on a sealed list, and on a list of another type.
 #[derive(Clone, Copy)]
 pub struct Sinks<'a, H>(&'a Lists<H>, PhantomData<*mut ()>);
 

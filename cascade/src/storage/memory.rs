@@ -13,7 +13,7 @@ use super::shape::Shape;
 /// A cell is laid out as the `#[repr(C)]` struct [`Cell`].
 pub(super) struct Memory {
     pub start: NonNull<u8>,
-    /// A copy of the shape's, so that a typed view does not wait for another cache line.
+    /// Copied from the shape, so that a typed view does not wait for another cache line.
     pub type_id: TypeId,
     pub shape: &'static Shape,
     pub capacity: u32,
@@ -21,7 +21,7 @@ pub(super) struct Memory {
     pub offset: u32,
     /// The alignment is 2 to this power.
     align: u8,
-    /// Also a copy of the shape's.
+    /// Also cached from the shape.
     pub needs_drop: bool,
 }
 
@@ -53,7 +53,7 @@ impl Memory {
         }
     }
 
-    /// Another allocation for the same cells, filled with zeros.
+    /// A new allocation with the same cell layout, filled with zeros.
     pub fn zeroed(&self, capacity: u32) -> Self {
         self.allocate(capacity, |layout| {
             // SAFETY: `allocate` passes no empty layout.
@@ -122,8 +122,8 @@ impl Drop for Memory {
     }
 }
 
-/// Runs `$body` with `$size` as a constant if it is a common one, so that copies of that many bytes
-/// compile to a few moves rather than a call of `memcpy`.
+/// Runs `$body` with `$size` as a constant if the size is a common one, so that copies of that many bytes compile
+/// to a few moves rather than a call of `memcpy`.
 macro_rules! with_known_size {
     ($size:ident, $body:expr) => {
         with_known_size!(@ $size, $body, 0 4 8 12 16 20 24 28 32 48 64)
@@ -146,7 +146,7 @@ pub(super) unsafe fn copy(from: *const u8, to: *mut u8, size: usize) {
     unsafe { with_known_size!(size, ptr::copy_nonoverlapping(from, to, size)) }
 }
 
-/// Starts to load the line of any address into the second-level cache, where stable Rust can.
+/// Starts to load the cache line at `address`, which need not be valid, into L2. Does nothing except on x86-64.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
@@ -158,7 +158,7 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// Asks glibc to give its free pages back to the system. By itself it keeps most of those from blocks under 32 MiB.
+/// Asks glibc to return its free pages to the system. Unasked, it keeps most pages of blocks under 32 MiB.
 pub fn return_free_pages() {
     #[cfg(all(target_os = "linux", target_env = "gnu", not(miri)))]
     // SAFETY: it touches only memory that is free.
@@ -169,7 +169,7 @@ pub fn return_free_pages() {
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// Spares random access to a large container most of its page walks, where the system wants to be asked.
+/// Huge pages spare random access to a large container most of its page walks. Linux may give them only on request.
 fn ask_for_huge_pages(start: *mut u8, size: usize) {
     #[cfg(target_os = "linux")]
     // SAFETY: the advice changes no contents, and a refusal changes nothing.

@@ -2,14 +2,14 @@
 
 use std::mem;
 
-/// A table of up to so many routes looks for a hash that gives each a cell of its own, and tries so many.
+/// With up to `FEW` routes, the table tries up to `TRIES` multipliers to give each route its home cell.
 const FEW: usize = 32;
 const TRIES: usize = 64;
 
-/// Its length is a power of two, and it is at most a quarter full.
+/// The number of cells is a power of two, and at most a quarter of them are in use.
 pub(super) struct Routes {
     cells: Box<[Route]>,
-    /// One less than its length.
+    /// One less than the number of cells.
     mask: usize,
     multiplier: u32,
     len: usize,
@@ -74,14 +74,14 @@ impl Routes {
         }
     }
 
-    /// Tells whether the route has got its home cell.
+    /// Stores the route, and tells whether it got its home cell.
     fn place(&mut self, route: Route) -> bool {
         let cell = self.cell_of(route.address);
         self.cells[cell] = route;
         cell == self.home_of(route.address)
     }
 
-    /// Places each route anew among so many cells, and tells whether all are at home.
+    /// Rebuilds the table with `cells` cells, and tells whether every route got its home cell.
     fn rehash(&mut self, cells: usize) -> bool {
         let old = mem::replace(&mut self.cells, vec![Route::default(); cells].into());
         self.mask = cells - 1;

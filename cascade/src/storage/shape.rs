@@ -8,7 +8,7 @@ use crate::base::{FieldType, Generated, ValueHasher, Way, ones};
 /// All that storage knows of a type. A type that has a shape is `Send + Sync + 'static`.
 pub struct Shape {
     pub(super) type_id: TypeId,
-    // No `Layout`, which takes the compiler much longer to make for each type.
+    // Not a `Layout`, which takes the compiler much longer to make for each type.
     pub(super) size: usize,
     align: usize,
     pub(super) drop: Option<unsafe fn(*mut u8)>,
@@ -22,20 +22,20 @@ enum Body {
     Whole(&'static Ops),
 }
 
-/// The functions that a `T` has besides its fields'.
+/// The operations that belong to `T` itself, and not to its fields.
 pub struct OwnOps<T>(Erased, PhantomData<fn(T) -> T>);
 
 type Cloner = unsafe fn(*const u8, *mut u8);
 
 /// [`OwnOps`] without the type.
 pub(super) struct Erased {
-    /// Into empty room, and over another value. Without them, the value is cloned field by field.
+    /// Clone into uninitialised memory, and clone over a value. If `None`, the value is cloned field by field.
     clone: Option<(Cloner, Cloner)>,
     pub priority: Option<unsafe fn(*const u8) -> i128>,
 }
 
 impl<T> OwnOps<T> {
-    /// None. The type is cloned as `#[derive(Clone)]` would do it.
+    /// No operations of its own. The type is cloned as `#[derive(Clone)]` would do it.
     pub const NONE: Self = Self(Erased { clone: None, priority: None }, PhantomData);
 
     /// Adds the function that reads the `#[priority]` field.
@@ -60,7 +60,7 @@ impl<T: Clone> OwnOps<T> {
 }
 
 impl Shape {
-    /// The shape of a struct. Panics if `needs_own_clone` and it has none.
+    /// The shape of a struct. Panics if `needs_own_clone` is set and `own` has no `Clone`.
     ///
     /// # Safety
     ///
@@ -76,13 +76,13 @@ impl Shape {
         Self::new::<T>(Body::Fields(name, fields), own.0, needs_own_clone)
     }
 
-    /// The shape of an enum. Panics if `needs_own_clone` and it has none.
+    /// The shape of an enum. Panics if `needs_own_clone` is set and `own` has no `Clone`.
     #[track_caller]
     pub const fn of_enum<T: FieldType<Generated> + 'static>(own: OwnOps<T>, needs_own_clone: bool) -> Self {
         Self::new::<T>(Body::Whole(const { &Ops::of::<T, Generated>() }), own.0, needs_own_clone)
     }
 
-    /// The shape of a type that brings all its operations.
+    /// The shape of a type that is handled as a whole, through its `FieldType` impl.
     pub(crate) const fn of<T: FieldType<W> + 'static, W: Way>() -> Self {
         Self::new::<T>(Body::Whole(const { &Ops::of::<T, W>() }), OwnOps::<T>::NONE.0, false)
     }
@@ -151,10 +151,10 @@ impl Shape {
         }
     }
 
-    /// `to` is uninitialised, and is so again after a panic.
+    /// `to` must be uninitialised. After a panic it is uninitialised again.
     #[inline]
     pub(super) unsafe fn clone_to(&self, from: *const u8, to: *mut u8) {
-        // SAFETY: each field's operations get that field, and the fields are all of the value.
+        // SAFETY: each field's operations get that field, and the fields make up the whole value.
         unsafe {
             match (self.own.clone, &self.body) {
                 (Some((clone, _)), _) | (None, &Body::Whole(&Ops { clone, .. })) => clone(from, to),
@@ -170,19 +170,19 @@ impl Shape {
         }
     }
 
-    /// `to` is another value, and stays valid if a field's `clone` panics.
+    /// `to` must be a different value from `from`. It stays valid if a field's `clone` panics.
     #[inline]
     pub(super) unsafe fn clone_over(&self, from: *const u8, to: *mut u8) {
         // SAFETY: as the caller has promised, for an array of one.
         unsafe { self.clone_each_over(from, to, 1) }
     }
 
-    /// `clone_over` for those values of two arrays whose positions are the bits of `set`.
+    /// `clone_over` for two arrays, at each position whose bit is in `set`.
     #[inline(always)]
     pub(super) unsafe fn clone_each_over(&self, from: *const u8, to: *mut u8, set: u64) {
         let clone_part = |offset: usize, clone_over: Cloner| {
             for offset in ones(set).map(|position| position as usize * self.size + offset) {
-                // SAFETY: the function gets the field that it is for, or the whole value.
+                // SAFETY: `clone_over` gets the field that it belongs to, or the whole value.
                 unsafe { clone_over(from.add(offset), to.add(offset)) };
             }
         };
@@ -229,7 +229,7 @@ struct PartialClone {
 impl Drop for PartialClone {
     fn drop(&mut self) {
         for field in &self.fields[..self.done] {
-            // SAFETY: the field has been written, and the value will never be whole.
+            // SAFETY: the field has been written, and nothing else drops it, since the value is never completed.
             field.ops.drop.inspect(|drop| unsafe { drop(self.value.add(field.offset)) });
         }
     }

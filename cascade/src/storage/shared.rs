@@ -2,10 +2,10 @@
 
 use std::{ops::Deref, sync::Arc};
 
-/// A `&'static [T]` or an `Arc<[T]>`. Unlike an enum of the two, it is read without asking which.
+/// A `&'static [T]` or an `Arc<[T]>`. Unlike an enum of the two, it is read without a branch.
 #[derive(Clone)]
 pub(crate) struct Shared<T: 'static> {
-    /// Lives as long as the owner, or for ever if there is none.
+    /// Valid as long as `_owner` lives, or for ever if there is no owner.
     items: *const [T],
     _owner: Option<Arc<[T]>>,
 }
@@ -33,7 +33,7 @@ impl<T> Deref for Shared<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        // SAFETY: see the field. Nothing changes the items.
+        // SAFETY: `items` is static or kept alive by `_owner`, and nothing changes the items.
         unsafe { &*self.items }
     }
 }

@@ -21,7 +21,7 @@ pub struct Sink<H> {
 }
 
 pub(super) const OPEN: usize = 0;
-/// Only [`Lists`](super::Lists) seals a sink, and gives nobody a sealed one to write to.
+/// Only [`Lists`](super::Lists) seals a sink, and it never hands out a sealed sink for writing.
 pub(super) const SEALED: usize = 1;
 
 impl<H: Copy> Sink<H> {
@@ -43,10 +43,10 @@ impl<H: Copy> Sink<H> {
         unsafe { &*self.rows.get() }
     }
 
-    /// Without the rows of an open window.
+    /// Does not count the rows of an open window.
     #[inline]
     pub fn len(&self) -> usize {
-        // SAFETY: see the type.
+        // SAFETY: see `Sink`.
         unsafe { self.peek().len }
     }
 
@@ -57,9 +57,9 @@ impl<H: Copy> Sink<H> {
 
     #[inline]
     pub fn push(&self, head: H, value: Owned<'_>) {
-        // Checked out here, since a failed check runs the panic hook and the value's destructor.
+        // Checked before the rows are borrowed, since a failed check runs the panic hook and the value's destructor.
         self.check(&value.borrow().shape.type_id);
-        // SAFETY: see the type. No window is open, so the rows may move.
+        // SAFETY: see `Sink`. No window is open, so the rows may move.
         unsafe { (*self.rows.get()).push(head, value) }
     }
 
@@ -70,7 +70,7 @@ impl<H: Copy> Sink<H> {
         SinkOf { sink: self, value: PhantomData }
     }
 
-    /// Room for `rows` more `T`s, which nothing else may add to meanwhile.
+    /// Opens a window with room for `rows` more `T`s. Nothing else may add to the sink while it is open.
     #[inline]
     pub fn window<T: 'static>(&self, rows: usize) -> Window<'_, H, T> {
         let next = self.open_out_of_line(const { &TypeId::of::<T>() }, rows);
@@ -81,7 +81,7 @@ impl<H: Copy> Sink<H> {
     /// Panics if the values are of another type, or a window is open.
     #[inline]
     pub(super) fn check(&self, type_id: &TypeId) {
-        // SAFETY: see the type.
+        // SAFETY: see `Sink`.
         check_type(unsafe { self.peek().memory.type_id }, *type_id);
         assert!(self.state.get() == OPEN, "cascade: these rows cannot be added to now");
     }
@@ -96,7 +96,7 @@ impl<H: Copy> Sink<H> {
     pub(super) fn open(&self, type_id: &TypeId, more: usize) -> *mut u8 {
         const { assert!(size_of::<H>() > 1) };
         self.check(type_id);
-        // SAFETY: see the type.
+        // SAFETY: see `Sink`.
         let rows = unsafe { self.peek() };
         if rows.memory.capacity as usize - rows.len <= more {
             return self.grow_and_open(type_id, more);
@@ -112,10 +112,10 @@ impl<H: Copy> Sink<H> {
         self.open(type_id, more)
     }
 
-    /// Counts the rows of the open window up to `next`, and closes it.
+    /// Closes the open window, and adds its rows up to `next` to the length.
     #[inline(never)]
     extern "C" fn close(&self, next: *mut u8, reciprocal: u64) {
-        // SAFETY: see the type.
+        // SAFETY: see `Sink`.
         let rows = unsafe { &mut *self.rows.get() };
         let bytes = next.addr() - rows.memory.start.addr().get();
         rows.len = ((bytes as u128 * u128::from(reciprocal)) >> 64) as usize;
@@ -124,7 +124,7 @@ impl<H: Copy> Sink<H> {
 
     #[inline]
     fn is_full(&self) -> bool {
-        // SAFETY: see the type.
+        // SAFETY: see `Sink`.
         self.len() == unsafe { self.peek().memory.capacity as usize }
     }
 
@@ -132,17 +132,17 @@ impl<H: Copy> Sink<H> {
     #[inline(never)]
     fn grow(&self, more: usize) {
         assert!(self.state.get() == OPEN, "cascade: these rows cannot be added to now");
-        // SAFETY: see the type. No window is open, so the rows may move.
+        // SAFETY: see `Sink`. No window is open, so the rows may move.
         unsafe { (*self.rows.get()).grow(more) }
     }
 
-    /// Counts one more row, and returns its place for the caller to fill at once.
+    /// Adds one row to the length, and returns its cell, which the caller must fill at once.
     #[inline]
     fn claim(&self, stride: usize) -> *mut u8 {
         if self.is_full() {
             self.grow(1);
         }
-        // SAFETY: see the type.
+        // SAFETY: see `Sink`.
         let rows = unsafe { &mut *self.rows.get() };
         rows.len += 1;
         rows.memory.start.as_ptr().wrapping_add((rows.len - 1) * stride)
@@ -184,7 +184,8 @@ impl<H: Copy, T> SinkOf<'_, H, T> {
 
 crate::base::copy!([H, T] SinkOf<'_, H, T>);
 
-/// Room at the end of a [`Sink`], which a loop fills from a register. The rows count once it is dropped.
+/// Room at the end of a [`Sink`], which a loop fills through a pointer in a register.
+/// The rows become part of the sink when the window is dropped.
 pub struct Window<'a, H: Copy, T> {
     cursor: Cursor<'a, H>,
     /// The address at which its room ends.
@@ -192,11 +193,11 @@ pub struct Window<'a, H: Copy, T> {
     value: PhantomData<fn(T) -> T>,
 }
 
-/// Apart from [`Window`], so that its destructor is not compiled for each type.
+/// Separate from [`Window`], so that the destructor is not compiled for each type.
 struct Cursor<'a, H: Copy> {
     sink: &'a Sink<H>,
     next: *mut u8,
-    /// 2^64 over the size of a cell, rounded up. Multiplying by it divides exactly, and is much quicker.
+    /// 2^64 over the size of a cell, rounded up. Multiplying by it gives the exact quotient, much faster than dividing.
     reciprocal: u64,
 }
 
@@ -207,7 +208,7 @@ impl<H: Copy> Drop for Cursor<'_, H> {
     }
 }
 
-/// The cell at `next`, unless a window ends there. Apart from its caller, which is compiled for each type.
+/// Returns `next`, or panics if the window is full. Not generic, so that it is compiled only once.
 #[inline]
 fn cell_before(next: *mut u8, end: usize) -> *mut u8 {
     assert!(next.addr() != end, "cascade: the window is full");
@@ -235,7 +236,7 @@ impl<'a, H: Copy, T> Window<'a, H, T> {
         }
     }
 
-    /// Like `push`, without a branch on whether the row `is_wanted`. An unwanted value is forgotten.
+    /// Pushes the row only if `is_wanted`, without a branch. An unwanted value is forgotten, not dropped.
     #[inline]
     pub fn push_if(&mut self, is_wanted: bool, head: H, value: T) {
         let cell = cell_before(self.cursor.next, self.end) as *mut Cell<H, T>;

@@ -7,7 +7,7 @@ use crate::{
     storage::{Borrowed, Owned, Rows},
 };
 
-/// By the type's number. It costs the types that it has held, not those of the schema.
+/// Keyed by the type's number, so the cost depends on the types that were pushed, not on the size of the schema.
 #[derive(Default)]
 pub(crate) struct Stacks(HashMap<u32, Rows<Entity>>);
 
@@ -28,7 +28,7 @@ impl Stacks {
         self.0.entry(number).or_insert_with(|| Rows::new(value.borrow().shape())).push(entity, value);
     }
 
-    /// Clones of these rows of these stacks, which [`pop`](Self::pop) gives in the same order.
+    /// Clones the given `(type number, row)` values into new stacks, which [`pop`](Self::pop) them in the given order.
     pub fn clones(&self, rows: impl DoubleEndedIterator<Item = (u32, usize)>) -> Self {
         let mut clones = Self::default();
         rows.rev().for_each(|(number, row)| _ = clones.push(number, Entity::GLOBAL, self.get(number, row)));
@@ -55,7 +55,7 @@ impl Stacks {
         other.0.iter_mut().for_each(|(&number, rows)| self.take_from(number, rows));
     }
 
-    /// The stack for values like those of `other`.
+    /// The stack for `number`. If there is none, it is created with the shape of `other`.
     pub fn like(&mut self, number: u32, other: &Rows<Entity>) -> &mut Rows<Entity> {
         self.0.entry(number).or_insert_with(|| Rows::new(other.shape()))
     }

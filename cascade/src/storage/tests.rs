@@ -1,4 +1,4 @@
-//! The containers against `std`'s, with heap values. CI runs these under valgrind too.
+//! Checks the containers against `std`'s, with heap values. CI runs these tests under valgrind too.
 
 use std::{collections::BTreeMap, hash::Hasher, mem::MaybeUninit, panic, sync::Arc};
 
@@ -44,7 +44,7 @@ fn with_text<R>(text: impl ToString, take: impl FnOnce(Owned<'_>) -> R) -> R {
     take(Owned::new(&mut MaybeUninit::uninit(), text.to_string(), TEXT))
 }
 
-/// Each number as a head, and as a text.
+/// Rows with each number as the head, and its text as the value.
 fn texts(numbers: impl IntoIterator<Item = u32>) -> Rows<u32> {
     let mut sink = Sink::new(TEXT);
     numbers.into_iter().for_each(|number| with_text(number, |text| sink.push(number, text)));
@@ -84,7 +84,7 @@ fn a_table_agrees_with_a_map_at_every_density() {
     }
 }
 
-/// From empty, over arrays of several sizes, to hash tables of several sizes.
+/// Sets of keys that give an empty table, arrays of several sizes, and hash tables of several sizes.
 fn key_sets() -> Vec<Vec<u32>> {
     let spread = |count: u32, step: u32, first: u32| Vec::from_iter((0..count).map(|key| first + key * step));
     let shapes = [(0, 1, 0), (3, 2, 0), (5, 1, 1), (150, 1, 40), (2, 99_999, 1), (3, 99_999, 1), (40, 77_777, 5)];
@@ -115,7 +115,7 @@ fn a_table_of_any_form_is_cloned_over_any_other() {
     }
 }
 
-/// Its clone panics if it is set.
+/// Cloning it panics if it holds `true`.
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Fuse(Box<bool>);
 
@@ -242,7 +242,7 @@ fn both_forms_of_table_hold_empty_and_overaligned_values() {
 
 #[test]
 fn rows_are_cloned_popped_swapped_and_truncated() {
-    // These fill their memory, so that the clone needs more.
+    // Four rows fill the capacity, so `duplicate` has to grow it.
     let (mut rows, mut other) = (texts(0..4), texts(10..19));
     assert_eq!(rows.duplicate(1).into_typed::<String>(), "1");
     drop(rows.duplicate(3));

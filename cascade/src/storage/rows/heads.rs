@@ -44,7 +44,7 @@ impl<'a, H: Copy> Heads<'a, H> {
         HeadsIter(self).copied()
     }
 
-    /// The first row for which `is_before` is false. It is true for all the rows before that, and for none after.
+    /// The first row for which `is_before` is false. `is_before` must hold for all earlier rows and for no later row.
     pub fn partition_point(self, is_before: impl Fn(H) -> bool) -> usize {
         let (mut start, mut end) = (0, self.len);
         while start < end {
@@ -68,7 +68,7 @@ impl<'a, H: Copy> Heads<'a, H> {
     }
 }
 
-/// It steps a pointer and counts down, which takes a loop fewer instructions than an index does.
+/// Advances a pointer and counts down, which takes a loop fewer instructions than indexing.
 #[derive(Clone)]
 struct HeadsIter<'a, H>(Heads<'a, H>);
 

@@ -17,7 +17,7 @@ use super::{
 /// A list of values of one type, each behind a head `H`.
 pub struct Rows<H> {
     pub(super) memory: Memory,
-    /// The cells below it hold values.
+    /// The first `len` cells hold values.
     pub(super) len: usize,
     head: PhantomData<H>,
 }
@@ -147,7 +147,7 @@ impl<H: Copy> Rows<H> {
         }
     }
 
-    /// Like `mem::swap`, which would also move what the two have in common.
+    /// Like `mem::swap`, but leaves alone the fields that are equal for all rows of one type.
     #[inline]
     pub fn swap(&mut self, other: &mut Self) {
         check_type(self.memory.type_id, other.memory.type_id);
@@ -167,13 +167,13 @@ impl<H: Copy> Rows<H> {
         self.len += mem::take(&mut other.len);
     }
 
-    /// Offers each value to `take`, in order. Those that `keep` wants stay instead.
+    /// Removes the rows that `keep` rejects, and passes them to `take` in order.
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(H) -> bool, mut take: impl FnMut(H, Owned<'_>)) {
         // If a closure panics, the rows that are left leak.
         for row in 0..mem::take(&mut self.len) {
             let (cell, value) = (self.memory.cell(row), self.memory.value(row));
-            // SAFETY: the row was in use and is visited once. A kept one moves down or stays.
+            // SAFETY: the row was in use and is visited once. A kept row moves down or stays.
             unsafe {
                 let head = cell.cast::<H>().read();
                 if keep(head) {
@@ -192,8 +192,8 @@ impl<H: Copy> Rows<H> {
         self.retain(|_| false, take);
     }
 
-    /// Removes those of the last `keep.len()` rows whose flag is `false`. The ones below the row
-    /// `offered` go to `take`, and the others are dropped.
+    /// `keep` has a flag for each of the last `keep.len()` rows. Removes the rows whose flag is `false`. A removed
+    /// row goes to `take` if its index is below `offered`, and is dropped otherwise.
     #[inline]
     pub fn retain_flagged(&mut self, keep: &[bool], offered: usize, mut take: impl FnMut(H, Owned<'_>)) {
         let start = self.len.checked_sub(keep.len()).expect("each flag has a row");
@@ -201,7 +201,7 @@ impl<H: Copy> Rows<H> {
         self.len = start;
         let visited = if self.memory.needs_drop { keep.len() } else { offered.saturating_sub(start) };
         for (row, _) in (start..).zip(keep).take(visited).filter(|&(_, &is_kept)| !is_kept) {
-            // SAFETY: the row was in use, and is not kept below.
+            // SAFETY: the row was in use, and the loop below does not keep it.
             let (head, value) = unsafe {
                 (self.memory.cell(row).cast::<H>().read(), Owned::from_raw(self.memory.value(row), self.memory.shape))
             };
@@ -212,7 +212,7 @@ impl<H: Copy> Rows<H> {
         let (first, stride, mut kept) = (self.memory.cell(start), self.memory.stride as usize, 0);
         with_known_size!(
             stride,
-            // Every row is copied, since nothing can predict which are kept.
+            // Every row is copied, since a branch on whether it is kept would be unpredictable.
             for (row, &is_kept) in keep.iter().enumerate() {
                 // SAFETY: both cells exist, and the target's row has been moved or removed.
                 unsafe { ptr::copy(first.add(row * stride), first.add(kept * stride), stride) };
@@ -222,7 +222,7 @@ impl<H: Copy> Rows<H> {
         self.len += kept;
     }
 
-    /// Moves `other`'s rows in among these. Both are in the order of `key`, and ours go first among equals.
+    /// Merges `other`'s rows into `self`. Both must be sorted by `key`. Among equal keys, the rows of `self` go first.
     pub fn merge<K: Ord>(&mut self, other: &mut Self, key: impl Fn(H) -> K) {
         check_type(self.memory.type_id, other.memory.type_id);
         self.reserve(other.len);
@@ -230,7 +230,7 @@ impl<H: Copy> Rows<H> {
         // If `key` panics, the rows leak.
         let (mut ours, mut theirs) = (mem::take(&mut self.len), mem::take(&mut other.len));
         while theirs > 0 {
-            // SAFETY: the rows below `ours` and `theirs` are in use. The last of them moves to a cell beyond.
+            // SAFETY: the rows below `ours` and `theirs` are in use. The greatest moves to a free cell beyond `ours`.
             unsafe {
                 let key_at = |cell: *mut u8| key(cell.cast::<H>().read());
                 let (our_last, their_last) = (self.memory.cell(ours.wrapping_sub(1)), other.memory.cell(theirs - 1));
@@ -263,14 +263,14 @@ impl<H: Copy> Rows<H> {
         }
     }
 
-    /// Makes room for `more` rows, and writes to it, so that the system has handed over its pages.
+    /// Makes room for `more` rows, and writes to that room so that its page faults happen now.
     pub fn prepare(&mut self, more: usize) {
         self.reserve(more);
         // SAFETY: these cells exist and hold no values.
         unsafe { self.memory.cell(self.len).write_bytes(1, more * self.memory.stride as usize) };
     }
 
-    /// Gives back the room beyond the rows.
+    /// Frees the unused capacity.
     pub fn shrink(&mut self) {
         let mut smaller = Self::new(self.memory.shape);
         smaller.append(self);
@@ -280,7 +280,7 @@ impl<H: Copy> Rows<H> {
     #[cold]
     #[inline(never)]
     pub(super) fn grow(&mut self, more: usize) {
-        // Large lists grow by a quarter, so that a runaway meets its guardrail before memory ends.
+        // Large lists grow by only a quarter, so that a runaway rule meets its guardrail before memory runs out.
         let capacity = self.memory.capacity as usize;
         let step =
             if (capacity as u64) * u64::from(self.memory.stride) < 1 << 26 { capacity.max(4) } else { capacity / 4 };

@@ -23,7 +23,7 @@ impl<'a, H: Copy> Slice<'a, H> {
         self.heads
     }
 
-    /// The typed view, which is empty without values. Panics if they are not `T`s.
+    /// The typed view, which is empty if the slice has only heads. Panics if the values are not `T`s.
     #[inline]
     pub fn of<T: 'static>(&self) -> RowsOf<'a, H, T> {
         RowsOf { start: self.heads.start, len: self.len_of(const { &TypeId::of::<T>() }), life: PhantomData }
@@ -102,7 +102,7 @@ impl<'a, H: 'a, T> RowsOf<'a, H, T> {
     }
 }
 
-/// Apart from its caller, which is compiled for each of a game's types.
+/// Not generic, so that it is compiled once and not for each of a game's types.
 #[inline]
 fn cell_at(start: *const u8, len: usize, row: usize, stride: usize) -> *const u8 {
     assert!(row < len);

@@ -2,7 +2,7 @@
 
 use std::{marker::PhantomData, ptr::NonNull};
 
-/// The values of 64 keys in a row.
+/// The values of 64 consecutive keys.
 pub struct Block<'a, T> {
     /// Valid at the positions that are present.
     values: *const T,
@@ -63,7 +63,7 @@ impl<'a, T> Block<'a, T> {
         Some(unsafe { self.value(position) })
     }
 
-    /// The value at `position`. Panics unless the block [has all](Self::has_all) of the position's set.
+    /// The value at `position`. Panics unless the block [has all](Self::has_all) the positions in that position's set.
     ///
     /// That test is the same for each position, so the compiler moves it out of a loop.
     #[inline]
@@ -96,7 +96,7 @@ pub struct Position {
 }
 
 impl Position {
-    /// All 64, in a counted loop that the compiler can vectorise.
+    /// All 64 positions, as a counted loop that the compiler can vectorise.
     #[inline]
     pub fn all() -> impl Iterator<Item = Self> {
         (0..64).map(|index| Self { index, set: u64::MAX })
@@ -122,7 +122,7 @@ impl Positions {
         Self { set, left: set }
     }
 
-    /// Those that have not been given.
+    /// The positions that have not been yielded yet, as bits.
     #[inline]
     pub fn left(self) -> u64 {
         self.left

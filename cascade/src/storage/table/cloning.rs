@@ -1,4 +1,4 @@
-//! Makes one table a clone of another, in the memory that it and its values have.
+//! Makes one table a clone of another, reusing the memory of the table and of its values.
 //!
 //! A key is added only once its value is whole, so a table stays valid if a value's `clone` panics.
 
@@ -17,7 +17,7 @@ impl Clone for Table {
     fn clone_from(&mut self, source: &Self) {
         check_type(self.memory.type_id, source.memory.type_id);
         match (&*self.present, &*source.present) {
-            // Most tables of a small game's fork have kept their keys.
+            // The common case when a small game is forked: both tables have the same keys.
             // SAFETY: both are arrays of one type, with a value at each of these positions.
             (&[ours], &[theirs]) if ours == theirs => unsafe {
                 self.memory.shape.clone_each_over(source.memory.cell(0), self.memory.cell(0), ours);
@@ -52,7 +52,7 @@ impl Table {
 
     /// # Safety
     ///
-    /// Both are of one type.
+    /// Both tables hold the same type.
     #[inline(never)]
     unsafe fn clone_keys_and_values(&mut self, source: &Self) {
         let has_room = match self.is_array() {
@@ -69,7 +69,7 @@ impl Table {
         }
     }
 
-    /// Drops the values of an array whose keys are these bits of a word.
+    /// In an array, drops the values whose keys are the `bits` of `word`.
     #[inline]
     fn drop_word(&mut self, word: usize, bits: u64) {
         ones(bits).for_each(|position| drop(self.remove(word as u32 * 64 + position)));
@@ -77,7 +77,7 @@ impl Table {
 
     /// # Safety
     ///
-    /// Both are arrays of one type, and ours has room for each of the source's keys.
+    /// Both tables are arrays of the same type, and `self` has room for each of the source's keys.
     #[inline]
     unsafe fn clone_array(&mut self, source: &Self) {
         let shape = self.memory.shape;
@@ -99,7 +99,7 @@ impl Table {
 
     /// # Safety
     ///
-    /// Both are of one type, and ours has room for the source's keys if it has no others.
+    /// Both tables hold the same type, and `self` has room for the source's keys once its other keys are gone.
     #[inline(never)]
     unsafe fn clone_by_key(&mut self, source: &Self) {
         let (shape, mut has_others) = (self.memory.shape, false);

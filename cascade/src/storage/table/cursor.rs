@@ -27,7 +27,7 @@ impl<'a> TableRef<'a> {
     }
 }
 
-/// Stands at one key of a [`TableRef`].
+/// A cursor at one key of a [`TableRef`].
 pub struct TableCursor<'a, T> {
     table: TableOf<'a, T>,
     is_exclusive: bool,
@@ -40,7 +40,7 @@ impl<T> TableCursor<'_, T> {
     #[inline]
     pub fn seek(&mut self, key: u32) -> Option<&T> {
         self.current = self.table.address(key);
-        // SAFETY: see the field. `self` stays borrowed, so nothing replaces the value.
+        // SAFETY: `current` is null or a value in use. `self` stays borrowed, so nothing replaces the value.
         unsafe { self.current.as_ref() }
     }
 
@@ -55,7 +55,7 @@ impl<T> TableCursor<'_, T> {
     /// gives it back.
     #[inline]
     pub fn exchange(&mut self, next: T) -> T {
-        // SAFETY: see the field. It is written only if the table is borrowed exclusively.
+        // SAFETY: `current` is null or a value in use. It is written only if the table is borrowed exclusively.
         if self.is_exclusive { unsafe { ptr::replace(found(self.current as *mut u8).cast(), next) } } else { next }
     }
 }

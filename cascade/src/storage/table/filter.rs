@@ -1,6 +1,6 @@
 //! Tells at once that a hash table lacks a key, in all but a few cases.
 //!
-//! Rules often ask for an output that few entities have. Probing for those would end at a cell that nothing can predict.
+//! Rules often ask for an output that few entities have. A probe for an absent key ends at an unpredictable cell.
 
 use std::iter;
 
@@ -26,7 +26,7 @@ impl Filter {
         self.0[hashed::home(memory, key)] |= bit(memory, key);
     }
 
-    /// `key` has just been removed. Others may share its bit, so the byte is made anew from the keys with that home.
+    /// Call after removing `key`. Other keys may share its bit, so the byte is rebuilt from the keys with that home.
     pub fn forget(&mut self, memory: &Memory, key: u32) {
         let home = hashed::home(memory, key);
         let cells = iter::successors(Some(home), |&cell| Some(hashed::next(memory, cell)));
@@ -36,7 +36,7 @@ impl Filter {
     }
 }
 
-/// It is chosen by the three bits of the hash that follow those of the home.
+/// The key's bit in its byte, chosen by the three hash bits that follow the bits of the home cell.
 #[inline]
 fn bit(memory: &Memory, key: u32) -> u8 {
     1 << (hashed::position(memory, key) >> 29 & 7)

@@ -82,7 +82,7 @@ pub(super) fn insert(memory: &mut Memory, filter: &mut Filter, key: u32) -> usiz
 pub(super) fn remove(memory: &mut Memory, filter: &mut Filter, key: u32) -> Option<usize> {
     let (mut hole, mask) = (find(memory, filter, key)?.0, memory.capacity as usize - 1);
     let mut cell = next(memory, hole);
-    // Later cells move up past the hole, so that it ends no search too soon.
+    // Later keys move back into the hole, so that the hole cuts no search short.
     while let Some(other) = key_in(memory, cell) {
         if cell.wrapping_sub(home(memory, other)) & mask >= cell.wrapping_sub(hole) & mask {
             // SAFETY: two different cells of this table.

@@ -30,8 +30,8 @@ const SMALL_ARRAY: u64 = 10_000;
 pub struct Table {
     /// The array's values, by key, or the hash table's cells.
     memory: Memory,
-    /// A bit for each key that the array has a value for. It is empty only in a hash table, so one
-    /// bounds check also tests the form.
+    /// A bit for each key that has a value in the array. The slice is empty only in a hash table, so one bounds check
+    /// also tells the two forms apart.
     present: Box<[u64]>,
     len: u32,
     /// One more than the greatest key so far.
@@ -61,7 +61,7 @@ impl Table {
         self.len == 0
     }
 
-    /// Whether a [block](TableOf::block) can give each of its values.
+    /// Whether every value can be read through a [block](TableOf::block).
     #[inline]
     pub fn has_blocks(&self) -> bool {
         self.is_array() || self.is_empty()
@@ -150,7 +150,7 @@ impl Table {
         unsafe { copy(value, self.memory.value(cell), self.memory.value_size()) };
     }
 
-    /// Gives a cell to a key that is absent and has room. The caller sees to the value.
+    /// Gives a cell to a key that is absent and has room. The caller writes the value.
     #[inline]
     fn claim(&mut self, key: u32) -> usize {
         match self.present.get_mut(key as usize / 64) {
@@ -227,7 +227,7 @@ impl Table {
         self.memory.capacity < capacity
     }
 
-    /// Makes room for one more key, as an array unless that is over twice the hash table's size.
+    /// Makes room for one more key. The table becomes an array, unless that is large and over twice a hash table's size.
     #[cold]
     fn rebuild(&mut self) {
         let round = |cells: u64| u32::try_from(cells.next_power_of_two()).expect("keys are below 2^31");
@@ -261,7 +261,7 @@ fn has_bit(words: &[u64], key: u32) -> bool {
     words.get(key as usize / 64).is_some_and(|bits| bits >> (key % 64) & 1 == 1)
 }
 
-/// Passes each key of a table's parts to `visit`, with the address of its value.
+/// Passes each key to `visit`, with the address of its value. `memory` and `present` are a table's fields.
 fn for_each_entry(memory: &Memory, present: &[u64], mut visit: impl FnMut(u32, *mut u8)) {
     if present.is_empty() {
         hashed::entries(memory).for_each(|(key, cell)| visit(key, memory.value(cell)));

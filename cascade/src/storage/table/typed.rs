@@ -10,7 +10,7 @@ use super::{Block, Table, hashed};
 /// A [`Table`], typed. It copies what a look-up in an array needs, so that a loop can keep that in registers.
 pub struct TableOf<'a, T> {
     values: *mut T,
-    /// The table's bits, as a pointer and a length: indexing a slice is calls in a debug build.
+    /// The table's `present` bits, as a pointer and a length, since indexing a slice costs calls in a debug build.
     present: *const u64,
     words: usize,
     table: &'a Table,
@@ -51,7 +51,7 @@ impl<'a, T> TableOf<'a, T> {
         }
     }
 
-    /// Like [`block`](Self::block), but a hash table gives the key at `position` alone.
+    /// Like [`block`](Self::block), but for a hash table the block has only the key at `position`.
     #[inline]
     pub fn block_or_key(&self, block: u32, position: u32) -> Block<'a, T> {
         self.block(block).unwrap_or_else(|| Block::of_one(self.get(block << 6 | position), position))
@@ -70,7 +70,7 @@ impl<'a, T> TableOf<'a, T> {
     }
 }
 
-/// The address of the value of a key that has no word of bits, or null.
+/// The address of the value of a key that `present` does not cover, or null.
 // Cold, so that callers save their registers only on this path. `extern "C"` cannot unwind, which
 // spares each of them a landing pad.
 #[cold]
