@@ -1,9 +1,9 @@
-//! Makes one world a copy of another, in the memory that it has.
+//! Makes one world a copy of another, reusing its memory.
 
 use super::{Store, World};
 
 impl World {
-    /// Both have one schema. The copy has no past to go back to, and is not recorded.
+    /// Both worlds must have the same schema. The copy has no journal to go back through, and is not recorded.
     pub fn copy_from(&mut self, source: &Self) {
         // Without `..`, so that a new field cannot be forgotten.
         let Self {

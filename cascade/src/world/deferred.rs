@@ -1,4 +1,4 @@
-//! Keeps facts of any type for a later tick, and the outputs of overwrites.
+//! Stores facts of any type for a later tick, and the values of queued overwrites.
 
 use crate::{
     Schema,
@@ -8,7 +8,7 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct DeferredFacts {
-    /// By the number among all of the schema's types. A type gets its bin when it first has to wait.
+    /// By the type's number among all of the schema's types. A bin is created when its first value is stored.
     bins: Vec<Option<Box<Bin>>>,
 }
 

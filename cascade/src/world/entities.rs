@@ -57,7 +57,7 @@ impl Entities {
         move |slot| Entity::new(slot, generations[slot as usize])
     }
 
-    /// The entity in any slot, if that is in use.
+    /// The entity in `slot`, or `None` if the slot is not in use.
     #[cfg(feature = "remote")]
     #[inline]
     pub fn holder_of(&self, slot: u32) -> Option<Entity> {
@@ -71,8 +71,8 @@ impl Entities {
         &self.generations[first as usize..]
     }
 
-    /// What `spawn` will return after `earlier` other calls. A tick spawns by counting, so that a
-    /// failed one has nothing to undo.
+    /// The handle that `spawn` will return after `earlier` other calls. A running step only counts its spawns, so a
+    /// failure leaves nothing to undo.
     #[inline]
     pub fn upcoming(&self, earlier: usize) -> Entity {
         match earlier.checked_sub(self.free.len()) {
@@ -145,7 +145,7 @@ impl Entities {
     #[inline]
     pub(super) fn release(&mut self, slot: u32, generation: u32) {
         self.generations[slot as usize] = generation;
-        // A slot that has run out of generations is retired, or an old handle would come alive.
+        // A slot that has run out of generations is retired, since reusing it would revive an old handle.
         if generation != 0 {
             if self.positions.len() <= slot as usize {
                 self.positions.resize(self.generations.len(), 0);

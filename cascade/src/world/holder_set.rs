@@ -1,8 +1,8 @@
-//! Who has an output, and which of them are awake.
+//! The entities that have an output, and which of them are awake.
 
 use super::SlotSet;
 
-/// A set of slots. It keeps its awake members apart, but only once one has been dormant.
+/// A set of slots. A second set of the awake members is created when a member first becomes dormant.
 pub(crate) struct HolderSet {
     all: SlotSet,
     awake: Option<Box<SlotSet>>,
@@ -13,7 +13,7 @@ impl HolderSet {
         Self { all: SlotSet::new(), awake: None }
     }
 
-    /// Makes it a clone of `source`. Most sets of a small game's fork are that already.
+    /// Makes `self` a clone of `source`. When a small game is forked, most sets are equal already.
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
         if self.awake.is_some() || source.awake.is_some() || !self.all.is_known_to_equal(&source.all) {
@@ -60,7 +60,7 @@ impl HolderSet {
         }
     }
 
-    /// Wakes a dormant member, or the reverse.
+    /// Marks a member as awake or dormant. The member must be in the other state now.
     pub fn set_awake(&mut self, slot: u32, is_awake: bool) {
         let awake = self.awake.get_or_insert_with(|| Box::new(self.all.smallest_copy()));
         if is_awake { awake.insert(slot) } else { awake.remove(slot) }

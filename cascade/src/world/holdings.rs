@@ -1,4 +1,4 @@
-//! Which outputs each entity has, so that destroying one does not ask every store.
+//! Which outputs each entity has, so that destroying an entity need not ask every store.
 
 use std::mem;
 
@@ -15,10 +15,10 @@ pub(super) struct Holdings {
 
 clone_fields!([] Holdings: by_slot, nodes);
 
-/// A few outputs are kept in place, which spares cache misses, and the others in a linked list.
+/// A slot's first few outputs are kept inline, which spares cache misses. The others are in a linked list.
 #[derive(Clone, Copy)]
 struct Held {
-    /// Any may be [`NONE`].
+    /// Any entry may be [`NONE`].
     near: [u32; 3],
     first: u32,
 }
@@ -44,7 +44,7 @@ impl Holdings {
         (0..old.by_slot.len() as u32).for_each(|slot| old.of(slot).for_each(|output| self.add(slot, output)));
     }
 
-    /// Starts to load what a slot keeps in place.
+    /// Starts to load the slot's inline outputs.
     #[inline]
     pub fn prefetch(&self, slot: u32) {
         prefetch(self.by_slot.as_ptr().wrapping_add(slot as usize));

@@ -12,7 +12,7 @@ pub(crate) fn retired_slots(entities: &Entities) -> impl Iterator<Item = u32> {
 
 /// Gives a new world its entities, and the handles that its free slots will give.
 ///
-/// The lists must name each slot once. So their length bounds what is allocated.
+/// Together the lists must name each slot exactly once, so their length bounds what is allocated.
 pub(crate) fn set_slots(world: &mut World, living: &[Entity], free: &[Entity], retired: &[u32]) -> Result<(), String> {
     let count = living.len() + free.len() + retired.len();
     let mut is_named = vec![false; count];

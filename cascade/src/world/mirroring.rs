@@ -9,13 +9,13 @@ use crate::{Entity, base::NumberSet, storage::Rows};
 /// What a message does to one output. No slot is in it twice.
 pub(crate) struct Patch {
     pub values: Rows<Entity>,
-    /// Each has the output.
+    /// The entities that lose the output. Each must have it now.
     pub removed: Vec<Entity>,
 }
 
 impl World {
-    /// Applies the patches of `outputs`, which give no slot two entities, and leaves them empty. An entity lives
-    /// while it has an output.
+    /// Applies the patches of `outputs`, and leaves them empty. They must not give one slot to two entities. An entity
+    /// lives as long as it has an output.
     pub fn mirror(&mut self, patches: &mut [Patch], outputs: &NumberSet, published: &mut Published) {
         for output in outputs.iter() {
             for &entity in &patches[output as usize].removed {
@@ -42,7 +42,7 @@ impl World {
         }
     }
 
-    /// Gives `entity` its slot, in place of any other that has it.
+    /// Gives `entity` its slot, and evicts any other entity from that slot.
     fn make_alive(&mut self, entity: Entity, published: &mut Published) {
         match self.entities.holder_of(entity.slot()) {
             Some(holder) if holder == entity => return,
@@ -64,7 +64,7 @@ impl World {
     fn write_values(&mut self, output: u32, values: &mut Rows<Entity>, published: &mut Published) {
         let changes = &mut published.changes[output as usize];
         values.drain(|entity, value| match self.stores[output as usize].table.get(entity.slot()) {
-            // It is no mutation, but a field's own `Eq` may have overlooked something.
+            // No mutation, but the value is still stored, since a field's own `Eq` may overlook a difference.
             Some(previous) if previous.is_identical(value.borrow()) => _ = self.put(output, entity, value),
             Some(_) => changes.updated.push(entity, value),
             None => {

@@ -1,7 +1,7 @@
 //! Committed state: entities, their outputs, and the host's resources.
 //!
-//! Rules only read the world. A tick writes it through a [`Transaction`], which tells the [watchers](Watch)
-//! just before it commits. The host writes it between ticks, through methods that tell them at once.
+//! Rules only read the world. A tick writes it through a [`Transaction`], which tells the [watchers](Watch) just
+//! before it commits. The host writes it between ticks, through methods that tell the watchers at once.
 
 mod copying;
 mod deferred;
@@ -60,7 +60,7 @@ use crate::{
 pub(crate) struct World {
     pub schema: Schema,
     pub entities: Entities,
-    /// All but [`Entity::GLOBAL`].
+    /// The living entities, except [`Entity::GLOBAL`].
     pub living: HolderSet,
     /// By the output's number.
     pub stores: Vec<Store>,
@@ -72,18 +72,18 @@ pub(crate) struct World {
     pub timers: Timers,
     pub reads: Reads,
     pub watch: Watch,
-    /// Those of the indexes and the watchers in the running write. Whoever began that passes them on.
+    /// The panics of indexes and watchers during the running write. The code that began the write passes them on.
     pub panics: Panics,
     /// The entities that no commit has published yet, oldest first. Some may be dead.
     pub births: Vec<Entity>,
-    /// Their slots.
+    /// The slots of `births`.
     pub newborn: Bitset,
     /// The outputs that have `unpublished` holders.
     pub given: NumberSet,
     holdings: Holdings,
-    /// By slot. It ends early, and is empty in a game that sets none.
+    /// By slot. Slots past the end have the default, so it is empty in a game that sets no relevance.
     relevances: Vec<Relevance>,
-    /// [`NONE`] if the schema does not have it.
+    /// The number of the output `Relevance`, or [`NONE`] if the schema does not have it.
     relevance_output: u32,
 }
 
@@ -95,7 +95,7 @@ pub(crate) struct Store {
     indexes: Vec<KeptIndex>,
     /// Boxed, so that a large game's stores fit the cache.
     pub holders: Box<HolderSet>,
-    /// Who has got the output since the last commit.
+    /// The unpublished entities that were given the output since the last commit.
     pub unpublished: Vec<Entity>,
 }
 
@@ -153,7 +153,7 @@ impl World {
         self.stores.get(self.schema.number_of(S::INFO)?)
     }
 
-    /// The entity's output as subscriptions know it: the host's spawn is published with the next tick.
+    /// The entity's output as subscriptions know it. `None` for a host's spawn until the next tick publishes it.
     pub fn published(&self, output: u32, entity: Entity) -> Option<Borrowed<'_>> {
         let is_published = self.entities.is_alive(entity) && !self.newborn.contains(entity.slot());
         self.stores[output as usize].table.get(entity.slot()).filter(|_| is_published)
@@ -164,7 +164,7 @@ impl World {
         self.holdings.of(entity.slot())
     }
 
-    /// Starts to load the entities' outputs. The loop is short, and so waits for many at once.
+    /// Starts to load the entities' outputs. The loops are short, so that many cache misses overlap.
     pub fn prefetch_outputs(&self, entities: impl Iterator<Item = Entity> + Clone) {
         entities.clone().for_each(|entity| self.holdings.prefetch(entity.slot()));
         for slot in entities.map(Entity::slot) {
@@ -185,7 +185,7 @@ impl World {
         entity
     }
 
-    /// Like [`spawn`](Self::spawn), with the outputs that `give` gives it. After a panic nothing is left of it.
+    /// Like [`spawn`](Self::spawn), and then `give` adds the outputs. If `give` panics, the spawn is undone.
     #[inline]
     pub fn spawn_with(&mut self, give: impl FnOnce(&mut Self, Entity)) -> Entity {
         let mark = self.watch.is_on().then(|| self.watch.mark());
@@ -210,7 +210,7 @@ impl World {
         self.forget_panics();
     }
 
-    /// Gives an output to an entity that waits to be published, in place of any that it has.
+    /// Gives an output to an entity that waits to be published, replacing any value that it has.
     #[inline]
     pub fn give(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
         let previous = || self.stores[output as usize].table.get(entity.slot());
@@ -232,7 +232,7 @@ impl World {
         }
     }
 
-    /// Undoes `spawn`, and gives the outputs back. The global entity only loses them.
+    /// Undoes `spawn`, and returns the entity's outputs. The global entity loses its outputs but stays alive.
     pub fn take_back(&mut self, entity: Entity) -> Prefab {
         let (mut outputs, mut taken) = (Prefab::new(), Stacks::default());
         for output in Vec::from_iter(self.outputs_of(entity)) {
@@ -262,9 +262,9 @@ impl World {
     }
 }
 
-/// The writes that tell nobody.
+/// The writes that do not tell the watchers.
 impl World {
-    /// After a write that only undoes another, and so must not fail. An index that has panicked in it is set aside.
+    /// Drops the panics of a write that only undoes another, and so must not fail. An index that panicked is set aside.
     #[inline]
     fn forget_panics(&mut self) {
         if !self.panics.is_empty() {
@@ -327,7 +327,7 @@ impl World {
         relevance
     }
 
-    /// Undoes `remove_entity`, but for the relevance.
+    /// Undoes `remove_entity`, but does not restore the relevance.
     fn restore_entity(&mut self, entity: Entity) {
         self.living.insert(entity.slot(), true);
         self.entities.revive(entity);
@@ -397,7 +397,7 @@ impl World {
         }
     }
 
-    /// Takes an output that has just left the holdings.
+    /// Takes the value of an output that the caller has just removed from `holdings`.
     #[inline(always)]
     fn take_value(&mut self, output: u32, entity: Entity) -> Owned<'_> {
         let is_awake = self.is_awake(entity.slot());

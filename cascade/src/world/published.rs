@@ -14,12 +14,12 @@ pub(crate) struct Published {
     pub changed: NumberSet,
     /// By the event's number.
     pub events: Vec<Events>,
-    /// The events of which there are some.
+    /// The event types that the tick published.
     pub announced: NumberSet,
-    /// The last serial of each step that may have published events, but for the last step.
+    /// The last serial of each step that may have published events. The tick's last step has no entry.
     pub step_ends: Vec<u32>,
     pub destroyed: Vec<Entity>,
-    /// By output, the last values of the destroyed that are in no mutation. Views need them to tell who sees a death.
+    /// By output, those last values of destroyed entities that no mutation has. Views need them to tell who sees a death.
     pub last_values: Stacks,
     /// The page of the journal that has borrowed the previous values.
     pub(super) borrower: Option<usize>,
@@ -44,7 +44,7 @@ pub(crate) struct NetChanges<'a> {
 }
 
 impl NetChanges<'_> {
-    /// Those that may have some, in order.
+    /// The outputs that may have mutations, in order.
     pub fn outputs(self) -> impl Iterator<Item = u32> {
         self.changed.iter()
     }
@@ -53,7 +53,7 @@ impl NetChanges<'_> {
     pub fn for_each(self, output: u32, mut visit: impl FnMut(Entity, Option<Borrowed<'_>>, Option<Borrowed<'_>>)) {
         let (World { entities, newborn, given, stores, .. }, changes) = (self.world, &self.changes[output as usize]);
         let (store, is_given) = (&stores[output as usize], given.contains(output));
-        // Nothing of the host's spawns has been published, so whatever they have now is a creation.
+        // A host's spawn has not been published yet, so each output that it has now counts as a creation.
         let was_published = |(entity, _): &(Entity, Borrowed<'_>)| !is_given || !newborn.contains(entity.slot());
         let births = store.unpublished.iter().filter(|&&it| entities.is_alive(it) && store.table.contains(it.slot()));
         for (entity, previous) in changes.updated.iter().filter(was_published) {
@@ -63,8 +63,8 @@ impl NetChanges<'_> {
         changes.removed.iter().filter(was_published).for_each(|(entity, previous)| visit(entity, Some(previous), None));
     }
 
-    /// Visits the changes, with a derived output's updates, creations and removals each by slot. A rebuild works those out
-    /// all at once, and so publishes them in another order than the tick's steps did. `order` is working memory.
+    /// Like `for_each`, but sorts a derived output's updates, creations and removals by slot. A rebuild computes them
+    /// all at once, and so publishes them in a different order from the tick's steps. `order` is scratch space.
     pub fn for_each_repeatably(
         self,
         output: u32,
@@ -88,7 +88,7 @@ impl NetChanges<'_> {
 
 pub(crate) struct Events {
     pub rows: Rows<Stamp>,
-    /// The rows, oldest first.
+    /// The indexes of `rows`, oldest event first.
     pub order: Vec<u32>,
     sorter: Sorter<u32>,
 }
@@ -148,7 +148,7 @@ impl Published {
         self.last_values.shrink();
     }
 
-    /// Adds events that no rule has published here, in their order, and leaves `values` empty.
+    /// Appends events from a server or a recording, in the given order, and leaves `values` empty.
     #[cfg(feature = "serde")]
     pub fn announce(&mut self, event: u32, values: &mut Rows<Entity>) {
         let Events { rows, order, .. } = &mut self.events[event as usize];
@@ -161,7 +161,7 @@ impl Published {
 }
 
 impl Events {
-    /// Takes all of `rows`, and leaves it empty. `step_ends` has the last serial of each step that may have some.
+    /// Takes all of `rows`, and leaves it empty. `step_ends` has the last serial of each step that may have events.
     pub fn take_from(&mut self, rows: &mut Rows<Stamp>, step_ends: &[u32]) {
         self.rows.swap(rows);
         self.order.extend(0..self.rows.len() as u32);
@@ -169,7 +169,7 @@ impl Events {
         if stamps.iter().is_sorted_by_key(|stamp| stamp.root) {
             return;
         }
-        // The rows are in the order of their serials, so it is enough to sort each step's by root.
+        // The rows are in the order of their serials, so it is enough to sort each step's rows by root.
         let mut start = 0;
         while let Some(first) = stamps.try_get(start) {
             let last_serial = step_ends.get(Self::place(first, step_ends).0).copied().unwrap_or(u32::MAX);
@@ -179,7 +179,7 @@ impl Events {
         }
     }
 
-    /// What orders events: their step, and within it their root.
+    /// The sort key of an event: its step, and within the step its root.
     pub fn place(event: Stamp, step_ends: &[u32]) -> (usize, Order) {
         (step_ends.partition_point(|&end| end < event.serial), event.order())
     }
@@ -198,7 +198,7 @@ impl Changes {
         self.removed.clear();
     }
 
-    /// Exchanges these empty lists for `other`'s.
+    /// Takes the changes of `other`, by swapping lists. `self` must be empty.
     #[inline]
     pub fn take_from(&mut self, other: &mut Self) {
         self.updated.swap(&mut other.updated);
@@ -212,7 +212,7 @@ impl Changes {
         self.updated.heads().iter().chain(self.created.iter().copied()).chain(self.removed.heads().iter())
     }
 
-    /// Moves each entity to the list that fits what `table` has now.
+    /// Moves each entity between `updated` and `removed`, or out of `created`, to match what `table` has now.
     pub fn sort(&mut self, table: &Table) -> &mut Self {
         let has = |entity: Entity| table.contains(entity.slot());
         self.removed.retain(|entity| !has(entity), |entity, value| self.updated.push(entity, value));

@@ -1,7 +1,7 @@
 //! How much each entity matters, and the sets of awake entities that follow from that.
 //!
-//! The world keeps each entity's relevance in a list. In a schema that has the output `Relevance`, the list follows every
-//! write of that, and is no state of its own. In any other the host sets it.
+//! The world keeps each entity's relevance in a list. If the schema has the output `Relevance`, the list only mirrors
+//! that output, and is no state of its own. Otherwise the host sets the list.
 
 use super::{Edit, World};
 use crate::{Entity, base::is_present};
@@ -48,7 +48,7 @@ impl World {
         is_present(self.relevance_output).then_some(self.relevance_output)
     }
 
-    /// What saves and the hash must keep besides the outputs.
+    /// The relevance that the host has set, which saves and the hash must keep besides the outputs.
     pub fn relevance_by_host(&self, slot: u32) -> Relevance {
         if self.relevance_output().is_none() { self.relevance(slot) } else { Relevance::default() }
     }
@@ -62,7 +62,7 @@ impl World {
         }
     }
 
-    /// The entity's output `Relevance` has been written.
+    /// Updates the list after a write of the entity's output `Relevance`.
     #[inline(never)]
     pub(super) fn follow_relevance(&mut self, entity: Entity) {
         let table = self.stores[self.relevance_output as usize].table.of::<Relevance>();

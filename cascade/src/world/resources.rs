@@ -4,16 +4,16 @@ use std::{any::Any, sync::Arc};
 
 use crate::{Schema, Site, schema::resource_uses, storage::Shared};
 
-/// Forks share it.
+/// In an `Arc`, so that forks share it.
 pub(crate) type Resource = Arc<dyn Any + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) struct Resources {
     values: Vec<Resource>,
-    /// How often the host has asked to change one, and what that count was after the last time for each.
+    /// How often the host has asked to change a resource. `last_changes` has that count as of each one's last change.
     pub changes: u64,
     last_changes: Vec<u64>,
-    /// For each `Res` parameter of the schema, its value.
+    /// For each `Res` parameter of the schema, the position of its value in `values`.
     uses: Shared<u32>,
 }
 
@@ -38,8 +38,8 @@ impl Resources {
         })
     }
 
-    /// Shares the values of `source`. It leaves their counts alone if it does already, since forks on other
-    /// threads would fight over them.
+    /// Shares the values of `source`. If they are shared already, it leaves the reference counts alone, since forks on
+    /// other threads would contend for them.
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
         if self.changes != source.changes || !self.values.iter().map(address).eq(source.values.iter().map(address)) {

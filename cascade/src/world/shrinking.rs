@@ -1,4 +1,4 @@
-//! Gives back the memory that a larger world has left.
+//! Frees the memory that is left over from when the world was larger.
 
 use super::World;
 

@@ -24,7 +24,7 @@ pub(crate) struct SlotSet {
     occupied: Bitset,
     /// One more than the greatest block so far.
     span: usize,
-    /// By `slot / 32`. A sparse block has about one member, and a whole one would double the cell.
+    /// The blocks beyond the array, by `slot / 32`. Such a block has about one member, and a `u64` would double the cell.
     halves: Table,
 }
 
@@ -40,14 +40,14 @@ impl SlotSet {
         self.len
     }
 
-    /// The same members, without the room that others have left.
+    /// A copy without the memory that former members have left unused.
     pub fn smallest_copy(&self) -> Self {
         let mut copy = Self::new();
         self.from(0).for_each(|slot| copy.insert(slot));
         copy
     }
 
-    /// Whether the two have the same members. It says no to any with more than one block.
+    /// A quick test for equal members. It returns `false` for any non-empty set with more than one block.
     #[inline]
     pub fn is_known_to_equal(&self, other: &Self) -> bool {
         self.len == other.len

@@ -79,7 +79,7 @@ impl<'a> State<'a> {
 }
 
 impl World {
-    /// By slot, and then oldest first.
+    /// The waiting stacks, by the slot of the entity that they wait on, and then oldest first.
     pub fn waiting_stacks(&self) -> impl Iterator<Item = &WaitingStack> {
         let held = self.store::<Waiting>().into_iter().flat_map(|store| store.iter(&self.entities));
         held.filter_map(|(_, value)| value.downcast::<Waiting>()).flat_map(|waiting| &waiting.0.0)

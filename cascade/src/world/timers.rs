@@ -16,7 +16,7 @@ pub(crate) type TimerKey = (u32, u64);
 /// The wait doubles with each failure, up to 2 to this power.
 const LONGEST_WAIT: u32 = 10;
 
-/// The number of a reaction has this bit, and that of no other timer.
+/// This bit is set in the number of a reaction, and clear in the number of any other timer.
 const REACTION: u64 = 1 << 63;
 
 /// A timer, without its fact.
@@ -26,7 +26,7 @@ pub(crate) struct Pending {
     pub entity: Entity,
     /// The tick in which it fires.
     pub due: u64,
-    /// How many timers were set before it, which orders those of one tick.
+    /// How many timers were set before this one. It orders the timers that are due in the same tick.
     pub sequence: u64,
     /// How often it has failed its tick, and been set again.
     pub failures: u32,
@@ -42,19 +42,19 @@ impl Pending {
         self.key.1 & REACTION != 0
     }
 
-    /// A reaction with this `number` among the roots of its `tick`, which no other has.
+    /// A reaction as a timer. The `tick` and the reaction's `number` among that tick's roots make its key unique.
     pub fn of_reaction(fact: u32, entity: Entity, tick: u64, number: u32) -> Self {
         Self::new((fact, REACTION | tick << 30 | u64::from(number)), entity, tick, 0)
     }
 
-    /// The timer as it comes again after it has failed this `tick`.
+    /// The timer, rescheduled after it has failed in `tick`.
     pub fn after_failure(self, tick: u64) -> Self {
         let wait = 1 << self.failures.min(LONGEST_WAIT);
         Self { due: tick + wait, failures: self.failures.saturating_add(1), ..self }
     }
 }
 
-/// Each timer is in two linked lists: with those of its tick, and with those of its entity's slot.
+/// Each timer is in two linked lists: the list of its due tick, and the list of its entity's slot.
 const BY_DUE: usize = 0;
 const BY_SLOT: usize = 1;
 
@@ -68,23 +68,23 @@ struct Node {
     next: [u32; 2],
 }
 
-/// Setting, cancelling and firing a timer each take constant time, but for sorting one tick's timers.
+/// Setting, cancelling and firing a timer each take constant time, apart from sorting one tick's timers.
 #[derive(Default)]
 pub(crate) struct Timers {
     nodes: Pool<Node>,
     by_key: ChurnMap<TimerKey, u32>,
-    /// By fact and entity, the number of the reaction that is to come again.
+    /// By fact and entity, the number of the reaction that waits for a retry.
     reactions: ChurnMap<(u32, Entity), u64>,
     /// The first node of each tick's list.
     by_due: ChurnMap<u64, u32>,
-    /// Whether such a tick may have passed, because a budget has let its timers wait.
+    /// Whether `by_due` may have ticks that have passed, because a budget has made their timers wait.
     pub has_late: bool,
-    /// The first node of each slot's list. It ends early.
+    /// The first node of each slot's list. Slots past the end have no timers.
     by_slot: Vec<u32>,
-    /// While a tick begins, the sequences and keys of those still to fire, newest first.
+    /// At the start of a tick, the sequences and keys of the timers still to fire, newest first.
     firing: Vec<Reverse<(u64, TimerKey)>>,
     deferred: DeferredFacts,
-    /// How many have been set, of each fact and in all.
+    /// How many timers have been set for each fact. `sequence` is the total.
     counts: ChurnMap<u32, u64>,
     sequence: u64,
 }
@@ -138,7 +138,7 @@ impl Timers {
         !self.reactions.is_empty()
     }
 
-    /// The entity's reaction of this `fact` that is to come again.
+    /// The entity's reaction of this `fact` that waits for a retry.
     pub(super) fn reaction(&self, fact: u32, entity: Entity) -> Option<TimerKey> {
         self.reactions.get(&(fact, entity)).map(|&number| (fact, number))
     }
@@ -232,7 +232,7 @@ impl Timers {
         self.len() > 0 && (self.has_late || self.by_due.get(&tick).is_some())
     }
 
-    /// Those that are due in `tick` or before, in no order.
+    /// The timers that are due in `tick` or before, in no order.
     pub fn due_by(&self, tick: u64) -> impl Iterator<Item = (Pending, Borrowed<'_>)> {
         let late = self.has_late.then(|| self.by_due.iter().filter(move |&(&due, _)| due < tick));
         let firsts = late.into_iter().flatten().map(|(_, first)| first).chain(self.by_due.get(&tick));

@@ -1,8 +1,8 @@
 //! The writes of one tick, however many steps it has.
 //!
-//! Each step writes to the world itself, so that the next one reads it like any committed state. The
-//! transaction keeps what those writes displaced: one value for each entity and output. That is the
-//! way back if the tick fails, and the previous values of its mutations if it commits.
+//! Each step writes to the world itself, so that the next step reads it like any committed state. The transaction
+//! keeps what those writes displaced: one value for each entity and output. Those values undo the tick if it fails,
+//! and become the previous values of its mutations if it commits.
 
 use std::mem;
 
@@ -21,9 +21,9 @@ pub(crate) struct Transaction {
     spawned: Vec<Entity>,
     /// Their slots stay unused until the commit, so that a slot means one entity for the whole tick.
     destroyed: Vec<Entity>,
-    /// What they died with, where the tick had written it. See [`Published::last_values`].
+    /// The last values of the destroyed entities, for outputs that the tick had written. See [`Published::last_values`].
     last_values: Stacks,
-    /// The relevance that each of the destroyed had, if any.
+    /// The relevance that each destroyed entity had, unless it was the default.
     relevances: Vec<(Entity, Relevance)>,
     /// Whether an entity's output may be written a second time.
     may_repeat: bool,
@@ -34,13 +34,14 @@ pub(crate) struct Transaction {
     is_hidden: bool,
     /// By output.
     hidden: Vec<Hidden>,
-    /// Where a change is among those of its output, while invariants run.
+    /// By output and entity, the position of the change in `changes`. Filled only while invariants run.
     positions: ChurnMap<(u32, Entity), usize>,
-    /// What derived calls had read before the tick or, while it is hidden, in it. The second is kept for its capacity.
+    /// The first has the derived calls' reads from before the tick or, while the tick is hidden, the tick's own reads.
+    /// The second is scratch space.
     reads: [OldReads; 2],
-    /// The output that is the engine's own, and is not published.
+    /// The hidden output that holds the waiting stacks. Its changes are not published.
     unpublished: Option<u32>,
-    /// Where the watchers were, once they have been told of the writes.
+    /// The watchers' mark from just before they were told of the writes. `None` until they are told.
     told: Option<Mark>,
     /// Kept for their capacity.
     flags: Vec<bool>,
@@ -87,7 +88,7 @@ impl Transaction {
         self.changes[output].updated.prepare(count);
     }
 
-    /// Says that the writes from now on may be to what has been written already.
+    /// Notes that from now on a write may be to an entity's output that the tick has already written.
     #[inline]
     pub fn allow_repeats(&mut self) {
         self.may_repeat = true;
@@ -154,7 +155,7 @@ impl Transaction {
         }
     }
 
-    /// Gives `entity` this value or none, whatever it has.
+    /// Sets the entity's output to `value`, or removes it for `None`, whether or not the entity has the output.
     pub fn set(&mut self, world: &mut World, output: u32, entity: Entity, value: Option<Owned<'_>>) {
         self.remove(world, output, entity);
         value.into_iter().for_each(|value| self.create(world, output, entity, value));
@@ -206,7 +207,7 @@ impl Transaction {
         }
     }
 
-    /// Makes `keys` all that the call of the derived `output` for `slot` has read.
+    /// Replaces the reads of the derived `output`'s call for `slot` with `keys`.
     #[inline]
     pub fn set_reads(&mut self, world: &mut World, output: u32, slot: u32, keys: &[Key]) {
         if !world.reads.of(output).has_read(slot, keys) {
@@ -226,7 +227,7 @@ impl Transaction {
         self.spawned.iter().chain(&self.destroyed).copied()
     }
 
-    /// Leaves only net changes, each in the right list. The last step has been written.
+    /// Reduces the changes to net changes, each in the right list. Call it after the last step's write.
     #[inline]
     pub fn settle(&mut self, world: &mut World) {
         if !self.tracked.is_empty() {
@@ -346,14 +347,14 @@ impl Transaction {
         (self.may_repeat, self.is_hidden, self.positions) = (false, false, ChurnMap::default());
     }
 
-    /// Makes the derived calls' reads final. They are up to date with the resources.
+    /// Makes the derived calls' reads final, and notes that they are up to date with the resources.
     pub fn commit_reads(&mut self, world: &mut World) {
         world.watch.journal.note_reads(&mut self.reads[0]);
         world.reads.resource_changes = world.resources.changes;
     }
 
-    /// Tells the watchers of the [settled](Self::settle) changes, and leaves any panic with the world. A roll-back takes
-    /// that back, with all that they hear after it.
+    /// Tells the watchers of the [settled](Self::settle) changes, and leaves any panic in `world.panics`. A roll-back
+    /// makes the watchers forget these changes, and all that they hear afterwards.
     pub fn prepare(&mut self, world: &mut World) {
         world.given.iter().for_each(|output| _ = self.changed.insert(output));
         if world.watch.is_on() {
@@ -367,7 +368,7 @@ impl Transaction {
         NetChanges { world, changes: &self.changes, changed: &self.changed }
     }
 
-    /// Both phases, for writes that are not a try's. The host gets any panic.
+    /// Prepares and commits writes that are made outside a try. Any panic goes to the host.
     #[cfg(feature = "serde")]
     pub fn commit_at_once(&mut self, world: &mut World, published: &mut Published) {
         self.prepare(world);
@@ -405,12 +406,12 @@ impl Transaction {
         count
     }
 
-    /// Whether the mutations will have all the previous values of `output`. Those of a host's spawn are not published.
+    /// Whether the mutations will have all the previous values of `output`. A host's spawn publishes none.
     fn publishes_previous(&self, given: &NumberSet, output: u32) -> bool {
         Some(output) != self.unpublished && !given.contains(output)
     }
 
-    /// Tells the net changes, in an order in which they could have been made.
+    /// Tells the watchers of the net changes, in an order in which those could have been made.
     fn tell_watchers(&self, world: &mut World) {
         let World { schema, watch, stores, entities, given, panics, .. } = world;
         let mut free = entities.free().len() + self.spawned.iter().filter(|entity| entity.generation() > 1).count();
@@ -446,7 +447,7 @@ impl Transaction {
         self.relevances.clear();
     }
 
-    /// Nothing of the host's spawns has been published, so whatever they have now is a creation.
+    /// A host's spawn has not been published yet, so each output that it has now counts as a creation.
     #[inline(never)]
     fn add_births(&mut self, world: &mut World, published: &mut Published) {
         let World { stores, entities, newborn, given, .. } = world;

@@ -8,7 +8,7 @@ use crate::{
     base::{ChurnMap, clone_fields},
 };
 
-/// Any number of entities for each key, in slot order. `P` is kept beside each.
+/// Any number of entities for each key, in slot order. Each entity has a payload `P`.
 pub(super) struct Buckets<K, P> {
     map: ChurnMap<K, List>,
     lists: Lists<P>,
@@ -60,7 +60,7 @@ impl<K: Clone + Eq + Hash, P: Clone> Buckets<K, P> {
         }
     }
 
-    /// Changes the payload of a member of `list`, which no insertion or removal has outdated.
+    /// Changes the payload of a member. `list` must have been looked up after its last insertion or removal.
     #[inline]
     pub fn set(&mut self, list: List, entity: Entity, payload: P) {
         self.lists.set(list, entity, payload);
@@ -70,7 +70,7 @@ impl<K: Clone + Eq + Hash, P: Clone> Buckets<K, P> {
 /// One entity for each key.
 pub(super) struct Owners<K> {
     map: ChurnMap<K, Entity>,
-    /// Those whose key was taken before they gave it up. There are none once a write is complete.
+    /// Entities whose key another entity took before they gave it up. Empty once a write is complete.
     displaced: Buckets<K, ()>,
 }
 

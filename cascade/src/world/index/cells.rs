@@ -16,7 +16,7 @@ pub(super) type Coordinates = [f64; 3];
 pub(super) struct Cell(pub [i32; 3]);
 
 impl Hash for Cell {
-    /// As one number, which is much quicker than as an array.
+    /// Hashes the cell as one number, which is much quicker than hashing an array.
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         let [x, y, z] = self.0.map(|at| u128::from(at.cast_unsigned()));
@@ -26,7 +26,7 @@ impl Hash for Cell {
 
 /// The members of the cells from `min` to `max`.
 ///
-/// It finds several cells before it reads the first, so that their members load side by side.
+/// It looks up several cells before it reads the first, so that their cache misses overlap.
 pub(super) struct Block<'a, P> {
     buckets: &'a Buckets<Cell, P>,
     min: [i32; 3],

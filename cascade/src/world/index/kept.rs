@@ -1,4 +1,4 @@
-//! Keeps an index in step with its table, whatever the keys do.
+//! Keeps an index in step with its table, even if a key panics.
 //!
 //! A key that panics leaves its index half updated. The index is then *set aside*: it is dropped, the write goes on
 //! without it, and whoever needs it next builds it again from the table.
@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub(in crate::world) struct KeptIndex {
-    /// Empty while it is set aside.
+    /// Empty while the index is set aside.
     index: OnceLock<Box<dyn AnyIndex>>,
     create: IndexInfo,
     pub is_unique: bool,
@@ -44,7 +44,7 @@ impl KeptIndex {
         }
     }
 
-    /// Builds it again, in no more memory than it needs.
+    /// Builds the index again, in no more memory than it needs.
     pub fn rebuild(&mut self, store: &Store, entities: &Entities) {
         self.index.take();
         self.get(store, entities);
@@ -59,8 +59,8 @@ impl KeptIndex {
 }
 
 impl Store {
-    /// Before `entity` gets a value, builds the indexes that are set aside, so that a bad key cannot slip past them.
-    /// After a panic the write will be undone, and so needs none.
+    /// Before `entity` gets a value, rebuilds the indexes that are set aside, so that a bad key cannot slip past them.
+    /// Once something has panicked, the write will be undone, so no index is rebuilt.
     #[inline]
     pub(in crate::world) fn mend_indexes(
         &self,

@@ -13,7 +13,7 @@ use crate::{
     world::Tracker,
 };
 
-/// A field that an index can find.
+/// The type of a field that a keyed index can be on.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the key of an index",
     label = "not `Eq + Hash`",
@@ -68,7 +68,7 @@ impl<K: Key> Keeper<K> for Owners<K> {
 
 struct Keys<S, K, M> {
     get: Getter<S, K>,
-    /// The field's.
+    /// The name of the indexed field.
     name: &'static str,
     entities: M,
 }

@@ -1,7 +1,7 @@
 //! Lists of entities in slot order, so that what a look-up gives depends on the state and not on its history.
 //!
-//! A short list is one array, which is quick to read. A long one is cut into several, which a tree
-//! finds, so that a change costs `log n`. No list has an allocation of its own.
+//! A short list is one array, or *run*, which is quick to read. A long list is cut into several runs in a search
+//! tree, so that a change costs `log n`. No list has an allocation of its own.
 
 use super::{
     runs::{Member, Run, Runs},
@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(super) struct List {
     len: u32,
-    /// The members that are below those of the tree.
+    /// The members whose slots are below all those in the tree.
     first: Run,
     tree: u32,
 }
@@ -30,7 +30,7 @@ impl List {
     }
 }
 
-/// `P` is kept beside each entity.
+/// Stores many lists. Each entity in them has a payload `P`.
 pub(super) struct Lists<P> {
     runs: Runs<P>,
     treaps: Treaps,
@@ -104,10 +104,10 @@ fn position<P>(members: &[Member<P>], entity: Entity) -> usize {
 pub(super) struct Members<'a, P> {
     run: std::slice::Iter<'a, Member<P>>,
     lists: Option<&'a Lists<P>>,
-    /// The runs that follow are those of this tree that are from above `from`.
+    /// The runs still to come are those in `tree` that start above the slot `from`.
     tree: u32,
     from: u32,
-    /// How many members they have.
+    /// How many members the runs still to come have.
     later: usize,
 }
 
@@ -119,7 +119,7 @@ impl<P> Default for Members<'_, P> {
 }
 
 impl<'a, P> Members<'a, P> {
-    /// Takes the next members, of which there are fewer than [`Run::FULL`].
+    /// Takes the rest of the current run, or else the next run. That is fewer than [`Run::FULL`] members.
     #[inline]
     pub fn next_run(&mut self) -> Option<&'a [Member<P>]> {
         self.refill()?;

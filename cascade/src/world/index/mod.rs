@@ -78,13 +78,13 @@ fn find<S: Output, I: Any>(state: State<'_>, position: usize) -> Option<(&I, &St
     Some(((store.indexes.get(position)?.get(store, &state.world.entities) as &dyn Any).downcast_ref()?, store))
 }
 
-/// The index that is given to [`AnyIndex::copy_from`].
+/// Downcasts the index that is given to [`AnyIndex::copy_from`].
 #[inline]
 fn twin<I: Any>(source: &dyn AnyIndex) -> &I {
     (source as &dyn Any).downcast_ref().expect("both worlds have one schema")
 }
 
-/// The same for a key and for what it is borrowed as.
+/// A key and its borrowed form, such as `String` and `str`, get the same hash.
 #[inline]
 fn hash_of(key: &(impl Hash + ?Sized)) -> u64 {
     let mut hasher = ValueHasher::new();
@@ -100,7 +100,7 @@ fn field<'a, S: 'static, K>(get: Getter<S, K>, value: Borrowed<'a>) -> &'a K {
     get(value.downcast().expect("an index gets values of its output"))
 }
 
-/// The entity of each row in `range`, with its field in `table` and in the row.
+/// For each row in `range`: the entity, its old field in `table`, and its new field in the row.
 #[inline]
 fn changes<'a, S: 'static, K: 'a>(
     get: Getter<S, K>,

@@ -1,4 +1,4 @@
-//! What a spatial index can be on.
+//! The types of position that a spatial index accepts.
 
 /// A position in two or three dimensions.
 ///

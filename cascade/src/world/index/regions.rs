@@ -1,7 +1,7 @@
 //! Names the parts of a grid that a derived rule has searched.
 //!
-//! A *region* of level `n` is a square or cube of `2^n` cells a side. A search notes a few regions that cover it, and a
-//! move tells the regions around it at each level that has been searched.
+//! A *region* of level `n` is a square or cube of `2^n` cells a side. A search notes a few regions that cover it. A
+//! move counts as a change to the regions that contain its old and new cell, at each level that has been searched.
 
 use super::hash_of;
 use crate::{base::ones, world::Tracker};
@@ -29,7 +29,7 @@ fn note_regions(tracker: Tracker<'_>, position: usize, min: [i32; 3], max: [i32;
     }
 }
 
-/// The hash of the region that has `cell`, for each level whose bit is set.
+/// The hash of the region that contains `cell`, for each level whose bit is set in `levels`.
 pub(super) fn around([x, y, z]: [i32; 3], levels: u32) -> impl Iterator<Item = u64> {
     ones(levels.into()).map(move |level| hash_of(&(level, x >> level, y >> level, z >> level)))
 }

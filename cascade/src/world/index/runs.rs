@@ -14,7 +14,7 @@ use crate::{
 /// An entity, and what an index keeps beside it.
 pub(super) type Member<P> = (Entity, P);
 
-/// An array in [`Runs`]. Its block has room for the next power of two.
+/// An array in [`Runs`]. Its block has room for its length, rounded up to a power of two.
 #[derive(Clone, Copy)]
 pub(super) struct Run {
     start: u32,
@@ -39,7 +39,7 @@ impl Run {
 
 pub(super) struct Runs<P> {
     members: Vec<Member<P>>,
-    /// By size class, the first unused block. The slot of its first member is the next.
+    /// By size class, the first free block. A free block links to the next through the slot of its first member.
     free: [u32; Run::FULL.ilog2() as usize + 1],
 }
 
@@ -117,7 +117,7 @@ impl<P> Runs<P> {
     }
 }
 
-/// The size class of the block of a run of `len` members: the power of two that it has room for.
+/// The size class of a run of `len` members: the base-2 logarithm of its block's capacity.
 #[inline]
 fn class(len: usize) -> Option<usize> {
     (len > 0).then(|| (2 * len - 1).ilog2() as usize)

@@ -1,7 +1,7 @@
 //! Spatial indexes: a hash grid.
 //!
-//! A game's things move every tick, which in a grid is one write and in a tree a removal and an
-//! insertion. And a tree's shape, and so the order of its answers, would depend on its history.
+//! A game's entities move every tick. In a grid a move is one write, and in a tree a removal and an insertion. Also,
+//! a tree's shape, and so the order of its answers, would depend on its history.
 
 use std::{cell, iter, marker::PhantomData, ops::Range};
 
@@ -28,7 +28,7 @@ const NOWHERE: i32 = i32::MIN;
 /// Past this many cells, a search by a derived rule goes over all the entities.
 const MOST_TRACKED_CELLS: f64 = 1024.0;
 
-/// How many updates wait for memory side by side.
+/// How many updates are prefetched together, so that their cache misses overlap.
 const UPDATES_AT_ONCE: usize = 64;
 
 /// Finds entities by the position in their `S`: `#[index(spatial)]`. See [`Index`].
@@ -76,7 +76,7 @@ impl<S: Output, P: Point> Index for SpatialIndex<S, P> {
 }
 
 impl<S: 'static, P: Point> Grid<S, P> {
-    /// The outermost cells reach to infinity, and a NaN is beyond them.
+    /// The cell of `point`. The outermost cells reach to infinity, and a NaN gets the coordinate `NOWHERE`.
     #[inline]
     fn cell(&self, point: Coordinates) -> Cell {
         let along = |at: f64| {
@@ -104,7 +104,7 @@ impl<S: 'static, P: Point + Clone> Grid<S, P> {
                 leaving.push((entity, next, [from, to]));
             }
         }
-        // These go first, while their lists are as they were found.
+        // The entities that stay go first, before an insertion or removal outdates their `List`s.
         for &(entity, point, list) in &staying {
             at_hand.set(entity);
             self.buckets.set(list, entity, point.clone());
@@ -203,7 +203,7 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
         radius: R,
     ) -> impl Iterator<Item = Entity> + use<'a, S, P, R> {
         let (centre, radius) = (centre.coordinates(), radius.into());
-        // A little wider, so that rounding cannot hide what the distance lets in.
+        // The box is a little wider, so that rounding cannot exclude a point that passes the distance test.
         let reach = radius * (1.0 + 1e-9);
         self.search(centre.map(|at| at - reach), centre.map(|at| at + reach), Self::is_within(centre, radius))
     }
@@ -211,7 +211,7 @@ impl<'a, S: 'static, P: Point> SpatialView<'a, S, P> {
     /// Tells whether a point is at most `radius` from `centre`.
     #[inline]
     pub(crate) fn is_within(centre: Coordinates, radius: f64) -> impl Fn(Coordinates) -> bool + use<S, P> {
-        // 2^-600: a power of two keeps huge squares finite and rounds nothing.
+        // Scales a huge radius by 2^-600, which keeps the squares finite. A power of two adds no rounding error.
         let scale = if radius > 1e150 { f64::from_bits(423 << 52) } else { 1.0 };
         let limit = if radius >= 0.0 { squared(radius * scale) } else { f64::NAN };
         move |point| {
@@ -261,7 +261,7 @@ fn floor(at: f64) -> i32 {
     (sum.to_bits() as i32).wrapping_sub((sum - SHIFT > at).into())
 }
 
-/// `powi` may round differently on each platform.
+/// Not `powi`, which may round differently on each platform.
 #[inline]
 fn squared(length: f64) -> f64 {
     length * length
@@ -271,7 +271,7 @@ fn squared(length: f64) -> f64 {
 enum Candidates<'a, S, P> {
     None,
     Cells(Block<'a, P>),
-    /// All, when they are fewer than the cells.
+    /// Every holder of the output, for a search that spans too many cells.
     Holders {
         slots: Slots<'a>,
         parts: Parts<'a, S, P>,
@@ -280,12 +280,12 @@ enum Candidates<'a, S, P> {
 
 /// The candidates that `F` accepts.
 ///
-/// They are gathered ahead, since a branch on each one's test would be too hard to predict.
+/// They are gathered in batches, since a branch on each candidate's test would be too hard to predict.
 struct Search<'a, S, P, F> {
     candidates: Candidates<'a, S, P>,
     accepts: F,
     found: [Entity; 2 * Run::FULL],
-    /// Those that have not been given.
+    /// The positions in `found` that have not been yielded yet.
     left: Range<usize>,
 }
 
@@ -299,7 +299,7 @@ impl<S, P: Point, F: Fn(Coordinates) -> bool> Search<'_, S, P, F> {
                     && let Some(run) = block.next()
                 {
                     for (entity, point) in run {
-                        // The remainder changes nothing, and spares a bounds check.
+                        // The `%` never changes the index, but spares a bounds check.
                         found[len % found.len()] = *entity;
                         len += usize::from(accepts(point.coordinates()));
                     }

@@ -10,7 +10,7 @@ clone_fields!([] Treaps: 0);
 
 #[derive(Clone, Copy)]
 struct Node {
-    /// The run has the slots from this one up to the next node's.
+    /// The run covers the slots from `from` up to the next node's `from`.
     from: u32,
     run: Run,
     /// The subtrees of lower and of higher slots.
@@ -18,14 +18,14 @@ struct Node {
 }
 
 impl Treaps {
-    /// The run that `slot` belongs in, and where it is from, unless `slot` is below them all.
+    /// The `from` and run of the node that covers `slot`. `None` if `slot` is below every node.
     #[inline]
     pub fn around(&mut self, tree: u32, slot: u32) -> Option<(u32, &mut Run)> {
         let [below, _] = self.neighbours(tree, slot);
         self.0.get_mut(below).map(|node| (node.from, &mut node.run))
     }
 
-    /// The first run that is from above `slot`, and where it is from.
+    /// The `from` and run of the first node that starts above `slot`.
     pub fn above(&self, tree: u32, slot: u32) -> Option<(u32, Run)> {
         let [_, above] = self.neighbours(tree, slot);
         self.0.get(above).map(|node| (node.from, node.run))
@@ -45,7 +45,7 @@ impl Treaps {
         *tree = self.merge(lower, higher);
     }
 
-    /// The last node that is not from above `slot`, and the first that is.
+    /// The last node with `from <= slot`, and the first with `from > slot`.
     #[inline]
     fn neighbours(&self, mut tree: u32, slot: u32) -> [u32; 2] {
         let mut found = [NONE; 2];
@@ -56,7 +56,7 @@ impl Treaps {
         found
     }
 
-    /// The trees of the slots below `slot`, and of the others.
+    /// Splits the tree into the nodes that start below `slot`, and the others.
     fn split(&mut self, tree: u32, slot: u32) -> [u32; 2] {
         let Some(root) = self.0.get(tree) else { return [NONE; 2] };
         // The root goes to one side, and its child that faces the other side is split.
@@ -79,7 +79,7 @@ impl Treaps {
 }
 
 impl Node {
-    /// Looks random, which keeps a treap shallow.
+    /// A pseudo-random priority, which keeps the treap shallow.
     fn weight(&self) -> u64 {
         crate::schema::mix(0, self.from.into())
     }

@@ -17,14 +17,14 @@ pub trait Fetch<'a>: Sized {
     type Source: Copy;
     #[doc(hidden)]
     type Filter: Filter;
-    /// What it keeps while it reads the slots of one block.
+    /// The state for reading the slots of one block.
     #[doc(hidden)]
     type Block: Copy;
 
     #[doc(hidden)]
     fn bind(state: State<'a>) -> (Self::Source, Self::Filter);
 
-    /// Gives a value for each slot that the filter has, and for no other that is in use.
+    /// Gives a value for each slot that passes the filter, and `None` for any other slot in use.
     #[doc(hidden)]
     fn fetch(source: &Self::Source, slot: u32) -> Option<Self>;
 
@@ -109,7 +109,7 @@ impl<'a, S: Output> Fetch<'a> for Option<&'a S> {
 
     #[inline]
     fn block((table, holders): &Self::Source, block: u32, matches: u64) -> Option<Self::Block> {
-        // A rare output is in a hash table, but most blocks have none of it.
+        // A rare output is in a hash table, which has no blocks. But most blocks have no holder of it.
         <&S>::block(table, block, 0).or_else(|| (holders.bits(block) & matches == 0).then_some(Block::EMPTY))
     }
 

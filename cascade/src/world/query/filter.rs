@@ -11,7 +11,7 @@ pub trait Filter: Copy {
     /// Whether it can list its members.
     const LISTS: bool = false;
 
-    /// A bound on its size.
+    /// An upper bound on the number of members.
     #[inline]
     fn size(&self) -> usize {
         usize::MAX
@@ -20,7 +20,7 @@ pub trait Filter: Copy {
     /// Its members among the slots from `64 * block` on.
     fn bits(&self, block: u32) -> u64;
 
-    /// Whether it has `slot`, leaving out what a fetch of the slot's values will test anyway.
+    /// Whether the set has `slot`. It may skip the tests that fetching the slot's values makes anyway.
     #[inline]
     fn admits(&self, slot: u32) -> bool {
         self.bits(slot / 64) >> (slot % 64) & 1 == 1
@@ -32,7 +32,7 @@ pub trait Filter: Copy {
         u64::MAX
     }
 
-    /// If it lists: the first block from `block` on that may have members, or [`NONE`].
+    /// The first block from `block` on that may have members, or [`NONE`]. Meaningful only if `LISTS`.
     fn first_block(&self, _block: u32) -> u32 {
         NONE
     }
@@ -49,7 +49,7 @@ impl Filter for All {
     }
 }
 
-/// The holders of an output. One that the schema does not know has none.
+/// The holders of an output. An output that the schema does not know has none.
 ///
 /// `FETCHED` tells that the query gives the output's value.
 #[derive(Clone, Copy)]
@@ -139,7 +139,7 @@ impl<const N: usize> Filter for Any<'_, N> {
     }
 }
 
-/// An intersection, which the smaller side lists.
+/// An intersection. The smaller side lists the candidates.
 #[derive(Clone, Copy)]
 pub struct Both<A, B>(pub(super) A, pub(super) B);
 

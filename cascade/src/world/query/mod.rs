@@ -144,7 +144,7 @@ impl<'a, D: Fetch<'a>, F: Filter> IntoIterator for Query<'a, D, F> {
 pub struct QueryIter<'a, D: Fetch<'a>, F> {
     query: Query<'a, D, F>,
     next_group: u32,
-    /// What is left of the group before it.
+    /// The blocks still to read in the current group, which is `next_group - 1`.
     blocks: u64,
     /// The first slot of the block that is being read.
     first: u32,

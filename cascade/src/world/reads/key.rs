@@ -1,6 +1,6 @@
 //! Names a thing that a derived rule can read, in 32 bits.
 //!
-//! Two things may share a key, which only costs a needless call. The values of the rule's own output never do.
+//! Two things may share a key, which only costs a needless call. The values of the rule's own output never share one.
 
 use std::hash::{Hash, Hasher};
 
@@ -14,12 +14,12 @@ pub(crate) struct Key(pub(super) u32);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Tag(pub u32);
 
-/// The keys below this are the slots of the rule's own output. No world has more.
+/// The keys below this are the slots of the rule's own output. No world has more slots.
 const OWN_SLOTS: u32 = 1 << 29;
 const HASHED: u32 = 1 << 31;
 
 impl Key {
-    /// Any read of the rule's own output but that of one value.
+    /// The key for every read of the rule's own output, except a read of one entity's value.
     pub const ALL_OF_OWN: Self = Self(OWN_SLOTS);
 
     /// The slot, if this is a value of the rule's own output.
@@ -30,10 +30,10 @@ impl Key {
 }
 
 impl Tag {
-    /// That of the rule's own output.
+    /// The tag of the rule's own output.
     pub const OWN: Self = Self(0);
 
-    /// That of another, by its position among those that the rule takes.
+    /// The tag of another output, by its position among the outputs that the rule takes.
     pub fn other(position: usize) -> Self {
         Self(1 << 30 | (position as u32 % 32) << 24)
     }
@@ -54,13 +54,13 @@ impl Tag {
         key.0.checked_sub(self.0).filter(|&slot| slot < if self == Self::OWN { OWN_SLOTS } else { 1 << 24 })
     }
 
-    /// Which entities have the output, and all their values.
+    /// The key for a read of the whole output: which entities have it, and all their values.
     #[inline]
     pub fn whole(self) -> Key {
         self.part(usize::MAX, &())
     }
 
-    /// A key or a region of the index at this position among the output's.
+    /// The key for one index key or region. `index` is the position of the index among the output's indexes.
     #[inline]
     pub fn part(self, index: usize, part: &(impl Hash + ?Sized)) -> Key {
         let mut hasher = ValueHasher::new();

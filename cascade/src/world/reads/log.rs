@@ -10,15 +10,15 @@ use std::{
 
 use super::{Key, Tag};
 
-/// A rule may share its `StateOf` with threads of its own. Only those pay for a lock: the one that makes the calls needs no
-/// atomic addition, which would keep its cache misses from overlapping.
+/// A rule may share its `StateOf` with threads of its own, and only those threads pay for a lock. The thread that
+/// makes the calls avoids even an atomic addition, which would keep its cache misses from overlapping.
 #[derive(Default)]
 pub(crate) struct ReadLog {
     /// The thread that makes the calls. Only it writes the next three fields.
     caller: usize,
     len: AtomicUsize,
     keys: Vec<AtomicU32>,
-    /// What has come after `keys` was full.
+    /// The reads that came after `keys` was full.
     overflow: Mutex<Vec<Key>>,
     /// What other threads have read for the running call.
     helped: Mutex<Vec<Key>>,
@@ -39,12 +39,12 @@ fn lock(keys: &Mutex<Vec<Key>>) -> MutexGuard<'_, Vec<Key>> {
 }
 
 impl ReadLog {
-    /// Before this thread makes some calls.
+    /// Makes this thread the one that makes the coming calls.
     pub fn begin(&mut self) {
         self.caller = this_thread();
     }
 
-    /// Returns how many reads it has now.
+    /// Ends a call, and returns how many reads the log has now.
     #[inline]
     pub fn end_call(&self) -> u32 {
         if self.was_helped.load(Relaxed) {
@@ -82,7 +82,7 @@ impl ReadLog {
         lock(&self.helped).drain(..).for_each(|key| self.push(key));
     }
 
-    /// Moves the keys to `all`, and returns the levels.
+    /// Moves the keys to `all`, and takes the `levels` bits.
     pub fn drain_into(&mut self, all: &mut Vec<Key>) -> u32 {
         let len = mem::take(self.len.get_mut());
         all.extend(self.keys.iter_mut().take(len).map(|cell| Key(*cell.get_mut())));

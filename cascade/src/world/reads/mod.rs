@@ -1,6 +1,6 @@
 //! What each call of a derived rule has read, so that a change finds the calls to make again.
 //!
-//! It is part of the state, though neither saved nor hashed: whatever takes a derived value back takes its reads back too.
+//! The reads are state, though neither saved nor hashed: whatever undoes a derived value undoes its reads too.
 
 mod key;
 mod log;
@@ -16,7 +16,7 @@ use crate::{Schema, base::clone_fields};
 pub(crate) struct Reads {
     /// By the derived output. Empty if the schema has none.
     readers: Vec<Option<Box<Readers>>>,
-    /// How many changes of resources the derived values have followed.
+    /// The value of `Resources::changes` that the derived values are up to date with.
     pub resource_changes: u64,
 }
 
@@ -25,7 +25,7 @@ clone_fields!([] Reads: readers, resource_changes);
 /// The reads that some edits have replaced, oldest first.
 #[derive(Default)]
 pub(crate) struct OldReads {
-    /// Each with the output, the reader's slot, and how many of `keys` are its.
+    /// For each edit: the output, the reader's slot, and how many of `keys` belong to the edit.
     edits: Vec<[u32; 3]>,
     keys: Vec<Key>,
 }
@@ -50,7 +50,7 @@ impl Reads {
         self.readers.iter_mut().flatten().for_each(|readers| readers.shrink(slots as u32));
     }
 
-    /// Makes `keys` all that the call for `slot` has read.
+    /// Replaces the reads of the call for `slot` with `keys`, and adds the replaced reads to `old`.
     pub fn replace(&mut self, output: u32, slot: u32, keys: &[Key], old: &mut OldReads) {
         let (readers, before) = (self.of_mut(output), old.keys.len());
         old.keys.extend(readers.keys_of(slot));
@@ -58,7 +58,7 @@ impl Reads {
         readers.set(slot, keys);
     }
 
-    /// Takes back the edits in `old`, and leaves it empty. Each goes to `redo`, so that this can be taken back too.
+    /// Undoes the edits in `old`, and leaves it empty. The reads that this replaces go to `redo`, for undoing the undo.
     #[inline]
     pub fn undo(&mut self, old: &mut OldReads, mut redo: Option<&mut OldReads>) {
         while let Some([output, slot, len]) = old.edits.pop() {

@@ -1,7 +1,7 @@
 //! Which calls of one derived rule have read which keys. A call is known by its subject's slot.
 //!
-//! Each read is an edge of 16 bytes, in the list of a bucket of keys. A reader's edges lie side by side in a *run*, so
-//! comparing them with its next reads takes a cache line or two.
+//! Each read is an *edge* of 16 bytes, linked into the hash bucket of its key. A reader's edges lie side by side in a
+//! *run*, so comparing them with its next reads takes a cache line or two.
 
 use std::{
     iter,
@@ -18,9 +18,9 @@ const EDGE_NUMBER: &Shape = &Shape::of::<u32, ByHash>();
 
 pub(crate) struct Readers {
     edges: Vec<Edge>,
-    /// By [size class](size_class), the first run that is not in use. Those are linked by the `next` of their first edges.
+    /// By [size class](size_class), the first free run. Free runs are linked through the `next` of their first edges.
     free: Vec<u32>,
-    /// The first edge of each bucket. Their number is a power of two.
+    /// The first edge of each bucket. The number of buckets is a power of two.
     buckets: Vec<u32>,
     /// By slot, the reader's first edge.
     firsts: Table,
@@ -42,8 +42,8 @@ struct Edge {
 
 const UNUSED: Edge = Edge { key: Key(0), reader: NONE, previous: NONE, next: NONE };
 
-/// The number and the length of the runs that hold `edges`. Each length up to 16 is a class, and then there are eight to
-/// each doubling, so less than an eighth of a run is unused.
+/// The size class for `edges` edges, and the length of that class's runs. Each length up to 16 is a class. Beyond that
+/// there are eight classes to each doubling, so less than an eighth of a run is unused.
 fn size_class(edges: usize) -> (usize, usize) {
     let shift = edges.ilog2().saturating_sub(3);
     let steps = edges.div_ceil(1 << shift);
@@ -158,7 +158,7 @@ impl Readers {
         (edge.previous, edge.next) = (NONE, next);
     }
 
-    /// The first of so many edges that are not in use. Growing by an eighth keeps the spare room small.
+    /// Takes a free run for `edges` edges, and returns its first. Growing by an eighth keeps the spare room small.
     fn take_run(&mut self, edges: usize) -> u32 {
         let ((class, len), end) = (size_class(edges), self.edges.len());
         self.free.resize(self.free.len().max(class + 1), NONE);

@@ -1,7 +1,7 @@
 //! A hash of the world that each edit keeps up to date.
 //!
-//! It is the sum of one *term* for each slot, output, relevance and timer. So an edit subtracts the
-//! terms that it ends and adds those that it begins, and the order of edits does not matter.
+//! The hash is the sum of one *term* for each slot, output, relevance and timer. So an edit subtracts the old terms
+//! and adds the new ones, and the order of edits does not matter.
 
 use std::{hash::Hasher, sync::Arc};
 
@@ -44,7 +44,7 @@ const ADD: u64 = 1;
 const SUBTRACT: u64 = u64::MAX;
 
 impl Digest {
-    /// Goes over the whole world.
+    /// Computes the digest from scratch, by going over the whole world.
     pub fn of(world: &World) -> Self {
         let mut digest = Self { sum: 0, gaps: 0, namesakes: world.schema.earlier_namesakes().collect() };
         for entity in std::iter::once(0).chain(world.living.all().from(0)).map(|slot| world.entities.in_slot(slot)) {
@@ -109,7 +109,7 @@ impl Digest {
         }
     }
 
-    /// Adds a fact that is not the world's, at a place that tells it from others.
+    /// Adds a fact that is not in the world, such as a queued input. `place` tells it apart from equal facts.
     pub fn add(&mut self, schema: &Schema, fact: u32, place: impl Value, value: Borrowed<'_>) {
         self.value(ADD, schema, fact as usize, place, value);
     }
@@ -118,7 +118,7 @@ impl Digest {
         self.value(sign, schema, schema.fact_count + output as usize, entity, value);
     }
 
-    /// A free slot, by the handle that it will give. A new or retired one has no term.
+    /// The term of a free slot, by the handle that the slot will give. A new or retired slot has no term.
     fn free(&mut self, sign: u64, next: Entity, place: u32) {
         if next.generation() > 1 {
             self.term(sign, Term::Free, (next, place));
@@ -145,7 +145,7 @@ impl Digest {
         }
     }
 
-    /// `number` is the type's, among all the schema's.
+    /// `number` is the type's number among all of the schema's types.
     fn value(&mut self, sign: u64, schema: &Schema, number: usize, place: impl Value, value: Borrowed<'_>) {
         let mut hasher = ValueHasher::exact();
         value.hash(&mut hasher);

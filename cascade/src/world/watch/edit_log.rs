@@ -9,8 +9,8 @@ use crate::{
     world::Pending,
 };
 
-/// A replay repeats the host's edits and makes the tick's again, so they are kept apart. The host's
-/// can all go first: only the firing of timers comes between them, and it touches nothing of theirs.
+/// The host's edits and the tick's are kept apart, since a replay applies the first and recomputes the second. The
+/// host's edits can all go first: only the firing of timers comes between them, and it touches nothing that they do.
 #[derive(Default)]
 pub(crate) struct EditLog {
     pub by_host: Track,
@@ -20,7 +20,7 @@ pub(crate) struct EditLog {
 
 #[derive(Default)]
 pub(crate) struct Track {
-    /// A type is its position among all of the schema's, and a value its row in `values`.
+    /// A change names its type by the position among all of the schema's types, and its value by the row in `values`.
     pub changes: Vec<Change<usize>>,
     pub values: Stacks,
 }
@@ -52,7 +52,7 @@ pub(crate) enum Action {
     Emit,
     Reseed(u64),
     Overwrite,
-    /// Among a tick's inputs: those after it are of a later frame.
+    /// Among a tick's inputs: the inputs after it belong to a later frame.
     EndFrame,
     /// Among a tick's inputs: the blamed timer or reaction at this position is set again.
     Retry {
@@ -64,11 +64,11 @@ pub(crate) enum Action {
         sequence: u64,
         failures: u32,
     },
-    /// Among the host's edits, since a replay must make it before the timers fire.
+    /// Logged among the host's edits, since a replay must apply it before the timers fire.
     PostponeTimer {
         number: u64,
     },
-    /// Among a tick's inputs: this timer has fired. A tick has these only if it has let others wait.
+    /// Among a tick's inputs: this timer has fired. Logged only in a tick that has made other timers wait.
     Fire {
         number: u64,
     },

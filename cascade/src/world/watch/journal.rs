@@ -1,10 +1,10 @@
-//! Takes the world back over its latest edits.
+//! Undoes the world's latest edits.
 //!
 //! The journal is a list of *pages*, each with the edits from one point to the next. Snapshots open
 //! pages, and so do speculations, and a recording while it is played back.
 //!
-//! A page clones the values that edits displace. A speculation's page *borrows* those of a commit instead:
-//! they stay with the published mutations, and it collects them when those are cleared.
+//! A page clones the values that edits displace. A speculation's page instead *borrows* the values that a commit
+//! displaces: they stay in the published mutations, and the page collects them when the mutations are cleared.
 
 use std::collections::VecDeque;
 
@@ -36,9 +36,9 @@ struct Page {
     facts: Stacks,
     reads: OldReads,
     borrows: bool,
-    /// The outputs that it has borrowed and not collected.
+    /// The outputs whose previous values the page has borrowed and not yet collected.
     owed: Vec<u32>,
-    // As they were when the page was opened.
+    // The world's state when the page was opened.
     tick: u64,
     resource_changes: u64,
     has_late_timers: bool,
@@ -46,7 +46,7 @@ struct Page {
     digest: Option<Digest>,
 }
 
-/// The borrowed values come late, and so cannot share stacks with the cloned ones.
+/// Borrowed values arrive after their undos were noted, so they cannot share stacks with the cloned values.
 #[derive(Default)]
 struct Outputs {
     cloned: Stacks,
@@ -100,13 +100,13 @@ impl Journal {
         }
     }
 
-    /// Takes what derived calls had read before a commit.
+    /// Takes the reads that a commit's derived calls have replaced.
     pub fn note_reads(&mut self, reads: &mut OldReads) {
         self.pages.back_mut().into_iter().for_each(|page| page.reads.append(reads));
         reads.clear();
     }
 
-    /// Notes that different entities have changed one output.
+    /// Notes updates of one output. `previous` has the old values, each of a different entity.
     pub(super) fn note_updates(&mut self, output: u32, previous: &Rows<Entity>, panics: &mut Panics) {
         let Some(page) = self.pages.back_mut().filter(|_| !previous.is_empty()) else { return };
         let (mut rows, is_borrowed) = (previous.len(), self.is_borrowing);
@@ -174,7 +174,7 @@ impl Journal {
         published.borrower = Some(newest);
     }
 
-    /// Takes those previous values of `published` that `page` has borrowed.
+    /// Moves the previous values that `page` has borrowed out of `published`, and into the page.
     #[inline(never)]
     pub fn collect(&mut self, page: usize, published: &mut Published) {
         let Page { owed, outputs, .. } = &mut *self.pages[page];
@@ -217,8 +217,8 @@ impl Journal {
         self.spare.push(page);
     }
 
-    /// Visits each output and entity that the pages from `first` on have touched, with the value that each edit
-    /// displaced, oldest first. None of the pages borrows.
+    /// Visits each edit of an output in the pages from `first` on, oldest first, with its entity and the value that it
+    /// displaced. None of those pages may be borrowing.
     pub fn for_each_touched<'a>(&'a self, first: usize, mut visit: impl FnMut(u32, Entity, Option<Borrowed<'a>>)) {
         for page in self.pages.range(first..) {
             let (values, mut visited) = (&page.outputs.cloned, HashMap::<u32, usize>::new());
@@ -313,7 +313,7 @@ impl Page {
 }
 
 impl Journal {
-    /// Makes now a point to go back to.
+    /// Opens a page, so that the world can later go back to its present state.
     pub fn open_page(world: &mut World) {
         Self::open(world, false);
     }
@@ -332,7 +332,7 @@ impl Journal {
         world.watch.journal.pages.push_back(page);
     }
 
-    /// Goes back to before the page at `position` was opened. It has collected what it borrowed. No watcher is told.
+    /// Undoes and closes the pages from `position` on, which must have collected what they borrowed. Tells no watcher.
     pub fn undo_page(world: &mut World, position: usize) {
         while world.watch.journal.len() > position {
             let mut page = world.watch.journal.pages.pop_back().expect("there is a page");
@@ -346,7 +346,7 @@ impl Journal {
         world.forget_panics();
     }
 
-    /// Undoes all since the page at `position` was opened. That page does not borrow, and stays open.
+    /// Undoes every edit since the page at `position` was opened, and leaves that page open. It must not be borrowing.
     pub fn go_back(world: &mut World, position: usize) {
         Self::undo_page(world, position);
         Self::open_page(world);

@@ -1,7 +1,7 @@
-//! Those who follow the world's edits. Each is off until a game uses what needs it.
+//! The *watchers*, which follow the world's edits. Each is off until a game uses a feature that needs it.
 //!
-//! They clone and hash the values of an edit, which may panic. So they hear of it before it is final, and what they
-//! have heard since a [`Mark`] can be taken back.
+//! Watchers clone and hash the values of an edit, which may panic. So they hear of an edit before it is final, and
+//! what they have heard since a [`Mark`] can be taken back.
 
 mod digest;
 #[cfg(feature = "serde")]
@@ -23,9 +23,9 @@ use crate::{
 /// One change of the world.
 #[derive(Clone, Copy)]
 pub(crate) enum Edit<'a> {
-    /// With how many slots are free while the entity lives.
+    /// The number is how many slots are free while the entity lives.
     Spawned(Entity, u32),
-    /// With the same count. Its outputs and relevance have gone before.
+    /// The number is as in `Spawned`. Earlier edits have removed the entity's outputs and relevance.
     Destroyed(Entity, u32),
     /// An entity gets, changes or loses an output.
     Output {
@@ -45,15 +45,15 @@ pub(crate) enum Edit<'a> {
         next: u64,
     },
     TimerSet(Pending, Borrowed<'a>),
-    /// Set again after a failure. It takes no new number.
+    /// A timer is set again after a failure. It keeps its number.
     TimerResumed(Pending, Borrowed<'a>),
-    /// It is due, and cannot fire.
+    /// A timer is due but cannot fire, and so is delayed.
     TimerPostponed {
         previous: Pending,
         next: Pending,
         value: Borrowed<'a>,
     },
-    /// Fired or cancelled.
+    /// A timer has fired or was cancelled.
     TimerEnded(Pending, Borrowed<'a>),
 }
 
@@ -103,7 +103,7 @@ impl Watch {
         self.edit_log.iter_mut().for_each(|edit_log| edit_log.is_ticking = is_ticking);
     }
 
-    /// Starts again, for a world that becomes a copy of the one that `source` watches.
+    /// Resets the watchers, for a world that becomes a copy of the world that `source` watches.
     #[inline]
     pub fn follow_copy_of(&mut self, source: &Self) {
         self.journal.forget_all();
@@ -130,7 +130,7 @@ impl Watch {
         self.edit_log.iter_mut().zip(mark.edit_log).for_each(|(edit_log, mark)| edit_log.take_back(mark));
     }
 
-    /// Tells an edit that has no value, and so cannot panic.
+    /// Tells the watchers of an edit that carries no value, and so cannot panic.
     #[inline]
     pub(super) fn tell<'a>(&mut self, schema: &Schema, edit: impl FnOnce() -> Edit<'a>) {
         if self.is_on() {
@@ -138,7 +138,7 @@ impl Watch {
         }
     }
 
-    /// Tells an edit of the host's. After a panic, which the host gets, no watcher has heard of it.
+    /// Tells the watchers of a host's edit. If a watcher panics, all forget the edit, and the host gets the panic.
     #[inline]
     pub(super) fn tell_or_panic<'a>(&mut self, schema: &Schema, edit: impl FnOnce() -> Edit<'a>) {
         if self.is_on() {
@@ -152,8 +152,8 @@ impl Watch {
         panics::catch(|| self.pass_on(schema, edit)).inspect_err(|_| self.take_back(mark))
     }
 
-    /// Tells an edit that no input can be blamed for. After a panic it tries again without the digest, which the next
-    /// hash then makes anew. So it fails only if the value cannot be cloned.
+    /// Tells the watchers of an edit that no input can be blamed for. After a panic it tries again without the digest,
+    /// which the next hash then rebuilds. So it fails only if the value cannot be cloned.
     pub(super) fn insist(&mut self, schema: &Schema, edit: Edit<'_>) -> Result<(), Payload> {
         self.try_tell(schema, edit).or_else(|_| {
             let digest = self.digest.take();
@@ -161,7 +161,7 @@ impl Watch {
         })
     }
 
-    /// Never fails. It gives the value back, unless the journal needs it and cannot clone it.
+    /// Tells the watchers of a loss, and never fails. Returns the value, unless the journal needs it and cannot clone it.
     pub(super) fn tell_loss<'a>(&mut self, schema: &Schema, loss: Loss, value: Owned<'a>) -> Option<Owned<'a>> {
         let edit = match loss {
             Loss::Output(output, entity) => Edit::Output { output, entity, previous: Some(value.borrow()), next: None },
@@ -171,20 +171,20 @@ impl Watch {
             return Some(value);
         }
         let journal = std::mem::take(&mut self.journal);
-        // No other watcher clones what is lost.
+        // Only the journal clones a lost value, so this cannot fail.
         _ = self.insist(schema, edit);
         self.journal = journal;
         self.journal.keep(loss, value);
         None
     }
 
-    /// Tells an edit of a try. If there are `panics` afterwards, the caller takes it back.
+    /// Tells the watchers of a try's edit. If there are `panics` afterwards, the caller takes the edit back.
     #[inline]
     pub(super) fn tell_in_try(&mut self, schema: &Schema, edit: Edit<'_>, at_hand: AtHand, panics: &mut Panics) {
         panics.catch(at_hand, || self.pass_on(schema, edit));
     }
 
-    /// Tells the watchers of different entities that have changed one output, from `previous` to what `next` has.
+    /// Tells the watchers of updates of one output, each of a different entity: from `previous` to what `next` has.
     pub(super) fn tell_updates(
         &mut self,
         schema: &Schema,
@@ -208,7 +208,7 @@ impl Watch {
 
     #[inline]
     fn pass_on_after_journal(&mut self, schema: &Schema, edit: Edit<'_>) {
-        // A derived output follows from the rest, so no hash or file has it.
+        // A derived output follows from the other state, so it is in neither the hash nor a recording.
         if let Edit::Output { output, .. } = edit
             && schema.is_derived(output)
         {
