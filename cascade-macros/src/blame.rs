@@ -3,7 +3,7 @@
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
-/// Gives the expression `tokens` the span of `culprit`, so that its errors underline that.
+/// Gives the expression `tokens` the span of `culprit`, so that its errors underline `culprit`.
 ///
 /// The compiler also merges errors that have the same cause and span. Stable Rust cannot join two
 /// spans, but an expression reaches from its first token to its last, which has the same effect.
@@ -29,8 +29,8 @@ pub fn call(culprit: &impl ToTokens, function: TokenStream, arguments: TokenStre
 
 /// The value of a constant that could not be described.
 ///
-/// The compiler evaluates nothing that depends on it. So a schema is not linked without it, which
-/// would add errors of its own, such as that an output has no committer.
+/// The compiler evaluates nothing that depends on this value. So no schema is linked with the item missing, which
+/// would add further errors, such as that an output has no committer.
 pub fn poison(error: &syn::Error) -> TokenStream {
     let error = error.to_compile_error();
     quote!({ #error })

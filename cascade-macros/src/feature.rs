@@ -117,7 +117,7 @@ fn replace_inside(group: &mut Group, inside: TokenStream) {
     group.set_span(span);
 }
 
-/// Gives back a module's items, and the `Item` of each declaration among them.
+/// Returns a module's items, and the `Item` of each declaration among them.
 fn list_declarations(body: TokenStream) -> (TokenStream, Vec<TokenStream>) {
     let (mut items, mut listed) = (Vec::new(), Vec::new());
     let mut tokens = scan::tokens(body);

@@ -14,7 +14,7 @@ use syn::{
     token,
 };
 
-/// Parses positional arguments `P` and options `O`. `is_flag` tells a bare option from the former.
+/// Parses positional arguments `P` and options `O`. `is_flag` tells an option without a value from an argument.
 pub fn parse<P: Parse, O: FromMeta>(tokens: TokenStream, is_flag: fn(&Ident) -> bool) -> syn::Result<(Vec<P>, O)> {
     let (mut positional, mut options) = (Vec::new(), Vec::new());
     let parser = |input: ParseStream<'_>| {
@@ -78,7 +78,7 @@ fn named(input: ParseStream<'_>) -> syn::Result<Meta> {
     Ok(Meta::List(MetaList { path: name.into(), delimiter, tokens }))
 }
 
-/// darling speaks of fields, which here are something else.
+/// Rewords darling's errors, which say "field" where the user has written an option.
 fn reword(errors: darling::Error) -> syn::Error {
     let reworded = errors.flatten().into_iter().map(|error| {
         let text = error.to_string();
@@ -115,7 +115,7 @@ pub fn combine(errors: impl IntoIterator<Item = syn::Error>) -> syn::Result<()> 
 /// The value of an option: one `T`, or `[T, ..]`.
 pub struct List<T> {
     pub items: Vec<T>,
-    /// The option's name.
+    /// The span of the option's name.
     pub span: Span,
 }
 
@@ -147,7 +147,7 @@ impl<T: Parse> FromMeta for List<T> {
 }
 
 impl<T: ToTokens> List<T> {
-    /// The one value. `several` says what to do instead of listing more.
+    /// The only value. `several` is the error message if there are more.
     pub fn single(mut self, several: &str) -> syn::Result<T> {
         match self.items.get(1) {
             Some(second) => Err(syn::Error::new_spanned(second, several)),

@@ -7,7 +7,7 @@ use syn::{Generics, ext::IdentExt, parse_quote};
 
 /// The path of `cascade::__private`, under whatever name the user's manifest gives the crate.
 ///
-/// A crate that does not depend on cascade imports another's re-export of it at its root.
+/// A crate that does not depend on cascade must import another crate's re-export of `cascade` at its own root.
 pub fn private() -> TokenStream {
     let name = match crate_name("cascade") {
         Ok(FoundCrate::Name(name)) => name,
@@ -30,13 +30,13 @@ pub fn scope(items: TokenStream) -> TokenStream {
     quote!(const _: () = { #import #items };)
 }
 
-/// An attribute that keeps cascade's own types out of the compiler's "other types implement `Fact`",
-/// where they would crowd out the game's. Other crates cannot have it: it needs the implicit prelude.
+/// An attribute that keeps cascade's own types out of the compiler's "other types implement `Fact`", where they would
+/// crowd out the game's types. Other crates do not get the attribute, because it needs the implicit prelude.
 pub fn unlisted_if_shipped() -> Option<TokenStream> {
     matches!(crate_name("cascade"), Ok(FoundCrate::Itself)).then(|| quote!(#[diagnostic::do_not_recommend]))
 }
 
-/// Which kind of thing a site belongs to. Two of different kinds never share a key.
+/// Which kind of item a site belongs to. Sites of different kinds never share a key.
 #[derive(Clone, Copy)]
 pub enum Sort {
     Fact,
@@ -50,7 +50,7 @@ pub enum Sort {
 
 /// The `Site` of the item `name` in the calling module, or of that module.
 pub fn site(sort: Sort, name: Option<&Ident>) -> TokenStream {
-    // The crate's version tells apart two versions of it in one program.
+    // The salt includes the crate's version, to tell apart two versions of one crate in a program.
     let version = std::env::var("CARGO_PKG_VERSION").unwrap_or_default();
     let salt =
         version.bytes().fold(0_u32, |salt, byte| salt.wrapping_mul(31).wrapping_add(byte.into())) << 3 | sort as u32;
@@ -58,7 +58,7 @@ pub fn site(sort: Sort, name: Option<&Ident>) -> TokenStream {
     quote!(__cascade::site!(#salt #(, #name)*))
 }
 
-/// The `Site` of a rule or feature. If that is generic, each choice of its types has a key of its own.
+/// The `Site` of a rule or feature. For a generic one, each choice of type arguments has its own key.
 pub fn instance_site(sort: Sort, name: Option<&Ident>, generics: &Generics) -> TokenStream {
     let (site, params) = (site(sort, name), generics.type_params().map(|param| &param.ident));
     quote!(#site #(.with_argument::<#params>())*)

@@ -57,7 +57,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
             }
         }
     };
-    // `without` is outside the block of the import, whose traits would compete with the fallback in `left_out`.
+    // `without` stays outside the block with the import, whose traits would compete with the fallback in `left_out`.
     quote!(#error #item const _: () = { #without { #descriptor } };)
 }
 

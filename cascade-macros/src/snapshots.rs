@@ -1,4 +1,4 @@
-//! Checks the expansions in `snapshots/` and in the guide to them.
+//! Checks the expansions in `snapshots/` and in `docs/expansion.md`.
 //!
 //! `UPDATE_EXPECT=1 cargo test -p cascade-macros` rewrites the snapshots.
 
@@ -30,7 +30,7 @@ fn expand(source: &str) -> String {
         }
     };
     let mut file: File = syn::parse2(expansion).expect("an expansion is a list of items");
-    // What the compiler does with a rule's `#[followed_by(..)]`.
+    // Imitates what the compiler does with a rule's `#[followed_by(..)]`.
     if let [Item::Fn(_), Item::Enum(carrier)] = &mut file.items[..] {
         let descriptor = carrier.attrs.remove(0).parse_args().expect("one item");
         file.items.push(descriptor);

@@ -10,7 +10,7 @@ use crate::options;
 
 pub struct Body<'a> {
     pub is_enum: bool,
-    /// A struct has one.
+    /// A struct counts as one variant.
     pub variants: Vec<Variant<'a>>,
 }
 
@@ -35,7 +35,7 @@ struct ValueOptions {
 }
 
 impl<'a> Body<'a> {
-    /// `kind` is `None` in `derive(Value)`. A body comes back even with mistakes.
+    /// `kind` is `None` in `derive(Value)`. Returns a body even if there are errors.
     pub fn of(input: &'a DeriveInput, kind: Option<Kind>) -> (Self, Vec<Error>) {
         let mut errors = Vec::new();
         let variants = match &input.data {

@@ -12,7 +12,7 @@ use super::Kind;
 use crate::{blame, options};
 
 pub struct Index {
-    /// The associated constant that names it.
+    /// The associated constant that names the index.
     pub constant: TokenStream,
     /// The runtime's `IndexInfo`.
     pub info: TokenStream,
@@ -28,7 +28,7 @@ struct Options {
     cell: Option<SpannedValue<Lit>>,
 }
 
-/// The indexes of a type. Those with a mistake go to `errors` instead.
+/// The indexes of a type. An index with a mistake is left out, and adds to `errors`.
 pub fn all(input: &DeriveInput, kind: Kind, errors: &mut Vec<Error>) -> Vec<Index> {
     let lists = match &input.data {
         Data::Struct(data) => vec![&data.fields],

@@ -76,7 +76,7 @@ impl Parse for Affecting {
 }
 
 impl Kind {
-    /// Whether `name` is that of a kind's attribute.
+    /// Whether `name` is the name of a kind's attribute.
     pub fn is_named(name: &str) -> bool {
         matches!(name, "fact" | "output" | "event")
     }
@@ -122,8 +122,8 @@ impl Kind {
         })
     }
 
-    /// The runtime's `Kind` for these options, the calls that they add to the type's `Name`, and the
-    /// members that they add to its `Output`.
+    /// Returns three parts for these options: the runtime's `Kind`, the calls to add to the type's `Name`, and the
+    /// members to add to its `Output` impl.
     pub fn info(self, tokens: TokenStream, indexes: &[Index]) -> syn::Result<(TokenStream, TokenStream, TokenStream)> {
         match self {
             Self::Fact => {
@@ -160,7 +160,7 @@ fn required(requires: &List<Path>) -> TokenStream {
     if requires.items.is_empty() { quote!() } else { constant }
 }
 
-/// A slice of `entry`s, one for each type, that does not compile if two are for the same type.
+/// A slice of `entry` values, one for each type. It does not compile if a type is listed twice.
 fn distinct(entry: TokenStream, entries: impl Iterator<Item = (impl ToTokens, TokenStream)>) -> TokenStream {
     let (types, entries): (Vec<_>, Vec<_>) = entries.unzip();
     let list = quote!(&[#(#entries),*]);

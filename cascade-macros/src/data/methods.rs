@@ -7,7 +7,7 @@ use syn::{Member, ext::IdentExt};
 use super::body::{Body, Field, Variant};
 
 impl Field<'_> {
-    /// Empty in a tuple.
+    /// The field's name, or an empty string for a tuple field.
     fn label(&self) -> String {
         match &self.member {
             Member::Named(name) => name.unraw().to_string(),

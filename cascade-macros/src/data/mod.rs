@@ -49,7 +49,7 @@ fn derives_clone(attribute: TokenStream) -> bool {
 /// The last arguments of the type's `Shape`: its `OwnOps`, and whether they must have a `Clone`.
 fn own_ops(input: &DeriveInput, body: &Body<'_>) -> TokenStream {
     let priority = body.priority();
-    // The table of fields does what a derived `Clone` does, and spares compiling it.
+    // The table of fields clones as a derived `Clone` does, so the derived one need not be compiled.
     if input.attrs.iter().any(|attribute| attribute.path().is_ident(DERIVES_CLONE)) {
         quote!(__cascade::OwnOps::<Self>::NONE #priority, false)
     } else {
@@ -108,7 +108,7 @@ pub fn describe(item: TokenStream) -> TokenStream {
     finish(errors, quote!(#(#impls)* #operations #constants))
 }
 
-/// Declares a type that borrows as if its lifetimes were `'static`, so that its uses still compile.
+/// For a type with lifetimes, which is an error: implements its traits for `'static`, so that its uses still compile.
 fn stub(kind: Kind, input: &DeriveInput, error: &Error) -> TokenStream {
     let (ident, mut generics) = (&input.ident, with_bounds(&input.generics, &quote!('static)));
     generics.lifetimes_mut().for_each(|param| param.lifetime = parse_quote!('static));

@@ -29,13 +29,13 @@ pub struct Conditions {
     /// The facts that make the rule run.
     pub causes: Vec<Type>,
     unless: Vec<Type>,
-    /// Which values of its trigger it takes, if not all.
+    /// The pattern that the trigger must match, if any.
     pub pattern: Option<Pat>,
     pub priority: Option<Priority>,
     pub name: Option<LitStr>,
 }
 
-/// Any constant expression, which darling would hand over in two forms.
+/// Any constant expression. darling hands over a literal and any other expression in different forms.
 pub struct Priority(pub TokenStream);
 
 impl FromMeta for Priority {
@@ -270,7 +270,7 @@ impl Conditions {
         Ok(Self::new(quote!(#kind { each_pass: #each_pass }), &facts, &options.unless))
     }
 
-    /// `facts` are each a `Usage` and a type.
+    /// Each of `facts` is a variant of `Usage`, and the fact's type.
     fn new(kind: TokenStream, facts: &[(TokenStream, &Type)], unless: &List<Whole>) -> Self {
         let unless = Vec::from_iter(unless.items.iter().map(|fact| fact.0.clone()));
         let causes = facts.iter().map(|&(_, fact)| fact.clone()).collect();

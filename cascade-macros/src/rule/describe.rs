@@ -20,7 +20,7 @@ fn local(name: &str) -> Ident {
     format_ident!("__{name}", span = Span::mixed_site())
 }
 
-/// The block of one call. Leaving that, rather than `continue`, gives the loop one way back, and shorter code.
+/// The label of one call's block. Unlike `continue`, a `break` out of it leaves the loop one back edge and shorter code.
 fn label() -> Lifetime {
     Lifetime::new("'__call", Span::mixed_site())
 }
@@ -31,7 +31,7 @@ struct Params {
     signature: Vec<TokenStream>,
     checks: Vec<TokenStream>,
     binds: Vec<TokenStream>,
-    /// For an `each_tick` rule, what narrows each source to a block of calls.
+    /// For an `each_tick` rule, the statements that narrow each source to a block of calls.
     narrowings: Vec<TokenStream>,
     fetches: Vec<TokenStream>,
     arguments: Vec<TokenStream>,
@@ -232,8 +232,8 @@ fn run(
         (false, _) => quote!(#land;),
     };
 
-    // An unfit type fails in the constant and again in `run`, and the compiler merges the two errors
-    // only if they are equal. They are if `run` first meets the type just as the constant does.
+    // An unfit type fails in the constant and again in `run`, and the compiler merges the two errors only if they are
+    // equal. To make them equal, `run` first uses the type exactly as the constant does.
     checks.extend(has_result.then(|| quote!(#outcome::ACCESS)));
     let checks = (!checks.is_empty()).then(|| quote!(let _ = (#(#checks,)*);));
     let bind_outlet = blame::call(&returned, quote!(#outcome::bind), quote!(#ports));
@@ -292,7 +292,7 @@ fn refers_to(ty: &Type, other: &impl ToTokens) -> bool {
     matches!(ty, Type::Reference(reference) if options::spelling(&reference.elem) == options::spelling(other))
 }
 
-/// If `ty` is `&F` of a fact that makes the rule run, that fact as the attribute spells it.
+/// If `ty` is `&F` and `F` makes the rule run, returns `F` as the attribute spells it.
 ///
 /// Such a parameter needs no check of its own, so a forgotten `#[fact]` is one error and not two.
 fn cause_behind<'a>(ty: &Type, attribute: Attribute, conditions: &'a Conditions) -> Option<&'a Type> {

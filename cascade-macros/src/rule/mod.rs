@@ -31,7 +31,7 @@ pub enum Attribute {
 }
 
 impl Attribute {
-    /// Whether `name` is that of a rule's attribute.
+    /// Whether `name` is the name of a rule's attribute.
     pub fn is_named(name: &str) -> bool {
         [
             Self::Reducer,
@@ -60,7 +60,7 @@ impl Attribute {
         }
     }
 
-    /// Whether it runs for each fact of one type.
+    /// Whether the rule runs for each fact of one type.
     fn has_trigger(self) -> bool {
         matches!(self, Self::Reducer | Self::OnChange | Self::Modifier | Self::Veto | Self::CommitterOn)
     }
@@ -107,14 +107,14 @@ pub fn expand(attribute: Attribute, options: TokenStream, item: TokenStream) -> 
         (Err(error), _) | (_, Err(error)) => constant(&function, &blame::poison(&error)),
     };
 
-    // A type can share the function's name, and so carry its description wherever that is imported.
+    // A type can share the function's name, and so carries the description to wherever the function is imported.
     let name = &function.signature.ident;
     let carrier =
         Ident::new_raw(&syn::ext::IdentExt::unraw(name).to_string(), name.span().resolved_at(Span::call_site()));
     let generics = function.generics();
     let descriptor = runtime::describing(&carrier, &generics, &members);
     let params = Vec::from_iter(generics.type_params().map(|param| &param.ident));
-    // In an `impl` the compiler refuses the enum and drops it, attributes and all. So that mistake is one error.
+    // Inside an `impl` the compiler refuses the enum and drops it with its attributes, so a rule there gives one error.
     let private = runtime::private();
     let carrier = if params.is_empty() {
         quote!(enum #carrier {})

@@ -21,12 +21,12 @@ pub struct Function {
     visibility: Visibility,
     pub signature: Signature,
     is_listed: bool,
-    /// Any further attributes of rules, which have been taken off the item.
+    /// Any further rule attributes on the function. They have been taken off the item, and `check` refuses them.
     surplus: Vec<TokenStream>,
 }
 
 impl Function {
-    /// Gives back the item, and its signature. The body is not looked at.
+    /// Returns the item, and its signature. The body is not parsed.
     pub fn parse(attribute: Attribute, item: TokenStream) -> (TokenStream, syn::Result<Self>) {
         let mut tokens = scan::tokens(item);
         let is_listed = !scan::take_attributes(&mut tokens, |name| name == LISTED).is_empty();
@@ -93,7 +93,7 @@ impl Function {
                      replace `impl ..`, and for any number of facts take `Emit<F>`",
                 );
             } else if edited(ty).is_some() && attribute == Attribute::Modifier && returned.is_none() {
-                // The error below has the remedy.
+                // The error below, for a modifier that returns nothing, gives the remedy.
             } else if edited(ty).is_some() && attribute != Attribute::CommitterOn {
                 refuse(ty, MUTABLE);
             } else if let Some(lifetime) = outer_lifetime(ty).filter(|lifetime| lifetime.ident == "static") {
@@ -140,7 +140,7 @@ impl Function {
         options::combine(errors)
     }
 
-    /// Its generics, or none if they are not all types, which `check` refuses.
+    /// The function's generics. Empty unless all are types, since `check` refuses the others.
     pub fn generics(&self) -> Generics {
         let generics = &self.signature.generics;
         if generics.type_params().count() == generics.params.len() { generics.clone() } else { Generics::default() }
@@ -162,8 +162,8 @@ impl Function {
             let types = (!types.is_empty()).then(|| quote!(::<#(#types),*>));
             return quote!(#name #types(#(#arguments),*));
         };
-        // A `Batch` of a bad member is no type at all, so the call and the argument would each repeat that error.
-        // Both are written with several tokens, which `blame` needs.
+        // A `Batch` with a bad member is not a valid type, so the call and the argument would each repeat that error.
+        // Blaming both on the type merges the errors. Both are written with several tokens, which `blame` needs.
         *argument = blame::call(&batch.ty, quote!(__cascade::identity), argument.clone());
         blame::call(&batch.ty, quote!(#name::<#(#types),*>), quote!(#(#arguments),*))
     }
@@ -175,8 +175,8 @@ impl Function {
         }
     }
 
-    /// A listed rule can be named in another crate's `without`. Any other is not exported unless its
-    /// function is, so that the compiler notices if nothing lists it.
+    /// A listed rule's description is `pub`, so that another crate's `without` can name it. An unlisted rule's is
+    /// `pub` only if the function is, so that the compiler warns if nothing lists the rule.
     pub fn description_visibility(&self) -> TokenStream {
         if self.is_listed || matches!(self.visibility, Visibility::Public(_)) {
             quote!(pub)

@@ -105,7 +105,7 @@ pub fn binds(pattern: &Pat, name: &Ident) -> bool {
     }
 }
 
-/// The names of the variants of which the pattern takes every value.
+/// The names of the variants that the pattern matches whatever their fields hold.
 pub fn whole_variants(pattern: &Pat) -> Vec<String> {
     let takes_all = |field: &Pat| match field {
         Pat::Ident(name) => name.subpat.is_none() && is_lower_case(&name.ident),

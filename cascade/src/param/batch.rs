@@ -34,8 +34,8 @@ use crate::{
 ///     }
 /// }
 /// ```
-// `S` is never written out. A bad `T` makes the whole type an error, which the compiler reports once. With a
-// bound on `T`, it would report each use.
+// Users never write `S`. Through its default, a bad `T` makes the whole type an error, which the compiler reports
+// once. With a bound on `T`, the compiler would report each use.
 pub struct Batch<'a, T, S = <T as Member>::Source> {
     source: S,
     item: PhantomData<fn() -> T>,
@@ -101,9 +101,9 @@ impl<'a, T, S: Binds<'a> + Copy> Source<'a> for Batch<'a, T, S> {
             take anything else beside it"
 )]
 pub trait Member: Sized {
-    /// The same as its [`Param::ACCESS`].
+    /// The same as the member's [`Param::ACCESS`].
     const ACCESS: Access;
-    /// Where it comes from.
+    /// Supplies the member for each entity.
     type Source: Gives<Item = Self>;
 }
 
@@ -139,7 +139,7 @@ pub trait Binds<'a> {
     fn bind(ports: &mut Ports<'a>) -> Self;
 }
 
-/// The source of a member `T` that is no tuple.
+/// The source of a member `T` that is not a tuple.
 pub struct Single<T, S>(S, PhantomData<fn() -> T>);
 
 crate::base::copy!([T, S: Copy] Single<T, S>);

@@ -13,16 +13,16 @@ use crate::{
 /// Gives the blocks that have a call to make.
 pub struct Blocks<'a> {
     blocks: &'a [Subjects],
-    /// What is left of the block that is being given.
+    /// The calls of the current block that have not been handed out yet.
     left: Subjects,
-    /// One more than the index of the last call to make, and than that of the last in any block.
+    /// One past the index of the last call to make. `len` is one past the last call of all the blocks.
     end: u32,
     len: u32,
     /// Whether each call needs a block to itself, because the rule reads a hash table.
     are_single: bool,
     first_root: u32,
     entities: &'a Entities,
-    /// The generations of the world's last block, filled up.
+    /// The generations of the world's last block, padded to 64.
     last_generations: Option<[u32; 64]>,
 }
 
@@ -30,7 +30,7 @@ pub struct Blocks<'a> {
 pub struct BlockCalls<'a> {
     pub(super) block: u32,
     pub(super) slots: u64,
-    /// The index of the first.
+    /// The index of the block's first call.
     first: u32,
     first_root: u32,
     generations: &'a [u32; 64],
@@ -99,7 +99,7 @@ impl BlockCalls<'_> {
         })
     }
 
-    /// A loop makes this anew wherever it needs it. It cannot panic, so what a rule does not use costs nothing.
+    /// Builds the `Call`, anew at each use in a loop. This cannot panic, so the compiler drops what a rule does not use.
     #[inline]
     pub fn call(&self, BlockCall { position, index }: BlockCall) -> Call {
         let entity = Entity::new(self.block << 6 | position, self.generations[position as usize % 64]);

@@ -14,7 +14,7 @@ use crate::{
 /// The code that a macro makes for a rule: it calls the function for each of the context's calls.
 pub struct Loop(pub fn(&Context<'_>, Lent<'_>));
 
-/// The table that a committer may be lent to write.
+/// The table that the engine may lend to a committer for writing.
 pub type Lent<'a> = Option<&'a mut Table>;
 
 /// Some calls of one rule, and all that its parameters can be bound to.
@@ -28,28 +28,28 @@ pub struct Context<'a> {
     pub(crate) rule: &'a BoundRule,
     pub(crate) ports: &'a BoundPorts,
     pub(crate) calls: &'a Calls,
-    /// By index, up to the last call to make: the rows of the source, or else the causes.
+    /// By call index, up to the last call to make: the rows of `calls.source`, or else the calls' causes.
     pub(crate) rows: Slice<'a, Stamp>,
     /// The index of the first call to make, and one more than that of the last.
     pub(crate) start: u32,
     pub(crate) end: u32,
     /// Whether the lent table is the world's own.
     pub(crate) is_in_place: bool,
-    /// How many of them lacked an argument.
+    /// How many of the calls lacked an argument.
     pub(crate) skipped: Cell<u32>,
 }
 
-/// What a rule's parameters need to know about it.
+/// What a rule's parameters need to know about the rule.
 pub(crate) struct BoundRule {
     pub number: u32,
     pub priority: i32,
     pub is_on_change: bool,
     pub is_in_cycle: bool,
-    /// It has been fed the rule's path.
+    /// A hasher that has been fed the rule's name.
     pub rng_seed: ValueHasher,
 }
 
-/// A rule's ports. A loop finds the first few without a test, since it knows their positions when it is compiled.
+/// A rule's ports. A loop knows their positions at compile time, so it reads the first few without a bounds check.
 #[derive(Clone)]
 pub(crate) struct BoundPorts {
     first: [BoundPort; 4],
@@ -79,9 +79,9 @@ impl BoundPorts {
 pub(crate) struct BoundPort {
     /// The number of the fact, output, event or use of a resource.
     pub number: u32,
-    /// For a fact that is read, its place in [`Calls::reads`], which the trigger does not have. For what
-    /// is written, its list or plan. For an `Rng`, how many the rule takes before it. For a derived rule's
-    /// `StateOf`, its tag.
+    /// For a fact that is read, its place in [`Calls::reads`], where the trigger has none. For a type that is written,
+    /// its list or plan. For an `Rng`, how many other `Rng`s the rule takes before it. For a derived rule's `StateOf`,
+    /// its tag.
     pub place: u32,
 }
 
@@ -89,7 +89,7 @@ pub(crate) struct BoundPort {
 #[derive(Clone, Copy)]
 pub struct Call {
     pub(crate) index: usize,
-    /// Its subject, and the place of the fact that causes it.
+    /// The call's subject, and the place in the tick's order of the fact that causes the call.
     pub(crate) cause: Stamp,
 }
 
@@ -144,14 +144,14 @@ impl<'a> Context<'a> {
         self.skipped.set(self.skipped.get() + 1);
     }
 
-    /// Counts a committer's call whose fact does not match its pattern, which the report leaves out.
+    /// Counts a committer's call whose fact does not match the pattern. The report does not count it as skipped.
     #[inline]
     pub fn skip_unmatched(&self) {
         self.skip();
         self.outbox.unmatched.set(self.outbox.unmatched.get() + 1);
     }
 
-    /// Before calls whose values are [counted](crate::facts::is_counted) in bytes.
+    /// Must precede calls whose values are [counted](crate::facts::is_counted) in bytes.
     #[inline]
     pub(super) fn begin_counting(&self) {
         self.outbox.bytes.begin_calls(self.rule.is_in_cycle || self.index.step >= LATE_STEP);
@@ -168,7 +168,7 @@ impl<'a> Context<'a> {
 pub struct Ports<'a> {
     pub(super) cx: &'a Context<'a>,
     pub(super) lent_table: Lent<'a>,
-    /// A local of the loop's function, so that the compiler knows each port's position.
+    /// The next port's position. `Ports` is a local of the loop's function, so the compiler knows each position.
     next: usize,
     /// Whether each table that has been taken can be read by blocks.
     has_blocks: bool,

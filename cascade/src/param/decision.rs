@@ -31,15 +31,15 @@ pub enum Commit<S> {
     note = "to emit facts too, give it `on = F`, and change the output through `&mut S`"
 )]
 pub trait Decision<'a> {
-    /// What it commits.
+    /// The output that the committer writes.
     const ACCESS: Access;
-    /// Where it is planned.
+    /// Where the change is planned.
     type Outlet;
 
     /// Takes the output's port from `ports`.
     fn bind(ports: &mut Ports<'a>) -> Self::Outlet;
 
-    /// Plans the change, if it is one, and tells whether the loop goes on.
+    /// Plans the change, if there is any, and tells whether the loop goes on.
     fn land(self, outlet: &mut Self::Outlet, call: Call) -> bool;
 }
 
@@ -148,7 +148,7 @@ impl<'a, D: Decision<'a>, E: Into<Box<dyn Error + Send + Sync>>> Decision<'a> fo
     note = "return `true` to drop the fact; to emit other facts, take `Emit<F>`"
 )]
 pub trait Verdict<'a> {
-    /// Nothing.
+    /// A verdict reads and writes no type.
     const ACCESS: Access = Access::NONE;
 
     /// Gives the context.

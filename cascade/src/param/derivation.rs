@@ -12,7 +12,7 @@ use crate::{Output, schema::Access};
     note = "a derived rule returns an `#[output]` `S`, or `Option<S>` if some entities are to have none"
 )]
 pub trait Derivation<'a> {
-    /// What it writes.
+    /// The output that the rule writes.
     const ACCESS: Access;
     /// The output.
     type Output: Output;
@@ -24,7 +24,7 @@ pub trait Derivation<'a> {
         Outlet { cx, output, planner: <Self::Output as Decision>::bind(ports), ends: cx.outbox.read_ends.borrow_mut() }
     }
 
-    /// Plans the change, if it is one, and ends the call's reads.
+    /// Plans the change, if there is any, and marks the end of the call's reads.
     fn land(self, outlet: &mut Outlet<'a, Self::Output>, call: Call);
 }
 

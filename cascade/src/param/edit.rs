@@ -38,7 +38,7 @@ pub trait Edited: Sized {
         EditSource { edits: cx.outbox.edits.borrow_mut(), cx, output, table, value: PhantomData }
     }
 
-    /// The values, typed. As a method of the source, it would give an unfit type a second error.
+    /// The typed running values. If this were a method of `EditSource`, an unfit type would get a second error.
     #[inline]
     fn values<'a>(source: &'a mut EditSource<'_, Self::Output>) -> RunningValues<'a, Self::Output> {
         let EditSource { edits, cx, output, table, .. } = source;
@@ -104,9 +104,9 @@ enum Editor<'a, S> {
             `ArrayVec` of those; any of them may be in a `Result` whose error converts to `Box<dyn Error + Send + Sync>`"
 )]
 pub trait Sequel<'a> {
-    /// What it may emit.
+    /// The facts that the committer may emit.
     const ACCESS: Access;
-    /// Where it lands.
+    /// Where the facts are written.
     type Outlet;
 
     /// Takes from `ports` one port for each fact in the access.
@@ -116,7 +116,7 @@ pub trait Sequel<'a> {
     fn land(self, outlet: &mut Self::Outlet, call: Call) -> bool;
 }
 
-/// Implements `Sequel` for an `Outcome`. A blanket impl would take in `Result`, whose `Err` is no fact here.
+/// Implements `Sequel` for an `Outcome`. A blanket impl would cover `Result`, whose `Err` is an error here, not a fact.
 macro_rules! outcomes {
     ($([$($generics:tt)*] $type:ty;)*) => {$(
         #[diagnostic::do_not_recommend]

@@ -170,9 +170,9 @@ impl<'a, F: Fact, R: HasSubject> Param<'a, R> for Facts<'a, F> {
 }
 
 pub struct FactsSource<'a, F> {
-    /// With any group.
+    /// A template, whose `group` is replaced for each call.
     facts: Facts<'a, F>,
-    /// For each call, its leader. Without them, that is its index plus `first_row`.
+    /// For each call, the leader of its group. If `None`, the leader is the call's index plus `first_row`.
     leaders: Option<&'a [u32]>,
     first_row: u32,
 }

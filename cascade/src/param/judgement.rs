@@ -13,7 +13,7 @@ use crate::schema::Access;
             `Box<dyn Error + Send + Sync>`, such as a `String`"
 )]
 pub trait Judgement<'a> {
-    /// Nothing.
+    /// A judgement reads and writes no type.
     const ACCESS: Access = Access::NONE;
 
     /// Gives the context.
@@ -22,7 +22,7 @@ pub trait Judgement<'a> {
         ports.cx
     }
 
-    /// Tells whether the invariant holds, and so the loop goes on.
+    /// Tells whether the invariant holds. The loop goes on only if it does.
     fn land(self, cx: &mut &'a Context<'a>, call: Call) -> bool;
 }
 

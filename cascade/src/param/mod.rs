@@ -13,8 +13,8 @@
 //! }
 //! ```
 //!
-//! This is the only code that is compiled once for each of a game's types, so it stays shallow:
-//! all that can be decided without the type is decided before, by the engine.
+//! This is the only code that is compiled once for each of a game's types, so it stays small: the engine decides
+//! beforehand all that does not depend on the type.
 
 mod batch;
 mod blocks;
@@ -66,9 +66,9 @@ use crate::schema::Access;
     note = "to change an output, emit a fact that its `#[committer]` reads"
 )]
 pub trait Param<'a, Role>: Sized {
-    /// What it reads or writes.
+    /// What the parameter reads or writes.
     const ACCESS: Access;
-    /// Where it comes from.
+    /// Supplies the parameter to each call.
     type Source: Source<'a, Item = Self>;
 
     /// Binds the source.

@@ -20,9 +20,9 @@ use crate::{
     note = "only its `#[committer]` may return an output: return a fact that the committer reads"
 )]
 pub trait Outcome<'a> {
-    /// What it may emit.
+    /// The facts that the rule may emit.
     const ACCESS: Access;
-    /// Where it lands.
+    /// Where the facts are written.
     type Outlet;
 
     /// Takes from `ports` one port for each fact in the access.
@@ -31,7 +31,7 @@ pub trait Outcome<'a> {
         Self::bind_for(ports, ports.cx.len())
     }
 
-    /// Binds the outlet with room to land so many `times`.
+    /// Binds the outlet, with room for `times` calls of `land`.
     fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet;
 
     /// Emits the facts on the call's subject.

@@ -13,16 +13,16 @@ use crate::{
 /// last step. In an [`#[invariant]`](crate::invariant), it is the value that the last committed tick left.
 pub struct Previous<'a, S> {
     subject: Entity,
-    /// Where the subject's change is, if that is the call's trigger.
+    /// The row of the subject's change, if that change is the call's trigger. It is tried before a search.
     row: usize,
     changes: Changes<'a, S>,
     state: State<'a>,
 }
 
 enum Changes<'a, S> {
-    /// In the order of their slots.
+    /// The last step's changes, sorted by slot.
     OfStep(RowsOf<'a, Stamp, Changed<S>>),
-    /// With the output's number.
+    /// The tick's changes, and the output's number.
     OfTick(&'a Transaction, u32),
 }
 

@@ -32,8 +32,8 @@ impl<'a, T: Data<Class: Supplies<'a, T>>, R: HasSubject> Param<'a, R> for Option
     type Source = Optional<SourceOf<'a, T>>;
 }
 
-/// For each call, its row of the port's fact. `None` if that is the call's own row of the source, and empty if
-/// no call has any.
+/// For each call, its row of the port's fact. `None` if each call reads its own row of `calls.source`, and empty if
+/// no call has such a fact.
 #[inline]
 pub(super) fn rows_of_calls<'a>(cx: &Context<'a>, port: BoundPort) -> Option<&'a [u32]> {
     if cx.calls.has_details && port.place != NONE {
@@ -46,7 +46,7 @@ pub(super) fn rows_of_calls<'a>(cx: &Context<'a>, port: BoundPort) -> Option<&'a
 /// Supplies `&F`.
 pub struct FactSource<'a, F> {
     values: RowsOf<'a, Stamp, F>,
-    /// Without them, a call's index is its row.
+    /// Each call's row. If `None`, a call's index is its row.
     rows: Option<&'a [u32]>,
 }
 

@@ -20,7 +20,7 @@ pub fn duplicate<T: Data>(value: &T) -> T {
     note = "return the changed fact, or `None` to drop it; to emit other facts, take `Emit<G>`"
 )]
 pub trait Revision<'a, F: Data>: Sized {
-    /// The fact that it replaces.
+    /// The fact that the modifier replaces.
     const ACCESS: Access = Access::Type(Usage::Modify, F::INFO);
 
     /// Takes the port of the results from `ports`.

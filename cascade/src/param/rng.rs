@@ -87,7 +87,7 @@ impl Rng {
 }
 
 impl Rng {
-    /// The seed of a stream that goes on as this one does.
+    /// A seed from which `Rng::new` continues this stream.
     #[inline]
     fn state(&self) -> u64 {
         u64::from_le_bytes(self.0.state())
@@ -157,9 +157,9 @@ impl<'a, R> Param<'a, R> for Rng {
 }
 
 pub struct RngSource<'a> {
-    /// All that the rule's calls have in common.
+    /// A hash of all that the rule's calls have in common.
     key: u64,
-    /// By the index of a call. Empty if each trigger is its subject's first.
+    /// By call index, what sets the call apart from its subject's other calls. Empty if each trigger is the first.
     places: &'a [u32],
 }
 

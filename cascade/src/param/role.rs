@@ -1,4 +1,4 @@
-//! The places in which a parameter can stand, and what each allows.
+//! The *roles*: the kinds of rule that a parameter can belong to, and what each allows.
 
 /// A reducer, join, modifier or veto.
 pub struct Reducer;
@@ -11,15 +11,15 @@ pub struct Committer;
 /// A committer with `on =`.
 pub struct CommitterOn;
 
-/// An invariant. What it may not take is refused by `Rule::check_invariant_param`.
+/// An invariant. `Rule::check_invariant_param` refuses the parameters that it may not take.
 pub struct Invariant;
 
-/// A derived rule. What it may not take is refused by `Rule::check_derived_param`.
+/// A derived rule. `Rule::check_derived_param` refuses the parameters that it may not take.
 pub struct Derived;
 
-/// Any of these places.
+/// Any of the roles above.
 pub trait Role {
-    /// Whether what it reads must be noted.
+    /// Whether the rule's reads must be noted.
     const IS_DERIVED: bool = false;
 }
 
@@ -33,7 +33,7 @@ impl Role for Derived {
     const IS_DERIVED: bool = true;
 }
 
-/// A place that has one subject.
+/// A role that has one subject.
 #[diagnostic::on_unimplemented(
     message = "a batch rule has no single subject",
     label = "belongs to one entity",
@@ -54,7 +54,7 @@ impl HasSubject for Invariant {}
 #[diagnostic::do_not_recommend]
 impl HasSubject for Derived {}
 
-/// A place that can emit facts.
+/// A role that can emit facts.
 #[diagnostic::on_unimplemented(
     message = "a committer that returns its output cannot emit facts",
     label = "only for reducers, and committers with `on =`",
@@ -68,7 +68,7 @@ impl<R: Reduces> Emits for R {}
 #[diagnostic::do_not_recommend]
 impl Emits for CommitterOn {}
 
-/// A place that runs before closure.
+/// A role that can set timers and spawn. `Invariant` and `Derived` have it so that their own checks give the error.
 #[diagnostic::on_unimplemented(
     message = "a committer cannot set timers or spawn entities",
     label = "only for reducers",
@@ -87,14 +87,14 @@ impl Reduces for Invariant {}
 #[diagnostic::do_not_recommend]
 impl Reduces for Derived {}
 
-/// The place of a `Previous`.
+/// A role that can take `Previous`.
 #[diagnostic::on_unimplemented(
     message = "only an `#[invariant]` or a reducer with `on_change` can take `Previous<S>`",
     label = "this rule runs before the change",
     note = "here `&S` is the previous value: take that"
 )]
 pub trait LooksBack {
-    /// Whether it looks back one step, rather than the whole tick.
+    /// Whether `Previous` looks back one step, rather than the whole tick.
     const ONE_STEP: bool;
 }
 
@@ -106,13 +106,13 @@ impl LooksBack for Invariant {
 impl LooksBack for OnChange {
     const ONE_STEP: bool = true;
 }
-// So that `Rule::check_derived_param` refuses it, with the right advice.
+// Implemented so that the error comes from `Rule::check_derived_param`, which has the right advice.
 #[diagnostic::do_not_recommend]
 impl LooksBack for Derived {
     const ONE_STEP: bool = false;
 }
 
-/// The place of a `Batch`.
+/// A role that can take a `Batch`.
 #[diagnostic::on_unimplemented(
     message = "only a `#[reduce_batch_when(..)]` rule can take a `Batch`",
     label = "this rule runs for one entity at a time",

@@ -83,7 +83,7 @@ impl<F: 'static> Then<'_, F> {
     pub fn emit(&self, entity: Entity, fact: F) {
         let Sender { outbox, cause, .. } = self.sender;
         if const { is_counted::<F>() } && !outbox.has_room_for(Borrowed::new(&fact, self.bin.shape()), cause) {
-            // So that a call without end meets the guardrail on facts.
+            // The dropped fact still takes a stamp, so that an endless call meets the guardrail on facts.
             outbox.try_stamp(entity, cause);
             return;
         }

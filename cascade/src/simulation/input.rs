@@ -83,7 +83,7 @@ impl Simulation {
         refusal.map_or(Ok(()), Err)
     }
 
-    /// Checks that what `info` requires is in its bundle, or is an output that the entity `has`.
+    /// Checks that each output that `info` requires is in the bundle, or is one that the entity already `has`.
     #[inline]
     pub(super) fn check_required(
         &self,
@@ -134,8 +134,8 @@ impl Simulation {
         }
     }
 
-    /// The input comes through a field so that two calls differ in one argument, their location. The compiler can then
-    /// merge the arms of a host's `match`, which spares a branch that nothing can predict.
+    /// The input comes through `self.word`, so that two calls differ in only one argument: the caller's location. The
+    /// compiler can then merge the arms of a host's `match`, which spares an unpredictable branch.
     #[inline(never)]
     #[track_caller]
     fn emit_word(&mut self, entity: Entity) {

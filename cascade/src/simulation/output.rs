@@ -147,7 +147,7 @@ pub struct Mutations<'a, S> {
     position: usize,
 }
 
-/// A creation or a removal: its entity, its row among the removals, and the key of its next value.
+/// A creation or a removal: its entity, its row in `removed` or `NONE`, and the slot of its next value or `NONE`.
 #[inline(never)]
 fn rare_change(changes: &Changes, position: usize) -> Option<(Entity, u32, u32)> {
     let position = position - changes.updated.len();

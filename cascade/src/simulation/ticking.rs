@@ -7,16 +7,16 @@ use crate::{
     engine::{Passed, Readers},
 };
 
-/// What a recording must hear of.
+/// The moments that a recording must be told of.
 #[derive(Clone, Copy)]
 pub(super) enum Moment {
-    /// The due timers are about to fire, and have fired.
+    /// The due timers are about to fire. At `Sealed` they have fired.
     Sealing,
     Sealed,
-    /// The rules have run, and the tick is about to commit.
+    /// The rules have run, and the tick is about to commit. At `Committed` it has committed.
     Committing,
     Committed,
-    /// The world has changed by other means than a tick.
+    /// The world has changed by other means than a tick, such as a load or a restore.
     Jumped,
 }
 

@@ -9,23 +9,23 @@ use crate::{base::each, schema::Message, storage::Borrowed};
 pub struct Rule {
     /// Where it is declared.
     pub site: Site,
-    /// The option `name`.
+    /// The name that the option `name` pins.
     pub pinned: Option<&'static str>,
     /// When it runs.
     pub kind: RuleKind,
     /// The facts named in its attribute.
     pub conditions: &'static [Access],
-    /// Its parameters but the trigger, then its return type: the order in which `run` binds them.
+    /// The parameters except the trigger, then the return type. `run` binds them in this order.
     pub signature: &'static [Access],
     /// Whether it is a committer that reads its `&S` through the port of the `S` that it returns.
     pub replaces: bool,
     /// The `Loop` that calls the function. Its type belongs to a later layer.
     pub run: &'static (dyn Any + Send + Sync),
-    /// Its place among the modifiers of its fact, and that of its `Then` facts on their stack. Highest first.
+    /// Orders the rule among its fact's modifiers, and orders its `Then` facts on their stack. Highest first.
     pub priority: i32,
-    /// Present if it takes only some values of its trigger.
+    /// Present if the rule takes only some values of its trigger.
     pub pattern: Option<Pattern>,
-    /// The variants of which its pattern takes every value.
+    /// The enum variants that the pattern matches whatever their fields hold.
     pub variants: &'static [&'static str],
 }
 
@@ -60,7 +60,7 @@ pub enum RuleKind {
     Committer,
     /// Once for each trigger, after closure, on the running value of its output.
     CommitterOn,
-    /// After a write, once for each entity on whose call the write has a bearing.
+    /// After a write, once for each entity whose call the write may affect.
     Derived,
     /// Once for each entity on which the commit changes one of its outputs.
     Invariant,
@@ -73,7 +73,7 @@ impl RuleKind {
         matches!(self, Self::Reducer | Self::Modifier | Self::Veto | Self::CommitterOn)
     }
 
-    /// Whether it sees its trigger before the fact's other readers, and may drop it.
+    /// Whether the rule sees its trigger before the fact's other readers, and may drop the fact.
     #[inline]
     pub(crate) const fn intercepts(self) -> bool {
         matches!(self, Self::Modifier | Self::Veto)
@@ -84,7 +84,7 @@ impl RuleKind {
         matches!(self, Self::Committer | Self::CommitterOn)
     }
 
-    /// Whether it judges or follows what a step has written, and so has no task in the step.
+    /// Whether the rule judges or derives from what a step has written, and so has no task in the step.
     #[inline]
     pub(crate) const fn runs_after_write(self) -> bool {
         matches!(self, Self::Derived | Self::Invariant)
@@ -151,7 +151,7 @@ impl Rule {
         Self { priority, ..self }
     }
 
-    /// Checks that each fact that `access` counts has chosen between `set` and `bag`, if it is of the rule's crate.
+    /// Checks that each fact that `access` counts says `set` or `bag`, if the fact is declared in the rule's crate.
     #[track_caller]
     const fn check_counted(&self, access: &Access) {
         if let Access::Type(Usage::All | Usage::Trigger, fact) = access
@@ -173,14 +173,14 @@ impl Rule {
         self
     }
 
-    /// Checks the fact that a committer is on.
+    /// Checks that the fact after a committer's `on =` says `set` or `bag` where it must.
     #[track_caller]
     pub const fn check_committed_fact(self) -> Self {
         self.check_counted(&self.conditions[0]);
         self
     }
 
-    /// What orders it among rules of equal depth: the pinned name, or else the path without the crate.
+    /// The name that orders the rule among rules of equal depth: the pinned name, or else the path without the crate.
     pub(crate) const fn stable_name(&self) -> &'static [u8] {
         match self.pinned {
             Some(name) => name.as_bytes(),
