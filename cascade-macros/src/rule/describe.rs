@@ -20,7 +20,7 @@ fn local(name: &str) -> Ident {
     format_ident!("__{name}", span = Span::mixed_site())
 }
 
-/// The label of one call's block. Unlike `continue`, a `break` out of it leaves the loop one back edge and shorter code.
+/// The label of one call's block. Unlike `continue`, breaking out of it gives the loop one back edge and shorter code.
 fn label() -> Lifetime {
     Lifetime::new("'__call", Span::mixed_site())
 }

@@ -76,7 +76,7 @@ impl Stamp {
     }
 }
 
-/// The kinds of root, oldest first. Blame goes the other way.
+/// The kinds of root, oldest first. Given a choice, a call is blamed before a timer, and a timer before an input.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Origin {
     /// The host's spawn, as the change that an `on_change` rule runs for. Its number is the entity's slot.

@@ -99,7 +99,7 @@ impl BlockCalls<'_> {
         })
     }
 
-    /// Builds the `Call`, anew at each use in a loop. This cannot panic, so the compiler drops what a rule does not use.
+    /// A loop builds the `Call` anew at each use. This cannot panic, so the compiler drops what a rule does not use.
     #[inline]
     pub fn call(&self, BlockCall { position, index }: BlockCall) -> Call {
         let entity = Entity::new(self.block << 6 | position, self.generations[position as usize % 64]);

@@ -131,7 +131,7 @@ pub struct Spawn<'a, B> {
     world: &'a World,
     outbox: &'a Outbox,
     cause: Stamp,
-    /// `Bundle::unpack`. Storing it spares the methods a bound, which the compiler would report at each use of a bad `B`.
+    /// `Bundle::unpack`. Stored so that the methods need no bound, which would fail at each use of a bad `B`.
     unpack: Unpack<B>,
 }
 

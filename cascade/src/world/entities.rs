@@ -71,8 +71,8 @@ impl Entities {
         &self.generations[first as usize..]
     }
 
-    /// The handle that `spawn` will return after `earlier` other calls. A running step only counts its spawns, so a
-    /// failure leaves nothing to undo.
+    /// The handle that `spawn` will return after `earlier` other calls. A running step only counts its spawns, so
+    /// that a step that fails has nothing to undo.
     #[inline]
     pub fn upcoming(&self, earlier: usize) -> Entity {
         match earlier.checked_sub(self.free.len()) {

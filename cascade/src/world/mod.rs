@@ -95,7 +95,7 @@ pub(crate) struct Store {
     indexes: Vec<KeptIndex>,
     /// Boxed, so that a large game's stores fit the cache.
     pub holders: Box<HolderSet>,
-    /// The unpublished entities that were given the output since the last commit.
+    /// The entities that were given the output outside a tick, since the last commit.
     pub unpublished: Vec<Entity>,
 }
 
@@ -210,7 +210,7 @@ impl World {
         self.forget_panics();
     }
 
-    /// Gives an output to an entity that waits to be published, replacing any value that it has.
+    /// Gives an output to an entity that waits to be published, or replaces the value that an entity has.
     #[inline]
     pub fn give(&mut self, output: u32, entity: Entity, value: Owned<'_>) {
         let previous = || self.stores[output as usize].table.get(entity.slot());

@@ -19,7 +19,7 @@ pub(crate) struct Published {
     /// The last serial of each step that may have published events. The tick's last step has no entry.
     pub step_ends: Vec<u32>,
     pub destroyed: Vec<Entity>,
-    /// By output, those last values of destroyed entities that no mutation has. Views need them to tell who sees a death.
+    /// By output, destroyed entities' last values that are in no mutation. Views need them to tell who sees a death.
     pub last_values: Stacks,
     /// The page of the journal that has borrowed the previous values.
     pub(super) borrower: Option<usize>,

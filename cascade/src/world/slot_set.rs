@@ -24,7 +24,7 @@ pub(crate) struct SlotSet {
     occupied: Bitset,
     /// One more than the greatest block so far.
     span: usize,
-    /// The blocks beyond the array, by `slot / 32`. Such a block has about one member, and a `u64` would double the cell.
+    /// The blocks beyond the array, by `slot / 32`. Each has about one member, and a `u64` would double the cell.
     halves: Table,
 }
 

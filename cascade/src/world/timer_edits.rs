@@ -40,7 +40,7 @@ impl World {
         }
     }
 
-    /// Makes a timer pending again after it has failed its tick. If the recording cannot clone the fact, it stops.
+    /// Makes a timer pending again after it has failed its tick. A recording ends if it cannot clone the fact.
     pub fn resume_timer(&mut self, timer: Pending, value: Owned<'_>) {
         let edit = Edit::TimerResumed(timer, value.borrow());
         if self.watch.insist(&self.schema, edit).is_err() {

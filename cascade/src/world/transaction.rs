@@ -21,7 +21,7 @@ pub(crate) struct Transaction {
     spawned: Vec<Entity>,
     /// Their slots stay unused until the commit, so that a slot means one entity for the whole tick.
     destroyed: Vec<Entity>,
-    /// The last values of the destroyed entities, for outputs that the tick had written. See [`Published::last_values`].
+    /// The destroyed entities' last values of outputs that the tick had written. See [`Published::last_values`].
     last_values: Stacks,
     /// The relevance that each destroyed entity had, unless it was the default.
     relevances: Vec<(Entity, Relevance)>,

@@ -230,7 +230,7 @@ impl<H: Copy> Rows<H> {
         // If `key` panics, the rows leak.
         let (mut ours, mut theirs) = (mem::take(&mut self.len), mem::take(&mut other.len));
         while theirs > 0 {
-            // SAFETY: the rows below `ours` and `theirs` are in use. The greatest moves to a free cell beyond `ours`.
+            // SAFETY: the rows below `ours` and `theirs` are in use. The greatest moves to a free cell above our rows.
             unsafe {
                 let key_at = |cell: *mut u8| key(cell.cast::<H>().read());
                 let (our_last, their_last) = (self.memory.cell(ours.wrapping_sub(1)), other.memory.cell(theirs - 1));

@@ -227,7 +227,7 @@ impl Table {
         self.memory.capacity < capacity
     }
 
-    /// Makes room for one more key. The table becomes an array, unless that is large and over twice a hash table's size.
+    /// Makes room for one more key. Chooses an array, unless that is large and over twice a hash table's size.
     #[cold]
     fn rebuild(&mut self) {
         let round = |cells: u64| u32::try_from(cells.next_power_of_two()).expect("keys are below 2^31");

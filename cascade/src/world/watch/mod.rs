@@ -161,7 +161,7 @@ impl Watch {
         })
     }
 
-    /// Tells the watchers of a loss, and never fails. Returns the value, unless the journal needs it and cannot clone it.
+    /// Tells the watchers of a loss. Never fails: a value that the journal cannot clone is kept, and not returned.
     pub(super) fn tell_loss<'a>(&mut self, schema: &Schema, loss: Loss, value: Owned<'a>) -> Option<Owned<'a>> {
         let edit = match loss {
             Loss::Output(output, entity) => Edit::Output { output, entity, previous: Some(value.borrow()), next: None },
