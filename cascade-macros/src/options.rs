@@ -8,6 +8,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::{
     Ident, Meta, MetaList, Path, PathArguments, Token,
+    buffer::Cursor,
     parse::{Parse, ParseStream, Parser},
     punctuated::Punctuated,
     spanned::Spanned,
@@ -65,10 +66,12 @@ fn named(input: ParseStream<'_>) -> syn::Result<Meta> {
         return Ok(Meta::NameValue(input.parse()?));
     }
     let (name, equals): (Ident, Token![=]) = (input.parse()?, input.parse()?);
-    // The value ends at the first comma that is outside angle brackets.
-    let (mut tokens, mut depth) = (TokenStream::new(), 0);
-    while !input.is_empty() && (depth > 0 || !input.peek(Token![,])) {
-        depth += i32::from(input.peek(Token![<])) - i32::from(input.peek(Token![>]));
+    // A value may have commas of its own, as `Pair<A, B>` has. What does not parse ends at the first comma.
+    let end = end_of(input, syn::Type::parse)
+        .or_else(|| end_of(input, syn::Expr::parse))
+        .or_else(|| end_of(input, syn::Pat::parse_multi));
+    let mut tokens = TokenStream::new();
+    while !input.is_empty() && end.map_or(!input.peek(Token![,]), |end| input.cursor() < end) {
         tokens.extend([input.parse::<proc_macro2::TokenTree>()?]);
     }
     if tokens.is_empty() {
@@ -76,6 +79,12 @@ fn named(input: ParseStream<'_>) -> syn::Result<Meta> {
     }
     let delimiter = syn::MacroDelimiter::Paren(token::Paren(name.span()));
     Ok(Meta::List(MetaList { path: name.into(), delimiter, tokens }))
+}
+
+/// Where the next value ends, if `parse` takes all of it.
+fn end_of<'a, T>(input: ParseStream<'a>, parse: fn(ParseStream<'_>) -> syn::Result<T>) -> Option<Cursor<'a>> {
+    let ahead = input.fork();
+    (parse(&ahead).is_ok() && (ahead.is_empty() || ahead.peek(Token![,]))).then(|| ahead.cursor())
 }
 
 /// Rewords darling's errors, which say "field" where the user has written an option.

@@ -93,7 +93,8 @@ fn a_stack_gives_the_highest_priority_first_then_the_earliest_step_then_the_firs
     fn a_later(me: Entity, count: &Count, next: Then<Say>) {
         (0..count.0).for_each(|_| next.emit(me, say("later")));
     }
-    #[reducer(on_change = Count, priority = 2 + 3)]
+    const HASTE: i32 = 3;
+    #[reducer(priority = HASTE << 1, on_change = Count)]
     fn z_high(me: Entity, count: &Count, next: Then<Say>) {
         (0..count.0).for_each(|_| next.emit(me, say("high")));
     }
