@@ -17,7 +17,7 @@ use crate::{
 const SMALL: usize = 32;
 
 /// In a step with this number or a greater one, every value is measured.
-pub(crate) const LATE_STEP: u32 = 8;
+pub(crate) const FIRST_MEASURED_STEP: u32 = 8;
 
 /// Outside cycles and late steps, one in this many of a call's values is measured, and stands for them all.
 const SAMPLE: u64 = 16;
@@ -70,7 +70,7 @@ impl ByteCount {
     pub fn add_change(&self, values: [Option<Borrowed<'_>>; 2], step: u32) -> u64 {
         let before = self.total.get();
         for value in values.into_iter().flatten() {
-            self.begin_calls(step >= LATE_STEP);
+            self.begin_calls(step >= FIRST_MEASURED_STEP);
             self.add(value, Stamp::NO_CAUSE);
         }
         self.total.get() - before

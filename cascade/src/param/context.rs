@@ -6,7 +6,7 @@ use super::blocks::Blocks;
 use crate::{
     ValueHasher,
     base::{NONE, Stamp},
-    facts::{Calls, FactIndex, LATE_STEP, Outbox},
+    facts::{Calls, FIRST_MEASURED_STEP, FactIndex, Outbox},
     storage::{Heads, Sealed, Sinks, Slice, Table},
     world::{Transaction, World},
 };
@@ -154,7 +154,7 @@ impl<'a> Context<'a> {
     /// Must precede calls whose values are [counted](crate::facts::is_counted) in bytes.
     #[inline]
     pub(super) fn begin_counting(&self) {
-        self.outbox.bytes.begin_calls(self.rule.is_in_cycle || self.index.step >= LATE_STEP);
+        self.outbox.bytes.begin_calls(self.rule.is_in_cycle || self.index.step >= FIRST_MEASURED_STEP);
     }
 
     /// How many calls there are to make.

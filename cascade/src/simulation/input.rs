@@ -60,7 +60,7 @@ impl Simulation {
 
     fn check_birth(&self, entity: Option<Entity>, peek: &dyn Fn(&mut Visitor<'_>)) -> Result<(), Refusal> {
         self.check_not_suspended()?;
-        if self.world.entities.len() >= self.engine.guardrails().entities as usize {
+        if entity.is_none() && self.world.entities.len() >= self.engine.guardrails().entities as usize {
             return Err(Refusal::past(Guardrail::Entities, self.engine.guardrails()));
         }
         let mut refusal = None;

@@ -8,17 +8,17 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct DeferredFacts {
-    /// By the type's number among all of the schema's types. A bin is created when its first value is stored.
-    bins: Vec<Option<Box<Bin>>>,
+    /// By the type's number among all of the schema's types. A pool is created when its first value is stored.
+    pools: Vec<Option<Box<Pool>>>,
 }
 
-struct Bin {
+struct Pool {
     values: Table,
     /// The keys below `values.len() + free.len()` that are not in use.
     free: Vec<u32>,
 }
 
-clone_fields!([] Bin: values, free);
+clone_fields!([] Pool: values, free);
 
 /// Where a fact is among the deferred facts.
 #[derive(Clone, Copy)]
@@ -29,16 +29,16 @@ pub(crate) struct DeferredKey {
 
 impl Clone for DeferredFacts {
     fn clone(&self) -> Self {
-        Self { bins: self.bins.clone() }
+        Self { pools: self.pools.clone() }
     }
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        if self.bins.len() < source.bins.len() {
-            self.bins.resize_with(source.bins.len(), || None);
+        if self.pools.len() < source.pools.len() {
+            self.pools.resize_with(source.pools.len(), || None);
         }
-        for (number, ours) in self.bins.iter_mut().enumerate() {
-            match (source.bins.get(number), ours) {
+        for (number, ours) in self.pools.iter_mut().enumerate() {
+            match (source.pools.get(number), ours) {
                 (Some(theirs @ Some(_)), ours) => ours.clone_from(theirs),
                 (_, Some(ours)) => {
                     ours.values.clear();
@@ -52,25 +52,26 @@ impl Clone for DeferredFacts {
 
 impl DeferredFacts {
     pub fn put(&mut self, schema: &Schema, fact: usize, value: Owned<'_>) -> DeferredKey {
-        if self.bins.len() <= fact {
-            self.bins.resize_with(fact + 1, || None);
+        if self.pools.len() <= fact {
+            self.pools.resize_with(fact + 1, || None);
         }
         let shape = &schema.types[fact].info.shape;
-        let bin = self.bins[fact].get_or_insert_with(|| Box::new(Bin { values: Table::new(shape), free: Vec::new() }));
-        let key = bin.free.pop().unwrap_or(bin.values.len() as u32);
-        bin.values.insert(key, value);
+        let pool =
+            self.pools[fact].get_or_insert_with(|| Box::new(Pool { values: Table::new(shape), free: Vec::new() }));
+        let key = pool.free.pop().unwrap_or(pool.values.len() as u32);
+        pool.values.insert(key, value);
         DeferredKey { fact: fact as u32, key }
     }
 
     pub fn get(&self, stored: DeferredKey) -> Borrowed<'_> {
-        let bin = self.bins[stored.fact as usize].as_ref();
-        bin.and_then(|bin| bin.values.get(stored.key)).expect("a key is used once")
+        let pool = self.pools[stored.fact as usize].as_ref();
+        pool.and_then(|pool| pool.values.get(stored.key)).expect("a key is used once")
     }
 
     pub fn take(&mut self, stored: DeferredKey) -> Owned<'_> {
-        let value = self.bins[stored.fact as usize].as_mut().and_then(|bin| {
-            bin.free.push(stored.key);
-            bin.values.remove(stored.key)
+        let value = self.pools[stored.fact as usize].as_mut().and_then(|pool| {
+            pool.free.push(stored.key);
+            pool.values.remove(stored.key)
         });
         value.expect("a key is used once")
     }

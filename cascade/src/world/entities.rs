@@ -60,7 +60,7 @@ impl Entities {
     /// The entity in `slot`, or `None` if the slot is not in use.
     #[cfg(feature = "remote")]
     #[inline]
-    pub fn holder_of(&self, slot: u32) -> Option<Entity> {
+    pub fn occupant(&self, slot: u32) -> Option<Entity> {
         let generation = self.generations.get(slot as usize).filter(|&generation| generation % 2 == 1)?;
         Some(Entity::new(slot, *generation))
     }

@@ -44,7 +44,7 @@ impl World {
 
     /// Gives `entity` its slot, and evicts any other entity from that slot.
     fn make_alive(&mut self, entity: Entity, published: &mut Published) {
-        match self.entities.holder_of(entity.slot()) {
+        match self.entities.occupant(entity.slot()) {
             Some(holder) if holder == entity => return,
             Some(holder) => self.evict(holder, published),
             None => self.entities.generations.resize(self.entities.slots().max(entity.slot() as usize + 1), 0),

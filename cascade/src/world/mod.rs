@@ -191,7 +191,7 @@ impl World {
         let mark = self.watch.is_on().then(|| self.watch.mark());
         let entity = self.spawn();
         if let Err(payload) = panics::catch(|| give(self, entity)) {
-            mark.into_iter().for_each(|mark| self.watch.take_back(mark));
+            mark.into_iter().for_each(|mark| self.watch.rewind(mark));
             self.forget_newest_birth(entity);
             panics::resume(payload);
         }

@@ -213,7 +213,7 @@ impl Changes {
     }
 
     /// Moves each entity between `updated` and `removed`, or out of `created`, to match what `table` has now.
-    pub fn sort(&mut self, table: &Table) -> &mut Self {
+    pub fn reclassify(&mut self, table: &Table) -> &mut Self {
         let has = |entity: Entity| table.contains(entity.slot());
         self.removed.retain(|entity| !has(entity), |entity, value| self.updated.push(entity, value));
         if !self.updated.heads().iter().all(has) {

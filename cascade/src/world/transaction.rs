@@ -40,7 +40,7 @@ pub(crate) struct Transaction {
     /// The second is scratch space.
     reads: [OldReads; 2],
     /// The hidden output that holds the waiting stacks. Its changes are not published.
-    unpublished: Option<u32>,
+    waiting_output: Option<u32>,
     /// The watchers' mark from just before they were told of the writes. `None` until they are told.
     told: Option<Mark>,
     /// Kept for their capacity.
@@ -76,7 +76,7 @@ impl Transaction {
                 .collect(),
             positions: ChurnMap::default(),
             reads: Default::default(),
-            unpublished: schema.waiting_output(),
+            waiting_output: schema.waiting_output(),
             told: None,
             flags: Vec::new(),
             newborn: Bitset::default(),
@@ -239,7 +239,7 @@ impl Transaction {
     fn drop_unchanged(&mut self, world: &mut World) {
         for output in self.tracked.iter() {
             let Changes { updated, removed, .. } =
-                self.changes[output as usize].sort(&world.stores[output as usize].table);
+                self.changes[output as usize].reclassify(&world.stores[output as usize].table);
             if world.schema.outputs()[output as usize].info.policy() == Policy::Marker {
                 continue;
             }
@@ -330,7 +330,7 @@ impl Transaction {
 
     /// Leaves the world as it was before the tick.
     pub fn roll_back(&mut self, world: &mut World) {
-        self.told.take().into_iter().for_each(|mark| world.watch.take_back(mark));
+        self.told.take().into_iter().for_each(|mark| world.watch.rewind(mark));
         self.hide(world);
         self.changed.drain(|output| {
             let hidden = &mut self.hidden[output as usize];
@@ -393,7 +393,7 @@ impl Transaction {
         let mut count = 0;
         self.changed.drain(|output| {
             let changes = &mut self.changes[output as usize];
-            if Some(output) == self.unpublished {
+            if Some(output) == self.waiting_output {
                 changes.clear();
             } else if let len @ 1.. = changes.len() {
                 published.changes[output as usize].take_from(changes);
@@ -408,7 +408,7 @@ impl Transaction {
 
     /// Whether the mutations will have all the previous values of `output`. A host's spawn publishes none.
     fn publishes_previous(&self, given: &NumberSet, output: u32) -> bool {
-        Some(output) != self.unpublished && !given.contains(output)
+        Some(output) != self.waiting_output && !given.contains(output)
     }
 
     /// Tells the watchers of the net changes, in an order in which those could have been made.

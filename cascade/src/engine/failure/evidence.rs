@@ -138,12 +138,12 @@ impl<'a> Evidence<'a> {
     /// The error of a fault, with the chain to `culprit`. It blames nothing yet.
     pub(super) fn describe(&self, fault: Fault, culprit: Option<Stamp>) -> Details {
         let Fault { cause, rule, entity, culprits, .. } = fault;
-        let is_of_batch =
+        let is_of_call =
             rule.is_some() && matches!(culprits, Culprits::Facts(_)) && !matches!(cause, Cause::Guardrail { .. });
         let with_chain = culprit.filter(|stamp| !(stamp.is_root() && stamp.origin() == Origin::Spawn));
         Details {
             rule: rule.or_else(|| self.maker(with_chain?)).map(|rule| self.schema.site(rule)),
-            entity: entity.or(culprit.filter(|_| !is_of_batch).map(|stamp| stamp.entity)),
+            entity: entity.or(culprit.filter(|_| !is_of_call).map(|stamp| stamp.entity)),
             chain: with_chain.map(|stamp| Chain::to(stamp, self.trace, &self.schema)).unwrap_or_default(),
             ..Details::new(self.tick, cause)
         }

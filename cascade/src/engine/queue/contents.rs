@@ -81,7 +81,7 @@ impl Queue {
     }
 
     /// The type and entity of each input in the backlog.
-    pub fn held(&self) -> impl Iterator<Item = (u32, Entity)> {
+    pub fn backlogged(&self) -> impl Iterator<Item = (u32, Entity)> {
         self.backlog.iter().map(|input| (input.stored.fact, input.entity))
     }
 

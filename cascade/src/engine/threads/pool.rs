@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::{Scope, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 /// The fewest nanoseconds of calls that repay waking another thread.
-pub(super) const LEAST_WORK: u64 = 100_000;
+const LEAST_WORK: u64 = 100_000;
 /// About the most nanoseconds that one thread spends on the jobs that wait together.
 /// The thread's results should stay in the cache.
 const MOST_WORK: u64 = 4_000_000;

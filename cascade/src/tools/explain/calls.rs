@@ -177,7 +177,7 @@ impl<'a> Explainer<'a> {
     /// the queue. Waiting facts can be very many, and can stay for very many ticks.
     pub fn fact_holders(self) -> impl Iterator<Item = (&'static TypeInfo, Entity)> {
         let had = self.trace.all_facts().map(|((fact, _), stamp)| (fact, stamp.entity));
-        let numbered = had.chain(self.queue.held().take(WAITING)).chain(self.trace.late.iter().copied());
+        let numbered = had.chain(self.queue.backlogged().take(WAITING)).chain(self.trace.late.iter().copied());
         let waiting = self
             .world
             .waiting_stacks()

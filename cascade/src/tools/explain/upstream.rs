@@ -20,7 +20,7 @@ pub(super) fn emitters(explainer: Explainer<'_>, facts: &[u32]) -> impl Iterator
 
 /// The types of the waiting inputs that can lead to one of `facts` on the entity.
 pub(super) fn deferred(explainer: Explainer<'_>, facts: &[u32], entity: Entity) -> Vec<u32> {
-    let waiting = Vec::from_iter(explainer.queue.held().chain(explainer.trace.late.iter().copied()));
+    let waiting = Vec::from_iter(explainer.queue.backlogged().chain(explainer.trace.late.iter().copied()));
     let sources = if waiting.is_empty() { Vec::new() } else { sources(explainer, facts) };
     let waits = |source: &Source| waiting.iter().any(|&input| source.admits(input, entity));
     sources.into_iter().filter(waits).map(|source| source.fact).collect()

@@ -162,9 +162,11 @@ impl Recorder {
         &mut self,
         game: Game<'_>,
         published: &Published,
-        taped: Option<(&EditLog, u64)>,
+        edits_and_hash: Option<(&EditLog, u64)>,
     ) -> Result<Frame, SaveError> {
-        let Some((log, hash)) = taped else { return Ok(Frame::Tick(mem::take(&mut self.current).record, None)) };
+        let Some((log, hash)) = edits_and_hash else {
+            return Ok(Frame::Tick(mem::take(&mut self.current).record, None));
+        };
         let [by_host, by_tick, inputs] =
             [&log.by_host, &log.by_tick, &self.current.inputs].map(|track| SavedTrack::new(track, game));
         let published = SavedEvents::new(game.schema, published);

@@ -90,7 +90,7 @@ impl Suspects {
         self.slots.clear();
         self.slots.extend(self.set.iter_from(0));
         self.set.clear();
-        let living = self.slots.iter().filter_map(|&slot| world.entities.holder_of(slot));
+        let living = self.slots.iter().filter_map(|&slot| world.entities.occupant(slot));
         self.subjects.clear();
         self.subjects.extend(living.map(|entity| Subject { entity, key: entity.slot() }));
     }

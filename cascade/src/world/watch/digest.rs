@@ -72,7 +72,7 @@ impl Digest {
         (self.sum, self.gaps)
     }
 
-    pub(super) fn take_back(&mut self, mark: (u64, u64)) {
+    pub(super) fn rewind(&mut self, mark: (u64, u64)) {
         (self.sum, self.gaps) = mark;
     }
 

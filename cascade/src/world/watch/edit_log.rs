@@ -84,7 +84,7 @@ impl EditLog {
         [self.by_host.changes.len(), self.by_tick.changes.len()]
     }
 
-    pub(super) fn take_back(&mut self, mark: [usize; 2]) {
+    pub(super) fn rewind(&mut self, mark: [usize; 2]) {
         for (Track { changes, values }, kept) in [&mut self.by_host, &mut self.by_tick].into_iter().zip(mark) {
             let numbers = changes.drain(kept..).filter_map(|change| change.value.and(change.of));
             numbers.for_each(|number| drop(values.pop(number)));

@@ -140,7 +140,7 @@ impl Journal {
     }
 
     /// Forgets the edits since `mark`, and leaves the world alone.
-    pub(super) fn take_back(&mut self, mark: usize) {
+    pub(super) fn rewind(&mut self, mark: usize) {
         let Some(Page { undos, outputs, facts, .. }) = self.pages.back_mut().map(Box::as_mut) else { return };
         for undo in undos.drain(mark..) {
             match undo {

@@ -123,11 +123,11 @@ impl Watch {
     }
 
     #[cold]
-    pub(super) fn take_back(&mut self, mark: Mark) {
-        self.journal.take_back(mark.journal);
-        self.digest.iter_mut().zip(mark.digest).for_each(|(digest, mark)| digest.take_back(mark));
+    pub(super) fn rewind(&mut self, mark: Mark) {
+        self.journal.rewind(mark.journal);
+        self.digest.iter_mut().zip(mark.digest).for_each(|(digest, mark)| digest.rewind(mark));
         #[cfg(feature = "serde")]
-        self.edit_log.iter_mut().zip(mark.edit_log).for_each(|(edit_log, mark)| edit_log.take_back(mark));
+        self.edit_log.iter_mut().zip(mark.edit_log).for_each(|(edit_log, mark)| edit_log.rewind(mark));
     }
 
     /// Tells the watchers of an edit that carries no value, and so cannot panic.
@@ -149,7 +149,7 @@ impl Watch {
     #[inline(never)]
     fn try_tell(&mut self, schema: &Schema, edit: Edit<'_>) -> Result<(), Payload> {
         let mark = self.mark();
-        panics::catch(|| self.pass_on(schema, edit)).inspect_err(|_| self.take_back(mark))
+        panics::catch(|| self.pass_on(schema, edit)).inspect_err(|_| self.rewind(mark))
     }
 
     /// Tells the watchers of an edit that no input can be blamed for. After a panic it tries again without the digest,
