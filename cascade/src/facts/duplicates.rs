@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use crate::{
     ValueHasher,
     base::{Cells, Marks, NONE, ScratchMap, Stamp},
-    storage::{Borrowed, Rows},
+    storage::{Borrowed, Rows, prefetch},
 };
 
 /// Up to this many different facts of one entity are compared in pairs. More are hashed.
@@ -39,6 +39,8 @@ pub(super) struct Classes {
     pub suspect: Option<Stamp>,
     /// A chunk's rows that are not their entity's first, each paired with that first row. Kept for its capacity.
     later: Vec<(u32, u32)>,
+    /// A chunk's rows that must be looked up in the table, each with its hash. Kept for its capacity.
+    to_hash: Vec<(u32, u64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -81,6 +83,7 @@ impl Classes {
         self.classes.clear();
         self.table.clear();
         self.duplicates.clear();
+        self.to_hash.clear();
         (self.has_several, self.suspect) = (false, None);
     }
 
@@ -100,10 +103,16 @@ impl Classes {
         }
         for position in 0..count {
             let (row, first) = self.later[position];
-            match round.may_collapse(row).then(|| self.find_or_add(round, row, first)).flatten() {
-                Some(class) => self.join(round, row, class),
-                None => self.has_several = true,
+            if !round.may_collapse(row) {
+                self.has_several = true;
+            } else if self.classes[first as usize].next == HASHED {
+                self.to_hash.push((row, 0));
+            } else {
+                self.add_by_pairs(round, row, first);
             }
+        }
+        if !self.to_hash.is_empty() {
+            self.add_by_hash(round);
         }
     }
 
@@ -112,48 +121,56 @@ impl Classes {
         self.duplicates.iter().map(move |&(row, class)| (row, round.stamp(self.classes[class as usize].newest)))
     }
 
-    /// The class that `row` belongs to. If there is none, `row` starts a new class and this returns `None`.
+    /// Compares `row` with each class of its entity. If none is equal, the row starts a new class.
     #[inline]
-    fn find_or_add(&mut self, round: Round<'_>, row: u32, first: u32) -> Option<u32> {
-        let second = self.classes[first as usize].next;
-        if second == HASHED {
-            return self.find_or_add_by_hash(round, row);
-        }
+    fn add_by_pairs(&mut self, round: Round<'_>, row: u32, first: u32) {
         let (mut class, mut count) = (first, 1);
         while class != NONE {
             self.suspect = Some(max_by_key(round.stamp(class), round.stamp(row), |stamp| stamp.order()));
             if round.may_collapse(class) && round.value(class).same(round.value(row)) {
-                return Some(class);
+                return self.join(round, row, class);
             }
             (class, count) = (self.classes[class as usize].next, count + 1);
         }
-        (self.classes[row as usize].next, self.classes[first as usize].next) = (second, row);
+        self.has_several = true;
+        self.classes[row as usize].next = mem::replace(&mut self.classes[first as usize].next, row);
         if count > FEW {
-            self.move_to_table(round, first);
+            let mut class = first;
+            while class != NONE {
+                self.to_hash.extend(round.may_collapse(class).then_some((class, 0)));
+                class = mem::replace(&mut self.classes[class as usize].next, HASHED);
+            }
         }
-        None
     }
 
-    #[cold]
-    fn move_to_table(&mut self, round: Round<'_>, first: u32) {
-        self.table.resize((4 * (round.rows.len() - round.start as usize)).next_power_of_two(), 0);
-        let mut class = first;
-        while class != NONE {
-            if round.may_collapse(class) {
-                self.find_or_add_by_hash(round, class);
-            }
-            class = mem::replace(&mut self.classes[class as usize].next, HASHED);
+    /// Looks up the rows of `to_hash`. It hashes them all first, so that the cache misses in the table overlap.
+    #[inline(never)]
+    fn add_by_hash(&mut self, round: Round<'_>) {
+        let rows = round.rows.len() - round.start as usize;
+        self.table.resize(if rows > LARGE_TABLE { 3 * rows / 2 } else { 4 * rows }.next_power_of_two(), 0);
+        let mask = self.table.len() as u32 - 1;
+        for (row, stored) in &mut self.to_hash {
+            *stored = hash(self.suspect.insert(round.stamp(*row)).entity.slot(), round.value(*row));
+            prefetch(&self.table[(*stored as u32 & mask) as usize]);
         }
+        for position in 0..self.to_hash.len() {
+            let (row, hash) = self.to_hash[position];
+            if let Some(class) = self.find_or_insert(round, row, hash, mask) {
+                self.join(round, row, class);
+            }
+        }
+        self.to_hash.clear();
     }
 
     #[inline(always)]
-    fn find_or_add_by_hash(&mut self, round: Round<'_>, row: u32) -> Option<u32> {
-        let (entity, value) = (self.suspect.insert(round.stamp(row)).entity, round.value(row));
-        let (hash, mask) = (hash(entity.slot(), value), self.table.len() as u32 - 1);
+    fn find_or_insert(&mut self, round: Round<'_>, row: u32, hash: u64, mask: u32) -> Option<u32> {
         let (mut cell, check) = (hash as u32 & mask, (hash >> 32) as u32 & !mask);
         while let stored @ 1.. = self.table[cell as usize] {
             let class = (stored & mask) - 1;
-            if stored & !mask == check && round.stamp(class).entity == entity && round.value(class).same(value) {
+            if stored & !mask == check
+                && round.stamp(class).entity == self.suspect.insert(round.stamp(row)).entity
+                && round.value(class).same(round.value(row))
+            {
                 return Some(class);
             }
             cell = (cell + 1) & mask;
