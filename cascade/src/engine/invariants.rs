@@ -15,8 +15,6 @@ pub(super) struct Invariants {
     by_output: Vec<Vec<u32>>,
     /// The outputs that an invariant takes as `Previous`.
     remembered: Vec<u32>,
-    /// The outputs whose changes are indexed while the invariants run.
-    indexed: Vec<u32>,
     /// Each invariant with an entity that it must judge.
     cases: Vec<(u32, Entity)>,
     /// How many of `cases` have been judged. `None` unless a check is under way.
@@ -46,8 +44,8 @@ impl Invariants {
         }
         remembered.sort_unstable();
         remembered.dedup();
-        let (indexed, cases, judged, calls, sorter) = Default::default();
-        Self { requirements, by_output, remembered, indexed, cases, judged, calls, sorter }
+        let (cases, judged, calls, sorter) = Default::default();
+        Self { requirements, by_output, remembered, cases, judged, calls, sorter }
     }
 
     /// Whether a check has run out of budget, and must be called again.
@@ -69,26 +67,25 @@ impl Invariants {
         if self.judged.is_none() {
             self.requirements.check(&state.transaction, world, hook)?;
             self.find_cases(state, world);
-            self.index_changes(state);
+            self.index_changes(state, world.entities.slots());
         }
         while let Some(&(rule, _)) = self.cases.get(*self.judged.get_or_insert(0)) {
             let rule = schedule.rule(rule);
             hook.watch_rule(rule, |hook| self.judge_by(rule, state, world, hook))?;
         }
-        self.indexed.iter().for_each(|&output| state.transaction.unindex_changes(output));
         self.judged = None;
         Ok(())
     }
 
     /// Indexes the changes that `Previous` looks up. A traced try also indexes the changes of every output that an
     /// invariant names, to blame them if the invariant breaks.
-    fn index_changes(&mut self, state: &mut TickState) {
-        self.indexed.clone_from(&self.remembered);
-        if state.facts.is_traced {
-            let changed = state.transaction.changes().map(|(output, _)| output);
-            self.indexed.extend(changed.filter(|&output| !self.by_output[output as usize].is_empty()));
+    fn index_changes(&self, state: &mut TickState, slots: usize) {
+        let is_named = |&output: &u32| !self.by_output[output as usize].is_empty();
+        let index = |output: u32| state.transaction.index_changes(output, slots);
+        match state.facts.is_traced {
+            true => (0..self.by_output.len() as u32).filter(is_named).for_each(index),
+            false => self.remembered.iter().copied().for_each(index),
         }
-        self.indexed.iter().for_each(|&output| state.transaction.index_changes(output));
     }
 
     /// Judges the next cases, up to the last one for `rule`.

@@ -9,7 +9,7 @@ use std::mem;
 use super::{Changes, Edit, Key, NetChanges, OldReads, Published, Relevance, World, watch::Mark};
 use crate::{
     Entity, Schema,
-    base::{AtHand, Bitset, ChurnMap, NumberSet},
+    base::{AtHand, Bitset, Cells, NumberSet, ScratchMap},
     schema::Policy,
     storage::{Borrowed, Owned, Rows, Stacks},
 };
@@ -34,8 +34,8 @@ pub(crate) struct Transaction {
     is_hidden: bool,
     /// By output.
     hidden: Vec<Hidden>,
-    /// By output and entity, the position of the change in `changes`. Filled only while invariants run.
-    positions: ChurnMap<(u32, Entity), usize>,
+    /// By output and slot, the position of the change in `changes`. It may be stale, so a look-up checks the entity.
+    positions: Vec<ScratchMap>,
     /// The first has the derived calls' reads from before the tick or, while the tick is hidden, the tick's own reads.
     /// The second is scratch space.
     reads: [OldReads; 2],
@@ -74,7 +74,7 @@ impl Transaction {
                 .iter()
                 .map(|output| Hidden { values: Rows::new(&output.info.shape), restored: Default::default() })
                 .collect(),
-            positions: ChurnMap::default(),
+            positions: Vec::new(),
             reads: Default::default(),
             waiting_output: schema.waiting_output(),
             told: None,
@@ -270,20 +270,21 @@ impl Transaction {
         self.changed.iter().map(|output| (output, &self.changes[output as usize]))
     }
 
-    /// Lets [`previous`](Self::previous) find the changes of `output`.
-    pub fn index_changes(&mut self, output: u32) {
-        let entities = self.changes[output as usize].entities();
-        entities.enumerate().for_each(|(position, entity)| _ = self.positions.insert((output, entity), position));
-    }
-
-    /// Undoes `index_changes`, without going over the map's whole capacity.
-    pub fn unindex_changes(&mut self, output: u32) {
-        self.changes[output as usize].entities().for_each(|entity| _ = self.positions.remove(&(output, entity)));
+    /// Lets [`previous`](Self::previous) find the changes of `output`, whose entities' slots are below `slots`.
+    pub fn index_changes(&mut self, output: u32, slots: usize) {
+        self.positions.resize_with(self.changes.len(), ScratchMap::default);
+        let (changes, positions) = (&self.changes[output as usize], &mut self.positions[output as usize]);
+        positions.clear(0);
+        positions.reserve(slots, changes.len());
+        changes.entities().zip(0..).for_each(|(entity, position)| _ = positions.replace(entity.slot(), position));
     }
 
     /// The value before the tick, if the entity's output has changed.
     pub fn previous(&self, output: u32, entity: Entity) -> Option<Option<Borrowed<'_>>> {
-        Some(self.changes[output as usize].get(*self.positions.get(&(output, entity))?).1)
+        let (changes, position) =
+            (&self.changes[output as usize], self.positions.get(output as usize)?.get(entity.slot()));
+        let (changed, previous) = ((position as usize) < changes.len()).then(|| changes.get(position as usize))?;
+        (changed == entity).then_some(previous)
     }
 
     /// Takes the writes out of the world, and keeps them for [`show`](Self::show).
@@ -344,7 +345,7 @@ impl Transaction {
         self.destroyed.clear();
         self.last_values.clear();
         self.relevances.clear();
-        (self.may_repeat, self.is_hidden, self.positions) = (false, false, ChurnMap::default());
+        (self.may_repeat, self.is_hidden) = (false, false);
     }
 
     /// Makes the derived calls' reads final, and notes that they are up to date with the resources.
