@@ -3,22 +3,24 @@
 using System;
 using System.Diagnostics;
 using System.IO;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Foreign;
 
-const int Rounds = 45, TicksPerRound = 200;
+const int Passes = 5, Rounds = 45, TicksPerRound = 200;
 
 var words = MemoryMarshal.Cast<byte, uint>(File.ReadAllBytes("inputs"));
 int wordsPerTick = words.Length / (Rounds * TicksPerRound);
 using var sim = new Simulation();
 var (times, sum) = (new double[Rounds], new Checksum());
-for (int round = 0; round < Rounds; round++)
+for (int played = 0; played < Passes * Rounds; played++)
 {
+    int round = played % Rounds;
     long start = Stopwatch.GetTimestamp();
-    for (int tick = 0; tick < TicksPerRound; tick++, words = words[wordsPerTick..]) sum = Tick(sim, words[..wordsPerTick], sum);
+    for (int tick = round * TicksPerRound; tick < (round + 1) * TicksPerRound; tick++)
+        sum = Tick(sim, words.Slice(tick * wordsPerTick, wordsPerTick), sum);
     times[round] = Stopwatch.GetElapsedTime(start).TotalMicroseconds / TicksPerRound;
 }
-times = times[(Rounds / 3)..];
 Array.Sort(times);
 Console.WriteLine($"C#   {times[times.Length / 2]:f1} µs a tick; Checksum {{ sum: {sum.Sum}, changes: {sum.Changes} }}");
 
@@ -35,7 +37,7 @@ static Checksum Tick(Simulation sim, ReadOnlySpan<uint> inputs, Checksum sum)
     foreach (var change in sim.Mutations<Movement>())
     {
         var movement = change.Next.Value;
-        sum.Record(1, change.Entity, (movement.Target | (ulong)movement.LastBlock << 32) ^ (movement.Moving ? 1ul << 31 : 0));
+        sum.Record(1, change.Entity, (movement.Target | (ulong)movement.LastBlock << 32) ^ (ulong)Unsafe.BitCast<bool, byte>(movement.Moving) << 31);
     }
     return sum;
 }

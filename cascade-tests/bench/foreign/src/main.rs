@@ -5,7 +5,9 @@ use std::{error::Error, fs, time::Instant};
 use foreign::chain::Entry;
 use workloads::{Checksum, Engine};
 
-/// `Program.cs` has the same numbers. The first third of the rounds only warm up.
+/// `Program.cs` has the same numbers. Only the last pass over the inputs is timed, since .NET takes about a second to
+/// optimise the host.
+const PASSES: usize = 5;
 const ROUNDS: usize = 45;
 const TICKS_PER_ROUND: usize = 200;
 
@@ -18,12 +20,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(foreign::LIBRARY.write_bindings("package")?);
     }
     let (mut entry, mut sum) = (Entry::new(&case.setup), Checksum::default());
-    let mut times = Vec::from_iter(ticks.chunks(TICKS_PER_ROUND).map(|round| {
+    let mut times = Vec::from_iter(ticks.chunks(TICKS_PER_ROUND).cycle().take(PASSES * ROUNDS).map(|round| {
         let start = Instant::now();
         round.iter().for_each(|inputs| sum.merge(entry.tick(inputs)));
         start.elapsed().as_secs_f64() * 1e6 / TICKS_PER_ROUND as f64
     }));
-    let times = &mut times[ROUNDS / 3..];
+    let times = &mut times[(PASSES - 1) * ROUNDS..];
     times.sort_by(f64::total_cmp);
     println!("Rust {:.1} µs a tick; {sum:?}", times[times.len() / 2]);
     Ok(())

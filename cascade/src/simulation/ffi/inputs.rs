@@ -24,8 +24,9 @@ struct FactInbox<'a> {
 }
 
 impl Inbox for FactInbox<'_> {
-    fn admit(&mut self, entity: Entity) -> Option<(&mut Rows<Stamp>, Stamp)> {
-        self.sim.queue.admit_at_once(self.sim.engine.facts_mut(), self.fact, entity)
+    fn admit(&mut self, entity: Entity) -> Option<(&mut Rows<Stamp>, u32)> {
+        let (rows, stamp) = self.sim.queue.admit_at_once(self.sim.engine.facts_mut(), self.fact, entity)?;
+        Some((rows, stamp.root))
     }
 }
 

@@ -39,8 +39,9 @@ type Take<'a> = dyn FnMut(Owned<'_>) + 'a;
 
 /// Where the host's facts of one type go.
 pub(crate) trait Inbox {
-    /// The rows and the stamp for one more fact, or `None` if queueing that fact takes more than writing a row.
-    fn admit(&mut self, entity: Entity) -> Option<(&mut Rows<Stamp>, Stamp)>;
+    /// The rows and the root for one more fact, or `None` if queueing that fact takes more than writing a row.
+    /// A whole stamp would come back through memory, and stall the copy into the row.
+    fn admit(&mut self, entity: Entity) -> Option<(&mut Rows<Stamp>, u32)>;
 }
 
 /// Reads and writes the flat form of one type.
@@ -80,9 +81,9 @@ fn queue_facts<T: DeserializeOwned + 'static>(records: &mut Reader<'_>, number: 
         && next == number
         && let Some((entity, value)) = split_entity(bytes)
         && let Ok(fact) = read::<T>(value)
-        && let Some((rows, stamp)) = inbox.admit(entity)
+        && let Some((rows, root)) = inbox.admit(entity)
     {
-        rows.of_mut().push(stamp, fact);
+        rows.of_mut().push(Stamp { entity, root, serial: 0 }, fact);
         (count, *records) = (count + 1, ahead.clone());
     }
     count

@@ -38,8 +38,9 @@ namespace $NAMESPACE
         internal int Record<T>(int start, Entity? entity, T value) where T : struct, ISchemaType
         {
             Length = start;
-            BinaryPrimitives.WriteInt32LittleEndian(Take(8), value.Number);
-            if (entity.HasValue) Wire.Write_entity(this, entity.GetValueOrDefault());
+            var head = Take(entity.HasValue ? 16 : 8);
+            BinaryPrimitives.WriteInt32LittleEndian(head, value.Number);
+            if (entity.HasValue) BinaryPrimitives.WriteUInt64LittleEndian(head.Slice(8), entity.GetValueOrDefault().Bits);
             value.Write(this);
             BinaryPrimitives.WriteInt32LittleEndian(new Span<byte>(Bytes, start + 4, 4), Length - start - 8);
             return Length;

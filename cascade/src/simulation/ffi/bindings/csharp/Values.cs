@@ -1,4 +1,5 @@
 using System;
+using System.Buffers.Binary;
 using System.Collections;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
@@ -98,9 +99,10 @@ namespace $NAMESPACE
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         void IReadable.Read(ref Reader reader)
         {
-            Entity = Wire.Read_entity(ref reader);
-            HasPrevious = Wire.Read_bool(ref reader);
-            HasNext = Wire.Read_bool(ref reader);
+            var head = reader.Take(10);
+            Entity = Entity.FromBits(BinaryPrimitives.ReadUInt64LittleEndian(head));
+            HasPrevious = head[8] != 0;
+            HasNext = head[9] != 0;
             if (HasPrevious) previous.Read(ref reader); else previous = default;
             if (HasNext) next.Read(ref reader); else next = default;
         }

@@ -7,6 +7,8 @@
         public override readonly int GetHashCode() => Wire.Hash(this);
         public override readonly string ToString() => $TEXT;
 
-        $NUMBERreadonly void IValue.Write(Writer writer) => Wire.Write_$TYPE(writer, this);
+        $NUMBER[MethodImpl(MethodImplOptions.AggressiveInlining)]
+        readonly void IValue.Write(Writer writer) => Wire.Write_$TYPE(writer, this);
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         void IReadable.Read(ref Reader reader) => this = Wire.Read_$TYPE(ref reader);
     }

@@ -38,7 +38,8 @@ impl<'a> Code<'a> {
         let definitions = (0..self.layout.definitions.len()).map(|place| self.definition(place));
         let types = join(definitions.chain(BTreeSet::from_iter(lengths).into_iter().map(array)), "\n", |text| text);
         format!(
-            "using System;\nusing System.Collections;\nusing System.Collections.Generic;\n\nnamespace $NAMESPACE\n{{\n{types}}}\n"
+            "using System;\nusing System.Collections;\nusing System.Collections.Generic;\n\
+             using System.Runtime.CompilerServices;\n\nnamespace $NAMESPACE\n{{\n{types}}}\n"
         )
     }
 

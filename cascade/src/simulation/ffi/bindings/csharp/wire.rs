@@ -44,10 +44,11 @@ impl Code<'_> {
     pub fn wire(&self) -> String {
         let functions = join(self.layout.compound_types(), "\n\n        ", |of| {
             let (write, read) = self.bodies(&of);
-            self.functions(&of, "", &write, &read)
+            self.functions(&of, if matches!(of, Type::List(_) | Type::Array(..)) { "" } else { INLINED }, &write, &read)
         });
         format!(
-            "using System;\n\nnamespace $NAMESPACE\n{{\n    static partial class Wire\n    {{\n        {functions}\n    }}\n}}\n"
+            "using System;\nusing System.Runtime.CompilerServices;\n\n\
+             namespace $NAMESPACE\n{{\n    static partial class Wire\n    {{\n        {functions}\n    }}\n}}\n"
         )
     }
 
