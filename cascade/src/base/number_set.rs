@@ -51,6 +51,11 @@ impl NumberSet {
         self.words[number as usize / 64] >> (number % 64) & 1 == 1
     }
 
+    #[inline]
+    pub fn contains_any(&self, Numbers { word, bits }: Numbers) -> bool {
+        self.words[word as usize] & bits != 0
+    }
+
     /// Tells whether `number` is new.
     #[inline]
     pub fn insert(&mut self, number: u32) -> bool {
@@ -121,6 +126,15 @@ impl NumberSet {
             left.bits &= left.bits - 1;
             Some(left.word * 64 + lowest)
         })
+    }
+
+    /// Keeps the members for which `keep` returns `true`. It gets them in order.
+    #[inline(always)]
+    pub fn retain(&mut self, mut keep: impl FnMut(u32) -> bool) {
+        for word in self.used.clone() {
+            let bits = &mut self.words[word as usize];
+            ones(*bits).filter(|bit| !keep(word * 64 + bit)).for_each(|bit| *bits ^= 1 << bit);
+        }
     }
 
     /// Empties the set, and passes its members to `visit` in order.

@@ -39,6 +39,16 @@ impl Agenda {
         Some(task as usize)
     }
 
+    /// Makes `task` the current task, unless one of the tasks `before` it is woken. Tells whether it did.
+    #[inline(always)]
+    pub fn skip_to(&mut self, task: u32, before: Numbers) -> bool {
+        let is_next = !self.woken.contains_any(before);
+        if is_next {
+            self.position = task + 1;
+        }
+        is_next
+    }
+
     /// Whether any of the next `count` tasks is woken.
     #[inline(always)]
     pub fn has_any_of_next(&self, count: u32) -> bool {

@@ -31,7 +31,7 @@ impl Cycles {
     #[inline]
     pub fn depth(&self, facts: &FactStore) -> u32 {
         // Outside a cycle, each rule of a chain emits a different type of fact, so the types present bound the depth.
-        self.depth.min(facts.present().len() as u32).saturating_add(self.repeated)
+        self.depth.min(facts.present().len() as u32 + facts.piped).saturating_add(self.repeated)
     }
 
     /// How many rules the cycles of this step have repeated.

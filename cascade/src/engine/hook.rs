@@ -30,7 +30,10 @@ pub(super) trait Hook: Budget + Sized {
     /// Wraps `run`, which makes all the calls of `rule` or pauses among them.
     #[inline(always)]
     fn watch_rule(&mut self, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        rule.in_span(|| run(self))
+        rule.in_span(
+            #[inline(always)]
+            || run(self),
+        )
     }
 
     /// Like [`call`](Self::call), with one call for each row of `fact`. Leaves those calls in `calls`.

@@ -24,7 +24,7 @@ pub(super) struct Lender {
     table: Box<Table>,
     /// The output of the lent table, and whether that table is the world's own.
     output: u32,
-    is_in_place: bool,
+    pub is_in_place: bool,
     /// Whether the running committers have `on =`, and have begun.
     is_editing: bool,
     /// The outputs that this step has written in place [until they are read](InPlace::UntilRead).
@@ -48,11 +48,11 @@ impl Lender {
         }
     }
 
-    /// The table that is lent for the output in `writes`, if any, and whether it is the world's own. The output is
-    /// compared because, on threads, an earlier committer's calls can be made while a later committer has the table.
+    /// The table that is lent for the output in `writes`, if any. The output is compared because, on threads, an
+    /// earlier committer's calls can be made while a later committer has the table.
     #[inline(always)]
-    pub fn table(&mut self, writes: Option<Writes>) -> (Option<&mut Table>, bool) {
-        (writes.is_some_and(|writes| writes.output == self.output).then_some(&mut *self.table), self.is_in_place)
+    pub fn table(&mut self, writes: Option<Writes>) -> Option<&mut Table> {
+        writes.is_some_and(|writes| writes.output == self.output).then_some(&mut *self.table)
     }
 
     /// A function that looks an entity up in the table that is lent for the output in `writes`, if any. The function

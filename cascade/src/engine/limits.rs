@@ -119,7 +119,11 @@ impl Limits {
 
     #[cold]
     fn check_entities(&mut self, facts: &FactStore, slots: usize, hook: &mut impl Hook) -> Flow {
-        let limits = self.guardrails;
+        // Piped facts are gone, so each type counts as one for every entity. If that is too many, a traced try decides.
+        if facts.piped > self.safe_facts {
+            return Err(Halt::Failed);
+        }
+        let limits = Guardrails { facts_per_entity: self.guardrails.facts_per_entity - facts.piped, ..self.guardrails };
         let most = |fact: u32| if facts.column(fact).is_distinct { 1 } else { facts.column(fact).len() };
         let mut crowded = facts.present().iter().filter(|&&fact| most(fact) > limits.facts_per_type_and_entity);
         let mut excess = crowded.find_map(|&fact| {

@@ -81,7 +81,7 @@ use self::{
     limits::Limits,
     newborns::Newborns,
     overwrites::Overwriter,
-    schedule::{Effect, Rule, Schedule, Task, Writes},
+    schedule::{Effect, Pipe, Rule, Schedule, Task},
     select::Selector,
     stacks::Stacks,
     state::TickState,
@@ -89,6 +89,7 @@ use self::{
 };
 use crate::{
     facts::{self, Closer},
+    schema::DESTROY,
     world::World,
 };
 
@@ -156,7 +157,7 @@ impl Evaluator {
         if has_frame_ended {
             self.begin_late_frame(world, schedule, roots, hook)?;
         }
-        self.begin_step(schedule);
+        self.begin_step(world, schedule);
         Ok(true)
     }
 
@@ -184,11 +185,7 @@ impl Evaluator {
     #[inline(always)]
     fn perform(&mut self, world: &mut World, schedule: &Schedule, task: Task, hook: &mut impl Hook) -> Flow {
         if let Task::Run(place) = task {
-            let rule = &schedule.rules[place as usize];
-            if rule.lacks_subjects(world) {
-                return Ok(());
-            }
-            return hook.watch_rule(rule, |hook| self.run_rule(world, schedule, (rule, place as usize), hook));
+            return self.run_rule(world, schedule, place as usize, hook);
         }
         hook.finish_calls(&mut self.state, world)?;
         match task {
@@ -278,54 +275,86 @@ impl Evaluator {
         self.unique.check(&mut self.state, world, hook)
     }
 
-    /// Makes all the calls of `rule`, which has this `place` in the schedule, and passes on what they wrote.
+    /// Runs the rule at this `place` in the schedule and any that it pipes its facts to, and passes on what they wrote.
     #[inline(always)]
-    fn run_rule(
-        &mut self,
-        world: &mut World,
-        schedule: &Schedule,
-        (rule, place): (&Rule, usize),
-        hook: &mut impl Hook,
-    ) -> Flow {
-        if rule.reads_edited {
-            self.state.lender.take_back_edits(world, &mut self.state.outbox);
+    fn run_rule(&mut self, world: &mut World, schedule: &Schedule, place: usize, hook: &mut impl Hook) -> Flow {
+        let mut rule = &schedule.rules[place];
+        if rule.lacks_subjects(world) {
+            return Ok(());
         }
-        if let Some(writes) = rule.writes {
-            self.state.lender.lend(world, &mut self.state.outbox, writes);
-            if self.agenda.has_any_of_next(rule.later_siblings) {
-                let siblings = &schedule.rules[place..=place + rule.later_siblings as usize];
-                return self.run_siblings(world, schedule, (siblings, writes), hook);
-            }
+        if self.agenda.has_any_of_next(rule.later_siblings) {
+            let siblings = &schedule.rules[place..=place + rule.later_siblings as usize];
+            return hook.watch_rule(rule, |hook| self.run_siblings(world, schedule, siblings, hook));
         }
+        hook.watch_rule(
+            rule,
+            #[inline(always)]
+            |hook| self.make_calls(world, rule, hook),
+        )?;
+        while let Some(reader) = self.pipe(schedule, rule, hook) {
+            self.state.lend(world, reader);
+            hook.watch_rule(
+                reader,
+                #[inline(always)]
+                |hook| self.call_rows(world, reader, reader.source, hook),
+            )?;
+            self.state.end_loan(world, reader);
+            self.state.facts.lists.clear(reader.source);
+            rule = reader;
+        }
+        rule.effects.iter().try_for_each(|effect| self.pass_on(schedule, rule, effect, hook))
+    }
+
+    #[inline(always)]
+    fn make_calls(&mut self, world: &mut World, rule: &Rule, hook: &mut impl Hook) -> Flow {
+        self.state.lend(world, rule);
         let facts = &self.state.facts;
-        match select::rows_at_once(facts, rule).map(|fact| (fact, facts.column(fact).len())) {
-            Some((fact, rows)) if self.selector.is_idle() && rows <= hook.call_allowance()? => {
-                hook.call_rows(&mut self.state, world, rule, fact, &mut self.selector.calls)?;
-                hook.spend(rows);
-                self.note_calls(world, rule);
+        match select::rows_at_once(facts, rule) {
+            Some(fact) if self.selector.is_idle() && facts.len(fact) <= hook.call_allowance()? => {
+                self.call_rows(world, rule, fact, hook)?
             }
             _ => self.call_in_chunks(world, slice::from_ref(rule), hook)?,
         }
-        if let Some(writes) = rule.writes {
-            self.state.lender.finish(world, &mut self.state.outbox, &self.state.facts, writes);
-        }
-        rule.effects.iter().try_for_each(|effect| self.pass_on(world, schedule, rule, effect, hook))
+        self.state.end_loan(world, rule);
+        Ok(())
+    }
+
+    /// Makes a call for each row of `fact`.
+    #[inline(always)]
+    fn call_rows(&mut self, world: &World, rule: &Rule, fact: u32, hook: &mut impl Hook) -> Flow {
+        hook.call_rows(&mut self.state, world, rule, fact, &mut self.selector.calls)?;
+        hook.spend(self.selector.calls.len);
+        self.note_calls(world, rule);
+        Ok(())
+    }
+
+    /// The only reader of what `rule` has returned, if that reader would run next, and can do so in one chunk. Those
+    /// facts then need neither a column nor the agenda.
+    #[inline(always)]
+    fn pipe<'a>(&mut self, schedule: &'a Schedule, rule: &Rule, hook: &mut impl Hook) -> Option<&'a Rule> {
+        let (Pipe { reader, task, between }, facts) = (rule.pipe?, &mut self.state.facts);
+        let reader = &schedule.rules[reader.get() as usize];
+        let is_open = (1..=hook.call_allowance().ok()?).contains(&facts.len(reader.source))
+            && hook.trace().is_none()
+            && !hook.has_threads()
+            && rule.runs_once_an_entity(facts)
+            && (reader.writes.is_none() || facts.column(DESTROY).len() == 0)
+            && self.agenda.skip_to(task, between);
+        is_open.then(|| {
+            facts.accept_piped(reader.source);
+            reader
+        })
     }
 
     /// Runs several committers of one output, whose calls interleave.
     #[inline(never)]
-    fn run_siblings(
-        &mut self,
-        world: &mut World,
-        schedule: &Schedule,
-        (rules, writes): (&[Rule], Writes),
-        hook: &mut impl Hook,
-    ) -> Flow {
+    fn run_siblings(&mut self, world: &mut World, schedule: &Schedule, rules: &[Rule], hook: &mut impl Hook) -> Flow {
+        self.state.lend(world, &rules[0]);
         self.call_in_chunks(world, rules, hook)?;
         self.agenda.take_next(rules.len() - 1);
-        self.state.lender.finish(world, &mut self.state.outbox, &self.state.facts, writes);
+        self.state.end_loan(world, &rules[0]);
         let mut effects = rules.iter().flat_map(|rule| rule.effects.iter().map(move |effect| (rule, effect)));
-        effects.try_for_each(|(rule, effect)| self.pass_on(world, schedule, rule, effect, hook))
+        effects.try_for_each(|(rule, effect)| self.pass_on(schedule, rule, effect, hook))
     }
 
     #[inline(never)]
@@ -346,14 +375,7 @@ impl Evaluator {
     }
 
     #[inline(always)]
-    fn pass_on(
-        &mut self,
-        world: &World,
-        schedule: &Schedule,
-        rule: &Rule,
-        effect: &Effect,
-        hook: &mut impl Hook,
-    ) -> Flow {
+    fn pass_on(&mut self, schedule: &Schedule, rule: &Rule, effect: &Effect, hook: &mut impl Hook) -> Flow {
         let (state, agenda) = (&mut self.state, &mut self.agenda);
         let is_empty = |list: u32| state.facts.lists.get(list).is_empty() && !hook.has_unfinished_calls();
         match *effect {
@@ -377,10 +399,6 @@ impl Evaluator {
             }
             Effect::EmitsToNextStep { fact, list } => state.facts.waiting.extend((!is_empty(list)).then_some(fact)),
             Effect::Plans(output) => state.planned.push(output),
-            Effect::Merges { from, to } => {
-                hook.finish_calls(state, world)?;
-                state.facts.merge(from, to);
-            }
             Effect::Publishes(event) => _ = state.announced.insert(event),
         }
         Ok(())
@@ -399,7 +417,7 @@ impl Evaluator {
         roots.rewind();
         schedule.always_woken.iter().for_each(|&task| self.agenda.wake(task));
         self.begin_frame(world, schedule, roots, hook)?;
-        self.begin_step(schedule);
+        self.begin_step(world, schedule);
         Ok(())
     }
 
@@ -437,7 +455,10 @@ impl Evaluator {
     }
 
     #[inline]
-    fn begin_step(&mut self, schedule: &Schedule) {
+    fn begin_step(&mut self, world: &World, schedule: &Schedule) {
+        if self.state.facts.waiting.len() >= prefetch::MANY_TYPES {
+            prefetch::first_readers(&self.state.facts, world, schedule);
+        }
         self.agenda.rewind(0);
         self.cycles.begin_step(schedule.depth);
         self.state.facts.waiting.iter().for_each(|&fact| self.agenda.wake(schedule.close_of(fact)));
@@ -482,7 +503,7 @@ impl Evaluator {
         if let Some(moment) = self.deriver.moment {
             self.derive(moment, world, schedule, hook)?;
             if moment == Moment::BeforeStep {
-                self.begin_step(schedule);
+                self.begin_step(world, schedule);
             } else if !self.next_step(world, schedule, roots, hook)? {
                 return self.finish(world, schedule, hook);
             }

@@ -93,6 +93,25 @@ impl TickState {
         self.transaction.allow_repeats();
     }
 
+    /// Puts the tables where the calls of `rule` need them.
+    #[inline(always)]
+    pub fn lend(&mut self, world: &mut World, rule: &Rule) {
+        if rule.reads_edited {
+            self.lender.take_back_edits(world, &mut self.outbox);
+        }
+        if let Some(writes) = rule.writes {
+            self.lender.lend(world, &mut self.outbox, writes);
+        }
+    }
+
+    /// Follows all the calls of `rule`.
+    #[inline(always)]
+    pub fn end_loan(&mut self, world: &mut World, rule: &Rule) {
+        if let Some(writes) = rule.writes {
+            self.lender.finish(world, &mut self.outbox, &self.facts, writes);
+        }
+    }
+
     /// Makes the calls whose indexes are in `range`. Returns how many lacked an argument.
     #[inline(always)]
     pub fn call(&mut self, world: &World, rule: &Rule, calls: &Calls, range: Range<u32>) -> u32 {
@@ -108,7 +127,7 @@ impl TickState {
         range: Range<u32>,
         rows: impl FnOnce(Sealed<'a, Stamp>) -> Slice<'a, Stamp>,
     ) -> u32 {
-        let ((closed, sinks), (table, is_in_place)) = (self.facts.lists.split(), self.lender.table(rule.writes));
+        let ((closed, sinks), table) = (self.facts.lists.split(), self.lender.table(rule.writes));
         rule.call(
             Context {
                 world,
@@ -118,12 +137,10 @@ impl TickState {
                 sinks,
                 outbox: &self.outbox,
                 rule: &rule.bound,
-                ports: &rule.ports,
                 calls,
                 rows: rows(closed),
                 start: range.start,
                 end: range.end,
-                is_in_place,
                 skipped: Cell::new(0),
             },
             table,
@@ -133,7 +150,7 @@ impl TickState {
     /// Makes and counts a call for each row of `fact`, and leaves those calls in `calls`.
     #[inline(always)]
     pub fn call_rows(&mut self, world: &World, rule: &Rule, fact: u32, calls: &mut Calls) -> Flow {
-        let len = self.facts.column(fact).len();
+        let len = self.facts.len(fact);
         calls.set_rows(fact, 0, len);
         if len >= prefetch::MANY_CALLS {
             prefetch::outputs_of_calls(self, world, rule, calls);

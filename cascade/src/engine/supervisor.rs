@@ -68,7 +68,7 @@ impl Hook for Supervisor<'_> {
         if self.is_plain(rule) {
             return state.call_rows(world, rule, fact, calls);
         }
-        calls.set_rows(fact, 0, state.facts.column(fact).len());
+        calls.set_rows(fact, 0, state.facts.len(fact));
         self.call_and_count(state, world, rule, calls)
     }
 

@@ -14,7 +14,7 @@ use crate::{
     Entity, Output,
     base::{Cells, Marks, ScratchMap, is_present},
     schema::Policy,
-    storage::{Borrowed, Owned, Rows, Table, TableOf, TableOfMut, Window},
+    storage::{Borrowed, Owned, Rows, SinkOf, Table, TableOf, TableOfMut},
 };
 
 /// Tracks the edits of one output at a time.
@@ -66,7 +66,7 @@ impl Edits {
     #[inline]
     pub fn in_place<'a, S: Output>(&'a mut self, table: &'a mut Table, plan: &'a Plan, calls: usize) -> InPlace<'a, S> {
         self.find_unchanged = (S::INFO.policy() != Policy::Marker).then_some(find_unchanged::<S>);
-        InPlace { table: table.of_mut(), previous: plan.updated.window(calls), touched: self.touched.marker() }
+        InPlace { table: table.of_mut(), previous: plan.updated.with_room(calls), touched: self.touched.marker() }
     }
 
     /// An editor of `scratch`, whose values start as clones of those in `committed`.
@@ -158,7 +158,7 @@ fn duplicate<S: Output>(value: &S) -> S {
 
 pub(crate) struct InPlace<'a, S> {
     table: TableOfMut<'a, S>,
-    previous: Window<'a, Entity, S>,
+    previous: SinkOf<'a, Entity, S>,
     touched: crate::base::Marker<'a>,
 }
 
@@ -171,7 +171,7 @@ impl<S: Output> InPlace<'_, S> {
         if const { size_of::<S>() <= 16 && !mem::needs_drop::<S>() } || !self.touched.has(entity.slot()) {
             // Cloning may panic, so it comes before the slot is marked.
             let previous = duplicate(value);
-            self.previous.push_if(self.touched.mark(entity.slot()), entity, previous);
+            self.previous.push_in_room(self.touched.mark(entity.slot()), entity, previous);
         }
         Some(value)
     }

@@ -30,7 +30,7 @@ pub(crate) struct FactType {
 
 pub(crate) struct FactStore {
     /// A fact's list has the fact's number. The events' lists come next, and then the
-    /// [`next_list`](FactType::next_list)s and any lists for single ports.
+    /// [`next_list`](FactType::next_list)s and the [modifiers' lists](ModifierLists).
     pub lists: Lists<Stamp>,
     pub index: FactIndex,
     pub archive: Archive,
@@ -41,6 +41,8 @@ pub(crate) struct FactStore {
     pub waiting: Vec<u32>,
     /// The facts that this step has closed.
     present: Vec<u32>,
+    /// How many types of fact this step has [piped](Self::accept_piped).
+    pub piped: u32,
     /// The facts that [need places](FactType::needs_places), and have had rows in this tick.
     pub(super) placed: Vec<u32>,
     /// In a step whose facts come off stacks, the last serial that such a fact can have. Otherwise 0.
@@ -84,6 +86,7 @@ impl FactStore {
             extra_lists,
             waiting: Vec::new(),
             present: Vec::new(),
+            piped: 0,
             placed: Vec::new(),
             last_stacked: 0,
             is_traced: false,
@@ -94,6 +97,12 @@ impl FactStore {
     #[inline]
     pub fn column(&self, fact: u32) -> &Column {
         &self.index.columns[fact as usize]
+    }
+
+    /// How many rows `fact` has, closed or not.
+    #[inline]
+    pub fn len(&self, fact: u32) -> u32 {
+        self.lists.get(fact).len() as u32
     }
 
     #[inline]
@@ -203,19 +212,20 @@ impl FactStore {
         self.present.push(fact);
     }
 
+    /// Shows the rows of `fact` to their only reader, after which the list must be cleared. They are for different
+    /// living entities, as the unused column says.
+    #[inline]
+    pub fn accept_piped(&mut self, fact: u32) {
+        self.counts.accepted += self.lists.seal(fact) as u32;
+        self.piped += 1;
+    }
+
     /// Closes a bag for the first time in its step. The bag has at most one row for each row of `trigger`, in order.
     #[inline]
     pub fn accept_results_of(&mut self, trigger: u32, fact: u32) {
         self.accept_unchecked(fact, 0);
         let (is_sorted, column) = (self.column(trigger).is_sorted, &mut self.index.columns[fact as usize]);
         (column.is_distinct, column.is_sorted) = (column.closed <= 1, is_sorted);
-    }
-
-    /// Merges the rows of list `from` into list `to`, in the order in which they were made.
-    #[inline(never)]
-    pub fn merge(&mut self, from: u32, to: u32) {
-        let [from, to] = self.lists.pair_mut([from, to]);
-        to.merge(from, |stamp| stamp.serial);
     }
 
     /// Makes the closed rows of `fact` ready to be looked up.
@@ -315,6 +325,7 @@ impl FactStore {
             self.index.columns[fact as usize].end_step();
         }
         self.present.clear();
+        self.piped = 0;
     }
 
     /// Drops the facts of a tick that has committed.
@@ -346,7 +357,7 @@ impl FactStore {
         }
         self.present.clear();
         self.waiting.clear();
-        self.index.pass = Pass::default();
+        (self.piped, self.index.pass) = Default::default();
     }
 
     /// Gives `take` each archived root with the number of its fact, and drops all else.

@@ -26,51 +26,49 @@ pub struct Context<'a> {
     pub(crate) sinks: Sinks<'a, Stamp>,
     pub(crate) outbox: &'a Outbox,
     pub(crate) rule: &'a BoundRule,
-    pub(crate) ports: &'a BoundPorts,
     pub(crate) calls: &'a Calls,
     /// By call index, up to the last call to make: the rows of `calls.source`, or else the calls' causes.
     pub(crate) rows: Slice<'a, Stamp>,
     /// The index of the first call to make, and one more than that of the last.
     pub(crate) start: u32,
     pub(crate) end: u32,
-    /// Whether the lent table is the world's own.
-    pub(crate) is_in_place: bool,
     /// How many of the calls lacked an argument.
     pub(crate) skipped: Cell<u32>,
 }
 
 /// What a rule's parameters need to know about the rule.
+#[derive(Clone)]
 pub(crate) struct BoundRule {
+    /// The first few ports. A loop knows their positions at compile time, so it reads these without a bounds check.
+    ports: [BoundPort; NEAR_PORTS],
     pub number: u32,
+    pub is_in_cycle: bool,
+    pub details: Box<RuleDetails>,
+}
+
+const NEAR_PORTS: usize = 4;
+
+/// What few parameters need. It is boxed, so that a large game's rules fit the cache.
+#[derive(Clone)]
+pub(crate) struct RuleDetails {
     pub priority: i32,
     pub is_on_change: bool,
-    pub is_in_cycle: bool,
     /// A hasher that has been fed the rule's name.
     pub rng_seed: ValueHasher,
+    /// One for each parameter that has storage, and for each part of the return type.
+    pub ports: Vec<BoundPort>,
 }
 
-/// A rule's ports. A loop knows their positions at compile time, so it reads the first few without a bounds check.
-#[derive(Clone)]
-pub(crate) struct BoundPorts {
-    first: [BoundPort; 4],
-    rest: Box<[BoundPort]>,
-}
-
-impl BoundPorts {
-    pub fn new(ports: &[BoundPort]) -> Self {
+impl BoundRule {
+    pub fn new(number: u32, is_in_cycle: bool, details: RuleDetails) -> Self {
         let unused = BoundPort { number: NONE, place: NONE };
-        let first = std::array::from_fn(|position| ports.get(position).copied().unwrap_or(unused));
-        Self { first, rest: ports.get(first.len()..).unwrap_or_default().into() }
+        let ports = std::array::from_fn(|position| details.ports.get(position).copied().unwrap_or(unused));
+        Self { ports, number, is_in_cycle, details: Box::new(details) }
     }
 
     #[inline]
-    fn get(&self, position: usize) -> BoundPort {
-        if position < self.first.len() { self.first[position] } else { self.rest[position - self.first.len()] }
-    }
-
-    #[cfg(feature = "parallel")]
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut BoundPort> {
-        self.first.iter_mut().chain(&mut self.rest)
+    fn port(&self, position: usize) -> BoundPort {
+        if position < NEAR_PORTS { self.ports[position] } else { self.details.ports[position] }
     }
 }
 
@@ -195,13 +193,13 @@ impl<'a> Ports<'a> {
 
     #[inline]
     pub(super) fn peek(&self) -> BoundPort {
-        self.cx.ports.get(self.next)
+        self.cx.rule.port(self.next)
     }
 
     #[inline]
     pub(super) fn take(&mut self) -> BoundPort {
         self.next += 1;
-        self.cx.ports.get(self.next - 1)
+        self.cx.rule.port(self.next - 1)
     }
 
     #[inline]

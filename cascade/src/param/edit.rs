@@ -42,8 +42,9 @@ pub trait Edited: Sized {
     #[inline]
     fn values<'a>(source: &'a mut EditSource<'_, Self::Output>) -> RunningValues<'a, Self::Output> {
         let EditSource { edits, cx, output, table, .. } = source;
-        RunningValues(match cx.is_in_place {
-            true => Editor::InPlace(edits.in_place(table, &cx.outbox.plans[*output], cx.len())),
+        let plan = &cx.outbox.plans[*output];
+        RunningValues(match plan.is_written {
+            true => Editor::InPlace(edits.in_place(table, plan, cx.len())),
             false => Editor::OnClones(edits.on_clones(table, &cx.world.stores[*output].table)),
         })
     }

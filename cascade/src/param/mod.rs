@@ -36,7 +36,7 @@ pub mod role;
 mod then;
 
 pub use batch::Batch;
-pub(crate) use context::{BoundPort, BoundPorts, BoundRule};
+pub(crate) use context::{BoundPort, BoundRule, RuleDetails};
 pub use context::{Call, Context, Lent, Loop, Ports};
 pub use decision::{Commit, Decision, Verdict};
 pub use derivation::Derivation;

@@ -65,7 +65,7 @@ impl<'a, S: 'static> Source<'a> for Previous<'a, S> {
 
     fn bind(ports: &mut Ports<'a>) -> Self {
         let (cx, output) = (ports.cx, ports.take().number);
-        let changes = match cx.rule.is_on_change {
+        let changes = match cx.rule.details.is_on_change {
             true => Changes::OfStep(cx.closed.all(ports.take().number).of()),
             false => Changes::OfTick(cx.transaction, output),
         };

@@ -168,7 +168,7 @@ impl<'a> Source<'a> for RngSource<'a> {
 
     fn bind(ports: &mut Ports<'a>) -> Self {
         let cx = ports.cx;
-        let mut hasher = cx.rule.rng_seed.clone();
+        let mut hasher = cx.rule.details.rng_seed.clone();
         for word in [cx.world.seed, cx.world.tick, (cx.index.pass.repeats + 1).into(), ports.take().place.into()] {
             hasher.write_u64(word);
         }

@@ -26,13 +26,19 @@ impl<'a> Sender<'a> {
     fn bind(ports: &mut Ports<'a>) -> Self {
         let (outbox, rule) = (ports.cx.outbox, ports.cx.rule);
         let turn = Turn {
-            rank: i32::MAX.abs_diff(rule.priority),
+            rank: i32::MAX.abs_diff(rule.details.priority),
             step: outbox.sent.step,
             cause: 0,
             slot: 0,
             rule: rule.number,
         };
-        Self { outbox, fact: ports.take().number, turn, is_on_change: rule.is_on_change, cause: Stamp::NO_CAUSE }
+        Self {
+            outbox,
+            fact: ports.take().number,
+            turn,
+            is_on_change: rule.details.is_on_change,
+            cause: Stamp::NO_CAUSE,
+        }
     }
 
     /// `store` puts the fact in its bin, and gives its row.

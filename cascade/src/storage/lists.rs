@@ -2,12 +2,7 @@
 
 use std::{any::TypeId, marker::PhantomData, mem::MaybeUninit, ptr};
 
-use super::{
-    HasShape, Rows, Shape, Sink, SinkOf, Slice, Window, Word,
-    routes::Routes,
-    shape::check_type,
-    sink::{OPEN, SEALED},
-};
+use super::{HasShape, Rows, Shape, Sink, SinkOf, Slice, Word, routes::Routes, shape::check_type};
 
 /// Each list is *sealed* or not. While the lists are [split](Self::split), a sealed list can only be read, and an
 /// unsealed list can only be added to.
@@ -51,7 +46,7 @@ impl<H: Copy> Lists<H> {
     #[inline]
     pub fn seal(&mut self, list: u32) -> usize {
         let sink = &mut self.sinks[list as usize];
-        sink.state.set(SEALED);
+        sink.is_sealed = true;
         sink.len()
     }
 
@@ -59,7 +54,7 @@ impl<H: Copy> Lists<H> {
     #[inline]
     pub fn clear(&mut self, list: u32) {
         let sink = &mut self.sinks[list as usize];
-        sink.state.set(OPEN);
+        sink.is_sealed = false;
         sink.rows().clear();
     }
 
@@ -130,7 +125,7 @@ impl<'a, H: Copy> Sealed<'a, H> {
     /// `None` if the list does not exist or is not sealed.
     #[inline]
     pub fn get(self, list: u32) -> Option<&'a Rows<H>> {
-        let sink = self.0.sinks.get(list as usize).filter(|sink| sink.state.get() == SEALED)?;
+        let sink = self.0.sinks.get(list as usize).filter(|sink| sink.is_sealed)?;
         // SAFETY: `Sinks` refuses a sealed list, and nothing can unseal it during `'a`.
         Some(unsafe { sink.peek() })
     }
@@ -152,25 +147,11 @@ impl<'a, H: Copy> Sinks<'a, H> {
         SinkOf { sink: self.checked(list, const { &TypeId::of::<T>() }), value: PhantomData }
     }
 
-    /// As [`Sink::window`].
     #[inline]
-    pub fn window<T: 'static>(&self, list: u32, rows: usize) -> Window<'a, H, T> {
-        let (sink, next) = self.open(list, const { &TypeId::of::<T>() }, rows);
-        // SAFETY: `open` has checked that the list holds `T`s.
-        unsafe { Window::new(sink, next) }
-    }
-
-    // Out of line, since a game has thousands of callers to compile.
-    #[inline(never)]
     fn checked(self, list: u32, type_id: &TypeId) -> &'a Sink<H> {
         let sink = &self.0.sinks[list as usize];
+        assert!(!sink.is_sealed, "cascade: these rows cannot be added to now");
         sink.check(type_id);
         sink
-    }
-
-    #[inline(never)]
-    fn open(self, list: u32, type_id: &TypeId, rows: usize) -> (&'a Sink<H>, *mut u8) {
-        let sink = &self.0.sinks[list as usize];
-        (sink, sink.open(type_id, rows))
     }
 }

@@ -30,6 +30,6 @@ pub use memory::{prefetch, return_free_pages};
 pub use rows::{Heads, Rows, RowsOf, Slice};
 pub use shape::{OwnOps, Shape};
 pub(crate) use shared::Shared;
-pub use sink::{Sink, SinkOf, Window};
+pub use sink::{Sink, SinkOf};
 pub(crate) use stacks::Stacks;
 pub use table::{Block, Position, Positions, Table, TableCursor, TableOf, TableOfMut, TableRef};

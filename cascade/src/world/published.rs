@@ -198,16 +198,6 @@ impl Changes {
         self.removed.clear();
     }
 
-    /// Takes the changes of `other`, by swapping lists. `self` must be empty.
-    #[inline]
-    pub fn take_from(&mut self, other: &mut Self) {
-        self.updated.swap(&mut other.updated);
-        if other.len() > 0 {
-            std::mem::swap(&mut self.created, &mut other.created);
-            self.removed.swap(&mut other.removed);
-        }
-    }
-
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
         self.updated.heads().iter().chain(self.created.iter().copied()).chain(self.removed.heads().iter())
     }

@@ -3,11 +3,12 @@
 mod fact_types;
 mod in_place;
 mod order;
+mod pipes;
 mod preparer;
 mod rule;
 
 pub(super) use order::TaskOrder;
-pub(super) use rule::{Counter, Effect, InPlace, Needs, Read, Rule, Selection, Window, Writes};
+pub(super) use rule::{Counter, Effect, InPlace, Needs, Pipe, Read, Rule, Selection, Window, Writes};
 
 use super::{Agenda, derived::DerivedRules};
 use crate::{
@@ -40,6 +41,8 @@ pub(super) struct Schedule {
 /// The task that closes a fact, and the tasks that the fact wakes.
 struct FactTasks {
     close: u32,
+    /// A place in [`Schedule::rules`], or [`NONE`].
+    first_reader: u32,
     readers: Numbers,
     others: Option<Box<OtherReaders>>,
 }
@@ -93,17 +96,17 @@ impl Schedule {
             always_woken: Vec::new(),
             derived: DerivedRules::new(schema),
             fact_types,
-            extra_lists: Vec::new(),
+            extra_lists,
             depth: schema.rules.iter().filter(|rule| is_reducing(rule)).map(|rule| rule.depth).max().unwrap_or(0),
             facts: Vec::new(),
             places: vec![NONE; schema.rules.len()],
         };
         let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
         schedule.add_readers(schema, &numbers);
-        let preparer = preparer::Preparer::new(schema, &schedule, extra_lists, &numbers);
-        let rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
-        (schedule.extra_lists, schedule.rules) = (preparer.extra_lists, rules);
+        let preparer = preparer::Preparer::new(schema, &schedule, &numbers);
+        schedule.rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
         in_place::decide(schema, &mut schedule.rules);
+        pipes::connect(schema, &mut schedule.rules, &numbers.run);
         schedule
     }
 
@@ -139,6 +142,11 @@ impl Schedule {
                 .filter(|(_, matches)| values.clone().any(matches))
                 .for_each(|&(task, _)| wake(task));
         }
+    }
+
+    #[inline]
+    pub fn first_reader(&self, fact: u32) -> Option<&Rule> {
+        self.rules.get(self.facts[fact as usize].first_reader as usize)
     }
 
     /// The rule with this number in the schema.
@@ -217,11 +225,15 @@ impl Schedule {
             }
         }
         for ((readers, with_pattern), &close) in by_fact.into_iter().zip(&numbers.close) {
+            let first_reader = match readers.iter().min().and_then(|&task| self.tasks.get(task as usize)) {
+                Some(&Task::Run(place)) => place,
+                _ => NONE,
+            };
             let mut distant = Numbers::pack(readers);
             let readers = distant.pop().unwrap_or_default();
             let has_others = !distant.is_empty() || !with_pattern.is_empty();
             let others = has_others.then(|| Box::new(OtherReaders { distant, with_pattern }));
-            self.facts.push(FactTasks { close, readers, others });
+            self.facts.push(FactTasks { close, first_reader, readers, others });
         }
     }
 }

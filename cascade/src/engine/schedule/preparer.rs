@@ -8,7 +8,7 @@ use crate::{
     base::NONE,
     engine::{changes::watched_outputs, derived},
     facts::FactType,
-    param::{BoundPort, BoundPorts, BoundRule, Loop},
+    param::{BoundPort, BoundRule, Loop, RuleDetails},
     schema::{DESTROY, Kind, LinkedRule, Port, RuleKind, Usage},
 };
 
@@ -20,27 +20,17 @@ pub(super) struct Preparer<'a> {
     emitters: Vec<u32>,
     /// By output, whether an `on_change` rule wants its changes, directly or through a derived output.
     is_watched: Vec<bool>,
-    /// For each list after the events' lists, the fact that it holds.
-    pub extra_lists: Vec<u32>,
-    /// By rule, the first of the lists for its [`shared_returns`]. These lists are the same in any order of tasks.
-    own_lists: Vec<u32>,
 }
 
 impl<'a> Preparer<'a> {
-    pub fn new(schema: &'a Schema, schedule: &'a Schedule, mut extra_lists: Vec<u32>, tasks: &'a TaskNumbers) -> Self {
+    pub fn new(schema: &'a Schema, schedule: &'a Schedule, tasks: &'a TaskNumbers) -> Self {
         let mut emitters = vec![0; schema.fact_count];
         let ports = schema.rules.iter().filter(|rule| is_reducing(rule)).flat_map(|rule| schema.ports_of(rule));
         ports.filter(|port| port.usage.emits()).for_each(|port| emitters[port.index as usize] += 1);
         let mut is_watched = vec![false; schema.output_count];
         watched_outputs(schema).for_each(|(output, ..)| is_watched[output as usize] = true);
         schedule.derived.outputs_with_causes().for_each(|output| is_watched[output as usize] = true);
-        let mut own_lists = Vec::new();
-        for rule in schema.rules.iter() {
-            own_lists.push((schema.fact_count + schema.events().len() + extra_lists.len()) as u32);
-            let signature = signature(schema, rule);
-            extra_lists.extend(shared_returns(signature).map(|position| signature[position].index));
-        }
-        Self { schema, facts: &schedule.fact_types, tasks, emitters, is_watched, extra_lists, own_lists }
+        Self { schema, facts: &schedule.fact_types, tasks, emitters, is_watched }
     }
 
     /// Prepares the rules with these numbers: one rule, or all the committers of one output.
@@ -50,7 +40,7 @@ impl<'a> Preparer<'a> {
 
     fn rule(&self, number: u32, later_siblings: u32) -> Rule {
         let (linked, mut effects) = (&self.schema.rules[number as usize], Vec::new());
-        let (ports, needs) = (self.ports(number, &mut effects), self.needs(linked));
+        let (ports, needs) = (self.ports(linked), self.needs(linked));
         for effect in self.effects(number) {
             if !effects.contains(&effect) {
                 effects.push(effect);
@@ -80,10 +70,13 @@ impl<'a> Preparer<'a> {
         rng_seed.write_bytes(self.schema.rule_name(number).as_bytes());
         Rule {
             run: linked.rule.run.downcast_ref::<Loop>().expect("a macro gives each rule a loop").0,
-            bound: BoundRule { number, priority: linked.rule.priority, is_on_change, is_in_cycle, rng_seed },
+            bound: BoundRule::new(
+                number,
+                is_in_cycle,
+                RuleDetails { priority: linked.rule.priority, is_on_change, rng_seed, ports },
+            ),
             watched: self.watched_output(linked),
-            pattern: linked.rule.pattern,
-            ports: BoundPorts::new(&ports),
+            pipe: None,
             effects: effects[..].into(),
             writes: linked.kind.is_committer().then(|| Writes {
                 output: linked.output,
@@ -133,26 +126,20 @@ impl<'a> Preparer<'a> {
         }
     }
 
-    /// Binds the rule's ports. Also adds the effects that merge the lists of [`shared_returns`].
-    fn ports(&self, number: u32, effects: &mut Vec<Effect>) -> Vec<BoundPort> {
-        let (rule, mut reads, mut streams, mut bound) = (&self.schema.rules[number as usize], 0.., 0.., Vec::new());
-        let signature = signature(self.schema, rule);
-        for (position, port) in signature.iter().enumerate().filter(|(_, port)| port.usage != Usage::Spawn) {
-            let mut place = match port.usage {
+    fn ports(&self, rule: &LinkedRule) -> Vec<BoundPort> {
+        let (mut reads, mut streams) = (0.., 0..);
+        let signature = &self.schema.ports_of(rule)[rule.rule.conditions.len()..];
+        let bind = |port: &Port| {
+            let place = match port.usage {
                 usage if usage.is_fact_param() => reads.next(),
                 Usage::Random => streams.next(),
                 Usage::Commit => Some(port.index),
                 Usage::MayHold if rule.kind == RuleKind::Derived => Some(derived::tag(self.schema, rule, port.index).0),
                 _ => self.list_of(rule, port),
             };
-            if let (Some(own), Some(to)) = (shared_returns(signature).position(|shared| shared == position), place) {
-                let from = self.own_lists[number as usize] + own as u32;
-                effects.push(Effect::Merges { from, to });
-                place = Some(from);
-            }
-            bound.push(BoundPort { number: port.index, place: place.unwrap_or(NONE) });
-        }
-        bound
+            BoundPort { number: port.index, place: place.unwrap_or(NONE) }
+        };
+        signature.iter().filter(|port| port.usage != Usage::Spawn).map(bind).collect()
     }
 
     fn effects(&self, number: u32) -> Vec<Effect> {
@@ -225,6 +212,7 @@ impl<'a> Preparer<'a> {
             #[cfg(feature = "tracing")]
             path: rule.rule.site.path,
             kind: rule.kind,
+            pattern: rule.rule.pattern,
             reads: reads.collect(),
             untested_terms: untested_terms.cloned().collect(),
             // Among a committer's results, only an event and a watched change need a cause.
@@ -258,17 +246,4 @@ impl<'a> Preparer<'a> {
             Window::Step
         }
     }
-}
-
-/// The ports of a rule's parameters and result.
-fn signature<'a>(schema: &'a Schema, rule: &LinkedRule) -> &'a [Port] {
-    &schema.ports_of(rule)[rule.rule.conditions.len()..]
-}
-
-/// The positions of the results whose fact an earlier port also adds to. Each such result needs a list of its own.
-fn shared_returns(signature: &[Port]) -> impl Iterator<Item = usize> {
-    (0..signature.len()).filter(|&position| {
-        let (port, earlier) = (&signature[position], &signature[..position]);
-        port.usage == Usage::Returns && earlier.iter().any(|other| other.usage.emits() && other.index == port.index)
-    })
 }

@@ -1,29 +1,31 @@
 //! A rule, with all that running it needs worked out.
 
+use std::num::NonZero;
+
 use smallvec::SmallVec;
 
 use crate::{
+    base::Numbers,
     facts::FactStore,
-    param::{BoundPorts, BoundRule, Context},
+    param::{BoundRule, Context},
     schema::{Pattern, Policy, RuleKind, Usage},
     storage::Table,
     world::World,
 };
 
 pub(in crate::engine) struct Rule {
-    pub(super) run: fn(&Context<'_>, Option<&mut Table>),
+    pub run: fn(&Context<'_>, Option<&mut Table>),
     pub bound: BoundRule,
-    /// One for each parameter that has storage, and for each part of the return type.
-    pub ports: BoundPorts,
     /// What must follow the rule's calls.
     pub effects: SmallVec<[Effect; 1]>,
+    /// Set if all that the rule does is to return a fact that only one rule reads.
+    pub pipe: Option<Pipe>,
     /// Set for a committer.
     pub writes: Option<Writes>,
     /// Whether the rule or a sibling reads an output that is in place [until read](InPlace::UntilRead).
     pub reads_edited: bool,
     /// A committer's output, if an `on_change` rule wants its changes.
     pub watched: Option<u32>,
-    pub pattern: Option<Pattern>,
     pub selection: Selection,
     /// The rule's trigger, or else the first fact that it runs for.
     pub source: u32,
@@ -35,6 +37,16 @@ pub(in crate::engine) struct Rule {
     /// here, since the report counts the calls that it skips.
     pub needed: [u32; 2],
     pub needs: Box<Needs>,
+}
+
+/// The way from a rule to the only reader of the fact that it returns.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Pipe {
+    /// The reader's place among the schedule's rules, and its task.
+    pub reader: NonZero<u32>,
+    pub task: u32,
+    /// The tasks between the two rules. One of them closes the fact.
+    pub between: Numbers,
 }
 
 /// How the committers of an output write it.
@@ -100,11 +112,6 @@ pub(in crate::engine) enum Effect {
         list: u32,
     },
     Plans(u32),
-    /// The rule returns a fact through several ports, or also emits it. The rows in list `from` are merged into `to`.
-    Merges {
-        from: u32,
-        to: u32,
-    },
     Publishes(u32),
     Wakes(u32),
 }
@@ -114,6 +121,7 @@ pub(in crate::engine) struct Needs {
     #[cfg(feature = "tracing")]
     pub(super) path: &'static str,
     pub kind: RuleKind,
+    pub pattern: Option<Pattern>,
     /// Each row of these facts may give a call. In a later pass of a cycle, each new row of `later_sources` may.
     pub sources: Vec<u32>,
     pub later_sources: Vec<u32>,
@@ -169,7 +177,7 @@ impl Rule {
     /// Whether this row of its trigger matches its pattern, if it has one.
     #[inline]
     pub fn takes(&self, facts: &FactStore, row: u32) -> bool {
-        self.pattern.is_none_or(|matches| matches(facts.lists.get(self.source).value(row as usize)))
+        self.needs.pattern.is_none_or(|matches| matches(facts.lists.get(self.source).value(row as usize)))
     }
 
     /// Whether the rule needs an output that no entity has.

@@ -12,7 +12,7 @@ use crate::{
     base::Stamp,
     engine::{Rule, TickState, TracedCall, meter::Instant},
     facts::{Calls, FactIndex, Outbox, Plan},
-    param::{BoundPorts, Context},
+    param::{BoundRule, Context},
     schema::Usage,
     storage::Lists,
     world::{Transaction, World},
@@ -43,8 +43,8 @@ pub(super) struct Slice {
     outbox: Outbox,
     lists: Lists<Stamp>,
     log: Vec<TracedCall>,
-    /// The rule's ports, pointing at this slice's own lists and plan.
-    ports: BoundPorts,
+    /// The rule, with ports that point at this slice's own lists and plan.
+    bound: BoundRule,
     /// For each of `lists`, the tick's list that it is merged into. And the output that the plan is for.
     targets: Vec<u32>,
     output: Option<u32>,
@@ -53,9 +53,9 @@ pub(super) struct Slice {
 impl Slice {
     pub fn new(schema: &Schema, rule: &Rule) -> Self {
         let linked = &schema.rules[rule.bound.number as usize];
-        let (mut outbox, mut ports) = (Outbox::default(), rule.ports.clone());
+        let (mut outbox, mut details) = (Outbox::default(), (*rule.bound.details).clone());
         let (mut targets, mut shapes, mut output) = (Vec::new(), Vec::new(), None);
-        for (port, linked) in ports.iter_mut().zip(&schema.ports_of(linked)[linked.rule.conditions.len()..]) {
+        for (port, linked) in details.ports.iter_mut().zip(&schema.ports_of(linked)[linked.rule.conditions.len()..]) {
             let Some(info) = schema.type_at(linked).filter(|_| linked.usage.writes()) else { continue };
             if linked.usage == Usage::Commit {
                 (outbox.plans, output, port.place) = (vec![Plan::new(&info.shape)], Some(port.number), 0);
@@ -78,7 +78,7 @@ impl Slice {
             outbox,
             lists,
             log,
-            ports,
+            bound: BoundRule::new(rule.bound.number, rule.bound.is_in_cycle, details),
             targets,
             output,
         }
@@ -137,27 +137,22 @@ impl Slice {
         range: Range<u32>,
     ) -> u32 {
         let (closed, sinks, outbox) = (lists.sealed(), self.lists.split().1, &self.outbox);
-        let (ports, rows, start, skipped) = (&self.ports, calls.rows(closed, range.end), range.start, Cell::new(0));
-        let (bound, is_in_place) = (&rule.bound, false);
-        rule.call(
-            Context {
-                world,
-                transaction,
-                closed,
-                index,
-                sinks,
-                outbox,
-                rule: bound,
-                ports,
-                calls,
-                rows,
-                start,
-                end: range.end,
-                is_in_place,
-                skipped,
-            },
-            None,
-        )
+        let (rows, Range { start, end }, skipped) = (calls.rows(closed, range.end), range, Cell::new(0));
+        let cx = Context {
+            world,
+            transaction,
+            closed,
+            index,
+            sinks,
+            outbox,
+            rule: &self.bound,
+            calls,
+            rows,
+            start,
+            end,
+            skipped,
+        };
+        rule.call(cx, None)
     }
 
     /// Appends all that the calls made to what the tick has made. Returns `None` if the calls have failed.

@@ -133,7 +133,7 @@ impl Values {
         mut call: CallValues,
     ) {
         if let (Some(writes), Some([_, after])) = (rule.writes, &mut call.written) {
-            let (output, has_table) = (writes.output, state.lender.table(rule.writes).0.is_some());
+            let (output, has_table) = (writes.output, state.lender.table(rule.writes).is_some());
             let Plan { updated, created, .. } = &mut state.outbox.plans[output as usize];
             // If the committer has been lent a table, `updated` holds previous values and not planned ones.
             let planned = last_of(created.rows(), entity).or(last_of(updated.rows(), entity).filter(|_| !has_table));
