@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cascade::{Blamed, OnIncomplete, TickOptions, TickStatus, prelude::*};
 use cascade_tests::simulation;
 
-use crate::counter::allocations;
+use crate::counter::{allocations, growth};
 
 /// A leak leaves its count too high, and a second drop too low. To clone it allocates nothing.
 type Token = Arc<()>;
@@ -83,6 +83,38 @@ fn warm_stacks_modifiers_and_changes_allocate_nothing_even_in_slices() {
         };
         (0..12).for_each(|_| round());
         assert_eq!(allocations(|| (0..4).for_each(|_| round())), 0);
+    }
+}
+
+#[test]
+fn long_chains_keep_only_what_is_still_on_their_stacks() {
+    #[fact(bag)]
+    struct CountDown(u32);
+    #[fact(bag)]
+    struct Mark(u32);
+    #[output]
+    struct Marks(Vec<u32>);
+
+    #[reducer(on = CountDown)]
+    fn count_down(me: Entity, &CountDown(left): &CountDown, next: Then<CountDown>, mark: Then<Mark>) {
+        left.checked_sub(1).into_iter().for_each(|left| next.emit(me, CountDown(left)));
+        if left % 1_000 == 0 {
+            mark.emit(me, Mark(left / 1_000));
+        }
+    }
+
+    #[committer(on = Mark)]
+    fn note(marks: &mut Marks, mark: &Mark) {
+        marks.0.push(mark.0);
+    }
+
+    let mut sim = simulation!(count_down, note);
+    let chains = [30_000, 7_500, 20_001].map(|length| (sim.spawn(Marks(Vec::new())), length));
+    sim.emit_all(chains.map(|(entity, length)| (entity, CountDown(length))));
+    let bytes = growth(|| _ = sim.tick().unwrap());
+    assert!(bytes < 300_000, "{bytes} bytes");
+    for (entity, length) in chains {
+        assert_eq!(sim.get::<Marks>(entity).unwrap().0, Vec::from_iter(0..=length / 1_000));
     }
 }
 

@@ -413,7 +413,7 @@ impl Engine {
         let mut tracer = self.tracing.tracer.take().expect("a search is traced");
         let (state, spawns) = (&mut self.evaluator.state, &mut tracer.current.spawns);
         let mut others = state.stamps_besides_facts(&world.schema);
-        others.extend(self.evaluator.stacks.stamps());
+        others.extend(self.evaluator.stacks.stamps(&mut state.outbox.sent));
         let last_spawn = spawns.last().map_or(0, |spawn| spawn.serial);
         spawns.extend(state.outbox.spawns.get_mut().iter().filter(|spawn| spawn.serial > last_spawn));
         let overwrites = mem::take(&mut self.evaluator.overwriter.applied);

@@ -133,7 +133,6 @@ impl Changes {
         (roots, overwrites): Overwrites<'_>,
         mut trace: Option<&mut Trace>,
     ) {
-        state.outbox.sent.first_change = state.outbox.serial.get() + 1;
         if world.given.is_empty() && overwrites.is_empty() {
             return;
         }
@@ -242,7 +241,6 @@ impl Changes {
     #[inline(never)]
     fn collect_planned(&mut self, state: &mut TickState, world: &World, mut trace: Option<&mut Trace>) {
         self.outputs.extend(state.planned.iter().filter(|&&output| self.watched[output as usize].is_some()));
-        state.outbox.sent.first_change = state.outbox.serial.get() + 1;
         if self.outputs.is_empty() {
             return;
         }

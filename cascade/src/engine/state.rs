@@ -6,7 +6,7 @@ use super::{Flow, Guardrails, Rule, Schedule, hook::Halt, lending::Lender, prefe
 use crate::{
     Schema,
     base::{Cells, NumberSet, ScratchMap, Stamp},
-    facts::{Calls, FactStore, Outbox, Sent},
+    facts::{Calls, FactStore, Outbox},
     param::Context,
     storage::{Sealed, Slice},
     world::{Transaction, World},
@@ -222,10 +222,10 @@ impl TickState {
             }
         }
         let sent = self.outbox.sent.list.get_mut().iter_mut().rev();
-        for Sent { stacked, turn } in sent.take_while(|sent| sent.stacked.stamp.serial >= first_serial) {
-            if let Some(member) = member_of(stacked.stamp) {
-                (stacked.stamp.root, turn.cause) = (member.root, member.serial);
-                note(stacked.stamp.serial, member);
+        for sent in sent.take_while(|sent| sent.stamp.serial >= first_serial) {
+            if let Some(member) = member_of(sent.stamp) {
+                (sent.stamp.root, sent.call) = (member.root, member.serial);
+                note(sent.stamp.serial, member);
             }
         }
         self.members.clear(calls.len);
@@ -236,12 +236,11 @@ impl TickState {
         self.facts.remove_vetoed(fact, self.outbox.vetoes.get_mut(), &mut self.flags);
     }
 
-    /// The stamps of the tick's events and timers, and of what is on its way to a stack.
+    /// The stamps of the tick's events and timers.
     pub fn stamps_besides_facts(&mut self, schema: &Schema) -> Vec<Stamp> {
         let events = (schema.fact_count..).take(schema.events().len()).map(|list| self.facts.lists.get(list as u32));
         let events = events.flat_map(|rows| rows.heads().iter());
-        let sent = self.outbox.sent.list.get_mut().iter().map(|sent| sent.stacked.stamp);
-        events.chain(self.outbox.timers.stamps()).chain(sent).collect()
+        events.chain(self.outbox.timers.stamps()).collect()
     }
 
     /// Takes all the tick's writes out of the world, until the tick resumes.

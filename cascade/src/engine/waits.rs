@@ -8,9 +8,9 @@ use super::{TickState, trace::Trace};
 use crate::{
     Entity, Schema, WaitingStack,
     base::{AtHand, NONE, Panics, Stamp, panics},
-    facts::{Sent, SentFacts, Stacked, Turn},
+    facts::Sent,
     schema::{AnyFact, DESTROY, Data, Remaining, Usage, Waiting},
-    storage::Owned,
+    storage::{Bin, Owned},
     world::{Transaction, World},
 };
 
@@ -42,13 +42,12 @@ impl Waits {
 
     /// Keeps the part of a stack that is `below` a stop, as a waiting stack.
     #[inline(never)]
-    pub fn stop(&mut self, stop: Stacked, below: impl Iterator<Item = Stacked>, sent: &mut SentFacts, world: &World) {
-        let info = |stacked: Stacked| world.schema.facts()[stacked.fact as usize].info;
-        let remaining = below.map(|stacked| match stacked.is_stop() {
-            true => Remaining::Wait(info(stacked), stacked.stamp.entity),
+    pub fn stop(&mut self, stop: Sent, below: impl Iterator<Item = Sent>, bins: &mut [Bin], world: &World) {
+        let info = |sent: Sent| world.schema.facts()[sent.fact as usize].info;
+        let remaining = below.map(|sent| match sent.is_stop() {
+            true => Remaining::Wait(info(sent), sent.stamp.entity),
             false => {
-                let value = sent.bins[stacked.fact as usize].take(stacked.row);
-                Remaining::Fact(AnyFact::new(info(stacked), stacked.stamp.entity, value))
+                Remaining::Fact(AnyFact::new(info(sent), sent.stamp.entity, bins[sent.fact as usize].take(sent.row)))
             }
         });
         let stack = WaitingStack { entity: stop.stamp.entity, awaited: info(stop), remaining: remaining.collect() };
@@ -113,7 +112,6 @@ impl Waits {
 /// Puts `stack` on the stack of the answer's root, below all else that the root sends meanwhile.
 fn send(stack: WaitingStack, answer: Stamp, state: &mut TickState, schema: &Schema, trace: Option<&mut Trace>) {
     let first_serial = state.outbox.serial.get() + 1;
-    let turn = Turn { rank: u32::MAX, step: u32::MAX, cause: 0, slot: 0, rule: 0 };
     let number = |info| schema.number_of(info).expect("a waiting stack holds the schema's facts") as u32;
     for remaining in stack.remaining.iter() {
         let (entity, fact, row) = match remaining {
@@ -124,8 +122,8 @@ fn send(stack: WaitingStack, answer: Stamp, state: &mut TickState, schema: &Sche
                 (fact.entity(), number(fact.info), row)
             }
         };
-        let stacked = Stacked { stamp: state.outbox.stamp(entity, answer), fact, row };
-        state.outbox.sent.list.get_mut().push(Sent { stacked, turn });
+        let sent = Sent { stamp: state.outbox.stamp(entity, answer), fact, row, rule: NONE, call: 0 };
+        state.outbox.sent.list.get_mut().push(sent);
     }
     if let Some(trace) = trace {
         trace.note_resumed(stack, answer, first_serial..state.outbox.serial.get() + 1);

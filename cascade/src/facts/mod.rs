@@ -31,6 +31,6 @@ pub(crate) use edits::{Edits, InPlace, OnClones};
 pub(crate) use groups::{EntityIds, Group, Groups, Link, Members, UNGROUPED};
 pub(crate) use modifications::{Modification, ModifierLists, Originals, apply_results};
 pub(crate) use outbox::{Outbox, Plan, Veto};
-pub(crate) use sent::{Sent, SentFacts, Stacked, Turn};
+pub(crate) use sent::{Sent, SentFacts};
 pub(crate) use store::{FactIndex, FactStore, FactType};
 pub(crate) use timers::Setting;

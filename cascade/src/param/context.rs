@@ -51,7 +51,6 @@ const NEAR_PORTS: usize = 4;
 /// What few parameters need. It is boxed, so that a large game's rules fit the cache.
 #[derive(Clone)]
 pub(crate) struct RuleDetails {
-    pub priority: i32,
     pub is_on_change: bool,
     /// A hasher that has been fed the rule's name.
     pub rng_seed: ValueHasher,

@@ -6,7 +6,7 @@ use super::{Call, Param, Ports, Source, role::Emits};
 use crate::{
     Entity, Fact,
     base::{NONE, Stamp},
-    facts::{Outbox, Sent, Stacked, Turn, is_counted},
+    facts::{Outbox, Sent, is_counted},
     schema::{Access, Usage},
     storage::{BinOf, Borrowed},
 };
@@ -16,7 +16,7 @@ use crate::{
 struct Sender<'a> {
     outbox: &'a Outbox,
     fact: u32,
-    turn: Turn,
+    rule: u32,
     is_on_change: bool,
     cause: Stamp,
 }
@@ -24,36 +24,18 @@ struct Sender<'a> {
 impl<'a> Sender<'a> {
     #[inline]
     fn bind(ports: &mut Ports<'a>) -> Self {
-        let (outbox, rule) = (ports.cx.outbox, ports.cx.rule);
-        let turn = Turn {
-            rank: i32::MAX.abs_diff(rule.details.priority),
-            step: outbox.sent.step,
-            cause: 0,
-            slot: 0,
-            rule: rule.number,
-        };
-        Self {
-            outbox,
-            fact: ports.take().number,
-            turn,
-            is_on_change: rule.details.is_on_change,
-            cause: Stamp::NO_CAUSE,
-        }
+        let (outbox, rule, is_on_change) = (ports.cx.outbox, ports.cx.rule.number, ports.cx.rule.details.is_on_change);
+        Self { outbox, fact: ports.take().number, rule, is_on_change, cause: Stamp::NO_CAUSE }
     }
 
     /// `store` puts the fact in its bin, and gives its row.
     #[inline]
     fn send(&self, entity: Entity, store: impl FnOnce() -> u32) {
         if let Some(stamp) = self.outbox.try_stamp(entity, self.cause) {
-            self.list(Stacked { stamp, fact: self.fact, row: store() });
+            let call = if self.is_on_change { self.cause.entity.slot() } else { self.cause.serial };
+            let sent = Sent { stamp, fact: self.fact, row: store(), rule: self.rule, call };
+            self.outbox.sent.list.borrow_mut().push(sent);
         }
-    }
-
-    #[inline]
-    fn list(&self, stacked: Stacked) {
-        let (sent, Stamp { entity, serial, .. }) = (&self.outbox.sent, self.cause);
-        let (cause, slot) = if self.is_on_change { (sent.first_change, entity.slot()) } else { (serial, 0) };
-        sent.list.borrow_mut().push(Sent { stacked, turn: Turn { cause, slot, ..self.turn } });
     }
 }
 

@@ -505,6 +505,23 @@ fn a_bin_gives_each_value_once_in_any_order_and_drops_the_rest() {
 }
 
 #[test]
+fn a_bin_moves_the_picked_values_and_refuses_a_wrong_row_or_type() {
+    let (mut bin, mut rows) = (Bin::new(TEXT), texts(1..=1));
+    ["a", "b", "c", "d"].into_iter().for_each(|text| _ = bin.of().push(text.to_owned()));
+    let mut picks = [Some((&7, 2)), Some((&8, 0)), None, Some((&9, 1))];
+    assert_eq!(bin.move_while(&mut rows, &mut picks, |pick| *pick), 2);
+    assert_eq!(contents(&rows), "1:1 7:c 8:a");
+
+    let mut try_move = |to: &mut Rows<_>, row| {
+        panic::catch_unwind(panic::AssertUnwindSafe(|| bin.move_while(to, &mut [()], |()| Some((&9, row))))).is_ok()
+    };
+    assert!(!try_move(&mut Rows::new(&Byte::INFO.shape), 1));
+    assert_eq!([2, 4, 3].map(|row| try_move(&mut rows, row)), [false, false, true]);
+    assert_eq!(contents(&rows), "1:1 7:c 8:a 9:d");
+    assert_eq!(bin.of().push("e".to_owned()), 2, "empty rows at the end are used again");
+}
+
+#[test]
 fn a_bin_refuses_a_row_without_a_value() {
     let mut bin = Bin::new(TEXT);
     let rows = ["a", "b", "c"].map(|text| bin.of().push(text.to_owned()));

@@ -70,11 +70,7 @@ impl<'a> Preparer<'a> {
         rng_seed.write_bytes(self.schema.rule_name(number).as_bytes());
         Rule {
             run: linked.rule.run.downcast_ref::<Loop>().expect("a macro gives each rule a loop").0,
-            bound: BoundRule::new(
-                number,
-                is_in_cycle,
-                RuleDetails { priority: linked.rule.priority, is_on_change, rng_seed, ports },
-            ),
+            bound: BoundRule::new(number, is_in_cycle, RuleDetails { is_on_change, rng_seed, ports }),
             watched: self.watched_output(linked),
             pipe: None,
             effects: effects[..].into(),
