@@ -24,13 +24,12 @@ const _: () = {
                 )
                 .with_pattern(
                     &["Attack"],
-                    #[allow(unused_variables)]
-                    |__value| {
-                        __cascade::matches!(
-                            __value.downcast:: < Effect > (),
-                            __cascade::Some(Effect::Attack(power))
-                        )
-                    },
+                    __cascade::Pattern::new::<
+                        Effect,
+                    >(
+                        #[allow(unused_variables)]
+                        |__value| __cascade::matches!(__value, Effect::Attack(power)),
+                    ),
                 ),
         );
         fn run(__cx: &__cascade::Context<'_>, __table: __cascade::Lent<'_>) {

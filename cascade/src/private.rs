@@ -29,7 +29,7 @@ pub use crate::{
         Output, OutputInfo, Policy, PrivateRule, Probe, Required, Root, Rule, RuleKind, Schema, Site, Tables, Totals,
         TypeInfo, Usage,
     },
-    storage::{Field, OwnOps, Shape},
+    storage::{Field, OwnOps, Pattern, Shape},
     world::{MultiIndex, SpatialIndex, UniqueIndex},
 };
 

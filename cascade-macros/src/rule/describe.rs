@@ -166,9 +166,9 @@ fn item(
     };
     if let (Some(pattern), Some(fact)) = (pattern, causes.first()) {
         let value = local("value");
-        let matches = quote!(__cascade::matches!(#value.downcast::<#fact>(), __cascade::Some(#pattern)));
+        let matches = quote!(#[allow(unused_variables)] |#value| __cascade::matches!(#value, #pattern));
         let variants = whole_variants(pattern);
-        rule = quote!(#rule.with_pattern(&[#(#variants),*], #[allow(unused_variables)] |#value| #matches));
+        rule = quote!(#rule.with_pattern(&[#(#variants),*], __cascade::Pattern::new::<#fact>(#matches)));
     }
     if let Some(name) = name {
         rule = quote!(#rule.with_name(#name));

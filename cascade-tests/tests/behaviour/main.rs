@@ -35,6 +35,7 @@ mod order;
 mod panicking_fields;
 mod parameters;
 mod patterns;
+mod pipes;
 mod prefabs;
 mod queries;
 mod reactions;

@@ -19,11 +19,16 @@ const UNUSED: Range<u32> = u32::MAX..0;
 /// Some numbers of one word.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Numbers {
-    word: u32,
-    bits: u64,
+    pub word: u32,
+    pub bits: u64,
 }
 
 impl Numbers {
+    #[inline]
+    pub fn of(number: u32) -> Self {
+        Self { word: number / 64, bits: 1 << (number % 64) }
+    }
+
     /// Groups `numbers` by word, into as few `Numbers` as possible.
     pub fn pack(mut numbers: Vec<u32>) -> Vec<Self> {
         numbers.sort_unstable();
@@ -51,16 +56,19 @@ impl NumberSet {
         self.words[number as usize / 64] >> (number % 64) & 1 == 1
     }
 
+    /// How many numbers from `number` on are not members, up to the end of its word.
     #[inline]
-    pub fn contains_any(&self, Numbers { word, bits }: Numbers) -> bool {
-        self.words[word as usize] & bits != 0
+    pub fn gap_from(&self, number: u32) -> u32 {
+        (!self.words[number as usize / 64] >> (number % 64)).trailing_ones()
     }
 
     /// Tells whether `number` is new.
     #[inline]
     pub fn insert(&mut self, number: u32) -> bool {
         let is_new = !self.contains(number);
-        self.insert_all(Numbers { word: number / 64, bits: 1 << (number % 64) });
+        if is_new {
+            self.insert_all(Numbers::of(number));
+        }
         is_new
     }
 

@@ -15,7 +15,7 @@ impl Agenda {
 
     #[inline(always)]
     pub fn wake(&mut self, task: u32) {
-        self.woken.insert(task);
+        self.wake_all(Numbers::of(task));
     }
 
     #[inline(always)]
@@ -39,32 +39,29 @@ impl Agenda {
         Some(task as usize)
     }
 
-    /// Makes `task` the current task, unless one of the tasks `before` it is woken. Tells whether it did.
+    /// Whether none of the next `count` tasks is woken. It may wrongly say no, since it looks at only one word.
     #[inline(always)]
-    pub fn skip_to(&mut self, task: u32, before: Numbers) -> bool {
-        let is_next = !self.woken.contains_any(before);
-        if is_next {
-            self.position = task + 1;
-        }
-        is_next
+    pub fn is_clear_for(&self, count: u32) -> bool {
+        self.woken.gap_from(self.position) >= count
     }
 
-    /// Whether any of the next `count` tasks is woken.
+    /// Goes past the next `count` tasks, none of which is woken.
     #[inline(always)]
-    pub fn has_any_of_next(&self, count: u32) -> bool {
-        count > 0 && (self.position..self.position + count).any(|task| self.is_woken(task))
+    pub fn pass(&mut self, count: u32) {
+        self.position += count;
     }
 
     /// Takes the next `count` tasks off the agenda, because they have been performed along with the current task.
-    pub fn take_next(&mut self, count: usize) {
-        (self.position..).take(count).for_each(|task| self.woken.remove(task));
+    pub fn take_next(&mut self, count: u32) {
+        (self.position..self.position + count).for_each(|task| self.woken.remove(task));
     }
 
-    /// Wakes `task` unless it has had its turn.
-    #[inline(never)]
-    pub fn wake_if_ahead(&mut self, task: u32) {
-        if task >= self.position {
-            self.wake(task);
+    /// Wakes those of the tasks that have not had their turn.
+    #[inline]
+    pub fn wake_those_ahead(&mut self, Numbers { word, bits }: Numbers) {
+        if bits != 0 {
+            let ahead = u64::MAX.unbounded_shl(self.position.saturating_sub(64 * word));
+            self.wake_all(Numbers { word, bits: bits & ahead });
         }
     }
 

@@ -206,26 +206,45 @@ impl Engine {
         readers: &mut impl Readers,
     ) -> Result<TickStatus, TickError> {
         let mut meter = Meter::start(options);
+        match self.attempt(world, queue, &mut meter, readers) {
+            Ok(()) if self.search.is_none() => Ok(TickStatus::Committed),
+            ended => self.go_on(ended, (world, queue), (options, meter), readers),
+        }
+    }
+
+    /// Deals with a try that may not simply commit, and makes further tries if it must.
+    #[cold]
+    fn go_on(
+        &mut self,
+        mut ended: Flow,
+        (world, queue): (&mut World, &mut Queue),
+        (options, mut meter): (&TickOptions, Option<Meter>),
+        readers: &mut impl Readers,
+    ) -> Result<TickStatus, TickError> {
         loop {
-            match self.attempt(world, &mut queue.roots, &mut meter).and_then(|()| self.prepare(world, queue, readers)) {
+            match ended {
                 Ok(()) if self.search.is_none() => return Ok(TickStatus::Committed),
                 Err(Halt::Paused) => return self.pause(world, queue, options),
                 Err(Halt::Spared) => self.restart_for_survivors(world, queue),
-                ended => {
-                    if self.recover(world, queue, ended, options.on_failure)? {
-                        return Ok(TickStatus::Committed);
-                    }
-                }
+                _ if self.recover(world, queue, ended, options.on_failure)? => return Ok(TickStatus::Committed),
+                _ => {}
             }
             // Reads the clock, which the chunk that failed has not done.
             meter.iter_mut().for_each(|meter| meter.spend(0));
+            ended = self.attempt(world, queue, &mut meter, readers);
         }
     }
 
     /// Begins a try, or resumes the suspended one.
-    #[inline]
-    fn attempt(&mut self, world: &mut World, roots: &mut Roots, meter: &mut Option<Meter>) -> Flow {
-        let is_new = !mem::take(&mut self.is_suspended);
+    #[inline(always)]
+    fn attempt(
+        &mut self,
+        world: &mut World,
+        queue: &mut Queue,
+        meter: &mut Option<Meter>,
+        readers: &mut impl Readers,
+    ) -> Flow {
+        let (is_new, roots) = (!mem::take(&mut self.is_suspended), &mut queue.roots);
         if is_new {
             self.evaluator.state.facts.is_traced = self.tracing.is_wanted() || self.search.is_some();
         }
@@ -238,7 +257,8 @@ impl Engine {
         } else {
             self.supervise(world, roots, is_new, meter.get_or_insert_with(Meter::unlimited))
         };
-        ended.unwrap_or_else(|payload| self.note_panic(world, payload))
+        ended.unwrap_or_else(|payload| self.note_panic(world, payload))?;
+        self.prepare(world, queue, readers)
     }
 
     /// Runs the first phase of the commit, as the last part of a try whose steps have all run.
@@ -504,27 +524,27 @@ impl Engine {
         (self.search, self.has_retried) = (None, false);
     }
 
-    /// Commits the tick that has run, and reports on it.
+    /// Commits the tick that has run, and returns how many mutations it has. Its [`report`](Self::report) is still due.
     #[inline]
-    pub fn commit(&mut self, world: &mut World, queue: &mut Queue, published: &mut Published) -> TickReport {
-        let mut report = self.report(world, queue, TickStatus::Committed);
+    pub fn commit(&mut self, world: &mut World, queue: &mut Queue, published: &mut Published) -> u64 {
         queue.roots.set_retries(world);
         if !self.schedule.derived.is_empty() {
             self.evaluator.state.transaction.commit_reads(world);
         }
-        report.mutations = commit::publish(&mut self.evaluator.state, world, published) as u64;
+        let mutations = commit::publish(&mut self.evaluator.state, world, published) as u64;
         if self.facts().is_traced {
-            self.keep_trace(world, queue, &report);
+            self.keep_trace(world, queue, mutations);
         }
         self.facts_mut().clear();
         if self.has_retried {
             self.forget_tries();
         }
-        report
+        mutations
     }
 
     #[inline(never)]
-    fn keep_trace(&mut self, world: &World, queue: &Queue, report: &TickReport) {
+    fn keep_trace(&mut self, world: &World, queue: &Queue, mutations: u64) {
+        let report = TickReport { tick: world.tick - 1, mutations, ..self.counts(queue) };
         let Some(trace) = self.tracing.keep(&world.schema, &mut self.evaluator.state.facts, report) else { return };
         trace.blamed_calls.extend(&self.evaluator.selector.blamed);
         trace.over_budget.clone_from(&self.evaluator.selector.turns.waiting);
@@ -533,15 +553,14 @@ impl Engine {
 
     /// The counts so far, with the errors that have been isolated since the last report.
     #[inline]
-    pub fn report(&mut self, world: &World, queue: &Queue, status: TickStatus) -> TickReport {
-        let report = TickReport::of(&self.evaluator.state, self.evaluator.cycles.most_repeats + 1);
-        TickReport {
-            tick: world.tick,
-            status,
-            backlog: queue.waiting(),
-            failures: mem::take(&mut self.failures),
-            ..report
-        }
+    pub fn report(&mut self, tick: u64, queue: &Queue, status: TickStatus) -> TickReport {
+        TickReport { tick, status, failures: mem::take(&mut self.failures), ..self.counts(queue) }
+    }
+
+    #[inline]
+    fn counts(&self, queue: &Queue) -> TickReport {
+        let counts = TickReport::of(&self.evaluator.state, self.evaluator.cycles.most_repeats + 1);
+        TickReport { backlog: queue.waiting(), ..counts }
     }
 }
 
@@ -549,7 +568,7 @@ impl Engine {
 type Ended = std::thread::Result<Flow>;
 
 /// Runs a try, from its start if it `is_new`, and otherwise from where it paused.
-#[inline]
+#[inline(always)]
 fn drive(
     evaluator: &mut Evaluator,
     world: &mut World,

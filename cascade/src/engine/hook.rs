@@ -27,9 +27,12 @@ pub(super) type Flow = Result<(), Halt>;
 
 /// By default the methods do nothing extra, and a fault only stops the try.
 pub(super) trait Hook: Budget + Sized {
+    /// Whether the try has no budget, trace or threads.
+    const IS_PLAIN: bool = false;
+
     /// Wraps `run`, which makes all the calls of `rule` or pauses among them.
     #[inline(always)]
-    fn watch_rule(&mut self, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    fn watch_rule<R>(&mut self, rule: &Rule, run: impl FnOnce(&mut Self) -> R) -> R {
         rule.in_span(
             #[inline(always)]
             || run(self),
@@ -101,7 +104,9 @@ pub(super) trait Hook: Budget + Sized {
 /// The hook of a tick that has no budget, tracing or threads. It compiles to nothing.
 pub(super) struct Plain;
 
-impl Hook for Plain {}
+impl Hook for Plain {
+    const IS_PLAIN: bool = true;
+}
 
 impl Budget for Plain {
     #[inline(always)]

@@ -13,7 +13,7 @@ use crate::{
     base::{NONE, Panics, is_present},
     facts::{Edits, FactStore, Outbox},
     schema::{DESTROY, Data, Destroy},
-    storage::{Borrowed, Table},
+    storage::{Borrowed, Rows, Table},
     world::World,
 };
 
@@ -69,7 +69,7 @@ impl Lender {
 
     /// Lends the table before a committer's calls, and again after a pause among them.
     #[inline(always)]
-    pub fn lend(&mut self, world: &mut World, outbox: &mut Outbox, Writes { output, edits, in_place }: Writes) {
+    pub fn lend(&mut self, world: &mut World, outbox: &mut Outbox, &Writes { output, edits, in_place }: &Writes) {
         if edits && !mem::replace(&mut self.is_editing, true) {
             let slots = outbox.slots(world);
             outbox.edits.get_mut().begin(slots);
@@ -91,11 +91,16 @@ impl Lender {
 
     /// Ends the loan, after all of a committer's calls.
     #[inline(always)]
-    pub fn finish(&mut self, world: &mut World, outbox: &mut Outbox, facts: &FactStore, writes: Writes) {
-        if self.is_editing {
-            self.finish_edits(world, outbox, facts, writes.in_place);
-        } else {
-            self.give_back(world);
+    pub fn finish(&mut self, world: &mut World, outbox: &mut Outbox, facts: &FactStore, writes: &Writes) {
+        if !self.is_editing {
+            return self.give_back(world);
+        }
+        self.finish_edits(world, outbox, facts);
+        self.give_back(world);
+        match writes.in_place {
+            InPlace::Never | InPlace::ForGood => {}
+            InPlace::UntilRead => self.unread.push(writes.output),
+            InPlace::WhileTheyRun => take_back(world, outbox, writes.output),
         }
     }
 
@@ -111,34 +116,35 @@ impl Lender {
         self.unread.clear();
     }
 
-    #[inline(never)]
-    fn finish_edits(&mut self, world: &mut World, outbox: &mut Outbox, facts: &FactStore, in_place: InPlace) {
-        let Outbox { edits, plans, removals, .. } = outbox;
-        let (output, destroyed) = (self.output, facts.column(DESTROY));
-        let is_destroyed = |entity: Entity| is_present(destroyed.groups().leader(facts.index.ids.get(entity.slot())));
-        let (destroyed, plan) = ((destroyed.len() > 0).then_some(is_destroyed), &mut plans[output as usize]);
-        Panics::handle_among(output, |at_hand| {
-            if self.is_in_place {
-                edits.get_mut().finish_in_place(&mut self.table, plan.updated.rows(), destroyed, at_hand);
-            } else {
-                let tables = (&mut *self.table, &*world.stores[output as usize].table);
-                let policy = world.schema.outputs()[output as usize].info.policy();
-                edits.get_mut().finish_on_clones(tables, (plan, policy), destroyed, at_hand, |entity| {
-                    removals.get_mut().push((output, entity))
-                });
+    /// Leaves in the plan only the edits that count.
+    #[inline(always)]
+    fn finish_edits(&mut self, world: &World, outbox: &mut Outbox, facts: &FactStore) {
+        if !self.is_in_place {
+            self.plan_clones(world, outbox, facts);
+        } else {
+            let previous = outbox.plans[self.output as usize].updated.rows();
+            if facts.column(DESTROY).len() > 0 {
+                undo_for_destroyed(&mut self.table, previous, facts);
             }
-        });
-        self.is_editing = false;
-        self.give_back(world);
-        match in_place {
-            InPlace::WhileTheyRun => take_back(world, outbox, output),
-            InPlace::UntilRead => self.unread.push(output),
-            InPlace::Never | InPlace::ForGood => {}
+            outbox.edits.get_mut().undo_unchanged(self.output, &mut self.table, previous);
         }
+        self.is_editing = false;
     }
 
+    #[inline(never)]
+    fn plan_clones(&mut self, world: &World, Outbox { edits, plans, removals, .. }: &mut Outbox, facts: &FactStore) {
+        let (output, policy) = (self.output, world.schema.outputs()[self.output as usize].info.policy());
+        let (tables, plan) = ((&mut *self.table, &*world.stores[output as usize].table), &mut plans[output as usize]);
+        let (is_destroyed, remove) =
+            (|entity| is_destroyed(facts, entity), |entity| removals.get_mut().push((output, entity)));
+        Panics::handle_among(output, |at_hand| {
+            edits.get_mut().finish_on_clones(tables, (plan, policy), is_destroyed, at_hand, remove);
+        });
+    }
+
+    /// Gives the table back. The committers may go on after another [`lend`](Self::lend).
     #[inline(always)]
-    fn give_back(&mut self, world: &mut World) {
+    pub fn give_back(&mut self, world: &mut World) {
         match mem::replace(&mut self.output, NONE) {
             NONE => {}
             output if self.is_in_place => mem::swap(&mut self.table, &mut world.stores[output as usize].table),
@@ -148,7 +154,8 @@ impl Lender {
 
     /// Takes this step's writes out of the world, as if no committer had written in place.
     pub fn pause(&mut self, world: &mut World, outbox: &mut Outbox, planned: &[u32]) {
-        let (running, was_editing_in_place) = (self.output, self.is_editing && self.is_in_place);
+        let (running, was_editing_in_place) =
+            (self.output, self.is_editing && self.is_in_place && is_present(self.output));
         self.give_back(world);
         self.unread.clear();
         let outputs = planned.iter().copied().chain(is_present(running).then_some(running));
@@ -177,4 +184,17 @@ fn take_back(world: &mut World, outbox: &mut Outbox, output: u32) {
     if mem::take(&mut plan.is_written) {
         world.stores[output as usize].table.exchange(plan.updated.rows(), 0, Entity::slot);
     }
+}
+
+/// The `Destroy` facts must be grouped.
+#[inline]
+fn is_destroyed(facts: &FactStore, entity: Entity) -> bool {
+    let destroyed = facts.column(DESTROY);
+    destroyed.len() > 0 && is_present(destroyed.groups().leader(facts.index.ids.get(entity.slot())))
+}
+
+/// Puts the `previous` values of the entities that the step destroys back in `table`.
+#[inline(never)]
+fn undo_for_destroyed(table: &mut Table, previous: &mut Rows<Entity>, facts: &FactStore) {
+    previous.retain(|entity| !is_destroyed(facts, entity), |entity, old| _ = table.insert(entity.slot(), old));
 }

@@ -119,7 +119,7 @@ impl Limits {
 
     #[cold]
     fn check_entities(&mut self, facts: &FactStore, slots: usize, hook: &mut impl Hook) -> Flow {
-        // Piped facts are gone, so each type counts as one for every entity. If that is too many, a traced try decides.
+        // Piped facts are gone, so every entity counts as having the most. If that is too many, a traced try decides.
         if facts.piped > self.safe_facts {
             return Err(Halt::Failed);
         }
@@ -127,27 +127,42 @@ impl Limits {
         let most = |fact: u32| if facts.column(fact).is_distinct { 1 } else { facts.column(fact).len() };
         let mut crowded = facts.present().iter().filter(|&&fact| most(fact) > limits.facts_per_type_and_entity);
         let mut excess = crowded.find_map(|&fact| {
-            let stamp = self.first_excess(closed(facts, fact), limits.facts_per_type_and_entity, slots)?;
+            let stamp = self.count(closed(facts, fact), limits.facts_per_type_and_entity, slots).1?;
             Some((Guardrail::FactsPerTypeAndEntity, stamp))
         });
         if excess.is_none() && facts.present().iter().map(|&fact| most(fact)).sum::<u32>() > limits.facts_per_entity {
-            let stamp = self.first_excess(accepted(facts), limits.facts_per_entity, slots);
+            let stamp = self.count(accepted(facts), limits.facts_per_entity, slots).1;
             excess = stamp.map(|stamp| (Guardrail::FactsPerEntity, stamp));
         }
         let Some((guardrail, stamp)) = excess else { return Ok(()) };
         hook.fail(|| [Fault::overload(guardrail, &limits, Counted::On(stamp.entity))])
     }
 
-    /// The first of `stamps` that takes its entity past `limit`.
-    fn first_excess(&mut self, stamps: impl Iterator<Item = Stamp> + Clone, limit: u32, slots: usize) -> Option<Stamp> {
+    /// Whether the limits for each entity are so high that a rough count of piped facts will seldom reach them.
+    pub fn are_loose(&self) -> bool {
+        self.safe_facts >= 1 << 16
+    }
+
+    /// No entity has more of the rows of `fact` than this. The count is rough until the piped facts near a limit.
+    pub fn most_on_one_entity(&mut self, facts: &FactStore, fact: u32, slots: usize) -> u32 {
+        if facts.piped + facts.len(fact) <= self.safe_facts / 2 {
+            return facts.len(fact);
+        }
+        self.count(facts.lists.get(fact).heads().iter(), u32::MAX, slots).0
+    }
+
+    /// Counts `stamps` by entity, until one takes its entity past `limit`. Returns the greatest count, and that stamp.
+    fn count(&mut self, stamps: impl Iterator<Item = Stamp> + Clone, limit: u32, slots: usize) -> (u32, Option<Stamp>) {
         self.per_entity.resize(self.per_entity.len().max(slots), 0);
+        let mut most = 0;
         let excess = stamps.clone().find(|stamp| {
             let count = &mut self.per_entity[stamp.entity.slot() as usize];
             *count += 1;
-            *count > limit
+            most = most.max(*count);
+            most > limit
         });
         stamps.for_each(|stamp| self.per_entity[stamp.entity.slot() as usize] = 0);
-        excess
+        (most, excess)
     }
 }
 

@@ -32,6 +32,7 @@ mod refusal;
 mod report;
 mod requirements;
 mod root;
+mod runner;
 mod schedule;
 mod select;
 mod stacks;
@@ -42,8 +43,6 @@ mod threads;
 mod trace;
 mod unique;
 mod waits;
-
-use std::slice;
 
 pub(crate) use attempts::Engine;
 pub(crate) use commit::{Passed, Readers};
@@ -81,7 +80,8 @@ use self::{
     limits::Limits,
     newborns::Newborns,
     overwrites::Overwriter,
-    schedule::{Effect, Pipe, Rule, Schedule, Task},
+    runner::Runner,
+    schedule::{Rule, Schedule, Task},
     select::Selector,
     stacks::Stacks,
     state::TickState,
@@ -89,7 +89,6 @@ use self::{
 };
 use crate::{
     facts::{self, Closer},
-    schema::DESTROY,
     world::World,
 };
 
@@ -184,21 +183,22 @@ impl Evaluator {
 
     #[inline(always)]
     fn perform(&mut self, world: &mut World, schedule: &Schedule, task: Task, hook: &mut impl Hook) -> Flow {
-        if let Task::Run(place) = task {
-            return self.run_rule(world, schedule, place as usize, hook);
+        if !matches!(task, Task::Run(_)) {
+            hook.finish_calls(&mut self.state, world)?;
         }
-        hook.finish_calls(&mut self.state, world)?;
+        let Self { state, agenda, selector, changes, limits, .. } = self;
         match task {
+            Task::Run(place) => {
+                Runner { state, agenda, selector, changes, limits, world, schedule }.run(place, hook)?
+            }
             Task::Close(fact) => self.close(world, schedule, fact, hook)?,
             Task::Modify(rule) => self.modify(world, schedule, &schedule.rules[rule as usize], hook)?,
-            Task::RemoveVetoed(fact) => self.state.remove_vetoed(fact),
+            Task::RemoveVetoed(fact) => state.remove_vetoed(fact),
             Task::Repeat(cycle) => {
-                if self.cycles.repeat(&schedule.cycles[cycle as usize], &mut self.agenda, &mut self.state.facts) {
-                    let depth = self.cycles.depth(&self.state.facts);
-                    self.limits.check_round(&mut self.state, world, depth, hook)?;
+                if self.cycles.repeat(&schedule.cycles[cycle as usize], agenda, &mut state.facts) {
+                    limits.check_round(state, world, self.cycles.depth(&state.facts), hook)?;
                 }
             }
-            Task::Run(_) => {}
         }
         Ok(())
     }
@@ -206,19 +206,30 @@ impl Evaluator {
     /// Checks the new facts of one type, and wakes the rules that read them.
     #[inline(always)]
     fn close(&mut self, world: &mut World, schedule: &Schedule, fact: u32, hook: &mut impl Hook) -> Flow {
-        let spawns = self.state.outbox.spawns.get_mut().len();
+        if self.closer.close_at_once(&mut self.state.facts, fact, &world.entities) {
+            hook.note_closed(&self.state, fact);
+        } else if !self.close_in_stages(world, fact, hook)? {
+            return Ok(());
+        }
+        schedule.wake_readers(fact, &self.state.facts, &mut self.agenda);
+        Ok(())
+    }
+
+    /// Returns whether it has accepted any fact.
+    #[inline(never)]
+    fn close_in_stages(&mut self, world: &mut World, fact: u32, hook: &mut impl Hook) -> Result<bool, Halt> {
+        let (spawns, of) = (self.state.outbox.spawns.get_mut().len(), &self.state.facts.types[fact as usize]);
+        let (is_change, list) = (of.is_change, of.next_list.filter(|_| of.is_in_cycle).unwrap_or(fact));
         if spawns > 0 {
-            let of = self.state.facts.types[fact as usize];
-            self.defer_for_newborns(world, fact, of.next_list.filter(|_| of.is_in_cycle).unwrap_or(fact));
+            self.defer_for_newborns(world, fact, list);
         }
         let accepted = self.closer.close(&mut self.state.facts, fact, (&world.entities, spawns), hook)?;
         self.note_closed(world, fact, hook);
         if accepted > 0 {
-            self.state.facts.counts.changes += accepted * u32::from(self.state.facts.types[fact as usize].is_change);
-            schedule.wake_readers(fact, &self.state.facts, &mut self.agenda);
+            self.state.facts.counts.changes += accepted * u32::from(is_change);
             self.cycles.count_pass(&mut self.state.facts, fact, &self.limits.guardrails, hook)?;
         }
-        Ok(())
+        Ok(accepted > 0)
     }
 
     #[inline]
@@ -273,135 +284,6 @@ impl Evaluator {
         let depth = self.cycles.depth(&self.state.facts);
         self.limits.check_step(&mut self.state, world, depth, hook)?;
         self.unique.check(&mut self.state, world, hook)
-    }
-
-    /// Runs the rule at this `place` in the schedule and any that it pipes its facts to, and passes on what they wrote.
-    #[inline(always)]
-    fn run_rule(&mut self, world: &mut World, schedule: &Schedule, place: usize, hook: &mut impl Hook) -> Flow {
-        let mut rule = &schedule.rules[place];
-        if rule.lacks_subjects(world) {
-            return Ok(());
-        }
-        if self.agenda.has_any_of_next(rule.later_siblings) {
-            let siblings = &schedule.rules[place..=place + rule.later_siblings as usize];
-            return hook.watch_rule(rule, |hook| self.run_siblings(world, schedule, siblings, hook));
-        }
-        hook.watch_rule(
-            rule,
-            #[inline(always)]
-            |hook| self.make_calls(world, rule, hook),
-        )?;
-        while let Some(reader) = self.pipe(schedule, rule, hook) {
-            self.state.lend(world, reader);
-            hook.watch_rule(
-                reader,
-                #[inline(always)]
-                |hook| self.call_rows(world, reader, reader.source, hook),
-            )?;
-            self.state.end_loan(world, reader);
-            self.state.facts.lists.clear(reader.source);
-            rule = reader;
-        }
-        rule.effects.iter().try_for_each(|effect| self.pass_on(schedule, rule, effect, hook))
-    }
-
-    #[inline(always)]
-    fn make_calls(&mut self, world: &mut World, rule: &Rule, hook: &mut impl Hook) -> Flow {
-        self.state.lend(world, rule);
-        let facts = &self.state.facts;
-        match select::rows_at_once(facts, rule) {
-            Some(fact) if self.selector.is_idle() && facts.len(fact) <= hook.call_allowance()? => {
-                self.call_rows(world, rule, fact, hook)?
-            }
-            _ => self.call_in_chunks(world, slice::from_ref(rule), hook)?,
-        }
-        self.state.end_loan(world, rule);
-        Ok(())
-    }
-
-    /// Makes a call for each row of `fact`.
-    #[inline(always)]
-    fn call_rows(&mut self, world: &World, rule: &Rule, fact: u32, hook: &mut impl Hook) -> Flow {
-        hook.call_rows(&mut self.state, world, rule, fact, &mut self.selector.calls)?;
-        hook.spend(self.selector.calls.len);
-        self.note_calls(world, rule);
-        Ok(())
-    }
-
-    /// The only reader of what `rule` has returned, if that reader would run next, and can do so in one chunk. Those
-    /// facts then need neither a column nor the agenda.
-    #[inline(always)]
-    fn pipe<'a>(&mut self, schedule: &'a Schedule, rule: &Rule, hook: &mut impl Hook) -> Option<&'a Rule> {
-        let (Pipe { reader, task, between }, facts) = (rule.pipe?, &mut self.state.facts);
-        let reader = &schedule.rules[reader.get() as usize];
-        let is_open = (1..=hook.call_allowance().ok()?).contains(&facts.len(reader.source))
-            && hook.trace().is_none()
-            && !hook.has_threads()
-            && rule.runs_once_an_entity(facts)
-            && (reader.writes.is_none() || facts.column(DESTROY).len() == 0)
-            && self.agenda.skip_to(task, between);
-        is_open.then(|| {
-            facts.accept_piped(reader.source);
-            reader
-        })
-    }
-
-    /// Runs several committers of one output, whose calls interleave.
-    #[inline(never)]
-    fn run_siblings(&mut self, world: &mut World, schedule: &Schedule, rules: &[Rule], hook: &mut impl Hook) -> Flow {
-        self.state.lend(world, &rules[0]);
-        self.call_in_chunks(world, rules, hook)?;
-        self.agenda.take_next(rules.len() - 1);
-        self.state.end_loan(world, &rules[0]);
-        let mut effects = rules.iter().flat_map(|rule| rule.effects.iter().map(move |effect| (rule, effect)));
-        effects.try_for_each(|(rule, effect)| self.pass_on(schedule, rule, effect, hook))
-    }
-
-    #[inline(never)]
-    fn call_in_chunks(&mut self, world: &World, rules: &[Rule], hook: &mut impl Hook) -> Flow {
-        while let Some((rule, work)) = self.selector.next(&mut self.state, world, rules, hook)? {
-            hook.call(&mut self.state, world, rule, &self.selector.calls)?;
-            hook.spend(work);
-            self.note_calls(world, rule);
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn note_calls(&mut self, world: &World, rule: &Rule) {
-        if let Some(output) = rule.watched {
-            self.changes.note_calls(output, &mut self.state, world, rule, &self.selector.calls);
-        }
-    }
-
-    #[inline(always)]
-    fn pass_on(&mut self, schedule: &Schedule, rule: &Rule, effect: &Effect, hook: &mut impl Hook) -> Flow {
-        let (state, agenda) = (&mut self.state, &mut self.agenda);
-        let is_empty = |list: u32| state.facts.lists.get(list).is_empty() && !hook.has_unfinished_calls();
-        match *effect {
-            Effect::Emits { list, .. } | Effect::Returns { fact: list, .. } if is_empty(list) => {}
-            // Returned facts are for living entities. A bag, or rows for different entities, need no check at all.
-            Effect::Returns { fact, close, partition }
-                if (rule.runs_once_an_entity(&state.facts) || !state.facts.types[fact as usize].is_set)
-                    && !agenda.is_woken(close)
-                    && !hook.has_unfinished_calls() =>
-            {
-                if rule.runs_once_an_entity(&state.facts) {
-                    state.facts.accept_unchecked(fact, partition);
-                } else {
-                    state.facts.accept_results_of(rule.source, fact);
-                }
-                hook.note_closed(state, fact);
-                schedule.wake_readers(fact, &state.facts, agenda);
-            }
-            Effect::Emits { close: task, .. } | Effect::Returns { close: task, .. } | Effect::Wakes(task) => {
-                agenda.wake(task)
-            }
-            Effect::EmitsToNextStep { fact, list } => state.facts.waiting.extend((!is_empty(list)).then_some(fact)),
-            Effect::Plans(output) => state.planned.push(output),
-            Effect::Publishes(event) => _ = state.announced.insert(event),
-        }
-        Ok(())
     }
 
     /// Starts a try at a tick.

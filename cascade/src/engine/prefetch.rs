@@ -50,7 +50,7 @@ pub(super) fn first_readers(facts: &FactStore, world: &World, schedule: &Schedul
         }
         prefetch(facts.column(fact));
         prefetch(&facts.types[fact as usize]);
-        for rule in iter::successors(Some(first), |rule| Some(&schedule.rules[rule.pipe?.reader.get() as usize])) {
+        for rule in iter::successors(Some(first), |rule| Some(&schedule.rules[rule.pipe?.reader as usize])) {
             prefetch(facts.lists.get(rule.source));
             (0..LINES_OF_A_LOOP).for_each(|line| prefetch((rule.run as *const [u8; 64]).wrapping_add(line)));
         }

@@ -8,7 +8,7 @@ use crate::{
     base::{Cells, NumberSet, ScratchMap, Stamp},
     facts::{Calls, FactStore, Outbox},
     param::Context,
-    storage::{Sealed, Slice},
+    storage::{Lists, Sealed, Sinks, Slice},
     world::{Transaction, World},
 };
 
@@ -99,7 +99,7 @@ impl TickState {
         if rule.reads_edited {
             self.lender.take_back_edits(world, &mut self.outbox);
         }
-        if let Some(writes) = rule.writes {
+        if let Some(writes) = &rule.writes {
             self.lender.lend(world, &mut self.outbox, writes);
         }
     }
@@ -107,27 +107,31 @@ impl TickState {
     /// Follows all the calls of `rule`.
     #[inline(always)]
     pub fn end_loan(&mut self, world: &mut World, rule: &Rule) {
-        if let Some(writes) = rule.writes {
+        if let Some(writes) = &rule.writes {
             self.lender.finish(world, &mut self.outbox, &self.facts, writes);
+            self.planned.push(writes.output);
         }
     }
 
     /// Makes the calls whose indexes are in `range`. Returns how many lacked an argument.
     #[inline(always)]
     pub fn call(&mut self, world: &World, rule: &Rule, calls: &Calls, range: Range<u32>) -> u32 {
-        self.call_on(world, rule, calls, range.clone(), |closed| calls.rows(closed, range.end))
+        self.call_on(world, rule, calls, |lists| {
+            let (closed, sinks) = lists.split();
+            (closed, sinks, calls.rows(closed, range.end), range)
+        })
     }
 
+    /// `split` gives the lists, the rows of the calls, and the indexes of those to make.
     #[inline(always)]
     fn call_on<'a>(
         &'a mut self,
         world: &'a World,
         rule: &'a Rule,
         calls: &'a Calls,
-        range: Range<u32>,
-        rows: impl FnOnce(Sealed<'a, Stamp>) -> Slice<'a, Stamp>,
+        split: impl FnOnce(&'a mut Lists<Stamp>) -> (Sealed<'a, Stamp>, Sinks<'a, Stamp>, Slice<'a, Stamp>, Range<u32>),
     ) -> u32 {
-        let ((closed, sinks), table) = (self.facts.lists.split(), self.lender.table(rule.writes));
+        let ((closed, sinks, rows, range), table) = (split(&mut self.facts.lists), self.lender.table(rule.writes));
         rule.call(
             Context {
                 world,
@@ -138,7 +142,7 @@ impl TickState {
                 outbox: &self.outbox,
                 rule: &rule.bound,
                 calls,
-                rows: rows(closed),
+                rows,
                 start: range.start,
                 end: range.end,
                 skipped: Cell::new(0),
@@ -155,7 +159,10 @@ impl TickState {
         if len >= prefetch::MANY_CALLS {
             prefetch::outputs_of_calls(self, world, rule, calls);
         }
-        let skipped = self.call_on(world, rule, calls, 0..len, |closed| closed.all(fact));
+        let skipped = self.call_on(world, rule, calls, |lists| {
+            let (closed, sinks, rows) = lists.split_at(fact);
+            (closed, sinks, rows.all(), 0..len)
+        });
         self.counts.add(rule.counter, len, skipped);
         self.check_totals(rule)
     }

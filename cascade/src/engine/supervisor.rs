@@ -50,17 +50,17 @@ impl Budget for Supervisor<'_> {
 
 impl Hook for Supervisor<'_> {
     #[inline(always)]
-    fn watch_rule(&mut self, rule: &Rule, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    fn watch_rule<R>(&mut self, rule: &Rule, run: impl FnOnce(&mut Self) -> R) -> R {
         self.meter.start_task();
         let started = self.tracer.as_ref().is_some_and(|tracer| tracer.is_timed).then(Instant::now);
 
-        let flow = rule.in_span(|| run(self));
+        let result = rule.in_span(|| run(self));
 
         if let (Some(tracer), Some(started)) = (&mut self.tracer, started) {
             tracer.add_cost(rule.bound.number, 0, started.elapsed());
         }
         self.meter.start_task();
-        flow
+        result
     }
 
     #[inline(always)]

@@ -74,19 +74,15 @@ impl Archive {
         }
     }
 
-    /// Passes the rows of each fact to `take`, and drops the rows that `take` leaves.
-    #[inline]
-    pub fn drain(&mut self, mut take: impl FnMut(u32, &mut Rows<Stamp>)) {
-        self.present.drain(|fact| {
-            take(fact, &mut self.rows[fact as usize]);
-            self.rows[fact as usize].clear();
-        });
-        self.dropped.clear();
-        self.originals.clear();
+    /// Passes the rows of each fact to `take`.
+    pub fn for_each_mut(&mut self, mut take: impl FnMut(u32, &mut Rows<Stamp>)) {
+        self.present.iter().for_each(|fact| take(fact, &mut self.rows[fact as usize]));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clear(&mut self) {
-        self.drain(|_, _| {});
+        self.present.drain(|fact| self.rows[fact as usize].clear());
+        self.dropped.clear();
+        self.originals.clear();
     }
 }

@@ -43,3 +43,16 @@ pub(crate) trait Budget {
         Ok(true)
     }
 }
+
+/// A budget that is never spent, and gives chunks of this size.
+pub(crate) struct Unlimited(pub u32);
+
+impl Budget for Unlimited {
+    #[inline(always)]
+    fn allowance(&mut self) -> Result<u32, Paused> {
+        Ok(self.0)
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, _: u32) {}
+}

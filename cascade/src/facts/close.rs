@@ -109,8 +109,21 @@ impl Closer {
         self.classes.suspect
     }
 
-    /// Closes the new rows of `fact`, and returns how many it has accepted.
+    /// Closes `fact` if it has a single row that needs only its entity to be alive. Tells whether it did.
     #[inline(always)]
+    pub fn close_at_once(&self, store: &mut FactStore, fact: u32, entities: &Entities) -> bool {
+        let (of, stamps) = (&store.types[fact as usize], store.lists.get(fact).heads());
+        let is_plain = !of.is_in_cycle && !of.needs_places && !self.has_exceptions(fact) && !self.is_paused();
+        let is_done = is_plain && stamps.len() == 1 && entities.is_alive(stamps.get(0).entity);
+        if is_done {
+            store.counts.changes += u32::from(of.is_change);
+            store.accept_unchecked(fact, 0);
+        }
+        is_done
+    }
+
+    /// Closes the new rows of `fact`, and returns how many it has accepted.
+    #[inline]
     pub fn close(
         &mut self,
         store: &mut FactStore,
@@ -118,13 +131,7 @@ impl Closer {
         (entities, spawns): (&Entities, usize),
         budget: &mut impl Budget,
     ) -> Result<u32, Paused> {
-        let (of, stamps) = (&store.types[fact as usize], store.lists.get(fact).heads());
-        let is_plain = !of.is_in_cycle && !of.needs_places && !self.has_exceptions(fact) && !self.is_paused();
-        if is_plain && stamps.len() == 1 && entities.is_alive(stamps.get(0).entity) {
-            store.accept_unchecked(fact, 0);
-            return Ok(1);
-        }
-        let (of, start) = (*of, store.column(fact).closed);
+        let (of, start) = (store.types[fact as usize], store.column(fact).closed);
         self.accept(&mut Closing { store, entities, spawns, fact, of, start }, budget)
     }
 
@@ -148,7 +155,7 @@ impl Closer {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn accept(&mut self, closing: &mut Closing<'_>, budget: &mut impl Budget) -> Result<u32, Paused> {
         if self.stage == Stage::Start {
             self.start(closing);
@@ -164,7 +171,7 @@ impl Closer {
         Ok(closing.store.accept(closing.fact))
     }
 
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, closing: &mut Closing<'_>) {
         if closing.of.is_in_cycle {
             take_next_round(closing);
@@ -492,7 +499,7 @@ fn are_distinct(stamps: Heads<'_, Stamp>) -> bool {
 #[inline(never)]
 fn mark(seen: Marker<'_>, stamps: Heads<'_, Stamp>, entities: &Entities) -> bool {
     let (mut seen, is_alive) = (seen.below(entities.slots()), entities.liveness());
-    stamps.iter().all(|Stamp { entity, .. }| is_alive(entity) && seen.mark(entity.slot()))
+    stamps.all(|&Stamp { entity, .. }| is_alive(entity) && seen.mark(entity.slot()))
 }
 
 /// Marks the stamps' slots from the last row to the first. `are_new` gets `true` where the slot was still unmarked.
@@ -506,8 +513,7 @@ fn mark_backwards(mut seen: Marker<'_>, stamps: Heads<'_, Stamp>, are_new: &mut 
 #[inline(never)]
 fn are_alive_and_sorted(stamps: Heads<'_, Stamp>, is_alive: impl Fn(Entity) -> bool, last_root: &mut u32) -> bool {
     let mut last = *last_root;
-    let are_fine =
-        stamps.iter().all(|stamp| is_alive(stamp.entity) && mem::replace(&mut last, stamp.root) <= stamp.root);
+    let are_fine = stamps.all(|stamp| is_alive(stamp.entity) && mem::replace(&mut last, stamp.root) <= stamp.root);
     *last_root = last;
     are_fine
 }

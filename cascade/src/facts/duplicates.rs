@@ -24,7 +24,8 @@ const HASHED: u32 = NONE - 1;
 /// Sorts the rows of one round into *classes* of equal facts on one entity. A class is known by its first row.
 #[derive(Default)]
 pub(super) struct Classes {
-    /// By slot, the entity's first row.
+    /// By the low bits of a slot, the first row. Entities that share these bits have one list of classes, which is
+    /// rare, and keeps the map in the cache however large the world is.
     firsts: ScratchMap,
     /// By row.
     classes: Vec<Class>,
@@ -33,7 +34,7 @@ pub(super) struct Classes {
     table: Vec<u32>,
     /// Each row that has collapsed into a newer row, with its class.
     duplicates: Vec<(u32, u32)>,
-    /// Whether any entity has two classes.
+    /// Whether an entity may have two classes.
     pub has_several: bool,
     /// The fact that is being compared, in case its `Eq` or `Hash` panics.
     pub suspect: Option<Stamp>,
@@ -45,7 +46,7 @@ pub(super) struct Classes {
 
 #[derive(Clone, Copy)]
 struct Class {
-    /// Another class of the same entity.
+    /// Another class with the same first row.
     next: u32,
     /// The newest row of the class. `NONE` while the class has only one row.
     newest: u32,
@@ -90,14 +91,15 @@ impl Classes {
     /// Adds the next rows, whose entities' slots are below `slots`.
     #[inline(never)]
     pub fn add(&mut self, round: Round<'_>, chunk: Range<u32>, slots: usize) {
-        self.firsts.reserve(slots, usize::MAX);
+        let keys = (8 * (round.rows.len() - round.start as usize)).min(slots).next_power_of_two();
+        self.firsts.reserve(keys, usize::MAX);
         self.classes.resize(chunk.end as usize, Class { next: NONE, newest: NONE });
         self.later.resize(self.later.len().max(chunk.len()), (0, 0));
-        let (mut firsts, later, mut count) = (self.firsts.array(slots).expect("it has room"), &mut self.later[..], 0);
+        let (mut firsts, later, mut count) = (self.firsts.array(keys).expect("it has room"), &mut self.later[..], 0);
         // This loop has no branch, so that its cache misses overlap.
         let stamps = round.rows.heads().skip((round.start + chunk.start) as usize).take(chunk.len());
         for (row, stamp) in (chunk.start..).zip(stamps.iter()) {
-            let first = firsts.update(stamp.entity.slot(), |first| first.min(row));
+            let first = firsts.update(stamp.entity.slot() & (keys - 1) as u32, |first| first.min(row));
             later[count] = (row, first);
             count += usize::from(first < row);
         }
@@ -124,15 +126,18 @@ impl Classes {
     /// Compares `row` with each class of its entity. If none is equal, the row starts a new class.
     #[inline]
     fn add_by_pairs(&mut self, round: Round<'_>, row: u32, first: u32) {
-        let (mut class, mut count) = (first, 1);
+        let (mut class, mut count, mut has_others, ours) = (first, 1, false, round.stamp(row));
         while class != NONE {
-            self.suspect = Some(max_by_key(round.stamp(class), round.stamp(row), |stamp| stamp.order()));
-            if round.may_collapse(class) && round.value(class).same(round.value(row)) {
-                return self.join(round, row, class);
+            let theirs = round.stamp(class);
+            if theirs.entity == ours.entity {
+                (self.suspect, has_others) = (Some(max_by_key(theirs, ours, |stamp| stamp.order())), true);
+                if round.may_collapse(class) && round.value(class).same(round.value(row)) {
+                    return self.join(round, row, class);
+                }
             }
             (class, count) = (self.classes[class as usize].next, count + 1);
         }
-        self.has_several = true;
+        self.has_several |= has_others || count > FEW;
         self.classes[row as usize].next = mem::replace(&mut self.classes[first as usize].next, row);
         if count > FEW {
             let mut class = first;

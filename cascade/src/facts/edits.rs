@@ -6,15 +6,14 @@
 use std::{
     cell::Cell,
     mem::{self, MaybeUninit},
-    ops::Range,
 };
 
-use super::{CHUNK, Plan};
+use super::Plan;
 use crate::{
     Entity, Output,
-    base::{Cells, Marks, ScratchMap, is_present},
+    base::{Cells, Marks, Panics, ScratchMap, is_present},
     schema::Policy,
-    storage::{Borrowed, Owned, Rows, SinkOf, Table, TableOf, TableOfMut},
+    storage::{Borrowed, Owned, Rows, Table, TableOf, TableOfMut, Window},
 };
 
 /// Tracks the edits of one output at a time.
@@ -33,7 +32,7 @@ pub(crate) struct Edits {
     flags: Vec<bool>,
 }
 
-type FindUnchanged = fn(&Table, &Rows<Entity>, Range<usize>, &mut Vec<bool>, &Cell<Entity>);
+type FindUnchanged = fn(&Table, &Rows<Entity>, &mut Vec<bool>, &Cell<Entity>);
 
 impl Edits {
     /// Starts on an output, for entities whose slots are below `slots`.
@@ -44,6 +43,7 @@ impl Edits {
             self.keys.clear(self.entities.len() as u32);
             self.entities.clear();
         }
+        self.flags.clear();
         (self.slots, self.find_unchanged) = (slots, None);
     }
 
@@ -66,7 +66,7 @@ impl Edits {
     #[inline]
     pub fn in_place<'a, S: Output>(&'a mut self, table: &'a mut Table, plan: &'a Plan, calls: usize) -> InPlace<'a, S> {
         self.find_unchanged = (S::INFO.policy() != Policy::Marker).then_some(find_unchanged::<S>);
-        InPlace { table: table.of_mut(), previous: plan.updated.with_room(calls), touched: self.touched.marker() }
+        InPlace { table: table.of_mut(), previous: plan.updated.window(calls), touched: self.touched.marker() }
     }
 
     /// An editor of `scratch`, whose values start as clones of those in `committed`.
@@ -76,32 +76,20 @@ impl Edits {
         OnClones { scratch, committed: committed.of(), edits: self }
     }
 
-    /// Undoes the in-place edits that have changed nothing, and the edits of entities that are `destroyed`.
-    #[inline]
-    pub fn finish_in_place(
-        &mut self,
-        table: &mut Table,
-        previous: &mut Rows<Entity>,
-        destroyed: Option<impl Fn(Entity) -> bool>,
-        at_hand: &Cell<Entity>,
-    ) {
-        if let Some(is_destroyed) = destroyed {
-            previous.retain(|entity| !is_destroyed(entity), |entity, old| _ = table.insert(entity.slot(), old));
-        }
-        let Some(find_unchanged) = self.find_unchanged.take() else { return };
-        self.flags.clear();
-        let mut start = 0;
-        while start < previous.len() {
-            let end = previous.len().min(start + CHUNK as usize);
-            if table.is_large() {
-                table.prefetch(previous.heads().take(end).skip(start).iter().map(Entity::slot));
-            }
-            find_unchanged(table, previous, mem::replace(&mut start, end)..end, &mut self.flags, at_hand);
-        }
-        // Restores only after all comparisons, since one may panic. Equal values may still differ, as 0.0 and -0.0 do.
+    /// Undoes the in-place edits of `output` that have changed nothing.
+    #[inline(always)]
+    pub fn undo_unchanged(&mut self, output: u32, table: &mut Table, previous: &mut Rows<Entity>) {
+        let Some(find_unchanged) = self.find_unchanged else { return };
+        Panics::handle_among(output, |at_hand| find_unchanged(table, previous, &mut self.flags, at_hand));
         if !self.flags.is_empty() {
-            previous.retain_flagged(&self.flags, usize::MAX, |entity, old| _ = table.insert(entity.slot(), old));
+            self.undo_flagged(table, previous);
         }
+    }
+
+    /// Equal values may still differ, as 0.0 and -0.0 do. This follows all the comparisons, since one may panic.
+    #[inline(never)]
+    fn undo_flagged(&self, table: &mut Table, previous: &mut Rows<Entity>) {
+        previous.retain_flagged(&self.flags, usize::MAX, |entity, old| _ = table.insert(entity.slot(), old));
     }
 
     /// Plans the clones that have changed, and calls `remove` for each entity that has lost the output.
@@ -109,14 +97,14 @@ impl Edits {
         &mut self,
         (scratch, committed): (&mut Table, &Table),
         (plan, policy): (&mut Plan, Policy),
-        destroyed: Option<impl Fn(Entity) -> bool>,
+        is_destroyed: impl Fn(Entity) -> bool,
         at_hand: &Cell<Entity>,
         mut remove: impl FnMut(Entity),
     ) {
         for (key, &entity) in (0..).zip(&self.entities) {
             at_hand.set(entity);
             match (committed.get(entity.slot()), scratch.remove(key)) {
-                _ if destroyed.as_ref().is_some_and(|is_destroyed| is_destroyed(entity)) => {}
+                _ if is_destroyed(entity) => {}
                 (Some(old), Some(next)) if policy != Policy::Marker && old.same(next.borrow()) => {}
                 (Some(_), Some(next)) => plan.updated.rows().push(entity, next),
                 (None, Some(next)) => plan.created.rows().push(entity, next),
@@ -132,23 +120,22 @@ impl Edits {
     }
 }
 
-/// Clears the flag in `keep` for each of `rows` whose value equals the table's. `keep` stays empty until one does.
-fn find_unchanged<S: Output>(
-    table: &Table,
-    previous: &Rows<Entity>,
-    rows: Range<usize>,
-    keep: &mut Vec<bool>,
-    at_hand: &Cell<Entity>,
-) {
+/// Clears the flag in `keep` for each row whose value equals the table's. `keep` stays empty until one does.
+fn find_unchanged<S: Output>(table: &Table, previous: &Rows<Entity>, keep: &mut Vec<bool>, at_hand: &Cell<Entity>) {
     let (table, previous) = (table.of::<S>(), previous.of::<S>());
-    for row in rows.start..rows.end.min(previous.len()) {
+    for row in 0..previous.len() {
         let (&entity, old) = previous.row(row);
         at_hand.set(entity);
         if table.get(entity.slot()).is_some_and(|next| old.unchanged(next)) {
-            keep.resize(previous.len(), true);
-            keep[row] = false;
+            clear_flag(keep, row, previous.len());
         }
     }
+}
+
+#[cold]
+fn clear_flag(keep: &mut Vec<bool>, row: usize, rows: usize) {
+    keep.resize(rows, true);
+    keep[row] = false;
 }
 
 #[inline]
@@ -158,7 +145,7 @@ fn duplicate<S: Output>(value: &S) -> S {
 
 pub(crate) struct InPlace<'a, S> {
     table: TableOfMut<'a, S>,
-    previous: SinkOf<'a, Entity, S>,
+    previous: Window<'a, Entity, S>,
     touched: crate::base::Marker<'a>,
 }
 
@@ -171,7 +158,7 @@ impl<S: Output> InPlace<'_, S> {
         if const { size_of::<S>() <= 16 && !mem::needs_drop::<S>() } || !self.touched.has(entity.slot()) {
             // Cloning may panic, so it comes before the slot is marked.
             let previous = duplicate(value);
-            self.previous.push_in_room(self.touched.mark(entity.slot()), entity, previous);
+            self.previous.push_if(self.touched.mark(entity.slot()), entity, previous);
         }
         Some(value)
     }

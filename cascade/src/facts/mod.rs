@@ -21,7 +21,7 @@ mod store;
 mod timers;
 
 pub(crate) use archive::{Archive, Dropped, Fate};
-pub(crate) use budget::{Budget, CHUNK, Paused};
+pub(crate) use budget::{Budget, CHUNK, Paused, Unlimited};
 pub(crate) use bytes::{ByteCount, FIRST_MEASURED_STEP, counts_bytes, is_counted};
 pub(crate) use calls::{Calls, Conflict, Subjects};
 pub(crate) use close::Closer;

@@ -6,7 +6,9 @@ use super::{Archive, Budget, Column, Dropped, EntityIds, Fate, Group, Members, M
 use crate::{
     Entity, Schema,
     base::Stamp,
+    schema::DESTROY,
     storage::{Borrowed, Lists, Owned, Rows},
+    world::Entities,
 };
 
 /// What the schema's rules ask of one type of fact.
@@ -28,9 +30,17 @@ pub(crate) struct FactType {
     pub modifiers: Option<ModifierLists>,
 }
 
+impl FactType {
+    /// Whether a row of `fact` counts, with no more ado, if its entity is alive and has no equal row. A `Destroy` may be
+    /// on the global entity.
+    pub fn needs_only_life(self, fact: u32) -> bool {
+        !self.is_in_cycle && !self.needs_places && !self.waits_for_birth && fact != DESTROY
+    }
+}
+
 pub(crate) struct FactStore {
     /// A fact's list has the fact's number. The events' lists come next, and then the
-    /// [`next_list`](FactType::next_list)s and the [modifiers' lists](ModifierLists).
+    /// [`next_list`](FactType::next_list)s and any lists for single ports.
     pub lists: Lists<Stamp>,
     pub index: FactIndex,
     pub archive: Archive,
@@ -41,7 +51,7 @@ pub(crate) struct FactStore {
     pub waiting: Vec<u32>,
     /// The facts that this step has closed.
     present: Vec<u32>,
-    /// How many types of fact this step has [piped](Self::accept_piped).
+    /// No entity has had more [piped](Self::accept_piped) facts than this in the running step.
     pub piped: u32,
     /// The facts that [need places](FactType::needs_places), and have had rows in this tick.
     pub(super) placed: Vec<u32>,
@@ -108,13 +118,6 @@ impl FactStore {
     #[inline]
     pub fn stamp(&self, fact: u32, row: u32) -> Stamp {
         self.lists.get(fact).head(row as usize)
-    }
-
-    /// The values that the last close of `fact` has accepted.
-    #[inline]
-    pub fn new_rows(&self, fact: u32) -> impl ExactSizeIterator<Item = Borrowed<'_>> + Clone {
-        let (rows, column) = (self.lists.get(fact), self.column(fact));
-        (column.round_start..column.closed).map(|row| rows.value(row as usize))
     }
 
     /// The facts that this step has closed.
@@ -204,7 +207,7 @@ impl FactStore {
     }
 
     /// Closes a fact for the first time in its step. Its rows are known to be for different living entities.
-    #[inline]
+    #[inline(always)]
     pub fn accept_unchecked(&mut self, fact: u32, partition: u32) {
         let (len, column) = (self.lists.seal(fact) as u32, &mut self.index.columns[fact as usize]);
         (column.closed, column.partition, column.is_present) = (len, partition, true);
@@ -212,12 +215,21 @@ impl FactStore {
         self.present.push(fact);
     }
 
-    /// Shows the rows of `fact` to their only reader, after which the list must be cleared. They are for different
-    /// living entities, as the unused column says.
+    /// Counts the rows of `fact` as accepted by their only reader, after which the list must be cleared. They are for living
+    /// entities, and add at most `most_on_one` to the facts of any. The column stays unused.
     #[inline]
-    pub fn accept_piped(&mut self, fact: u32) {
-        self.counts.accepted += self.lists.seal(fact) as u32;
-        self.piped += 1;
+    pub fn accept_piped(&mut self, fact: u32, most_on_one: u32) {
+        self.counts.accepted += self.len(fact);
+        self.piped += most_on_one;
+    }
+
+    /// Drops the rows of `fact` whose entities are not alive. None may be a root.
+    #[inline(never)]
+    pub fn reject_dead(&mut self, fact: u32, entities: &Entities) {
+        let (rows, is_alive) = (self.lists.get_mut(fact), entities.liveness());
+        if !rows.heads().all(|stamp| is_alive(stamp.entity)) {
+            rows.retain(|stamp| is_alive(stamp.entity), |_, _| self.counts.rejected += 1);
+        }
     }
 
     /// Closes a bag for the first time in its step. The bag has at most one row for each row of `trigger`, in order.
@@ -226,6 +238,13 @@ impl FactStore {
         self.accept_unchecked(fact, 0);
         let (is_sorted, column) = (self.column(trigger).is_sorted, &mut self.index.columns[fact as usize]);
         (column.is_distinct, column.is_sorted) = (column.closed <= 1, is_sorted);
+    }
+
+    /// Merges the rows of list `from` into list `to`, in the order in which they were made.
+    #[inline(never)]
+    pub fn merge(&mut self, from: u32, to: u32) {
+        let [from, to] = self.lists.pair_mut([from, to]);
+        to.merge(from, |stamp| stamp.serial);
     }
 
     /// Makes the closed rows of `fact` ready to be looked up.
@@ -363,7 +382,7 @@ impl FactStore {
     /// Gives `take` each archived root with the number of its fact, and drops all else.
     pub fn take_roots(&mut self, mut take: impl FnMut(u32, Stamp, Owned<'_>)) {
         self.archive.restore_roots();
-        self.archive.drain(|fact, archived| {
+        self.archive.for_each_mut(|fact, archived| {
             archived.drain(|stamp, value| {
                 if stamp.is_root() {
                     take(fact, stamp, value);

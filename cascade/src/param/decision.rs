@@ -7,7 +7,7 @@ use crate::{
     Entity, Output,
     facts::{Plan, Veto},
     schema::{Access, Policy, Usage},
-    storage::{SinkOf, TableCursor, TableRef},
+    storage::{TableCursor, TableRef, Window},
 };
 
 /// What a committer decides for its output.
@@ -45,7 +45,7 @@ pub trait Decision<'a> {
 
 pub struct Planner<'a, S> {
     table: TableCursor<'a, S>,
-    updated: SinkOf<'a, Entity, S>,
+    updated: Window<'a, Entity, S>,
     plan: &'a Plan,
 }
 
@@ -60,7 +60,7 @@ impl<S: Output> Planner<'_, S> {
     #[inline]
     pub fn replace(&mut self, next: S, call: Call) {
         if const { matches!(S::INFO.policy(), Policy::Marker) } || !self.table.current().unchanged(&next) {
-            self.updated.push_in_room(true, call.cause.entity, self.table.exchange(next));
+            self.updated.push(call.cause.entity, self.table.exchange(next));
         }
     }
 }
@@ -83,7 +83,7 @@ impl<'a, S: Output> Decision<'a> for S {
     #[inline]
     fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
         let (table, plan) = take_plan(ports);
-        Planner { table: table.cursor(), updated: plan.updated.with_room(ports.cx.len()), plan }
+        Planner { table: table.cursor(), updated: plan.updated.window(ports.cx.len()), plan }
     }
 
     #[inline]

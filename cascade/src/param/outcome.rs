@@ -8,7 +8,7 @@ use crate::{
     base::Stamp,
     facts::{Outbox, is_counted},
     schema::{Access, Usage},
-    storage::{Borrowed, SinkOf},
+    storage::{Borrowed, Window},
 };
 
 /// Facts that land on the subject of the call that returns them.
@@ -26,14 +26,20 @@ pub trait Outcome<'a> {
     type Outlet;
 
     /// Takes from `ports` one port for each fact in the access.
-    fn bind(ports: &mut Ports<'a>) -> Self::Outlet;
+    #[inline]
+    fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
+        Self::bind_for(ports, ports.cx.len())
+    }
+
+    /// Binds the outlet, with room for `times` calls of `land`.
+    fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet;
 
     /// Emits the facts on the call's subject.
     fn land(self, outlet: &mut Self::Outlet, call: Call);
 }
 
 pub struct Outlet<'a, F> {
-    sink: SinkOf<'a, Stamp, F>,
+    sink: Window<'a, Stamp, F>,
     outbox: &'a Outbox,
 }
 
@@ -43,11 +49,11 @@ impl<'a, F: Fact> Outcome<'a> for F {
     type Outlet = Outlet<'a, F>;
 
     #[inline]
-    fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
+    fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet {
         if const { is_counted::<F>() } {
             ports.cx.begin_counting();
         }
-        Outlet { sink: ports.cx.sinks.of(ports.take().place), outbox: ports.cx.outbox }
+        Outlet { sink: ports.cx.sinks.window(ports.take().place, times), outbox: ports.cx.outbox }
     }
 
     #[inline]
@@ -62,15 +68,15 @@ impl<'a, F: Fact> Outcome<'a> for F {
 
 /// Implements `Outcome` for a container of outcomes.
 macro_rules! containers {
-    ($([$($generics:tt)*] $type:ty, $access:expr;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $access:expr, $most:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<'a, O: Outcome<'a>, $($generics)*> Outcome<'a> for $type {
             const ACCESS: Access = $access;
             type Outlet = O::Outlet;
 
             #[inline]
-            fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
-                O::bind(ports)
+            fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet {
+                O::bind_for(ports, times * $most)
             }
 
             #[inline]
@@ -82,9 +88,9 @@ macro_rules! containers {
 }
 
 containers! {
-    [] Option<O>, O::ACCESS;
-    [const N: usize] [O; N], Access::Repeated(&O::ACCESS);
-    [const N: usize] ArrayVec<O, N>, Access::Repeated(&O::ACCESS);
+    [] Option<O>, O::ACCESS, 1;
+    [const N: usize] [O; N], Access::Repeated(&O::ACCESS), N;
+    [const N: usize] ArrayVec<O, N>, Access::Repeated(&O::ACCESS), N;
 }
 
 #[diagnostic::do_not_recommend]
@@ -93,8 +99,8 @@ impl<'a, A: Outcome<'a>, B: Outcome<'a>> Outcome<'a> for Result<A, B> {
     type Outlet = (A::Outlet, B::Outlet);
 
     #[inline]
-    fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
-        (A::bind(ports), B::bind(ports))
+    fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet {
+        (A::bind_for(ports, times), B::bind_for(ports, times))
     }
 
     #[inline]
@@ -115,8 +121,8 @@ macro_rules! tuple {
             type Outlet = ($($O::Outlet,)*);
 
             #[inline]
-            fn bind(ports: &mut Ports<'a>) -> Self::Outlet {
-                ($($O::bind(ports),)*)
+            fn bind_for(ports: &mut Ports<'a>, times: usize) -> Self::Outlet {
+                ($($O::bind_for(ports, times),)*)
             }
 
             #[inline]

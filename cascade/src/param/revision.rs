@@ -4,7 +4,7 @@ use super::{Call, Context, Ports, decision::veto};
 use crate::{
     base::Stamp,
     schema::{Access, Data, Usage},
-    storage::{Borrowed, SinkOf},
+    storage::{Borrowed, Window},
 };
 
 /// A clone of a fact or an output, which need not implement `Clone`.
@@ -27,7 +27,7 @@ pub trait Revision<'a, F: Data>: Sized {
     #[inline]
     fn bind(ports: &mut Ports<'a>) -> Results<'a, F> {
         let cx = ports.cx;
-        Results { sink: cx.sinks.of(ports.take().place), cx }
+        Results { window: cx.sinks.window(ports.take().place, cx.len()), cx }
     }
 
     /// Records the new value, or that the fact is dropped.
@@ -35,7 +35,7 @@ pub trait Revision<'a, F: Data>: Sized {
 }
 
 pub struct Results<'a, F> {
-    sink: SinkOf<'a, Stamp, F>,
+    window: Window<'a, Stamp, F>,
     cx: &'a Context<'a>,
 }
 
@@ -44,7 +44,7 @@ impl<'a, F: Data> Revision<'a, F> for F {
     #[inline]
     fn land(self, results: &mut Results<'a, F>, call: Call) {
         let row = results.cx.calls.first_row + call.index as u32;
-        results.sink.push(Stamp { entity: call.cause.entity, serial: 0, root: row }, self);
+        results.window.push(Stamp { entity: call.cause.entity, serial: 0, root: row }, self);
     }
 }
 

@@ -112,7 +112,7 @@ impl Simulation {
         };
         match self.engine.run(&mut self.world, &mut self.queue, options, readers)? {
             TickStatus::Committed => Ok(self.commit()),
-            status => Ok(self.engine.report(&self.world, &self.queue, status)),
+            status => Ok(self.engine.report(self.world.tick, &self.queue, status)),
         }
     }
 
@@ -135,21 +135,29 @@ impl Simulation {
         error
     }
 
-    #[inline]
-    fn commit(&mut self) -> TickReport {
-        self.note(Moment::Committing);
-        let report = self.engine.commit(&mut self.world, &mut self.queue, &mut self.published);
-        self.note(Moment::Committed);
-        self.snapshots.trim(&mut self.world);
-        self.queue.reopen(&self.world, self.engine.facts_mut(), &self.published);
+    #[inline(never)]
+    fn set_later_relevances(&mut self) {
         for position in 0..self.later_relevances.len() {
             let (entity, relevance) = self.later_relevances[position];
             self.set_relevance(entity, relevance);
         }
         self.later_relevances.clear();
+    }
+
+    #[inline]
+    fn commit(&mut self) -> TickReport {
+        self.note(Moment::Committing);
+        let mutations = self.engine.commit(&mut self.world, &mut self.queue, &mut self.published);
+        self.note(Moment::Committed);
+        self.snapshots.trim(&mut self.world);
+        self.queue.reopen(&self.world, self.engine.facts_mut(), &self.published);
+        if !self.later_relevances.is_empty() {
+            self.set_later_relevances();
+        }
         self.subscribers.deliver(&self.world, &self.published);
-        self.engine.peak.note(self.engine.load() + report.mutations + self.standing_load());
+        self.engine.peak.note(self.engine.load() + mutations + self.standing_load());
+        let report = self.engine.report(self.world.tick - 1, &self.queue, TickStatus::Committed);
         self.review_memory();
-        report
+        TickReport { mutations, ..report }
     }
 }

@@ -1,8 +1,13 @@
 //! Lists of rows, of which a rule reads some while it adds to others.
 
-use std::{any::TypeId, marker::PhantomData, mem::MaybeUninit, ptr};
+use std::{marker::PhantomData, mem::MaybeUninit, ptr};
 
-use super::{HasShape, Rows, Shape, Sink, SinkOf, Slice, Word, routes::Routes, shape::check_type};
+use super::{
+    HasShape, Rows, Shape, Sink, SinkOf, Slice, Window, Word,
+    routes::Routes,
+    shape::check_type,
+    sink::{OPEN, SEALED},
+};
 
 /// Each list is *sealed* or not. While the lists are [split](Self::split), a sealed list can only be read, and an
 /// unsealed list can only be added to.
@@ -46,7 +51,7 @@ impl<H: Copy> Lists<H> {
     #[inline]
     pub fn seal(&mut self, list: u32) -> usize {
         let sink = &mut self.sinks[list as usize];
-        sink.is_sealed = true;
+        sink.state.set(SEALED);
         sink.len()
     }
 
@@ -54,13 +59,22 @@ impl<H: Copy> Lists<H> {
     #[inline]
     pub fn clear(&mut self, list: u32) {
         let sink = &mut self.sinks[list as usize];
-        sink.is_sealed = false;
+        sink.state.set(OPEN);
         sink.rows().clear();
     }
 
     #[cfg(feature = "parallel")]
     pub fn sealed(&self) -> Sealed<'_, H> {
         Sealed(self, PhantomData)
+    }
+
+    /// Seals a list, and splits the lists. Also returns the rows of that list.
+    #[inline(always)]
+    pub fn split_at(&mut self, list: u32) -> (Sealed<'_, H>, Sinks<'_, H>, &Rows<H>) {
+        let sink = &self.sinks[list as usize];
+        sink.state.set(SEALED);
+        // SAFETY: `Sinks` refuses a sealed list, and nothing can unseal it while `self` is borrowed.
+        (Sealed(self, PhantomData), Sinks(self, PhantomData), unsafe { sink.peek() })
     }
 
     #[inline]
@@ -125,7 +139,7 @@ impl<'a, H: Copy> Sealed<'a, H> {
     /// `None` if the list does not exist or is not sealed.
     #[inline]
     pub fn get(self, list: u32) -> Option<&'a Rows<H>> {
-        let sink = self.0.sinks.get(list as usize).filter(|sink| sink.is_sealed)?;
+        let sink = self.0.sinks.get(list as usize).filter(|sink| sink.state.get() == SEALED)?;
         // SAFETY: `Sinks` refuses a sealed list, and nothing can unseal it during `'a`.
         Some(unsafe { sink.peek() })
     }
@@ -144,14 +158,12 @@ pub struct Sinks<'a, H>(&'a Lists<H>, PhantomData<*mut ()>);
 impl<'a, H: Copy> Sinks<'a, H> {
     #[inline]
     pub fn of<T: 'static>(&self, list: u32) -> SinkOf<'a, H, T> {
-        SinkOf { sink: self.checked(list, const { &TypeId::of::<T>() }), value: PhantomData }
+        self.0.sinks[list as usize].of()
     }
 
+    /// As [`Sink::window`].
     #[inline]
-    fn checked(self, list: u32, type_id: &TypeId) -> &'a Sink<H> {
-        let sink = &self.0.sinks[list as usize];
-        assert!(!sink.is_sealed, "cascade: these rows cannot be added to now");
-        sink.check(type_id);
-        sink
+    pub fn window<T: 'static>(&self, list: u32, rows: usize) -> Window<'a, H, T> {
+        self.0.sinks[list as usize].window(rows)
     }
 }

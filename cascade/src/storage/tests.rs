@@ -350,6 +350,7 @@ fn a_sealed_list_is_read_while_another_grows() {
     (0..read.len()).map(|row| read.row(row)).for_each(|(&head, text)| written.push(head, text.clone()));
     assert!(sealed.get(1).is_none());
     assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = sinks.of::<String>(0))).is_err());
+    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| _ = sinks.window::<String>(0, 1))).is_err());
     assert_eq!(contents(lists.get(1)), contents(&texts(0..40)));
 
     lists.clear(0);
@@ -369,24 +370,26 @@ fn only_different_lists_that_exist_are_lent() {
 }
 
 #[test]
-fn two_views_of_a_sink_add_in_turn_while_it_grows() {
+fn a_window_takes_its_rows_and_keeps_other_writers_out() {
     let mut sink = Sink::new(TEXT);
-    let (even, odd) = (sink.of::<String>(), sink.of::<String>());
-    for head in (0..40).step_by(2) {
-        even.push(head, head.to_string());
-        odd.push(head + 1, (head + 1).to_string());
-    }
-    assert_eq!(contents(sink.rows()), contents(&texts(0..40)));
+    with_text(0, |text| sink.push(0, text));
+    let mut window = sink.window::<String>(2);
+    window.push(1, "1".into());
+    window.push_if(false, 9, String::new());
+    window.push_if(true, 2, "2".into());
+    let panics = |work: &mut dyn FnMut()| assert!(panic::catch_unwind(panic::AssertUnwindSafe(work)).is_err());
+    panics(&mut || window.push(3, "3".into()));
+    panics(&mut || with_text(3, |text| sink.push(3, text)));
+    panics(&mut || _ = sink.window::<String>(1));
+    drop(window);
+    assert_eq!(contents(sink.rows()), "0:0 1:1 2:2");
 }
 
 #[test]
-fn a_push_that_cannot_grow_the_sink_stays_in_its_room() {
-    let mut sink = Sink::new(TEXT);
-    let room = sink.with_room::<String>(5);
-    room.push_in_room(false, 9, String::new());
-    (0..5).for_each(|head| room.push_in_room(true, head, head.to_string()));
-    assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| room.push_in_room(true, 5, "5".into()))).is_err());
-    assert_eq!(contents(sink.rows()), contents(&texts(0..5)));
+fn merged_rows_are_in_order() {
+    let (mut rows, mut other) = (texts([1, 4, 5]), texts([0, 2, 3, 6]));
+    rows.merge(&mut other, |head| head);
+    assert_eq!([contents(&rows), contents(&other)], [contents(&texts(0..7)), String::new()]);
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl Published {
         NetChanges { world, changes: &self.changes, changed: &self.changed }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clear(&mut self, journal: &mut Journal) {
         if let Some(page) = self.borrower {
             journal.collect(page, self);

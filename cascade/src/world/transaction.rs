@@ -199,12 +199,17 @@ impl Transaction {
         self.slots[output as usize].insert(entity.slot())
     }
 
-    #[inline]
+    #[inline(always)]
     fn track(&mut self, output: u32) {
         if self.tracked.insert(output) {
-            let slots = &mut self.slots[output as usize];
-            self.changes[output as usize].entities().for_each(|entity| _ = slots.insert(entity.slot()));
+            self.fill_slots(output);
         }
+    }
+
+    #[inline(never)]
+    fn fill_slots(&mut self, output: u32) {
+        let slots = &mut self.slots[output as usize];
+        self.changes[output as usize].entities().for_each(|entity| _ = slots.insert(entity.slot()));
     }
 
     /// Replaces the reads of the derived `output`'s call for `slot` with `keys`.

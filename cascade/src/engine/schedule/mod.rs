@@ -15,7 +15,8 @@ use crate::{
     Schema,
     base::{NONE, Numbers},
     facts::{FactStore, FactType},
-    schema::{LinkedRule, Node, Pattern, RuleKind, Usage},
+    schema::{LinkedRule, Node, RuleKind, Usage},
+    storage::{Pattern, Patterns},
 };
 
 pub(super) struct Schedule {
@@ -50,7 +51,8 @@ struct FactTasks {
 /// The readers that few facts have: tasks too far apart to fit in `readers`, and rules with a pattern.
 struct OtherReaders {
     distant: Vec<Numbers>,
-    with_pattern: Vec<(u32, Pattern)>,
+    /// By word of the agenda. A pattern's bit is that of its rule's task.
+    with_pattern: Vec<(u32, Patterns)>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,17 +98,18 @@ impl Schedule {
             always_woken: Vec::new(),
             derived: DerivedRules::new(schema),
             fact_types,
-            extra_lists,
+            extra_lists: Vec::new(),
             depth: schema.rules.iter().filter(|rule| is_reducing(rule)).map(|rule| rule.depth).max().unwrap_or(0),
             facts: Vec::new(),
             places: vec![NONE; schema.rules.len()],
         };
         let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
         schedule.add_readers(schema, &numbers);
-        let preparer = preparer::Preparer::new(schema, &schedule, &numbers);
-        schedule.rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
+        let preparer = preparer::Preparer::new(schema, &schedule, extra_lists, &numbers);
+        let rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
+        (schedule.extra_lists, schedule.rules) = (preparer.extra_lists, rules);
         in_place::decide(schema, &mut schedule.rules);
-        pipes::connect(schema, &mut schedule.rules, &numbers.run);
+        pipes::connect(schema, &mut schedule, &numbers.run);
         schedule
     }
 
@@ -121,27 +124,14 @@ impl Schedule {
         let tasks = &self.facts[fact as usize];
         agenda.wake_all(tasks.readers);
         if let Some(others) = &tasks.others {
-            others.distant.iter().for_each(|&readers| agenda.wake_all(readers));
-            self.wake_matching(fact, facts, agenda);
+            others.wake(fact, facts, agenda);
         }
     }
 
     /// Wakes each rule that has not had its turn, if its pattern matches one of the new rows.
-    #[inline(never)]
+    #[inline]
     pub fn wake_matching(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
-        let Some(others) = &self.facts[fact as usize].others else { return };
-        let (mut values, mut wake) = (facts.new_rows(fact), |task: u32| agenda.wake_if_ahead(task));
-        if values.len() == 1
-            && let Some(value) = values.next()
-        {
-            others.with_pattern.iter().filter(|(_, matches)| matches(value)).for_each(|&(task, _)| wake(task));
-        } else {
-            others
-                .with_pattern
-                .iter()
-                .filter(|(_, matches)| values.clone().any(matches))
-                .for_each(|&(task, _)| wake(task));
-        }
+        self.facts[fact as usize].others.iter().for_each(|others| others.wake_matching(fact, facts, agenda));
     }
 
     #[inline]
@@ -232,8 +222,33 @@ impl Schedule {
             let mut distant = Numbers::pack(readers);
             let readers = distant.pop().unwrap_or_default();
             let has_others = !distant.is_empty() || !with_pattern.is_empty();
-            let others = has_others.then(|| Box::new(OtherReaders { distant, with_pattern }));
+            let others = has_others.then(|| Box::new(OtherReaders::new(distant, with_pattern)));
             self.facts.push(FactTasks { close, first_reader, readers, others });
+        }
+    }
+}
+
+impl OtherReaders {
+    fn new(distant: Vec<Numbers>, mut with_pattern: Vec<(u32, Pattern)>) -> Self {
+        with_pattern.sort_by_key(|&(task, _)| task);
+        let words = with_pattern.chunk_by(|a, b| a.0 / 64 == b.0 / 64).map(|word| {
+            let patterns = Vec::from_iter(word.iter().map(|&(task, pattern)| (pattern, 1 << (task % 64))));
+            (word[0].0 / 64, Patterns::new(&patterns))
+        });
+        Self { distant, with_pattern: words.collect() }
+    }
+
+    #[inline]
+    fn wake(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
+        self.distant.iter().for_each(|&readers| agenda.wake_all(readers));
+        self.wake_matching(fact, facts, agenda);
+    }
+
+    #[inline(never)]
+    fn wake_matching(&self, fact: u32, facts: &FactStore, agenda: &mut Agenda) {
+        let (rows, start) = (facts.lists.get(fact), facts.column(fact).round_start as usize);
+        for (word, patterns) in &self.with_pattern {
+            agenda.wake_those_ahead(Numbers { word: *word, bits: patterns.matching(rows, start) });
         }
     }
 }

@@ -1,12 +1,13 @@
-//! Finds the facts that can go straight from the rule that returns them to their only reader.
+//! Finds the facts that can go straight from their only emitter to their only reader.
 
-use std::num::NonZero;
-
-use super::{Effect, Pipe, Rule, Selection};
-use crate::{Schema, base::Numbers, schema::RuleKind};
+use super::{Effect, Pipe, Rule, Schedule, Selection};
+use crate::{
+    Schema,
+    schema::{Access, LinkedRule, RuleKind, Usage},
+};
 
 /// `tasks` has each rule's task, by the rule's number.
-pub(super) fn connect(schema: &Schema, rules: &mut [Rule], tasks: &[u32]) {
+pub(super) fn connect(schema: &Schema, schedule: &mut Schedule, tasks: &[u32]) {
     // A waiting stack from an earlier version of the game may wait for any fact.
     if schema.waiting_output().is_some() {
         return;
@@ -14,22 +15,54 @@ pub(super) fn connect(schema: &Schema, rules: &mut [Rule], tasks: &[u32]) {
     let mut uses = vec![0; schema.fact_count];
     schema.ports.iter().filter(|port| port.usage.is_of_fact()).for_each(|port| uses[port.index as usize] += 1);
     let mut readers = vec![None; schema.fact_count];
-    for (place, rule) in (0..).zip(&*rules).filter(|(_, rule)| takes_rows(rule)) {
-        readers[rule.source as usize] = NonZero::new(place).map(|place| (place, tasks[rule.bound.number as usize]));
+    for (place, rule) in schedule.rules.iter().enumerate().filter(|(_, rule)| takes_rows(rule)) {
+        readers[rule.source as usize] = (uses[rule.source as usize] == 2).then_some(place);
     }
-    for rule in rules {
-        if let [Effect::Returns { fact, .. }] = rule.effects[..]
-            && let (2, Some((reader, task))) = (uses[fact as usize], readers[fact as usize])
-            && let [between] = Numbers::pack(Vec::from_iter((tasks[rule.bound.number as usize] + 1..task).take(65)))[..]
-        {
-            rule.pipe = Some(Pipe { reader, task, between });
-        }
-    }
+
+    let pipe_of = |rule: &Rule| {
+        let (fact, may_repeat) = match rule.effects[..] {
+            [Effect::Returns { fact, .. }] => (fact, false),
+            [Effect::Emits { list, .. }] => (list, true),
+            _ => return None,
+        };
+        let place = (*readers.get(fact as usize)?)?;
+        let (reader, of) = (&schedule.rules[place], schedule.fact_types[fact as usize]);
+        // Of all rules, only a committer with `on =` can take a bag without knowing which entities have several.
+        let is_fit = !may_repeat
+            || reader.needs.kind == RuleKind::CommitterOn
+                && !of.is_set
+                && of.needs_only_life(fact)
+                && matches!(rule.needs.kind, RuleKind::Reducer | RuleKind::EachTick { .. });
+        let [ours, theirs] = [rule, reader].map(|rule| rule.bound.number as usize);
+        let may_interleave = may_interleave(schema, &schema.rules[ours], &schema.rules[theirs], may_repeat);
+        let distance = tasks[theirs].checked_sub(tasks[ours] + 1)?;
+        is_fit.then_some(Pipe { reader: place as u32, distance, may_repeat, may_interleave })
+    };
+    let pipes = Vec::from_iter(schedule.rules.iter().map(pipe_of));
+    schedule.rules.iter_mut().zip(pipes).for_each(|(rule, pipe)| rule.pipe = pipe);
 }
 
 /// Whether the rule has one call for each row of its source, and looks at nothing else of that fact.
 fn takes_rows(rule: &Rule) -> bool {
     matches!(rule.selection, Selection::Rows | Selection::RowsIfDistinct)
-        && !matches!(rule.needs.kind, RuleKind::Modifier | RuleKind::Veto)
+        && !rule.needs.kind.intercepts()
         && rule.later_siblings == 0
+}
+
+/// Interleaving must not let the emitter see the reader's writes. It also mixes the two rules' serials, by which timers
+/// and stacks are ordered.
+fn may_interleave(schema: &Schema, emitter: &LinkedRule, reader: &LinkedRule, may_repeat: bool) -> bool {
+    let is_written = |output: usize| output == reader.output as usize;
+    let reads_others = |access: &Access| match access {
+        Access::Many([Access::Type(_, output), Access::Everyone]) => schema.number_of(output).is_some_and(is_written),
+        _ => false,
+    };
+    let ports = schema.ports_of(emitter);
+    // A returned fact is for the call's own subject, which has no later call.
+    let sees_writes = emitter.rule.takes_state()
+        || emitter.rule.signature.iter().any(reads_others)
+        || may_repeat && ports.iter().any(|port| port.usage.is_output_param() && is_written(port.index as usize));
+    let is_ordered = ports.iter().any(|port| port.usage.stacks() || port.usage == Usage::Later)
+        || schema.ports_of(reader).iter().any(|port| port.usage.stacks());
+    !(sees_writes && reader.kind.is_committer() || is_ordered)
 }

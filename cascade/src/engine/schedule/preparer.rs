@@ -20,17 +20,27 @@ pub(super) struct Preparer<'a> {
     emitters: Vec<u32>,
     /// By output, whether an `on_change` rule wants its changes, directly or through a derived output.
     is_watched: Vec<bool>,
+    /// For each list after the events' lists, the fact that it holds.
+    pub extra_lists: Vec<u32>,
+    /// By rule, the first of the lists for its [`shared_returns`]. These lists are the same in any order of tasks.
+    own_lists: Vec<u32>,
 }
 
 impl<'a> Preparer<'a> {
-    pub fn new(schema: &'a Schema, schedule: &'a Schedule, tasks: &'a TaskNumbers) -> Self {
+    pub fn new(schema: &'a Schema, schedule: &'a Schedule, mut extra_lists: Vec<u32>, tasks: &'a TaskNumbers) -> Self {
         let mut emitters = vec![0; schema.fact_count];
         let ports = schema.rules.iter().filter(|rule| is_reducing(rule)).flat_map(|rule| schema.ports_of(rule));
         ports.filter(|port| port.usage.emits()).for_each(|port| emitters[port.index as usize] += 1);
         let mut is_watched = vec![false; schema.output_count];
         watched_outputs(schema).for_each(|(output, ..)| is_watched[output as usize] = true);
         schedule.derived.outputs_with_causes().for_each(|output| is_watched[output as usize] = true);
-        Self { schema, facts: &schedule.fact_types, tasks, emitters, is_watched }
+        let mut own_lists = Vec::new();
+        for rule in schema.rules.iter() {
+            own_lists.push((schema.fact_count + schema.events().len() + extra_lists.len()) as u32);
+            let signature = signature(schema, rule);
+            extra_lists.extend(shared_returns(signature).map(|position| signature[position].index));
+        }
+        Self { schema, facts: &schedule.fact_types, tasks, emitters, is_watched, extra_lists, own_lists }
     }
 
     /// Prepares the rules with these numbers: one rule, or all the committers of one output.
@@ -40,7 +50,7 @@ impl<'a> Preparer<'a> {
 
     fn rule(&self, number: u32, later_siblings: u32) -> Rule {
         let (linked, mut effects) = (&self.schema.rules[number as usize], Vec::new());
-        let (ports, needs) = (self.ports(linked), self.needs(linked));
+        let (ports, needs) = (self.ports(number, &mut effects), self.needs(linked));
         for effect in self.effects(number) {
             if !effects.contains(&effect) {
                 effects.push(effect);
@@ -71,9 +81,9 @@ impl<'a> Preparer<'a> {
         Rule {
             run: linked.rule.run.downcast_ref::<Loop>().expect("a macro gives each rule a loop").0,
             bound: BoundRule::new(number, is_in_cycle, RuleDetails { is_on_change, rng_seed, ports }),
-            watched: self.watched_output(linked),
             pipe: None,
             effects: effects[..].into(),
+            is_watched: self.is_watched.get(linked.output as usize) == Some(&true),
             writes: linked.kind.is_committer().then(|| Writes {
                 output: linked.output,
                 edits: linked.kind == RuleKind::CommitterOn,
@@ -93,10 +103,6 @@ impl<'a> Preparer<'a> {
             },
             needs: Box::new(needs),
         }
-    }
-
-    fn watched_output(&self, rule: &LinkedRule) -> Option<u32> {
-        (self.is_watched.get(rule.output as usize) == Some(&true)).then_some(rule.output)
     }
 
     /// Whether `rule` is a modifier, and `port` returns or emits the fact that it modifies.
@@ -122,20 +128,26 @@ impl<'a> Preparer<'a> {
         }
     }
 
-    fn ports(&self, rule: &LinkedRule) -> Vec<BoundPort> {
-        let (mut reads, mut streams) = (0.., 0..);
-        let signature = &self.schema.ports_of(rule)[rule.rule.conditions.len()..];
-        let bind = |port: &Port| {
-            let place = match port.usage {
+    /// Binds the rule's ports. Also adds the effects that merge the lists of [`shared_returns`].
+    fn ports(&self, number: u32, effects: &mut Vec<Effect>) -> Vec<BoundPort> {
+        let (rule, mut reads, mut streams, mut bound) = (&self.schema.rules[number as usize], 0.., 0.., Vec::new());
+        let signature = signature(self.schema, rule);
+        for (position, port) in signature.iter().enumerate().filter(|(_, port)| port.usage != Usage::Spawn) {
+            let mut place = match port.usage {
                 usage if usage.is_fact_param() => reads.next(),
                 Usage::Random => streams.next(),
                 Usage::Commit => Some(port.index),
                 Usage::MayHold if rule.kind == RuleKind::Derived => Some(derived::tag(self.schema, rule, port.index).0),
                 _ => self.list_of(rule, port),
             };
-            BoundPort { number: port.index, place: place.unwrap_or(NONE) }
-        };
-        signature.iter().filter(|port| port.usage != Usage::Spawn).map(bind).collect()
+            if let (Some(own), Some(to)) = (shared_returns(signature).position(|shared| shared == position), place) {
+                let from = self.own_lists[number as usize] + own as u32;
+                effects.push(Effect::Merges { from, to });
+                place = Some(from);
+            }
+            bound.push(BoundPort { number: port.index, place: place.unwrap_or(NONE) });
+        }
+        bound
     }
 
     fn effects(&self, number: u32) -> Vec<Effect> {
@@ -148,7 +160,7 @@ impl<'a> Preparer<'a> {
                 Usage::Trigger if rule.kind == RuleKind::Veto => Effect::Wakes(self.tasks.remove_vetoed[fact as usize]),
                 Usage::Modify => Effect::Wakes(self.tasks.run[number as usize] + 1),
                 _ if self.is_own_fact(rule, port) => return None,
-                Usage::Commit | Usage::Spawn => Effect::Plans(port.index),
+                Usage::Spawn => Effect::Spawns(port.index),
                 Usage::Publish => Effect::Publishes(port.index),
                 _ if !is_reducing(rule) => Effect::EmitsToNextStep { fact, list: list? },
                 Usage::Return if !scheduled.is_in_cycle() && self.may_skip_check(fact) => {
@@ -164,10 +176,8 @@ impl<'a> Preparer<'a> {
         self.schema.ports_of(rule).iter().filter_map(of_port).chain(repeats).collect()
     }
 
-    /// `Destroy` always needs a check, since it may be on the global entity.
     fn may_skip_check(&self, fact: u32) -> bool {
-        let FactType { is_in_cycle, needs_places, waits_for_birth, .. } = self.facts[fact as usize];
-        self.emitters[fact as usize] == 1 && !is_in_cycle && !needs_places && !waits_for_birth && fact != DESTROY
+        self.emitters[fact as usize] == 1 && self.facts[fact as usize].needs_only_life(fact)
     }
 
     fn needs(&self, rule: &LinkedRule) -> Needs {
@@ -213,7 +223,7 @@ impl<'a> Preparer<'a> {
             untested_terms: untested_terms.cloned().collect(),
             // Among a committer's results, only an event and a watched change need a cause.
             finds_cause: joined.len() > 1
-                || (is_committer && self.watched_output(rule).is_some())
+                || (is_committer && self.is_watched[rule.output as usize])
                 || (is_committer && params.len() > 1 && !with(|usage| usage == Usage::Publish).is_empty()),
             sources,
             later_sources: with(|usage| usage.is_joined() || usage.is_fact_param()),
@@ -242,4 +252,17 @@ impl<'a> Preparer<'a> {
             Window::Step
         }
     }
+}
+
+/// The ports of a rule's parameters and result.
+fn signature<'a>(schema: &'a Schema, rule: &LinkedRule) -> &'a [Port] {
+    &schema.ports_of(rule)[rule.rule.conditions.len()..]
+}
+
+/// The positions of the results whose fact an earlier port also adds to. Each such result needs a list of its own.
+fn shared_returns(signature: &[Port]) -> impl Iterator<Item = usize> {
+    (0..signature.len()).filter(|&position| {
+        let (port, earlier) = (&signature[position], &signature[..position]);
+        port.usage == Usage::Returns && earlier.iter().any(|other| other.usage.emits() && other.index == port.index)
+    })
 }

@@ -1,31 +1,27 @@
 //! A rule, with all that running it needs worked out.
 
-use std::num::NonZero;
-
-use smallvec::SmallVec;
-
 use crate::{
-    base::Numbers,
     facts::FactStore,
     param::{BoundRule, Context},
-    schema::{Pattern, Policy, RuleKind, Usage},
-    storage::Table,
+    schema::{Policy, RuleKind, Usage},
+    storage::{Pattern, Table},
     world::World,
 };
 
+#[repr(align(64))]
 pub(in crate::engine) struct Rule {
     pub run: fn(&Context<'_>, Option<&mut Table>),
     pub bound: BoundRule,
     /// What must follow the rule's calls.
-    pub effects: SmallVec<[Effect; 1]>,
-    /// Set if all that the rule does is to return a fact that only one rule reads.
+    pub effects: Box<[Effect]>,
+    /// Set if the rule emits one type of fact, which only one rule reads.
     pub pipe: Option<Pipe>,
     /// Set for a committer.
     pub writes: Option<Writes>,
     /// Whether the rule or a sibling reads an output that is in place [until read](InPlace::UntilRead).
     pub reads_edited: bool,
-    /// A committer's output, if an `on_change` rule wants its changes.
-    pub watched: Option<u32>,
+    /// Whether it is a committer, and an `on_change` rule wants its output's changes.
+    pub is_watched: bool,
     pub selection: Selection,
     /// The rule's trigger, or else the first fact that it runs for.
     pub source: u32,
@@ -39,14 +35,19 @@ pub(in crate::engine) struct Rule {
     pub needs: Box<Needs>,
 }
 
-/// The way from a rule to the only reader of the fact that it returns.
+const _: () = assert!(size_of::<Rule>() <= 128, "a large game's rules must fit the cache");
+
+/// The way from a rule to the only reader of its fact.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Pipe {
-    /// The reader's place among the schedule's rules, and its task.
-    pub reader: NonZero<u32>,
-    pub task: u32,
-    /// The tasks between the two rules. One of them closes the fact.
-    pub between: Numbers,
+    /// The reader's place among the schedule's rules.
+    pub reader: u32,
+    /// How many tasks lie between the two rules. One of them closes the fact.
+    pub distance: u32,
+    /// Whether an entity may get several of the facts, or be dead. Otherwise each call returns at most one.
+    pub may_repeat: bool,
+    /// Whether no result changes if the reader runs between two chunks of the rule's calls.
+    pub may_interleave: bool,
 }
 
 /// How the committers of an output write it.
@@ -111,7 +112,13 @@ pub(in crate::engine) enum Effect {
         fact: u32,
         list: u32,
     },
-    Plans(u32),
+    /// The rule may have spawned an entity with this output.
+    Spawns(u32),
+    /// The rule returns a fact through several ports, or also emits it. The rows in list `from` are merged into `to`.
+    Merges {
+        from: u32,
+        to: u32,
+    },
     Publishes(u32),
     Wakes(u32),
 }
@@ -177,7 +184,7 @@ impl Rule {
     /// Whether this row of its trigger matches its pattern, if it has one.
     #[inline]
     pub fn takes(&self, facts: &FactStore, row: u32) -> bool {
-        self.needs.pattern.is_none_or(|matches| matches(facts.lists.get(self.source).value(row as usize)))
+        self.needs.pattern.is_none_or(|pattern| pattern.matches(facts.lists.get(self.source).value(row as usize)))
     }
 
     /// Whether the rule needs an output that no entity has.

@@ -54,12 +54,12 @@ impl Tracing {
     }
 
     /// Keeps a committing try's trace as the [last](Self::last) trace, unless only a search for faults wanted it.
-    pub fn keep(&mut self, schema: &Schema, facts: &mut FactStore, report: &TickReport) -> Option<&mut Trace> {
+    pub fn keep(&mut self, schema: &Schema, facts: &mut FactStore, report: TickReport) -> Option<&mut Trace> {
         self.tracer.take_if(|tracer| !tracer.is_timed && !self.has_events);
         let tracer = self.tracer.as_mut()?;
         facts.archive_closed();
         tracer.swap_facts(facts);
-        let report = tracer.is_timed.then(|| TickReport { failures: Vec::new(), ..*report });
+        let report = tracer.is_timed.then_some(report);
         let trace = tracer.keep(schema);
         trace.report = report;
         Some(trace)

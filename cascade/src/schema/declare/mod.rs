@@ -33,7 +33,7 @@ pub use named::{Name, Named};
 pub use prefab::Prefab;
 pub use probe::{Fallback, Probe};
 pub use required::{Contents, Required};
-pub use rule::{Pattern, Rule, RuleKind};
+pub use rule::{Rule, RuleKind};
 pub use site::Site;
 pub(crate) use site::{key_of, mix};
 pub use waiting::WaitingStack;

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::{Access, Kind, Site, Usage, committer, mix};
-use crate::{base::each, schema::Message, storage::Borrowed};
+use crate::{base::each, schema::Message, storage::Pattern};
 
 /// A reducer, join, batch, modifier, veto, committer, derived rule or invariant.
 pub struct Rule {
@@ -28,9 +28,6 @@ pub struct Rule {
     /// The enum variants that the pattern matches whatever their fields hold.
     pub variants: &'static [&'static str],
 }
-
-/// Tells whether a fact matches the pattern after a rule's `on =`.
-pub type Pattern = fn(Borrowed<'_>) -> bool;
 
 /// When a rule runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -44,6 +44,18 @@ impl<'a, H: Copy> Heads<'a, H> {
         HeadsIter(self).copied()
     }
 
+    /// Like `iter().all(..)`, unrolled.
+    #[inline(always)]
+    pub fn all(mut self, mut test: impl FnMut(&H) -> bool) -> bool {
+        while self.len >= 4 {
+            if !(0..4).all(|row| test(self.at(row))) {
+                return false;
+            }
+            self = self.skip(4);
+        }
+        HeadsIter(self).all(test)
+    }
+
     /// The first row for which `is_before` is false. `is_before` must hold for all earlier rows and for no later row.
     pub fn partition_point(self, is_before: impl Fn(H) -> bool) -> usize {
         let (mut start, mut end) = (0, self.len);

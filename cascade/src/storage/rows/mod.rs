@@ -222,6 +222,27 @@ impl<H: Copy> Rows<H> {
         self.len += kept;
     }
 
+    /// Merges `other`'s rows into `self`. Both must be sorted by `key`. Among equal keys, the rows of `self` go first.
+    pub fn merge<K: Ord>(&mut self, other: &mut Self, key: impl Fn(H) -> K) {
+        check_type(self.memory.type_id, other.memory.type_id);
+        self.reserve(other.len);
+        let (total, stride) = (self.len + other.len, self.memory.stride as usize);
+        // If `key` panics, the rows leak.
+        let (mut ours, mut theirs) = (mem::take(&mut self.len), mem::take(&mut other.len));
+        while theirs > 0 {
+            // SAFETY: the rows below `ours` and `theirs` are in use. The greatest moves to a free cell above our rows.
+            unsafe {
+                let key_at = |cell: *mut u8| key(cell.cast::<H>().read());
+                let (our_last, their_last) = (self.memory.cell(ours.wrapping_sub(1)), other.memory.cell(theirs - 1));
+                let is_ours = ours > 0 && key_at(our_last) > key_at(their_last);
+                let to = self.memory.cell(ours + theirs - 1);
+                ptr::copy_nonoverlapping(if is_ours { our_last } else { their_last }, to, stride);
+                (ours, theirs) = (ours - usize::from(is_ours), theirs - usize::from(!is_ours));
+            }
+        }
+        self.len = total;
+    }
+
     pub fn sort_by_key<K: Ord>(&mut self, key: impl Fn(H) -> K) {
         let mut order = Vec::from_iter(0..self.len);
         order.sort_by_key(|&row| key(self.head(row)));

@@ -43,7 +43,7 @@ pub(super) fn key_in(memory: &Memory, cell: usize) -> Option<u32> {
 }
 
 /// The cell of `key`, and the address of its value.
-#[inline(always)]
+#[inline]
 pub(super) fn find(memory: &Memory, filter: &Filter, key: u32) -> Option<(usize, *mut u8)> {
     // Widened, so that no key matches the empty tag.
     let has_key = |cell: usize| u64::from(tag(memory, cell)) == u64::from(key) + 1;

@@ -71,10 +71,11 @@ impl<'a, T> TableOf<'a, T> {
 }
 
 /// The address of the value of a key that `present` does not cover, or null.
-// Inlined, since a loop would have to spill whatever it kept across a call.
-#[inline(always)]
-fn find_outside_array(table: &Table, key: u32) -> *mut u8 {
-    std::hint::cold_path();
+// Cold, so that callers save their registers only on this path. `extern "C"` cannot unwind, which
+// spares each of them a landing pad.
+#[cold]
+#[inline(never)]
+extern "C" fn find_outside_array(table: &Table, key: u32) -> *mut u8 {
     if table.is_array() {
         return ptr::null_mut();
     }

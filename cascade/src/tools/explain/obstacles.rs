@@ -72,7 +72,7 @@ impl<'a> Conditions<'a> {
     /// Whether the fact is of the trigger's type, and has a value that the rule's pattern does not match.
     pub fn is_unmatched(&self, place @ (fact, _): Place) -> bool {
         let pattern = self.explainer.rule(self.rule).0.rule.pattern.filter(|_| self.is_trigger(fact));
-        pattern.is_some_and(|matches| !matches(self.explainer.value_for(self.rule, place).value))
+        pattern.is_some_and(|pattern| !pattern.matches(self.explainer.value_for(self.rule, place).value))
     }
 
     /// Whether the fact was emitted by this modifier or a later modifier of its type, so that this one never sees it.
