@@ -29,6 +29,9 @@ pub trait AnyIndex: Any + Send + Sync {
     /// between the two `values`.
     fn changed_parts(&self, values: [Option<Borrowed<'_>>; 2], levels: u32, visit: &mut dyn FnMut(u64));
 
+    /// Starts to load what these calls will need if each looks up its own subject.
+    fn prefetch(&self, _calls: &[crate::base::Stamp]) {}
+
     /// Makes this index a clone of `source`, the same index in another world.
     fn copy_from(&mut self, source: &dyn AnyIndex);
 

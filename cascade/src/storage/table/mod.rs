@@ -194,6 +194,17 @@ impl Table {
         }
     }
 
+    /// Like [`prefetch`](Self::prefetch), but also loads the end of each value, which may be in the next cache line.
+    #[inline]
+    pub fn prefetch_whole(&self, keys: impl Iterator<Item = u32>) {
+        let (start, stride, is_array) = (self.memory.cell(0), self.memory.stride as usize, self.is_array());
+        keys.for_each(|key| {
+            let cell = if is_array { key as usize } else { hashed::home(&self.memory, key) };
+            let first = start.wrapping_add(cell.wrapping_mul(stride));
+            [first, first.wrapping_add(stride).wrapping_sub(1)].into_iter().for_each(|byte| prefetch(byte));
+        });
+    }
+
     /// Exchanges the value of each row from `start` on with the one stored under its key, which must exist.
     pub fn exchange<H: Copy>(&mut self, rows: &mut Rows<H>, start: usize, key: impl Fn(H) -> u32) {
         check_type(self.memory.type_id, rows.memory.type_id);
