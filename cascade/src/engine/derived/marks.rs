@@ -15,6 +15,9 @@ const NAMED_SOURCES: usize = 16;
 /// Going over this many reads takes about as long as looking up the readers of one value.
 const READS_A_LOOK_UP: usize = 4;
 
+/// How many keys ahead their readers are prefetched.
+const PREFETCHED_KEYS: usize = 16;
+
 pub(super) struct Marks {
     /// By turn, the slots whose calls are dirty.
     pub dirty: Vec<Bitset>,
@@ -25,7 +28,7 @@ pub(super) struct Marks {
     causes: ChurnMap<(u32, u32), Stamp>,
     /// The keys of `causes`, so that emptying that map takes no time for its unused capacity.
     caused: Vec<(u32, u32)>,
-    /// The keys of indexes and whole outputs that have changed and have readers. Many changes may share one.
+    /// The keys of indexes and whole outputs that have changed. Many changes may share one.
     shared: Vec<Shared>,
     /// Scratch space: the rows whose index keys change, and the slots whose values change.
     moved: Vec<usize>,
@@ -83,7 +86,7 @@ impl Marks {
         }
         // Readers of a rule's own output need no prefetch, since the wave has just visited them.
         if tag != Tag::OWN {
-            readers.prefetch_readers(slots.clone().map(|slot| tag.value(slot)));
+            slots.clone().for_each(|slot| readers.prefetch(tag.value(slot)));
         }
         slots.for_each(|slot| readers.of(tag.value(slot)).for_each(|reader| _ = dirty.insert(reader)));
     }
@@ -108,7 +111,7 @@ impl Marker<'_> {
         if entities.clone().next().is_none() {
             return;
         }
-        let is_explained = users.has_causes || self.trace.is_some();
+        let is_explained = self.is_explained(output);
         for &turn in &users.of_subject {
             self.marks.stale.insert(turn);
             let dirty = &mut self.marks.dirty[turn as usize];
@@ -146,8 +149,7 @@ impl Marker<'_> {
             for (position, index) in self.world.indexes(output).enumerate() {
                 Panics::handle(AtHand::Output(output, entity), || {
                     index.changed_parts(values, readers.levels, &mut |part| {
-                        let key = tag.part(position, &part);
-                        self.marks.shared.extend(readers.of(key).next().map(|_| Shared { turn, key, output, entity }));
+                        self.marks.shared.push(Shared { turn, key: tag.part(position, part), output, entity });
                     })
                 });
             }
@@ -202,13 +204,26 @@ impl Marker<'_> {
             return;
         }
         let mut shared = std::mem::take(&mut self.marks.shared);
+        let readers_of = |turn: u32| self.world.reads.of(self.rules.by_turn[turn as usize].output);
+        let mut kept = 0;
+        for position in 0..shared.len() {
+            shared.get(position + PREFETCHED_KEYS).inspect(|later| readers_of(later.turn).prefetch(later.key));
+            let change @ Shared { turn, key, output, .. } = shared[position];
+            let mut readers = readers_of(turn).of(key);
+            let Some(first) = readers.next() else { continue };
+            self.marks.stale.insert(turn);
+            self.marks.dirty[turn as usize].insert(first);
+            // Only a key that has more readers, or whose changes must be explained, is worth sorting.
+            shared[kept] = change;
+            kept += usize::from(readers.next().is_some() || self.is_explained(output));
+        }
+        shared.truncate(kept);
         shared.sort_unstable();
         for changes in shared.chunk_by(|a, b| (a.turn, a.key, a.output) == (b.turn, b.key, b.output)) {
             let (Shared { turn, key, output, .. }, rules) = (changes[0], self.rules);
             let (target, is_named) = (rules.by_turn[turn as usize].output, changes.len() <= NAMED_SOURCES);
             let causes = changes.iter().filter(|_| rules.users[target as usize].has_causes);
             let cause = causes.filter_map(|it| self.marks.cause_of(output, it.entity)).max_by_key(|it| it.order());
-            self.marks.stale.insert(turn);
             for reader in self.world.reads.of(target).of(key) {
                 self.marks.dirty[turn as usize].insert(reader);
                 cause.into_iter().for_each(|cause| self.marks.add_cause((target, reader), cause));
@@ -221,6 +236,12 @@ impl Marker<'_> {
         }
         shared.clear();
         self.marks.shared = shared;
+    }
+
+    /// Whether it must be noted which calls a change of `output` makes dirty.
+    #[inline]
+    fn is_explained(&self, output: u32) -> bool {
+        self.rules.users[output as usize].has_causes || self.trace.is_some()
     }
 
     /// Notes that the call for `slot` is dirty because of `source`.

@@ -9,6 +9,7 @@ mod order;
 #[cfg(feature = "serde")]
 mod outside;
 mod plan;
+mod prefetch;
 mod sources;
 
 use std::{
@@ -28,7 +29,6 @@ use self::{
 use super::{
     Cause, Changes, Flow, Hook, Rule, Schedule, TickState, Trace, UniqueCheck, commit,
     failure::{Culprits, Fault},
-    prefetch,
 };
 use crate::{
     Entity,
@@ -39,6 +39,9 @@ use crate::{
 
 /// If a call has more reads than this, repeated reads are removed before they are stored.
 const MANY_READS: usize = 32;
+
+/// A chunk has at most this many calls, so that all that is prefetched for them fits in the cache.
+const MOST_CALLS: u32 = 256;
 
 /// When an update is made. That decides which step gets the update's `Changed` facts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -157,7 +160,7 @@ impl Deriver {
     ) -> Flow {
         while self.is_in_wave || self.begin_wave(turn, derived) {
             while self.wave.first_from(0) != NONE {
-                let work = self.choose_calls(update, derived, hook.call_allowance()?);
+                let work = self.choose_calls(update, derived, hook.call_allowance()?.min(MOST_CALLS));
                 self.call(update, derived, rule, hook)?;
                 hook.spend(work);
             }
@@ -213,9 +216,7 @@ impl Deriver {
         let (state, world, len) = (&mut *update.state, &mut *update.world, self.calls.len);
         state.outbox.read_ends.get_mut().clear();
         state.outbox.reads.begin();
-        if derived.has_reads && len >= prefetch::MANY_CALLS {
-            world.reads.of(derived.output).prefetch_keys(self.calls.causes.iter().map(|cause| cause.entity.slot()));
-        }
+        prefetch::for_calls(world, derived, &self.calls.causes);
         while let first = state.outbox.read_ends.get_mut().len() as u32
             && first < len
         {
@@ -232,7 +233,7 @@ impl Deriver {
         if let Some(trace) = hook.trace_mut() {
             trace.derived_calls.extend(self.calls.causes.iter().map(|cause| (derived.number, cause.entity)));
         }
-        if derived.has_reads {
+        if !derived.of_state.is_empty() {
             self.keep_reads(state, world, derived);
         }
         if let Some(Trace { values, calls, .. }) = hook.trace_mut().filter(|trace| trace.values.is_on) {

@@ -11,12 +11,13 @@ use crate::{
     world::{Key, Readers, Tag},
 };
 
+/// Marks a call whose last result was discarded.
+const DISCARDED: u32 = 1 << 31;
+
 #[derive(Default)]
 pub(super) struct Waves {
     unsettled: Bitset,
-    /// The slots whose last result was discarded.
-    discarded: Bitset,
-    /// By slot, how many of the call's reads are of unsettled values. All 0 between updates.
+    /// By slot, how many of the call's reads are of unsettled values, and the bit [`DISCARDED`]. All 0 between updates.
     waits: Vec<u32>,
     /// The slots that wait for nothing, and are not in the running wave.
     ready: Vec<u32>,
@@ -30,14 +31,18 @@ impl Waves {
         self.waits.resize(self.waits.len().max(slots), 0);
         self.ready.extend(dirty.iter_from(0).inspect(|&slot| _ = self.unsettled.insert(slot)));
         let (first_reached, mut next) = (self.ready.len(), 0);
-        while let Some(&slot) = self.ready.get(next) {
-            for reader in readers.of(Tag::OWN.value(slot)) {
-                self.waits[reader as usize] += 1;
-                if self.unsettled.insert(reader) {
-                    self.ready.push(reader);
+        while next < self.ready.len() {
+            let batch = next..self.ready.len().min(next + super::MOST_CALLS as usize);
+            next = batch.end;
+            self.ready[batch.clone()].iter().for_each(|&slot| readers.prefetch(Tag::OWN.value(slot)));
+            for position in batch {
+                for reader in readers.of(Tag::OWN.value(self.ready[position])) {
+                    self.waits[reader as usize] += 1;
+                    if self.unsettled.insert(reader) {
+                        self.ready.push(reader);
+                    }
                 }
             }
-            next += 1;
         }
         self.ready.truncate(first_reached);
         self.ready.retain(|&slot| self.waits[slot as usize] == 0);
@@ -51,7 +56,7 @@ impl Waves {
             return wave.first_from(0) != NONE;
         }
         for slot in self.ready.drain(..) {
-            if dirty.contains(slot) || self.discarded.contains(slot) {
+            if dirty.contains(slot) || self.waits[slot as usize] == DISCARDED {
                 dirty.remove(slot);
                 wave.insert(slot);
             } else {
@@ -65,11 +70,9 @@ impl Waves {
     #[inline]
     pub fn judge(&mut self, slot: u32, keys: &[Key]) -> bool {
         let waits = keys.iter().filter(|&&key| self.is_awaited(key)).count() as u32;
-        self.waits[slot as usize] = waits;
+        self.waits[slot as usize] = if waits == 0 { 0 } else { waits | DISCARDED };
         if waits == 0 {
             self.settled.push(slot);
-        } else {
-            self.discarded.insert(slot);
         }
         waits == 0
     }
@@ -81,14 +84,11 @@ impl Waves {
 
     /// Settles the wave's slots once its results have been written, and readies the calls that waited only for them.
     pub fn end_wave(&mut self, readers: &Readers) {
-        for &slot in &self.settled {
-            self.unsettled.remove(slot);
-            self.discarded.remove(slot);
-        }
         for slot in self.settled.drain(..) {
+            self.unsettled.remove(slot);
             for reader in readers.of(Tag::OWN.value(slot)) {
                 self.waits[reader as usize] -= 1;
-                if self.waits[reader as usize] == 0 {
+                if self.waits[reader as usize] & !DISCARDED == 0 {
                     self.ready.push(reader);
                 }
             }
@@ -114,7 +114,6 @@ impl Waves {
     pub fn clear(&mut self) {
         self.unsettled.iter_from(0).for_each(|slot| self.waits[slot as usize] = 0);
         self.unsettled.clear();
-        self.discarded.clear();
         self.ready.clear();
         self.settled.clear();
     }

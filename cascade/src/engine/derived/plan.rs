@@ -24,10 +24,12 @@ pub(in crate::engine) struct DerivedRule {
     pub output: u32,
     /// The outputs that a subject must have.
     pub holds: Vec<u32>,
+    /// The outputs that the rule takes of its subject, and those whose `StateOf` it takes.
+    pub of_subject: Vec<u32>,
+    pub of_state: Vec<(u32, Tag)>,
     /// The numbers of the rule's uses of resources.
     pub resources: Vec<u32>,
-    /// Whether the rule takes any `StateOf`, and whether it takes the `StateOf` of its own output.
-    pub has_reads: bool,
+    /// Whether `of_state` has the rule's own output.
     pub reads_itself: bool,
 }
 
@@ -63,15 +65,14 @@ impl DerivedRules {
         let mut all = Self::default();
         for (turn, (number, rule)) in (0..).zip(schema.derived_rules()) {
             all.users.resize(schema.output_count, Users::default());
-            let of_state = state_outputs(schema, rule);
-            of_state
-                .iter()
-                .for_each(|&output| all.users[output as usize].of_state.push((turn, tag(schema, rule, output))));
-            for access in rule.rule.signature {
-                if let Access::Type(Usage::Holds | Usage::MayHold, info) = access {
-                    all.users[schema.number_of(info).expect("it is linked")].of_subject.push(turn);
-                }
-            }
+            let of_state =
+                Vec::from_iter(state_outputs(schema, rule).into_iter().map(|it| (it, tag(schema, rule, it))));
+            let of_subject = Vec::from_iter(rule.rule.signature.iter().filter_map(|access| match access {
+                Access::Type(Usage::Holds | Usage::MayHold, info) => Some(schema.number_of(info)? as u32),
+                _ => None,
+            }));
+            of_state.iter().for_each(|&(output, tag)| all.users[output as usize].of_state.push((turn, tag)));
+            of_subject.iter().for_each(|&output| all.users[output as usize].of_subject.push(turn));
             let with =
                 |usage: Usage| schema.ports_of(rule).iter().filter(move |it| it.usage == usage).map(|it| it.index);
             all.of_everyone.extend(with(Usage::Holds).next().is_none().then_some(turn));
@@ -80,8 +81,9 @@ impl DerivedRules {
                 output: rule.output,
                 holds: with(Usage::Holds).collect(),
                 resources: with(Usage::Resource).collect(),
-                has_reads: !of_state.is_empty(),
-                reads_itself: of_state.contains(&rule.output),
+                reads_itself: of_state.iter().any(|&(_, tag)| tag == Tag::OWN),
+                of_subject,
+                of_state,
             });
         }
         for (output, ..) in watched_outputs(schema).filter(|&(output, ..)| schema.is_derived(output)) {

@@ -6,6 +6,7 @@ use super::lists::{List, Lists, Members};
 use crate::{
     Entity,
     base::{ChurnMap, clone_fields},
+    storage::prefetch,
 };
 
 /// Any number of entities for each key, in slot order. Each entity has a payload `P`.
@@ -31,9 +32,24 @@ impl<K: Eq + Hash, P> Buckets<K, P> {
         self.lists.members(self.map.get(key).copied().unwrap_or(List::EMPTY))
     }
 
+    /// Starts to load the members of `key`.
+    #[inline]
+    pub fn prefetch(&self, key: &K) {
+        if let Some(run) = self.list(key).and_then(|&list| self.lists.only_run(list)) {
+            prefetch(run.as_ptr());
+            prefetch(run.as_ptr_range().end.wrapping_byte_sub(1));
+        }
+    }
+
     #[inline]
     pub fn list(&self, key: &K) -> Option<&List> {
         self.map.get(key)
+    }
+
+    /// Whether it has too many keys to stay in the cache.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.map.len() > 10_000
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use std::{cell::Cell, sync::OnceLock};
 
 use crate::{
     Entity,
-    base::{AtHand, Panics},
+    base::{AtHand, Panics, Stamp},
     schema::{AnyIndex, IndexInfo, Unique},
     world::{Entities, Store, World},
 };
@@ -85,6 +85,12 @@ impl World {
     pub fn indexes(&self, output: u32) -> impl Iterator<Item = &dyn AnyIndex> {
         let store = &self.stores[output as usize];
         store.indexes.iter().map(|kept| kept.get(store, &self.entities))
+    }
+
+    /// Calls [`AnyIndex::prefetch`] on the indexes of `output` that are not set aside.
+    pub fn prefetch_indexes(&self, output: u32, calls: &[Stamp]) {
+        let indexes = self.stores[output as usize].indexes.iter().filter_map(|kept| kept.index.get());
+        indexes.for_each(|index| index.prefetch(calls));
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! Unique and multi-valued indexes.
 
-use std::{borrow::Borrow, cell::Cell, fmt::Debug, hash::Hash, marker::PhantomData};
+use std::{any::Any, borrow::Borrow, cell::Cell, fmt::Debug, hash::Hash, marker::PhantomData};
+
+use arrayvec::ArrayVec;
 
 use super::{
     AnyIndex, Getter, Index, Unique,
@@ -9,9 +11,13 @@ use super::{
 };
 use crate::{
     Entity, Output, State,
+    base::Stamp,
     storage::{Borrowed, Rows, Table},
     world::Tracker,
 };
+
+/// How many rows are compared at once, so that the cache misses of those that change their keys overlap.
+const ROWS_AT_ONCE: usize = 128;
 
 /// The type of a field that a keyed index can be on.
 #[diagnostic::on_unimplemented(
@@ -29,13 +35,9 @@ trait Keeper<K: Key>: Clone + Default + Send + Sync + 'static {
     fn insert(&mut self, key: &K, entity: Entity);
     fn remove(&mut self, key: &K, entity: Entity);
 
+    /// Starts to load what a change or a look-up of each of `keys` will need, if that is worthwhile.
     #[inline]
-    fn update(&mut self, entity: Entity, previous: &K, next: &K) {
-        if previous != next {
-            self.remove(previous, entity);
-            self.insert(next, entity);
-        }
-    }
+    fn prefetch<'a>(&self, _keys: impl Iterator<Item = &'a K>) {}
 
     fn as_unique<S: Output>(_: &Keys<S, K, Self>) -> Option<&dyn Unique> {
         None
@@ -49,6 +51,13 @@ impl<K: Key> Keeper<K> for Buckets<K, ()> {
 
     fn remove(&mut self, key: &K, entity: Entity) {
         self.remove(key, entity);
+    }
+
+    #[inline]
+    fn prefetch<'a>(&self, keys: impl Iterator<Item = &'a K>) {
+        if self.is_large() {
+            keys.for_each(|key| self.prefetch(key));
+        }
     }
 }
 
@@ -83,12 +92,25 @@ impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
     }
 
     fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>) {
-        self.entities.update(entity, field(self.get, previous), field(self.get, next));
+        let (previous, next) = (field(self.get, previous), field(self.get, next));
+        if previous != next {
+            self.entities.remove(previous, entity);
+            self.entities.insert(next, entity);
+        }
     }
 
     fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize, at_hand: &Cell<Entity>) {
-        for (entity, previous, next) in changes(self.get, table, rows, first..rows.len(), at_hand) {
-            self.entities.update(entity, previous, next);
+        let mut moves = ArrayVec::<_, ROWS_AT_ONCE>::new();
+        for start in (first..rows.len()).step_by(ROWS_AT_ONCE) {
+            let changes = changes(self.get, table, rows, start..rows.len().min(start + ROWS_AT_ONCE), at_hand);
+            changes.filter(|(_, previous, next)| previous != next).for_each(|change| moves.push(change));
+            let each = moves.iter().inspect(|&&(entity, ..)| at_hand.set(entity));
+            self.entities.prefetch(each.clone().flat_map(|&(_, previous, next)| [previous, next]));
+            for &(entity, previous, next) in each {
+                self.entities.remove(previous, entity);
+                self.entities.insert(next, entity);
+            }
+            moves.clear();
         }
     }
 
@@ -100,6 +122,10 @@ impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
     fn changed_parts(&self, values: [Option<Borrowed<'_>>; 2], _: u32, visit: &mut dyn FnMut(u64)) {
         let keys @ [previous, next] = values.map(|value| value.map(|value| field(self.get, value)));
         keys.into_iter().flatten().filter(|_| previous != next).for_each(|key| visit(hash_of(key)));
+    }
+
+    fn prefetch(&self, calls: &[Stamp]) {
+        self.entities.prefetch(calls.iter().filter_map(|call| (&call.entity as &dyn Any).downcast_ref()));
     }
 
     fn copy_from(&mut self, source: &dyn AnyIndex) {
@@ -189,7 +215,7 @@ impl<K: Key> UniqueView<'_, K> {
     where
         K: Borrow<Q>,
     {
-        self.tracker.note(|tag| tag.part(self.position, &hash_of(key)));
+        self.tracker.note(|tag| tag.part(self.position, hash_of(key)));
         self.entities?.get(key)
     }
 }
@@ -201,7 +227,7 @@ impl<'a, K: Key> MultiView<'a, K> {
     where
         K: Borrow<Q>,
     {
-        self.tracker.note(|tag| tag.part(self.position, &hash_of(key)));
+        self.tracker.note(|tag| tag.part(self.position, hash_of(key)));
         self.entities.map(|buckets| buckets.get(key)).unwrap_or_default().map(|&(entity, ())| entity)
     }
 }

@@ -24,7 +24,7 @@ fn note_regions(tracker: Tracker<'_>, position: usize, min: [i32; 3], max: [i32;
     tracker.note_level(level);
     for z in zs {
         for y in ys.clone() {
-            xs.clone().for_each(|x| tracker.note(|tag| tag.part(position, &hash_of(&(level, x, y, z)))));
+            xs.clone().for_each(|x| tracker.note(|tag| tag.part(position, hash_of(&(level, x, y, z)))));
         }
     }
 }

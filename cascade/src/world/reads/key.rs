@@ -2,10 +2,6 @@
 //!
 //! Two things may share a key, which only costs a needless call. The values of the rule's own output never share one.
 
-use std::hash::{Hash, Hasher};
-
-use crate::ValueHasher;
-
 /// One entity's value, one key of an index, one region, or all of an output.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key(pub(super) u32);
@@ -57,15 +53,13 @@ impl Tag {
     /// The key for a read of the whole output: which entities have it, and all their values.
     #[inline]
     pub fn whole(self) -> Key {
-        self.part(usize::MAX, &())
+        self.part(usize::MAX, 0)
     }
 
-    /// The key for one index key or region. `index` is the position of the index among the output's indexes.
+    /// The key for the index key or region with this hash. `index` is the position of the index among the output's.
     #[inline]
-    pub fn part(self, index: usize, part: &(impl Hash + ?Sized)) -> Key {
-        let mut hasher = ValueHasher::new();
-        hasher.write_u64(u64::from(self.0) << 32 | u64::from(index as u32));
-        part.hash(&mut hasher);
-        if self == Self::OWN { Key::ALL_OF_OWN } else { Key(HASHED | hasher.finish() as u32) }
+    pub fn part(self, index: usize, hash: u64) -> Key {
+        let salt = (self.0 >> 16 ^ index as u32).wrapping_mul(0x9e37_79b9);
+        if self == Self::OWN { Key::ALL_OF_OWN } else { Key(HASHED | (hash as u32 ^ salt)) }
     }
 }

@@ -108,9 +108,10 @@ impl Readers {
         }
     }
 
-    /// Starts to load what [`of`](Self::of) needs for these keys.
-    pub fn prefetch_readers(&self, keys: impl Iterator<Item = Key>) {
-        keys.for_each(|key| prefetch(self.edges.as_ptr().wrapping_add(self.buckets[self.bucket(key)] as usize)));
+    /// Starts to load what [`of`](Self::of) needs for `key`.
+    #[inline]
+    pub fn prefetch(&self, key: Key) {
+        prefetch(self.edges.as_ptr().wrapping_add(self.buckets[self.bucket(key)] as usize));
     }
 
     #[inline]
@@ -119,8 +120,12 @@ impl Readers {
     }
 
     pub(super) fn set(&mut self, slot: u32, keys: &[Key]) {
-        let (old, len) = (self.first(slot), self.keys_of(slot).count());
-        (old..=NONE).take(len).for_each(|number| self.unlink(number));
+        keys.iter().for_each(|&key| prefetch(&self.buckets[self.bucket(key)]));
+        let (old, mut len) = (self.first(slot), 0);
+        while self.edges.get(old as usize + len).is_some_and(|edge| edge.reader == slot) {
+            self.unlink(old + len as u32);
+            len += 1;
+        }
         if len > 0 {
             self.edges[old as usize].next = mem::replace(&mut self.free[size_class(len).0], old);
         }
@@ -128,10 +133,7 @@ impl Readers {
             return drop(self.firsts.remove(slot));
         }
         let first = self.take_run(keys.len());
-        for (number, &key) in (first..).zip(keys) {
-            self.edges[number as usize] = Edge { key, reader: slot, ..UNUSED };
-            self.link(number);
-        }
+        (first..).zip(keys).for_each(|(number, &key)| self.link(number, key, slot));
         self.firsts.insert(slot, Owned::new(&mut MaybeUninit::uninit(), first, EDGE_NUMBER));
     }
 
@@ -150,12 +152,11 @@ impl Readers {
         self.edges.get_mut(next as usize).into_iter().for_each(|edge| edge.previous = previous);
     }
 
-    fn link(&mut self, number: u32) {
-        let bucket = self.bucket(self.edges[number as usize].key);
+    fn link(&mut self, number: u32, key: Key, reader: u32) {
+        let bucket = self.bucket(key);
         let next = mem::replace(&mut self.buckets[bucket], number);
         self.edges.get_mut(next as usize).into_iter().for_each(|edge| edge.previous = number);
-        let edge = &mut self.edges[number as usize];
-        (edge.previous, edge.next) = (NONE, next);
+        self.edges[number as usize] = Edge { key, reader, previous: NONE, next };
     }
 
     /// Takes a free run for `edges` edges, and returns its first. Growing by an eighth keeps the spare room small.
@@ -169,11 +170,13 @@ impl Readers {
             self.edges.reserve_exact(end / 8 + len + 16);
         }
         self.edges.resize(end + len, UNUSED);
-        if end + len > 2 * self.buckets.len() {
-            self.buckets = vec![NONE; (end + len).next_power_of_two() / 2];
+        // Each further edge in a bucket costs a cache miss. The buckets take at most 6 bytes an edge.
+        if 3 * (end + len) > 4 * self.buckets.len() {
+            self.buckets = vec![NONE; (3 * (end + len)).next_power_of_two() / 4];
             for number in 0..end as u32 {
-                if self.edges[number as usize].reader != NONE {
-                    self.link(number);
+                let Edge { key, reader, .. } = self.edges[number as usize];
+                if reader != NONE {
+                    self.link(number, key, reader);
                 }
             }
         }
