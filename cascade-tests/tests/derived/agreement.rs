@@ -229,3 +229,36 @@ fn a_rebuild_and_a_replay_have_the_derived_values_of_each_tick() {
         }
     }
 }
+
+/// The world is large enough for prefetching, and for waves that take only some of the calls that are ready.
+#[test]
+fn a_large_world_agrees_with_a_fresh_computation_under_any_budget() {
+    const HEROES: usize = 20_000;
+    let play = |options: TickOptions| {
+        let mut sim = Simulation::builder(schema!(stats, tree)).resource(Difficulty(10)).build().unwrap();
+        let heroes = Vec::from_iter((0..HEROES).map(|_| sim.spawn(Base(1))));
+        let (mut dice, mut mutated) = (Dice::with_seed(3), Vec::new());
+        for changes in [HEROES, 300, HEROES / 4] {
+            for _ in 0..changes {
+                let [hero, owner] = [(); 2].map(|()| dice.usize(..HEROES));
+                sim.emit(heroes[hero], Wear(Some((heroes[owner], dice.i32(0..9)))));
+                sim.emit(heroes[hero], Hang(heroes.get(dice.usize(hero + 1..=HEROES)).copied()));
+            }
+            while sim.tick_with(&options).unwrap().status != TickStatus::Committed {}
+
+            let mut fresh = vec![(1, 1); HEROES + 1];
+            for &hero in heroes.iter().rev() {
+                sim.get::<Bonus>(hero).inspect(|bonus| fresh[bonus.owner.slot() as usize].0 += bonus.amount);
+                let above = sim.get::<Parent>(hero).map_or(0, |parent| fresh[parent.0.slot() as usize].1);
+                fresh[hero.slot() as usize].1 += above;
+            }
+            for &hero in &heroes {
+                let kept = (sim.get::<MaxHealth>(hero).unwrap().0, sim.get::<Placed>(hero).unwrap().0);
+                assert_eq!(kept, fresh[hero.slot() as usize], "{hero}");
+            }
+            mutated.extend(sim.mutations::<Placed>().map(|change| change.entity()));
+        }
+        mutated
+    };
+    assert!(play(TickOptions::new()) == play(TickOptions::new().work_budget(30_011)));
+}

@@ -62,8 +62,9 @@ pub(super) struct Deriver {
     /// The turn of the rule that is being updated, and whether this is the tick's first write of that rule's output.
     turn: Option<u32>,
     is_first_write: bool,
-    /// The slots of the wave that are yet to be called.
-    wave: Bitset,
+    /// The slots of the wave, in order, and how many of them have been taken for calls.
+    wave: Vec<u32>,
+    taken: usize,
     is_in_wave: bool,
     calls: Calls,
     /// The calls of the wave whose results do not count.
@@ -71,7 +72,6 @@ pub(super) struct Deriver {
     has_dropped: bool,
     faults: Vec<Fault>,
     /// Kept for their capacity.
-    slots: Vec<u32>,
     keys: Vec<Key>,
     panics: Vec<(usize, Cause)>,
 }
@@ -93,13 +93,13 @@ impl Deriver {
             moment: None,
             turn: None,
             is_first_write: false,
-            wave: Bitset::default(),
+            wave: Vec::new(),
+            taken: 0,
             is_in_wave: false,
             calls: Calls::default(),
             dropped: Bitset::default(),
             has_dropped: false,
             faults: Vec::new(),
-            slots: Vec::new(),
             keys: Vec::new(),
             panics: Vec::new(),
         }
@@ -159,7 +159,7 @@ impl Deriver {
         hook: &mut impl Hook,
     ) -> Flow {
         while self.is_in_wave || self.begin_wave(turn, derived) {
-            while self.wave.first_from(0) != NONE {
+            while self.taken < self.wave.len() {
                 let work = self.choose_calls(update, derived, hook.call_allowance()?.min(MOST_CALLS));
                 self.call(update, derived, rule, hook)?;
                 hook.spend(work);
@@ -175,25 +175,27 @@ impl Deriver {
 
     fn begin_wave(&mut self, turn: u32, derived: &DerivedRule) -> bool {
         let dirty = &mut self.marks.dirty[turn as usize];
+        self.wave.clear();
+        self.taken = 0;
         self.is_in_wave = if derived.reads_itself {
             self.waves.next(dirty, &mut self.wave)
         } else {
-            mem::swap(dirty, &mut self.wave);
-            self.wave.first_from(0) != NONE
+            dirty.move_to(&mut self.wave, usize::MAX);
+            !self.wave.is_empty()
         };
         self.is_in_wave
     }
 
     /// Takes at most `most` slots from the wave, and returns how many. Entities that are not subjects lose the output.
     fn choose_calls(&mut self, Update { state, world, .. }: &mut Update<'_>, derived: &DerivedRule, most: u32) -> u32 {
-        self.slots.clear();
-        self.wave.move_to(&mut self.slots, most as usize);
-        let (taken, mut subjects) = (self.slots.len(), self.slots.len());
+        let taken = (self.wave.len() - self.taken).min(most as usize);
+        let (slots, mut subjects) = (&mut self.wave[self.taken..][..taken], taken);
+        self.taken += taken;
         let holders = derived.holds.iter().map(|&output| world.stores[output as usize].holders.all());
         for set in holders.chain(derived.holds.is_empty().then(|| world.living.all())) {
-            subjects = partition(&mut self.slots[..subjects], |slot| set.block(slot / 64) >> (slot % 64) & 1 == 1);
+            subjects = partition(&mut slots[..subjects], |slot| set.block(slot / 64) >> (slot % 64) & 1 == 1);
         }
-        for &slot in &self.slots[subjects..] {
+        for &slot in &slots[subjects..] {
             if world.stores[derived.output as usize].table.contains(slot) {
                 state.outbox.removals.get_mut().push((derived.output, world.entities.in_slot(slot)));
             }
@@ -204,9 +206,7 @@ impl Deriver {
         }
         let in_slot = world.entities.in_slots();
         self.calls.start_list(0);
-        self.calls
-            .causes
-            .extend(self.slots[..subjects].iter().map(|&slot| Stamp::root(in_slot(slot), Origin::Call, 0)));
+        self.calls.causes.extend(slots[..subjects].iter().map(|&slot| Stamp::root(in_slot(slot), Origin::Call, 0)));
         self.calls.len = subjects as u32;
         taken as u32
     }
@@ -320,7 +320,6 @@ impl Deriver {
         self.turn.into_iter().for_each(|turn| _ = self.marks.stale.insert(turn));
         self.marks.clear();
         self.waves.clear();
-        self.wave.clear();
         self.dropped.clear();
         self.faults.clear();
         self.panics.clear();

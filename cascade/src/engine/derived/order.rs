@@ -1,15 +1,18 @@
 //! Orders the calls of a rule that reads its own output on other entities.
 //!
 //! At first, every value that a change can reach is *unsettled*. A call *waits* for the unsettled values that it read
-//! last time, and the calls that wait for nothing make a *wave*. A call may read other values this time. If any of them
-//! is unsettled, the call's result is discarded, and the call waits again.
+//! last time, and the first calls, by slot, that wait for nothing make a *wave*. A call may read other values this time.
+//! If any of them is unsettled, the call's result is discarded, and the call waits again.
 
 use hashbrown::HashSet;
 
 use crate::{
-    base::{Bitset, NONE},
+    base::Bitset,
     world::{Key, Readers, Tag},
 };
+
+/// A wave has at most this many slots, so that its values are still in the cache when they are written and next read.
+const MOST_SLOTS: usize = 1024;
 
 /// Marks a call whose last result was discarded.
 const DISCARDED: u32 = 1 << 31;
@@ -20,49 +23,48 @@ pub(super) struct Waves {
     /// By slot, how many of the call's reads are of unsettled values, and the bit [`DISCARDED`]. All 0 between updates.
     waits: Vec<u32>,
     /// The slots that wait for nothing, and are not in the running wave.
-    ready: Vec<u32>,
+    ready: Bitset,
     /// The slots of the running wave whose results stand, or that need no call.
     settled: Vec<u32>,
+    /// Kept for its capacity.
+    reached: Vec<u32>,
 }
 
 impl Waves {
     /// Marks as unsettled every value that the `dirty` calls can reach.
     pub fn begin(&mut self, dirty: &Bitset, readers: &Readers, slots: usize) {
         self.waits.resize(self.waits.len().max(slots), 0);
-        self.ready.extend(dirty.iter_from(0).inspect(|&slot| _ = self.unsettled.insert(slot)));
-        let (first_reached, mut next) = (self.ready.len(), 0);
-        while next < self.ready.len() {
-            let batch = next..self.ready.len().min(next + super::MOST_CALLS as usize);
+        for slot in dirty.iter_from(0) {
+            self.unsettled.insert(slot);
+            self.ready.insert(slot);
+            self.reached.push(slot);
+        }
+        let mut next = 0;
+        while next < self.reached.len() {
+            let batch = next..self.reached.len().min(next + super::MOST_CALLS as usize);
             next = batch.end;
-            self.ready[batch.clone()].iter().for_each(|&slot| readers.prefetch(Tag::OWN.value(slot)));
+            self.reached[batch.clone()].iter().for_each(|&slot| readers.prefetch(Tag::OWN.value(slot)));
             for position in batch {
-                for reader in readers.of(Tag::OWN.value(self.ready[position])) {
+                for reader in readers.of(Tag::OWN.value(self.reached[position])) {
                     self.waits[reader as usize] += 1;
-                    if self.unsettled.insert(reader) {
-                        self.ready.push(reader);
-                    }
+                    if self.unsettled.insert(reader) { self.reached.push(reader) } else { self.ready.remove(reader) }
                 }
             }
         }
-        self.ready.truncate(first_reached);
-        self.ready.retain(|&slot| self.waits[slot as usize] == 0);
+        self.reached.clear();
     }
 
     /// Moves the next wave's calls from `dirty` to `wave`. Returns whether there is a next wave, which may be empty.
-    pub fn next(&mut self, dirty: &mut Bitset, wave: &mut Bitset) -> bool {
-        if self.ready.is_empty() {
+    pub fn next(&mut self, dirty: &mut Bitset, wave: &mut Vec<u32>) -> bool {
+        self.ready.move_to(wave, MOST_SLOTS);
+        if wave.is_empty() {
             // Any waits left form a loop. Dirty calls still run, as they may no longer read what they wait for.
-            std::mem::swap(dirty, wave);
-            return wave.first_from(0) != NONE;
+            dirty.move_to(wave, usize::MAX);
+            return !wave.is_empty();
         }
-        for slot in self.ready.drain(..) {
-            if dirty.contains(slot) || self.waits[slot as usize] == DISCARDED {
-                dirty.remove(slot);
-                wave.insert(slot);
-            } else {
-                self.settled.push(slot);
-            }
-        }
+        let is_clean = |&mut slot: &mut u32| !dirty.contains(slot) && self.waits[slot as usize] != DISCARDED;
+        self.settled.extend(wave.extract_if(.., is_clean));
+        wave.iter().for_each(|&slot| dirty.remove(slot));
         true
     }
 
@@ -89,7 +91,7 @@ impl Waves {
             for reader in readers.of(Tag::OWN.value(slot)) {
                 self.waits[reader as usize] -= 1;
                 if self.waits[reader as usize] & !DISCARDED == 0 {
-                    self.ready.push(reader);
+                    self.ready.insert(reader);
                 }
             }
         }
