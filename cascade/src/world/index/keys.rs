@@ -16,8 +16,8 @@ use crate::{
     world::Tracker,
 };
 
-/// How many rows are compared at once, so that the cache misses of those that change their keys overlap.
-const ROWS_AT_ONCE: usize = 128;
+/// How many changes of keys are prefetched together, so that their cache misses overlap.
+const MOVES_AT_ONCE: usize = 16;
 
 /// The type of a field that a keyed index can be on.
 #[diagnostic::on_unimplemented(
@@ -35,6 +35,20 @@ trait Keeper<K: Key>: Clone + Default + Send + Sync + 'static {
     fn insert(&mut self, key: &K, entity: Entity);
     fn remove(&mut self, key: &K, entity: Entity);
 
+    #[inline]
+    fn update(&mut self, entity: Entity, previous: &K, next: &K) {
+        if previous != next {
+            self.remove(previous, entity);
+            self.insert(next, entity);
+        }
+    }
+
+    /// Updates different entities. `changes` sets `at_hand` to each entity that it gives.
+    #[inline]
+    fn update_all<'a>(&mut self, changes: impl Iterator<Item = (Entity, &'a K, &'a K)>, _at_hand: &Cell<Entity>) {
+        changes.for_each(|(entity, previous, next)| self.update(entity, previous, next));
+    }
+
     /// Starts to load what a change or a look-up of each of `keys` will need, if that is worthwhile.
     #[inline]
     fn prefetch<'a>(&self, _keys: impl Iterator<Item = &'a K>) {}
@@ -51,6 +65,21 @@ impl<K: Key> Keeper<K> for Buckets<K, ()> {
 
     fn remove(&mut self, key: &K, entity: Entity) {
         self.remove(key, entity);
+    }
+
+    #[inline]
+    fn update_all<'a>(&mut self, changes: impl Iterator<Item = (Entity, &'a K, &'a K)>, at_hand: &Cell<Entity>) {
+        let mut moves = changes.filter(|(_, previous, next)| previous != next);
+        while let batch = ArrayVec::<_, MOVES_AT_ONCE>::from_iter(moves.by_ref().take(MOVES_AT_ONCE))
+            && !batch.is_empty()
+        {
+            let batch = batch.iter().inspect(|&&(entity, ..)| at_hand.set(entity));
+            Keeper::prefetch(self, batch.clone().flat_map(|&(_, previous, next)| [previous, next]));
+            for &(entity, previous, next) in batch {
+                self.remove(previous, entity);
+                self.insert(next, entity, ());
+            }
+        }
     }
 
     #[inline]
@@ -92,26 +121,11 @@ impl<S: Output, K: Key, M: Keeper<K>> AnyIndex for Keys<S, K, M> {
     }
 
     fn update(&mut self, entity: Entity, previous: Borrowed<'_>, next: Borrowed<'_>) {
-        let (previous, next) = (field(self.get, previous), field(self.get, next));
-        if previous != next {
-            self.entities.remove(previous, entity);
-            self.entities.insert(next, entity);
-        }
+        self.entities.update(entity, field(self.get, previous), field(self.get, next));
     }
 
     fn update_all(&mut self, table: &Table, rows: &Rows<Entity>, first: usize, at_hand: &Cell<Entity>) {
-        let mut moves = ArrayVec::<_, ROWS_AT_ONCE>::new();
-        for start in (first..rows.len()).step_by(ROWS_AT_ONCE) {
-            let changes = changes(self.get, table, rows, start..rows.len().min(start + ROWS_AT_ONCE), at_hand);
-            changes.filter(|(_, previous, next)| previous != next).for_each(|change| moves.push(change));
-            let each = moves.iter().inspect(|&&(entity, ..)| at_hand.set(entity));
-            self.entities.prefetch(each.clone().flat_map(|&(_, previous, next)| [previous, next]));
-            for &(entity, previous, next) in each {
-                self.entities.remove(previous, entity);
-                self.entities.insert(next, entity);
-            }
-            moves.clear();
-        }
+        self.entities.update_all(changes(self.get, table, rows, first..rows.len(), at_hand), at_hand);
     }
 
     fn find_moved(&self, table: &Table, rows: &Rows<Entity>, at_hand: &Cell<Entity>, moved: &mut Vec<usize>) {
