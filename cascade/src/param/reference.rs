@@ -50,19 +50,12 @@ pub struct FactSource<'a, F> {
     rows: Option<&'a [u32]>,
 }
 
-#[inline]
+#[inline(never)]
 fn bind_fact<'a>(cx: &Context<'a>, port: BoundPort) -> (Slice<'a, Stamp>, Option<&'a [u32]>) {
-    #[inline(never)]
-    fn look_up<'a>(cx: &Context<'a>, port: BoundPort) -> (Slice<'a, Stamp>, Option<&'a [u32]>) {
-        match rows_of_calls(cx, port) {
-            None => (cx.rows, None),
-            Some([]) => (Slice::without_values(&[]), None),
-            rows => (cx.closed.all(port.number), rows),
-        }
-    }
-    match cx.calls.has_details {
-        true => look_up(cx, port),
-        false => (if cx.calls.source == Some(port.number) { cx.rows } else { Slice::without_values(&[]) }, None),
+    match rows_of_calls(cx, port) {
+        None => (cx.rows, None),
+        Some([]) => (Slice::without_values(&[]), None),
+        rows => (cx.closed.all(port.number), rows),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Lists of rows, of which a rule reads some while it adds to others.
 
-use std::{marker::PhantomData, mem::MaybeUninit, ptr};
+use std::{any::TypeId, marker::PhantomData, mem::MaybeUninit, ptr};
 
 use super::{
     HasShape, Rows, Shape, Sink, SinkOf, Slice, Window, Word,
@@ -158,12 +158,28 @@ pub struct Sinks<'a, H>(&'a Lists<H>, PhantomData<*mut ()>);
 impl<'a, H: Copy> Sinks<'a, H> {
     #[inline]
     pub fn of<T: 'static>(&self, list: u32) -> SinkOf<'a, H, T> {
-        self.0.sinks[list as usize].of()
+        SinkOf { sink: self.checked(list, const { &TypeId::of::<T>() }), value: PhantomData }
     }
 
     /// As [`Sink::window`].
     #[inline]
     pub fn window<T: 'static>(&self, list: u32, rows: usize) -> Window<'a, H, T> {
-        self.0.sinks[list as usize].window(rows)
+        let (sink, next) = self.open(list, const { &TypeId::of::<T>() }, rows);
+        // SAFETY: `open` has checked that the list holds `T`s.
+        unsafe { Window::new(sink, next) }
+    }
+
+    // Out of line, since a game has thousands of callers, whose code must be compiled and must fit the cache.
+    #[inline(never)]
+    fn checked(self, list: u32, type_id: &TypeId) -> &'a Sink<H> {
+        let sink = &self.0.sinks[list as usize];
+        sink.check(type_id);
+        sink
+    }
+
+    #[inline(never)]
+    fn open(self, list: u32, type_id: &TypeId, rows: usize) -> (&'a Sink<H>, *mut u8) {
+        let sink = &self.0.sinks[list as usize];
+        (sink, sink.open(type_id, rows))
     }
 }

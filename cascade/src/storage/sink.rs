@@ -73,7 +73,7 @@ impl<H: Copy> Sink<H> {
     /// Opens a window with room for `rows` more `T`s. Nothing else may add to the sink while it is open.
     #[inline]
     pub fn window<T: 'static>(&self, rows: usize) -> Window<'_, H, T> {
-        let next = self.open(const { &TypeId::of::<T>() }, const { size_of::<Cell<H, T>>() }, rows);
+        let next = self.open_out_of_line(const { &TypeId::of::<T>() }, rows);
         // SAFETY: the sink holds `T`s.
         unsafe { Window::new(self, next) }
     }
@@ -86,25 +86,35 @@ impl<H: Copy> Sink<H> {
         assert!(self.state.get() == OPEN, "cascade: these rows cannot be added to now");
     }
 
+    #[inline(never)]
+    fn open_out_of_line(&self, type_id: &TypeId, more: usize) -> *mut u8 {
+        self.open(type_id, more)
+    }
+
     /// Opens a window, and returns the address of its first cell.
     #[inline]
-    fn open(&self, type_id: &TypeId, stride: usize, more: usize) -> *mut u8 {
+    pub(super) fn open(&self, type_id: &TypeId, more: usize) -> *mut u8 {
         const { assert!(size_of::<H>() > 1) };
         self.check(type_id);
         // SAFETY: see `Sink`.
-        if unsafe { self.peek().memory.capacity } as usize - self.len() <= more {
-            self.grow(more + 1);
+        let rows = unsafe { self.peek() };
+        if rows.memory.capacity as usize - rows.len <= more {
+            return self.grow_and_open(type_id, more);
         }
-        // SAFETY: as above.
-        let Rows { memory, len, .. } = unsafe { self.peek() };
-        let next = memory.start.as_ptr().wrapping_add(len * stride);
-        self.state.set(next.addr() + more * stride);
-        next
+        self.state.set(rows.memory.cell(rows.len + more).addr());
+        rows.memory.cell(rows.len)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_and_open(&self, type_id: &TypeId, more: usize) -> *mut u8 {
+        self.grow(more + 1);
+        self.open(type_id, more)
     }
 
     /// Closes the open window, and adds its rows up to `next` to the length.
-    #[inline]
-    fn close(&self, next: *mut u8, reciprocal: u64) {
+    #[inline(never)]
+    extern "C" fn close(&self, next: *mut u8, reciprocal: u64) {
         // SAFETY: see `Sink`.
         let rows = unsafe { &mut *self.rows.get() };
         let bytes = next.addr() - rows.memory.start.addr().get();
@@ -210,7 +220,7 @@ impl<'a, H: Copy, T> Window<'a, H, T> {
     ///
     /// `sink` holds `T`s, and has just been [opened](Sink::open) at `next`.
     #[inline]
-    unsafe fn new(sink: &'a Sink<H>, next: *mut u8) -> Self {
+    pub(super) unsafe fn new(sink: &'a Sink<H>, next: *mut u8) -> Self {
         let reciprocal = const { u64::MAX / size_of::<Cell<H, T>>() as u64 + 1 };
         Self { end: sink.state.get(), cursor: Cursor { sink, next, reciprocal }, value: PhantomData }
     }
