@@ -339,7 +339,7 @@ impl Evaluator {
     #[inline]
     fn begin_step(&mut self, world: &World, schedule: &Schedule) {
         if self.state.facts.waiting.len() >= prefetch::MANY_TYPES {
-            prefetch::first_readers(&self.state.facts, world, schedule);
+            prefetch::waiting_facts(&self.state.facts, world, schedule);
         }
         self.agenda.rewind(0);
         self.cycles.begin_step(schedule.depth);

@@ -1,7 +1,5 @@
 //! Starts to load what rules will need, so that the cache misses overlap.
 
-use std::iter;
-
 use super::{Rule, Schedule, TickState};
 use crate::{
     facts::{Calls, FactStore},
@@ -13,11 +11,8 @@ use crate::{
 /// For fewer calls, prefetching costs more than it saves.
 pub(super) const MANY_CALLS: u32 = 32;
 
-/// A step that begins with this many types of fact will find few of their rules in the cache.
+/// A step that begins with this many types of fact will find little of their data in the cache.
 pub(super) const MANY_TYPES: usize = 16;
-
-/// About how many cache lines the code of a small rule takes.
-const LINES_OF_A_LOOP: usize = 5;
 
 /// Prefetches the outputs of the subjects of `calls`. A rule's loop is too long for its cache misses to overlap much,
 /// but the loop here is short.
@@ -38,21 +33,17 @@ pub(super) fn outputs_of_calls(state: &mut TickState, world: &World, rule: &Rule
     }
 }
 
-/// Prefetches what the first reader of each waiting fact needs, and the rules that it pipes its facts to.
+/// For the first rows of each waiting fact, prefetches what closing them and calling their first reader will look up.
 #[inline(never)]
-pub(super) fn first_readers(facts: &FactStore, world: &World, schedule: &Schedule) {
-    for (fact, first) in facts.waiting.iter().filter_map(|&fact| Some((fact, schedule.first_reader(fact)?))) {
-        let slots = facts.lists.get(fact).heads().take(MANY_CALLS as usize).iter().map(|stamp| stamp.entity.slot());
-        let generations = world.entities.generations_from(0).as_ptr();
-        slots.clone().for_each(|slot| prefetch(generations.wrapping_add(slot as usize)));
-        if let Some(store) = world.stores.get(first.needed[0] as usize) {
-            store.table.prefetch(slots);
-        }
+pub(super) fn waiting_facts(facts: &FactStore, world: &World, schedule: &Schedule) {
+    let generations = world.entities.generations_from(0).as_ptr();
+    for &fact in &facts.waiting {
         prefetch(facts.column(fact));
         prefetch(&facts.types[fact as usize]);
-        for rule in iter::successors(Some(first), |rule| Some(&schedule.rules[rule.pipe?.reader as usize])) {
-            prefetch(facts.lists.get(rule.source));
-            (0..LINES_OF_A_LOOP).for_each(|line| prefetch((rule.run as *const [u8; 64]).wrapping_add(line)));
+        let slots = facts.lists.get(fact).heads().take(MANY_CALLS as usize).iter().map(|stamp| stamp.entity.slot());
+        slots.clone().for_each(|slot| prefetch(generations.wrapping_add(slot as usize)));
+        if let Some(store) = world.stores.get(schedule.first_needed_by(fact) as usize) {
+            store.table.prefetch(slots);
         }
     }
 }

@@ -24,7 +24,7 @@ impl Simulation {
     #[track_caller]
     pub fn mutations<S: Output>(&self) -> Mutations<'_, S> {
         let Some((changes, table)) = self.changes(const { S::INFO.name.site.key }) else { refuse_unknown(S::INFO) };
-        Mutations { changes, updated: changes.updated.of(), table: table.of(), position: 0 }
+        Mutations { changes, updated: changes.updated.of(), table: table.of(), position: 0, len: changes.len() }
     }
 
     #[inline(never)]
@@ -145,15 +145,16 @@ pub struct Mutations<'a, S> {
     updated: RowsOf<'a, Entity, S>,
     table: TableOf<'a, S>,
     position: usize,
+    len: usize,
 }
 
 /// A creation or a removal: its entity, its row in `removed` or `NONE`, and the slot of its next value or `NONE`.
 #[inline(never)]
-fn rare_change(changes: &Changes, position: usize) -> Option<(Entity, u32, u32)> {
+fn rare_change(changes: &Changes, position: usize) -> (Entity, u32, u32) {
     let position = position - changes.updated.len();
     match position.checked_sub(changes.created.len()) {
-        None => Some((changes.created[position], NONE, changes.created[position].slot())),
-        Some(row) => Some((changes.removed.heads().try_get(row)?, row as u32, NONE)),
+        None => (changes.created[position], NONE, changes.created[position].slot()),
+        Some(row) => (changes.removed.head(row), row as u32, NONE),
     }
 }
 
@@ -165,9 +166,11 @@ impl<'a, S: 'static> Iterator for Mutations<'a, S> {
         let (entity, previous, key) = if self.position < self.updated.len() {
             let (&entity, previous) = self.updated.row(self.position);
             (entity, Some(previous), entity.slot())
-        } else {
-            let (entity, row, key) = rare_change(self.changes, self.position)?;
+        } else if self.position < self.len {
+            let (entity, row, key) = rare_change(self.changes, self.position);
             (entity, self.changes.removed.of().get(row as usize), key)
+        } else {
+            return None;
         };
         self.position += 1;
         Some(MutationRef { entity, previous, next: self.table.get(key) })
@@ -188,7 +191,7 @@ impl<'a, S: 'static> Iterator for Mutations<'a, S> {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let left = self.changes.len() - self.position;
+        let left = self.len - self.position;
         (left, Some(left))
     }
 }

@@ -42,8 +42,7 @@ pub(super) struct Schedule {
 /// The task that closes a fact, and the tasks that the fact wakes.
 struct FactTasks {
     close: u32,
-    /// A place in [`Schedule::rules`], or [`NONE`].
-    first_reader: u32,
+    first_needed: u32,
     readers: Numbers,
     others: Option<Box<OtherReaders>>,
 }
@@ -104,10 +103,10 @@ impl Schedule {
             places: vec![NONE; schema.rules.len()],
         };
         let (numbers, groups) = schedule.add_tasks(schema, &order.places(schema));
-        schedule.add_readers(schema, &numbers);
         let preparer = preparer::Preparer::new(schema, &schedule, extra_lists, &numbers);
         let rules = groups.iter().flat_map(|group| preparer.prepare(group)).collect();
         (schedule.extra_lists, schedule.rules) = (preparer.extra_lists, rules);
+        schedule.add_readers(schema, &numbers);
         in_place::decide(schema, &mut schedule.rules);
         pipes::connect(schema, &mut schedule, &numbers.run);
         schedule
@@ -134,9 +133,10 @@ impl Schedule {
         self.facts[fact as usize].others.iter().for_each(|others| others.wake_matching(fact, facts, agenda));
     }
 
+    /// An output that the first reader of `fact` needs its subjects to have, or [`NONE`].
     #[inline]
-    pub fn first_reader(&self, fact: u32) -> Option<&Rule> {
-        self.rules.get(self.facts[fact as usize].first_reader as usize)
+    pub fn first_needed_by(&self, fact: u32) -> u32 {
+        self.facts[fact as usize].first_needed
     }
 
     /// The rule with this number in the schema.
@@ -215,15 +215,15 @@ impl Schedule {
             }
         }
         for ((readers, with_pattern), &close) in by_fact.into_iter().zip(&numbers.close) {
-            let first_reader = match readers.iter().min().and_then(|&task| self.tasks.get(task as usize)) {
-                Some(&Task::Run(place)) => place,
+            let first_needed = match readers.iter().min().and_then(|&task| self.tasks.get(task as usize)) {
+                Some(&Task::Run(place)) => self.rules[place as usize].needs.holds.first().copied().unwrap_or(NONE),
                 _ => NONE,
             };
             let mut distant = Numbers::pack(readers);
             let readers = distant.pop().unwrap_or_default();
             let has_others = !distant.is_empty() || !with_pattern.is_empty();
             let others = has_others.then(|| Box::new(OtherReaders::new(distant, with_pattern)));
-            self.facts.push(FactTasks { close, first_reader, readers, others });
+            self.facts.push(FactTasks { close, first_needed, readers, others });
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 
 #[repr(align(64))]
 pub(in crate::engine) struct Rule {
-    pub run: fn(&Context<'_>, Option<&mut Table>),
+    pub(super) run: fn(&Context<'_>, Option<&mut Table>),
     pub bound: BoundRule,
     /// What must follow the rule's calls.
     pub effects: Box<[Effect]>,
