@@ -206,6 +206,48 @@ fn an_emitter_never_sees_what_its_reader_has_written() {
 }
 
 #[test]
+fn an_emitter_never_sees_its_readers_writes_as_previous_values() {
+    #[output]
+    struct Rival(Entity);
+
+    #[reducer(on_change = Rival)]
+    fn copy(rival: &Rival, logs: Previous<Log>) -> Option<Entry> {
+        logs.of(rival.0).map(|log| Entry(log.0))
+    }
+
+    assert_as_traced(schema!(copy, enter), |sim, entities| {
+        entities.iter().zip(entities.iter().rev()).for_each(|(&me, &other)| sim.overwrite(me, Rival(other)));
+    });
+}
+
+#[test]
+fn an_emitter_that_spawns_empty_entities_reaches_them_and_keeps_their_handles() {
+    #[reducer(on = Order)]
+    fn lay(spawn: Spawn<()>, out: Emit<Hit>) {
+        out.emit(spawn.spawn(()), Hit(1));
+    }
+
+    #[committer(on = Hit)]
+    fn hatch(log: &mut Option<Log>, hit: &Hit) {
+        *log = Some(Log(hit.0));
+    }
+
+    #[reducer(on = Order)]
+    fn spawn_first(spawn: Spawn<()>) -> Checked {
+        spawn.spawn(());
+        Checked(0)
+    }
+
+    #[reducer(on = Checked)]
+    fn spawn_second(spawn: Spawn<Log>) {
+        spawn.spawn(Log(0));
+    }
+
+    assert_as_traced(schema!(lay, hatch), give_orders);
+    assert_as_traced(schema!(spawn_first, spawn_second), give_orders);
+}
+
+#[test]
 fn a_failure_in_a_late_chunk_takes_back_the_writes_of_the_earlier_ones() {
     let mut sim = Simulation::new(schema!(fire, suffer));
     let entities = populate(&mut sim, 3_000);

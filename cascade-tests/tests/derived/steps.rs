@@ -147,3 +147,33 @@ fn only_a_derived_output_may_require_a_derived_one() {
     sim.tick().unwrap();
     assert!(sim.get::<Health>(hero).is_some());
 }
+
+#[test]
+fn a_budget_does_not_change_the_order_in_which_derived_outputs_are_removed() {
+    #[fact]
+    struct Wear(u32);
+    #[output]
+    struct Coat(u32);
+    #[output]
+    struct Warmth(u32);
+
+    #[committer]
+    fn wear(wear: &Wear) -> Commit<Coat> {
+        if wear.0 == 0 { Commit::Remove } else { Commit::Set(Coat(wear.0)) }
+    }
+
+    #[derived]
+    fn warmth(coat: &Coat) -> Warmth {
+        Warmth(2 * coat.0)
+    }
+
+    for work in [1, 2, u64::MAX] {
+        let mut sim = cascade_tests::simulation!(wear, warmth);
+        let [first, second, third] = [(); 3].map(|()| sim.spawn(Coat(1)));
+        sim.tick().unwrap();
+        sim.emit_all([(first, Wear(0)), (second, Wear(0)), (third, Wear(2))]);
+        while sim.tick_with(&TickOptions::new().work_budget(work)).unwrap().status == TickStatus::Suspended {}
+        let changed = Vec::from_iter(sim.mutations::<Warmth>().map(|change| change.entity()));
+        assert_eq!(changed, [third, first, second], "a budget of {work}");
+    }
+}

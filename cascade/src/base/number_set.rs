@@ -136,15 +136,6 @@ impl NumberSet {
         })
     }
 
-    /// Keeps the members for which `keep` returns `true`. It gets them in order.
-    #[inline(always)]
-    pub fn retain(&mut self, mut keep: impl FnMut(u32) -> bool) {
-        for word in self.used.clone() {
-            let bits = &mut self.words[word as usize];
-            ones(*bits).filter(|bit| !keep(word * 64 + bit)).for_each(|bit| *bits ^= 1 << bit);
-        }
-    }
-
     /// Empties the set, and passes its members to `visit` in order.
     #[inline(always)]
     pub fn drain(&mut self, mut visit: impl FnMut(u32)) {

@@ -159,8 +159,7 @@ impl Changes {
             (self.watched[output as usize].as_ref().expect("it is watched"), &world.stores[output as usize]);
         let Some((fact, make)) = watched.change else { return };
         let is_marker = world.schema.outputs()[output as usize].info.policy() == Policy::Marker;
-        let is_held = |&entity: &Entity| world.entities.is_alive(entity) && store.table.contains(entity.slot());
-        let spawned = store.unpublished.iter().copied().take_while(|_| step == 0).filter(is_held);
+        let spawned = store.births(&world.entities).take_while(|_| step == 0);
         let entities = spawned.chain(overwrites.iter().map(|overwrite| overwrite.target.1));
         self.writes.extend(entities.map(|entity| (entity, Write::Create(0))));
         self.sorter.sort(&mut self.writes, |(entity, _)| entity.slot().into());

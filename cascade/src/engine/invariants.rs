@@ -119,9 +119,7 @@ impl Invariants {
             changes.entities().filter(is_published).for_each(|entity| add(output, entity));
         }
         for output in world.given.iter().filter(|&output| is_named(output)) {
-            let store = &world.stores[output as usize];
-            let holders = store.unpublished.iter().filter(|entity| store.table.contains(entity.slot()));
-            holders.for_each(|&entity| add(output, entity));
+            world.stores[output as usize].births(&world.entities).for_each(|entity| add(output, entity));
         }
         self.sorter.sort(&mut self.cases, |(rule, entity)| u64::from(rule) << 32 | u64::from(entity.slot()));
         self.cases.dedup();

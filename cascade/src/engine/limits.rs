@@ -119,7 +119,7 @@ impl Limits {
 
     #[cold]
     fn check_entities(&mut self, facts: &FactStore, slots: usize, hook: &mut impl Hook) -> Flow {
-        // Piped facts are gone, so every entity counts as having the most. If that is too many, a traced try decides.
+        // Piped facts are gone, so every entity counts as having `facts.piped`. If that is too many, a traced try decides.
         if facts.piped > self.safe_facts {
             return Err(Halt::Failed);
         }

@@ -3,7 +3,7 @@
 //! A fact that has one emitter and one reader can go through a [`Pipe`]: the reader runs at once, and the rows are then
 //! dropped, so the fact is never closed. With many calls the two rules interleave, and the rows stay in the cache.
 
-use std::{mem, slice};
+use std::slice;
 
 use super::{
     Agenda, Changes, Flow, Halt, Hook, Limits, Rule, Schedule, Selector, TickState,
@@ -51,7 +51,7 @@ impl<'s> Runner<'_, 's> {
             hook.watch_rule(
                 reader,
                 #[inline(always)]
-                |hook| self.call_piped(reader, 1, hook),
+                |hook| self.call_piped(reader, hook),
             )?;
             self.state.end_loan(self.world, reader);
             rule = reader;
@@ -143,6 +143,7 @@ impl<'s> Runner<'_, 's> {
         let reader = self.reader_of(rule, pipe)?;
         (1..=hook.call_allowance().ok()?).contains(&self.state.facts.len(reader.source)).then(|| {
             self.agenda.pass(pipe.distance + 1);
+            self.state.facts.piped += 1;
             reader
         })
     }
@@ -156,20 +157,23 @@ impl<'s> Runner<'_, 's> {
             return Ok(None);
         };
         self.agenda.pass(pipe.distance + 1);
-        // Lets a failure find the reader's writes, between two chunks.
+        // A failure between two chunks takes back only the outputs in `planned`.
         self.state.planned.extend(reader.writes.map(|writes| writes.output));
         let (fact, rules) = (reader.source, slice::from_ref(rule));
-        let (mut chunks, mut most_on_one) = (Unlimited(if pipe.may_repeat { SHORT_CHUNK } else { CHUNK }), 1);
-        while self.selector.next(self.state, self.world, rules, &mut chunks)?.is_some() {
+        let chunks = &mut Unlimited(if pipe.may_repeat { SHORT_CHUNK } else { CHUNK });
+        self.state.facts.piped += u32::from(!pipe.may_repeat);
+        while self.selector.next(self.state, self.world, rules, chunks)?.is_some() {
             hook.call(self.state, self.world, rule, &self.selector.calls)?;
             if pipe.may_repeat {
-                self.state.facts.reject_dead(fact, &self.world.entities);
-                most_on_one = self.limits.most_on_one_entity(&self.state.facts, fact, self.world.entities.slots());
+                let (facts, entities) = (&mut self.state.facts, &self.world.entities);
+                facts.reject_dead(fact, entities);
+                facts.piped += self.limits.most_on_one_entity(facts, fact, entities.slots());
             }
             self.state.lend(self.world, reader);
-            self.call_piped(reader, mem::take(&mut most_on_one), hook)?;
+            self.call_piped(reader, hook)?;
             self.state.lender.give_back(self.world);
         }
+        // Ending the loan looks at all the edits, and needs the table for that.
         self.state.lend(self.world, reader);
         self.state.end_loan(self.world, reader);
         Ok(Some(reader))
@@ -185,10 +189,10 @@ impl<'s> Runner<'_, 's> {
         self.limits.are_loose() && outbox.spawns.borrow().is_empty() && (!rule.has_trigger || is_sorted(rule.source))
     }
 
-    /// Makes a call for each piped row, and drops the rows. No entity has more than `most_on_one` of them.
+    /// Makes a call for each piped row, and drops the rows.
     #[inline(always)]
-    fn call_piped(&mut self, reader: &Rule, most_on_one: u32, hook: &mut impl Hook) -> Flow {
-        self.state.facts.accept_piped(reader.source, most_on_one);
+    fn call_piped(&mut self, reader: &Rule, hook: &mut impl Hook) -> Flow {
+        self.state.facts.counts.accepted += self.state.facts.len(reader.source);
         self.call_rows(reader, reader.source, hook)?;
         self.state.facts.lists.clear(reader.source);
         Ok(())

@@ -133,7 +133,8 @@ impl Stacks {
             let step = self.step_ends.partition_point(|&end| end < stamp.serial);
             let is_on_change =
                 rule.kind.has_trigger() && schema.facts()[schema.ports_of(rule)[0].index as usize].info.is_change();
-            // A step's changes come after the facts that it begins with, and before those that it makes.
+            // `on_change` calls go by slot, after the calls for the facts that their step begins with and before all
+            // others. So they take the last serial of the step before, and a second part above 0.
             let cause =
                 if is_on_change { (self.step_ends[..step].last().map_or(0, |&end| end), call + 1) } else { (call, 0) };
             (-i64::from(rule.rule.priority), step, cause, number, stamp.serial)

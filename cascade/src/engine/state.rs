@@ -104,7 +104,7 @@ impl TickState {
         }
     }
 
-    /// Follows all the calls of `rule`.
+    /// After all the calls of `rule`, takes back any table that it was lent, and lists its plan.
     #[inline(always)]
     pub fn end_loan(&mut self, world: &mut World, rule: &Rule) {
         if let Some(writes) = &rule.writes {

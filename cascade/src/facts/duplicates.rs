@@ -11,25 +11,25 @@ use crate::{
     storage::{Borrowed, Rows, prefetch},
 };
 
-/// Up to this many different facts of one entity are compared in pairs. More are hashed.
+/// Up to this many classes of one list are compared in pairs. More are hashed.
 const FEW: usize = 8;
 
 /// A table with more entries is too large for the cache, so the entries of `AT_ONCE` rows are loaded ahead together.
 const LARGE_TABLE: usize = 1 << 17;
 const AT_ONCE: usize = 32;
 
-/// Stored as the `next` of an entity's first row, to say that the entity's classes are in the hash table.
+/// Stored as the `next` of a list's first row, to say that its classes are in the hash table.
 const HASHED: u32 = NONE - 1;
 
 /// Sorts the rows of one round into *classes* of equal facts on one entity. A class is known by its first row.
 #[derive(Default)]
 pub(super) struct Classes {
-    /// By the low bits of a slot, the first row. Entities that share these bits have one list of classes, which is
-    /// rare, and keeps the map in the cache however large the world is.
+    /// By the low bits of a slot, the first row of a *list* of classes. Few entities share a list, and the map stays in
+    /// the cache however large the world is.
     firsts: ScratchMap,
     /// By row.
     classes: Vec<Class>,
-    /// An open-addressing hash table for the entities that have more than a [few](FEW) classes. A cell's low bits hold
+    /// An open-addressing hash table for the lists that have more than a [few](FEW) classes. A cell's low bits hold
     /// a class plus one, and its high bits hold a part of that class's hash. An empty cell is 0.
     table: Vec<u32>,
     /// Each row that has collapsed into a newer row, with its class.
@@ -38,7 +38,7 @@ pub(super) struct Classes {
     pub has_several: bool,
     /// The fact that is being compared, in case its `Eq` or `Hash` panics.
     pub suspect: Option<Stamp>,
-    /// A chunk's rows that are not their entity's first, each paired with that first row. Kept for its capacity.
+    /// A chunk's rows that are not their list's first, each paired with that first row. Kept for its capacity.
     later: Vec<(u32, u32)>,
     /// A chunk's rows that must be looked up in the table, each with its hash. Kept for its capacity.
     to_hash: Vec<(u32, u64)>,
@@ -46,7 +46,7 @@ pub(super) struct Classes {
 
 #[derive(Clone, Copy)]
 struct Class {
-    /// Another class with the same first row.
+    /// Another class of the same list.
     next: u32,
     /// The newest row of the class. `NONE` while the class has only one row.
     newest: u32,
@@ -123,7 +123,7 @@ impl Classes {
         self.duplicates.iter().map(move |&(row, class)| (row, round.stamp(self.classes[class as usize].newest)))
     }
 
-    /// Compares `row` with each class of its entity. If none is equal, the row starts a new class.
+    /// Compares `row` with its entity's classes in the list of `first`. If none is equal, the row starts a new class.
     #[inline]
     fn add_by_pairs(&mut self, round: Round<'_>, row: u32, first: u32) {
         let (mut class, mut count, mut has_others, ours) = (first, 1, false, round.stamp(row));

@@ -31,8 +31,8 @@ pub(crate) struct FactType {
 }
 
 impl FactType {
-    /// Whether a row of `fact` counts, with no more ado, if its entity is alive and has no equal row. A `Destroy` may be
-    /// on the global entity.
+    /// Whether a row of `fact` is accepted as it is, if its entity is alive and has no equal row. That is not so for
+    /// `Destroy`, which is rejected on the global entity.
     pub fn needs_only_life(self, fact: u32) -> bool {
         !self.is_in_cycle && !self.needs_places && !self.waits_for_birth && fact != DESTROY
     }
@@ -51,7 +51,8 @@ pub(crate) struct FactStore {
     pub waiting: Vec<u32>,
     /// The facts that this step has closed.
     present: Vec<u32>,
-    /// No entity has had more [piped](Self::accept_piped) facts than this in the running step.
+    /// No entity has had more facts than this through pipes in the running step. Such facts leave no rows, and their
+    /// columns stay unused.
     pub piped: u32,
     /// The facts that [need places](FactType::needs_places), and have had rows in this tick.
     pub(super) placed: Vec<u32>,
@@ -213,14 +214,6 @@ impl FactStore {
         (column.closed, column.partition, column.is_present) = (len, partition, true);
         self.counts.accepted += len;
         self.present.push(fact);
-    }
-
-    /// Counts the rows of `fact` as accepted by their only reader, after which the list must be cleared. They are for living
-    /// entities, and add at most `most_on_one` to the facts of any. The column stays unused.
-    #[inline]
-    pub fn accept_piped(&mut self, fact: u32, most_on_one: u32) {
-        self.counts.accepted += self.len(fact);
-        self.piped += most_on_one;
     }
 
     /// Drops the rows of `fact` whose entities are not alive. None may be a root.

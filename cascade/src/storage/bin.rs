@@ -43,7 +43,8 @@ impl Bin {
     }
 
     /// Asks `pick` for a head and a row for each of `items`, and moves that row's value to the end of `to`. Stops at
-    /// the first `None`, and returns how many values have moved. Panics if a row has no value, and then leaks those.
+    /// the first `None`, and returns how many values have moved. Panics if a row has no value, which leaks the values
+    /// moved so far.
     #[inline]
     pub fn move_while<'a, H: Copy + 'a, T>(
         &mut self,

@@ -100,6 +100,14 @@ pub(crate) struct Store {
 }
 
 impl Store {
+    /// The [`unpublished`](Self::unpublished) entities that are still alive and still have the output.
+    pub fn births<'a>(&'a self, entities: &'a Entities) -> impl Iterator<Item = Entity> + Clone {
+        self.unpublished
+            .iter()
+            .copied()
+            .filter(|&entity| entities.is_alive(entity) && self.table.contains(entity.slot()))
+    }
+
     /// Each holder with its value, in slot order.
     pub fn iter<'a>(&'a self, entities: &'a Entities) -> impl Iterator<Item = (Entity, Borrowed<'a>)> {
         self.holders.all().from(0).filter_map(|slot| Some((entities.in_slot(slot), self.table.get(slot)?)))

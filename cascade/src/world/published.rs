@@ -55,11 +55,11 @@ impl NetChanges<'_> {
         let (store, is_given) = (&stores[output as usize], given.contains(output));
         // A host's spawn has not been published yet, so each output that it has now counts as a creation.
         let was_published = |(entity, _): &(Entity, Borrowed<'_>)| !is_given || !newborn.contains(entity.slot());
-        let births = store.unpublished.iter().filter(|&&it| entities.is_alive(it) && store.table.contains(it.slot()));
         for (entity, previous) in changes.updated.iter().filter(was_published) {
             visit(entity, Some(previous), store.table.get(entity.slot()));
         }
-        births.chain(&changes.created).for_each(|&entity| visit(entity, None, store.table.get(entity.slot())));
+        let created = store.births(entities).chain(changes.created.iter().copied());
+        created.for_each(|entity| visit(entity, None, store.table.get(entity.slot())));
         changes.removed.iter().filter(was_published).for_each(|(entity, previous)| visit(entity, Some(previous), None));
     }
 
@@ -196,6 +196,16 @@ impl Changes {
         self.updated.clear();
         self.created.clear();
         self.removed.clear();
+    }
+
+    /// Takes the changes of `other`, by swapping lists. `self` must be empty.
+    #[inline]
+    pub fn take_from(&mut self, other: &mut Self) {
+        self.updated.swap(&mut other.updated);
+        if other.len() > 0 {
+            std::mem::swap(&mut self.created, &mut other.created);
+            self.removed.swap(&mut other.removed);
+        }
     }
 
     pub fn entities(&self) -> impl Iterator<Item = Entity> {

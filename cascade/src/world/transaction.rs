@@ -397,16 +397,16 @@ impl Transaction {
             self.add_births(world, published);
         }
         let mut count = 0;
-        if let Some(output) = self.waiting_output {
-            self.changes[output as usize].clear();
-        }
-        self.changed.retain(|output| {
-            let len = self.changes[output as usize].len();
-            count += len;
-            len > 0
+        self.changed.drain(|output| {
+            let changes = &mut self.changes[output as usize];
+            if Some(output) == self.waiting_output {
+                changes.clear();
+            } else if let len @ 1.. = changes.len() {
+                published.changes[output as usize].take_from(changes);
+                published.changed.insert(output);
+                count += len;
+            }
         });
-        mem::swap(&mut self.changes, &mut published.changes);
-        mem::swap(&mut self.changed, &mut published.changed);
         self.may_repeat = false;
         world.tick += 1;
         count

@@ -195,6 +195,8 @@ impl Deriver {
         for set in holders.chain(derived.holds.is_empty().then(|| world.living.all())) {
             subjects = partition(&mut slots[..subjects], |slot| set.block(slot / 64) >> (slot % 64) & 1 == 1);
         }
+        // Sorted, so that the order of removals does not depend on where a budget cuts the wave.
+        slots[subjects..].sort_unstable();
         for &slot in &slots[subjects..] {
             if world.stores[derived.output as usize].table.contains(slot) {
                 state.outbox.removals.get_mut().push((derived.output, world.entities.in_slot(slot)));

@@ -11,7 +11,7 @@ use crate::{
     world::{Key, Readers, Tag},
 };
 
-/// A wave has at most this many slots, so that its values are still in the cache when they are written and next read.
+/// Loops aside, a wave has at most this many slots, so that its values are still in the cache when they are written and next read.
 const MOST_SLOTS: usize = 1024;
 
 /// Marks a call whose last result was discarded.

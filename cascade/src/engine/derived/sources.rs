@@ -72,8 +72,7 @@ impl Marker<'_> {
         }
         for output in world.given.iter() {
             let store = &world.stores[output as usize];
-            let is_held = |entity: &Entity| world.entities.is_alive(*entity) && store.table.contains(entity.slot());
-            let holders = store.unpublished.iter().copied().filter(is_held);
+            let holders = store.births(&world.entities);
             self.values(output, holders.clone());
             holders.for_each(|entity| self.keys(output, entity, [None, store.table.get(entity.slot())]));
         }

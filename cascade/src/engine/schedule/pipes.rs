@@ -49,20 +49,21 @@ fn takes_rows(rule: &Rule) -> bool {
         && rule.later_siblings == 0
 }
 
-/// Interleaving must not let the emitter see the reader's writes. It also mixes the two rules' serials, by which timers
-/// and stacks are ordered.
+/// Interleaving must not let the emitter see the reader's writes. It also mixes the two rules' calls, whose order decides
+/// the handles of newborns and the order of timers and stacks.
 fn may_interleave(schema: &Schema, emitter: &LinkedRule, reader: &LinkedRule, may_repeat: bool) -> bool {
-    let is_written = |output: usize| output == reader.output as usize;
-    let reads_others = |access: &Access| match access {
-        Access::Many([Access::Type(_, output), Access::Everyone]) => schema.number_of(output).is_some_and(is_written),
+    let ports = schema.ports_of(emitter);
+    let reads = ports.iter().filter(|port| port.usage.is_output_param() && port.index == reader.output).count();
+    // A returned fact is for the call's own subject, which has no later call. So `&S` and `Option<&S>` see no write.
+    let is_harmless = |access: &&Access| match **access {
+        Access::Type(usage, output) if usage.is_output_param() && !may_repeat => {
+            schema.number_of(output) == Some(reader.output as usize)
+        }
         _ => false,
     };
-    let ports = schema.ports_of(emitter);
-    // A returned fact is for the call's own subject, which has no later call.
-    let sees_writes = emitter.rule.takes_state()
-        || emitter.rule.signature.iter().any(reads_others)
-        || may_repeat && ports.iter().any(|port| port.usage.is_output_param() && is_written(port.index as usize));
-    let is_ordered = ports.iter().any(|port| port.usage.stacks() || port.usage == Usage::Later)
+    let sees_writes = emitter.rule.takes_state() || reads > emitter.rule.signature.iter().filter(is_harmless).count();
+    let needs_order = emitter.rule.spawns()
+        || ports.iter().any(|port| port.usage.stacks() || port.usage == Usage::Later)
         || schema.ports_of(reader).iter().any(|port| port.usage.stacks());
-    !(sees_writes && reader.kind.is_committer() || is_ordered)
+    !(sees_writes && reader.kind.is_committer() || needs_order)
 }

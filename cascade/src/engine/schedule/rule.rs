@@ -14,7 +14,7 @@ pub(in crate::engine) struct Rule {
     pub bound: BoundRule,
     /// What must follow the rule's calls.
     pub effects: Box<[Effect]>,
-    /// Set if the rule emits one type of fact, which only one rule reads.
+    /// Set if the rule's facts may go straight to their reader.
     pub pipe: Option<Pipe>,
     /// Set for a committer.
     pub writes: Option<Writes>,
